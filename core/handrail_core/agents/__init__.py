@@ -1,0 +1,73 @@
+"""The agents that Handrail knows. Each is one folder and one line in `_FOLDERS`.
+
+A folder's `__init__` holds its `AGENT`. Its parts load on demand, which keeps a hook's start fast:
+`logs` reads history, `wire` speaks the hook format and `connect` plans the installed files.
+"""
+
+from collections.abc import Callable, Mapping
+from importlib import import_module
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol, cast
+
+from handrail_core.errors import HandrailError
+
+if TYPE_CHECKING:
+    from handrail_core.connect.changes import Change
+    from handrail_core.history.reader import Reader
+    from handrail_core.hooks.events import Decision, Event
+
+_FOLDERS = {
+    "claude-code": "claude_code",
+}
+
+Part = Literal["logs", "wire", "connect"]
+
+
+class Agent(NamedTuple):
+    name: str
+    title: str
+    program: str
+    folder: Callable[[Path, Mapping[str, str]], Path]  # its own, given a home and an environment
+
+
+class Wire(Protocol):
+    def parse(self, payload: Any, env: Mapping[str, str]) -> "Event | None":
+        """None for an event that Handrail has no use for."""
+
+    def reply(self, event: "Event", decision: "Decision") -> str: ...
+
+
+class Connector(Protocol):
+    def connect(self, folder: Path) -> "list[Change]":
+        """Every file as it should be when connected. Nothing is written."""
+
+    def disconnect(self, folder: Path) -> "list[Change]": ...
+
+
+def having(part: Part) -> list[Agent]:
+    return [get(name) for name in _FOLDERS if find_spec(f"{_package(name)}.{part}")]
+
+
+def get(name: str) -> Agent:
+    return cast(Agent, import_module(_package(name)).AGENT)
+
+
+def reader(name: str) -> "Reader":
+    return cast("Reader", import_module(f"{_package(name)}.logs"))
+
+
+def wire(name: str) -> Wire:
+    return cast(Wire, import_module(f"{_package(name)}.wire"))
+
+
+def connector(name: str) -> Connector:
+    return cast(Connector, import_module(f"{_package(name)}.connect"))
+
+
+def _package(name: str) -> str:
+    if name not in _FOLDERS:
+        raise HandrailError(
+            f"There is no agent named {name!r}. Choose from: {', '.join(_FOLDERS)}."
+        )
+    return f"{__name__}.{_FOLDERS[name]}"

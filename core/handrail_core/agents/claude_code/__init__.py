@@ -1,0 +1,11 @@
+from collections.abc import Mapping
+from pathlib import Path
+
+from handrail_core.agents import Agent
+
+
+def _folder(home: Path, env: Mapping[str, str]) -> Path:
+    return Path(env.get("CLAUDE_CONFIG_DIR") or home / ".claude")
+
+
+AGENT = Agent("claude-code", "Claude Code", "claude", _folder)

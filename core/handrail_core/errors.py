@@ -1,0 +1,23 @@
+"""Failures that a user can act on. Each message names the cause and ends in a next step.
+
+HandrailError
+├── SettingsError
+├── StoreError
+└── ConnectError
+"""
+
+
+class HandrailError(Exception):
+    """Shown to the user as it is, with no traceback."""
+
+
+class SettingsError(HandrailError):
+    """The settings file, or a value meant for it, is wrong."""
+
+
+class StoreError(HandrailError):
+    """The database cannot be opened or upgraded."""
+
+
+class ConnectError(HandrailError):
+    """An agent's configuration cannot be changed safely."""

@@ -1,0 +1,1 @@
+"""Stops commands that would lose work."""

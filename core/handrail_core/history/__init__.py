@@ -1,0 +1,1 @@
+"""Agents' logs -> typed records -> the archive -> metrics."""

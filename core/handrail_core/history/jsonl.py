@@ -1,0 +1,113 @@
+"""Reading a growing file of JSON lines from a bookmark. Readers supply the meaning of a line."""
+
+import json
+import os
+from collections.abc import Callable, Iterable, Iterator
+from datetime import datetime
+from io import BufferedIOBase
+from pathlib import Path
+from typing import Generic, TypeVar
+
+import msgspec
+
+from handrail_core.history.reader import Bookmark
+from handrail_core.history.records import Record, Rejected, fingerprint
+
+LONGEST_LINE = 64 << 20
+_PIECE = 1 << 20
+_BETWEEN_BOOKMARKS = 16 << 20
+_TAIL = 256
+_BOM = b"\xef\xbb\xbf"
+
+Line = TypeVar("Line")
+State = TypeVar("State")
+
+
+class LineFormat(Generic[Line, State]):
+    """`line` is a Struct that names only the fields needed, which is what makes decoding fast.
+
+    `state` is a Struct whose fields all have defaults; it carries over from line to line and from
+    one import to the next. `interpret` may raise `ValueError` to reject a line.
+    """
+
+    def __init__(
+        self,
+        line: type[Line],
+        state: type[State],
+        interpret: Callable[[Line, State, Path], Iterable[Record]],
+    ) -> None:
+        self._decode = msgspec.json.Decoder(line, strict=False).decode
+        self._state = state
+        self._interpret = interpret
+
+    def read(self, path: Path, bookmark: Bookmark) -> Iterator[Record | None]:
+        with open(path, "rb", buffering=1 << 18) as file:
+            inode = str(os.fstat(file.fileno()).st_ino)
+            if (inode, _tail(file, bookmark.offset)) != (bookmark.inode, bookmark.tail):
+                bookmark.offset, bookmark.inode, bookmark.state = 0, inode, b""
+            file.seek(bookmark.offset)
+            for record in self.read_stream(file, path, bookmark):
+                if record is None:
+                    bookmark.tail = _tail(file, bookmark.offset)
+                yield record
+
+    def read_stream(
+        self, file: BufferedIOBase, path: Path, bookmark: Bookmark
+    ) -> Iterator[Record | None]:
+        """Read on from the stream's position, which is the bookmark's offset."""
+        state = msgspec.msgpack.decode(bookmark.state or b"\x80", type=self._state)
+        offset = bookmark.offset
+        while text := file.readline(_PIECE):
+            size, whole = len(text), text.endswith(b"\n")
+            if not whole and size == _PIECE:
+                text, size, whole = _long_line(file, offset)
+            try:
+                yield from self._interpret(self._parse(text), state, path)
+            except (ValueError, TypeError, OverflowError, RecursionError) as error:
+                if not whole:
+                    break  # still being written
+                if not text:
+                    yield Rejected(f"a line at byte {offset} is over {LONGEST_LINE >> 20} MB")
+                elif text.removeprefix(_BOM).strip():
+                    yield Rejected(f"the line at byte {offset}: {error}")
+            offset += size
+            if offset - bookmark.offset > _BETWEEN_BOOKMARKS:
+                bookmark.offset, bookmark.state = offset, msgspec.msgpack.encode(state)
+                yield None
+        bookmark.offset, bookmark.state = offset, msgspec.msgpack.encode(state)
+        yield None
+
+    def _parse(self, text: bytes) -> Line:
+        try:
+            return self._decode(text)
+        except msgspec.ValidationError:
+            raise
+        except ValueError:
+            # An emoji cut in half is logged as a lone surrogate, which only `json` accepts.
+            mended = json.dumps(json.loads(text.decode("utf-8-sig", "replace")), ensure_ascii=False)
+            return self._decode(mended.encode(errors="replace"))
+
+
+def milliseconds(timestamp: str) -> int:
+    """An ISO 8601 time with its zone, as records hold it."""
+    return round(datetime.fromisoformat(timestamp).timestamp() * 1000)
+
+
+def _long_line(file: BufferedIOBase, start: int) -> tuple[bytes, int, bool]:
+    """Measure the line first, so that one over the limit is never held. It then comes back empty."""
+    size, piece = _PIECE, b""
+    while not piece.endswith(b"\n") and (piece := file.readline(_PIECE)):
+        size += len(piece)
+    whole = piece.endswith(b"\n")
+    if size > LONGEST_LINE:
+        return b"", size, whole
+    file.seek(start)
+    return file.read(size), size, whole
+
+
+def _tail(file: BufferedIOBase, offset: int) -> int:
+    position = file.tell()
+    file.seek(max(0, offset - _TAIL))
+    tail = fingerprint(file.read(min(offset, _TAIL)))
+    file.seek(position)
+    return tail

@@ -1,0 +1,121 @@
+"""What a log reader finds, in terms that name no agent.
+
+A `key` is the record's own identity among all logs of its agent, never a file and line: forks copy
+history. The same key may be given any number of times, in any order, and counts once.
+Times are milliseconds since 1970, UTC. Text is given raw and whole; the archive scrubs and clips.
+"""
+
+import zlib
+from typing import Literal, NamedTuple
+
+from msgspec import Struct
+
+Kind = Literal["main", "subagent", "side", "reflection"]  # side: compaction, titles, advisors
+
+
+class Session(Struct, gc=False):
+    """A top-level conversation. Its subagents' records carry its key."""
+
+    key: str
+    project: str  # the working folder; empty when unknown
+    at: int
+    headless: bool = False  # no person at a prompt
+
+
+class Request(Struct, gc=False):
+    """One model response that used tokens. The four buckets do not overlap."""
+
+    key: str
+    session: str
+    at: int
+    model: str
+    input: int
+    output: int  # reasoning included
+    cache_read: int = 0
+    cache_write: int = 0
+    cache_write_1h: int = 0  # the part of cache_write that is kept for an hour
+    reasoning: int | None = None
+    provider: str = ""
+    effort: str = ""  # empty when unknown
+    tier: str = ""  # empty for standard; otherwise "fast", "priority", "flex" or "batch"
+    kind: Kind = "main"
+    thread: str = ""  # tells one subagent from another
+    task: str | None = None  # if None, the task of its session that was open at the time
+    final: bool = True  # False while the logged output may be only a lower bound
+    copied: bool = False  # known to be replayed from another session
+
+
+class Task(Struct, gc=False):
+    """A human prompt in a top-level session."""
+
+    key: str
+    session: str
+    at: int
+    prompt: str
+    copied: bool = False
+
+
+class Progress(Struct, gc=False):
+    """Later activity of a task. The latest one decides whether the task is finished."""
+
+    task: str
+    at: int
+    answer: str = ""  # the assistant's visible text, if this is any
+    finished: bool = False  # a recorded end of turn
+
+
+class ToolCall(Struct, gc=False):
+    key: str
+    session: str
+    at: int
+    name: str  # as the agent spells it
+    action: Literal["shell", "read", "edit", "search", "delegate", "other"] = "other"
+    subject: str = ""  # the command, path or pattern
+    arguments: int = 0  # their `fingerprint`
+    request: str | None = None  # the key of the request that made the call
+    thread: str = ""
+    task: str | None = None
+    copied: bool = False
+
+
+class ToolResult(Struct, gc=False):
+    """Given after its call."""
+
+    call: str
+    failed: bool
+    size: int  # of what the model saw, in bytes as logged
+    content: int  # its `fingerprint`
+    error: str = ""  # the start of a failure's text; only its class is kept
+
+
+class Mark(Struct, gc=False):
+    """Something else that happened in a session."""
+
+    key: str
+    session: str
+    at: int
+    kind: Literal["skill_used", "skill_listed", "mcp_listed", "compaction", "interruption"]
+    name: str = ""
+    thread: str = ""
+    task: str | None = None
+    copied: bool = False
+
+
+class PlanLimit(Struct, gc=False):
+    """How much of a subscription's allowance was used. The latest of each window is kept."""
+
+    window_minutes: int
+    at: int
+    used_percent: float
+    resets_at: int | None = None
+
+
+class Rejected(NamedTuple):
+    """A line or row that could not be read. It is counted and shown."""
+
+    reason: str
+
+
+Record = Session | Request | Task | Progress | ToolCall | ToolResult | Mark | PlanLimit | Rejected
+
+fingerprint = zlib.crc32

@@ -1,0 +1,115 @@
+"""The program that an agent runs for each event: `python -I -S -c … ROOT HOME AGENT`.
+
+It forwards stdin to the app unparsed and prints the reply. Starting Python is nearly all of its
+time, so the way to the app imports built-in modules only. Whatever happens, it exits with 0.
+"""
+
+import _socket
+import sys
+
+REPLY_SECONDS = 1.5
+CONNECT_SECONDS = 0.1  # Windows retries a refused loopback connection instead of failing
+LONGEST_SOCKET_PATH = 100
+
+
+def main() -> None:
+    try:
+        home, agent = sys.argv[2:4]
+        payload = sys.stdin.buffer.read()
+        try:
+            reply = ask_app(home, agent, payload)
+        except (OSError, ValueError):
+            reply = _decide_here(home, agent, payload)
+        sys.stdout.buffer.write(reply)
+    except Exception:  # never break the agent
+        return
+
+
+def socket_path(home: str) -> str | None:
+    """Where the app listens for hooks, or None where they must use TCP."""
+    path = f"{home}/run/hook.sock"
+    if sys.platform == "win32" or len(_encode(path)) > LONGEST_SOCKET_PATH:
+        return None
+    return path
+
+
+def sign(key: bytes, purpose: bytes, message: bytes) -> str:
+    from _blake2 import blake2b  # hashlib takes longer to import than the whole call
+
+    return blake2b(message, key=key, person=purpose, digest_size=32).hexdigest()
+
+
+def ask_app(home: str, agent: str, payload: bytes) -> bytes:
+    """The body is the agent's environment, as NUL-separated NAME=value pairs, then its payload."""
+    environment = _environment()
+    body = environment + payload
+    headers = f"Environment-Length: {len(environment)}\r\n"
+    path = socket_path(home)
+    connection = _socket.socket(_socket.AF_UNIX if path else _socket.AF_INET)
+    try:
+        if path:
+            connection.settimeout(REPLY_SECONDS)
+            connection.connect(path)
+        else:
+            headers += _meet_over_tcp(connection, home, body)
+        return _post(connection, f"/hook/{agent}", headers, body)
+    finally:
+        connection.close()
+
+
+def _meet_over_tcp(connection: _socket.socket, home: str, body: bytes) -> str:
+    """Anyone may hold a dead app's port, so the listener proves itself before it sees anything."""
+    with open(f"{home}/run/hook.tcp", "rb") as file:
+        port, key = file.read().split()
+    connection.settimeout(CONNECT_SECONDS)
+    connection.connect(("127.0.0.1", int(port)))
+    connection.setsockopt(_socket.IPPROTO_TCP, _socket.TCP_NODELAY, 1)
+    connection.settimeout(REPLY_SECONDS)
+    nonce = __import__("nt" if sys.platform == "win32" else "posix").urandom(16).hex()
+    proof = _post(connection, "/hook-challenge", "", nonce.encode())
+    if proof.decode() != sign(key, b"listener", nonce.encode()):
+        raise ConnectionError("the listener is not Handrail")
+    return f"Nonce: {nonce}\r\nSignature: {sign(key, b'caller', nonce.encode() + body)}\r\n"
+
+
+def _post(connection: _socket.socket, target: str, headers: str, body: bytes) -> bytes:
+    head = f"POST {target} HTTP/1.1\r\nHost: 127.0.0.1\r\nContent-Length: {len(body)}\r\n{headers}"
+    connection.sendall(f"{head}\r\n".encode() + body)
+    received = b""
+    while chunk := connection.recv(1 << 16):
+        received += chunk
+        top, complete, reply = received.partition(b"\r\n\r\n")
+        if not complete:
+            continue
+        if not top.startswith(b"HTTP/1.1 200"):
+            break
+        if len(reply) >= int(top.lower().partition(b"content-length:")[2].partition(b"\r")[0]):
+            return reply
+    raise ConnectionError("the app gave no answer")
+
+
+def _environment() -> bytes:
+    if sys.platform == "win32":
+        import nt
+
+        return _encode("\0".join(f"{name}={value}" for name, value in nt.environ.items()))
+    import posix
+
+    return b"\0".join(name + b"=" + value for name, value in posix.environ.items())
+
+
+def _encode(text: str) -> bytes:
+    return text.encode(errors="surrogateescape")
+
+
+def _decide_here(home: str, agent: str, payload: bytes) -> bytes:
+    """With the app stopped or frozen, run the very code that it would have run."""
+    import os
+    import site
+
+    environment = dict(os.environ)
+    os.environ["HANDRAIL_HOME"] = home
+    site.main()  # -S left the installed libraries off the path
+    from handrail_core.hooks.dispatch import answer
+
+    return answer(agent, payload, environment)

@@ -1,0 +1,39 @@
+"""Where Handrail keeps its own files."""
+
+import os
+from pathlib import Path
+
+
+def home() -> Path:
+    """The one folder that holds all of them. `HANDRAIL_HOME` moves it."""
+    if chosen := os.environ.get("HANDRAIL_HOME"):
+        return Path(chosen).expanduser().absolute()
+    from platformdirs import user_data_path  # a hook is always told the folder, and skips this
+
+    return user_data_path("handrail", appauthor=False)
+
+
+def folder(*parts: str) -> Path:
+    """A folder inside the home, made owner-only on first use."""
+    path = home()
+    path.mkdir(mode=0o700, parents=True, exist_ok=True)
+    for part in parts:
+        path /= part
+        path.mkdir(mode=0o700, exist_ok=True)
+    return path
+
+
+def settings_file() -> Path:
+    return home() / "settings.toml"
+
+
+def database_file() -> Path:
+    return home() / "handrail.sqlite"
+
+
+def shorten(path: str | Path) -> str:
+    """Spell a path for people, with the user's home folder as `~`."""
+    try:
+        return str("~" / Path(path).relative_to(Path.home()))
+    except ValueError:
+        return str(path)

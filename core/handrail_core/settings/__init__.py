@@ -1,0 +1,75 @@
+"""The settings in force.
+
+Loading pydantic takes longer than a whole hook or report may, so each validated reading of the
+file is kept beside it as JSON, and is used for as long as the file and the model are unchanged.
+"""
+
+import contextlib
+import json
+import os
+from pathlib import Path
+from types import SimpleNamespace
+from typing import TYPE_CHECKING, cast
+
+from handrail_core import paths
+from handrail_core.errors import SettingsError
+from handrail_core.files import write_atomically
+
+if TYPE_CHECKING:
+    from handrail_core.settings.model import Settings
+
+LARGEST_FILE = 1 << 20
+
+
+def current() -> "Settings":
+    """A read-only view of the settings. Raises `SettingsError` if the file has a mistake."""
+    text = read_text()
+    kept = _kept()
+    if kept and kept.text == text:
+        return cast("Settings", kept.values)
+    from handrail_core.settings.file import parse
+
+    settings = parse(text)
+    reading = {"model": _model_stamp(), "text": text, "values": settings.model_dump(mode="json")}
+    with contextlib.suppress(OSError):  # a full or read-only disk only costs time
+        write_atomically(paths.folder("cache") / "settings.json", json.dumps(reading))
+    return settings
+
+
+def last_good() -> "Settings":
+    """Like `current`, for work that must go on: a mistake leaves the previous settings in force."""
+    try:
+        return current()
+    except SettingsError:
+        if kept := _kept():
+            return cast("Settings", kept.values)
+        from handrail_core.settings.model import Settings
+
+        return Settings()
+
+
+def read_text() -> str:
+    path = paths.settings_file()
+    try:
+        if path.stat().st_size > LARGEST_FILE:
+            raise SettingsError(f"{path} is over 1 MB. Shorten it, or move it away.")
+        return path.read_bytes().decode("utf-8-sig")
+    except FileNotFoundError:
+        return ""
+    except UnicodeDecodeError as error:
+        raise SettingsError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
+    except OSError as error:
+        raise SettingsError(f"{path} cannot be read: {error.strerror}. Check the file.") from error
+
+
+def _kept() -> SimpleNamespace | None:
+    try:
+        content = (paths.home() / "cache" / "settings.json").read_bytes()
+        kept: SimpleNamespace = json.loads(content, object_hook=lambda row: SimpleNamespace(**row))
+    except (OSError, ValueError):
+        return None
+    return kept if kept.model == _model_stamp() else None
+
+
+def _model_stamp() -> int:
+    return os.stat(Path(__file__).with_name("model.py")).st_mtime_ns

@@ -1,0 +1,77 @@
+"""API keys. The settings file holds a reference; the key lives in the keyring or a private file."""
+
+import contextlib
+import os
+import re
+from pathlib import Path
+
+from handrail_core import paths
+from handrail_core.errors import SettingsError
+from handrail_core.files import write_atomically
+
+STORED = "{stored}"
+ENV_REFERENCE = re.compile(r"\{env:([A-Za-z_][A-Za-z0-9_]*)\}")
+
+
+def is_reference(value: str) -> bool:
+    return value in ("", STORED) or value.startswith("{env:")
+
+
+def store(setting: str, key: str) -> None:
+    """Keep the key of a setting such as `reflection.api_key`."""
+    import keyring  # slow to load, and most commands need no key
+
+    try:
+        keyring.set_password(_service(), setting, key)
+    except keyring.errors.KeyringError:
+        paths.folder("keys")
+        write_atomically(key_file(setting), key)
+    else:
+        key_file(setting).unlink(missing_ok=True)
+
+
+def forget(setting: str) -> None:
+    import keyring
+
+    key_file(setting).unlink(missing_ok=True)
+    with contextlib.suppress(keyring.errors.KeyringError):
+        keyring.delete_password(_service(), setting)
+
+
+def resolve(setting: str, reference: str) -> str:
+    """The key that a reference stands for; empty when there is no reference."""
+    if not reference:
+        return ""
+    if variable := ENV_REFERENCE.fullmatch(reference):
+        if key := os.environ.get(variable[1], "").strip():
+            return key
+        raise SettingsError(
+            f"{setting} names the variable {variable[1]}, which is not set. "
+            "Set it and start Handrail again."
+        )
+    if key := _stored(setting):
+        return key
+    raise SettingsError(
+        f"The key for {setting} is missing, or the keyring is locked. "
+        f"Unlock it, or run `handrail config set {setting} KEY`."
+    )
+
+
+def key_file(setting: str) -> Path:
+    """Where the key is kept on a machine with no keyring."""
+    return paths.home() / "keys" / setting
+
+
+def _stored(setting: str) -> str:
+    if key_file(setting).exists():
+        return key_file(setting).read_text("utf-8").strip()
+    import keyring
+
+    try:
+        return keyring.get_password(_service(), setting) or ""
+    except keyring.errors.KeyringError:
+        return ""
+
+
+def _service() -> str:
+    return f"Handrail ({paths.home()})"  # two homes never share a key

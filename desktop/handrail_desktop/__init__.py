@@ -1,0 +1,1 @@
+"""The wiring: command line, tray, window and scheduler."""

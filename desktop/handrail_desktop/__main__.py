@@ -1,0 +1,3 @@
+from handrail_desktop.cli import main
+
+main(prog_name="handrail")

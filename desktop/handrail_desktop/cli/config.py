@@ -1,0 +1,50 @@
+"""`config get` and `config set`."""
+
+import json
+import sys
+
+import click
+
+from handrail_core import paths
+from handrail_core.settings import file
+from handrail_desktop.cli.output import json_option, print_json
+
+
+@click.group()
+def config() -> None:
+    """Read and change settings."""
+
+
+@config.command("get")
+@click.argument("key", default="")
+@json_option
+def get_command(key: str, as_json: bool) -> None:
+    """Print one setting, such as reflexes.guard, or all of them."""
+    value = file.get(key)
+    if isinstance(value, str) and not as_json:
+        click.echo(value)
+    else:
+        print_json(value)
+
+
+@config.command("set")
+@click.argument("key")
+@click.argument("value")
+def set_command(key: str, value: str) -> None:
+    """Change one setting. Give a list as JSON. A VALUE of - is read from stdin, as suits a key."""
+    if value == "-":
+        value = sys.stdin.read().strip()
+    file.update({key: _list(value) if isinstance(file.get(key), list) else value})
+
+
+@config.command("path")
+def path_command() -> None:
+    """Print where the settings file is."""
+    click.echo(paths.settings_file())
+
+
+def _list(text: str) -> object:
+    try:
+        return json.loads(text)
+    except ValueError as error:
+        raise click.BadParameter('write a list as JSON, such as \'["one", "two"]\'') from error

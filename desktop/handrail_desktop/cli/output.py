@@ -1,0 +1,42 @@
+"""What all commands print alike."""
+
+import json
+from collections.abc import Iterable, Sequence
+from datetime import UTC, datetime
+
+import click
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON value.")
+
+
+def print_json(value: object) -> None:
+    click.echo(json.dumps(value, indent=2))
+
+
+def iso(at: int | None) -> str | None:
+    """A stored time, for JSON."""
+    return None if at is None else datetime.fromtimestamp(at / 1000, UTC).isoformat("T", "seconds")
+
+
+def local(at: int | None) -> str:
+    """A stored time, for people."""
+    return "never" if at is None else f"{datetime.fromtimestamp(at / 1000):%Y-%m-%d %H:%M}"
+
+
+def print_table(head: Sequence[str], rows: Iterable[Sequence[str]], figures: bool = False) -> None:
+    """With `figures`, every column after the first is set flush right."""
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, padding=(0, 1, 0, 0))
+    for index, title in enumerate(head):
+        right = figures and index > 0
+        table.add_column(title, justify="right" if right else "left", overflow="fold")
+    for row in rows:
+        table.add_row(*map(Text, row))  # as Text, brackets in a name are not read as markup
+    console = Console()
+    if not console.is_terminal:
+        console.width = 200
+    console.print(table)

@@ -1,0 +1,22 @@
+"""What the tray's menu can read and do. The app provides it; the tray holds no logic."""
+
+from typing import NamedTuple, Protocol
+
+
+class TrayState(NamedTuple):
+    spend_today: str  # a whole label, such as "Today: $4.20"
+    reflecting: bool
+    paused_until: int | None
+    needs_attention: bool
+
+
+class TrayControls(Protocol):
+    def tray_state(self) -> TrayState: ...
+
+    def open_window(self, page: str = "") -> None: ...
+
+    def reflect_now(self) -> None: ...
+
+    def toggle_pause(self) -> None: ...
+
+    def quit(self) -> None: ...

@@ -1,0 +1,60 @@
+"""Keeps every test away from the real home folder, and makes a skip fail under CI."""
+
+import os
+import shutil
+import tempfile
+import time
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from support.program import Handrail
+
+UNDER_CI = os.environ.get("CI", "").lower() not in ("", "0", "false")
+KEPT_VARIABLES = ("PATH", "SYSTEMROOT", "PYTEST_CURRENT_TEST")
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def home(monkeypatch):
+    """An empty environment around a throwaway home, short enough for a Unix socket's path."""
+    folder = Path(tempfile.mkdtemp(prefix="hr-")).resolve()
+    for name in os.environ.keys() - KEPT_VARIABLES:
+        monkeypatch.delenv(name)
+    for name in ("HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA"):
+        monkeypatch.setenv(name, str(folder))
+    monkeypatch.setenv("HANDRAIL_HOME", str(folder / ".handrail"))
+    monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.fail.Keyring")
+    monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    monkeypatch.setenv("LANG", "C.UTF-8")
+    monkeypatch.setenv("TZ", "UTC")
+    if hasattr(time, "tzset"):
+        time.tzset()
+    yield folder
+    shutil.rmtree(folder, ignore_errors=True)
+
+
+@pytest.fixture
+def handrail(home):
+    """The real `handrail` program. Whatever it started is ended after the test."""
+    program = Handrail()
+    yield program
+    program.end_all()
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if UNDER_CI and report.skipped:
+        report.outcome = "failed"
+        report.longrepr = f"Under CI a skip fails. {report.longrepr[2]}"
+    return report
