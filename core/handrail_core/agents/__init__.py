@@ -19,6 +19,14 @@ if TYPE_CHECKING:
 
 _FOLDERS = {
     "claude-code": "claude_code",
+    "codex": "codex",
+    "opencode": "opencode",
+    "pi": "pi",
+    "oh-my-pi": "oh_my_pi",
+    "qwen-code": "qwen_code",
+    "mimo-code": "mimo_code",
+    "hermes": "hermes",
+    "antigravity": "antigravity",
 }
 
 Part = Literal["logs", "wire", "connect"]
@@ -29,6 +37,7 @@ class Agent(NamedTuple):
     title: str
     program: str
     folder: Callable[[Path, Mapping[str, str]], Path]  # its own, given a home and an environment
+    verified: bool = True  # False if its formats are known from reports only, never from a run
 
 
 class Wire(Protocol):

@@ -1,0 +1,11 @@
+from collections.abc import Mapping
+from pathlib import Path
+
+from handrail_core.agents import Agent
+
+
+def _folder(home: Path, env: Mapping[str, str]) -> Path:
+    return home / ".gemini" / "antigravity-cli"
+
+
+AGENT = Agent("antigravity", "Antigravity", "agy", _folder, verified=False)

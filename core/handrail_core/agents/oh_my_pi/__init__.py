@@ -1,0 +1,16 @@
+from collections.abc import Mapping
+from pathlib import Path
+
+from handrail_core.agents import Agent
+
+
+def base_folder(home: Path, env: Mapping[str, str]) -> Path:
+    """Holds the default agent folder and every profile."""
+    return home / (env.get("PI_CONFIG_DIR") or ".omp")
+
+
+def _folder(home: Path, env: Mapping[str, str]) -> Path:
+    return Path(env.get("PI_CODING_AGENT_DIR") or base_folder(home, env) / "agent").expanduser()
+
+
+AGENT = Agent("oh-my-pi", "oh-my-pi", "omp", _folder)

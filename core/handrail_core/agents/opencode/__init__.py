@@ -1,0 +1,12 @@
+from collections.abc import Mapping
+from pathlib import Path
+
+from handrail_core.agents import Agent
+
+
+def _folder(home: Path, env: Mapping[str, str]) -> Path:
+    configuration = Path(env.get("XDG_CONFIG_HOME") or home / ".config")
+    return Path(env.get("OPENCODE_CONFIG_DIR") or configuration / "opencode")
+
+
+AGENT = Agent("opencode", "OpenCode", "opencode", _folder)

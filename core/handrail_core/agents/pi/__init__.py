@@ -1,0 +1,11 @@
+from collections.abc import Mapping
+from pathlib import Path
+
+from handrail_core.agents import Agent
+
+
+def _folder(home: Path, env: Mapping[str, str]) -> Path:
+    return Path(env.get("PI_CODING_AGENT_DIR") or home / ".pi" / "agent").expanduser()
+
+
+AGENT = Agent("pi", "Pi", "pi", _folder)

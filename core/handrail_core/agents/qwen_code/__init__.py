@@ -1,0 +1,11 @@
+from collections.abc import Mapping
+from pathlib import Path
+
+from handrail_core.agents import Agent
+
+
+def _folder(home: Path, env: Mapping[str, str]) -> Path:
+    return Path(env.get("QWEN_HOME") or home / ".qwen").expanduser()
+
+
+AGENT = Agent("qwen-code", "Qwen Code", "qwen", _folder)
