@@ -12,6 +12,7 @@ _COMMANDS = {
     "connect": "agents:connect_command",
     "disconnect": "agents:disconnect_command",
     "agents": "agents:agents_command",
+    "check": "guard:check",
     "config": "config:config",
 }
 

@@ -1,0 +1,63 @@
+"""What the guard stopped: one small file each, so that it needs no app, database or lock."""
+
+import json
+import os
+from typing import NamedTuple
+
+from handrail_core import clock, paths
+from handrail_core.files import write_atomically
+from handrail_core.hooks.events import Origin, Verdict
+
+MOST_KEPT = 1000
+LONGEST_COMMAND = 4000
+_SCRUBBED_LENGTH = 16 * LONGEST_COMMAND
+
+
+class Stop(NamedTuple):
+    id: str
+    at: int
+    agent: str
+    cwd: str
+    command: str
+    verdict: Verdict  # "pass" for a command that ran with a snapshot, or could not be read
+    reason: str
+    fingerprint: str = ""  # of the command before scrubbing, for "allow once"
+
+
+def new_id() -> str:
+    return os.urandom(4).hex()
+
+
+def add(
+    id: str, origin: Origin, command: str, verdict: Verdict, reason: str, fingerprint: str = ""
+) -> None:
+    from handrail_core.scrub import clip, scrub
+
+    at = clock.now()
+    shown = clip(scrub(command[:_SCRUBBED_LENGTH]), LONGEST_COMMAND)
+    stop = Stop(id, at, origin.agent, origin.cwd, shown, verdict, scrub(reason), fingerprint)
+    folder = paths.folder("guard", "stops")
+    write_atomically(folder / f"{at:014}-{id}.json", json.dumps(stop._asdict()))
+    for name in _names()[MOST_KEPT:]:
+        (folder / name).unlink(missing_ok=True)
+
+
+def recent(since_ms: int = 0, passes: bool = False) -> list[Stop]:
+    """Newest first. `passes` adds the commands that were noted and let through."""
+    found = (_read(name) for name in _names() if name >= f"{since_ms:014}")
+    return [stop for stop in found if stop and (passes or stop.verdict != "pass")]
+
+
+def _names() -> list[str]:
+    try:
+        names = os.listdir(paths.home() / "guard" / "stops")
+    except OSError:
+        return []
+    return sorted((name for name in names if name.endswith(".json")), reverse=True)
+
+
+def _read(name: str) -> Stop | None:
+    try:
+        return Stop(**json.loads((paths.home() / "guard" / "stops" / name).read_bytes()))
+    except (OSError, ValueError, TypeError):
+        return None
