@@ -4,9 +4,8 @@ import json
 import os
 from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime
-from io import BufferedIOBase
 from pathlib import Path
-from typing import Generic, TypeVar
+from typing import IO, Generic, TypeVar
 
 import msgspec
 
@@ -44,7 +43,7 @@ class LineFormat(Generic[Line, State]):
         with open(path, "rb", buffering=1 << 18) as file:
             inode = str(os.fstat(file.fileno()).st_ino)
             if (inode, _tail(file, bookmark.offset)) != (bookmark.inode, bookmark.tail):
-                bookmark.offset, bookmark.inode, bookmark.state = 0, inode, b""
+                bookmark.offset, bookmark.inode = 0, inode
             file.seek(bookmark.offset)
             for record in self.read_stream(file, path, bookmark):
                 if record is None:
@@ -52,9 +51,11 @@ class LineFormat(Generic[Line, State]):
                 yield record
 
     def read_stream(
-        self, file: BufferedIOBase, path: Path, bookmark: Bookmark
+        self, file: IO[bytes], path: Path, bookmark: Bookmark
     ) -> Iterator[Record | None]:
         """Read on from the stream's position, which is the bookmark's offset."""
+        if not bookmark.offset:
+            bookmark.state, bookmark.rejected = b"", 0
         state = msgspec.msgpack.decode(bookmark.state or b"\x80", type=self._state)
         offset = bookmark.offset
         while text := file.readline(_PIECE):
@@ -93,8 +94,8 @@ def milliseconds(timestamp: str) -> int:
     return round(datetime.fromisoformat(timestamp).timestamp() * 1000)
 
 
-def _long_line(file: BufferedIOBase, start: int) -> tuple[bytes, int, bool]:
-    """Measure the line first, so that one over the limit is never held. It then comes back empty."""
+def _long_line(file: IO[bytes], start: int) -> tuple[bytes, int, bool]:
+    """Measure the line first, so that one over the limit is never held; it comes back empty."""
     size, piece = _PIECE, b""
     while not piece.endswith(b"\n") and (piece := file.readline(_PIECE)):
         size += len(piece)
@@ -105,7 +106,7 @@ def _long_line(file: BufferedIOBase, start: int) -> tuple[bytes, int, bool]:
     return file.read(size), size, whole
 
 
-def _tail(file: BufferedIOBase, offset: int) -> int:
+def _tail(file: IO[bytes], offset: int) -> int:
     position = file.tell()
     file.seek(max(0, offset - _TAIL))
     tail = fingerprint(file.read(min(offset, _TAIL)))

@@ -16,6 +16,7 @@ class Bookmark(Struct):
     inode: str = ""
     tail: int = 0  # fingerprint of the bytes just before the offset
     state: bytes = b""  # the reader's own; it holds no text of the user's
+    rejected: int = 0  # counted by the importer; a reader that starts over sets it back to 0
 
 
 class Reader(Protocol):

@@ -11,6 +11,8 @@ from typing import Literal, NamedTuple
 from msgspec import Struct
 
 Kind = Literal["main", "subagent", "side", "reflection"]  # side: compaction, titles, advisors
+MarkKind = Literal["skill_used", "skill_listed", "mcp_listed", "compaction", "interruption"]
+Action = Literal["shell", "read", "edit", "search", "delegate", "other"]
 
 
 class Session(Struct, gc=False):
@@ -28,7 +30,7 @@ class Request(Struct, gc=False):
     key: str
     session: str
     at: int
-    model: str
+    model: str  # a side call with none is given its conversation's
     input: int
     output: int  # reasoning included
     cache_read: int = 0
@@ -69,7 +71,7 @@ class ToolCall(Struct, gc=False):
     session: str
     at: int
     name: str  # as the agent spells it
-    action: Literal["shell", "read", "edit", "search", "delegate", "other"] = "other"
+    action: Action = "other"
     subject: str = ""  # the command, path or pattern
     arguments: int = 0  # their `fingerprint`
     request: str | None = None  # the key of the request that made the call
@@ -94,7 +96,7 @@ class Mark(Struct, gc=False):
     key: str
     session: str
     at: int
-    kind: Literal["skill_used", "skill_listed", "mcp_listed", "compaction", "interruption"]
+    kind: MarkKind
     name: str = ""
     thread: str = ""
     task: str | None = None

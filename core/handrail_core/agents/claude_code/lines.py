@@ -1,0 +1,101 @@
+"""The fields of a transcript line that Handrail reads: loose, as the format is no contract."""
+
+from typing import Any
+
+from msgspec import Raw, Struct
+
+
+class Part(Struct, gc=False):
+    pass
+
+
+class CacheWrites(Part):
+    ephemeral_1h_input_tokens: int | None = None
+
+
+class OutputDetails(Part):
+    thinking_tokens: int | None = None
+
+
+class Usage(Part):
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    cache_read_input_tokens: int | None = None
+    cache_creation_input_tokens: int | None = None
+    cache_creation: CacheWrites | None = None
+    output_tokens_details: OutputDetails | None = None
+    speed: str | None = None
+    service_tier: str | None = None
+    iterations: "list[Usage] | None" = None
+    type: str | None = None  # these two are an iteration's
+    model: str | None = None
+
+
+class Block(Part):
+    type: str = ""
+    text: str | None = None
+    id: str | None = None
+    name: str | None = None
+    input: Raw = Raw(b"{}")
+    tool_use_id: str | None = None
+    content: Raw = Raw(b"")
+    is_error: bool | None = None
+
+
+class Arguments(Part):
+    command: Any = None
+    file_path: Any = None
+    notebook_path: Any = None
+    pattern: Any = None
+    skill: Any = None
+
+
+class Message(Part):
+    id: str | None = None
+    model: str | None = None
+    content: str | list[Block] | None = None
+    stop_reason: str | None = None
+    usage: Usage | None = None
+
+
+class ModelCall(Part, rename="camel"):
+    request_id: str | None = None
+    model: str | None = None
+    usage: Usage | None = None
+
+
+class Attachment(Part, rename="camel"):
+    type: str | None = None
+    names: Any = None
+    added_names: Any = None
+    came: ModelCall | None = None
+
+
+class Origin(Part):
+    kind: str | None = None
+
+
+class Relay(Part, rename="camel"):
+    agent_id: str | None = None
+    message: "Line | str | None" = None
+
+
+class Line(Part, rename="camel"):
+    type: str = ""
+    subtype: str | None = None
+    uuid: str | None = None
+    timestamp: str | int | None = None
+    session_id: str | None = None
+    cwd: str | None = None
+    entrypoint: str | None = None
+    agent_id: str | None = None
+    request_id: str | None = None
+    effort: str | int | None = None
+    is_sidechain: bool | None = None
+    is_meta: bool | None = None
+    is_compact_summary: bool | None = None
+    turn_origin: str | None = None
+    origin: Origin | str | None = None
+    message: Message | str | None = None
+    attachment: Attachment | None = None
+    data: Relay | str | None = None

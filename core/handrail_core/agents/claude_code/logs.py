@@ -1,0 +1,244 @@
+"""Claude Code's transcripts: one line per content block, with subagents in files of their own."""
+
+import re
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import msgspec
+
+from handrail_core.agents.claude_code import AGENT
+from handrail_core.agents.claude_code.lines import Arguments, Block, Line, Message, Origin, Usage
+from handrail_core.history import records
+from handrail_core.history.jsonl import LineFormat, milliseconds
+from handrail_core.history.records import Record, fingerprint
+
+SUFFIXES = (".jsonl", ".jsonl.record")  # the second holds the calls that compact a conversation
+
+_SHORTEST_UNIQUE_ID = 16
+_MACHINE_TEXT = ("<local-command-", "<bash-", "<task-notification")
+_COMMAND = re.compile(r"<command-name>/?([^<]*)<|<command-args>([^<]*)<")
+_ACTIONS: dict[str, records.Action] = {
+    "Bash": "shell",
+    "PowerShell": "shell",
+    "Read": "read",
+    "Edit": "edit",
+    "MultiEdit": "edit",
+    "NotebookEdit": "edit",
+    "Write": "edit",
+    "Grep": "search",
+    "Glob": "search",
+    "Agent": "delegate",
+    "Task": "delegate",
+}
+_decode_arguments = msgspec.json.Decoder(Arguments).decode
+
+
+class State(msgspec.Struct):
+    session: str = ""
+    task: str | None = None
+    opened_at: int = 0  # the file's first time; in a fork, the copied rows are older
+
+
+class _Place(NamedTuple):
+    session: str
+    at: int
+    thread: str  # empty in the main conversation
+    task: str | None
+    copied: bool
+
+
+def roots(home: Path, env: Mapping[str, str]) -> list[Path]:
+    # Versions around 1.0.30 kept their transcripts under ~/.config.
+    return [AGENT.folder(home, env) / "projects", home / ".config" / "claude" / "projects"]
+
+
+def _interpret(line: Line, state: State, path: Path) -> Iterator[Record]:
+    if not state.opened_at and isinstance(line.timestamp, str):
+        state.opened_at = milliseconds(line.timestamp)
+    if line.type == "progress":
+        line = _mirrored(line)
+    if line.type not in ("assistant", "user", "attachment", "system"):
+        return
+    if not isinstance(line.timestamp, str):
+        raise ValueError(f"a row of type {line.type} has no time")
+    at = milliseconds(line.timestamp)
+    session = line.session_id or state.session or path.stem
+    if session != state.session:
+        state.session = session
+        headless = (line.entrypoint or "").startswith("sdk")
+        yield records.Session(session, line.cwd or "", at, headless)
+    thread = (line.agent_id or "side") if line.is_sidechain else ""
+    place = _Place(session, at, thread, None if thread else state.task, at < state.opened_at)
+    if not isinstance(line.message, Message):
+        yield from _event(line, place)
+    elif line.type == "assistant":
+        yield from _response(line, line.message, place)
+    elif line.type == "user":
+        yield from _user(line, line.message, place, state)
+
+
+def _mirrored(line: Line) -> Line:
+    """In early 2026 a parent repeated its subagents' rows, which may be all that is left."""
+    relay = line.data
+    if relay is None or isinstance(relay, str) or not isinstance(relay.message, Line):
+        return line
+    inner = relay.message
+    inner.is_sidechain, inner.agent_id = True, relay.agent_id
+    inner.session_id, inner.cwd = line.session_id, line.cwd
+    inner.timestamp = inner.timestamp or line.timestamp
+    return inner
+
+
+def _response(line: Line, message: Message, place: _Place) -> Iterator[Record]:
+    if message.model == "<synthetic>":
+        return
+    key = message.id or line.request_id or line.uuid or str(place.at)
+    if usage := message.usage:
+        if len(key) < _SHORTEST_UNIQUE_ID:  # one relay gives every response the same id
+            prompt = (usage.input_tokens, usage.cache_read_input_tokens)
+            key += f" {line.request_id or (*prompt, usage.cache_creation_input_tokens)}"
+        request = _request(key, message.model, usage, place)
+        request.effort, request.final = str(line.effort or ""), bool(message.stop_reason)
+        if request.input or request.output or request.cache_read or request.cache_write:
+            yield request
+        for index, iteration in enumerate(usage.iterations or ()):
+            if iteration.type == "advisor_message":  # another model, outside the counts above
+                yield _request(f"{key} {index}", iteration.model, iteration, place, "side")
+    answer = message.content if isinstance(message.content, str) else ""
+    for block in message.content if isinstance(message.content, list) else ():
+        if block.type == "tool_use":
+            yield from _call(block, key, place)
+        elif block.text:
+            answer = f"{answer}\n{block.text}" if answer else block.text
+    if place.task:
+        yield records.Progress(place.task, place.at, answer, message.stop_reason == "end_turn")
+
+
+def _request(
+    key: str, model: str | None, usage: Usage, place: _Place, kind: records.Kind | None = None
+) -> records.Request:
+    tier = usage.speed if usage.speed == "fast" else usage.service_tier
+    return records.Request(
+        key,
+        place.session,
+        place.at,
+        model or "",
+        usage.input_tokens or 0,
+        usage.output_tokens or 0,
+        usage.cache_read_input_tokens or 0,
+        usage.cache_creation_input_tokens or 0,
+        (usage.cache_creation.ephemeral_1h_input_tokens or 0) if usage.cache_creation else 0,
+        usage.output_tokens_details.thinking_tokens if usage.output_tokens_details else None,
+        "anthropic",
+        tier="" if tier in (None, "standard") else str(tier),
+        kind=kind or ("subagent" if place.thread else "main"),
+        thread=place.thread,
+        task=place.task,
+        copied=place.copied,
+    )
+
+
+def _call(block: Block, request: str, place: _Place) -> Iterator[Record]:
+    name = block.name or ""
+    key = _call_key(block.id or request, place)
+    try:
+        given = _decode_arguments(block.input)
+    except ValueError:  # a model can send arguments that are no object
+        given = Arguments()
+    subject = given.command or given.file_path or given.notebook_path or given.pattern
+    yield records.ToolCall(
+        key,
+        place.session,
+        place.at,
+        name,
+        _ACTIONS.get(name, "other"),
+        subject if isinstance(subject, str) else "",
+        fingerprint(block.input),
+        request,
+        place.thread,
+        place.task,
+        place.copied,
+    )
+    if name == "Skill" and isinstance(skill := given.skill or given.command, str):
+        yield _mark(key, "skill_used", skill, place)
+
+
+def _call_key(call: str, place: _Place) -> str:
+    """Behind a gateway, ids such as `call_1` recur in every task."""
+    return call if len(call) >= _SHORTEST_UNIQUE_ID else f"{place.task or place.thread} {call}"
+
+
+def _user(line: Line, message: Message, place: _Place, state: State) -> Iterator[Record]:
+    blocks = message.content if isinstance(message.content, list) else []
+    if results := [block for block in blocks if block.type == "tool_result"]:
+        yield from (_result(block, place) for block in results)
+        if place.task:
+            yield records.Progress(place.task, place.at)
+        return
+    if place.thread or line.is_meta or line.is_compact_summary:
+        return
+    text = message.content if isinstance(message.content, str) else _text(blocks)
+    key, start = line.uuid or f"{place.at} {len(text)}", text.lstrip()[:30]
+    if start.startswith("[Request interrupted"):
+        yield _mark(key, "interruption", "", place)
+    elif start.startswith("<command-") and not line.turn_origin:
+        state.task = None  # what follows is no longer the last prompt's work
+    elif _is_human(line) and not start.startswith(_MACHINE_TEXT) and (text or blocks):
+        state.task = key
+        if start.startswith("<command-"):
+            name, arguments = map("".join, zip(("", ""), *_COMMAND.findall(text), strict=True))
+            text = f"/{name} {arguments}".strip()
+            yield _mark(key, "skill_used", name, place._replace(task=key))
+        yield records.Task(key, place.session, place.at, text, place.copied)
+
+
+def _is_human(line: Line) -> bool:
+    if line.turn_origin:
+        return line.turn_origin in ("human", "sdk")
+    return not isinstance(line.origin, Origin) or line.origin.kind in (None, "human")
+
+
+def _text(blocks: list[Block]) -> str:
+    """An editor adds the open file and reminders as blocks of their own, which nobody typed."""
+    texts = (block.text for block in blocks if block.type == "text" and block.text)
+    return "\n".join(text for text in texts if not text.startswith(("<ide_", "<system-reminder>")))
+
+
+def _result(block: Block, place: _Place) -> records.ToolResult:
+    key = _call_key(block.tool_use_id or "", place)
+    body = memoryview(block.content)
+    error = str(body[:1000], "utf-8", "ignore") if block.is_error else ""
+    return records.ToolResult(key, bool(block.is_error), len(body), fingerprint(body), error)
+
+
+def _event(line: Line, place: _Place) -> Iterator[Record]:
+    key = line.uuid or str(place.at)
+    if line.subtype == "compact_boundary":
+        yield _mark(key, "compaction", "", place)
+    elif line.subtype == "turn_duration" and place.task:
+        yield records.Progress(place.task, place.at, finished=True)
+    elif (attachment := line.attachment) is None:
+        return
+    elif (call := attachment.came) and call.usage:
+        yield _request(call.request_id or key, call.model, call.usage, place, "side")
+    elif attachment.type == "skill_listing" and not place.thread:
+        for name in _strings(attachment.names):
+            yield _mark(f"{key} {name}", "skill_listed", name, place)
+    elif attachment.type == "deferred_tools_delta" and not place.thread:
+        tools = (name for name in _strings(attachment.added_names) if name.startswith("mcp__"))
+        for server in {name.split("__")[1] for name in tools}:
+            yield _mark(f"{key} {server}", "mcp_listed", server, place)
+
+
+def _strings(value: Any) -> list[str]:
+    return [item for item in value if isinstance(item, str)] if isinstance(value, list) else []
+
+
+def _mark(key: str, kind: records.MarkKind, name: str, place: _Place) -> records.Mark:
+    return records.Mark(
+        key, place.session, place.at, kind, name, place.thread, place.task, place.copied
+    )
+
+
+read = LineFormat(Line, State, _interpret).read

@@ -1,0 +1,64 @@
+"""Sums per local day, so that reports never read the raw rows.
+
+Triggers note each quarter of an hour in which a row changed. `refresh` sums those days again, and
+all days if the time zone is no longer the one that they were cut by.
+"""
+
+import time
+from datetime import date, datetime, timedelta
+
+from handrail_core.clock import MINUTE
+from handrail_core.store.database import db, writing
+
+_SLOT = 15 * MINUTE  # every zone's midnight falls on one of these
+_ROWS = "AS row JOIN session ON session.id = row.session WHERE row.at >= ?2 AND row.at < ?3"
+_SUMS = (
+    f"""INSERT INTO day_usage SELECT ?1, agent, project, model, effort, tier, kind, count(*),
+        sum(input), sum(output), sum(cache_read), sum(cache_write), sum(cost), sum(cost IS NULL),
+        sum(NOT final) FROM request {_ROWS} GROUP BY 2, 3, 4, 5, 6, 7""",
+    f"""INSERT INTO day_count SELECT ?1, agent, project, 'task', '', count(*), 0
+        FROM task {_ROWS} GROUP BY 2, 3""",
+    f"""INSERT INTO day_count SELECT ?1, agent, project, 'tool', name, count(*), sum(failed IS 1)
+        FROM tool_call {_ROWS} GROUP BY 2, 3, 5""",
+    f"""INSERT INTO day_count SELECT ?1, agent, project, 'skill', name, count(*), 0
+        FROM mark {_ROWS} AND kind = 'skill_used' GROUP BY 2, 3, 5""",
+)
+
+
+def day_of(at: int) -> date:
+    return date.fromtimestamp(at // 1000)
+
+
+def bounds(day: date) -> tuple[int, int]:
+    """A day's first millisecond and the next day's; 23 or 25 hours apart when clocks change."""
+    midnight = datetime(day.year, day.month, day.day)
+    return int(midnight.timestamp()) * 1000, int((midnight + timedelta(1)).timestamp()) * 1000
+
+
+def refresh() -> None:
+    """Writes nothing when the sums are current."""
+    if hasattr(time, "tzset"):
+        time.tzset()  # a laptop changes zones while the app runs
+    if not _stale_days():
+        return
+    with writing():
+        for day in _stale_days():
+            _sum_again(day)
+        db.execute_sql("DELETE FROM stale_slot")
+
+
+def _stale_days() -> set[date]:
+    stale = {day_of(slot * _SLOT) for (slot,) in db.execute_sql("SELECT slot FROM stale_slot")}
+    for name, starts, ends in db.execute_sql("SELECT day, starts, ends FROM day"):
+        day = date.fromisoformat(name)
+        if bounds(day) != (starts, ends):
+            stale |= {day, day_of(starts), day_of(ends - 1)}
+    return stale
+
+
+def _sum_again(day: date) -> None:
+    span = (day.isoformat(), *bounds(day))
+    for table in ("day", "day_usage", "day_count"):
+        db.execute_sql(f"DELETE FROM {table} WHERE day = ?", span[:1])
+    if sum([db.execute_sql(statement, span).rowcount for statement in _SUMS]):
+        db.execute_sql("INSERT INTO day VALUES (?, ?, ?)", span)

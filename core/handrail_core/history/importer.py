@@ -1,0 +1,165 @@
+"""Imports what is new in the logs. Rows and bookmarks commit together, so a kill is safe."""
+
+import os
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+from peewee import fn
+
+from handrail_core import agents, paths, settings
+from handrail_core.history import repricing
+from handrail_core.history.archive import Batch
+from handrail_core.history.prices import PriceTable
+from handrail_core.history.reader import Bookmark
+from handrail_core.history.records import Record
+from handrail_core.history.sources import Log, find_logs
+from handrail_core.scrub import clip, scrub
+from handrail_core.store.database import db, opened, writing
+from handrail_core.store.tables import LogFile, Request, Task
+
+FIRST_COMMIT_SECONDS = 0.3
+ROWS_PER_COMMIT = 25_000
+CACHE_KILOBYTES = 24_000
+
+OnProgress = Callable[[int, int], None]
+"""Called with the bytes done and the bytes in all."""
+
+
+class Report(NamedTuple):
+    files: int
+    files_read: int
+    new_requests: int
+    new_tasks: int
+    rejected_lines: int  # in all logs, not only those just read
+    unreadable_files: int
+
+
+class Problem(NamedTuple):
+    agent: str
+    path: str
+    rejected_lines: int
+    unreadable: bool
+    reason: str
+
+
+@opened()
+def sync(on_progress: OnProgress = lambda done, total: None) -> Report:
+    """Waits for an import that is under way."""
+    history = settings.last_good().history
+    prices = PriceTable(history.prices)
+    logs = find_logs(history.extra_homes)
+    if not _changed(logs) and not repricing.is_due(prices):
+        return Report(len(logs), 0, 0, 0, *_problem_counts())
+    from filelock import FileLock  # slow to load, and most calls find nothing to do
+
+    with FileLock(paths.folder("run") / "import.lock"):
+        db.cache_size = -CACHE_KILOBYTES
+        if repricing.is_due(prices):
+            repricing.price_all_again(prices)
+        logs = find_logs(history.extra_homes)
+        changed = _changed(logs)
+        requests, tasks = _row_counts()
+        _Import(prices, on_progress, changed).run()
+        now_requests, now_tasks = _row_counts()
+    new = (now_requests - requests, now_tasks - tasks)
+    return Report(len(logs), len(changed), *new, *_problem_counts())
+
+
+@opened()
+def problems() -> list[Problem]:
+    """Logs that could not be read in full. One that has since been deleted is no longer listed."""
+    rows = LogFile.select().where((LogFile.rejected > 0) | LogFile.unreadable)
+    found = (
+        Problem(row.agent, os.fsdecode(bytes(row.path)), row.rejected, row.unreadable, row.problem)
+        for row in rows
+    )
+    return [problem for problem in found if os.path.lexists(problem.path)]
+
+
+class _Import:
+    def __init__(self, prices: PriceTable, on_progress: OnProgress, logs: list[Log]) -> None:
+        self._batch = Batch(prices)
+        self._on_progress = on_progress
+        self._logs = logs
+        self._done, self._total = 0, sum(log.size for log in logs)
+        self._files: dict[Log, tuple[object, ...]] = {}
+        self._first_commit_at: float | None = time.monotonic() + FIRST_COMMIT_SECONDS
+
+    def run(self) -> None:
+        for log in self._logs:
+            self._on_progress(self._done, self._total)
+            self._read(log)
+            self._done += log.size
+        self._commit()
+        self._on_progress(self._total, self._total)
+
+    def _read(self, log: Log) -> None:
+        name = (log.agent, os.fsencode(log.path))
+        query = "SELECT claim, bookmark, problem FROM log_file WHERE agent = ? AND path = ?"
+        claim, saved, problem = db.execute_sql(query, name).fetchone() or (
+            log.modified,
+            b"\x80",
+            "",
+        )
+        bookmark = msgspec.msgpack.decode(saved, type=Bookmark)
+        self._batch.start_source(log.agent, claim)
+        add, unreadable = self._batch.add, False
+        for record in _records(log, bookmark):
+            if record is None:
+                saved = msgspec.msgpack.encode(bookmark)
+                self._files[log] = (*name, "", claim, saved, bookmark.rejected, False, problem)
+                self._at_bookmark(min(bookmark.offset, log.size))
+            elif isinstance(record, Exception):
+                unreadable, problem = True, _describe(record)
+            else:
+                try:
+                    add(record)
+                except ValueError as error:
+                    bookmark.rejected += 1
+                    problem = _describe(error)
+        stamp = "" if unreadable else log.stamp  # with no stamp it is tried again
+        self._files[log] = (*name, stamp, claim, saved, bookmark.rejected, unreadable, problem)
+
+    def _at_bookmark(self, offset: int) -> None:
+        early = self._first_commit_at is not None and time.monotonic() > self._first_commit_at
+        if early or len(self._batch) > ROWS_PER_COMMIT:
+            self._commit()
+        self._on_progress(self._done + offset, self._total)
+
+    def _commit(self) -> None:
+        with writing():
+            self._batch.write()
+            statement = "REPLACE INTO log_file VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
+            db.cursor().executemany(statement, self._files.values())
+        self._files.clear()
+        self._first_commit_at = None
+
+
+def _records(log: Log, bookmark: Bookmark) -> Iterator[Record | Exception | None]:
+    try:
+        if log.problem:
+            raise OSError(log.problem)
+        yield from agents.reader(log.agent).read(Path(log.path), bookmark)
+    except Exception as error:  # whatever is wrong with one log, the others are still read
+        yield error
+
+
+def _changed(logs: list[Log]) -> list[Log]:
+    known = set(db.execute_sql("SELECT agent, path, stamp FROM log_file WHERE stamp != ''"))
+    return [log for log in logs if (log.agent, os.fsencode(log.path), log.stamp) not in known]
+
+
+def _row_counts() -> tuple[int, int]:
+    return Request.select(fn.MAX(Request.id)).scalar() or 0, Task.select().count()
+
+
+def _problem_counts() -> tuple[int, int]:
+    found = problems()
+    return sum(row.rejected_lines for row in found), sum(row.unreadable for row in found)
+
+
+def _describe(error: Exception) -> str:
+    return clip(scrub(getattr(error, "strerror", None) or str(error) or type(error).__name__), 200)

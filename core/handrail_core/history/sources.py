@@ -1,0 +1,84 @@
+"""Finding the agents' log files."""
+
+import os
+import stat
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from handrail_core import agents
+
+
+class Root(NamedTuple):
+    agent: str
+    path: Path
+
+
+class Log(NamedTuple):
+    agent: str
+    path: str
+    size: int
+    modified: int  # milliseconds
+    stamp: str  # changes with the content; size too, as Windows can hold a growing file's date
+    problem: str = ""  # why a folder or file could not be looked at
+
+
+def roots(extra_homes: Sequence[str]) -> list[Root]:
+    """The agents' variables speak of this machine, so they do not apply to the further homes."""
+    homes = [(Path.home(), dict(os.environ))]
+    homes += [(Path(os.path.expanduser(home)), {}) for home in extra_homes]
+    return [
+        Root(agent.name, path)
+        for home, env in homes
+        for agent in agents.having("logs")
+        for path in agents.reader(agent.name).roots(home, env)
+    ]
+
+
+def find_logs(extra_homes: Sequence[str]) -> list[Log]:
+    """Newest first, so that a long import shows this week at once."""
+    visited: set[tuple[str, int, int]] = set()
+    logs = {
+        log[:2]: log
+        for agent, path in roots(extra_homes)
+        for log in _walk(agent, str(path), agents.reader(agent).SUFFIXES, visited)
+    }
+    return sorted(logs.values(), key=lambda log: log.modified, reverse=True)
+
+
+def _walk(
+    agent: str, root: str, suffixes: tuple[str, ...], visited: set[tuple[str, int, int]]
+) -> Iterator[Log]:
+    waiting = [root]
+    while waiting:
+        path = waiting.pop()
+        try:
+            status = os.stat(path)
+            key = (agent, status.st_dev, status.st_ino)
+            if stat.S_ISREG(status.st_mode):
+                yield _log(agent, path, status)
+            elif stat.S_ISDIR(status.st_mode) and key not in visited:
+                visited.add(key)  # links are followed, but never in a circle
+                with os.scandir(path) as entries:
+                    waiting += [
+                        entry.path
+                        for entry in entries
+                        if entry.name.endswith(suffixes) or _is_folder(entry)
+                    ]
+        except (FileNotFoundError, NotADirectoryError):
+            continue
+        except OSError as error:
+            yield Log(agent, path, 0, 0, "", error.strerror or str(error))
+
+
+def _is_folder(entry: os.DirEntry[str]) -> bool:
+    return os.path.isdir(entry) if entry.is_symlink() else entry.is_dir()
+
+
+def _log(agent: str, path: str, status: os.stat_result) -> Log:
+    stamp, modified = f"{status.st_size} {status.st_mtime_ns} {status.st_ino}", status.st_mtime_ns
+    if not path.endswith(".jsonl") and os.path.exists(journal := f"{path}-wal"):
+        newest = os.stat(journal)  # a database in use changes only here
+        stamp += f" {newest.st_size} {newest.st_mtime_ns}"
+        modified = max(modified, newest.st_mtime_ns)
+    return Log(agent, path, status.st_size, modified // 1_000_000, stamp)

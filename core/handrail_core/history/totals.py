@@ -1,0 +1,148 @@
+"""Totals for a period, an agent or a project, read from the daily sums."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from datetime import date
+from typing import Any, NamedTuple
+
+from msgspec import Struct
+from peewee import SQL, Node, fn
+
+from handrail_core.history import days
+from handrail_core.store.database import db, opened
+from handrail_core.store.tables import DayCount, DayTable, DayUsage
+
+USAGE_DIMENSIONS = ("agent", "project", "model", "effort", "tier", "kind")
+
+
+class Scope(NamedTuple):
+    since: date | None = None
+    until: date | None = None  # included
+    agent: str | None = None
+    project: str | None = None  # its folder, or that folder's name
+
+
+class Totals(Struct):
+    requests: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cache_read_tokens: int = 0
+    cache_write_tokens: int = 0
+    cost_usd: float | None = 0.0  # of the priced requests; None when there are only unpriced ones
+    unpriced_requests: int = 0
+    unfinished_requests: int = 0  # their logged output is a lower bound
+    tasks: int = 0
+    tool_calls: int = 0
+
+    @property
+    def tokens(self) -> int:
+        return self.prompt_tokens + self.output_tokens
+
+    @property
+    def prompt_tokens(self) -> int:
+        return self.input_tokens + self.cache_read_tokens + self.cache_write_tokens
+
+
+class Count(Struct):
+    name: str
+    count: int
+    failed: int
+
+
+class Summary(Struct):
+    totals: Totals
+    by: dict[str, dict[str, Totals]]  # dimension -> value -> totals, dearest first
+    tools: list[Count]
+    skills: list[Count]
+
+
+@opened()
+def summarize(scope: Scope) -> Summary:
+    """Tasks and tool calls are known by agent and project only."""
+    days.refresh()
+    with db.atomic():  # one snapshot, while an import goes on
+        usage = _usage(scope, USAGE_DIMENSIONS)
+        counts = _counts(scope, ("what", "name", "agent", "project"))
+    by = {name: _grouped(usage, index) for index, name in enumerate(USAGE_DIMENSIONS)}
+    whole = _sum(usage)
+    named: dict[str, dict[str, Count]] = defaultdict(dict)
+    for what, name, agent, project, count, failed in counts:
+        entry = named[what].setdefault(name, Count(name, 0, 0))
+        entry.count, entry.failed = entry.count + count, entry.failed + failed
+        for totals in (whole, by["agent"][agent], by["project"][project]):
+            totals.tasks += count * (what == "task")
+            totals.tool_calls += count * (what == "tool")
+    ranked = {name: dict(sorted(group.items(), key=_dearest)) for name, group in by.items()}
+    return Summary(whole, ranked, _commonest(named["tool"]), _commonest(named["skill"]))
+
+
+@opened()
+def by_day(scope: Scope) -> dict[date, Totals]:
+    """Days with any activity, in order. Tool calls are left out."""
+    days.refresh()
+    with db.atomic():
+        found = _grouped(_usage(scope, ("day",)), 0)
+        for day, count, _ in _counts(scope, ("day",), DayCount.what == "task"):
+            found[day].tasks = count
+    return {date.fromisoformat(day): found[day] for day in sorted(found)}
+
+
+def in_project(column: Any, project: str) -> Node:
+    """Matches the whole folder, or its last part as either kind of system spells it."""
+    last_part = fn.substr(column, -len(project) - 1).in_([f"/{project}", f"\\{project}"])
+    return (column == project) | last_part  # type: ignore[no-any-return]
+
+
+def _usage(scope: Scope, by: Sequence[str]) -> list[Any]:
+    sums = "requests input output cache_read cache_write cost unpriced unfinished"
+    return _select(DayUsage, scope, by, sums.split())
+
+
+def _counts(scope: Scope, by: Sequence[str], *conditions: Node) -> list[Any]:
+    return _select(DayCount, scope, by, ("count", "failed"), *conditions)
+
+
+def _select(
+    table: type[DayTable], scope: Scope, by: Sequence[str], sums: Sequence[str], *conditions: Node
+) -> list[Any]:
+    # The unary plus keeps SQLite off the index of days, through which it is five times slower.
+    day = SQL("+day")
+    narrow = scope.since is not None and scope.since == scope.until
+    groups = [day if name == "day" else getattr(table, name) for name in by]
+    query = table.select(*groups, *(fn.SUM(getattr(table, name)) for name in sums))
+    for condition in (
+        *conditions,
+        scope.since and (table.day if narrow else day) >= scope.since.isoformat(),
+        scope.until and (table.day if narrow else day) <= scope.until.isoformat(),
+        None if scope.agent is None else table.agent == scope.agent,
+        None if scope.project is None else in_project(table.project, scope.project),
+    ):
+        if condition is not None:
+            query = query.where(condition)
+    return list(db.execute(query.group_by(*groups)))
+
+
+def _grouped(rows: Iterable[Any], index: int) -> defaultdict[str, Totals]:
+    groups = defaultdict(list)
+    for row in rows:
+        groups[row[index]].append(row)
+    return defaultdict(Totals, {name: _sum(group) for name, group in groups.items()})
+
+
+def _sum(rows: Sequence[Any]) -> Totals:
+    if not rows:
+        return Totals()
+    columns = list(zip(*rows, strict=True))[-8:]
+    totals = Totals(*(sum(filter(None, column)) for column in columns))
+    priced = totals.requests > totals.unpriced_requests
+    totals.cost_usd = round(float(totals.cost_usd or 0), 8) if priced else None
+    return totals
+
+
+def _dearest(entry: tuple[str, Totals]) -> tuple[float, int, str]:
+    name, totals = entry
+    return -(totals.cost_usd or 0), -totals.requests, name
+
+
+def _commonest(counts: dict[str, Count]) -> list[Count]:
+    return sorted(counts.values(), key=lambda entry: (-entry.count, entry.name))

@@ -1,0 +1,87 @@
+"""The statements that write history. Each gives the same result in any order, any number of times.
+
+They are plain SQL for `executemany`, which is twelve times faster than peewee's bulk insert.
+"""
+
+
+def _upsert(table: str, columns: str, conflict: str, *rules: tuple[str, str]) -> str:
+    """Each rule names columns, and the condition under which a new copy's values replace them."""
+    names = columns.split()
+    changes = ", ".join(
+        f"{name} = CASE WHEN {condition} THEN excluded.{name} ELSE {name} END"
+        for group, condition in rules
+        for name in group.split()
+    )
+    return (
+        f"INSERT INTO {table} ({', '.join(names)}) VALUES ({', '.join('?' * len(names))}) "
+        f"ON CONFLICT ({conflict}) DO UPDATE SET {changes} "
+        f"WHERE {' OR '.join(f'({condition})' for _, condition in rules)}"
+    )
+
+
+_EARLIER = ("at", "excluded.at < at")
+_BETTER_CLAIM = "excluded.claim < claim"
+_SIZE = "({0}output, {0}input + {0}cache_read + {0}cache_write, {0}final)"
+
+SESSION = _upsert(
+    "session",
+    "id agent key project at headless",
+    "id",
+    _EARLIER,
+    ("project headless", "excluded.project != '' AND (project = '' OR excluded.at < at)"),
+)
+TASK = _upsert("task", "id session claim at", "id", _EARLIER, ("session claim", _BETTER_CLAIM))
+PROMPT = "INSERT INTO excerpt (task, prompt) VALUES (?, ?) ON CONFLICT DO NOTHING"
+PROGRESS = "UPDATE task SET ended_at = ?2, finished = ?3 WHERE id = ?1 AND ended_at <= ?2"
+ANSWERED = "UPDATE task SET answered_at = ?2 WHERE id = ?1 AND answered_at < ?2"
+ANSWER = """UPDATE excerpt SET answer = ?3
+    WHERE task = ?1 AND ?2 >= (SELECT answered_at FROM task WHERE id = ?1)"""
+REQUEST = _upsert(
+    "request",
+    "key session claim task task_known kind thread at provider model effort tier "
+    "input output cache_read cache_write cache_write_1h reasoning final cost",
+    "key",
+    _EARLIER,
+    ("session claim task task_known kind thread", _BETTER_CLAIM),
+    (
+        "provider model effort tier input output cache_read cache_write cache_write_1h reasoning "
+        "final cost",
+        f"{_SIZE.format('excluded.')} > {_SIZE.format('')}",
+    ),
+)
+TOOL_CALL = _upsert(
+    "tool_call",
+    "key session claim task request thread at name action subject arguments "
+    "failed result_size result error",
+    "key",
+    _EARLIER,
+    ("session claim task thread", _BETTER_CLAIM),
+    ("failed result_size result error", "failed IS NULL AND excluded.failed IS NOT NULL"),
+)
+TOOL_RESULT = """UPDATE tool_call SET failed = ?2, result_size = ?3, result = ?4, error = ?5
+    WHERE key = ?1 AND failed IS NULL"""
+MARK = _upsert(
+    "mark",
+    "key session claim task thread at kind name",
+    "key",
+    _EARLIER,
+    ("session claim task thread", _BETTER_CLAIM),
+)
+PLAN_LIMIT = _upsert(
+    "plan_limit",
+    "agent window_minutes at used_percent resets_at",
+    "agent, window_minutes",
+    ("at used_percent resets_at", "excluded.at > at"),
+)
+
+_OPEN_TASK = """(SELECT id FROM task WHERE session = request.session AND at <= request.at
+    ORDER BY at DESC LIMIT 1)"""
+LINK_TO_TASK = f"""UPDATE request SET task = {_OPEN_TASK}
+    WHERE session = ? AND NOT task_known AND task IS NOT {_OPEN_TASK}"""
+
+# A side call logged with no model, such as a compaction, ran on its conversation's.
+_LAST_MAIN = """FROM request AS main WHERE main.session = request.session AND main.kind = 'main'
+    AND main.at <= request.at"""
+INHERIT_MODEL = f"""UPDATE request
+    SET (provider, model) = (SELECT provider, model {_LAST_MAIN} ORDER BY main.at DESC LIMIT 1)
+    WHERE session = ? AND kind = 'side' AND model = '' AND EXISTS (SELECT 1 {_LAST_MAIN})"""

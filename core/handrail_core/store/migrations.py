@@ -1,0 +1,128 @@
+"""The schema, as numbered steps. A released step never changes; add another after it."""
+
+from collections.abc import Callable
+
+from peewee import SqliteDatabase
+
+
+def m001_history(db: SqliteDatabase) -> None:
+    _run(
+        db,
+        "CREATE TABLE meta (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
+        """CREATE TABLE log_file (
+            agent TEXT NOT NULL, path BLOB NOT NULL, stamp TEXT NOT NULL, claim INTEGER NOT NULL,
+            bookmark BLOB NOT NULL, rejected INTEGER NOT NULL, unreadable INTEGER NOT NULL,
+            problem TEXT NOT NULL, PRIMARY KEY (agent, path)) WITHOUT ROWID""",
+        """CREATE TABLE session (
+            id INTEGER PRIMARY KEY, agent TEXT NOT NULL, key TEXT NOT NULL, project TEXT NOT NULL,
+            at INTEGER NOT NULL, headless INTEGER NOT NULL)""",
+        """CREATE TABLE task (
+            id INTEGER PRIMARY KEY, session INTEGER NOT NULL, claim INTEGER NOT NULL,
+            at INTEGER NOT NULL, ended_at INTEGER NOT NULL DEFAULT 0,
+            finished INTEGER NOT NULL DEFAULT 0, answered_at INTEGER NOT NULL DEFAULT 0)""",
+        "CREATE INDEX task_at ON task (at)",
+        "CREATE INDEX task_session ON task (session, at)",
+        "CREATE INDEX task_elapsed ON task (ended_at - at)",
+        """CREATE TABLE excerpt (
+            task INTEGER PRIMARY KEY, prompt TEXT NOT NULL, answer TEXT NOT NULL DEFAULT '')""",
+        """CREATE TABLE request (
+            id INTEGER PRIMARY KEY, key INTEGER NOT NULL UNIQUE, session INTEGER NOT NULL,
+            claim INTEGER NOT NULL, task INTEGER, task_known INTEGER NOT NULL, kind TEXT NOT NULL,
+            thread TEXT NOT NULL, at INTEGER NOT NULL, provider TEXT NOT NULL, model TEXT NOT NULL,
+            effort TEXT NOT NULL, tier TEXT NOT NULL, input INTEGER NOT NULL,
+            output INTEGER NOT NULL, cache_read INTEGER NOT NULL, cache_write INTEGER NOT NULL,
+            cache_write_1h INTEGER NOT NULL, reasoning INTEGER, final INTEGER NOT NULL,
+            cost REAL)""",
+        "CREATE INDEX request_at ON request (at)",
+        "CREATE INDEX request_session ON request (session)",
+        "CREATE INDEX request_task ON request (task)",
+        """CREATE TABLE tool_call (
+            id INTEGER PRIMARY KEY, key INTEGER NOT NULL UNIQUE, session INTEGER NOT NULL,
+            claim INTEGER NOT NULL, task INTEGER, request INTEGER, thread TEXT NOT NULL,
+            at INTEGER NOT NULL, name TEXT NOT NULL, action TEXT NOT NULL, subject TEXT NOT NULL,
+            arguments INTEGER NOT NULL, failed INTEGER, result_size INTEGER, result INTEGER,
+            error TEXT)""",
+        "CREATE INDEX tool_call_at ON tool_call (at)",
+        "CREATE INDEX tool_call_session ON tool_call (session)",
+        """CREATE TABLE mark (
+            id INTEGER PRIMARY KEY, key INTEGER NOT NULL UNIQUE, session INTEGER NOT NULL,
+            claim INTEGER NOT NULL, task INTEGER, thread TEXT NOT NULL, at INTEGER NOT NULL,
+            kind TEXT NOT NULL, name TEXT NOT NULL)""",
+        "CREATE INDEX mark_at ON mark (at)",
+        "CREATE INDEX mark_session ON mark (session)",
+        """CREATE TABLE plan_limit (
+            agent TEXT NOT NULL, window_minutes INTEGER NOT NULL, at INTEGER NOT NULL,
+            used_percent REAL NOT NULL, resets_at INTEGER, PRIMARY KEY (agent, window_minutes))""",
+    )
+
+
+def m002_daily_totals(db: SqliteDatabase) -> None:
+    _run(
+        db,
+        "CREATE TABLE stale_slot (slot INTEGER PRIMARY KEY)",
+        "CREATE TABLE day (day TEXT PRIMARY KEY, starts INTEGER NOT NULL, ends INTEGER NOT NULL)",
+        """CREATE TABLE day_usage (
+            day TEXT NOT NULL, agent TEXT NOT NULL, project TEXT NOT NULL, model TEXT NOT NULL,
+            effort TEXT NOT NULL, tier TEXT NOT NULL, kind TEXT NOT NULL,
+            requests INTEGER NOT NULL, input INTEGER NOT NULL, output INTEGER NOT NULL,
+            cache_read INTEGER NOT NULL, cache_write INTEGER NOT NULL, cost REAL,
+            unpriced INTEGER NOT NULL, unfinished INTEGER NOT NULL,
+            PRIMARY KEY (agent, project, model, effort, tier, kind, day)) WITHOUT ROWID""",
+        "CREATE INDEX day_usage_day ON day_usage (day)",
+        """CREATE TABLE day_count (
+            day TEXT NOT NULL, agent TEXT NOT NULL, project TEXT NOT NULL, what TEXT NOT NULL,
+            name TEXT NOT NULL, count INTEGER NOT NULL, failed INTEGER NOT NULL,
+            PRIMARY KEY (what, name, agent, project, day)) WITHOUT ROWID""",
+        "CREATE INDEX day_count_day ON day_count (day)",
+    )
+    # Whoever changes a row, its quarter of an hour is noted, and its day is summed again.
+    note = "INSERT INTO stale_slot SELECT at / 900000 FROM {} WHERE {} ON CONFLICT DO NOTHING;"
+    new, old = (
+        f"INSERT INTO stale_slot VALUES ({row}.at / 900000) ON CONFLICT DO NOTHING;"
+        for row in ("new", "old")
+    )
+    summed = ("request", "task", "tool_call", "mark")
+    for table in summed:
+        _run(
+            db,
+            f"CREATE TRIGGER {table}_added AFTER INSERT ON {table} BEGIN {new} END",
+            f"CREATE TRIGGER {table}_removed AFTER DELETE ON {table} BEGIN {old} END",
+            f"CREATE TRIGGER {table}_changed AFTER UPDATE ON {table} BEGIN {old} {new} END",
+        )
+    whole_session = "".join(note.format(table, "session = new.id") for table in summed)
+    _run(
+        db,
+        f"""CREATE TRIGGER session_moved AFTER UPDATE OF project ON session
+            WHEN old.project != new.project BEGIN {whole_session} END""",
+    )
+
+
+def m003_reflections(db: SqliteDatabase) -> None:
+    _run(
+        db,
+        """CREATE TABLE lease (
+            name TEXT PRIMARY KEY, owner TEXT NOT NULL, pid INTEGER NOT NULL,
+            until INTEGER NOT NULL)""",
+        """CREATE TABLE attempt (
+            id TEXT PRIMARY KEY, source TEXT NOT NULL, model TEXT NOT NULL,
+            started_at INTEGER NOT NULL, finished_at INTEGER, status TEXT, category TEXT,
+            tasks INTEGER NOT NULL, input INTEGER, output INTEGER, cost REAL)""",
+        """CREATE TABLE finding (
+            id INTEGER PRIMARY KEY, attempt TEXT NOT NULL, position INTEGER NOT NULL,
+            category TEXT NOT NULL, observation TEXT NOT NULL, evidence TEXT NOT NULL,
+            suggestion TEXT NOT NULL, expected_impact TEXT NOT NULL, confidence TEXT NOT NULL,
+            tasks TEXT NOT NULL, UNIQUE (attempt, position))""",
+        "CREATE TABLE covered (task INTEGER PRIMARY KEY, attempt TEXT NOT NULL)",
+    )
+
+
+MIGRATIONS: list[Callable[[SqliteDatabase], None]] = [
+    m001_history,
+    m002_daily_totals,
+    m003_reflections,
+]
+
+
+def _run(db: SqliteDatabase, *statements: str) -> None:
+    for statement in statements:
+        db.execute_sql(statement)
