@@ -1,0 +1,46 @@
+"""What the tray shows for a given state, as plain values that can be compared."""
+
+from datetime import datetime
+from typing import Literal, NamedTuple
+
+from handrail_core.guard.pause import PAUSE_MINUTES
+from handrail_desktop.controls import TrayState
+
+Action = Literal["open", "reflect", "pause", "login", "quit"]
+
+_UNREADABLE = TrayState("Today: unknown", reflecting=False, paused_until=None, needs_attention=True)
+
+
+class Row(NamedTuple):
+    label: str
+    action: Action | None = None  # a row without one is greyed out
+    checked: bool | None = None
+
+
+class View(NamedTuple):
+    icon: str
+    tooltip: str
+    rows: tuple[Row | None, ...]  # None is a separator
+
+
+def describe(state: TrayState | None, starts_at_login: bool) -> View:
+    state = state or _UNREADABLE
+    icon, remark = "handrail", state.spend_today
+    pause = Row(f"Pause guard for {PAUSE_MINUTES} minutes", "pause")
+    if state.needs_attention:
+        icon, remark = "handrail-attention", "Needs your attention"
+    if state.paused_until is not None:
+        until = f"{datetime.fromtimestamp(state.paused_until / 1000):%H:%M}"
+        icon, remark = "handrail-paused", f"Guard paused until {until}"
+        pause = Row(f"Resume guard (paused until {until})", "pause")
+    rows = (
+        Row(state.spend_today),
+        None,
+        Row("Open", "open"),
+        Row("Reflecting…") if state.reflecting else Row("Reflect now", "reflect"),
+        pause,
+        None,
+        Row("Start at login", "login", checked=starts_at_login),
+        Row("Quit", "quit"),
+    )
+    return View(icon, f"Handrail · {remark}", rows)

@@ -1,0 +1,40 @@
+"""The ways to get a native window on this system, best first."""
+
+import os
+import sys
+from importlib.resources import files
+from importlib.util import find_spec
+from pathlib import Path
+
+_SYSTEM_PYTHON = "/usr/bin/python3"
+_VIEWER = str(Path(__file__).with_name("viewer.py"))
+
+
+def commands() -> list[list[str]]:
+    name = "handrail.ico" if sys.platform == "win32" else "handrail.png"
+    viewer = [_VIEWER, "--icon", str(files("handrail_assets") / "icons" / name)]
+    if sys.platform in ("darwin", "win32"):
+        return [[sys.executable, "-P", *viewer]]
+    found = []
+    spec = find_spec("webview")
+    if spec and spec.origin and os.access(_SYSTEM_PYTHON, os.X_OK):
+        # GTK's bindings have no wheels, so the system's Python runs our pure-Python pywebview.
+        packages = str(Path(spec.origin).parents[1])
+        found.append([_SYSTEM_PYTHON, "-I", *viewer, "--gui", "gtk", "--packages", packages])
+    if find_spec("qtpy"):
+        found.append([sys.executable, "-P", *viewer, "--gui", "qt"])
+    return found
+
+
+def advice() -> str:
+    """How to get the native window, for when none of the commands gave one."""
+    remedies = {
+        "darwin": "reinstall Handrail, which brings its WebKit bindings",
+        "win32": "install Microsoft's WebView2 Runtime",
+    }
+    linux = (
+        "install WebKitGTK (on Debian or Ubuntu: sudo apt install python3-gi gir1.2-webkit2-4.1)"
+        " or Handrail's `qt` extra"
+    )
+    remedy = remedies.get(sys.platform, linux)
+    return f"Opening Handrail in your browser. For a native window, {remedy}."
