@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,7 +15,7 @@ from handrail_core.history.archive import Batch
 from handrail_core.history.prices import PriceTable
 from handrail_core.history.reader import Bookmark
 from handrail_core.history.records import Record
-from handrail_core.history.sources import Log, find_logs
+from handrail_core.history.sources import Log, Root, find_logs, roots
 from handrail_core.scrub import clip, scrub
 from handrail_core.store.database import db, opened, writing
 from handrail_core.store.tables import LogFile, Request, Task
@@ -46,11 +46,14 @@ class Problem(NamedTuple):
 
 
 @opened()
-def sync(on_progress: OnProgress = lambda done, total: None) -> Report:
-    """Waits for an import that is under way."""
+def sync(
+    on_progress: OnProgress = lambda done, total: None, only: Sequence[Root] | None = None
+) -> Report:
+    """Waits for an import that is under way. `only` names the places known to have changed."""
     history = settings.last_good().history
     prices = PriceTable(history.prices)
-    logs = find_logs(history.extra_homes)
+    places = roots(history.extra_homes) if only is None else only
+    logs = find_logs(places)
     if not _changed(logs) and not repricing.is_due(prices):
         return Report(len(logs), 0, 0, 0, *_problem_counts())
     from filelock import FileLock  # slow to load, and most calls find nothing to do
@@ -59,13 +62,21 @@ def sync(on_progress: OnProgress = lambda done, total: None) -> Report:
         db.cache_size = -CACHE_KILOBYTES
         if repricing.is_due(prices):
             repricing.price_all_again(prices)
-        logs = find_logs(history.extra_homes)
+        logs = find_logs(places)
         changed = _changed(logs)
         requests, tasks = _row_counts()
         _Import(prices, on_progress, changed).run()
         now_requests, now_tasks = _row_counts()
     new = (now_requests - requests, now_tasks - tasks)
     return Report(len(logs), len(changed), *new, *_problem_counts())
+
+
+@opened()
+def is_behind() -> bool:
+    """Whether a log or a price has changed. It reads no log and writes nothing."""
+    history = settings.last_good().history
+    logs = find_logs(roots(history.extra_homes))
+    return bool(_changed(logs, retry=False)) or repricing.is_due(PriceTable(history.prices))
 
 
 @opened()
@@ -120,8 +131,7 @@ class _Import:
                 except ValueError as error:
                     bookmark.rejected += 1
                     problem = _describe(error)
-        stamp = "" if unreadable else log.stamp  # with no stamp it is tried again
-        self._files[log] = (*name, stamp, claim, saved, bookmark.rejected, unreadable, problem)
+        self._files[log] = (*name, log.stamp, claim, saved, bookmark.rejected, unreadable, problem)
 
     def _at_bookmark(self, offset: int) -> None:
         early = self._first_commit_at is not None and time.monotonic() > self._first_commit_at
@@ -147,8 +157,9 @@ def _records(log: Log, bookmark: Bookmark) -> Iterator[Record | Exception | None
         yield error
 
 
-def _changed(logs: list[Log]) -> list[Log]:
-    known = set(db.execute_sql("SELECT agent, path, stamp FROM log_file WHERE stamp != ''"))
+def _changed(logs: list[Log], retry: bool = True) -> list[Log]:
+    query = "SELECT agent, path, stamp FROM log_file WHERE NOT (unreadable AND ?)"
+    known = set(db.execute_sql(query, (retry,)))
     return [log for log in logs if (log.agent, os.fsencode(log.path), log.stamp) not in known]
 
 

@@ -19,7 +19,7 @@ def price_all_again(prices: PriceTable) -> None:
         with writing():
             _price(prices, Request.id.between(first, first + _ROWS_AT_ONCE - 1))
             days.refresh()
-    Meta.replace(name="prices", value=prices.version()).execute()
+    Meta.insert(name="prices", value=prices.version()).on_conflict_replace().execute()
 
 
 def price_again(prices: PriceTable, session: int) -> None:

@@ -35,12 +35,12 @@ def roots(extra_homes: Sequence[str]) -> list[Root]:
     ]
 
 
-def find_logs(extra_homes: Sequence[str]) -> list[Log]:
+def find_logs(places: Sequence[Root]) -> list[Log]:
     """Newest first, so that a long import shows this week at once."""
     visited: set[tuple[str, int, int]] = set()
     logs = {
         log[:2]: log
-        for agent, path in roots(extra_homes)
+        for agent, path in places
         for log in _walk(agent, str(path), agents.reader(agent).SUFFIXES, visited)
     }
     return sorted(logs.values(), key=lambda log: log.modified, reverse=True)

@@ -10,7 +10,7 @@ from peewee import SQL, Node, fn
 
 from handrail_core.history import days
 from handrail_core.store.database import db, opened
-from handrail_core.store.tables import DayCount, DayTable, DayUsage
+from handrail_core.store.tables import DayCount, DayTable, DayUsage, Request
 
 USAGE_DIMENSIONS = ("agent", "project", "model", "effort", "tier", "kind")
 
@@ -64,7 +64,7 @@ def summarize(scope: Scope) -> Summary:
         usage = _usage(scope, USAGE_DIMENSIONS)
         counts = _counts(scope, ("what", "name", "agent", "project"))
     by = {name: _grouped(usage, index) for index, name in enumerate(USAGE_DIMENSIONS)}
-    whole = _sum(usage)
+    whole = totals_of(usage)
     named: dict[str, dict[str, Count]] = defaultdict(dict)
     for what, name, agent, project, count, failed in counts:
         entry = named[what].setdefault(name, Count(name, 0, 0))
@@ -126,10 +126,18 @@ def _grouped(rows: Iterable[Any], index: int) -> defaultdict[str, Totals]:
     groups = defaultdict(list)
     for row in rows:
         groups[row[index]].append(row)
-    return defaultdict(Totals, {name: _sum(group) for name, group in groups.items()})
+    return defaultdict(Totals, {name: totals_of(group) for name, group in groups.items()})
 
 
-def _sum(rows: Sequence[Any]) -> Totals:
+def request_sums() -> list[Node]:
+    """What `totals_of` needs from raw requests."""
+    tokens = (Request.input, Request.output, Request.cache_read, Request.cache_write)
+    summed = (*tokens, Request.cost, Request.cost.is_null(), ~Request.final)
+    return [fn.COUNT(Request.id), *map(fn.SUM, summed)]
+
+
+def totals_of(rows: Sequence[Any]) -> Totals:
+    """Adds up rows that end in the first eight fields of `Totals`."""
     if not rows:
         return Totals()
     columns = list(zip(*rows, strict=True))[-8:]

@@ -106,7 +106,7 @@ def m003_reflections(db: SqliteDatabase) -> None:
         """CREATE TABLE attempt (
             id TEXT PRIMARY KEY, source TEXT NOT NULL, model TEXT NOT NULL,
             started_at INTEGER NOT NULL, finished_at INTEGER, status TEXT, category TEXT,
-            tasks INTEGER NOT NULL, input INTEGER, output INTEGER, cost REAL)""",
+            tasks INTEGER NOT NULL, input INTEGER, output INTEGER, cost REAL, retry_at INTEGER)""",
         """CREATE TABLE finding (
             id INTEGER PRIMARY KEY, attempt TEXT NOT NULL, position INTEGER NOT NULL,
             category TEXT NOT NULL, observation TEXT NOT NULL, evidence TEXT NOT NULL,

@@ -200,6 +200,7 @@ class Attempt(Table):
     input = IntegerField(null=True)
     output = IntegerField(null=True)
     cost = FloatField(null=True)
+    retry_at = IntegerField(null=True)  # when the provider said to come back
 
 
 class Finding(Table):

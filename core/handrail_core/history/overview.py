@@ -1,0 +1,84 @@
+"""The Activity report's time line and records, for the window and the command line alike."""
+
+from datetime import date
+
+from msgspec import Struct
+
+from handrail_core import clock
+from handrail_core.history import daily, days, totals
+from handrail_core.history.sessions import within
+from handrail_core.history.totals import Scope
+from handrail_core.store.database import db, opened
+from handrail_core.store.tables import PlanLimit, Session, Task
+
+
+class LongestTask(Struct):
+    session: str
+    project: str
+    at: int
+    elapsed: int
+
+
+class Limit(Struct):
+    agent: str
+    window_minutes: int
+    used_percent: float
+    seen_at: int
+    resets_at: int | None
+
+
+class Timeline(Struct):
+    today: date
+    calendar: list[daily.Day]  # always the last 52 weeks, whatever the period
+    days: list[daily.Day]  # the period's days with any activity
+    peak: daily.Day | None
+    streaks: daily.Streaks  # over all history
+    longest_task: LongestTask | None
+    plan_limits: list[Limit]
+
+
+@opened()
+def timeline(scope: Scope, now: clock.Clock = clock.now) -> Timeline:
+    every_day = totals.by_day(scope._replace(since=None, until=None))
+    today = days.day_of(now())
+    first, last = scope.since or date.min, scope.until or date.max
+    period = {day: sums for day, sums in every_day.items() if first <= day <= last}
+    return Timeline(
+        today,
+        daily.last_weeks(every_day, today),
+        [daily.Day(day, sums) for day, sums in period.items()],
+        daily.peak(period),
+        daily.streaks({day for day, sums in every_day.items() if sums.tasks}, today),
+        _longest_task(scope, min(period), max(period)) if period else None,
+        _plan_limits(scope, now()),
+    )
+
+
+def today(now: clock.Clock = clock.now) -> totals.Totals:
+    day = days.day_of(now())
+    return totals.summarize(Scope(day, day)).totals
+
+
+def _longest_task(scope: Scope, first: date, last: date) -> LongestTask | None:
+    elapsed = Task.ended_at - Task.at
+    started = Task.at + 0  # so that SQLite walks the index of durations, and stops at the first
+    query = (
+        Task.select(Task.session, Session.project, Task.at, elapsed)
+        .join(Session, "CROSS JOIN", on=Session.id == Task.session)
+        .where(elapsed > 0, started >= days.bounds(first)[0], started < days.bounds(last)[1])
+        .order_by(elapsed.desc(), Task.at)
+    )
+    for condition in within(scope):
+        query = query.where(condition)
+    row = db.execute(query.limit(1)).fetchone()
+    return LongestTask(str(row[0]), *row[1:]) if row else None
+
+
+def _plan_limits(scope: Scope, now: int) -> list[Limit]:
+    """A reading from a window that has since ended says nothing of the present."""
+    return [
+        Limit(row.agent, row.window_minutes, row.used_percent, row.at, row.resets_at)
+        for row in PlanLimit.select().order_by(PlanLimit.agent, PlanLimit.window_minutes)
+        if scope.agent in (None, row.agent)
+        and now < (row.resets_at or row.at + row.window_minutes * clock.MINUTE)
+    ]

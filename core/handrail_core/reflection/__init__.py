@@ -1,0 +1,1 @@
+"""A bounded model review of past tasks: select, scrub, bound, ask, accept, record."""

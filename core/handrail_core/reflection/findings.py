@@ -1,0 +1,81 @@
+"""What a finding is, and which of a model's findings are accepted."""
+
+import json
+from collections.abc import Sequence
+from typing import Annotated, Any, Literal, get_args
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from handrail_core.reflection import grounding
+from handrail_core.reflection.providers import CallError
+from handrail_core.scrub import scrub
+
+MOST_FINDINGS = 3
+
+Category = Literal["prompting", "model", "reasoning", "skills", "tools", "workflow"]
+Confidence = Literal["low", "medium", "high"]
+_TEXTS = ("observation", "evidence", "suggestion", "expected_impact")
+
+
+class Finding(BaseModel):
+    model_config = ConfigDict(str_strip_whitespace=True, str_min_length=1, frozen=True)
+
+    category: Category
+    observation: Annotated[str, Field(max_length=240)]
+    evidence: Annotated[str, Field(max_length=400)]
+    suggestion: Annotated[str, Field(max_length=400)]
+    expected_impact: Annotated[str, Field(max_length=200)]
+    confidence: Confidence
+    source_tasks: Annotated[list[str], Field(min_length=1)]
+
+
+def wire_schema(task_ids: list[str]) -> dict[str, Any]:
+    """Only strings, enums and arrays: providers refuse or ignore limits, so `accept` has them."""
+
+    def record(**properties: Any) -> dict[str, Any]:
+        closed = {"required": list(properties), "additionalProperties": False}
+        return {"type": "object", "properties": properties, **closed}
+
+    def one_of(values: Sequence[str]) -> dict[str, Any]:
+        return {"type": "string", "enum": list(values)}
+
+    finding = record(
+        category=one_of(get_args(Category)),
+        **{name: {"type": "string"} for name in _TEXTS},
+        confidence=one_of(get_args(Confidence)),
+        source_tasks={"type": "array", "items": one_of(task_ids)},
+    )
+    return record(findings={"type": "array", "items": finding})
+
+
+def accept(reply: str, message: str, secrets: Sequence[str] = ()) -> list[Finding]:
+    """Each finding is judged alone. If all that were offered fail, the reply is invalid."""
+    try:
+        offered = json.loads(reply)["findings"]
+    except (ValueError, TypeError, KeyError, RecursionError):
+        offered = None
+    if not isinstance(offered, list):
+        raise CallError("invalid_shape")
+    sent = json.loads(message)
+    judged = [_judge(item, sent, secrets) for item in offered[:20]]
+    accepted = {item.observation: item for item in judged if isinstance(item, Finding)}
+    faults = [item for item in judged if isinstance(item, CallError)]
+    if faults and not accepted:
+        raise faults[0]
+    return list(accepted.values())[:MOST_FINDINGS]
+
+
+def _judge(item: object, sent: dict[str, Any], secrets: Sequence[str]) -> Finding | CallError:
+    try:
+        finding = Finding.model_validate(item)
+    except ValidationError:
+        return CallError("invalid_shape")
+    cited = [task for task in sent["tasks"] if task["id"] in finding.source_tasks]
+    if len(cited) < len(set(finding.source_tasks)):
+        return CallError("unknown_source")
+    claims = f"{finding.observation}\n{finding.evidence}"
+    if not grounding.holds(claims, cited, sent) or grounding.promises(finding.expected_impact):
+        return CallError("ungrounded")
+    return finding.model_copy(
+        update={name: scrub(getattr(finding, name), secrets) for name in _TEXTS}
+    )

@@ -1,0 +1,106 @@
+"""Checks that a finding's figures and quotations are in the data that the model was given."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+FEWEST_REQUESTS_TO_COMPARE = 10
+
+# Not the digits inside a name such as t3, gpt-5.4 or calc_v2.
+_FIGURE = re.compile(
+    r"(?<![\w.])(?<![^\W\d]-)(\d{1,3}(?:,\d{3}){1,6}|\d{1,20})(?:\.(\d{1,9}))?"
+    r"( ?(?:[kKMB]|thousand|million|billion)\b)?( ?(?:%|percent))?"
+)
+_QUOTATION = re.compile(r'["“]([^"“”]+)["”]|(?<!\w)[\'‘]([^\'‘’]+)[\'’](?!\w)')
+_SCALES = {"k": 1e3, "t": 1e3, "m": 1e6, "b": 1e9}
+_PROMISE = re.compile(r"[$€£] ?\d|\d ?(?:%|percent|dollars?|cents?|usd)", re.IGNORECASE)
+
+
+def holds(claims: str, cited: list[dict[str, Any]], sent: dict[str, Any]) -> bool:
+    totals = {name: value for name, value in sent.items() if name != "tasks"}
+    leaves = list(_leaves([cited, totals]))
+    texts = [_plain(text) for pair in leaves for text in pair if isinstance(text, str)]
+    if not all(_is_quoted(match[1] or match[2], texts) for match in _QUOTATION.finditer(claims)):
+        return False
+    models = _requests_per_model(sent)
+    for name in sorted(models, key=len, reverse=True):
+        models[name] = models[name] if name in claims else -1
+        claims = claims.replace(name, " ")
+    compared = [requests for requests in models.values() if requests >= 0]
+    if len(compared) > 1 and min(compared) < FEWEST_REQUESTS_TO_COMPARE:
+        return False
+    known = _figures(leaves) | {
+        (count, "") for count in (*range(len(cited) + 1), len(sent["tasks"]))
+    }
+    return all(_is_known(match, known) for match in _FIGURE.finditer(claims))
+
+
+def promises(impact: str) -> bool:
+    """Nobody measured a saving that lies in the future."""
+    return bool(_PROMISE.search(impact))
+
+
+def _leaves(value: Any, name: str = "") -> Iterator[tuple[str, Any]]:
+    if isinstance(value, dict):
+        for key, inner in value.items():
+            yield key, None
+            yield from _leaves(inner, key)
+    elif isinstance(value, list):
+        for inner in value:
+            yield from _leaves(inner, name)
+    else:
+        yield name, value
+
+
+def _figures(leaves: list[tuple[str, Any]]) -> set[tuple[float, str]]:
+    """Each with its unit, so that a count of calls cannot pass for dollars or for a rate."""
+    known: set[tuple[float, str]] = set()
+    for name, value in leaves:
+        if isinstance(value, int | float) and not isinstance(value, bool):
+            known.add((value, "%" if name.endswith("percent") else "$" * name.endswith("usd")))
+        elif value is None:
+            known |= {(int(digits), "") for digits in re.findall(r"_(\d+)_days", name)}
+        elif isinstance(value, str):
+            known |= {(_read(match)[0], _unit(match)) for match in _FIGURE.finditer(value)}
+    return known
+
+
+def _is_known(figure: re.Match[str], known: set[tuple[float, str]]) -> bool:
+    value, step = _read(figure)
+    unit = _unit(figure)
+    return any(
+        abs(value - candidate) <= min(step / 2, candidate * 0.35) + 1e-9
+        for candidate, its_unit in known
+        if its_unit == unit or (its_unit == "$" and not unit and figure[2])
+    )
+
+
+def _read(figure: re.Match[str]) -> tuple[float, float]:
+    """Its value, and the step that it may have been rounded to."""
+    whole, decimals = figure[1].replace(",", ""), figure[2] or ""
+    scale = _SCALES[figure[3].strip()[0].lower()] if figure[3] else 1
+    zeros = (
+        0
+        if decimals or len(whole) < 4
+        else min(len(whole) - len(whole.rstrip("0")), len(whole) - 2)
+    )
+    return float(f"{whole}.{decimals}0") * scale, 10.0 ** (zeros - len(decimals)) * scale
+
+
+def _unit(figure: re.Match[str]) -> str:
+    return "%" if figure[4] else "$" * figure.string.endswith("$", 0, figure.start())
+
+
+def _is_quoted(quotation: str, texts: list[str]) -> bool:
+    parts = [part.strip(" .,;:!?") for part in re.split(r"…|\.\.\.", _plain(quotation))]
+    return any(all(part in text for part in parts) for text in texts)
+
+
+def _plain(text: str) -> str:
+    return " ".join(text.replace("\u200b", "").replace("’", "'").casefold().split())
+
+
+def _requests_per_model(sent: dict[str, Any]) -> dict[str, int]:
+    seen = {model: 0 for task in sent["tasks"] for model in task.get("models", ())}
+    month = sent.get("models_last_30_days", {})
+    return seen | {model: usage["requests"] for model, usage in month.items() if model}

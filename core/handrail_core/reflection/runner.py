@@ -1,0 +1,108 @@
+"""One reflection, from the backlog to the record."""
+
+import asyncio
+import threading
+from typing import Literal, NamedTuple, cast
+
+import httpx
+
+from handrail_core import clock, settings
+from handrail_core.errors import SettingsError
+from handrail_core.reflection import findings, lease, model, payload, providers, record, schedule
+from handrail_core.reflection.providers import FAILURES, CallError, Reply
+from handrail_core.wording import counted
+
+HOSTED_SECONDS = 90
+LOCAL_SECONDS = 300
+_WATCH_SECONDS = 0.1
+
+Status = Literal[
+    "success",
+    "caught_up",
+    "not_due",
+    "invalid",
+    "provider_error",
+    "aborted",
+    "busy",
+    "not_configured",
+]
+
+
+class Outcome(NamedTuple):
+    status: Status
+    message: str
+    findings: int = 0
+    tasks: int = 0
+    category: str | None = None
+
+
+def reflect(
+    stop: threading.Event, scheduled: bool = False, now: clock.Clock = clock.now
+) -> Outcome:
+    """Setting `stop` ends the call as `aborted`. Only a `scheduled` run obeys the cadence."""
+    try:
+        endpoint = model.endpoint()
+    except SettingsError as error:
+        return Outcome("not_configured", str(error))
+    with lease.held(now) as held:
+        if held is None:
+            return Outcome("busy", "Another process is reflecting. Try again in two minutes.")
+        record.close_orphans(now(), holding=True)
+        if scheduled and not schedule.allows(now()):  # a rival may have just finished
+            return Outcome("not_due", "No reflection is due.")
+        if (sent := payload.build(now(), [endpoint.key])) is None:
+            return Outcome("caught_up", "Nothing new to reflect on.")
+        attempt = record.start(endpoint, sent, now())
+        reply, accepted = _accept(asyncio.run(_ask(attempt, held, stop, now)), attempt)
+        failure = record.finish(attempt, reply, accepted, held, now())
+    if failure:
+        status, message = FAILURES[failure.category]
+        return Outcome(cast(Status, status), message, category=failure.category)
+    tasks = len(sent.tasks)
+    summary = f"{counted(len(accepted), 'finding')} from {counted(tasks, 'task')}."
+    return Outcome("success", summary, len(accepted), tasks)
+
+
+def _accept(reply: Reply, attempt: record.Started) -> tuple[Reply, list[findings.Finding]]:
+    if reply.failure:
+        return reply, []
+    try:
+        return reply, findings.accept(reply.text, attempt.payload.message, [attempt.endpoint.key])
+    except CallError as failure:
+        return reply._replace(failure=failure), []
+
+
+async def _ask(
+    attempt: record.Started, held: lease.Lease, stop: threading.Event, now: clock.Clock
+) -> Reply:
+    endpoint = attempt.endpoint
+    default = LOCAL_SECONDS if endpoint.is_local else HOSTED_SECONDS
+    seconds = settings.last_good().reflection.timeout_seconds or default
+    # httpx times each read apart, so the deadline is ours. A proxy never sees a local call.
+    async with httpx.AsyncClient(timeout=None, trust_env=not endpoint.is_local) as client:
+        provider = providers.get(endpoint.provider)
+        call = asyncio.create_task(provider.ask(client, endpoint, attempt.payload))
+        try:
+            async with asyncio.timeout(seconds):
+                await _stand_by(call, held, stop, now)
+            return call.result()
+        except TimeoutError:
+            return Reply(failure=CallError("timeout"))
+        except CallError as failure:
+            return Reply(failure=failure)
+        finally:
+            call.cancel()
+
+
+async def _stand_by(
+    call: "asyncio.Task[Reply]", held: lease.Lease, stop: threading.Event, now: clock.Clock
+) -> None:
+    renewed = now()
+    while not call.done():
+        if stop.is_set():
+            raise CallError("stopped")
+        if abs(now() - renewed) >= lease.HEARTBEAT:
+            if not held.renew():
+                raise CallError("lease_lost")
+            renewed = now()
+        await asyncio.wait([call], timeout=_WATCH_SECONDS)
