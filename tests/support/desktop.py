@@ -18,6 +18,7 @@ PROGRAMS = ("Xvfb", "dbus-daemon", "openbox", "xfce4-panel", "dunst", "xdotool",
 PANEL_HEIGHT = 32
 TEAL, GREY = (15, 118, 110), (100, 116, 139)  # the icon: guarding, and paused
 MENU_AREA = (0, PANEL_HEIGHT, 400, 260)
+NOTIFICATION_AREA = (1100, PANEL_HEIGHT, 1600, 300)
 
 _PANEL = f"""<?xml version="1.0" encoding="UTF-8"?>
 <channel name="xfce4-panel" version="1.0">
@@ -37,6 +38,16 @@ _PANEL = f"""<?xml version="1.0" encoding="UTF-8"?>
   </property>
 </channel>
 """
+_NOTIFICATIONS = """[global]
+font = DejaVu Sans 11
+width = 480
+icon_position = off
+[urgency_normal]
+background = "#ffffff"
+foreground = "#000000"
+timeout = 0
+"""
+_READ_GREY_TEXT = ("-c", "thresholding_method=2", "-c", "thresholding_kfactor=0.15")
 _WEBKIT = "import gi; gi.require_version('WebKit2', '4.1')"
 
 
@@ -74,7 +85,8 @@ class Desktop:
         bus = ("--session", "--nofork", "--print-address", f"--address=unix:path={runtime}/bus")
         monkeypatch.setenv("DBUS_SESSION_BUS_ADDRESS", self._first_line("dbus-daemon", *bus))
         self.start("openbox")
-        self.start("dunst")
+        (runtime / "dunstrc").write_text(_NOTIFICATIONS)
+        self.start("dunst", "-config", runtime / "dunstrc")
 
     def log_out(self):
         for process in self._started[::-1]:
@@ -114,7 +126,7 @@ class Desktop:
         picture = ImageOps.scale(self.screenshot(area).convert("L"), zoom, Image.Resampling.LANCZOS)
         picture.save(image := io.BytesIO(), "BMP")
         table = subprocess.run(
-            ["tesseract", "-", "-", "--psm", "11", "tsv"],
+            ["tesseract", "-", "-", "--psm", "11", *_READ_GREY_TEXT, "tsv"],
             input=image.getvalue(),
             env=os.environ | {"OMP_THREAD_LIMIT": "1"},
             capture_output=True,

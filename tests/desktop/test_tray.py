@@ -1,0 +1,116 @@
+"""The tray's life around a real session bus. test_desktop.py clicks its menu."""
+
+import sys
+import threading
+
+import pytest
+
+from handrail_core.errors import HandrailError
+from handrail_desktop import tray
+from handrail_desktop.controls import TrayState
+from support.desktop import GREY, MENU_AREA, NOTIFICATION_AREA, desktop
+from support.program import wait_for
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="drives the Linux backend")
+
+
+class Controls:
+    def __init__(self):
+        self.state = TrayState("Today: $4.20", False, None, False)
+        self.reads = 0
+
+    def tray_state(self):
+        self.reads += 1
+        if isinstance(self.state, Exception):
+            raise self.state
+        return self.state
+
+    def reflect_now(self):
+        raise HandrailError("Choose a model <first> & retry.")
+
+    open_window = toggle_pause = quit = reflect_now
+
+
+@pytest.fixture
+def screen(home, monkeypatch):
+    with desktop(home, monkeypatch) as session:
+        yield session
+
+
+@pytest.fixture
+def running():
+    """Starts a tray, and checks at the end that it ran until it was stopped."""
+    controls = Controls()
+    icon = tray.Tray(controls)
+    thread = threading.Thread(target=icon.run)
+
+    def start():
+        thread.start()
+        wait_for(lambda: controls.reads)
+        return icon, controls
+
+    yield start
+    was_alive = thread.is_alive()
+    icon.stop()
+    thread.join(30)
+    assert was_alive
+    assert not thread.is_alive()
+
+
+@pytest.mark.parametrize("name", ["DISPLAY", "WAYLAND_DISPLAY"])
+def test_it_is_available_only_with_a_display(name, monkeypatch):
+    assert not tray.available()
+    monkeypatch.setenv(name, "any")
+    assert tray.available()
+
+
+def test_stop_before_run():
+    icon = tray.Tray(Controls())
+    icon.stop()
+    thread = threading.Thread(target=icon.run, daemon=True)
+    thread.start()
+    thread.join(30)
+    assert not thread.is_alive()
+
+
+@pytest.mark.parametrize("address", ["", "unix:path={home}/gone", "autolaunch:", "nonsense"])
+def test_it_runs_without_a_session_bus(address, running, home, monkeypatch, caplog):
+    monkeypatch.setenv("DBUS_SESSION_BUS_ADDRESS", address.format(home=home))
+    icon, controls = running()
+    icon.notify("Title", "Text")
+    icon.refresh()
+    wait_for(lambda: controls.reads == 2)
+    assert [record.levelname for record in caplog.records] == ["WARNING"]
+    assert "handrail open" in caplog.text
+
+
+def test_the_icon_follows_the_state_and_outlives_panel_and_bus(screen, running):
+    icon, controls = running()
+    panel = screen.start_panel()
+    wait_for(screen.icon)
+    screen.end(panel)
+    wait_for(lambda: not screen.icon())
+
+    controls.state = TrayState("Today: $4.20", True, 13 * 3_600_000 + 45 * 60_000, False)
+    icon.refresh()
+    screen.start_panel()
+    wait_for(lambda: screen.icon(GREY))
+    screen.open_menu()
+    for text in ("$4.20", "Reflecting", "paused until 13:45"):
+        screen.find(text, MENU_AREA)
+
+    screen.log_out()
+    controls.state, reads = controls.state._replace(paused_until=None), controls.reads
+    icon.refresh()
+    icon.refresh()
+    wait_for(lambda: controls.reads == reads + 2)
+
+
+def test_failures_are_shown_and_leave_the_menu_working(screen, running):
+    screen.start_panel()
+    _, controls = running()
+    controls.state = OSError("disk gone")
+    screen.choose("Reflect now")
+    screen.find("<first> & retry", NOTIFICATION_AREA)
+    screen.open_menu()
+    screen.find("Today: unknown", MENU_AREA)

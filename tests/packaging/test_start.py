@@ -1,0 +1,118 @@
+"""packaging/start in a fresh checkout, with nothing on the PATH but what each test puts there."""
+
+import json
+import os
+import shutil
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from support.install import UV, copy_checkout, run, use_downloaded_wheels
+from support.program import Handrail, wait_for
+
+BASE_PYTHON = Path(sys._base_executable).resolve()
+
+
+@pytest.fixture
+def checkout(home, monkeypatch):
+    use_downloaded_wheels(home, monkeypatch)
+    (home / "bin").mkdir()
+    (home / "bin" / "python3").symlink_to(BASE_PYTHON)
+    (home / "bin" / "git").symlink_to(shutil.which("git"))
+    monkeypatch.setenv("PATH", str(home / "bin"))
+    return copy_checkout(home / "my códe" / "handrail")
+
+
+@pytest.fixture
+def start(checkout):
+    program = Handrail([checkout / "packaging" / "start"])
+    yield program
+    program.end_all()
+
+
+@pytest.fixture
+def with_uv(home, checkout):
+    (home / "bin" / "uv").symlink_to(UV)
+
+
+def installed(checkout, package):
+    return [path.name for path in checkout.glob(f".venv/lib/*/site-packages/{package}-*-info")]
+
+
+@pytest.mark.parametrize("installer", ["pip", "uv"])
+def test_the_first_run_sets_up_and_the_next_does_not(installer, start, checkout, home, request):
+    if installer == "uv":
+        request.getfixturevalue("with_uv")
+    work = home / "work"
+    run("git", "init", work)
+    (work / "notes.txt").write_text("only here")
+    (work / "click.py").write_text("raise SystemExit('imported from the working folder')")
+
+    first = start.run("check", "rm notes.txt", "--json", cwd=work)
+
+    assert json.loads(first.stdout)["verdict"] != "pass"  # so it ran in the caller's folder
+    assert f"with {installer}" in first.stderr
+    assert list(checkout.glob(".venv/lib/*/site-packages/litestar/__pycache__/app.*.pyc"))
+    assert list(checkout.glob("desktop/handrail_desktop/tray/__pycache__/menu.*.pyc"))
+    assert start.run("--version").stderr == ""
+    assert start.run("no-such-command", check=False).returncode == 2
+
+
+def test_changed_pins_are_obeyed_and_a_failed_update_is_tried_again(start, checkout, with_uv):
+    start.run("--version")
+    pins = checkout / "constraints.txt"
+    good = pins.read_text()
+    pins.write_text(good + "click==0.0.1\n")
+
+    for _ in range(2):
+        failed = start.run("--version", check=False)
+        assert (failed.returncode, failed.stdout) == (1, "")
+        assert "click" in failed.stderr
+        assert failed.stderr.endswith("then try again.\n")
+        assert installed(checkout, "click")  # what worked before is left in place
+
+    pins.write_text(good)
+    start.run("--version")
+
+
+def test_a_new_dependency_is_installed(start, checkout, with_uv):
+    start.run("--version")
+    assert not installed(checkout, "editables")
+    project = checkout / "pyproject.toml"
+    project.write_text(project.read_text().replace('    "click', '    "editables",\n    "click'))
+    start.run("--version")
+    assert installed(checkout, "editables")
+
+
+def test_an_interrupted_set_up_is_redone_once_by_rival_starts(start, checkout, with_uv):
+    first = start.spawn("--version", start_new_session=True)
+    wait_for(lambda: installed(checkout, "click"), seconds=120)
+    os.killpg(first.pid, signal.SIGKILL)
+    assert first.wait() == -signal.SIGKILL
+    shutil.rmtree(next(checkout.glob(".venv/lib/*/site-packages/click")), ignore_errors=True)
+
+    rivals = [start.spawn("--version", stderr=subprocess.PIPE) for _ in range(3)]
+
+    outputs = [rival.communicate(timeout=200) for rival in rivals]
+    assert all("version" in out for out, _ in outputs), outputs
+    assert sum("Setting up" in err for _, err in outputs) == 1
+
+
+def test_a_moved_checkout_still_starts(start, checkout, with_uv):
+    start.run("--version")
+    moved = checkout.rename(checkout.with_name("moved"))
+    assert "version" in run(moved / "packaging" / "start", "--version").stdout
+
+
+def test_a_python_without_ensurepip_names_the_package_to_install(checkout):
+    as_on_debian = (
+        "import runpy, sys; sys.modules['ensurepip'] = None; sys.path.insert(0, 'packaging');"
+        "runpy.run_path('packaging/start')"
+    )
+    result = Handrail([BASE_PYTHON, "-c", as_on_debian]).run(check=False, cwd=checkout)
+    assert result.returncode == 1
+    assert f"sudo apt install python3.{sys.version_info.minor}-venv" in result.stderr
+    assert not (checkout / ".venv").exists()
