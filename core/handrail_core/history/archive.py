@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from functools import lru_cache
 from typing import Any
 
-from handrail_core.history import days, records, repricing, upserts
+from handrail_core.history import days, past_reflections, records, repricing, upserts
 from handrail_core.history.prices import PriceTable
 from handrail_core.scrub import clip, scrub
 from handrail_core.store.database import db, writing
@@ -35,6 +35,7 @@ class Batch:
     def __init__(self, prices: PriceTable) -> None:
         self._prices = prices
         self._agent, self._claim = "", 0
+        self._source = 0  # keeps apart the copies in two logs, whose claims may be equal
         self._id: Callable[[str], int] = lambda key: identity(self._agent, key)
         self._adders: dict[type, Callable[[Any], None]] = {
             records.Session: self._add_session,
@@ -45,12 +46,13 @@ class Batch:
             records.ToolResult: self._add_result,
             records.Mark: self._add_mark,
             records.PlanLimit: self._add_limit,
+            records.PastReflection: self._add_reflection,
         }
         self._clear()
 
     def start_source(self, agent: str, claim: int) -> None:
         """`claim` is when the log was first seen: an original is older than its forks."""
-        self._agent, self._claim = agent, claim
+        self._agent, self._claim, self._source = agent, claim, self._source + 1
         self._id = lru_cache(256)(lambda key: identity(agent, key))
 
     def add(self, record: records.Record) -> None:
@@ -91,7 +93,8 @@ class Batch:
 
     def _clear(self) -> None:
         plain = (upserts.SESSION, upserts.TASK, upserts.PROMPT, upserts.TOOL_RESULT, upserts.MARK)
-        self._rows: dict[str, list[Row]] = {statement: [] for statement in plain}
+        later = (upserts.CALLER, *past_reflections.STATEMENTS)
+        self._rows: dict[str, list[Row]] = {statement: [] for statement in plain + later}
         self._sessions: dict[int, Row] = {}  # all that are named, whether or not they are described
         self._requests: dict[tuple[int, int], tuple[Row, records.Request]] = {}
         self._calls: dict[tuple[int, int], list[Any]] = {}
@@ -114,12 +117,14 @@ class Batch:
         counts = (new.input, new.output, new.cache_read, new.cache_write, new.cache_write_1h)
         if min(counts) < 0 or max(counts) > _MOST_TOKENS or abs(new.reasoning or 0) > _MOST_TOKENS:
             raise ValueError("an impossible token count")
-        key = (self._id(new.key), self._claim)
+        key = (self._id(new.key), self._source)
+        for call in new.calls:
+            self._link_call(self._id(call), key[0])
         # A response is logged once per block; pricing and writing it once halves the work.
         if seen := self._requests.get(key):
             place, old = seen
             new.at = old.at = min(new.at, old.at)
-            if new.output >= old.output and new.final >= old.final:
+            if new.output >= old.output and new.final >= old.final and not new.share_of:
                 self._requests[key] = (place, new)
                 return
             key = (key[0], -len(self._requests))  # let the statement choose between them
@@ -132,7 +137,7 @@ class Batch:
             *place,
             *(row.kind, row.thread, row.at, row.provider, row.model, row.effort, row.tier),
             *(row.input, row.output, row.cache_read, row.cache_write, row.cache_write_1h),
-            *(row.reasoning, row.final, self._prices.cost(row)),
+            *(row.reasoning, row.final, row.share_of, self._prices.cost(row)),
         )
 
     def _add_task(self, task: records.Task) -> None:
@@ -150,7 +155,7 @@ class Batch:
     def _add_call(self, call: records.ToolCall) -> None:
         place = self._place(call)
         self._calls.setdefault(
-            (place[0], self._claim),
+            (place[0], self._source),
             [
                 *place,
                 self._id(call.task) if call.task else None,
@@ -160,11 +165,17 @@ class Batch:
             ],
         )
 
+    def _link_call(self, key: int, request: int) -> None:
+        if call := self._calls.get((key, self._source)):
+            call[4] = request
+        else:
+            self._rows[upserts.CALLER].append((key, request))
+
     def _add_result(self, result: records.ToolResult) -> None:
         key = self._id(result.call)
         error = _ERROR_CLASSES.search(result.error[:1000].lower()) if result.failed else None
         outcome = (result.failed, result.size, result.content, error and error.lastgroup)
-        if call := self._calls.get((key, self._claim)):
+        if call := self._calls.get((key, self._source)):
             call[-4:] = outcome
         else:
             self._rows[upserts.TOOL_RESULT].append((key, *outcome))
@@ -181,6 +192,11 @@ class Batch:
         if key not in self._limits or limit.at > self._limits[key][2]:
             resets_at = limit.resets_at if (limit.resets_at or 0) in _TIMES else None
             self._limits[key] = (*key, limit.at, limit.used_percent, resets_at)
+
+    def _add_reflection(self, reflection: records.PastReflection) -> None:
+        cost = self._prices.cost(reflection.usage) if reflection.usage else None
+        for statement, row in past_reflections.rows(reflection, self._agent, cost):
+            self._rows[statement].append(row)
 
 
 def _subject(text: str) -> str:

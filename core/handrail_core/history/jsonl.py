@@ -63,7 +63,7 @@ class LineFormat(Generic[Line, State]):
             if not whole and size == _PIECE:
                 text, size, whole = _long_line(file, offset)
             try:
-                yield from self._interpret(self._parse(text), state, path)
+                yield from self._interpret(parse(self._decode, text), state, path)
             except (ValueError, TypeError, OverflowError, RecursionError) as error:
                 if not whole:
                     break  # still being written
@@ -78,15 +78,16 @@ class LineFormat(Generic[Line, State]):
         bookmark.offset, bookmark.state = offset, msgspec.msgpack.encode(state)
         yield None
 
-    def _parse(self, text: bytes) -> Line:
-        try:
-            return self._decode(text)
-        except msgspec.ValidationError:
-            raise
-        except ValueError:
-            # An emoji cut in half is logged as a lone surrogate, which only `json` accepts.
-            mended = json.dumps(json.loads(text.decode("utf-8-sig", "replace")), ensure_ascii=False)
-            return self._decode(mended.encode(errors="replace"))
+
+def parse(decode: Callable[[bytes], Line], text: bytes) -> Line:
+    try:
+        return decode(text)
+    except msgspec.ValidationError:
+        raise
+    except ValueError:
+        # An emoji cut in half is logged as a lone surrogate, which only `json` accepts.
+        mended = json.dumps(json.loads(text.decode("utf-8-sig", "replace")), ensure_ascii=False)
+        return decode(mended.encode(errors="replace"))
 
 
 def milliseconds(timestamp: str) -> int:

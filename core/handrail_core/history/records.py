@@ -25,7 +25,11 @@ class Session(Struct, gc=False):
 
 
 class Request(Struct, gc=False):
-    """One model response that used tokens. The four buckets do not overlap."""
+    """One model response that used tokens. The four buckets do not overlap.
+
+    Of one key's copies, the counts kept are those with the largest `share_of`, then `output`.
+    Given again as a side call, it stays one.
+    """
 
     key: str
     session: str
@@ -45,6 +49,8 @@ class Request(Struct, gc=False):
     task: str | None = None  # if None, the task of its session that was open at the time
     final: bool = True  # False while the logged output may be only a lower bound
     copied: bool = False  # known to be replayed from another session
+    calls: tuple[str, ...] = ()  # keys of its tool calls that were given before it, unlinked
+    share_of: int = 0  # if set, the counts are an even share of a total over this many requests
 
 
 class Task(Struct, gc=False):
@@ -112,12 +118,47 @@ class PlanLimit(Struct, gc=False):
     resets_at: int | None = None
 
 
+class PastFinding(Struct):
+    category: str
+    observation: str
+    evidence: str
+    suggestion: str
+    expected_impact: str
+    confidence: str
+    tasks: list[str]
+
+
+class PastReflection(Struct):
+    """A finished reflection that the agent's own logs hold."""
+
+    key: str
+    at: int
+    finished_at: int
+    model: str
+    status: str
+    category: str | None  # why it failed
+    tasks: list[str]  # that it saw; a success covers them
+    findings: list[PastFinding]
+    usage: Request | None  # for the attempt's own record; it is also given as a request
+
+
 class Rejected(NamedTuple):
     """A line or row that could not be read. It is counted and shown."""
 
     reason: str
 
 
-Record = Session | Request | Task | Progress | ToolCall | ToolResult | Mark | PlanLimit | Rejected
+Record = (
+    Session
+    | Request
+    | Task
+    | Progress
+    | ToolCall
+    | ToolResult
+    | Mark
+    | PlanLimit
+    | PastReflection
+    | Rejected
+)
 
 fingerprint = zlib.crc32

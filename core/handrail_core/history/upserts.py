@@ -21,7 +21,7 @@ def _upsert(table: str, columns: str, conflict: str, *rules: tuple[str, str]) ->
 
 _EARLIER = ("at", "excluded.at < at")
 _BETTER_CLAIM = "excluded.claim < claim"
-_SIZE = "({0}output, {0}input + {0}cache_read + {0}cache_write, {0}final)"
+_SIZE = "({0}share_of, {0}output, {0}input + {0}cache_read + {0}cache_write, {0}final)"
 
 SESSION = _upsert(
     "session",
@@ -39,13 +39,14 @@ ANSWER = """UPDATE excerpt SET answer = ?3
 REQUEST = _upsert(
     "request",
     "key session claim task task_known kind thread at provider model effort tier "
-    "input output cache_read cache_write cache_write_1h reasoning final cost",
+    "input output cache_read cache_write cache_write_1h reasoning final share_of cost",
     "key",
     _EARLIER,
-    ("session claim task task_known kind thread", _BETTER_CLAIM),
+    ("session claim task task_known thread", _BETTER_CLAIM),
+    ("kind", f"kind != 'side' AND (excluded.kind = 'side' OR {_BETTER_CLAIM})"),
     (
         "provider model effort tier input output cache_read cache_write cache_write_1h reasoning "
-        "final cost",
+        "final share_of cost",
         f"{_SIZE.format('excluded.')} > {_SIZE.format('')}",
     ),
 )
@@ -56,10 +57,12 @@ TOOL_CALL = _upsert(
     "key",
     _EARLIER,
     ("session claim task thread", _BETTER_CLAIM),
+    ("request", "request IS NULL AND excluded.request IS NOT NULL"),
     ("failed result_size result error", "failed IS NULL AND excluded.failed IS NOT NULL"),
 )
 TOOL_RESULT = """UPDATE tool_call SET failed = ?2, result_size = ?3, result = ?4, error = ?5
     WHERE key = ?1 AND failed IS NULL"""
+CALLER = "UPDATE tool_call SET request = ?2 WHERE key = ?1 AND request IS NULL"
 MARK = _upsert(
     "mark",
     "key session claim task thread at kind name",

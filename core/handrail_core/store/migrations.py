@@ -32,7 +32,7 @@ def m001_history(db: SqliteDatabase) -> None:
             effort TEXT NOT NULL, tier TEXT NOT NULL, input INTEGER NOT NULL,
             output INTEGER NOT NULL, cache_read INTEGER NOT NULL, cache_write INTEGER NOT NULL,
             cache_write_1h INTEGER NOT NULL, reasoning INTEGER, final INTEGER NOT NULL,
-            cost REAL)""",
+            share_of INTEGER NOT NULL DEFAULT 0, cost REAL)""",
         "CREATE INDEX request_at ON request (at)",
         "CREATE INDEX request_session ON request (session)",
         "CREATE INDEX request_task ON request (task)",

@@ -97,6 +97,7 @@ class Request(Table):
     cache_write_1h = IntegerField()
     reasoning = IntegerField(null=True)
     final = BooleanField()
+    share_of = IntegerField(default=0)  # if set, the counts are a session's average, not measured
     cost = FloatField(null=True)  # None is unpriced
 
 
