@@ -1,0 +1,163 @@
+"""Antigravity's transcripts. Written from public reports: no real log has been read with this."""
+
+import re
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from msgspec import Raw, Struct
+
+from handrail_core.agents.antigravity import AGENT, conversation
+from handrail_core.history import fields
+from handrail_core.history.fields import NULL, Count
+from handrail_core.history.jsonl import LineFormat, milliseconds
+from handrail_core.history.reader import Bookmark
+from handrail_core.history.records import (
+    Mark,
+    Progress,
+    Record,
+    Rejected,
+    Request,
+    Session,
+    Task,
+    ToolCall,
+)
+
+SUFFIXES = ("transcript.jsonl", ".db")  # transcript_full.jsonl repeats the first
+
+_TRANSCRIPT = Path(".system_generated", "logs", "transcript.jsonl")
+_TOOLS: fields.Tools = {
+    "run_command": ("shell", "CommandLine"),
+    "view_file": ("read", "AbsolutePath Path"),
+    "read_file": ("read", "AbsolutePath Path"),
+    "write_to_file": ("edit", "TargetFile"),
+    "replace_file_content": ("edit", "TargetFile"),
+    "multi_replace_file_content": ("edit", "TargetFile"),
+    "write_file": ("edit", "Path"),
+    "edit_file": ("edit", "Path"),
+    "grep_search": ("search", "Query"),
+    "find_by_name": ("search", "Pattern"),
+    "list_dir": ("search", "DirectoryPath"),
+    "invoke_subagent": ("delegate", ""),
+}
+_REQUEST = re.compile(r"<USER_REQUEST>(.*?)(?:</USER_REQUEST>|\Z)", re.DOTALL)
+_EFFORT = re.compile(r"(.+)-(minimal|low|medium|high|xhigh|max)")
+
+
+class _Call(Struct, gc=False):
+    name: str = ""
+    args: Raw = NULL
+
+
+class _Step(Struct, gc=False):
+    step_index: Count
+    created_at: str
+    source: str | None = None
+    type: str | None = None
+    status: str | None = None
+    content: Raw = NULL
+    model: str | None = None
+    tool_calls: list[_Call] | None = None
+    input_tokens: Count = None
+    output_tokens: Count = None
+    cache_read_tokens: Count = None
+
+
+class _Reading(Struct):
+    session: str = ""
+    task: str | None = None
+    waiting: list[str] = []  # results carry no id and follow in the order of their calls
+
+
+def roots(home: Path, env: Mapping[str, str]) -> list[Path]:
+    return [AGENT.folder(home, env) / name for name in ("brain", "conversations")]
+
+
+def read(path: Path, bookmark: Bookmark) -> Iterator[Record | None]:
+    if path.suffix == ".db" and path.parent.name == "conversations":
+        bookmark.rejected = 0
+        yield from _older_usage(path)
+    elif path.parts[-3:] == _TRANSCRIPT.parts:
+        yield from _STEPS.read(path, bookmark)
+    yield None
+
+
+def _interpret(step: _Step, state: _Reading, path: Path) -> Iterator[Record]:
+    at = milliseconds(step.created_at)
+    if not state.session:
+        state.session = path.parents[2].name
+        yield Session(state.session, conversation.workspace(path.parents[4], state.session), at)
+    key = f"{state.session}:{step.step_index}"
+    if step.type == "USER_INPUT" and step.source == "USER_EXPLICIT":
+        text = fields.text_of(step.content)
+        typed = _REQUEST.search(text)
+        state.task = key
+        yield Task(key, state.session, at, (typed[1] if typed else text).strip())
+    elif step.type == "PLANNER_RESPONSE":
+        yield from _response(key, step, state, at)
+    elif step.source == "MODEL" and state.waiting:
+        yield fields.tool_result(state.waiting.pop(0), step.status == "ERROR", step.content)
+
+
+def _response(key: str, step: _Step, state: _Reading, at: int) -> Iterator[Record]:
+    counts = (step.input_tokens or 0, step.output_tokens or 0, step.cache_read_tokens or 0)
+    if any(counts):
+        yield _request(key, state.session, at, step.model, *counts)
+    calls = step.tool_calls or []
+    state.waiting = [f"{key}:{position}" for position in range(len(calls))]
+    for own, call in zip(state.waiting, calls, strict=True):
+        action, subject, arguments = fields.describe(_TOOLS, call.name, call.args)
+        subject = fields.argument(f'{{"text":{subject}}}', "text") or subject  # encoded twice
+        yield ToolCall(
+            own, state.session, at, call.name, action, subject, arguments, key, task=state.task
+        )
+        if action == "read" and (skill := fields.skill_in(subject)):
+            yield Mark(own, state.session, at, "skill_used", skill, task=state.task)
+    if state.task:
+        yield Progress(state.task, at, fields.text_of(step.content), finished=not calls)
+
+
+def _request(
+    key: str, session: str, at: int, model: str | None, fresh: int, output: int, read: int
+) -> Request:
+    named = _EFFORT.fullmatch(model or "")
+    name, effort = named.groups() if named else (model or fields.UNKNOWN_MODEL, "")
+    return Request(key, session, at, name, fresh, output, read, effort=effort)
+
+
+def _older_usage(path: Path) -> Iterator[Record]:
+    """Before October 2026 only the database had usage. The transcript dates it."""
+    session = path.stem
+    responses = _responses(path.parents[1] / "brain" / session / _TRANSCRIPT)
+    if all(step.input_tokens or step.output_tokens for step in responses.values()):
+        return
+    in_order = iter(responses)
+    for blob in conversation.blobs(path):
+        expected = next(in_order, None)
+        try:
+            used = conversation.generation(blob)
+            step = responses.get(expected if used.step is None else used.step)
+            counts = (used.input, used.output, used.cache_read)
+            if step and any(counts) and not (step.input_tokens or step.output_tokens):
+                key, at = f"{session}:{step.step_index}", milliseconds(step.created_at)
+                request = _request(key, session, at, used.model or step.model, *counts)
+                request.reasoning = used.reasoning
+                yield request
+        except (ValueError, OverflowError) as error:
+            yield Rejected(f"a usage row: {error}")
+
+
+def _responses(transcript: Path) -> dict[int | None, _Step]:
+    found: dict[int | None, _Step] = {}
+
+    def keep(step: _Step, state: _Reading, path: Path) -> tuple[()]:
+        if step.type == "PLANNER_RESPONSE":
+            step.content, step.tool_calls = NULL, None
+            found[step.step_index] = step
+        return ()
+
+    if transcript.exists():
+        list(LineFormat(_Step, _Reading, keep).read(transcript, Bookmark()))
+    return found
+
+
+_STEPS = LineFormat(_Step, _Reading, _interpret)

@@ -1,0 +1,181 @@
+"""Codex's rollouts, from September 2025 on. Earlier ones hold neither usage nor times."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from handrail_core.agents.codex import AGENT, tool_log, usage
+from handrail_core.agents.codex.rollout import Line, Payload, Thread
+from handrail_core.history import compressed
+from handrail_core.history.fields import NULL, text_of
+from handrail_core.history.jsonl import LineFormat, milliseconds
+from handrail_core.history.reader import Bookmark
+from handrail_core.history.records import Mark, Progress, Record, Session, Task, fingerprint
+
+SUFFIXES = (".jsonl", ".jsonl.zst")
+
+_TIERS = {"priority": "priority", "fast": "priority", "flex": "flex"}
+_INJECTED = ("<environment_context>", "<user_instructions>")
+_INVOKED_SKILL = re.compile(r"<skill>\s*<name>([^<]+)</name>")
+_LISTED_SKILL = re.compile(r"^- (\S+?):? (?:.* )?\(file: ", re.MULTILINE)
+
+
+class _Settings(Struct, gc=False):
+    model: str | None = None
+    model_provider_id: str | None = None
+    reasoning_effort: str | None = None
+    service_tier: str | None = None
+
+
+def roots(home: Path, env: Mapping[str, str]) -> list[Path]:
+    folder = AGENT.folder(home, env)
+    return [folder / "sessions", folder / "archived_sessions"]
+
+
+def read(path: Path, bookmark: Bookmark) -> Iterator[Record | None]:
+    return compressed.read(_ROLLOUT, path, bookmark)
+
+
+def _interpret(line: Line, thread: Thread, path: Path) -> Iterable[Record]:
+    payload = line.payload
+    if payload is None or not (handle := _HANDLERS.get(payload.type or line.type)):
+        return ()
+    if not thread.session:  # stands in, should the first line be damaged
+        thread.session = thread.family = path.name.partition(".")[0][-36:]
+    return handle(payload, thread, milliseconds(line.timestamp))
+
+
+def _session(payload: Payload, thread: Thread, at: int) -> Iterator[Record]:
+    own = str(payload.id or thread.session)
+    if thread.id:
+        # The replayed lines of each ancestor in turn come before anything else.
+        if own != thread.id and not thread.seen and not thread.turn:
+            thread.family, thread.forked = payload.forked_from_id or own, True
+        return
+    thread.id, thread.session, thread.family = own, own, payload.forked_from_id or own
+    thread.inherits_total = bool(payload.history_base)
+    thread.forked, thread.replayed_until = bool(payload.forked_from_id), at
+    thread.provider = payload.model_provider or ""
+    if (parent := _parent(payload)) is not None:
+        thread.session, thread.kind, thread.subagent = parent or own, "subagent", own
+    headless = payload.source == "exec" or payload.originator == "codex_exec"
+    yield Session(thread.session, payload.cwd or "", at, headless)
+
+
+def _parent(payload: Payload) -> str | None:
+    """None for a top-level thread, and empty for a subagent that does not name its parent."""
+    spawner: object = None
+    match payload.source:
+        case {"subagent": {"thread_spawn": {"parent_thread_id": spawner}}}:
+            pass
+        case {"subagent": _} | {"internal": _}:
+            pass
+        case _ if payload.thread_source != "subagent":
+            return None
+    root = payload.session_id if payload.session_id != payload.id else None
+    return str(root or payload.parent_thread_id or spawner or payload.forked_from_id or "")
+
+
+def _turn(payload: Payload, thread: Thread, at: int) -> Iterable[Record]:
+    thread.enter(payload.turn_id)
+    if payload.model:
+        thread.model, thread.effort = payload.model, payload.effort or ""
+    if payload.service_tier:
+        thread.tier = _TIERS.get(payload.service_tier, "")
+    return ()
+
+
+def _settings(payload: Payload, thread: Thread, at: int) -> Iterable[Record]:
+    settings = msgspec.json.decode(payload.thread_settings, type=_Settings)
+    thread.model = settings.model or thread.model
+    thread.provider = settings.model_provider_id or thread.provider
+    thread.effort = settings.reasoning_effort or thread.effort
+    thread.tier = _TIERS.get(settings.service_tier or "", "")
+    return ()
+
+
+def _item(payload: Payload, thread: Thread, at: int) -> Iterable[Record]:
+    if payload.item and payload.item.type == "UserMessage":
+        thread.enter(payload.turn_id)
+        return _task(text_of(payload.item.content), "item", thread, at)
+    return ()
+
+
+def _prompt(payload: Payload, thread: Thread, at: int) -> Iterable[Record]:
+    return _task(text_of(payload.message), "event", thread, at)
+
+
+def _task(text: str, form: str, thread: Thread, at: int) -> Iterator[Record]:
+    if thread.subagent or text.startswith(_INJECTED):
+        return
+    # With no turn id, the tokens used so far tell a fork's "continue" from its parent's.
+    position = thread.total.input_tokens if thread.total and not thread.turn else 0
+    content = fingerprint(text.replace("\n", "").encode())  # the two forms join parts differently
+    thread.task = thread.key(f"prompt/{content}/{position}", form)
+    yield Task(thread.task, thread.session, at, text, thread.is_replay(at))
+
+
+def _message(payload: Payload, thread: Thread, at: int) -> Iterable[Record]:
+    if payload.role == "assistant":
+        thread.inherits_total = False
+        return ()
+    content = bytes(payload.content)
+    if b"<skill>" in content or b"### Available skills" in content:
+        return _skills(text_of(content), thread, at)
+    return ()
+
+
+def _skills(text: str, thread: Thread, at: int) -> Iterator[Record]:
+    session, subagent = thread.session, thread.subagent
+    if invoked := _INVOKED_SKILL.match(text):
+        key, copied = thread.key(f"skill/{invoked[1]}"), thread.is_replay(at)
+        yield Mark(key, session, at, "skill_used", invoked[1], subagent, thread.task, copied)
+    elif not subagent:
+        for name in _LISTED_SKILL.findall(text.partition("### Available skills")[2]):
+            yield Mark(f"{session}:listed/{name}", session, at, "skill_listed", name)
+
+
+def _answer(payload: Payload, thread: Thread, at: int) -> Iterator[Record]:
+    if payload.phase == "commentary" or payload.message == NULL:  # or a subagent's report
+        return
+    if thread.task and not thread.is_replay(at):
+        yield Progress(thread.task, at, text_of(payload.message))
+
+
+def _turn_end(payload: Payload, thread: Thread, at: int) -> Iterator[Record]:
+    task, thread.task = thread.task, None
+    if not task or thread.is_replay(at):
+        return
+    yield Progress(task, at, payload.last_agent_message or "", finished=True)
+    if payload.reason == "interrupted":
+        yield Mark(f"{task}:interrupted", thread.session, at, "interruption", task=task)
+
+
+_HANDLERS: dict[str, Callable[[Payload, Thread, int], Iterable[Record]]] = {
+    "session_meta": _session,
+    "task_started": _turn,
+    "turn_started": _turn,
+    "turn_context": _turn,
+    "thread_settings_applied": _settings,
+    "item_completed": _item,
+    "user_message": _prompt,
+    "message": _message,
+    "agent_message": _answer,
+    "task_complete": _turn_end,
+    "turn_complete": _turn_end,
+    "turn_aborted": _turn_end,
+    "token_usage_record": usage.record,
+    "token_count": usage.counters,
+    "compacted": usage.compaction,
+    "function_call": tool_log.call,
+    "custom_tool_call": tool_log.call,
+    "local_shell_call": tool_log.call,
+    "tool_search_call": tool_log.call,
+    "web_search_call": tool_log.call,
+    "function_call_output": tool_log.result,
+    "custom_tool_call_output": tool_log.result,
+}
+_ROLLOUT = LineFormat(Line, Thread, _interpret)

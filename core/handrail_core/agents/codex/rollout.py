@@ -1,0 +1,124 @@
+"""The lines of a rollout, and what is carried from one line to the next."""
+
+from typing import Any
+
+from msgspec import Raw, Struct
+
+from handrail_core.history.fields import NULL, UNKNOWN_MODEL, Count
+from handrail_core.history.records import Kind, Request
+
+UNIQUE_ID_LENGTH = 16  # early versions and some providers merely number their turns and calls
+_REPLAY_PAUSE = 1000
+
+
+class Usage(Struct, gc=False):
+    input_tokens: Count = 0
+    cached_input_tokens: Count = 0
+    cache_write_input_tokens: Count = 0
+    output_tokens: Count = 0
+    reasoning_output_tokens: Count = None
+
+
+class Counters(Struct, gc=False):
+    total_token_usage: Usage | None = None
+    last_token_usage: Usage | None = None
+
+
+class Item(Struct, gc=False):
+    type: str = ""
+    content: Raw = NULL
+
+
+class Payload(Struct, gc=False):
+    """The fields of every frequent kind of line. Those whose type varies by kind stay raw."""
+
+    type: str | None = None
+    turn_id: str | None = None
+    item: Item | None = None
+    info: Counters | None = None
+    rate_limits: Raw = NULL
+    role: str | None = None
+    content: Raw = NULL
+    phase: Any = None
+    message: Raw = NULL
+    name: str | None = None
+    namespace: str | None = None
+    arguments: Raw = NULL
+    input: Raw = NULL
+    action: Raw = NULL
+    call_id: str | None = None
+    output: Raw = NULL
+    response_id: str | None = None
+    usage: Usage | None = None
+    model: str | None = None
+    effort: str | None = None
+    service_tier: str | None = None
+    thread_settings: Raw = NULL
+    last_agent_message: str | None = None
+    compaction_response_id: str | None = None
+    reason: Any = None
+    id: Any = None
+    session_id: Any = None
+    parent_thread_id: str | None = None
+    forked_from_id: str | None = None
+    history_base: Any = None
+    cwd: str | None = None
+    source: Any = None
+    thread_source: Any = None
+    originator: str | None = None
+    model_provider: str | None = None
+
+
+class Line(Struct, gc=False):
+    timestamp: str = ""
+    type: str = ""
+    payload: Payload | None = None
+
+
+class Thread(Struct):
+    """Forks replay their parent's lines with new times and no ids, so keys are made of content."""
+
+    id: str = ""
+    session: str = ""
+    kind: Kind = "main"
+    subagent: str = ""
+    family: str = ""  # the thread that this one descends from, through any number of forks
+    forked: bool = False
+    replayed_until: int = 0
+    turn: str = ""
+    seen: dict[str, int] = {}  # how often each thing has occurred in this turn
+    task: str | None = None
+    model: str = UNKNOWN_MODEL
+    provider: str = ""
+    effort: str = ""
+    tier: str = ""
+    total: Usage | None = None
+    inherits_total: bool = False
+    has_records: bool = False
+    response: str | None = None
+    request: Request | None = None
+    calls: list[str] = []  # made by the response whose usage comes next
+    limits: int = 0
+    limits_at: int = 0
+
+    def enter(self, turn: str | None) -> None:
+        if turn and turn != self.turn and len(turn) >= UNIQUE_ID_LENGTH:
+            self.turn, self.seen, self.has_records = turn, {}, False
+
+    def key(self, content: str, form: str = "") -> str:
+        """Name the next occurrence of `content`. Logged in two forms, it gets one key."""
+        self.seen[form + content] = self.seen.get(form + content, 0) + 1
+        return self.latest_key(content, form)
+
+    def latest_key(self, content: str, form: str = "") -> str:
+        return f"{self.turn or self.family}:{content}:{self.seen.get(form + content, 0)}"
+
+    def is_replay(self, at: int) -> bool:
+        """Decides which session a record is shown under, never whether it counts."""
+        if not self.forked:
+            return False
+        if self.turn[14:15] == self.id[14:15] == "7":  # these UUIDs begin with their time
+            return self.turn[:13] < self.id[:13]
+        if replay := at <= self.replayed_until + _REPLAY_PAUSE:
+            self.replayed_until = at
+        return replay

@@ -1,0 +1,99 @@
+"""Tool calls and their results, as rollouts hold them."""
+
+import re
+from collections.abc import Iterator
+
+import msgspec
+
+from handrail_core.agents.codex.rollout import UNIQUE_ID_LENGTH, Payload, Thread
+from handrail_core.history import fields
+from handrail_core.history.records import Action, Mark, Record, ToolCall, fingerprint
+
+_TOOLS: fields.Tools = {
+    "exec_command": ("shell", "cmd"),
+    "shell": ("shell", "command"),
+    "shell_command": ("shell", "command"),
+    "local_shell": ("shell", "command"),
+    "view_image": ("read", "path"),
+    "read_file": ("read", "file_path"),
+    "grep_files": ("search", "pattern"),
+    "list_dir": ("search", "dir_path"),
+    "spawn_agent": ("delegate", ""),
+}
+_PATCHED_FILE = re.compile(r"\*\*\* (?:Add|Update|Delete) File: (.+?)(?:\\n|$)", re.MULTILINE)
+_SCRIPTED_COMMAND = re.compile(r'\bcmd"?\s*:\s*"((?:[^"\\]|\\.)*+)"')
+_SCRIPTED_MCP_TOOL = re.compile(r"\btools\.(mcp__\w+)")
+_READS_FILE = re.compile(r"\b(?:cat|sed|head|nl|bat|type|Get-Content)\s")
+
+# Outputs are searched as logged, so their line breaks and quotes are escaped.
+_REFUSAL = re.compile(
+    rb'(?:\[[^]]{0,40}?"text": ?)?"(?:Script failed|apply_patch verification failed|patch rejected'
+    rb"|Command blocked|exec_command failed|execution error|failed |aborted|unsupported call)"
+)
+_EXIT_CODE = re.compile(rb'(?:exited with code |Exit code: |exit_code\\": ?)(-?\d)')
+_HEAD = 400
+
+
+def call(payload: Payload, thread: Thread, at: int) -> Iterator[Record]:
+    name = payload.name or (payload.type or "").removesuffix("_call")
+    if payload.namespace and payload.namespace.startswith("mcp__"):
+        name = f"{payload.namespace.removesuffix('__')}__{name.removeprefix('__')}"
+    action, subject, arguments = _describe(name, _arguments(payload))
+    key = payload.call_id or ""
+    if len(key) < UNIQUE_ID_LENGTH:
+        key = thread.key(f"call/{key}")
+    thread.inherits_total = False
+    session, subagent, copied = thread.session, thread.subagent, thread.is_replay(at)
+    if not copied:
+        thread.calls.append(key)
+    yield ToolCall(
+        key, session, at, name, action, subject, arguments, None, subagent, thread.task, copied
+    )
+    if action == "shell" and (skill := fields.skill_in(subject)) and _READS_FILE.search(subject):
+        yield Mark(key, session, at, "skill_used", skill, subagent, thread.task, copied)
+
+
+def result(payload: Payload, thread: Thread, at: int) -> Iterator[Record]:
+    if not (key := payload.call_id):
+        return
+    if len(key) < UNIQUE_ID_LENGTH:
+        key = thread.latest_key(f"call/{key}")
+    output = bytes(payload.output)
+    start, end = _body(output)
+    code = _EXIT_CODE.search(output, 0, start) or _EXIT_CODE.search(output, end)
+    failed = bool(code and code[1] != b"0") or bool(_REFUSAL.match(output))
+    yield fields.tool_result(key, failed, output, output[start:end])
+
+
+def _arguments(payload: Payload) -> str:
+    """A function's JSON, or a custom tool's free text."""
+    for logged in (payload.arguments, payload.input, payload.action):
+        if logged != fields.NULL:
+            value = msgspec.json.decode(logged)
+            return value if isinstance(value, str) else str(logged, "utf-8")
+    return ""
+
+
+def _describe(name: str, arguments: str) -> tuple[Action, str, int]:
+    if name not in ("apply_patch", "exec"):
+        return fields.describe(_TOOLS, name, arguments)
+    # In code mode every call is a script named `exec`; what it does shows in its source.
+    content = fingerprint(arguments.encode())
+    if patched := _PATCHED_FILE.search(arguments):
+        return "edit", patched[1], content
+    if name == "apply_patch":
+        return "edit", "", content
+    if command := _SCRIPTED_COMMAND.search(arguments):
+        return "shell", fields.argument(f'{{"cmd":"{command[1]}"}}', "cmd") or command[1], content
+    tool = _SCRIPTED_MCP_TOOL.search(arguments)
+    return "other", tool[1] if tool else "", content
+
+
+def _body(output: bytes) -> tuple[int, int]:
+    """Where a command's own output lies, between the exit code, chunk id and timings."""
+    if output.startswith(rb'"{\"output\":'):
+        return 0, max(0, output.rfind(rb"\"metadata\":"))
+    start = output.find(rb"\"output\":", 0, _HEAD) if output.startswith(b"[") else -1
+    if start < 0:
+        start = output.find(rb"\nOutput:", 0, _HEAD)
+    return max(0, start), len(output)

@@ -1,0 +1,114 @@
+"""Requests and plan limits. From 0.151 a request is logged twice: as a record and as counters."""
+
+from collections.abc import Iterator
+from typing import Annotated
+
+import msgspec
+from msgspec import Meta, Struct
+
+from handrail_core.agents.codex.rollout import Payload, Thread, Usage
+from handrail_core.history.fields import Count
+from handrail_core.history.jsonl import milliseconds
+from handrail_core.history.records import Mark, PlanLimit, Progress, Record, Request, fingerprint
+
+_LIMITS_REFRESH = 300_000
+
+
+class _Window(Struct, gc=False):
+    used_percent: Annotated[float, Meta(ge=0, le=1e6)] | None = None
+    window_minutes: Count = None
+    resets_at: Count | str = None
+    resets_in_seconds: Count = None
+
+
+class _Limits(Struct, gc=False):
+    limit_id: str | None = None
+    primary: _Window | None = None
+    secondary: _Window | None = None
+
+
+_limits = msgspec.json.Decoder(_Limits | None, strict=False).decode
+
+
+def record(payload: Payload, thread: Thread, at: int) -> Iterator[Record]:
+    thread.enter(payload.turn_id)
+    repeated = thread.has_records and payload.response_id and payload.response_id == thread.response
+    if payload.usage and not repeated:
+        thread.has_records, thread.response = True, payload.response_id
+        yield from _request(payload.usage, payload.model, "record", thread, at)
+
+
+def counters(payload: Payload, thread: Thread, at: int) -> Iterator[Record]:
+    if info := payload.info:
+        before, total = thread.total, info.total_token_usage
+        thread.total = total
+        moved = total is None or total != before
+        if moved and not thread.has_records and not thread.inherits_total:
+            usage = info.last_token_usage or _difference(total or Usage(), before or Usage())
+            yield from _request(usage, None, "counters", thread, at)
+    limits = fingerprint(payload.rate_limits)
+    stale = limits != thread.limits or at > thread.limits_at + _LIMITS_REFRESH
+    if stale and not thread.is_replay(at):
+        thread.limits, thread.limits_at = limits, at
+        yield from _plan_limits(_limits(payload.rate_limits), at)
+
+
+def compaction(payload: Payload, thread: Thread, at: int) -> Iterator[Record]:
+    key, copied = thread.key("compaction"), thread.is_replay(at)
+    yield Mark(key, thread.session, at, "compaction", "", thread.subagent, thread.task, copied)
+    if thread.request and thread.response and payload.compaction_response_id == thread.response:
+        yield msgspec.structs.replace(thread.request, kind="side")
+
+
+def _request(
+    usage: Usage, model: str | None, form: str, thread: Thread, at: int
+) -> Iterator[Record]:
+    prompt, output = usage.input_tokens or 0, usage.output_tokens or 0
+    read, written = usage.cached_input_tokens or 0, usage.cache_write_input_tokens or 0
+    if not (prompt or output or read or written):
+        return
+    copied = thread.is_replay(at)
+    thread.request = Request(
+        thread.key(f"{prompt}/{read}/{output}", form),
+        thread.session,
+        at,
+        model or thread.model,
+        max(0, prompt - read - written),
+        output,
+        read,
+        written,
+        reasoning=usage.reasoning_output_tokens,
+        provider=thread.provider,
+        effort=thread.effort,
+        tier=thread.tier,
+        kind=thread.kind,
+        thread=thread.subagent,
+        task=thread.task,
+        copied=copied,
+        calls=tuple(thread.calls),
+    )
+    thread.calls.clear()
+    yield thread.request
+    if thread.task and not copied:
+        yield Progress(thread.task, at)
+
+
+def _difference(total: Usage, before: Usage) -> Usage:
+    pairs = zip(msgspec.structs.astuple(total), msgspec.structs.astuple(before), strict=True)
+    return Usage(*(max(0, (now or 0) - (then or 0)) for now, then in pairs))
+
+
+def _plan_limits(limits: _Limits | None, at: int) -> Iterator[PlanLimit]:
+    if not limits or limits.limit_id not in (None, "codex"):  # the others are for single models
+        return
+    for window in (limits.primary, limits.secondary):
+        if window and window.window_minutes and window.used_percent is not None:
+            yield PlanLimit(window.window_minutes, at, window.used_percent, _reset(window, at))
+
+
+def _reset(window: _Window, at: int) -> int | None:
+    if isinstance(window.resets_at, str):
+        return milliseconds(window.resets_at)
+    if window.resets_at:
+        return window.resets_at * 1000
+    return at + window.resets_in_seconds * 1000 if window.resets_in_seconds else None

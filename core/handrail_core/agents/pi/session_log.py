@@ -1,0 +1,230 @@
+"""What a session file means. oh-my-pi descends from Pi, and one reading serves both."""
+
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from handrail_core.agents.pi.entries import Block, Entry, Message, Usage
+from handrail_core.history import fields
+from handrail_core.history.jsonl import LineFormat, milliseconds
+from handrail_core.history.records import (
+    Kind,
+    Mark,
+    MarkKind,
+    Progress,
+    Record,
+    Request,
+    Session,
+    Task,
+    ToolCall,
+)
+
+_TOOLS: fields.Tools = {
+    "bash": ("shell", "command"),
+    "powershell": ("shell", "command"),
+    "read": ("read", "path"),
+    "edit": ("edit", "path"),
+    "write": ("edit", "path"),
+    "grep": ("search", "pattern"),
+    "find": ("search", "pattern"),
+    "glob": ("search", "pattern path"),
+    "ls": ("search", "path"),
+    "task": ("delegate", ""),
+    "subagent": ("delegate", ""),
+}
+_SESSION_NAME = re.compile(r"(\d{4}-\d\d-\d\d)T(\d\d)-(\d\d)-(\d\d)-(\d{3})Z_.+")
+_PATCHED_FILE = re.compile(r"\[([^]#\n]+)#")
+_SKILL_ADDRESS = re.compile(r"skill://([^/:?#]+)")
+_INVOKED_SKILL = re.compile(r'<skill name="([^"]+)"')
+_LISTED_SKILL = re.compile(r"<name>([^<]+)</name>")
+_FAMILIES = {"openai-codex": "openai", "google-vertex": "google"}
+_OLD_TIERS = {"openai-only": {"openai": "priority"}, "claude-only": {"anthropic": "priority"}}
+
+_blocks = msgspec.json.Decoder(list[Block] | str | None).decode
+
+
+class _Reading(Struct):
+    session: str = ""
+    forked_at: int = 0  # entries before this were copied from another session
+    kind: Kind = "main"
+    thread: str = ""
+    task: str | None = None
+    provider: str = ""
+    model: str = fields.UNKNOWN_MODEL
+    effort: str = ""
+    tiers: dict[str, str | None] = {}
+    caller: str = ""  # the latest response that called tools
+    skills: dict[str, str] = {}  # by call: reads that count as a use once they succeed
+
+
+def _interpret(entry: Entry, state: _Reading, path: Path) -> Iterable[Record]:
+    if not state.session:
+        _locate(path, state)
+    if not isinstance(message := entry.message, Message):
+        return _other(entry, state)
+    match message.role:
+        case "toolResult":
+            return _result(entry, message, state)
+        case "assistant":
+            return _response(entry, message, state)
+        case "user" if message.attribution != "agent" and not (message.synthetic or state.thread):
+            return _prompt(entry, message, state)
+        case "system" if not state.thread:
+            return _listed_skills(entry, message, state)
+    return ()
+
+
+def _locate(path: Path, state: _Reading) -> None:
+    """Subagents and advisors log into a folder that is named after their session's file."""
+    state.session = path.name.partition(".")[0].rpartition("_")[2] or path.name
+    for folder in reversed(path.parents):
+        named = _SESSION_NAME.fullmatch(folder.name)
+        if named or Path(f"{folder}.jsonl").is_file():
+            if named:  # a fork copies this folder too
+                state.forked_at = milliseconds("{}T{}:{}:{}.{}Z".format(*named.groups()))
+            state.session = folder.name.rpartition("_")[2]
+            state.thread = path.relative_to(folder).as_posix().partition(".jsonl")[0]
+            state.kind = "side" if path.name.startswith("__advisor") else "subagent"
+            return
+
+
+def _other(entry: Entry, state: _Reading) -> Iterator[Record]:
+    match entry.type:
+        case "session":
+            yield _header(entry, state)
+        case "model_change" if entry.model_id:
+            state.provider, state.model = entry.provider or "", entry.model_id
+        case "model_change" if entry.model:
+            state.provider, _, state.model = entry.model.partition("/")
+        case "thinking_level_change":
+            state.effort = entry.thinking_level or "off"
+        case "service_tier_change":
+            state.tiers = _tiers(entry.service_tier)
+        case "compaction":
+            yield _mark(entry, state, "compaction")
+        case "custom_message" if entry.custom_type == "skill-prompt":
+            if skill := fields.argument(entry.details, "name"):
+                yield _mark(entry, state, "skill_used", skill)
+    if entry.usage and (request := _side_request(entry, entry.usage, state)):
+        yield request
+
+
+def _header(entry: Entry, state: _Reading) -> Session:
+    at = milliseconds(entry.timestamp)
+    state.effort = entry.thinking_level or ""
+    if not state.thread:
+        state.session = entry.id or state.session
+        state.forked_at = at if entry.parent_session or entry.branched_from else 0
+    return Session(state.session, entry.cwd or "", max(at, state.forked_at))
+
+
+def _tiers(logged: dict[str, str | None] | str | None) -> dict[str, str | None]:
+    if not isinstance(logged, str):
+        return logged or {}
+    families = ("openai", "anthropic", "google") if logged == "priority" else ("openai",)
+    return dict(_OLD_TIERS.get(logged) or dict.fromkeys(families, logged))
+
+
+def _tier(message: Message, state: _Reading) -> str:
+    """The tier that was asked for, if this provider honours it."""
+    family = _FAMILIES.get(state.provider, state.provider)
+    if family == "openrouter" and not state.model.startswith("anthropic/"):
+        family = state.model.partition("/")[0]
+    tier = state.tiers.get(family)
+    if tier == "priority" and "priority" not in (message.disabled_features or ()):
+        return "fast" if family == "anthropic" else "priority"
+    return "flex" if tier == "flex" and family != "anthropic" else ""
+
+
+def _prompt(entry: Entry, message: Message, state: _Reading) -> Iterator[Record]:
+    at, text = milliseconds(entry.timestamp), fields.text_of(message.content)
+    state.task = entry.key()
+    if invoked := _INVOKED_SKILL.match(text):
+        text = f"/skill:{invoked[1]} {text.rpartition('</skill>')[2].strip()}".strip()
+    yield Task(state.task, state.session, at, text, at < state.forked_at)
+    if invoked:
+        yield _mark(entry, state, "skill_used", invoked[1])
+
+
+def _response(entry: Entry, message: Message, state: _Reading) -> Iterator[Record]:
+    key, at = entry.key(), milliseconds(entry.timestamp)
+    state.provider, state.model = message.provider or "", message.model or state.model
+    request = message.usage and _request(message.usage, key, at, state)
+    if request:
+        request.effort = message.thinking_level or state.effort
+        request.tier = _tier(message, state) if state.tiers else ""
+        yield request
+    blocks = _blocks(message.content) or []
+    if isinstance(blocks, str):
+        blocks = [Block("text", blocks)]
+    for block in blocks:
+        if block.type == "toolCall":
+            state.caller = key
+            yield _call(block, at, key if request else None, state)
+    if state.task:
+        answer = "\n".join([block.text for block in blocks if block.text])
+        yield Progress(state.task, at, answer, message.stop_reason in ("stop", "aborted"))
+        if message.stop_reason == "aborted":
+            yield _mark(entry, state, "interruption")
+
+
+def _call(block: Block, at: int, request: str | None, state: _Reading) -> ToolCall:
+    key, name = f"{state.caller}:{block.id}", block.name or ""
+    action, subject, arguments = fields.describe(_TOOLS, name, block.arguments)
+    if action == "read":
+        address = _SKILL_ADDRESS.fullmatch(subject)
+        if skill := address[1] if address else fields.skill_in(subject):
+            state.skills[key] = skill
+    elif action == "edit" and not subject:
+        patched = _PATCHED_FILE.match(fields.argument(block.arguments, "input"))
+        subject = patched[1] if patched else ""
+    where = (state.thread, state.task, at < state.forked_at)
+    return ToolCall(key, state.session, at, name, action, subject, arguments, request, *where)
+
+
+def _result(entry: Entry, message: Message, state: _Reading) -> Iterator[Record]:
+    call, output = f"{state.caller}:{message.tool_call_id}", bytes(message.content)
+    timed = output.rfind(rb"\nWall time: ", -200)
+    yield fields.tool_result(call, bool(message.is_error), output, output[: max(0, timed)])
+    if state.skills and (skill := state.skills.pop(call, "")) and not message.is_error:
+        yield _mark(entry, state, "skill_used", skill)
+    # A tool's own model calls are counted here, unless it says that they have a session file.
+    request = message.usage and _side_request(entry, message.usage, state)
+    if request and b'"sessionFile"' not in bytes(message.details):
+        request.provider = message.provider or ""
+        request.model = message.model or fields.UNKNOWN_MODEL
+        yield request
+
+
+def _listed_skills(entry: Entry, message: Message, state: _Reading) -> Iterator[Record]:
+    at = milliseconds(entry.timestamp)
+    for name in _LISTED_SKILL.findall(fields.argument(message.sections, "skills")):
+        key = f"{state.session}:listed/{name}"
+        yield Mark(key, state.session, max(at, state.forked_at), "skill_listed", name)
+
+
+def _request(usage: Usage, key: str, at: int, state: _Reading) -> Request | None:
+    if request := usage.request(key, state.session, at, state.model):
+        request.provider, request.kind, request.thread = state.provider, state.kind, state.thread
+        request.task, request.copied = state.task, at < state.forked_at
+    return request
+
+
+def _side_request(entry: Entry, usage: Usage, state: _Reading) -> Request | None:
+    if request := _request(usage, entry.key(), milliseconds(entry.timestamp), state):
+        request.kind = "side"
+        request.provider = entry.provider or state.provider
+        request.model = entry.model or state.model
+    return request
+
+
+def _mark(entry: Entry, state: _Reading, kind: MarkKind, name: str = "") -> Mark:
+    at = milliseconds(entry.timestamp)
+    copied = at < state.forked_at
+    return Mark(entry.key(), state.session, at, kind, name, state.thread, state.task, copied)
+
+
+SESSION = LineFormat(Entry, _Reading, _interpret)

@@ -1,0 +1,43 @@
+"""Reading a log that its agent has packed away."""
+
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import IO, Any, cast
+
+from handrail_core.history.jsonl import LineFormat
+from handrail_core.history.reader import Bookmark
+from handrail_core.history.records import Record, Rejected
+
+
+def read(lines: LineFormat[Any, Any], path: Path, bookmark: Bookmark) -> Iterator[Record | None]:
+    """Read a plain, `.gz` or `.zst` file. A packed file never grows, so it is read whole."""
+    if path.suffix in (".gz", ".zst"):
+        return _read_packed(lines, path, bookmark)
+    return lines.read(path, bookmark)
+
+
+def _read_packed(
+    lines: LineFormat[Any, Any], path: Path, bookmark: Bookmark
+) -> Iterator[Record | None]:
+    bookmark.offset = 0
+    packed, damage = _open(path)
+    try:
+        with packed as file:
+            yield from lines.read_stream(file, path, bookmark)
+    except damage as error:
+        yield Rejected(f"the compressed data is damaged: {error}")
+        yield None
+
+
+def _open(path: Path) -> tuple[IO[bytes], tuple[type[Exception], ...]]:
+    if path.suffix == ".gz":
+        import gzip
+        import zlib
+
+        return cast(IO[bytes], gzip.GzipFile(path)), (EOFError, gzip.BadGzipFile, zlib.error)
+    if sys.version_info >= (3, 14):
+        from compression import zstd
+    else:
+        from backports import zstd
+    return cast(IO[bytes], zstd.ZstdFile(path)), (EOFError, zstd.ZstdError)

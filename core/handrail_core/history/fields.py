@@ -1,0 +1,72 @@
+"""Pieces that the logs of several agents have in common: counts, text blocks and tool arguments."""
+
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Annotated
+
+import msgspec
+from msgspec import Meta, Raw, Struct
+
+from handrail_core.history.records import Action, ToolResult, fingerprint
+
+# Bounded, so that a damaged number rejects its line and never reaches a sum.
+Count = Annotated[int, Meta(ge=0, le=10**12)] | None
+Milliseconds = Annotated[int, Meta(ge=0, le=10**14)]
+
+Tools = Mapping[str, tuple[Action, str]]
+"""For each tool, what it does and the arguments that may hold its subject, space-separated."""
+
+NULL = Raw(b"null")
+UNKNOWN_MODEL = "unknown"
+ERROR_BYTES = 600
+
+_SKILL_FILE = re.compile(r"""([^/\\\s"']++)[/\\]+SKILL\.md""")
+
+
+class _Block(Struct, gc=False):
+    text: str | None = None
+
+
+_content = msgspec.json.Decoder(str | list[_Block] | None).decode
+_members = msgspec.json.Decoder(dict[str, Raw]).decode
+_words = msgspec.json.Decoder(str | list[str]).decode
+
+
+def text_of(content: Raw | bytes | str) -> str:
+    """The text of a message, which is a string or a list of blocks."""
+    value = _content(content)
+    if isinstance(value, list):
+        return "\n".join([block.text for block in value if block.text])
+    return value or ""
+
+
+def argument(arguments: Raw | str, names: str) -> str:
+    """The first of the named arguments that is given. Models do send malformed ones."""
+    with suppress(ValueError):
+        members = _members(arguments)
+        for name in names.split():
+            if name in members:
+                value = _words(members[name])
+                return value if isinstance(value, str) else " ".join(value)
+    return ""
+
+
+def describe(tools: Tools, name: str, arguments: Raw | str) -> tuple[Action, str, int]:
+    """A `ToolCall`'s action, subject and arguments."""
+    action, names = tools.get(name, ("other", ""))
+    logged = arguments.encode() if isinstance(arguments, str) else arguments
+    return action, argument(arguments, names) if names else "", fingerprint(logged)
+
+
+def tool_result(call: str, failed: bool, output: Raw | bytes, stable: bytes = b"") -> ToolResult:
+    """`stable` is the output less whatever differs from run to run, such as a wall time."""
+    error = str(memoryview(output)[:ERROR_BYTES], "utf-8", "replace") if failed else ""
+    return ToolResult(call, failed, len(output), fingerprint(stable or output), error)
+
+
+def skill_in(subject: str) -> str:
+    """The skill whose SKILL.md a path or a command names."""
+    end = subject.find("SKILL.md")
+    found = _SKILL_FILE.search(subject, max(0, end - 200), end + 8) if end > 0 else None
+    return found[1] if found else ""
