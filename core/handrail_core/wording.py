@@ -16,3 +16,10 @@ def duration(milliseconds: int) -> str:
     if minutes >= 60:
         return f"{minutes // 60} h {minutes % 60} min"
     return f"{minutes} min {seconds} s" if minutes else f"{seconds} s"
+
+
+def compact(number: int) -> str:
+    """Exact up to six digits; then in millions or billions."""
+    if number < 1_000_000:
+        return f"{number:,}"
+    return f"{number / 1e6:.1f}M" if number < 999_950_000 else f"{number / 1e9:,.2f}B"

@@ -83,11 +83,13 @@ def is_behind() -> bool:
 def problems() -> list[Problem]:
     """Logs that could not be read in full. One that has since been deleted is no longer listed."""
     rows = LogFile.select().where((LogFile.rejected > 0) | LogFile.unreadable)
-    found = (
-        Problem(row.agent, os.fsdecode(bytes(row.path)), row.rejected, row.unreadable, row.problem)
+    return [
+        Problem(
+            row.agent, str(row.path, "utf-8", "replace"), row.rejected, row.unreadable, row.problem
+        )
         for row in rows
-    )
-    return [problem for problem in found if os.path.lexists(problem.path)]
+        if os.path.lexists(bytes(row.path))
+    ]
 
 
 class _Import:

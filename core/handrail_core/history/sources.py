@@ -28,7 +28,7 @@ def roots(extra_homes: Sequence[str]) -> list[Root]:
     homes = [(Path.home(), dict(os.environ))]
     homes += [(Path(os.path.expanduser(home)), {}) for home in extra_homes]
     return [
-        Root(agent.name, path)
+        Root(agent.name, Path(os.path.realpath(path)))  # the name that a file watcher reports
         for home, env in homes
         for agent in agents.having("logs")
         for path in agents.reader(agent.name).roots(home, env)

@@ -87,6 +87,12 @@ def by_day(scope: Scope) -> dict[date, Totals]:
     return {date.fromisoformat(day): found[day] for day in sorted(found)}
 
 
+@opened()
+def agents_and_projects() -> list[tuple[str, str]]:
+    """Every pair that has used tokens."""
+    return list(db.execute(DayUsage.select(DayUsage.agent, DayUsage.project).distinct()))
+
+
 def in_project(column: Any, project: str) -> Node:
     """Matches the whole folder, or its last part as either kind of system spells it."""
     last_part = fn.substr(column, -len(project) - 1).in_([f"/{project}", f"\\{project}"])

@@ -48,6 +48,15 @@ def last_good() -> "Settings":
         return Settings()
 
 
+def mistake() -> str:
+    """What is wrong with the file; empty if nothing is."""
+    try:
+        current()
+    except SettingsError as error:
+        return str(error)
+    return ""
+
+
 def read_text() -> str:
     path = paths.settings_file()
     try:

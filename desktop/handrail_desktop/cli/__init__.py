@@ -6,9 +6,18 @@ from typing import Any, cast
 import click
 
 from handrail_core.errors import HandrailError
+from handrail_desktop.cli.output import daily_option
 
 # Command name -> "module:function" in this package, in the order that --help lists them.
 _COMMANDS = {
+    "open": "app:open_command",
+    "serve": "app:serve",
+    "stop": "app:stop",
+    "status": "app:status",
+    "demo": "app:demo",
+    "sync": "history:sync",
+    "activity": "history:activity",
+    "reflect": "reflect:reflect",
     "connect": "agents:connect_command",
     "disconnect": "agents:disconnect_command",
     "agents": "agents:agents_command",
@@ -32,9 +41,29 @@ class _Commands(click.Group):
             return super().invoke(ctx)
         except HandrailError as error:
             raise click.ClickException(str(error)) from error
+        except OSError as error:
+            if not error.filename:
+                raise
+            raise click.ClickException(
+                f"{error.filename}: {error.strerror}. Check that path and the disk's free space."
+            ) from error
 
 
-@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    cls=_Commands,
+    invoke_without_command=True,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+@click.option("--background", is_flag=True, help="Start the tray and open no window.")
+@daily_option
 @click.version_option(package_name="handrail")
-def main() -> None:
-    """Guard, steer and reflect on your coding agents."""
+@click.pass_context
+def main(context: click.Context, background: bool, reflect_daily: bool) -> None:
+    """Guard, steer and reflect on your coding agents.
+
+    With no command, start the tray app, or raise its window if it is running.
+    """
+    if context.invoked_subcommand is None:
+        from handrail_desktop.cli.app import launch
+
+        launch(show_window=not background, daily=reflect_daily)

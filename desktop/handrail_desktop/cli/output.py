@@ -7,6 +7,9 @@ from datetime import UTC, datetime
 import click
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON value.")
+daily_option = click.option(
+    "--reflect-daily", is_flag=True, help="Reflect daily while this process runs."
+)
 
 
 def print_json(value: object) -> None:

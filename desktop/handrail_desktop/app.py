@@ -1,0 +1,181 @@
+"""The running app: joins the server, the tray, the window, the timers and the jobs."""
+
+import contextlib
+import os
+import signal
+import threading
+from collections.abc import Callable
+from typing import Any
+
+from handrail_core import clock, settings
+from handrail_core.errors import StoreError
+from handrail_core.guard import pause
+from handrail_core.history import importer, overview
+from handrail_core.reflection import record
+from handrail_core.store.database import opened
+from handrail_core.wording import dollars
+from handrail_desktop import instance, login_item, tray
+from handrail_desktop.controls import TrayState
+from handrail_desktop.jobs.imports import Imports
+from handrail_desktop.jobs.reflections import Reflections
+from handrail_desktop.logs import start_logging
+from handrail_desktop.scheduler import DailyReflection, repeating
+from handrail_desktop.server import serving
+from handrail_desktop.watcher import Watcher
+from handrail_desktop.window import Window
+from handrail_web.access import Credentials
+from handrail_web.app import create_app
+from handrail_web.host import Work
+
+CHECK_SECONDS = 60
+SWEEP_SECONDS = 600  # for logs that no watch reports, as on a network drive
+
+
+class App:
+    def __init__(
+        self, say: Callable[[str], None], *, display: bool, daily: bool = False, demo: bool = False
+    ) -> None:
+        self.is_demo, self.reflects_daily = demo, daily
+        self._say, self._display = say, display
+        self._credentials = Credentials()
+        self._port = 0
+        self._quit = threading.Event()
+        self._tray = tray.Tray(self) if display and not demo else None
+        self._window = Window(self._one_time_link, self._tell)
+        self._imports = Imports(self._after_import)
+        self._reflections = Reflections(self._after_reflection, sync_first=not demo)
+        self._daily = DailyReflection(lambda: self._reflections.start(scheduled=True), daily)
+        self._history_settings = repr(settings.last_good().history)
+
+    def run(self, show_window: bool) -> None:
+        """Until `quit`. The caller holds the instance lock."""
+        start_logging()
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, lambda *_: self.quit())
+        with contextlib.ExitStack() as stack:
+            self._open_database(stack)
+            web = create_app(self, self._credentials)
+            self._port = stack.enter_context(serving(web, self._credentials.hook_key))
+            self._start_jobs(stack)
+            stack.callback(self.close_window)
+            me = instance.Instance(
+                os.getpid(), self._port, self._credentials.window_key, self._display
+            )
+            instance.announce(me)
+            if not self._display or self.is_demo:
+                self._say(f"Handrail is running at {me.link()}")
+            if show_window:
+                self.open_window()
+            self._wait()
+
+    def quit(self) -> None:
+        self._quit.set()
+        if self._tray:
+            self._tray.stop()
+
+    def open_window(self, page: str = "") -> None:
+        if self._display:
+            self._window.open(page)
+
+    def close_window(self) -> None:
+        window, self._window = self._window, Window(self._one_time_link, self._tell)
+        window.close()
+
+    def import_now(self) -> None:
+        if not self.is_demo:
+            self._imports.everything()
+
+    def reflect_now(self) -> None:
+        self._reflections.start(scheduled=False)
+        self._redraw()
+
+    def toggle_pause(self) -> None:
+        if pause.paused_until():
+            pause.resume()
+        else:
+            pause.pause()
+
+    def starts_at_login(self) -> bool:
+        return login_item.enabled()
+
+    def set_start_at_login(self, wanted: bool) -> None:
+        login_item.set_enabled(wanted)
+        self._redraw()
+
+    def work(self) -> Work:
+        imports, reflections = self._imports, self._reflections
+        return Work(
+            imports.progress, reflections.running, reflections.last_message, imports.problem
+        )
+
+    def tray_state(self) -> TrayState:
+        today = overview.today()
+        partly = " + unpriced" if today.unpriced_requests and today.cost_usd is not None else ""
+        return TrayState(
+            f"Today: {dollars(today.cost_usd)}{partly}",
+            self._reflections.running,
+            pause.paused_until(),
+            needs_attention=bool(self._imports.problem or settings.mistake()),
+        )
+
+    def refresh(self) -> None:
+        self._redraw()
+        if (history := repr(settings.last_good().history)) != self._history_settings:
+            self._history_settings = history
+            self._sweep()
+        with contextlib.suppress(StoreError):  # the tray and the window say so
+            self._daily.check()
+
+    def _open_database(self, stack: contextlib.ExitStack) -> None:
+        """One connection stays open, or SQLite would write and delete its WAL files all day."""
+        try:
+            stack.enter_context(opened())
+            record.close_orphans(clock.now())
+        except StoreError as error:  # the guard needs no database
+            self._say(str(error))
+
+    def _start_jobs(self, stack: contextlib.ExitStack) -> None:
+        stack.callback(self._imports.close)
+        stack.callback(self._reflections.close)
+        if not self.is_demo:
+            watcher = Watcher(self._imports.only)
+            watcher.start()
+            stack.callback(watcher.close)
+        stack.enter_context(repeating({self.refresh: CHECK_SECONDS, self._sweep: SWEEP_SECONDS}))
+        self.import_now()
+
+    def _wait(self) -> None:
+        if self._tray:
+            self._tray.run()
+            return
+        while not self._quit.wait(None if os.name == "posix" else 1):  # Windows: let Ctrl-C in
+            pass
+
+    def _sweep(self) -> None:
+        with contextlib.suppress(StoreError):
+            if not self.is_demo and importer.is_behind():
+                self._imports.everything()
+
+    def _after_import(self) -> None:
+        if not self._quit.is_set():
+            self.refresh()
+
+    def _after_reflection(self, outcome: dict[str, Any], scheduled: bool) -> None:
+        self._redraw()
+        if outcome.get("findings") or not scheduled:
+            self._notify(outcome["message"])
+
+    def _one_time_link(self, page: str) -> str:
+        return f"http://127.0.0.1:{self._port}/#/{page}?ticket={self._credentials.new_ticket()}"
+
+    def _redraw(self) -> None:
+        if self._tray:
+            self._tray.refresh()
+
+    def _notify(self, text: str) -> None:
+        if self._tray:
+            self._tray.notify("Handrail", text)
+
+    def _tell(self, line: str) -> None:
+        self._say(line)
+        self._notify(line)

@@ -1,0 +1,105 @@
+"""The activity report as tables and as CSV."""
+
+import csv
+import sys
+from collections.abc import Sequence
+
+import click
+
+from handrail_core import paths
+from handrail_core.history.overview import Timeline
+from handrail_core.history.totals import Count, Summary, Totals
+from handrail_core.scrub import scrub
+from handrail_core.wording import compact, counted, dollars, duration
+from handrail_desktop.cli.output import local, print_table
+
+_OVERVIEW = ("agent", "project", "model", "effort", "tier", "kind", "tool", "skill")
+_ROWS_IN_OVERVIEW = 8
+_KNOWS_TASKS = ("day", "agent", "project")
+_USAGE_HEAD = ("Cost", "Requests", "Input", "Output", "Cache read", "Cache write")
+
+
+def print_report(by: str | None, summary: Summary, timeline: Timeline) -> None:
+    if not summary.totals.requests and not summary.totals.tasks:
+        click.echo(
+            "No activity was found. Widen the filters, use an agent, or try `handrail demo`."
+        )
+    elif by:
+        _print_breakdown(by, _rows(by, summary, timeline))
+    else:
+        click.echo("\n".join(_headlines(summary.totals, timeline)))
+        for name in _OVERVIEW:
+            rows = _rows(name, summary, timeline)
+            if len(rows) > (name in ("effort", "tier", "kind")):
+                click.echo()
+                _print_breakdown(name, rows[:_ROWS_IN_OVERVIEW])
+            if len(rows) > _ROWS_IN_OVERVIEW:
+                click.echo(f"{len(rows) - _ROWS_IN_OVERVIEW} more with --by {name}")
+
+
+def print_csv(by: str, summary: Summary, timeline: Timeline) -> None:
+    if by in ("tool", "skill"):
+        fields = ["count", "failed"]
+    else:
+        unknown = {"day": ["tool_calls"], "agent": [], "project": []}.get(
+            by, ["tasks", "tool_calls"]
+        )
+        fields = [name for name in Totals.__struct_fields__ if name not in unknown]
+    writer = csv.writer(sys.stdout, lineterminator="\n")
+    writer.writerow([by, *fields])
+    for name, row in _rows(by, summary, timeline):
+        # A spreadsheet would run a name that starts like a formula.
+        text = f"'{name}" if name.lstrip().startswith(("=", "+", "-", "@")) else name
+        writer.writerow([text, *(getattr(row, field) for field in fields)])
+
+
+def _rows(by: str, summary: Summary, timeline: Timeline) -> Sequence[tuple[str, Totals | Count]]:
+    if by == "day":
+        return [(one.day.isoformat(), one.totals) for one in timeline.days]
+    if by in ("tool", "skill"):
+        return [(row.name, row) for row in (summary.tools if by == "tool" else summary.skills)]
+    return list(summary.by[by].items())
+
+
+def _print_breakdown(by: str, rows: Sequence[tuple[str, Totals | Count]]) -> None:
+    head = {"tool": ("Calls", "Failed"), "skill": ("Uses",)}.get(by, _USAGE_HEAD)
+    head += ("Tasks",) * (by in _KNOWS_TASKS)
+    unnamed = "standard" if by == "tier" else "unknown"
+    cells = ([scrub(paths.shorten(name)) if name else unnamed, *_cells(row)] for name, row in rows)
+    print_table((by.title(), *head), (row[: len(head) + 1] for row in cells), figures=True)
+
+
+def _cells(row: Totals | Count) -> list[str]:
+    if isinstance(row, Count):
+        return [f"{row.count:,}", f"{row.failed:,}"]
+    tokens = (row.input_tokens, row.output_tokens, row.cache_read_tokens, row.cache_write_tokens)
+    return [dollars(row.cost_usd), f"{row.requests:,}", *map(compact, tokens), f"{row.tasks:,}"]
+
+
+def _headlines(whole: Totals, timeline: Timeline) -> list[str]:
+    counts = (counted(whole.requests, "request"), counted(whole.tasks, "task"))
+    lines = [
+        f"{dollars(whole.cost_usd)} at API prices: {', '.join(counts)}, "
+        f"{counted(whole.tool_calls, 'tool call')}",
+        f"Tokens: {whole.input_tokens:,} input, {whole.output_tokens:,} output, "
+        f"{whole.cache_read_tokens:,} cache read, {whole.cache_write_tokens:,} cache write",
+    ]
+    if whole.prompt_tokens:
+        lines.append(f"Cache hit rate: {whole.cache_read_tokens / whole.prompt_tokens:.1%}")
+    if peak := timeline.peak:
+        lines.append(f"Peak day: {peak.day}, {dollars(peak.totals.cost_usd)}")
+    lines.append(
+        f"Streak: {counted(timeline.streaks.current, 'day')}, longest {timeline.streaks.longest}"
+    )
+    if task := timeline.longest_task:
+        lines.append(f"Longest task: {duration(task.elapsed)}, {local(task.at)}")
+    for limit in timeline.plan_limits:
+        window = f"{limit.window_minutes / 60:g}-hour limit"
+        lines.append(f"{limit.agent} {window}: {limit.used_percent:g}% at {local(limit.seen_at)}")
+    if whole.unpriced_requests:
+        unpriced = counted(whole.unpriced_requests, "request")
+        lines.append(f"Not in the cost: {unpriced} to unpriced models. Price them in Settings.")
+    if whole.unfinished_requests:
+        unfinished = counted(whole.unfinished_requests, "request")
+        lines.append(f"Output is a lower bound: the log holds no final count for {unfinished}.")
+    return lines

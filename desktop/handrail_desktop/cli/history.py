@@ -1,0 +1,107 @@
+"""`sync` and `activity`."""
+
+from datetime import datetime
+from pathlib import Path
+
+import click
+import msgspec
+
+from handrail_core import agents, paths
+from handrail_core.history import importer, overview, totals
+from handrail_core.wording import counted
+from handrail_desktop.cli.output import json_option, print_json
+from handrail_desktop.cli.progress import sync_with_bar
+
+_DAY = click.DateTime(["%Y-%m-%d"])
+_DIMENSIONS = ("day", *totals.USAGE_DIMENSIONS, "tool", "skill")
+_PROBLEMS_SHOWN = 10
+
+
+@click.command()
+@json_option
+def sync(as_json: bool) -> None:
+    """Import what is new in the agents' logs."""
+    report = sync_with_bar()
+    if as_json:
+        print_json(report._asdict())
+    else:
+        requests, tasks = counted(report.new_requests, "request"), counted(report.new_tasks, "task")
+        logs = f"{report.files_read:,} of {counted(report.files, 'log')}"
+        click.echo(f"Read {logs}. New: {requests}, {tasks}.")
+    _warn(importer.problems())
+
+
+@click.command()
+@click.option("--since", type=_DAY, help="The first local day.")
+@click.option("--until", type=_DAY, help="The last local day, included.")
+@click.option("--agent", help="One agent, such as claude-code.")
+@click.option("--project", help="A project's folder, or that folder's name.")
+@click.option("--by", type=click.Choice(_DIMENSIONS), help="Print only this breakdown.")
+@click.option("--no-sync", is_flag=True, help="Report without importing first.")
+@click.option(
+    "--csv", "as_csv", is_flag=True, help="Print one breakdown as CSV; by day by default."
+)
+@json_option
+def activity(
+    since: datetime | None,
+    until: datetime | None,
+    agent: str | None,
+    project: str | None,
+    by: str | None,
+    no_sync: bool,
+    as_csv: bool,
+    as_json: bool,
+) -> None:
+    """Report cost, tokens and tasks, for all history unless narrowed."""
+    if since and until and since > until:
+        raise click.UsageError("--since is after --until. Swap them.")
+    if as_csv and as_json:
+        raise click.UsageError("Choose --csv or --json, not both.")
+    if agent not in (None, "handrail"):
+        agent = agents.get(str(agent).lower()).name
+    if not no_sync:
+        report = sync_with_bar()
+        _warn(importer.problems() if report.rejected_lines or report.unreadable_files else [])
+    scope = totals.Scope(since and since.date(), until and until.date(), agent, _folder(project))
+    summary, timeline = totals.summarize(scope), overview.timeline(scope)
+    if as_json:
+        print_json(_as_json(summary, timeline))
+        return
+    from handrail_desktop.cli import activity_tables
+
+    if as_csv:
+        activity_tables.print_csv(by or "day", summary, timeline)
+    else:
+        activity_tables.print_report(by, summary, timeline)
+
+
+def _folder(project: str | None) -> str | None:
+    if project is None:
+        return None
+    if project in (".", "..") or project.startswith(("./", "../", "~")):
+        return str(Path(project).expanduser().resolve())
+    return project.rstrip("/\\") or project
+
+
+def _as_json(summary: totals.Summary, timeline: overview.Timeline) -> object:
+    return msgspec.to_builtins(
+        {
+            "totals": summary.totals,
+            **{f"by_{name}": group for name, group in summary.by.items()},
+            "by_day": {one.day: one.totals for one in timeline.days},
+            "tools": summary.tools,
+            "skills": summary.skills,
+            "peak_day": timeline.peak and timeline.peak.day,
+            "streaks": timeline.streaks,
+            "longest_task": timeline.longest_task,
+            "plan_limits": timeline.plan_limits,
+        }
+    )
+
+
+def _warn(problems: list[importer.Problem]) -> None:
+    for problem in problems[:_PROBLEMS_SHOWN]:
+        what = "the file" if problem.unreadable else counted(problem.rejected_lines, "line")
+        click.echo(f"Skipped {what} in {paths.shorten(problem.path)}: {problem.reason}", err=True)
+    if len(problems) > _PROBLEMS_SHOWN:
+        click.echo(f"{len(problems) - _PROBLEMS_SHOWN} more logs have such faults.", err=True)

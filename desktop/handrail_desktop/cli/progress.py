@@ -1,0 +1,26 @@
+"""An import with a progress bar on stderr."""
+
+import contextlib
+import sys
+
+import click
+
+from handrail_core import settings
+from handrail_core.history import importer
+
+
+def sync_with_bar() -> importer.Report:
+    settings.current()  # a mistake could hide a further home or a price, so it stops the report
+    if not sys.stderr.isatty():
+        return importer.sync()
+    with contextlib.ExitStack() as stack:
+        bar = None
+
+        def on_progress(done: int, total: int) -> None:
+            nonlocal bar
+            bar = bar or stack.enter_context(
+                click.progressbar(length=total, label="Importing", file=sys.stderr)
+            )
+            bar.update(done - bar.pos)
+
+        return importer.sync(on_progress)

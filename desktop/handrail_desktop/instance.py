@@ -1,0 +1,130 @@
+"""The one running app: holding its place, finding it, and asking things of it."""
+
+import json
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple, TypeVar
+
+from filelock import FileLock, Timeout
+
+from handrail_core import paths
+from handrail_core.errors import HandrailError
+from handrail_core.files import write_atomically
+
+START_SECONDS = 30
+STOP_SECONDS = 20
+
+T = TypeVar("T")
+
+
+class Instance(NamedTuple):
+    pid: int
+    port: int
+    key: str
+    has_display: bool
+
+    def link(self) -> str:
+        return f"http://127.0.0.1:{self.port}/#/?key={self.key}"
+
+    def ask(self, route: str, **body: str) -> None:
+        import httpx  # slow to load, and `handrail status` asks nothing
+
+        headers = {"Authorization": f"Bearer {self.key}"}
+        url = f"http://127.0.0.1:{self.port}/api/{route}"
+        try:
+            httpx.post(url, headers=headers, json=body, trust_env=False).raise_for_status()
+        except httpx.HTTPError as error:
+            raise HandrailError(
+                f"Handrail (process {self.pid}) does not answer. End that process and start again."
+            ) from error
+
+
+@contextmanager
+def only_instance() -> Iterator[bool]:
+    """False if the app runs already. The system frees the lock when its holder dies."""
+    lock = FileLock(paths.folder("run") / "app.lock")
+    try:
+        lock.acquire(timeout=0.25)  # `find` holds it for an instant
+    except Timeout:
+        yield False
+        return
+    try:
+        _card(paths.home()).unlink(missing_ok=True)
+        yield True
+    finally:
+        _card(paths.home()).unlink(missing_ok=True)
+        lock.release()
+
+
+def announce(instance: Instance) -> None:
+    write_atomically(_card(paths.home()), json.dumps(instance._asdict()))
+
+
+def find(home: Path | None = None) -> Instance | None:
+    """The card of a killed app stays behind, so it counts only while the lock is held."""
+    home = home or paths.home()
+    try:
+        card = Instance(**json.loads(_card(home).read_bytes()))
+    except FileNotFoundError:
+        return None
+    return card if _is_locked(home) else None
+
+
+def wait_until_running() -> Instance:
+    failure = f"Handrail did not start. Run `handrail serve` to see why, or read {log_file()}."
+    return _wait_for(find, START_SECONDS, failure)
+
+
+def start_in_background() -> Instance:
+    subprocess.Popen(
+        [sys.executable, "-m", "handrail_desktop", "--background"],
+        cwd=paths.folder(),
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        start_new_session=True,
+        creationflags=getattr(subprocess, "DETACHED_PROCESS", 0),
+    )
+    return wait_until_running()
+
+
+def stop(home: Path) -> bool:
+    """Returns once it has gone. False if none was running."""
+    if (instance := find(home)) is None:
+        return False
+    instance.ask("quit")
+    failure = f"Handrail (process {instance.pid}) is still running. End that process."
+    return _wait_for(lambda: not _is_locked(home), STOP_SECONDS, failure)
+
+
+def log_file() -> Path:
+    return paths.home() / "logs" / "handrail.log"
+
+
+def demo_home() -> Path:
+    return paths.home() / "demo"
+
+
+def _card(home: Path) -> Path:
+    return home / "run" / "app.json"
+
+
+def _is_locked(home: Path) -> bool:
+    try:
+        with FileLock(home / "run" / "app.lock", timeout=0):
+            return False
+    except Timeout:
+        return True
+
+
+def _wait_for(condition: Callable[[], T | None], seconds: float, failure: str) -> T:
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        if time.monotonic() > deadline:
+            raise HandrailError(failure)
+        time.sleep(0.02)
+    return result

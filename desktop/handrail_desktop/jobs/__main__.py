@@ -1,0 +1,69 @@
+"""A job's own process. Orders and reports are lines of JSON, and it ends with its input."""
+
+import json
+import os
+import signal
+import sys
+import threading
+import time
+from pathlib import Path
+
+from handrail_core.errors import HandrailError
+from handrail_core.history import importer
+from handrail_core.history.sources import Root
+
+_PROGRESS_SECONDS = 0.15
+
+
+def _report(**fields: object) -> None:
+    print(json.dumps(fields), flush=True)
+
+
+def _import_on_order() -> None:
+    last = 0.0
+
+    def on_progress(done: int, total: int) -> None:
+        nonlocal last
+        if time.monotonic() - last > _PROGRESS_SECONDS:
+            last = time.monotonic()
+            _report(progress=done / (total or 1))
+
+    for line in sys.stdin:
+        last = time.monotonic()  # an import that is over at once shows no bar
+        places = json.loads(line)
+        importer.sync(on_progress, places and [Root(agent, Path(path)) for agent, path in places])
+        _report(done=True)
+
+
+def _reflect(scheduled: bool) -> None:
+    from handrail_core.reflection import runner
+
+    stop = threading.Event()
+
+    def stop_at_end_of_input() -> None:
+        os.read(0, 1)
+        stop.set()
+
+    threading.Thread(target=stop_at_end_of_input, daemon=True).start()
+    signal.signal(signal.SIGTERM, lambda *_: stop.set())
+    if "--no-sync" not in sys.argv:
+        importer.sync()
+    _report(**runner.reflect(stop, scheduled)._asdict())
+
+
+def main() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the app's; it then closes our input
+    if sys.platform != "win32":
+        os.nice(10)
+    try:
+        if sys.argv[1] == "import":
+            _import_on_order()
+        else:
+            _reflect("--scheduled" in sys.argv)
+    except HandrailError as error:
+        _report(error=str(error))
+    except BrokenPipeError:  # the app was killed
+        os._exit(1)
+
+
+main()

@@ -1,0 +1,45 @@
+"""The app's timers. Each asks what is due now, since a timer does not run while a laptop sleeps."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import UTC
+
+from apscheduler.executors.pool import ThreadPoolExecutor
+from apscheduler.schedulers.background import BackgroundScheduler
+
+from handrail_core import clock
+from handrail_core.reflection import schedule
+
+
+class DailyReflection:
+    def __init__(
+        self, start: Callable[[], None], forced: bool, now: clock.Clock = clock.now
+    ) -> None:
+        self._start, self._forced, self._now = start, forced, now
+        self._started_at: int | None = None
+
+    def check(self) -> None:
+        now = self._now()
+        # A run that cannot begin, for want of a key, stores no attempt; it keeps the floor too.
+        if self._started_at is not None and abs(now - self._started_at) < schedule.AFTER_FAILURE:
+            return
+        if schedule.is_due(now, self._forced):
+            self._started_at = now
+            self._start()
+
+
+@contextmanager
+def repeating(jobs: dict[Callable[[], None], int]) -> Iterator[None]:
+    """Run each job every so many seconds, off the main thread."""
+    scheduler = BackgroundScheduler(
+        timezone=UTC,
+        executors={"default": ThreadPoolExecutor(1)},
+        job_defaults={"coalesce": True, "misfire_grace_time": None},
+    )
+    for job, seconds in jobs.items():
+        scheduler.add_job(job, "interval", seconds=seconds)
+    scheduler.start()
+    try:
+        yield
+    finally:
+        scheduler.shutdown()

@@ -1,0 +1,69 @@
+"""uvicorn in a thread, on a loopback port and, where there are such, a Unix socket for hooks."""
+
+import socket
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import uvicorn
+from litestar import Litestar
+
+from handrail_core import paths
+from handrail_core.files import write_atomically
+from handrail_core.hooks.client import socket_path
+
+KEEP_ALIVE_SECONDS = 600  # a shim keeps its connection between an agent's tool calls
+
+
+@contextmanager
+def serving(app: Litestar, hook_key: bytes) -> Iterator[int]:
+    """Gives the port. Call it while holding the instance lock: it removes a dead app's socket."""
+    listeners = [_tcp_listener()]
+    port = listeners[0].getsockname()[1]
+    signpost = Path(socket_path(str(paths.home())) or paths.home() / "run" / "hook.tcp")
+    signpost.unlink(missing_ok=True)
+    if signpost.suffix == ".tcp":
+        write_atomically(signpost, b"%d %s" % (port, hook_key))
+    else:
+        listeners.append(_unix_listener(signpost))
+    config = uvicorn.Config(
+        app,
+        log_config=None,  # uvicorn's own fails where there is no console
+        access_log=False,
+        lifespan="off",
+        proxy_headers=False,
+        server_header=False,
+        timeout_keep_alive=KEEP_ALIVE_SECONDS,
+        timeout_graceful_shutdown=2,
+    )
+    server = uvicorn.Server(config)
+    thread = threading.Thread(target=server.run, args=(listeners,), name="server", daemon=True)
+    thread.start()
+    try:
+        yield port
+    finally:
+        signpost.unlink(missing_ok=True)
+        server.should_exit = True
+        thread.join()
+
+
+def _tcp_listener() -> socket.socket:
+    listener = socket.socket()
+    if sys.platform == "win32":
+        listener.setsockopt(socket.SOL_SOCKET, socket.SO_EXCLUSIVEADDRUSE, 1)
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or each reply waits 44 ms
+    listener.bind(("127.0.0.1", 0))
+    listener.listen()
+    return listener
+
+
+def _unix_listener(path: Path) -> socket.socket:
+    assert sys.platform != "win32"
+    path.parent.chmod(0o700)
+    listener = socket.socket(socket.AF_UNIX)
+    listener.bind(str(path))
+    path.chmod(0o600)
+    listener.listen()
+    return listener

@@ -1,0 +1,38 @@
+"""What the routes need from the running app. The desktop package provides it."""
+
+from typing import Protocol
+
+from msgspec import Struct
+
+
+class Work(Struct):
+    """What the app's child processes are doing."""
+
+    importing: float | None = None  # the share that is done, from 0 to 1
+    reflecting: bool = False
+    last_reflection: str = ""  # the outcome of the last one that this process ran
+    problem: str = ""
+
+
+class Host(Protocol):
+    is_demo: bool
+    reflects_daily: bool  # for this process only, whatever the stored switch says
+
+    def work(self) -> Work: ...
+
+    def import_now(self) -> None: ...
+
+    def reflect_now(self) -> None: ...
+
+    def starts_at_login(self) -> bool: ...
+
+    def set_start_at_login(self, wanted: bool) -> None: ...
+
+    def refresh(self) -> None:
+        """Something that the tray shows, or that the app acts on, may have changed."""
+
+    def open_window(self, page: str = "") -> None: ...
+
+    def close_window(self) -> None: ...
+
+    def quit(self) -> None: ...

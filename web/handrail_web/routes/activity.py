@@ -1,0 +1,83 @@
+"""The Activity page, down to a day's sessions and a session's tasks."""
+
+from datetime import date
+from typing import Annotated, Any
+
+from litestar import Router, get, post
+from litestar.di import Provide
+from litestar.exceptions import NotFoundException, ValidationException
+from litestar.params import Parameter
+
+from handrail_core import agents, paths
+from handrail_core.history import importer, overview, sessions, totals
+from handrail_core.history.totals import Scope
+from handrail_web.host import Host
+
+_PROBLEMS_SHOWN = 50
+
+Count = Annotated[int, Parameter(ge=0, lt=1 << 63)]
+
+
+@get("/summary", sync_to_thread=True)
+def summary(period: Scope) -> totals.Summary:
+    return totals.summarize(period)
+
+
+@get("/timeline", sync_to_thread=True)
+def timeline(period: Scope) -> overview.Timeline:
+    return overview.timeline(period)
+
+
+@get("/sources", sync_to_thread=True)
+def sources() -> dict[str, Any]:
+    """What there is to filter by, and what could not be read."""
+    problems = importer.problems()
+    return {
+        "titles": {agent.name: agent.title for agent in agents.having("logs")},
+        "pairs": totals.agents_and_projects(),
+        "rejected_lines": sum(problem.rejected_lines for problem in problems),
+        "unreadable_files": sum(problem.unreadable for problem in problems),
+        "problems": [
+            problem._asdict() | {"path": paths.shorten(problem.path)}
+            for problem in problems[:_PROBLEMS_SHOWN]
+        ],
+    }
+
+
+@get("/days/{day:date}", sync_to_thread=True)
+def day_sessions(day: date, period: Scope) -> list[sessions.SessionRow]:
+    if not 1971 < day.year < 9999:
+        raise ValidationException("That day is out of range.")
+    return sessions.on_day(day, period)
+
+
+@get("/sessions/{session:int}", sync_to_thread=True)
+def session_detail(
+    session: Count, page: Annotated[int, Parameter(ge=0, lt=1 << 32)] = 0
+) -> sessions.SessionDetail:
+    if (detail := sessions.detail(session, page)) is None:
+        raise NotFoundException("There is no such session. Go back to Activity.")
+    return detail
+
+
+@post("/sync", status_code=204, sync_to_thread=True)
+def sync(host: Host) -> None:
+    host.import_now()
+
+
+async def _period(
+    since: date | None = None,
+    until: date | None = None,
+    agent: str | None = None,
+    project: str | None = None,
+) -> Scope:
+    return Scope(since, until, agent, project)
+
+
+ROUTES = [
+    Router(
+        "/activity",
+        route_handlers=[summary, timeline, sources, day_sessions, session_detail, sync],
+        dependencies={"period": Provide(_period)},
+    )
+]

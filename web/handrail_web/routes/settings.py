@@ -1,0 +1,38 @@
+"""The Settings page."""
+
+from typing import Any
+
+from litestar import get, post
+
+from handrail_core import paths
+from handrail_core.errors import HandrailError
+from handrail_core.settings import file, keys
+from handrail_web.host import Host
+from handrail_web.routes.shell import Switch
+
+
+@get("/settings", sync_to_thread=True)
+def read(host: Host) -> dict[str, Any]:
+    key_file = keys.key_file("reflection.api_key")
+    return {
+        "values": file.get(""),
+        "file": paths.shorten(paths.settings_file()),
+        "key_file": paths.shorten(key_file) if key_file.exists() else None,
+        "starts_at_login": host.starts_at_login(),
+    }
+
+
+@post("/settings", status_code=204, sync_to_thread=True)
+def change(data: dict[str, Any], host: Host) -> None:
+    file.update(data)
+    host.refresh()
+
+
+@post("/settings/start-at-login", status_code=204, sync_to_thread=True)
+def start_at_login(data: Switch, host: Host) -> None:
+    if host.is_demo:
+        raise HandrailError("The demo never starts at login. Run `handrail` to set that up.")
+    host.set_start_at_login(data.on)
+
+
+ROUTES = [read, change, start_at_login]

@@ -1,0 +1,75 @@
+import { html } from "../lib/ui.js";
+import { useApi } from "../lib/api.js";
+import { link } from "../lib/route.js";
+import { clockTime, counted, dollars, whole } from "../lib/format.js";
+import { Card, Loaded, Page, Stat } from "../parts/basics.js";
+import { Finding } from "../parts/finding.js";
+import { Trend } from "../parts/trend.js";
+import { costNote, SessionList } from "../parts/usage.js";
+
+export function Today() {
+  return html`
+    <${Page} title="Today">
+      <${Loaded} from=${[useApi("today"), useApi("agents")]}>
+        ${(today, agents) => html`
+          <${Advice} ...${today} />
+          <${Spend} ...${today} />
+          <${Caught} ...${today} guarded=${agents.some((agent) => agent.connected)} />
+          ${today.sessions.length > 0 && html`
+            <${Card} title="Today’s sessions"><${SessionList} sessions=${today.sessions} /><//>
+          `}
+        `}
+      <//>
+    <//>
+  `;
+}
+
+function Advice({ findings, can_reflect: canReflect }) {
+  const all = findings.length > 0 && html`<a href=${link("findings")}>All findings</a>`;
+  const none = canReflect
+    ? html`Nothing so far. <a href=${link("findings")}>Run a reflection</a> on your recent tasks.`
+    : html`<a href=${link("settings")}>Choose a reflection model</a> to have your recent tasks reviewed.`;
+  return html`
+    <${Card} title="Worth changing" actions=${all}>
+      ${findings.map((finding) => html`<${Finding} finding=${finding} brief />`)}
+      ${findings.length === 0 && html`<p class="muted">${none}</p>`}
+    <//>
+  `;
+}
+
+function Spend({ days }) {
+  const { day, totals } = days.at(-1);
+  return html`
+    <${Card} title="Spend">
+      <div class="spend">
+        <dl>
+          <${Stat} label="Today" value=${dollars(totals.cost_usd)} note=${costNote(totals)} />
+          <${Stat} label="Tasks" value=${whole(totals.tasks)} note=${counted(totals.requests, "request")} />
+        </dl>
+        <${Trend} days=${days} since=${days[0].day} until=${day} measure="cost" height=${150}
+          linkTo=${(one) => link(`activity/day/${one}`)} />
+      </div>
+    <//>
+  `;
+}
+
+function Caught({ stops, stop_count: count, guarded }) {
+  const none = guarded
+    ? "Nothing was stopped today."
+    : html`No agent is guarded yet. <a href=${link("agents")}>Connect one.</a>`;
+  return html`
+    <${Card} title="What the guard caught" actions=${count > 0 && html`<span class="muted">${whole(count)} today</span>`}>
+      ${count === 0 && html`<p class="muted">${none}</p>`}
+      <ul class="list">
+        ${stops.map(
+          (stop) => html`
+            <li>
+              <code class="one-line">${stop.command}</code>
+              <p class="muted">${clockTime(stop.at)} · ${stop.agent} · ${stop.reason}</p>
+            </li>
+          `,
+        )}
+      </ul>
+    <//>
+  `;
+}

@@ -1,0 +1,136 @@
+// The first-run wizard. Every step can be skipped, and none changes anything unasked.
+import { html, useState } from "../lib/ui.js";
+import { post, useAction, useApi } from "../lib/api.js";
+import { go } from "../lib/route.js";
+import { counted, dollars } from "../lib/format.js";
+import { AgentList } from "../parts/agent-list.js";
+import { Banners, ImportProgress } from "../parts/banners.js";
+import { Card, Loaded, Page, Problem } from "../parts/basics.js";
+import { ModelForm, PayloadPreview } from "../parts/reflection.js";
+
+const STEPS = [
+  ["This machine", Found],
+  ["Agents", Connect],
+  ["Reflection", Reflection],
+];
+
+export function Welcome() {
+  const [step, setStep] = useState(0);
+  const finish = () => post("welcomed").finally(() => go("today"));
+  const next = () => (step + 1 < STEPS.length ? setStep(step + 1) : finish());
+  const back = step > 0 && html`<button type="button" class="apart" onClick=${() => setStep(step - 1)}>Back</button>`;
+  const [, Step] = STEPS[step];
+  return html`
+    <main class="alone">
+      <div class="row">
+        <div class="brand"><img src="icons/handrail.svg" alt="" />Handrail</div>
+        <ol class="steps">
+          ${STEPS.map(([title], index) => html`<li aria-current=${index === step && "step"}>${title}</li>`)}
+        </ol>
+        <button class="quiet" onClick=${finish}>Skip setup</button>
+      </div>
+      <${Banners} />
+      <${Step} next=${next} back=${back} />
+    </main>
+  `;
+}
+
+function Found({ next }) {
+  const results = [useApi("agents"), useApi("activity/summary"), useApi("activity/sources")];
+  return html`
+    <${Page} title="Welcome to Handrail">
+      <p>
+        Handrail stops commands that would lose work, and shows where your agents’ time and money go. It reads their
+        logs on this machine, and sends nothing anywhere until you choose a model.
+      </p>
+      <${Card} title="Found on this machine">
+        <${Loaded} from=${results}>
+          ${(agents, { by }, { titles }) => {
+            const installed = agents.filter((agent) => agent.installed).map((agent) => agent.agent);
+            const found = [...new Set([...installed, ...Object.keys(by.agent)])].filter((name) => name in titles);
+            if (found.length === 0) {
+              return html`<p>No coding agent yet. To look around on sample data, run <code>handrail demo</code>.</p>`;
+            }
+            return html`
+              <ul class="list">
+                ${found.map(
+                  (name) => html`<li class="setting"><strong>${titles[name]}</strong>${describe(by.agent[name])}</li>`,
+                )}
+              </ul>
+            `;
+          }}
+        <//>
+        <${ImportProgress} />
+      <//>
+      <div class="row end"><button class="primary" onClick=${next}>Continue</button></div>
+    <//>
+  `;
+}
+
+function describe(totals) {
+  if (!totals) return "no history yet";
+  const cost = totals.cost_usd === null ? "unpriced" : `${dollars(totals.cost_usd)} at API prices`;
+  return `${counted(totals.tasks, "task")} · ${counted(totals.requests, "request")} · ${cost}`;
+}
+
+function Connect({ next, back }) {
+  const result = useApi("agents");
+  const found = result.data?.filter((agent) => agent.installed) ?? [];
+  const anyConnected = found.some((agent) => agent.connected);
+  return html`
+    <${Page} title="Connect your agents">
+      <p>
+        A connected agent asks Handrail before it runs a command. You see each change before it is made, and
+        disconnecting removes it.
+      </p>
+      <${Card}>
+        <${Loaded} from=${result}>
+          ${() =>
+            found.length > 0
+              ? html`<${AgentList} agents=${found} />`
+              : html`<p>No agent was found. Once you have one, connect it on the Agents page.</p>`}
+        <//>
+      <//>
+      <div class="row end">
+        ${back}<button class=${anyConnected ? "primary" : ""} onClick=${next}>${anyConnected ? "Continue" : "Skip"}</button>
+      </div>
+    <//>
+  `;
+}
+
+function Reflection({ next, back }) {
+  const [saved, setSaved] = useState(false);
+  const settings = useApi("settings");
+  const action = useAction();
+  const decide = (daily) => action.run(() => post("settings", { "reflection.auto": daily }).then(next));
+  if (saved) {
+    return html`
+      <${Page} title="This is what would be sent">
+        <${Card}><${PayloadPreview} /><//>
+        <p>Run it once a day? That is one call at most, and none when there is nothing new.</p>
+        <${Problem} text=${action.error} />
+        <div class="row end">
+          <button class="apart" onClick=${() => setSaved(false)}>Back</button>
+          <button onClick=${() => decide(false)}>Only when I ask</button>
+          <button class="primary" onClick=${() => decide(true)}>Reflect daily</button>
+        </div>
+      <//>
+    `;
+  }
+  return html`
+    <${Page} title="Choose a reflection model">
+      <p>A model can review your recent tasks and name up to three things to change. You see the exact payload first.</p>
+      <${Card}>
+        <${Loaded} from=${settings}>
+          ${({ values }) => html`
+            <${ModelForm} chosen=${values.reflection} onSaved=${() => setSaved(true)}>
+              ${back}
+              <button type="button" onClick=${next}>Skip</button>
+              <button class="primary">Show the payload</button>
+            <//>
+          `}
+        <//>
+      <//>
+    <//>
+  `;
+}

@@ -1,0 +1,65 @@
+// A period's cost or tokens by day, by Sunday-keyed week, or added up.
+import { html } from "../lib/ui.js";
+import { addDays, allTokens, compact, dollars, longDay, shortDay, toDate } from "../lib/format.js";
+import { Chart } from "./chart.js";
+import { describeTotals } from "./usage.js";
+
+const FEWEST_DAYS = 14;
+const MOST_DAYS = 3660;
+const NOTHING = {
+  requests: 0, tasks: 0, cost_usd: 0, unpriced_requests: 0,
+  input_tokens: 0, output_tokens: 0, cache_read_tokens: 0, cache_write_tokens: 0,
+};
+
+export const MEASURES = {
+  cost: { of: (totals) => totals.cost_usd ?? 0, tick: (value) => (value % 1 ? dollars(value) : `$${compact(value)}`) },
+  tokens: { of: allTokens, tick: compact },
+};
+
+export function Trend({ days, since, until, view = "daily", measure, linkTo, height }) {
+  const points = VIEWS[view](everyDay(days, since, until)).map(({ day, totals, title }) => ({
+    label: shortDay(toDate(day)),
+    value: MEASURES[measure].of(totals),
+    tip: [title, ...describeTotals(totals)],
+    href: view === "daily" ? linkTo(day) : null,
+  }));
+  return html`
+    <${Chart} label="Chart of ${view} ${measure}" points=${points} line=${view === "cumulative"}
+      tick=${MEASURES[measure].tick} height=${height} />
+  `;
+}
+
+const VIEWS = {
+  daily: (days) => days.map((one) => ({ ...one, title: longDay(toDate(one.day)) })),
+  weekly(days) {
+    const weeks = new Map();
+    for (const { day, totals } of days) {
+      const sunday = addDays(day, -toDate(day).getDay());
+      weeks.set(sunday, add(weeks.get(sunday) ?? NOTHING, totals));
+    }
+    return [...weeks].map(([day, totals]) => ({ day, totals, title: `Week of ${longDay(toDate(day))}` }));
+  },
+  cumulative(days) {
+    let totals = NOTHING;
+    return days.map(({ day, totals: own }) => {
+      totals = add(totals, own);
+      return { day, totals, title: `Up to ${longDay(toDate(day))}` };
+    });
+  },
+};
+
+/** With no start given, from the first active day: a short history should still fill the chart. */
+function everyDay(days, since, until) {
+  const known = new Map(days.map(({ day, totals }) => [day, totals]));
+  const start = since ?? [days[0]?.day ?? until, addDays(until, 1 - FEWEST_DAYS)].sort()[0];
+  const filled = [];
+  for (let day = until; day >= start && filled.length < MOST_DAYS; day = addDays(day, -1)) {
+    filled.push({ day, totals: known.get(day) ?? NOTHING });
+  }
+  return filled.reverse();
+}
+
+function add(one, other) {
+  const sum = Object.fromEntries(Object.keys(NOTHING).map((name) => [name, one[name] + other[name]]));
+  return sum.requests && sum.requests === sum.unpriced_requests ? { ...sum, cost_usd: null } : sum;
+}
