@@ -1,6 +1,6 @@
 """What the routes need from the running app. The desktop package provides it."""
 
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 from msgspec import Struct
 
@@ -14,6 +14,7 @@ class Work(Struct):
     problem: str = ""
 
 
+@runtime_checkable  # Litestar checks what it injects
 class Host(Protocol):
     is_demo: bool
     reflects_daily: bool  # for this process only, whatever the stored switch says

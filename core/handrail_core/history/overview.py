@@ -3,6 +3,7 @@
 from datetime import date
 
 from msgspec import Struct
+from peewee import JOIN
 
 from handrail_core import clock
 from handrail_core.history import daily, days, totals
@@ -64,7 +65,8 @@ def _longest_task(scope: Scope, first: date, last: date) -> LongestTask | None:
     started = Task.at + 0  # so that SQLite walks the index of durations, and stops at the first
     query = (
         Task.select(Task.session, Session.project, Task.at, elapsed)
-        .join(Session, "CROSS JOIN", on=Session.id == Task.session)
+        .join(Session, JOIN.CROSS)  # in SQLite, this fixes the order of the loops
+        .where(Session.id == Task.session)
         .where(elapsed > 0, started >= days.bounds(first)[0], started < days.bounds(last)[1])
         .order_by(elapsed.desc(), Task.at)
     )
