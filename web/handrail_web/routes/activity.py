@@ -15,7 +15,7 @@ from handrail_web.host import Host
 
 _PROBLEMS_SHOWN = 50
 
-Count = Annotated[int, Parameter(ge=0, lt=1 << 63)]
+Count = Annotated[int, Parameter(ge=0, le=(1 << 63) - 1)]
 
 
 @get("/summary", sync_to_thread=True)

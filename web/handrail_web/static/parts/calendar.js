@@ -9,9 +9,11 @@ const STEPS = { ArrowUp: -1, ArrowDown: 1, ArrowLeft: -7, ArrowRight: 7 };
 export function Calendar({ days, measure, linkTo }) {
   const [tip, setTip] = useState(null);
   const [current, setCurrent] = useState(days.length - 1);
-  const peak = Math.max(...days.map((day) => measure(day.totals)));
-  const shade = ({ totals }) =>
-    totals.requests || totals.tasks ? Math.max(1, Math.ceil((4 * measure(totals)) / (peak || 1))) : 0;
+  // Shades are quartiles of the active days, so that one huge day does not wash out the rest.
+  const isActive = ({ totals }) => totals.requests > 0 || totals.tasks > 0;
+  const sizes = days.filter(isActive).map((day) => measure(day.totals)).sort((one, other) => one - other);
+  const shade = (day) =>
+    isActive(day) ? Math.ceil((4 * (sizes.lastIndexOf(measure(day.totals)) + 1)) / sizes.length) : 0;
   const lines = ({ day, totals }) => [longDay(toDate(day)), ...describeTotals(totals)];
 
   function point(event, day) {
