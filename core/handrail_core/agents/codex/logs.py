@@ -41,11 +41,16 @@ def read(path: Path, bookmark: Bookmark) -> Iterator[Record | None]:
 
 def _interpret(line: Line, thread: Thread, path: Path) -> Iterable[Record]:
     payload = line.payload
-    if payload is None or not (handle := _HANDLERS.get(payload.type or line.type)):
+    if payload is None:
         return ()
     if not thread.session:  # stands in, should the first line be damaged
         thread.session = thread.family = path.name.partition(".")[0][-36:]
-    return handle(payload, thread, milliseconds(line.timestamp))
+    kind = payload.type or line.type
+    if kind == "item_completed" and payload.item:
+        kind = payload.item.type
+    if handle := _HANDLERS.get(kind):
+        return handle(payload, thread, milliseconds(line.timestamp))
+    return tool_log.result(payload, thread) if kind.endswith("_call_output") else ()
 
 
 def _session(payload: Payload, thread: Thread, at: int) -> Iterator[Record]:
@@ -97,11 +102,9 @@ def _settings(payload: Payload, thread: Thread, at: int) -> Iterable[Record]:
     return ()
 
 
-def _item(payload: Payload, thread: Thread, at: int) -> Iterable[Record]:
-    if payload.item and payload.item.type == "UserMessage":
-        thread.enter(payload.turn_id)
-        return _task(text_of(payload.item.content), "item", thread, at)
-    return ()
+def _prompt_item(payload: Payload, thread: Thread, at: int) -> Iterable[Record]:
+    thread.enter(payload.turn_id)
+    return _task(text_of(payload.item.content if payload.item else NULL), "item", thread, at)
 
 
 def _prompt(payload: Payload, thread: Thread, at: int) -> Iterable[Record]:
@@ -160,7 +163,7 @@ _HANDLERS: dict[str, Callable[[Payload, Thread, int], Iterable[Record]]] = {
     "turn_started": _turn,
     "turn_context": _turn,
     "thread_settings_applied": _settings,
-    "item_completed": _item,
+    "UserMessage": _prompt_item,
     "user_message": _prompt,
     "message": _message,
     "agent_message": _answer,
@@ -175,7 +178,5 @@ _HANDLERS: dict[str, Callable[[Payload, Thread, int], Iterable[Record]]] = {
     "local_shell_call": tool_log.call,
     "tool_search_call": tool_log.call,
     "web_search_call": tool_log.call,
-    "function_call_output": tool_log.result,
-    "custom_tool_call_output": tool_log.result,
 }
 _ROLLOUT = LineFormat(Line, Thread, _interpret)

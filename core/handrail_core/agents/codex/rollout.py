@@ -95,6 +95,7 @@ class Thread(Struct):
     total: Usage | None = None
     inherits_total: bool = False
     has_records: bool = False
+    recorded: Usage | None = None  # until its counters come, which an interruption can delay
     response: str | None = None
     request: Request | None = None
     calls: list[str] = []  # made by the response whose usage comes next
@@ -107,11 +108,11 @@ class Thread(Struct):
 
     def key(self, content: str, form: str = "") -> str:
         """Name the next occurrence of `content`. Logged in two forms, it gets one key."""
-        self.seen[form + content] = self.seen.get(form + content, 0) + 1
-        return self.latest_key(content, form)
+        count = self.seen[form + content] = self.seen.get(form + content, 0) + 1
+        return f"{self.turn or self.family}:{content}:{count}"
 
-    def latest_key(self, content: str, form: str = "") -> str:
-        return f"{self.turn or self.family}:{content}:{self.seen.get(form + content, 0)}"
+    def latest_key(self, content: str) -> str:
+        return f"{self.turn or self.family}:{content}:{self.seen.get(content, 0)}"
 
     def is_replay(self, at: int) -> bool:
         """Decides which session a record is shown under, never whether it counts."""

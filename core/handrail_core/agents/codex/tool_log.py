@@ -1,7 +1,7 @@
 """Tool calls and their results, as rollouts hold them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import msgspec
 
@@ -30,7 +30,7 @@ _REFUSAL = re.compile(
     rb'(?:\[[^]]{0,40}?"text": ?)?"(?:Script failed|apply_patch verification failed|patch rejected'
     rb"|Command blocked|exec_command failed|execution error|failed |aborted|unsupported call)"
 )
-_EXIT_CODE = re.compile(rb'(?:exited with code |Exit code: |exit_code\\": ?)(-?\d)')
+_EXIT_CODE = re.compile(rb'code(?: |: |\\": ?)(-?\d)')
 _HEAD = 400
 
 
@@ -53,16 +53,16 @@ def call(payload: Payload, thread: Thread, at: int) -> Iterator[Record]:
         yield Mark(key, session, at, "skill_used", skill, subagent, thread.task, copied)
 
 
-def result(payload: Payload, thread: Thread, at: int) -> Iterator[Record]:
+def result(payload: Payload, thread: Thread) -> Iterable[Record]:
     if not (key := payload.call_id):
-        return
+        return ()
     if len(key) < UNIQUE_ID_LENGTH:
         key = thread.latest_key(f"call/{key}")
     output = bytes(payload.output)
     start, end = _body(output)
-    code = _EXIT_CODE.search(output, 0, start) or _EXIT_CODE.search(output, end)
+    code = _EXIT_CODE.search(output, 0, start) if start else _EXIT_CODE.search(output, end)
     failed = bool(code and code[1] != b"0") or bool(_REFUSAL.match(output))
-    yield fields.tool_result(key, failed, output, output[start:end])
+    return (fields.tool_result(key, failed, output, output[start:end]),)
 
 
 def _arguments(payload: Payload) -> str:

@@ -6,7 +6,7 @@ from typing import Annotated
 import msgspec
 from msgspec import Meta, Struct
 
-from handrail_core.agents.codex.rollout import Payload, Thread, Usage
+from handrail_core.agents.codex.rollout import Counters, Payload, Thread, Usage
 from handrail_core.history.fields import Count
 from handrail_core.history.jsonl import milliseconds
 from handrail_core.history.records import Mark, PlanLimit, Progress, Record, Request, fingerprint
@@ -35,17 +35,13 @@ def record(payload: Payload, thread: Thread, at: int) -> Iterator[Record]:
     repeated = thread.has_records and payload.response_id and payload.response_id == thread.response
     if payload.usage and not repeated:
         thread.has_records, thread.response = True, payload.response_id
+        thread.recorded = payload.usage
         yield from _request(payload.usage, payload.model, "record", thread, at)
 
 
 def counters(payload: Payload, thread: Thread, at: int) -> Iterator[Record]:
-    if info := payload.info:
-        before, total = thread.total, info.total_token_usage
-        thread.total = total
-        moved = total is None or total != before
-        if moved and not thread.has_records and not thread.inherits_total:
-            usage = info.last_token_usage or _difference(total or Usage(), before or Usage())
-            yield from _request(usage, None, "counters", thread, at)
+    if payload.info and (usage := _uncounted(payload.info, thread)):
+        yield from _request(usage, None, "counters", thread, at)
     limits = fingerprint(payload.rate_limits)
     stale = limits != thread.limits or at > thread.limits_at + _LIMITS_REFRESH
     if stale and not thread.is_replay(at):
@@ -60,6 +56,16 @@ def compaction(payload: Payload, thread: Thread, at: int) -> Iterator[Record]:
         yield msgspec.structs.replace(thread.request, kind="side")
 
 
+def _uncounted(info: Counters, thread: Thread) -> Usage | None:
+    """Counters are repeated often; they stand for a request only when their total has moved."""
+    before, total = thread.total, info.total_token_usage
+    if total and total == before:
+        return None
+    recorded, thread.recorded, thread.total = thread.recorded, None, total
+    usage = info.last_token_usage or _difference(total or Usage(), before or Usage())
+    return None if thread.has_records or thread.inherits_total or usage == recorded else usage
+
+
 def _request(
     usage: Usage, model: str | None, form: str, thread: Thread, at: int
 ) -> Iterator[Record]:
@@ -68,6 +74,7 @@ def _request(
     if not (prompt or output or read or written):
         return
     copied = thread.is_replay(at)
+    thread.inherits_total = False
     thread.request = Request(
         thread.key(f"{prompt}/{read}/{output}", form),
         thread.session,

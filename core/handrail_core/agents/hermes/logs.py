@@ -100,7 +100,7 @@ def _session(
     ]
     messages = transcript.originals(messages, inherited, started)
     yield from transcript.records(messages, own.id, top.id, thread)
-    responses = [message.at for message in messages if message.is_response]
+    responses = [message.at for message in messages if message.is_response] or [started]
     for total in totals:
         yield from usage.requests(total, own.id, top.id, thread, _effort(own), responses)
 

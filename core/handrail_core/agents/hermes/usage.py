@@ -86,6 +86,6 @@ def _times(total: _Total, count: int, responses: list[int]) -> list[int]:
     first = round((total.first or total.last or 0) * 1000)
     last = round(total.last * 1000) if total.last else max([first, *responses])
     if total.purpose:
-        return [first] + [last] * (count - 1)
+        return [first or last] + [last] * (count - 1)
     within = [at for at in responses if first - _MARGIN <= at <= last + _MARGIN][:count]
     return within + [last] * (count - len(within))

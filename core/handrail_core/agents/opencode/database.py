@@ -13,6 +13,7 @@ from handrail_core import clock
 from handrail_core.agents.opencode import messages
 from handrail_core.agents.opencode.messages import Message, Part, Place
 from handrail_core.history import jsonl, sqlite_log
+from handrail_core.history.fields import Milliseconds
 from handrail_core.history.reader import Bookmark
 from handrail_core.history.records import Record, Rejected, Session
 from handrail_core.history.sqlite_log import Database
@@ -176,7 +177,8 @@ class _Scan:
         yield from messages.activity(message, place)
 
     def _place(self, row: _Row) -> Place:
-        at, own = int(row.created), self._sessions.get(row.session)
+        at: int = msgspec.convert(row.created, Milliseconds, strict=False)
+        own = self._sessions.get(row.session)
         copied = bool(own and at < own.created)
         top, visited = str(row.session), set()
         while (session := self._sessions.get(top)) and session.parent and top not in visited:

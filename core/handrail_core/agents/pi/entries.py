@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from msgspec import Raw, Struct
+from msgspec import Raw, Struct, field
 
 from handrail_core.history.fields import NULL, Count
 from handrail_core.history.records import Request
@@ -21,7 +21,7 @@ class Usage(Struct, gc=False, rename="camel"):
     output: Count = 0
     cache_read: Count = 0
     cache_write: Count = 0
-    cache_write1h: Count = 0
+    cache_write_1h: Count = field(default=0, name="cacheWrite1h")
     cttl: _Lifetimes | None = None
     reasoning: Count = None
     reasoning_tokens: Count = None
@@ -36,7 +36,7 @@ class Usage(Struct, gc=False, rename="camel"):
         written = self.cache_write or 0
         if not (fresh or output or read or written):
             return None
-        hour = min(written, (self.cttl.ephemeral1h if self.cttl else self.cache_write1h) or 0)
+        hour = min(written, (self.cttl.ephemeral1h if self.cttl else self.cache_write_1h) or 0)
         reasoning = self.reasoning_tokens if self.reasoning is None else self.reasoning
         return Request(key, session, at, model, fresh, output, read, written, hour, reasoning)
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import takewhile
 from pathlib import Path
 
 import msgspec
@@ -80,9 +81,10 @@ def _interpret(entry: Entry, state: _Reading, path: Path) -> Iterable[Record]:
 def _locate(path: Path, state: _Reading) -> None:
     """Subagents and advisors log into a folder that is named after their session's file."""
     state.session = path.name.partition(".")[0].rpartition("_")[2] or path.name
-    for folder in reversed(path.parents):
+    inside = list(takewhile(lambda folder: folder.name != "sessions", path.parents))
+    for folder in reversed(inside):
         named = _SESSION_NAME.fullmatch(folder.name)
-        if named or Path(f"{folder}.jsonl").is_file():
+        if named or (folder == path.parent and Path(f"{folder}.jsonl").is_file()):
             if named:  # a fork copies this folder too
                 state.forked_at = milliseconds("{}T{}:{}:{}.{}Z".format(*named.groups()))
             state.session = folder.name.rpartition("_")[2]
