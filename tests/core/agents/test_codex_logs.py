@@ -1,0 +1,281 @@
+"""The traps in Codex's rollouts that the recorded samples and the generator lack."""
+
+import json
+import sys
+
+import pytest
+
+from handrail_core.history import importer
+from support.agent_logs import column, counts, exchanges, imported, marks, rows, write_lines
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
+PARENT, CHILD, GRANDCHILD = (f"019f{n}000-0000-7000-8000-000000000000" for n in (1, 3, 5))
+TURN, NEXT_TURN = (f"019f{n}000-0000-7000-8000-000000000000" for n in (2, 4))
+SPAWNED = {"subagent": {"thread_spawn": {"parent_thread_id": PARENT}}}
+
+
+def line(kind, /, **payload):
+    return {"type": kind, "payload": payload}
+
+
+def event(kind, **payload):
+    return line("event_msg", type=kind, **payload)
+
+
+def item(kind, **payload):
+    return line("response_item", type=kind, **payload)
+
+
+def meta(thread, **extra):
+    return line("session_meta", id=thread, cwd="/work", **extra)
+
+
+def turn(turn_id=None, **extra):
+    return line("turn_context", turn_id=turn_id, model="gpt-5.5", **extra)
+
+
+def usage(prompt, output=10, **extra):
+    return {"input_tokens": prompt, "output_tokens": output, **extra}
+
+
+def counters(last, total, **extra):
+    info = {"last_token_usage": last and usage(last), "total_token_usage": total and usage(total)}
+    return event("token_count", info=info, **extra)
+
+
+def record(response, prompt, **extra):
+    return line("token_usage_record", response_id=response, usage=usage(prompt, **extra))
+
+
+def prompt(text):
+    return event("user_message", message=text)
+
+
+@pytest.fixture
+def rollout(home):
+    def write(name, *lines, hour=10, folder="sessions"):
+        stamped = [
+            {"timestamp": f"2026-07-01T{hour:02}:{minute:02}:00Z"} | line
+            for minute, line in enumerate(lines)
+        ]
+        return write_lines(home / ".codex" / folder / f"rollout-{name}.jsonl", *stamped)
+
+    return write
+
+
+def test_forks_without_turn_ids_count_once_through_three_generations(rollout):
+    first = [meta(PARENT), turn(), prompt("go"), counters(100, 100)]
+    second = [meta(CHILD, forked_from_id=PARENT), *first, prompt("go"), counters(200, 300)]
+    rollout("c", meta(GRANDCHILD, forked_from_id=CHILD), *second, counters(400, 700), hour=12)
+    rollout("b", *second, hour=11)
+    rollout("a", *first)
+    totals = imported()
+    assert (totals.requests, totals.input_tokens, totals.tasks) == (3, 700, 2)
+
+
+def test_sibling_forks_count_their_missing_parent_once(rollout):
+    for thread, own in ((CHILD, 200), (GRANDCHILD, 400)):
+        history = [counters(100, 100), counters(own, 100 + own)]
+        rollout(thread, meta(thread, forked_from_id=PARENT), turn(), *history)
+    assert imported().input_tokens == 700
+
+
+@pytest.mark.parametrize("turn_id", [None, "1"])
+def test_unrelated_sessions_may_begin_alike(rollout, turn_id):
+    for thread in (PARENT, CHILD):
+        rollout(thread, meta(thread), turn(turn_id), prompt("go"), counters(100, 100))
+    totals = imported()
+    assert (totals.requests, totals.tasks) == (2, 2)
+
+
+def test_equal_requests_count_when_the_total_moves_and_only_then(rollout):
+    history = [counters(100, 100), counters(100, 100), counters(100, 200), counters(999, 200)]
+    rollout("a", meta(PARENT), turn(TURN), *history, turn(NEXT_TURN), counters(100, 200))
+    assert counts(imported()) == (2, 200, 20, 0, 0)
+
+
+def test_totals_may_restart_or_come_without_the_last_request(rollout):
+    rollout("a", meta(PARENT), turn(), counters(None, 500), counters(None, 800), counters(70, 70))
+    assert imported().input_tokens == 870
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_record_and_its_counters_are_one_request(rollout, order):
+    rollout("a", meta(PARENT), turn(TURN), *[record("r1", 100), counters(100, 100)][::order])
+    assert imported().requests == 1
+
+
+def test_counters_may_follow_their_record_only_in_the_next_turn(rollout):
+    rollout("a", meta(PARENT), turn(TURN), record("r1", 100), turn(NEXT_TURN), counters(100, 100))
+    assert imported().requests == 1
+
+
+def test_a_subagent_may_replay_counters_without_their_records(rollout):
+    rollout("a", meta(PARENT), turn(TURN), prompt("go"), record("r1", 100), counters(100, 100))
+    replay = [meta(PARENT), turn(TURN), prompt("go"), counters(100, 100)]
+    own = [turn(NEXT_TURN), prompt("look"), record("r2", 200), counters(200, 300)]
+    rollout("b", meta(CHILD, forked_from_id=PARENT, source=SPAWNED), *replay, *own, hour=11)
+    assert imported().tasks == 1
+    assert rows("SELECT kind, input FROM request ORDER BY at") == [("main", 100), ("subagent", 200)]
+    assert column("SELECT key FROM session") == [PARENT]
+
+
+def test_a_session_may_be_resumed_by_a_newer_or_an_older_version(rollout):
+    old, new = (
+        [turn(PARENT), counters(100, 100)],
+        [turn(TURN), record("r", 200), counters(200, 300)],
+    )
+    rollout("a", meta(PARENT), *old, *new, turn(NEXT_TURN), counters(200, 300), counters(400, 700))
+    assert imported().input_tokens == 700
+
+
+def test_a_fork_that_points_at_its_parent_does_not_count_the_inherited_counters(rollout):
+    fork = meta(CHILD, forked_from_id=PARENT, history_base={"thread_id": PARENT})
+    answer = item("message", role="assistant", content=[])
+    rollout("b", fork, turn(NEXT_TURN), counters(100, 100), answer, counters(200, 300))
+    assert imported().input_tokens == 200
+
+
+def test_a_compaction_that_only_has_a_record_is_a_side_call(rollout):
+    history = [meta(PARENT), turn(TURN), record("r1", 100), counters(100, 100), record("r2", 900)]
+    rollout("a", *history)
+    imported()
+    nested = record("r2", 900)["payload"]
+    compacted = line("compacted", compaction_response_id="r2", latest_token_usage_record=nested)
+    rollout("a", *history, compacted, counters(100, 100))
+    imported()
+    assert rows("SELECT kind, input FROM request ORDER BY at") == [("main", 100), ("side", 900)]
+
+
+def test_cache_reads_and_writes_come_out_of_input(rollout):
+    cache = {"cached_input_tokens": 600.0, "cache_write_input_tokens": 300}
+    rollout("a", meta(PARENT), turn(TURN), record("r", 1000, reasoning_output_tokens=None, **cache))
+    assert counts(imported()) == (1, 100, 10, 600, 300)
+
+
+def test_archiving_compressing_and_resuming_change_nothing(rollout):
+    history = [meta(PARENT), turn(TURN), prompt("go"), counters(100, 100)]
+    plain = rollout("a", *history, folder="archived_sessions")
+    packed = plain.with_suffix(".jsonl.zst")
+    packed.write_bytes(zstd.compress(plain.read_bytes()))
+    plain.unlink()
+    assert imported().input_tokens == 100
+    packed.unlink()
+    rollout("a", *history, counters(200, 300))
+    totals = imported()
+    assert (totals.input_tokens, totals.tasks) == (300, 1)
+
+
+@pytest.mark.parametrize("damage", [lambda data: data[:-9], lambda data: b"not zstd"])
+def test_a_damaged_compressed_rollout_is_reported(rollout, damage):
+    plain = rollout("a", meta(PARENT), turn(TURN), counters(100, 100))
+    plain.with_suffix(".jsonl.zst").write_bytes(damage(zstd.compress(plain.read_bytes())))
+    assert imported(rejected=1).requests == 1
+    assert "compressed" in importer.problems()[0].reason
+
+
+def test_a_prompt_in_both_forms_is_one_task_and_a_repeated_one_is_two(rollout):
+    content = [{"type": "text", "text": "go"}, {"type": "local_image", "path": "a.png"}]
+    both = [prompt("go"), event("item_completed", item={"type": "UserMessage", "content": content})]
+    injected = prompt("<environment_context>x</environment_context>")
+    rollout("a", meta(PARENT), turn(TURN), injected, *both, *both)
+    assert imported().tasks == 2
+
+
+@pytest.mark.parametrize("source", [{"subagent": "review"}, {"subagent": {"other": "guardian"}}])
+def test_a_subagent_with_no_parent_has_no_tasks(rollout, source):
+    rollout("a", meta(CHILD, source=source), turn(TURN), prompt("judge"), counters(100, 100))
+    assert imported().tasks == 0
+    assert column("SELECT kind FROM request") == ["subagent"]
+
+
+def test_a_replay_does_not_lengthen_the_original_task(rollout):
+    history = [turn(TURN), prompt("go"), event("task_complete", last_agent_message="Done.")]
+    rollout("a", meta(PARENT), *history)
+    rollout("b", meta(CHILD, forked_from_id=PARENT), meta(PARENT), *history, hour=20)
+    imported()
+    assert column("SELECT ended_at - at FROM task") == [60_000]
+    assert exchanges() == [("go", "Done.", True)]
+
+
+def test_settings_and_interruptions_are_kept(rollout):
+    def settings(tier):
+        return event("thread_settings_applied", thread_settings={"service_tier": tier})
+
+    fast = [settings("priority"), turn(TURN, effort="high"), prompt("go"), counters(100, 100)]
+    stop = event("turn_aborted", reason="interrupted")
+    rollout("a", meta(PARENT, source="exec"), *fast, stop, settings("default"), counters(200, 300))
+    imported()
+    assert rows("SELECT effort, tier FROM request ORDER BY at") == [
+        ("high", "priority"),
+        ("high", ""),
+    ]
+    assert marks("interruption") == [""]
+    assert column("SELECT headless FROM session") == [True]
+
+
+def test_plan_limits_are_the_latest_of_the_plan_itself(rollout):
+    def limits(percent, **extra):
+        primary = {"used_percent": percent, "window_minutes": 300, "resets_at": 1_783_000_000}
+        secondary = {"used_percent": 40, "window_minutes": 10080, "resets_in_seconds": 60}
+        return event(
+            "token_count", rate_limits={"primary": primary, "secondary": secondary} | extra
+        )
+
+    rollout("a", meta(PARENT), limits(1), limits(2.5), limits(99, limit_id="codex_other"))
+    imported()
+    assert rows("SELECT window_minutes, used_percent, resets_at - at FROM plan_limit") == [
+        (300, 2.5, 99_880_000),
+        (10080, 40, 60_000),
+    ]
+
+
+@pytest.mark.parametrize(
+    "output",
+    [
+        lambda code, time: f"Chunk ID: {time}\nProcess exited with code {code}\nOutput:\ncode 3",
+        lambda code, time: f"Exit code: {code}\nWall time: {time} seconds\nOutput:\ncode 3",
+        lambda code, time: json.dumps(
+            {"output": "code 3", "metadata": {"exit_code": code, "duration_seconds": time}}
+        ),
+    ],
+)
+def test_results_show_failure_and_ignore_timings(rollout, output):
+    history = []
+    for number, code in enumerate((0, 1, 1)):
+        arguments = json.dumps({"command": ["ls", "-l"]})
+        history += [
+            item("function_call", name="shell", arguments=arguments, call_id="call_0"),
+            counters(100 + number, 1000 + number),
+            item("function_call_output", call_id="call_0", output=output(code, number)),
+        ]
+    rollout("a", meta(PARENT), turn(TURN), *history)
+    imported()
+    query = "SELECT subject, failed, input FROM tool_call JOIN request ON request.key = request"
+    assert rows(f"{query} ORDER BY input") == [
+        ("ls -l", 0, 100),
+        ("ls -l", 1, 101),
+        ("ls -l", 1, 102),
+    ]
+    assert len(set(column("SELECT result FROM tool_call"))) == 1
+
+
+def test_listed_skills_and_namespaced_tools_are_named(rollout):
+    listing = "### Available skills\n- pdf:read: Read PDFs. (file: a)\n- tidy (file: b)\n- Rule: no"
+    developer = item("message", role="developer", content=[{"text": listing}])
+    call = item("function_call", namespace="mcp__docs__", name="find", arguments="{", call_id="c")
+    rollout("a", meta(PARENT), developer, developer, call)
+    imported()
+    assert marks("skill_listed") == ["pdf:read", "tidy"]
+    assert column("SELECT name FROM tool_call") == ["mcp__docs__find"]
+
+
+def test_the_first_rollout_format_is_passed_over_without_complaint(home):
+    header = {"id": PARENT, "timestamp": "2025-08-01T10:00:00Z", "instructions": None}
+    bare = {"type": "message", "role": "user", "content": [{"type": "input_text", "text": "go"}]}
+    write_lines(home / ".codex/sessions/rollout-a.jsonl", header, {"record_type": "state"}, bare)
+    assert imported().requests == 0
