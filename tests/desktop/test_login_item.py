@@ -1,4 +1,5 @@
 import json
+import plistlib
 import shutil
 import subprocess
 import sys
@@ -84,3 +85,19 @@ def test_glib_reads_awkward_paths_back_unchanged(home, monkeypatch):
     wait_for((home / "argv").exists)
     argv = json.loads((home / "argv").read_text())
     assert [argv[0], *argv[-2:]] == [str(python), str(home / AWKWARD), "--background"]
+
+
+@pytest.mark.parametrize("moved", [True, False])
+def test_the_command_starts_the_app_in_the_same_home(moved, home, handrail, monkeypatch):
+    monkeypatch.setenv("HANDRAIL_HOME", str(home / "Zoë's files") if moved else "")
+    with monkeypatch.context() as mac:
+        mac.setattr(sys, "platform", "darwin")
+        login_item.set_enabled(True)
+    (file,) = (home / "Library" / "LaunchAgents").iterdir()
+    job = plistlib.loads(file.read_bytes())
+    assert job["RunAtLoad"]
+
+    app = subprocess.Popen(job["ProgramArguments"], env={"HOME": str(home)})
+    handrail.started.append(app)
+
+    assert wait_for(lambda: handrail.json("status")["pid"]) == app.pid

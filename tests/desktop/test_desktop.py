@@ -1,0 +1,119 @@
+"""The whole app on a real panel, used with mouse and keyboard and read off the screen."""
+
+import json
+import re
+import shutil
+import subprocess
+from datetime import date
+from pathlib import Path
+
+import pytest
+
+from support.desktop import GREY, MENU_AREA, NOTIFICATION_AREA, desktop, require_webkit
+from support.program import SAMPLES, wait_for
+
+SAMPLE = SAMPLES / "claude-code"
+LOGGED = json.loads((SAMPLE / "expected.json").read_text())["recoverable_from_logs"]
+
+
+@pytest.fixture
+def screen(home, monkeypatch):
+    require_webkit()
+    with desktop(home, monkeypatch) as session:
+        session.start_panel()
+        yield session
+
+
+def write_todays_history(home):
+    shutil.copytree(SAMPLE / "home", home, dirs_exist_ok=True)
+    for log in (home / ".claude").rglob("*.jsonl"):
+        log.write_text(re.sub(r'"\d{4}-\d\d-\d\dT', f'"{date.today()}T', log.read_text()))
+
+
+def viewer_of(screen, window):
+    return Path("/proc", screen.xdotool("getwindowpid", window))
+
+
+def test_the_menu_opens_a_native_window_that_paints_the_imported_history(screen, handrail, home):
+    write_todays_history(home)
+    app = handrail.spawn("--background")
+    wait_for(screen.icon, seconds=60)
+    assert screen.windows() == []
+
+    screen.choose("Open")
+    (window,) = wait_for(screen.windows, seconds=60)
+    page = screen.area(window)
+    screen.click(screen.find("Skip setup", page))
+    screen.click(screen.find("Activity", page))
+    screen.find(f"{LOGGED['cache_read']:,}", page)
+    painted = " ".join(screen.lines(page))
+    for text in (f"{LOGGED['input']:,}", f"{LOGGED['requests']} requests", "Bash"):
+        assert text in painted
+    screen.open_menu()
+    cost = handrail.json("activity", "--no-sync")["totals"]["cost_usd"]
+    assert cost > 0.01
+    screen.find(f"Today: ${cost:.2f}", MENU_AREA)
+    screen.xdotool("key", "Escape")
+
+    screen.xdotool("windowminimize", "--sync", window)
+    assert screen.windows() == []
+    handrail.run()  # a second launch
+    assert wait_for(screen.windows) == [window]
+    wait_for(lambda: screen.xdotool("getactivewindow") == window)
+
+    viewer = viewer_of(screen, window)
+    screen.xdotool("key", "alt+F4")
+    wait_for(lambda: not viewer.exists())  # ended and reaped
+    screen.click(screen.icon())
+    (window,) = wait_for(screen.windows, seconds=60)
+
+    viewer = viewer_of(screen, window)
+    screen.choose("Quit")
+    assert app.wait(30) == 0
+    assert not viewer.exists()
+    wait_for(lambda: not screen.icon() and not screen.windows())
+    assert not (home / ".handrail" / "logs" / "handrail.log").exists()
+
+
+def test_the_menu_pauses_the_guard_and_asks_for_a_reflection(screen, handrail, home):
+    subprocess.run(["git", "init", "-q", home / "project"], check=True)
+    (home / "project" / "notes.txt").write_text("only here")
+    event = json.loads((SAMPLE / "hooks/PreToolUse-shell.json").read_text())
+    event |= {"cwd": str(home / "project"), "tool_input": {"command": "rm notes.txt"}}
+    handrail.spawn("--background")
+
+    screen.choose("Pause guard")
+    wait_for(lambda: screen.icon(GREY))
+    assert handrail.hook("claude-code", event) == ""
+
+    screen.choose("paused until")
+    wait_for(screen.icon)
+    assert "notes.txt" in handrail.hook("claude-code", event)
+
+    screen.choose("Reflect now")
+    screen.find("model", NOTIFICATION_AREA)  # none has been chosen
+
+
+def test_start_at_login_brings_the_icon_back(screen, handrail, home):
+    autostart = home / ".config" / "autostart"
+    app = handrail.spawn("--background")
+    screen.choose("at login")
+    (entry,) = wait_for(lambda: list(autostart.glob("*.desktop")))
+    app.terminate()
+    assert app.wait(30) == 0
+    wait_for(lambda: not screen.icon())
+
+    screen.start("env", "-u", "HANDRAIL_HOME", "gio", "launch", entry)
+    screen.open_menu()
+    assert handrail.json("status")["running"]
+    assert screen.windows() == []
+
+    screen.click(screen.find("at login", MENU_AREA))
+    wait_for(lambda: not entry.exists())
+
+
+def test_the_window_does_not_outlive_a_killed_app(screen, handrail):
+    app = handrail.spawn()
+    wait_for(screen.windows, seconds=60)
+    app.kill()
+    wait_for(lambda: not screen.windows())
