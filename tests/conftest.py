@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from support.chat_server import ChatServer
 from support.program import Handrail
 
 UNDER_CI = os.environ.get("CI", "").lower() not in ("", "0", "false")
@@ -49,6 +50,14 @@ def handrail(home):
     program = Handrail()
     yield program
     program.end_all()
+
+
+@pytest.fixture
+def chat():
+    """A scripted model server for reflections."""
+    server = ChatServer()
+    yield server
+    server.close()
 
 
 @pytest.hookimpl(wrapper=True)

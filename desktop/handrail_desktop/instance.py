@@ -9,11 +9,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
-from filelock import FileLock, Timeout
-
 from handrail_core import paths
 from handrail_core.errors import HandrailError
 from handrail_core.files import write_atomically
+from handrail_core.locks import lock
 
 START_SECONDS = 30
 STOP_SECONDS = 20
@@ -45,11 +44,11 @@ class Instance(NamedTuple):
 
 @contextmanager
 def only_instance() -> Iterator[bool]:
-    """False if the app runs already. The system frees the lock when its holder dies."""
-    lock = FileLock(paths.folder("run") / "app.lock")
+    """False if the app runs already."""
+    place = lock("app")
     try:
-        lock.acquire(timeout=0.25)  # `find` holds it for an instant
-    except Timeout:
+        place.acquire(timeout=0.25)  # `find` holds it for an instant
+    except TimeoutError:
         yield False
         return
     try:
@@ -57,7 +56,7 @@ def only_instance() -> Iterator[bool]:
         yield True
     finally:
         _card(paths.home()).unlink(missing_ok=True)
-        lock.release()
+        place.release()
 
 
 def announce(instance: Instance) -> None:
@@ -115,9 +114,9 @@ def _card(home: Path) -> Path:
 
 def _is_locked(home: Path) -> bool:
     try:
-        with FileLock(home / "run" / "app.lock", timeout=0):
+        with lock("app", home).acquire(timeout=0):
             return False
-    except Timeout:
+    except TimeoutError:
         return True
 
 

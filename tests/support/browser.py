@@ -36,4 +36,5 @@ def browser_page(link, expected_errors=(), **options):
             yield page
         finally:
             browser.close()
-    assert [text for text in errors if not any(part in text for part in expected_errors)] == []
+    unexpected = [text for text in errors if not any(part in text for part in expected_errors)]
+    assert not unexpected, unexpected

@@ -14,7 +14,7 @@ from litestar.static_files import create_static_files_router
 
 from handrail_core.errors import HandrailError
 from handrail_web import access
-from handrail_web.host import Host
+from handrail_web.host import RunningApp
 from handrail_web.routes import activity, agents, findings, hooks, settings, shell, today
 
 log = logging.getLogger(__name__)
@@ -22,7 +22,7 @@ log = logging.getLogger(__name__)
 _PAGES = (shell, today, activity, findings, agents, settings)
 
 
-def create_app(host: Host, credentials: access.Credentials) -> Litestar:
+def create_app(host: RunningApp, credentials: access.Credentials) -> Litestar:
     mimetypes.add_type("text/javascript", ".js")  # Windows' registry can say text/plain
     api = Router(
         "/api",

@@ -2,6 +2,7 @@
 
 from typing import Protocol, runtime_checkable
 
+from litestar.di import NamedDependency
 from msgspec import Struct
 
 
@@ -15,7 +16,7 @@ class Work(Struct):
 
 
 @runtime_checkable  # Litestar checks what it injects
-class Host(Protocol):
+class RunningApp(Protocol):
     is_demo: bool
     reflects_daily: bool  # for this process only, whatever the stored switch says
 
@@ -37,3 +38,7 @@ class Host(Protocol):
     def close_window(self) -> None: ...
 
     def quit(self) -> None: ...
+
+
+Host = NamedDependency[RunningApp]
+"""For a route's parameter `host`."""

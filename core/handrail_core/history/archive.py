@@ -15,7 +15,6 @@ PROMPT_CHARACTERS = 2000
 ANSWER_CHARACTERS = 3000
 SUBJECT_CHARACTERS = 300
 
-_TIMES = range(946_684_800_000, 7_258_118_400_000)  # the years 2000 to 2199
 _MOST_TOKENS = 1 << 40
 _COPIED = 1 << 62  # added to a claim, so that any original outranks it
 _ERROR_CLASSES = re.compile(
@@ -59,7 +58,7 @@ class Batch:
         """Raises `ValueError` for a record that cannot be true."""
         if isinstance(record, records.Rejected):
             raise ValueError(record.reason)
-        if getattr(record, "at", _TIMES.start) not in _TIMES:
+        if getattr(record, "at", records.TIMES.start) not in records.TIMES:
             raise ValueError("a time before 2000 or after 2199")
         self._adders[type(record)](record)
 
@@ -190,7 +189,7 @@ class Batch:
         if not 0 <= limit.window_minutes < _MOST_TOKENS or not 0 <= limit.used_percent < 1e6:
             raise ValueError("an impossible plan limit")
         if key not in self._limits or limit.at > self._limits[key][2]:
-            resets_at = limit.resets_at if (limit.resets_at or 0) in _TIMES else None
+            resets_at = limit.resets_at if (limit.resets_at or 0) in records.TIMES else None
             self._limits[key] = (*key, limit.at, limit.used_percent, resets_at)
 
     def _add_reflection(self, reflection: records.PastReflection) -> None:

@@ -9,13 +9,14 @@ from typing import NamedTuple
 import msgspec
 from peewee import fn
 
-from handrail_core import agents, paths, settings
+from handrail_core import agents, settings
 from handrail_core.history import repricing
 from handrail_core.history.archive import Batch
 from handrail_core.history.prices import PriceTable
 from handrail_core.history.reader import Bookmark
 from handrail_core.history.records import Record
 from handrail_core.history.sources import Log, Root, find_logs, roots
+from handrail_core.locks import lock
 from handrail_core.scrub import clip, scrub
 from handrail_core.store.database import db, opened, writing
 from handrail_core.store.tables import LogFile, Request, Task
@@ -56,9 +57,7 @@ def sync(
     logs = find_logs(places)
     if not _changed(logs) and not repricing.is_due(prices):
         return Report(len(logs), 0, 0, 0, *_problem_counts())
-    from filelock import FileLock  # slow to load, and most calls find nothing to do
-
-    with FileLock(paths.folder("run") / "import.lock"):
+    with lock("import"):
         db.cache_size = -CACHE_KILOBYTES
         if repricing.is_due(prices):
             repricing.price_all_again(prices)

@@ -10,7 +10,7 @@ from typing import IO, Generic, TypeVar
 import msgspec
 
 from handrail_core.history.reader import Bookmark
-from handrail_core.history.records import Record, Rejected, fingerprint
+from handrail_core.history.records import TIMES, Record, Rejected, fingerprint
 
 LONGEST_LINE = 64 << 20
 _PIECE = 1 << 20
@@ -92,7 +92,10 @@ def parse(decode: Callable[[bytes], Line], text: bytes) -> Line:
 
 def milliseconds(timestamp: str) -> int:
     """An ISO 8601 time with its zone, as records hold it."""
-    return round(datetime.fromisoformat(timestamp).timestamp() * 1000)
+    at = round(datetime.fromisoformat(timestamp).timestamp() * 1000)
+    if at not in TIMES:
+        raise ValueError("a time before 2000 or after 2199")
+    return at
 
 
 def _long_line(file: IO[bytes], start: int) -> tuple[bytes, int, bool]:

@@ -10,6 +10,8 @@ from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
+TIMES = range(946_684_800_000, 7_258_118_400_000)  # the years 2000 to 2199
+
 Kind = Literal["main", "subagent", "side", "reflection"]  # side: compaction, titles, advisors
 MarkKind = Literal["skill_used", "skill_listed", "mcp_listed", "compaction", "interruption"]
 Action = Literal["shell", "read", "edit", "search", "delegate", "other"]

@@ -76,6 +76,5 @@ def _judge(item: object, sent: dict[str, Any], secrets: Sequence[str]) -> Findin
     claims = f"{finding.observation}\n{finding.evidence}"
     if not grounding.holds(claims, cited, sent) or grounding.promises(finding.expected_impact):
         return CallError("ungrounded")
-    return finding.model_copy(
-        update={name: scrub(getattr(finding, name), secrets) for name in _TEXTS}
-    )
+    texts = {name: scrub(getattr(finding, name), secrets).strip() for name in _TEXTS}
+    return finding.model_copy(update=texts) if all(texts.values()) else CallError("invalid_shape")

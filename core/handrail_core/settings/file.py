@@ -7,15 +7,15 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import tomlkit
-from filelock import FileLock
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 from tomlkit.exceptions import TOMLKitError
-from tomlkit.items import Table
+from tomlkit.items import AoT, Table
 
 from handrail_core import paths
 from handrail_core.errors import SettingsError
 from handrail_core.files import write_atomically
+from handrail_core.locks import lock
 from handrail_core.settings import keys, read_text
 from handrail_core.settings.model import Settings
 
@@ -50,7 +50,7 @@ def update(changes: Mapping[str, Any]) -> Settings:
         if key.endswith(".api_key") and isinstance(value, str) and not keys.is_reference(value)
     }
     changes |= dict.fromkeys(new_keys, keys.STORED)
-    with FileLock(paths.folder("run") / "settings.lock"):
+    with lock("settings"):
         text = read_text()
         before = parse(text).model_dump(mode="json")
         settings = _validated(before, changes)
@@ -142,6 +142,7 @@ def _line_of(text: str, location: Sequence[str | int]) -> int:
         elif not (isinstance(step, int) and isinstance(item, list)):
             break
         parent, key, item = item, step, item[step]
+    item = item[0] if isinstance(item, AoT) else item
     while isinstance(item, Mapping) and item and not _has_header(item):
         key = next(iter(item))
         parent, item = item, item[key]

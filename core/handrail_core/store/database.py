@@ -9,6 +9,7 @@ import peewee
 
 from handrail_core import paths
 from handrail_core.errors import StoreError
+from handrail_core.locks import lock
 from handrail_core.store.migrations import MIGRATIONS
 
 BUSY_SECONDS = 20
@@ -61,12 +62,11 @@ def _version(path: Path) -> int:
 
 
 def _migrate(path: Path) -> None:
-    from filelock import FileLock  # slow to load, and needed once per upgrade
-
-    with FileLock(paths.folder("run") / "migrate.lock"):
+    with lock("migrate"):
         db.journal_mode = "wal"
+        is_new = _version(path) == 0
         while (version := _version(path)) < len(MIGRATIONS):
-            if version:
+            if not is_new:
                 _back_up(path.with_name(f"{path.stem}.backup-v{version}{path.suffix}"))
             with db.atomic("IMMEDIATE"):
                 MIGRATIONS[version](db)

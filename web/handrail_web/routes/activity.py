@@ -4,9 +4,9 @@ from datetime import date
 from typing import Annotated, Any
 
 from litestar import Router, get, post
-from litestar.di import Provide
+from litestar.di import NamedDependency, Provide
 from litestar.exceptions import NotFoundException, ValidationException
-from litestar.params import Parameter
+from litestar.params import FromPath, FromQuery, PathParameter, QueryParameter
 
 from handrail_core import agents, paths
 from handrail_core.history import importer, overview, sessions, totals
@@ -15,16 +15,16 @@ from handrail_web.host import Host
 
 _PROBLEMS_SHOWN = 50
 
-Count = Annotated[int, Parameter(ge=0, le=(1 << 63) - 1)]
+SessionId = Annotated[int, PathParameter(ge=0, le=(1 << 63) - 1)]
 
 
 @get("/summary", sync_to_thread=True)
-def summary(period: Scope) -> totals.Summary:
+def summary(period: NamedDependency[Scope]) -> totals.Summary:
     return totals.summarize(period)
 
 
 @get("/timeline", sync_to_thread=True)
-def timeline(period: Scope) -> overview.Timeline:
+def timeline(period: NamedDependency[Scope]) -> overview.Timeline:
     return overview.timeline(period)
 
 
@@ -45,7 +45,7 @@ def sources() -> dict[str, Any]:
 
 
 @get("/days/{day:date}", sync_to_thread=True)
-def day_sessions(day: date, period: Scope) -> list[sessions.SessionRow]:
+def day_sessions(day: FromPath[date], period: NamedDependency[Scope]) -> list[sessions.SessionRow]:
     if not 1971 < day.year < 9999:
         raise ValidationException("That day is out of range.")
     return sessions.on_day(day, period)
@@ -53,7 +53,7 @@ def day_sessions(day: date, period: Scope) -> list[sessions.SessionRow]:
 
 @get("/sessions/{session:int}", sync_to_thread=True)
 def session_detail(
-    session: Count, page: Annotated[int, Parameter(ge=0, lt=1 << 32)] = 0
+    session: SessionId, page: Annotated[int, QueryParameter(ge=0, lt=1 << 32)] = 0
 ) -> sessions.SessionDetail:
     if (detail := sessions.detail(session, page)) is None:
         raise NotFoundException("There is no such session. Go back to Activity.")
@@ -66,10 +66,10 @@ def sync(host: Host) -> None:
 
 
 async def _period(
-    since: date | None = None,
-    until: date | None = None,
-    agent: str | None = None,
-    project: str | None = None,
+    since: FromQuery[date | None] = None,
+    until: FromQuery[date | None] = None,
+    agent: FromQuery[str | None] = None,
+    project: FromQuery[str | None] = None,
 ) -> Scope:
     return Scope(since, until, agent, project)
 

@@ -3,6 +3,7 @@
 from typing import Any
 
 from litestar import get, post
+from litestar.params import FromPath, FromQuery, JSONBody
 
 from handrail_core import connect
 from handrail_core.connect import changes
@@ -17,12 +18,12 @@ def statuses() -> list[dict[str, Any]]:
 
 
 @get("/agents/{name:str}/change", sync_to_thread=True)
-def planned_change(name: str, on: bool) -> list[str]:
+def planned_change(name: FromPath[str], on: FromQuery[bool]) -> list[str]:
     return [change.diff() for change in _plan(name, on)]
 
 
 @post("/agents/{name:str}/connection", status_code=204, sync_to_thread=True)
-def set_connection(name: str, data: Switch, host: Host) -> None:
+def set_connection(name: FromPath[str], data: JSONBody[Switch], host: Host) -> None:
     if host.is_demo:
         raise HandrailError("The demo changes no agent. Run `handrail` to connect yours.")
     changes.apply(_plan(name, data.on))

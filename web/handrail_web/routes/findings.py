@@ -1,6 +1,7 @@
 """The Findings page, and choosing the model behind it."""
 
 from litestar import get, post
+from litestar.params import JSONBody
 from msgspec import Struct
 
 from handrail_core import clock
@@ -46,7 +47,7 @@ async def provider_names() -> list[str]:
 
 
 @post("/reflection/model", status_code=204, sync_to_thread=True)
-def choose_model(data: Choice) -> None:
+def choose_model(data: JSONBody[Choice]) -> None:
     if data.model:
         model.pin(data.model, data.base_url, data.api_key)
     else:

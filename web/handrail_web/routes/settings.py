@@ -3,6 +3,7 @@
 from typing import Any
 
 from litestar import get, post
+from litestar.params import JSONBody
 
 from handrail_core import paths
 from handrail_core.errors import HandrailError
@@ -23,13 +24,13 @@ def read(host: Host) -> dict[str, Any]:
 
 
 @post("/settings", status_code=204, sync_to_thread=True)
-def change(data: dict[str, Any], host: Host) -> None:
+def change(data: JSONBody[dict[str, Any]], host: Host) -> None:
     file.update(data)
     host.refresh()
 
 
 @post("/settings/start-at-login", status_code=204, sync_to_thread=True)
-def start_at_login(data: Switch, host: Host) -> None:
+def start_at_login(data: JSONBody[Switch], host: Host) -> None:
     if host.is_demo:
         raise HandrailError("The demo never starts at login. Run `handrail` to set that up.")
     host.set_start_at_login(data.on)

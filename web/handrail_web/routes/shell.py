@@ -5,6 +5,7 @@ from pathlib import Path
 from litestar import get, post
 from litestar.datastructures import State
 from litestar.exceptions import NotAuthorizedException
+from litestar.params import JSONBody
 from msgspec import Struct
 
 from handrail_core import paths, settings
@@ -49,7 +50,7 @@ def status(host: Host, state: State) -> Status:
 
 
 @post("/ticket", status_code=200)
-async def redeem_ticket(data: Ticket, state: State) -> dict[str, str]:
+async def redeem_ticket(data: JSONBody[Ticket], state: State) -> dict[str, str]:
     if not state.credentials.redeem(data.ticket):
         raise NotAuthorizedException("This link has been used. Run `handrail open`.")
     return {"key": state.credentials.window_key}
@@ -61,7 +62,7 @@ def finish_welcome() -> None:
 
 
 @post("/pause", status_code=204, sync_to_thread=True)
-def pause_guard(data: Switch, host: Host) -> None:
+def pause_guard(data: JSONBody[Switch], host: Host) -> None:
     if data.on:
         pause.pause()
     else:
@@ -70,7 +71,7 @@ def pause_guard(data: Switch, host: Host) -> None:
 
 
 @post("/window", status_code=204, sync_to_thread=True)
-def open_window(data: Page, host: Host) -> None:
+def open_window(data: JSONBody[Page], host: Host) -> None:
     host.open_window(data.page)
 
 

@@ -1,5 +1,5 @@
 // One series as bars or as a line. Points are evenly spaced, so no time zone comes into it.
-import { html, useEffect, useRef, useState } from "../lib/ui.js";
+import { html, useLayoutEffect, useRef, useState } from "../lib/ui.js";
 import { Tooltip } from "./tooltip.js";
 
 const WHOLE_STEPS = [1, 2, 3, 4, 7, 14, 28, 50, 100, 250, 500, 1000, 5000];
@@ -9,16 +9,17 @@ const dark = matchMedia("(prefers-color-scheme: dark)");
 export function Chart({ label, points, line, tick, height = 190 }) {
   const box = useRef();
   const [tip, setTip] = useState(null);
-  useEffect(() => {
+  useLayoutEffect(() => {
+    const element = box.current;
     let plot;
     const draw = () => {
       plot?.destroy();
       const data = [points.map((_, index) => index), points.map((point) => point.value)];
-      plot = new uPlot(options(box.current, { points, line, tick, height }, setTip), data, box.current);
+      plot = new uPlot(options(element, { points, line, tick, height }, setTip), data, element);
     };
-    const resizing = new ResizeObserver(() => plot.setSize({ width: box.current.clientWidth, height }));
+    const resizing = new ResizeObserver(() => plot.setSize({ width: element.clientWidth, height }));
     draw();
-    resizing.observe(box.current);
+    resizing.observe(element);
     dark.addEventListener("change", draw);
     return () => {
       dark.removeEventListener("change", draw);

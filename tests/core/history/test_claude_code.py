@@ -1,0 +1,92 @@
+"""The traps of Claude Code's logs that neither the sample nor the generator holds."""
+
+import pytest
+
+from handrail_core.history.totals import Scope, summarize
+from support.agent_logs import column, counts, exchanges, imported, install, marks, rows
+from support.transcript import Transcript
+
+SAME = {"id": "msg_0123456789abcdefghij"}
+
+
+def test_a_final_line_in_a_later_sync_raises_the_output(home):
+    log = Transcript(home)
+    log.response(usage={"output_tokens": 3}, message=SAME | {"stop_reason": None})
+    assert imported().unfinished_requests == 1
+    log.response(usage={"output_tokens": 250}, message=SAME)
+    totals = imported()
+    assert (counts(totals), totals.unfinished_requests) == ((1, 1000, 250, 0, 0), 0)
+
+
+def test_a_replay_under_a_new_request_id_counts_once(home):
+    Transcript(home).response(message=SAME, requestId="req_1")
+    Transcript(home, "aside").response(message=SAME, requestId="req_2", isSidechain=True)
+    assert imported().requests == 1
+
+
+def test_a_relay_that_repeats_one_short_id_is_told_apart_by_its_counters(home):
+    log = Transcript(home)
+    for prompt, output in ((10, 1), (10, 5), (20, 7)):
+        log.response(usage={"input_tokens": prompt, "output_tokens": output}, message={"id": "m"})
+    assert counts(imported()) == (2, 30, 12, 0, 0)
+
+
+def test_an_advisor_is_a_further_request_to_its_own_model(home):
+    advice = {"type": "advisor_message", "model": "claude-opus-4-7", "input_tokens": 50}
+    own = {"type": "message", "input_tokens": 1000, "output_tokens": 100}
+    Transcript(home).task(usage={"iterations": [own, advice]})
+    assert counts(imported()) == (2, 1050, 100, 0, 0)
+    assert summarize(Scope()).by["model"]["claude-opus-4-7"].input_tokens == 50
+
+
+def test_null_and_fractional_spellings_of_counts_are_read(home):
+    Transcript(home).task(usage={"input_tokens": 12.0, "cache_read_input_tokens": None})
+    assert counts(imported()) == (1, 12, 100, 0, 0)
+
+
+def test_half_an_emoji_loses_no_line(home):
+    Transcript(home).task("cut \ud83d here", "and \ud83d here")
+    assert imported().requests == 1
+    assert exchanges() == [("cut ? here", "and ? here", 1)]
+
+
+@pytest.mark.parametrize(
+    ("content", "fields"),
+    [
+        ("<command-name>/model</command-name>", {}),
+        ("<local-command-stdout>ok</local-command-stdout>", {}),
+        ("<bash-input>ls</bash-input>", {"origin": {"kind": "human"}}),
+        ("<task-notification>done</task-notification>", {}),
+        ([{"type": "text", "text": "[Request interrupted by user]"}], {}),
+        ("A summary", {"isCompactSummary": True}),
+        ("A skill's body", {"isMeta": True}),
+        ("A brief", {"isSidechain": True}),
+        ("From a timer", {"turnOrigin": "scheduled"}),
+        ("From a peer", {"origin": {"kind": "channel"}}),
+    ],
+)
+def test_machine_text_is_no_task(home, content, fields):
+    Transcript(home).prompt(content, **fields)
+    assert imported().tasks == 0
+
+
+def test_what_an_editor_adds_is_left_out_of_the_prompt(home):
+    texts = ("<ide_opened_file>/a/b.py</ide_opened_file>", "Explain this")
+    Transcript(home).task([{"type": "text", "text": text} for text in texts])
+    imported()
+    assert exchanges() == [("Explain this", "Done.", 1)]
+
+
+def test_the_sample_is_told_in_full(home):
+    install("claude-code/home", home)
+    imported()
+    assert exchanges()[0] == ("Add an add function to calc.py", "Added add() to calc.py.", 1)
+    assert marks("skill_used") == ["release-notes"] * 2
+    assert column("SELECT model FROM request WHERE kind = 'side'") == ["claude-opus-5-6"]
+    assert column("SELECT count(*) FROM request WHERE task IS NULL") == [0]
+    tasks_per_session = "SELECT substr(key, 1, 4), count(*) FROM session, task"
+    assert rows(f"{tasks_per_session} WHERE session = session.id GROUP BY 1") == [
+        ("68db", 1),
+        ("9c5e", 4),
+        ("f5a4", 1),  # a fork: what it copied stays with its original
+    ]

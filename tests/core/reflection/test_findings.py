@@ -1,0 +1,95 @@
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from handrail_core.reflection.findings import accept
+from handrail_core.reflection.providers import CallError
+from support.chat_server import FINDING
+
+SENT = json.dumps(
+    {
+        "tasks": [
+            {
+                "id": "t1",
+                "prompt": "Fix issue 4711, it's still broken",
+                "minutes": 12.4,
+                "usage": {"requests": 73, "cost_usd": 4.2871, "cache_read_tokens": 1_234_567},
+                "tools": {"Edit": {"calls": 20, "failed": 7, "failed_percent": 35.0}},
+            },
+            {"id": "t2", "prompt": "Deploy", "usage": {"requests": 91}},
+        ],
+        "models_last_30_days": {
+            "big-4.5": {"requests": 140},
+            "mid-2": {"requests": 55},
+            "small-1": {"requests": 9},
+        },
+    }
+)
+
+
+def judge(*findings):
+    return accept(json.dumps({"findings": findings}), SENT)
+
+
+@pytest.mark.parametrize(
+    "evidence",
+    [
+        "t1 made 73 requests in 12 minutes and cost $4.29.",
+        "It read 1.2M cached tokens: 1,234,567, or about 1,200,000.",
+        "7 of 20 edits failed (35%).",
+        'The prompt said "it’s still broken" of issue 4711.',
+        "The agent's 'Edit' tool wasn't reliable.",
+        "big-4.5 had 140 requests in 30 days, and mid-2 had 55.",
+    ],
+)
+def test_figures_and_quotations_from_the_data_pass(evidence):
+    assert judge(FINDING | {"evidence": evidence})[0].evidence == evidence
+
+
+@pytest.mark.parametrize(
+    ("change", "category"),
+    [
+        ({"evidence": "It made 74 requests."}, "ungrounded"),
+        ({"evidence": "It made 91 requests."}, "ungrounded"),  # another task's figure
+        ({"evidence": "It cost $73."}, "ungrounded"),
+        ({"evidence": "20% of edits failed."}, "ungrounded"),
+        ({"observation": "It read 9M tokens."}, "ungrounded"),
+        ({"evidence": 'You wrote "do it properly".'}, "ungrounded"),
+        ({"evidence": "small-1 did better than big-4.5."}, "ungrounded"),
+        ({"expected_impact": "Saves 35% of the cost."}, "ungrounded"),
+        ({"source_tasks": ["t1", "t9"]}, "unknown_source"),
+        ({"source_tasks": []}, "invalid_shape"),
+        ({"category": "mood"}, "invalid_shape"),
+        ({"confidence": "certain"}, "invalid_shape"),
+        ({"suggestion": "  "}, "invalid_shape"),
+        ({"suggestion": "\x00\u200b"}, "invalid_shape"),
+        ({"observation": "x" * 241}, "invalid_shape"),
+    ],
+)
+def test_a_faulty_finding_is_dropped_alone(change, category):
+    faulty = FINDING | {"observation": "Another point."} | change
+    assert [one.observation for one in judge(faulty, FINDING)] == [FINDING["observation"]]
+    with pytest.raises(CallError) as caught:
+        judge(faulty)
+    assert caught.value.category == category
+
+
+def test_at_most_three_are_kept_and_none_is_fine():
+    assert len(judge(*(FINDING | {"observation": word} for word in "abcde"))) == 3
+    assert judge() == []
+
+
+def test_the_reply_is_scrubbed():
+    [finding] = judge(FINDING | {"suggestion": "Use sk-abcdefghijklmnopqrstuvwx\x1b[2J now"})
+    assert finding.suggestion == "Use [redacted key] now"
+
+
+@given(st.text() | st.from_regex(r"[$0-9.,kM%\"' -]{1,60}", fullmatch=True))
+def test_any_evidence_is_accepted_or_refused_with_a_category(evidence):
+    try:
+        outcome = len(judge(FINDING | {"evidence": evidence}))
+    except CallError as error:
+        outcome = error.category
+    assert outcome in (1, "ungrounded", "invalid_shape")

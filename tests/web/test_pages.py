@@ -1,0 +1,178 @@
+"""Chromium on the real app."""
+
+import re
+
+from playwright.sync_api import expect
+
+from handrail_core import clock, settings
+from handrail_core.clock import DAY
+from handrail_core.history import days
+from handrail_core.locks import lock
+from support.agent_logs import install
+from support.browser import browser_page
+from support.chat_server import FINDING, completion
+from support.transcript import Transcript
+
+MARKUP = "<img src=x onerror=alert(document.title)>"
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def visit(page, name):
+    page.get_by_role("navigation").get_by_role("link", name=name).click()
+
+
+def figure(page, label):
+    return page.locator(f'dt:text-is("{label}") + dd').first
+
+
+def noon(days_ago):
+    return sum(days.bounds(days.day_of(clock.now() - days_ago * DAY))) // 2
+
+
+def test_the_wizard_then_activity_and_findings(home, handrail, chat):
+    install("claude-code/home", home)
+    with browser_page(handrail.serve().link) as page:
+        expect(page.get_by_text("6 tasks · 24 requests")).to_be_visible()
+        assert "key=" not in page.url
+        press(page, "Continue")
+
+        press(page, "Connect Claude Code…")
+        expect(page.get_by_label("The change")).to_contain_text("PreToolUse")
+        assert not (home / ".claude" / "skills").exists()
+        press(page, "Make this change")
+        press(page, "Continue")
+        assert (home / ".claude" / "skills" / "handrail").is_dir()
+
+        page.get_by_label("Server address").fill(chat.url)
+        page.get_by_label("Model", exact=True).fill("smol")
+        press(page, "Show the payload")
+        expect(page.get_by_label("Payload")).to_contain_text("Add an add function to calc.py")
+        shown = page.get_by_label("Payload").text_content()
+        assert chat.bodies == []
+        press(page, "Reflect daily")
+
+        expect(page.get_by_role("heading", name=FINDING["observation"])).to_be_visible()
+        assert chat.messages() == [shown]
+        visit(page, "Findings")
+        expect(page.get_by_text(FINDING["evidence"])).to_be_visible()
+        expect(page.get_by_text("6 of 6 tasks reviewed")).to_be_visible()
+
+        visit(page, "Activity")
+        page.get_by_label("Agent", exact=True).select_option("Claude Code")
+        expect(figure(page, "Input tokens")).to_have_text("2,706")
+        expect(figure(page, "Cost")).to_have_text("$0.04")
+        expect(figure(page, "Cache read tokens")).to_have_text("27,060")
+        expect(page.get_by_label("Models")).to_contain_text("claude-opus-5-6")
+        expect(page.get_by_label("Tools").get_by_role("listitem").first).to_contain_text("Bash")
+        assert 51 * 7 < page.locator(".cells a").count() <= 52 * 7
+
+        page.reload()
+        expect(figure(page, "Input tokens")).to_have_text("2,706")
+
+
+def test_every_step_can_be_skipped_and_empty_pages_say_what_to_do(handrail):
+    app = handrail.serve()
+    with browser_page(app.link, expected_errors=["ERR_CONNECTION"]) as page:
+        press(page, "Continue")
+        press(page, "Skip")
+        expect(page.get_by_label("Server address")).to_be_visible()
+        press(page, "Skip")
+        expect(page.get_by_text("No agent is guarded yet")).to_be_visible()
+        visit(page, "Activity")
+        expect(page.get_by_text("No history yet")).to_be_visible()
+        visit(page, "Findings")
+        expect(page.get_by_text("No reflection model is chosen")).to_be_visible()
+        page.goto(app.link)
+        expect(page.get_by_role("heading", name="Today", level=1)).to_be_visible()
+        handrail.run("stop")
+        expect(page.get_by_role("alert")).to_contain_text("Handrail is not running")
+
+
+def test_from_the_calendar_to_a_task_by_keyboard_with_markup_kept_as_text(home, handrail):
+    log = Transcript(home, at=noon(7), cwd=f"/work/{MARKUP}")
+    log.task(MARKUP, message={"model": MARKUP}).task("A second task")
+    with browser_page(handrail.serve().link.replace("#/", "#/activity")) as page:
+        expect(page.get_by_label("Models")).to_contain_text(MARKUP)
+        page.locator('.cells a[tabindex="0"]').focus()
+        expect(page.get_by_role("tooltip")).to_contain_text("No activity")
+        page.keyboard.press("ArrowLeft")
+        expect(page.get_by_role("tooltip")).to_contain_text("2 tasks")
+        page.keyboard.press("Enter")
+        page.get_by_role("link", name=MARKUP).press("Enter")
+        expect(page.get_by_label("Chart of context size").locator("canvas")).to_be_visible()
+        page.get_by_text("A second task").first.click()
+        expect(page.locator("details[open]")).to_contain_text("Done.")
+        assert page.locator("main img").count() == 0
+
+
+def test_filters_charts_and_live_updates(home, handrail):
+    Transcript(home, "old", at=noon(20), cwd="/work/docs").tasks(2)
+    log = Transcript(home, at=noon(1)).task()
+    with browser_page(handrail.serve().link.replace("#/", "#/activity")) as page:
+        expect(figure(page, "Tasks")).to_have_text("3")
+        press(page, "Cumulative")
+        area = page.locator(".u-over")
+        area.hover(position={"x": area.bounding_box()["width"] - 3, "y": 40})
+        expect(page.get_by_role("tooltip")).to_contain_text(re.compile("Up to.*3 tasks"))
+        press(page, "Weekly")
+        area.hover(position={"x": 3, "y": 40})
+        expect(page.get_by_role("tooltip")).to_contain_text(re.compile("Week of Sun.*2 tasks"))
+        page.get_by_label("Project", exact=True).select_option("docs")
+        expect(figure(page, "Tasks")).to_have_text("2")
+        page.go_back()
+        page.get_by_label("Period").select_option("Last 7 days")
+        expect(figure(page, "Tasks")).to_have_text("1")
+        with log.path.open("a") as file:
+            file.write("garbage\n")
+        log.tasks(3)
+        expect(figure(page, "Tasks")).to_have_text("4")
+        expect(page.get_by_text("1 line could not be read")).to_be_visible()
+
+
+def test_settings_price_a_model_add_a_home_and_explain_a_mistake(home, handrail):
+    Transcript(home / "other").task(message={"model": "house-model"})
+    link = handrail.serve().link.replace("#/", "#/settings")
+    with browser_page(link, expected_errors=["status of 400"]) as page:
+        page.get_by_label("Folder", exact=True).fill(str(home / "other"))
+        press(page, "Add folder")
+        expect(page.get_by_text("Unpriced now: house-model")).to_be_visible()
+        for label, value in {"Model name": "house-model", "Input": "2000", "Output": "0"}.items():
+            page.get_by_label(label, exact=True).fill(value)
+        press(page, "Add price")
+        page.get_by_role("switch", name="Guard").click()
+        expect(page.get_by_role("switch", name="Guard")).not_to_be_checked()
+        assert settings.current().reflexes.guard is False
+        page.get_by_label("Server address").fill("8080")
+        page.get_by_label("Model", exact=True).fill("smol")
+        press(page, "Save model")
+        expect(page.get_by_role("alert")).to_contain_text("full address")
+        visit(page, "Activity")
+        expect(figure(page, "Cost")).to_have_text("$2.00")
+
+
+def test_reflect_now_shows_a_failure_and_then_a_finding(home, handrail, chat):
+    Transcript(home).task()
+    handrail.run("reflect", "model", "openai-compatible/smol", "--base-url", chat.url)
+    chat.status = 401
+    with browser_page(handrail.serve().link.replace("#/", "#/findings")) as page:
+        press(page, "Reflect now")
+        expect(page.get_by_role("status")).to_contain_text("refused the key")
+        chat.status, chat.body = 200, completion(FINDING | {"observation": MARKUP})
+        press(page, "Reflect now")
+        expect(page.get_by_role("heading", name=MARKUP)).to_be_visible()
+        page.get_by_role("link", name="Fix the build").click()
+        expect(figure(page, "Agent")).to_have_text("claude-code")
+
+
+def test_an_import_shows_its_progress_and_the_demo_its_label(home, handrail):
+    Transcript(home).task()
+    held = lock("import")
+    with held, browser_page(handrail.serve().link) as page:
+        expect(page.get_by_role("progressbar")).to_be_visible()
+        held.release()
+        expect(page.get_by_role("progressbar")).to_be_hidden()
+        page.goto(handrail.serve("demo").link)
+        expect(page.get_by_text("Sample data.")).to_be_visible()
