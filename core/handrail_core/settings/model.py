@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
+from handrail_core.classifier.providers import BUILTIN, PROVIDERS
 from handrail_core.settings.keys import ENV_REFERENCE, STORED
 
 
@@ -28,6 +29,12 @@ def _model_name(value: str) -> str:
     if value and not re.fullmatch(r"[\w-]+/\S.*", value):
         raise ValueError("must be PROVIDER/MODEL, such as openai-compatible/smol")
     return value
+
+
+def _classifier_provider(value: str) -> str:
+    if value.lower() not in (BUILTIN, *PROVIDERS):
+        raise ValueError(f"must be one of {BUILTIN}, {', '.join(PROVIDERS)}")
+    return value.lower()
 
 
 KeyReference = Annotated[str, AfterValidator(_key_reference), Field(repr=False)]
@@ -72,6 +79,25 @@ class Reflection(Section):
     """Deadline for the whole call. 0 means 300 on this machine and 90 elsewhere."""
 
 
+class Classifier(Section):
+    provider: Annotated[str, AfterValidator(_classifier_provider)] = BUILTIN
+    """`builtin`, or the kind of System One server. `handrail classifier use` checks it first."""
+    base_url: ServerAddress = ""
+    """The server's address, usually ending in `/v1`. The provider's own if empty."""
+    model: str = ""
+    """The decision model. While empty, nothing is sent."""
+    api_key: KeyReference = ""
+    """`{env:NAME}`, or `{stored}` for a key in the keyring. Empty if the server needs none."""
+    fallback_model: str = ""
+    """A second model on the same server, asked when the first fails or is slow."""
+    debug_log: str = ""
+    """A file that receives each scrubbed request and its answers."""
+    state_characters: Annotated[int, Field(ge=200, le=8000)] = 1200
+    """The most evidence that one request carries. Verification raises it if the server copes."""
+    verified: bool = False
+    """Whether the model told known yes cases from known no cases when it was chosen."""
+
+
 class Price(Section):
     model: Annotated[str, Field(min_length=1)]
     """The model's name as the Activity page shows it."""
@@ -94,5 +120,6 @@ class History(Section):
 
 class Settings(Section):
     reflexes: Reflexes = Reflexes()
+    classifier: Classifier = Classifier()
     reflection: Reflection = Reflection()
     history: History = History()

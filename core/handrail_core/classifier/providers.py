@@ -1,0 +1,62 @@
+"""The servers that speak System One, and the one that the user chose."""
+
+from ipaddress import ip_address
+from typing import NamedTuple
+from urllib.parse import urlsplit
+
+BUILTIN = "builtin"
+KEY_SETTING = "classifier.api_key"
+
+
+class Provider(NamedTuple):
+    title: str
+    base_url: str = ""
+    model: str = ""  # a suggestion
+    key_variable: str = ""  # only hosted services have one
+    since: str = ""  # the first version with System One, for a server that users run
+    listing: str = "/models"
+
+
+PROVIDERS = {
+    "llamacpp": Provider("llama.cpp", "http://127.0.0.1:8080/v1", since="0.6"),
+    "ollama": Provider("Ollama", "http://127.0.0.1:11434/v1", "nimble", since="0.35"),
+    "lmstudio": Provider("LM Studio", "http://127.0.0.1:1234/v1", since="0.4.26"),
+    "typesafe": Provider(
+        "TypeSafe", "https://api.typesafe.ai/v1", "jev-latest", "TYPESAFE_API_KEY"
+    ),
+    "openrouter": Provider(
+        "OpenRouter",
+        "https://openrouter.ai/api/v1",
+        "~typesafe/jev-latest",
+        "OPENROUTER_API_KEY",
+        listing="/models?output_modalities=decisions",
+    ),
+    "vercel": Provider(
+        "Vercel AI Gateway",
+        "https://ai-gateway.vercel.sh/typesafe/v1",
+        "typesafe-ai/jev",
+        "AI_GATEWAY_API_KEY",
+    ),
+    "opencode": Provider(
+        "OpenCode Zen", "https://opencode.ai/zen/v1", "jev-1.13", "OPENCODE_API_KEY"
+    ),
+    "custom": Provider("Custom endpoint"),
+}
+
+
+class Endpoint(NamedTuple):
+    base_url: str
+    model: str
+    key: str = ""
+    debug_log: str = ""
+
+    def __repr__(self) -> str:
+        return f"Endpoint({self.model} at {self.base_url})"
+
+
+def is_local(base_url: str) -> bool:
+    host = urlsplit(base_url).hostname or ""
+    try:
+        return host == "localhost" or ip_address(host).is_loopback
+    except ValueError:
+        return False
