@@ -118,8 +118,14 @@ class History(Section):
     """Your own prices. They outrank the built-in table and apply to old requests too."""
 
 
+class Privacy(Section):
+    excluded_projects: list[Annotated[str, Field(min_length=1)]] = []
+    """Folders, or folder names, whose text no model is sent. Subfolders count, and `*` works."""
+
+
 class Settings(Section):
     reflexes: Reflexes = Reflexes()
     classifier: Classifier = Classifier()
     reflection: Reflection = Reflection()
     history: History = History()
+    privacy: Privacy = Privacy()

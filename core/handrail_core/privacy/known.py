@@ -1,0 +1,84 @@
+"""Exact secrets that Handrail was told of: its own keys, and the user's list.
+
+They are kept as fingerprints, so that scrubbing needs no keyring and no file holds a value.
+"""
+
+import json
+from collections.abc import Iterator
+from hashlib import blake2b
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import quote, quote_plus
+
+from handrail_core import paths
+from handrail_core.errors import HandrailError
+from handrail_core.files import write_atomically
+
+SHORTEST, LONGEST = 6, 8192
+_START = 3
+
+
+class Fingerprint(NamedTuple):
+    start: str
+    length: int
+    digest: str
+
+    def places(self, text: str) -> Iterator[int]:
+        at = text.find(self.start)
+        while at >= 0:
+            if _digest(text[at : at + self.length]) == self.digest:
+                yield at
+            at = text.find(self.start, at + 1)
+
+
+def remember(name: str, value: str) -> None:
+    """A name that is used again keeps its earlier values too: old logs may still hold them."""
+    from handrail_core.locks import lock
+
+    if not SHORTEST <= len(value) <= LONGEST:
+        raise HandrailError(f"Give a secret of {SHORTEST} to {LONGEST:,} characters.")
+    prints = [Fingerprint(form[:_START], len(form), _digest(form)) for form in spellings(value)]
+    with lock("secrets"):
+        kept = stored()
+        _write(kept | {name: sorted({*kept.get(name, ()), *prints})})
+
+
+def forget(name: str) -> None:
+    from handrail_core.locks import lock
+
+    with lock("secrets"):
+        kept = stored()
+        if kept.pop(name, None) is None:
+            raise HandrailError(f"No secret is named {name!r}. `handrail secrets list` names them.")
+        _write(kept)
+
+
+def stored() -> dict[str, list[Fingerprint]]:
+    try:
+        content = json.loads(file().read_bytes())
+        return {name: [Fingerprint(*row) for row in rows] for name, rows in content.items()}
+    except FileNotFoundError:
+        return {}
+    except (OSError, ValueError, TypeError, AttributeError) as error:
+        raise HandrailError(
+            f"{file()} is damaged. Delete it and add your secrets again."
+        ) from error
+
+
+def spellings(value: str) -> set[str]:
+    """As it is typed, and as it appears inside a URL or a JSON string."""
+    encoded = value.encode(errors="replace")
+    return {value, quote(encoded, safe=""), quote_plus(encoded), json.dumps(value)[1:-1]}
+
+
+def file() -> Path:
+    return paths.home() / "secrets.json"
+
+
+def _write(kept: dict[str, list[Fingerprint]]) -> None:
+    paths.folder()
+    write_atomically(file(), json.dumps(kept))
+
+
+def _digest(text: str) -> str:
+    return blake2b(text.encode(errors="surrogatepass"), digest_size=12).hexdigest()
