@@ -61,7 +61,7 @@ def test_the_first_run_sets_up_and_the_next_does_not(installer, start, checkout,
     assert start.run("no-such-command", check=False).returncode == 2
 
 
-def test_changed_pins_are_obeyed_and_a_failed_update_is_tried_again(start, checkout, with_uv):
+def test_changed_pins_and_dependencies_are_obeyed_even_after_a_failure(start, checkout, with_uv):
     start.run("--version")
     pins = checkout / "constraints.txt"
     good = pins.read_text()
@@ -75,10 +75,6 @@ def test_changed_pins_are_obeyed_and_a_failed_update_is_tried_again(start, check
         assert installed(checkout, "click")  # what worked before is left in place
 
     pins.write_text(good)
-    start.run("--version")
-
-
-def test_a_new_dependency_is_installed(start, checkout, with_uv):
     start.run("--version")
     assert not installed(checkout, "editables")
     project = checkout / "pyproject.toml"

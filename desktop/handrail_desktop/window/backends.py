@@ -37,4 +37,7 @@ def advice() -> str:
         " or Handrail's `qt` extra"
     )
     remedy = remedies.get(sys.platform, linux)
-    return f"Opening Handrail in your browser. For a native window, {remedy}."
+    return (
+        "Opening Handrail in your browser (`handrail open --print` gives the link)."
+        f" For a native window, {remedy}."
+    )
