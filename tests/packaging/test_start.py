@@ -85,10 +85,11 @@ def test_changed_pins_and_dependencies_are_obeyed_even_after_a_failure(start, ch
 
 def test_an_interrupted_set_up_is_redone_once_by_rival_starts(start, checkout, with_uv):
     first = start.spawn("--version", start_new_session=True)
-    wait_for(lambda: installed(checkout, "click"), seconds=120)
+    (module,) = wait_for(lambda: list(checkout.glob(".venv/lib/*/*/click/core.py")), seconds=120)
+    wait_for(lambda: installed(checkout, "click"))
     os.killpg(first.pid, signal.SIGKILL)
     assert first.wait() == -signal.SIGKILL
-    shutil.rmtree(next(checkout.glob(".venv/lib/*/site-packages/click")), ignore_errors=True)
+    module.unlink()  # a half-written package, which its record calls installed
 
     rivals = [start.spawn("--version", stderr=subprocess.PIPE) for _ in range(3)]
 
