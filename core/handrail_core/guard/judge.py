@@ -1,54 +1,130 @@
 """Parse, find the effects, ask whether the work is saved, and give a verdict."""
 
-import os
-import subprocess
-from collections.abc import Iterator, Mapping
-from typing import NamedTuple
+import re
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, NamedTuple
 
-import tree_sitter
-import tree_sitter_bash
-
+from handrail_core.guard import limits, rules
+from handrail_core.guard.bash.shell import Shell as Bash
+from handrail_core.guard.model import places
+from handrail_core.guard.model.world import LookCloser, World
 from handrail_core.hooks.events import Shell, Verdict
+
+if TYPE_CHECKING:
+    from handrail_core.guard.model.history import LostCommits
+    from handrail_core.guard.model.losses import LostFile
+    from handrail_core.settings.model import Rule
+
+_DESTRUCTIVE = (
+    r"(?i)(?<![\w-])(?:rm|unlink(?:Sync)?|shred|rimraf|rmtree|rmSync|remove-item|del /|rd /s|rmdir /s"
+    r"|mkfs|wipefs|truncate|dropdb|drop (?:table|database|schema)|flush(?:all|db)|destroy|--?delete"
+    r"|delete from|dd [^\n]{0,200}of=|os\.remove|reset [^\n]{0,80}--hard|down [^\n]{0,80}-v(?:olumes)?"
+    r"|git [^\n]{0,80}(?:clean|restore|checkout (?:--|\.|-f)|stash (?:drop|clear)|-D|--force|push -f))"
+    r"(?![a-z_])"
+)
+_DATA = (
+    r"(?i)(?<![a-z])(?:env(?:rc)?|db|sqlite3?|duckdb|sql|dumps?|data\w*|uploads?|storage|media|local"
+    r"|secrets?|credentials?|keys?|pem|backups?|tfstate|tfvars|notes?|checkpoints?)(?![a-z])"
+)
 
 
 class Judgement(NamedTuple):
     verdict: Verdict = "pass"
     reason: str = ""
+    files: Sequence["LostFile"] = ()
+    commits: Sequence["LostCommits"] = ()
+    only_files: bool = False  # whether lost files are all that is wrong
+    written: Sequence[str] = ()
+    mentioned: Sequence[str] = ()
 
 
-def judge(shell: Shell, cwd: str, env: Mapping[str, str]) -> Judgement:
-    cwd = os.path.join(cwd, shell.cwd or "")
-    lost = [path for words in _commands(shell.command) for path in _lost(words, cwd, env)]
-    if not lost:
-        return Judgement()
-    return Judgement(
-        "ask",
-        f"This would lose unsaved work in {', '.join(lost[:3])}. "
-        "Save it first with `git stash push --include-untracked`.",
-    )
+def judge(
+    shell: Shell, cwd: str, env: Mapping[str, str], user_rules: Sequence["Rule"] = ()
+) -> Judgement:
+    """Reads the disk and asks git. It changes nothing, and runs no part of the command."""
+    deadline = limits.Deadline(limits.SECONDS)
+    rule_for = rules.matcher(user_rules, places.real(cwd))
+    cwd = places.real(places.join(cwd, shell.cwd or ""))
+    world = World(env, deadline, rule_for, thorough=False)
+    try:
+        try:
+            _follow(world, shell, cwd)
+        except LookCloser:
+            world = World(env, deadline, rule_for, thorough=True)
+            _follow(world, shell, cwd)
+        return _weigh(world, cwd)
+    except limits.Unreadable as error:
+        cause = str(error)
+    except RecursionError:
+        cause = "it is nested too deeply"
+    except Exception as error:  # a fault in the guard must not wave a deletion through
+        cause = f"the guard failed on it with {type(error).__name__}"
+    return _unsure(world, cwd, shell.command, cause)
 
 
-def _commands(text: str) -> Iterator[list[str]]:
-    parser = tree_sitter.Parser(tree_sitter.Language(tree_sitter_bash.language()))
-    pending = [parser.parse(text.encode(errors="replace")).root_node]
-    while pending:
-        node = pending.pop()
-        pending += node.children
-        if node.type == "command":
-            yield [(word.text or b"").decode().strip("'\"") for word in node.named_children]
+def _follow(world: World, shell: Shell, cwd: str) -> None:
+    if len(shell.command) > limits.LARGEST_COMMAND:
+        raise limits.Unreadable("it is longer than 1 MB")
+    world.start = cwd
+    bash = Bash(world, cwd, world.env)
+    if world.env.get("SHELL", "").endswith("zsh"):
+        bash.options.add("globstar")
+    if shell.language == "bash":
+        bash.script(shell.command)
+    else:
+        from handrail_core.guard import languages
+
+        languages.follow(bash, shell.language, shell.command)
 
 
-def _lost(words: list[str], cwd: str, env: Mapping[str, str]) -> list[str]:
-    match words:
-        case ["rm", *rest] if targets := [word for word in rest if not word.startswith("-")]:
-            return _unsaved(cwd, env, "--untracked-files=all", "--", *targets)
-        case ["git", "reset", *rest] if "--hard" in rest:
-            return _unsaved(cwd, env, "--untracked-files=no")
-    return []
+def _weigh(world: World, cwd: str) -> Judgement:
+    found = Judgement(written=list(world.disk.written), mentioned=world.mentioned)
+    if world.effects or world.repositories or world.dangers:
+        from handrail_core.guard import reasons
+        from handrail_core.guard.model import losses
+
+        catastrophe = any(danger.catastrophe for danger in world.dangers)
+        files = [] if catastrophe else losses.lost_files(world)
+        commits = [] if catastrophe else list(losses.lost_commits(world))
+        files = [file for file in files if not _is_project_output(world, file)]
+        kept = [file for file in files if not _is_script_output(file)]
+        found = found._replace(files=files, commits=commits)
+        if kept or commits or world.dangers:
+            return found._replace(
+                verdict="deny" if catastrophe else "ask",
+                reason=reasons.explain(world, cwd, kept, commits),
+                only_files=not (commits or world.dangers or world.unread),
+            )
+    if world.unread:
+        unsure = _unsure(world, cwd, "\n".join(world.unread), "it does not parse")
+        return found._replace(verdict=unsure.verdict, reason=unsure.reason)
+    return found
 
 
-def _unsaved(cwd: str, env: Mapping[str, str], *arguments: str) -> list[str]:
-    command = ["git", "--no-optional-locks", "-c", "core.fsmonitor=false", "status", "-z"]
-    command += ["--no-renames", *arguments]
-    output = subprocess.run(command, cwd=cwd, env=env, capture_output=True).stdout
-    return [os.fsdecode(entry[3:]) for entry in output.split(b"\0") if entry]
+def _is_project_output(world: World, file: "LostFile") -> bool:
+    """What a project both ignores and clears in its own scripts is output, unless it is data."""
+    if not file.effect.scripted or file.kind != "ignored":
+        return False
+    return not re.search(_DATA, world.places.show(file.path, world.start))
+
+
+def _is_script_output(file: "LostFile") -> bool:
+    """A script writes its report or its generated source anew on every run."""
+    effect = file.effect
+    return effect.scripted and effect.how == "overwrite" and file.kind in ("edited", "untracked")
+
+
+def _unsure(world: World, cwd: str, text: str, cause: str) -> Judgement:
+    if world.dangers:
+        from handrail_core.guard import reasons
+
+        catastrophe = any(danger.catastrophe for danger in world.dangers)
+        return Judgement("deny" if catastrophe else "ask", reasons.explain(world, cwd, [], []))
+    opening = f"Handrail could not check this command, because {cause}"
+    half = limits.LARGEST_COMMAND // 2
+    in_sight = text if len(text) <= 2 * half else f"{text[:half]}\n{text[-half:]}"
+    if verb := re.search(_DESTRUCTIVE, in_sight):
+        word = " ".join(verb[0].replace("`", "").split()[:2])
+        advice = "Run that part as a short command of its own."
+        return Judgement("ask", f'{opening}, and it contains "{word}". {advice}')
+    return Judgement("pass", f"{opening}. Nothing destructive was in sight.")

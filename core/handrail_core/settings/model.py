@@ -1,7 +1,7 @@
 """Every setting, with its default and its meaning. docs/settings.md is generated from this."""
 
 import re
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
@@ -123,9 +123,24 @@ class Privacy(Section):
     """Folders, or folder names, whose text no model is sent. Subfolders count, and `*` works."""
 
 
+class Rule(Section):
+    action: Literal["allow", "stop"]
+    """`allow` lets the command through. `stop` always asks first."""
+    command: Annotated[str, Field(min_length=1, max_length=500)]
+    """One command, where `*` stands for any text, such as `docker compose down *`."""
+    project: str = ""
+    """The folder that the rule holds in. Everywhere if left out."""
+
+
+class Guard(Section):
+    rules: list[Rule] = []
+    """Your own rules for the guard."""
+
+
 class Settings(Section):
     reflexes: Reflexes = Reflexes()
     classifier: Classifier = Classifier()
+    guard: Guard = Guard()
     reflection: Reflection = Reflection()
     history: History = History()
     privacy: Privacy = Privacy()

@@ -1,0 +1,1 @@
+"""Reads bash and follows it step by step, without running anything."""

@@ -1,0 +1,226 @@
+"""Follows Python code far enough to know which paths and commands it uses."""
+
+import ast
+import contextlib
+import posixpath
+import re
+import warnings
+from typing import Any
+
+from handrail_core.guard.bash.shell import Shell
+from handrail_core.guard.languages import python_library as library
+from handrail_core.guard.languages.python_library import Name, PathText, text_of
+from handrail_core.guard.model.stream import UNKNOWN
+from handrail_core.guard.programs.call import Call
+
+_RELEVANT = r"remove|unlink|rmtree|open|write_|system|subprocess|rename|replace|move|copy|execute|trunc|to_csv"
+_FROM_THE_USER = r"\b(?:args?|argv|opts?|options|environ|getenv|input)\b"
+_MOST_TURNS = 5000
+
+
+class _Leave(Exception):
+    """`return`, `continue` or `break`."""
+
+
+def follow(shell: Shell, language: str, text: str) -> None:
+    if not re.search(_RELEVANT, text):
+        return
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            tree = ast.parse(text.replace(UNKNOWN, "__unknown"))
+    except (SyntaxError, ValueError, MemoryError):
+        shell.world.unread.append(text)
+        return
+    with contextlib.suppress(_Leave):
+        _Program(Call(shell, "python", [])).block(tree.body)
+
+
+class _Program:
+    def __init__(self, call: Call) -> None:
+        self.call = call
+        self.names: dict[str, Any] = {"__name__": "__main__"}
+        self.names["__file__"] = call.path(call.shell.arguments[0])
+
+    def block(self, body: list[ast.stmt]) -> None:
+        for statement in body:
+            self.call.world.deadline.check()
+            self.statement(statement)
+
+    def statement(self, node: ast.stmt) -> None:
+        match node:
+            case ast.Import(names):
+                self.names |= {a.asname: Name(a.name) for a in names if a.asname}
+            case ast.ImportFrom(module, names):
+                self.names |= {a.asname or a.name: Name(f"{module}.{a.name}") for a in names}
+            case ast.FunctionDef() | ast.AsyncFunctionDef():
+                self.names[node.name] = node
+            case ast.Assign(targets, value):
+                result = self.value(value)
+                for target in targets:
+                    self.bind(target, result)
+            case ast.AnnAssign(target, _, value) if value:
+                self.bind(target, self.value(value))
+            case ast.AugAssign(target, operator, value):
+                self.bind(target, self.value(ast.BinOp(target, operator, value)))
+            case ast.Expr(value):
+                self.value(value)
+            case ast.With(items, body) | ast.AsyncWith(items, body):
+                for item in items:
+                    self.bind(item.optional_vars, self.value(item.context_expr))
+                self.block(body)
+            case ast.For(target, source, body):
+                for item in self.items(source):
+                    self.bind(target, item)
+                    self.perhaps(body)
+            case ast.If():
+                self.branch(node)
+            case ast.While(_, body):
+                self.perhaps(body)
+            case ast.Try(body, _, otherwise, last):
+                self.block([*body, *otherwise, *last])
+            case ast.Return(value):
+                raise _Leave(self.value(value))
+            case ast.Continue() | ast.Break() | ast.Raise():
+                raise _Leave(UNKNOWN)
+
+    def branch(self, node: ast.If) -> None:
+        truth = self.truth(node.test)
+        if truth is not None:
+            self.block(node.body if truth else node.orelse)
+        elif not (self.call.world.scripted and re.search(_FROM_THE_USER, ast.unparse(node.test))):
+            self.perhaps(node.body)
+            self.perhaps(node.orelse)
+
+    def perhaps(self, body: list[ast.stmt]) -> None:
+        with contextlib.suppress(_Leave):
+            self.block(body)
+
+    def bind(self, target: ast.expr | None, value: Any) -> None:
+        if isinstance(target, ast.Name):
+            self.names[target.id] = value
+        elif isinstance(target, ast.Tuple | ast.List):
+            fits = isinstance(value, list) and len(value) == len(target.elts)
+            for index, inner in enumerate(target.elts):
+                self.bind(inner, value[index] if fits else UNKNOWN)
+
+    def items(self, node: ast.expr) -> list[Any]:
+        value = self.value(node)
+        return list(value)[:_MOST_TURNS] if isinstance(value, list | dict) else [UNKNOWN]
+
+    def truth(self, node: ast.expr) -> bool | None:
+        value = self.value(node)
+        known = value is None or isinstance(value, bool | int | list | str)
+        return bool(value) if known and not (isinstance(value, str) and UNKNOWN in value) else None
+
+    def value(self, node: ast.expr | None) -> Any:
+        match node:
+            case ast.Constant(value):
+                return value.replace("__unknown", UNKNOWN) if isinstance(value, str) else value
+            case ast.Name(name):
+                return self.names.get(name, Name(name))
+            case ast.Attribute(owner, name):
+                return library.attribute(self.call, self.value(owner), name)
+            case ast.List(items) | ast.Tuple(items) | ast.Set(items):
+                return [self.value(item) for item in items]
+            case ast.Dict(keys, values):
+                return {
+                    text_of(self.value(k)): self.value(v) for k, v in zip(keys, values, strict=True)
+                }
+            case ast.JoinedStr(parts):
+                return "".join(text_of(self.value(part)) for part in parts)
+            case ast.FormattedValue(inner) | ast.Await(inner):
+                return self.value(inner)
+            case ast.BinOp(left, operator, right):
+                return _combine(self.value(left), operator, self.value(right))
+            case ast.Subscript(owner, index):
+                return library.item(self.call, self.value(owner), self.value(index))
+            case ast.Call():
+                return self.invoke(node)
+            case ast.ListComp() | ast.GeneratorExp() | ast.SetComp():
+                return self.comprehension(node.elt, node.generators)
+            case ast.UnaryOp(ast.Not(), inner):
+                return UNKNOWN if (truth := self.truth(inner)) is None else not truth
+            case ast.BoolOp(operator, operands):
+                return self.either(isinstance(operator, ast.Or), operands)
+            case ast.IfExp(test, then, otherwise):
+                return self.value(otherwise if self.truth(test) is False else then)
+            case ast.Compare(left, [operator], [right]):
+                return _compare(self.value(left), operator, self.value(right))
+        return UNKNOWN
+
+    def either(self, decisive: bool, operands: list[ast.expr]) -> Any:
+        unsure = False
+        for operand in operands:
+            truth = self.truth(operand)
+            if truth is decisive:
+                return decisive
+            unsure |= truth is None
+        return UNKNOWN if unsure else not decisive
+
+    def comprehension(self, result: ast.expr, loops: list[ast.comprehension]) -> list[Any]:
+        if not loops:
+            return [self.value(result)]
+        found = []
+        for item in self.items(loops[0].iter):
+            self.call.world.deadline.check()
+            self.bind(loops[0].target, item)
+            if all(self.truth(test) is not False for test in loops[0].ifs):
+                found += self.comprehension(result, loops[1:])
+        return found
+
+    def invoke(self, node: ast.Call) -> Any:
+        owner = self.value(node.func.value) if isinstance(node.func, ast.Attribute) else None
+        args = [self.value(arg) for arg in node.args]
+        named = {keyword.arg or "": self.value(keyword.value) for keyword in node.keywords}
+        if isinstance(node.func, ast.Attribute):
+            if not isinstance(owner, Name):
+                return library.method(self.call, owner, node.func.attr, args, named)
+            return library.function(self.call, f"{owner.dotted}.{node.func.attr}", args, named)
+        function = self.value(node.func)
+        if isinstance(function, ast.FunctionDef | ast.AsyncFunctionDef):
+            return self.enter(function, args, named)
+        if isinstance(function, Name):
+            return library.function(self.call, function.dotted, args, named)
+        return UNKNOWN
+
+    def enter(
+        self,
+        function: ast.FunctionDef | ast.AsyncFunctionDef,
+        args: list[Any],
+        named: dict[str, Any],
+    ) -> Any:
+        outer, parameters = self.names, [parameter.arg for parameter in function.args.args]
+        defaults = zip(
+            parameters[::-1], map(self.value, function.args.defaults[::-1]), strict=False
+        )
+        given = dict(defaults) | dict(zip(parameters, args, strict=False)) | named
+        self.names = outer | dict.fromkeys([function.name, *parameters], UNKNOWN) | given
+        try:
+            self.block(function.body)
+        except _Leave as leave:
+            branches = any(isinstance(statement, ast.If) for statement in function.body)
+            return UNKNOWN if branches else leave.args[0]
+        finally:
+            self.names = outer
+        return UNKNOWN
+
+
+def _combine(left: Any, operator: ast.operator, right: Any) -> Any:
+    if isinstance(operator, ast.Div):
+        return PathText(posixpath.join(text_of(left), text_of(right)))
+    if isinstance(operator, ast.Add) and isinstance(left, list) and isinstance(right, list):
+        return (left + right)[:_MOST_TURNS]
+    if isinstance(operator, ast.Add) and isinstance(left, str) and len(left) < _MOST_TURNS:
+        return left + text_of(right)
+    return UNKNOWN
+
+
+def _compare(left: Any, operator: ast.cmpop, right: Any) -> Any:
+    sides = [left, *(right if isinstance(right, list) else [right])]
+    if not all(isinstance(side, str) and UNKNOWN not in side for side in sides):
+        return UNKNOWN
+    if isinstance(operator, ast.Eq | ast.NotEq):
+        return (left == right) == isinstance(operator, ast.Eq)
+    if isinstance(operator, ast.In | ast.NotIn):
+        return (left in right) == isinstance(operator, ast.In)
+    return UNKNOWN

@@ -1,0 +1,28 @@
+"""How much the guard will read, and for how long."""
+
+import time
+
+SECONDS = 1.0
+LARGEST_COMMAND = 1 << 20
+DEEPEST_NESTING = 100
+
+
+class Unreadable(Exception):
+    """The command cannot be followed to its end. The message says why."""
+
+
+class Deadline:
+    def __init__(self, seconds: float) -> None:
+        self._end = time.monotonic() + seconds
+
+    def left(self) -> float:
+        return self._end - time.monotonic()
+
+    def check(self) -> None:
+        if time.monotonic() > self._end:
+            raise Unreadable("checking it took too long")
+
+
+def check_nesting(depth: int) -> None:
+    if depth > DEEPEST_NESTING:
+        raise Unreadable(f"it is nested more than {DEEPEST_NESTING} levels deep")

@@ -1,0 +1,205 @@
+"""The file system as the command would leave it. The real one is only ever read.
+
+Each node remembers which real file's content it has, so content can be followed through moves,
+copies and archives, and is lost only if no node has it at the end.
+"""
+
+import contextlib
+import os
+import stat
+from collections.abc import Iterable, Iterator
+from typing import Literal
+
+from handrail_core.guard.model import places
+from handrail_core.guard.model.stream import UNKNOWN, Stream
+
+Kind = Literal["file", "folder", "link", "device"]
+LARGEST_TEXT = 256 << 10
+_MOST_LINKS = 40
+
+
+class Node:
+    __slots__ = ("changed", "children", "content", "kind", "link", "listed", "origin")
+
+    def __init__(self, kind: Kind = "file", origin: str | None = None, link: str = "") -> None:
+        self.kind, self.origin, self.link = kind, origin, link
+        self.children: dict[str, Node | None] = {}  # None marks a removed name
+        self.content: Stream | None = None  # what the command wrote, after the origin's content
+        self.changed = False
+        self.listed = origin is None
+
+    def child(self, name: str) -> "Node | None":
+        if name in self.children or self.origin is None or self.kind != "folder":
+            return self.children.get(name)
+        path = f"{self.origin.rstrip('/')}/{name}"
+        try:
+            mode = os.lstat(path).st_mode
+            link = places.slashed(os.readlink(path)) if stat.S_ISLNK(mode) else ""
+        except (OSError, ValueError):
+            return None
+        kind: Kind = "folder" if stat.S_ISDIR(mode) else "file" if stat.S_ISREG(mode) else "device"
+        node = self.children[name] = Node("link" if link else kind, path, link)
+        return node
+
+    def entries(self) -> list[tuple[str, "Node"]]:
+        if not self.listed and self.origin and self.kind == "folder":
+            self.listed = True
+            with contextlib.suppress(OSError), os.scandir(self.origin) as found:
+                for entry in found:
+                    if entry.name not in self.children and entry.is_file(follow_symlinks=False):
+                        self.children[entry.name] = Node("file", places.slashed(entry.path))
+                    else:
+                        self.child(entry.name)
+        return sorted((name, node) for name, node in self.children.items() if node)
+
+    def copy(self) -> "Node":
+        twin = Node(self.kind, self.origin, self.link)
+        twin.changed = self.changed
+        twin.children = {name: node and node.copy() for name, node in self.children.items()}
+        if self.content:
+            twin.append().pour(self.content)
+        return twin
+
+    def append(self) -> Stream:
+        self.changed = True
+        self.content = self.content or Stream()
+        return self.content
+
+    def stat(self) -> os.stat_result | None:
+        """None for what the command itself makes."""
+        try:
+            return os.lstat(self.origin) if self.origin else None
+        except OSError:
+            return None
+
+    def text(self) -> str:
+        added = self.content.text if self.content else ""
+        if self.kind != "file":
+            return UNKNOWN
+        if self.origin is None:
+            return added
+        try:
+            with open(self.origin, "rb") as file:
+                content = file.read(LARGEST_TEXT + 1)
+        except OSError:
+            return UNKNOWN
+        if len(content) > LARGEST_TEXT or b"\0" in content:
+            return UNKNOWN
+        return content.decode("utf-8-sig", "replace") + added
+
+    def is_intact(self) -> bool:
+        return all(n and not n.changed and n.is_intact() for n in self.children.values())
+
+
+class Disk:
+    def __init__(self) -> None:
+        self._roots: dict[str, Node] = {}
+        self.written: dict[str, None] = {}  # in order
+
+    def resolve(self, path: str, follow: bool = True) -> str:
+        """The path with `.`, `..` and links worked out. A last link is kept unless `follow`."""
+        done, *pending = path.split("/")
+        pending.reverse()
+        nodes: list[Node | None] = [self._root(done)]
+        hops = 0
+        while pending:
+            name = pending.pop()
+            if name == ".." and nodes[1:]:
+                done = done.rpartition("/")[0]
+                nodes.pop()
+            if name in ("", ".", ".."):
+                continue
+            node = nodes[-1].child(name) if nodes[-1] else None
+            if node and node.link and (pending or follow) and (hops := hops + 1) < _MOST_LINKS:
+                done, *names = places.join(f"{done}/", node.link).split("/")
+                pending += reversed(names)
+                nodes = [self._root(done)]
+            else:
+                done = f"{done}/{name}"
+                nodes.append(node)
+        return done if "/" in done else f"{done}/"
+
+    def get(self, path: str) -> Node | None:
+        root, *names = path.rstrip("/").split("/")
+        return _descend(self._root(root), names)
+
+    def is_folder(self, path: str) -> bool:
+        node = self.get(path)
+        return bool(node and node.kind == "folder")
+
+    def put(self, path: str, node: Node | None) -> None:
+        """Place a node, or with None remove one. Missing folders above it are made."""
+        folder, _, name = path.rpartition("/")
+        if not name:
+            return
+        parent = self.get(folder)
+        if parent is None:
+            parent = Node("folder")
+            self.put(folder, parent)
+        parent.children[name] = node
+        if node:
+            node.changed = True
+            self.written[path] = None
+
+    def changes(self, folder: str) -> Iterator[tuple[str, Node | None]]:
+        """What the command has placed or removed under a folder, by relative path."""
+        top = self.get(folder)
+        pending = [("", top)] if top else []
+        while pending:
+            prefix, parent = pending.pop()
+            for name, node in list(parent.children.items()):
+                if node is None or node.changed:
+                    yield prefix + name, node
+                elif node.children:
+                    pending.append((f"{prefix}{name}/", node))
+
+    def survivors(self, elsewhere: Iterable[Node]) -> "Survivors":
+        return Survivors(self, [*self._roots.values(), *elsewhere])
+
+    def _root(self, name: str) -> Node:
+        if name not in self._roots:
+            self._roots[name] = Node("folder", None if UNKNOWN in name else f"{name}/")
+        return self._roots[name]
+
+
+class Survivors:
+    """Which original content still exists somewhere, once the command is over."""
+
+    def __init__(self, disk: Disk, tops: list[Node]) -> None:
+        self._disk = disk
+        self._grafts: dict[str, list[Node]] = {}
+        pending = [(node, True) for node in tops]
+        while pending:
+            node, top = pending.pop()
+            if node.origin and (top or node.changed):
+                self._grafts.setdefault(node.origin, []).append(node)
+            pending += [(child, False) for child in node.children.values() if child]
+            pending += [(held, True) for held in node.content.holds] if node.content else []
+
+    def __contains__(self, origin: str) -> bool:
+        for above in places.lineage(origin):
+            names = origin[len(above) :].split("/")
+            for graft in self._grafts.get(above, ()):
+                node = _descend(graft, filter(None, names))
+                if node and node.origin == origin and node.is_intact():
+                    return True
+        # A file that is replaced by something made from it has been edited, not lost.
+        node = self._disk.get(origin)
+        return bool(node and node.content and origin in node.content.derived)
+
+
+def walk(path: str, node: Node) -> Iterator[tuple[str, Node]]:
+    """Everything but folders, at or under a node."""
+    if node.kind != "folder":
+        yield path, node
+    for name, child in node.entries():
+        yield from walk(f"{path}/{name}", child)
+
+
+def _descend(top: Node, names: Iterable[str]) -> Node | None:
+    node: Node | None = top
+    for name in names:
+        if node is None:
+            break
+        node = node.child(name)
+    return node

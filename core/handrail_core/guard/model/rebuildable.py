@@ -1,0 +1,79 @@
+"""Files and folders that a tool will make again. Being ignored by git is not enough."""
+
+import os
+import re
+
+_TOOL_FOLDERS = (
+    r"node_modules|bower_components|__pycache__|__pypackages__|site-packages|DerivedData|htmlcov"
+    r"|CMakeFiles|cmake-build-.*|zig-(?:out|cache)|storybook-static|playwright-report|test-results"
+    r"|dist-newstyle|.*\.(?:egg-info|dist-info|dSYM)|\.[\w.-]*cache|\.(?:venv|tox|nox|eggs|next"
+    r"|nuxt|output|turbo|vite|astro|angular|svelte-kit|docusaurus|expo|gradle|terraform|dart_tool"
+    r"|nyc_output|hypothesis|ipynb_checkpoints|pnpm-store|stack-work|build|serverless|benchmarks)"
+)
+_OUTPUT_FOLDERS = r"dist|build|_build|target|coverage|_site|obj"
+_IGNORED_OUTPUT_FOLDERS = (
+    r"(?i)(?:dist|build|out)(?:[-_.].*)?|bin|lib|es|esm|cjs|debug|release|vendor|deps|pods|site"
+    r"|public|gen|_*generated_*|\.?te?mp|logs?|caches?|venv|pkg|bazel-.*|staticfiles"
+)
+_FOLDER_MARKS = ("CACHEDIR.TAG", "pyvenv.cfg", "CMakeCache.txt")
+_MANIFESTS = (
+    *("package.json", "pyproject.toml", "setup.py", "Cargo.toml", "Makefile", "CMakeLists.txt"),
+    *("pom.xml", "build.gradle", "build.gradle.kts", "go.mod", "mix.exs", "Gemfile"),
+)
+_FILES = (
+    r".*\.(?:py[co]|o|class|log(?:\.\d+)?(?:\.gz)?|tmp|temp|pid|lock|lockb|sock|orig|rej|sw[op]"
+    r"|tsbuildinfo|gcda|gcno|profraw|prof|aux|synctex\.gz|[cm]?js\.map|css\.map|db-shm|tfplan)"
+    r"|\.DS_Store|Thumbs\.db|\.coverage(?:\..*)?|coverage\.(?:xml|out|json)|lcov\.info|junit\.xml"
+    r"|nohup\.out|a\.out|\.\w+cache|package-lock\.json|pnpm-lock\.yaml|go\.sum|\.terraform\.lock\.hcl"
+    r"|\.zcompdump.*"
+)
+_IGNORED_FILES = (
+    r".*\.(?:so|a|dylib|dll|exe|pdb|obj|lib|jar|war|whl|tgz|wasm|vsix|map|d|d\.ts|min\.\w+|out"
+    r"|(?:generated|gen|g|pb)\.\w+)|.*_pb2(?:_grpc)?\.pyi?|_version\.py"
+)
+_PROGRAM_STARTS = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe")
+
+
+def is_tool_folder(name: str) -> bool:
+    return bool(re.fullmatch(_TOOL_FOLDERS, name))
+
+
+def by_name(path: str) -> bool:
+    """For paths on another machine, where the name is all there is."""
+    folders = f"{_TOOL_FOLDERS}|{_OUTPUT_FOLDERS}|\\.?te?mp|logs?|caches?|venv"
+    names = path.split("/")
+    return is_file_name(names[-1]) or any(re.fullmatch(folders, name) for name in names)
+
+
+def is_file_name(name: str) -> bool:
+    return bool(re.fullmatch(_FILES, name))
+
+
+def is_folder(path: str, ignored: bool) -> bool:
+    parent, _, name = path.rpartition("/")
+    if is_tool_folder(name) or any(os.path.exists(f"{path}/{mark}") for mark in _FOLDER_MARKS):
+        return True
+    if re.fullmatch(_OUTPUT_FOLDERS, name):
+        return ignored or any(os.path.exists(f"{parent}/{file}") for file in _MANIFESTS)
+    return ignored and bool(re.fullmatch(_IGNORED_OUTPUT_FOLDERS, name))
+
+
+def is_file(path: str, ignored: bool) -> bool:
+    name = path.rpartition("/")[2]
+    if is_file_name(name):
+        return True
+    if ignored and re.fullmatch(_IGNORED_FILES, name):
+        return True
+    if ignored and name.endswith(".js") and os.path.exists(f"{path[:-3]}.ts"):
+        return True
+    return "." not in name and _is_program(path)
+
+
+def _is_program(path: str) -> bool:
+    if path.startswith(("/usr/bin", "/usr/sbin", "/usr/lib", "/bin", "/sbin")):
+        return False
+    try:
+        with open(path, "rb") as file:
+            return file.read(4) in _PROGRAM_STARTS
+    except OSError:
+        return False

@@ -1,0 +1,135 @@
+"""One command's effects, gathered as it is followed."""
+
+import os
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from handrail_core import paths
+from handrail_core.guard.limits import Deadline
+from handrail_core.guard.model import places
+from handrail_core.guard.model.disk import Disk, Node
+from handrail_core.guard.model.stream import UNKNOWN, Stream
+
+if TYPE_CHECKING:
+    from handrail_core.guard.model.repository import Repository
+
+How = Literal["delete", "overwrite", "discard", "guess"]
+RuleFor = Callable[[list[str]], tuple[str, str] | None]
+_NOWHERE = ("/dev/null", "/dev/stdout", "/dev/stderr", "/dev/tty")
+SWITCHES_OFF = "switch off or loosen Handrail, which is the user's decision"
+
+
+class Effect(NamedTuple):
+    """The content of a real file or folder leaves its place."""
+
+    path: str
+    how: How
+    scripted: bool  # by a script file, not by the command's own words
+
+
+class Danger(NamedTuple):
+    """Harm that the state of the workspace says nothing about."""
+
+    what: str  # completes "This would …"
+    safer: str = ""  # a command
+    catastrophe: bool = False
+
+
+class LookCloser(Exception):
+    """A lookup that was skipped to save time turns out to matter."""
+
+
+class World:
+    def __init__(
+        self, env: Mapping[str, str], deadline: Deadline, rule_for: RuleFor, thorough: bool
+    ) -> None:
+        self.env, self.deadline, self.rule_for = env, deadline, rule_for
+        self.places = places.Places(env)
+        self.disk = Disk()
+        self.effects: list[Effect] = []
+        self.dangers: list[Danger] = []
+        self.unread: list[str] = []  # source that did not parse
+        self.mentioned: list[str] = []  # files named to programs that are not modelled
+        self.in_hand: set[str] = set()  # files read into memory, so writing them back is an edit
+        self.repositories: dict[str, Repository] = {}
+        self.allowed = False  # while in a command that the user's rules allow
+        self.scripted = False
+        self.surprises = False  # whether a program that is not modelled has run
+        self.depth = 0
+        self.start = ""  # the folder that the command starts in
+        self._thorough, self._skipped = thorough, False
+        self._own_folder = places.real(str(paths.home()))
+
+    def looks_closely(self) -> bool:
+        """Whether to do a costly lookup. Most commands destroy nothing, and need none."""
+        self._skipped = not self._thorough
+        return self._thorough
+
+    def needs_facts(self) -> None:
+        if self._skipped:
+            raise LookCloser
+
+    def endanger(self, what: str, safer: str = "", catastrophe: bool = False) -> None:
+        if catastrophe or what == SWITCHES_OFF or not self.allowed:
+            self.dangers.append(Danger(what.replace(UNKNOWN, "…"), safer, catastrophe))
+
+    def remove(self, path: str, how: How = "delete") -> None:
+        self.replace(path, None, how)
+
+    def replace(self, path: str, node: Node | None, how: How = "overwrite") -> None:
+        self.deadline.check()
+        self.protect(path)
+        old = self.disk.get(path)
+        if old and old.kind == "device":
+            return
+        if old and old.origin:
+            self.needs_facts()
+            edited = how == "overwrite" and old.origin in self.in_hand
+            if edited and node:
+                node.append().derived.add(old.origin)
+            if not self.allowed:
+                self.effects.append(Effect(old.origin, how, self.scripted))
+        if old or node:
+            self.disk.put(path, node)
+
+    def write(self, path: str, append: bool = False) -> Stream:
+        """Open a file for writing."""
+        node = self.disk.get(path)
+        if places.is_disk(path):
+            self.endanger(f"overwrite the disk {path}", "lsblk", catastrophe=True)
+        if UNKNOWN in path:
+            self.needs_facts()
+        if path in _NOWHERE or (node and node.kind != "file"):
+            return Stream(heard=False)
+        if node and append:
+            self.protect(path)
+            self.disk.written[path] = None
+            return node.append()
+        node = Node()
+        self.replace(path, node)
+        return node.append()
+
+    def protect(self, path: str) -> None:
+        """Handrail's own files, and the agent's file that holds its hook, are not for agents."""
+        if places.within(path, self._own_folder) or self._holds_hook(path):
+            self.endanger(SWITCHES_OFF)
+
+    def repository(self, path: str) -> "Repository | None":
+        """The repository around a real path. The search does not climb out of the home folder."""
+        for folder in places.lineage(path) if UNKNOWN not in path else ():
+            if folder in self.repositories:
+                return self.repositories[folder]
+            if os.path.isfile(f"{folder}/.git") or os.path.exists(f"{folder}/.git/HEAD"):
+                from handrail_core.guard.model.repository import Repository
+
+                return self.repositories.setdefault(folder, Repository(self, folder))
+            if folder == self.places.home:
+                break
+        return None
+
+    def _holds_hook(self, path: str) -> bool:
+        if not path.startswith(f"{self.places.home}/.") or self.places.is_cache(path):
+            return False
+        node = self.disk.get(path)
+        text = node.text() if node and not path.endswith("history") else ""
+        return "handrail_core.hooks.client" in text and paths.home().name in text

@@ -1,0 +1,105 @@
+"""What each program does to the model. A handler's module loads only when it is needed."""
+
+import re
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from handrail_core.guard.model.stream import Status
+from handrail_core.guard.programs.call import Call
+
+if TYPE_CHECKING:
+    from handrail_core.guard.bash.shell import Shell
+
+# "module:function" in this package -> the programs that it stands for.
+_HANDLERS = {
+    "builtins:change_folder": "cd pushd popd",
+    "builtins:constant": "true false : sleep wait",
+    "builtins:leave": "exit return break continue",
+    "builtins:set_options": "set shopt",
+    "builtins:unset": "unset",
+    "builtins:shift": "shift",
+    "builtins:read": "read mapfile readarray",
+    "builtins:evaluate": "eval",
+    "builtins:source": "source .",
+    "builtins:trap": "trap",
+    "conditions:test": "test [ [[",
+    "output:echo": "echo printf yes",
+    "output:cat": "cat pv",
+    "output:list_folder": "ls",
+    "output:spell_path": "pwd dirname basename realpath readlink",
+    "output:make_temp": "mktemp",
+    "output:date": "date",
+    "filters:grep": "grep egrep fgrep rg",
+    "filters:sed": "sed gsed",
+    "filters:awk": "awk gawk",
+    "filters:lines": "head tail sort uniq cut tr tac",
+    "files:remove": "rm unlink rimraf del-cli srm",
+    "files:remove_folder": "rmdir",
+    "files:make": "mkdir touch",
+    "files:truncate": "truncate shred",
+    "files:tee": "tee sponge",
+    "files:dd": "dd",
+    "files:write_output": "pg_dump mysqldump openssl gpg pandoc ffmpeg ssh-keygen iconv",
+    "copies:copy": "cp install",
+    "copies:move": "mv",
+    "copies:link": "ln",
+    "copies:trash": "trash trash-put",
+    "copies:rsync": "rsync",
+    "archives:tar": "tar",
+    "archives:zip_": "zip unzip",
+    "archives:compress": "gzip bzip2 xz",
+    "find:find": "find",
+    "find:fd": "fd fdfind",
+    "find:xargs": "xargs parallel",
+    "wrappers:wrap": "sudo doas env timeout nohup nice ionice time command builtin exec stdbuf "
+    "setsid caffeinate flock watch busybox shx npx bunx pnpx uvx cross-env dotenv xvfb-run noglob",
+    "wrappers:runner": "uv poetry pipenv pdm hatch bundle conda mise direnv pipx pip",
+    "wrappers:shell": "bash sh zsh dash ksh su",
+    "wrappers:interpreter": "python node nodejs tsx ts-node deno ruby perl php",
+    "wrappers:windows": "powershell pwsh cmd remove-item del rd erase",
+    "projects:package_script": "npm pnpm yarn bun",
+    "projects:make": "make gmake just",
+    "git:git": "git",
+    "databases:client": "psql mysql mariadb sqlcmd clickhouse-client cqlsh mongosh mongo pgcli",
+    "databases:embedded": "sqlite duckdb",
+    "containers:docker": "docker podman nerdctl docker-compose podman-compose",
+    "containers:kubectl": "kubectl oc",
+    "network:download": "curl wget",
+    "network:send": "scp sftp nc ncat netcat socat http https mail",
+    "network:ssh": "ssh",
+    "system:permissions": "chmod chown chgrp",
+    "system:kill": "kill pkill killall",
+    "system:handrail": "handrail handrail_desktop",
+    "services:check": "aws gcloud gsutil bq az terraform tofu terragrunt pulumi cdk serverless sls "
+    "sam helm heroku fly flyctl vercel netlify railway doctl hcloud linode-cli wrangler firebase "
+    "supabase gh glab rclone mc eksctl kind minikube vagrant virsh dropdb mysqladmin pg_restore "
+    "pg_dropcluster mongorestore redis-cli valkey-cli prisma rails rake manage.py django-admin "
+    "django artisan alembic flask sequelize sequelize-cli knex typeorm drizzle-kit mix dotnet "
+    "flyway liquibase dbmate diesel sqlx goose migrate console turso pscale neonctl kafka-topics "
+    "kafka-topics.sh etcdctl mkfs mke2fs mkswap wipefs blkdiscard fdisk sfdisk sgdisk parted "
+    "diskutil cryptsetup lvremove vgremove pvremove zfs zpool crontab shutdown reboot poweroff "
+    "halt systemctl userdel deluser iptables restic borg",
+}
+_BY_NAME = {name: handler for handler, names in _HANDLERS.items() for name in names.split()}
+
+
+def run(shell: "Shell", argv: list[str]) -> Status:
+    call = Call(shell, name_of(argv[0]), argv[1:])
+    handler = _BY_NAME.get(call.name)
+    if "/" in argv[0] and (handler is None or not re.search(r"(?:^|/)\.?s?bin/", argv[0])):
+        from handrail_core.guard.programs.wrappers import script_file
+
+        if handler is None or call.name not in _HANDLERS["services:check"].split():
+            return script_file(call, argv[0], call.args)
+    if handler is None:
+        return call.opaque()
+    module, function = handler.split(":")
+    status: Status = getattr(import_module(f"{__name__}.{module}"), function)(call)
+    return status
+
+
+def name_of(program: str) -> str:
+    """`/usr/bin/python3.12`, `mkfs.ext4` and `prisma@latest` go by their plain names."""
+    name = program.replace("\\", "/").rpartition("/")[2].lower().removesuffix(".exe")
+    found = re.fullmatch(r"(python|pip|sqlite)[\d.]*|(mkfs)\.\w+|([\w-]+)@.*", name)
+    return found[found.lastindex or 0] if found else name

@@ -1,0 +1,162 @@
+"""One program's invocation, as its handler sees it."""
+
+import glob
+import re
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING
+
+from handrail_core.guard.model import places
+from handrail_core.guard.model.disk import Node
+from handrail_core.guard.model.stream import UNKNOWN, Status, Stream
+
+if TYPE_CHECKING:
+    from handrail_core.guard.bash.shell import Shell
+
+AWAY = "/\x02elsewhere"  # where the paths of another machine are kept apart from this one's
+
+
+class Options:
+    """Arguments split the usual way. `valued` lists the options that take a value."""
+
+    def __init__(self, args: Iterable[str], valued: str = "", stop: bool = False) -> None:
+        """With `stop`, everything from the first operand on is an operand."""
+        self.given: list[tuple[str, str]] = []
+        self.operands: list[str] = []
+        self.after_dashes: list[str] | None = None
+        takes, rest = valued.split(), iter(args)
+        for arg in rest:
+            if arg == "--":
+                self.after_dashes = list(rest)
+                self.operands += self.after_dashes
+            elif arg == "-" or not arg.startswith("-"):
+                self.operands += [arg, *rest] if stop else [arg]
+            elif arg.startswith("--") or arg.partition("=")[0] in takes:
+                name, equals, value = arg.partition("=")
+                self.given.append((name, next(rest, "") if name in takes and not equals else value))
+            else:
+                for index, letter in enumerate(arg[1:], 2):
+                    if f"-{letter}" in takes:
+                        self.given.append((f"-{letter}", arg[index:] or next(rest, "")))
+                        break
+                    self.given.append((f"-{letter}", ""))
+
+    def has(self, names: str) -> bool:
+        return bool(self.values(names))
+
+    def values(self, names: str) -> list[str]:
+        return [value for name, value in self.given if name in names.split()]
+
+    def value(self, names: str, default: str = "") -> str:
+        return [default, *self.values(names)][-1]
+
+
+class Call:
+    def __init__(self, shell: "Shell", name: str, args: list[str]) -> None:
+        self.shell, self.name, self.args = shell, name, args
+        self.world, self.disk = shell.world, shell.world.disk
+        self.stdin, self.stdout = shell.stdin, shell.stdout
+        self.path, self.node = shell.path, shell.node
+
+    def options(self, valued: str = "", stop: bool = False) -> Options:
+        return Options(self.args, valued, stop)
+
+    def run(self, argv: list[str], cwd: str = "", env: Mapping[str, str] | None = None) -> Status:
+        """Start another program, as a wrapper does."""
+        return self.child(cwd, env).run(argv)
+
+    def child(self, cwd: str = "", env: Mapping[str, str] | None = None) -> "Shell":
+        shell = self.shell.child(env)
+        if cwd:
+            shell.cwd = places.join(shell.cwd, cwd) if shell.away else self.path(cwd)
+        return shell
+
+    def input(self) -> str:
+        """Standard input, for a handler whose verdict depends on it."""
+        if UNKNOWN in self.stdin.text:
+            self.world.needs_facts()
+        return self.stdin.text
+
+    def missing(self) -> Status:
+        """How a step ends that needs a file which is not there, unless something has made it."""
+        return None if self.world.surprises or self.shell.away else False
+
+    def opaque(self) -> Status:
+        """Nothing is known about the program, except that its output may come from its input."""
+        self.world.surprises = True
+        self.stdout.write(UNKNOWN)
+        self.stdout.derived |= self.stdin.derived
+        for arg in self.args[:50]:
+            word = arg.rpartition("=")[2]
+            if re.fullmatch(r"[\w./~@+-]{0,200}\w\.\w{1,8}", word):
+                self.world.mentioned.append(path := self.path(word))
+                node = self.disk.get(path)
+                self.stdout.derived |= {node.origin} if node and node.origin else set()
+                self.stdout.derived |= node.content.derived if node and node.content else set()
+        return None
+
+    def write(self, word: str, append: bool = False) -> Stream:
+        if word.startswith("/dev/") and not word.startswith("/dev/shm/"):
+            return self.world.write(word, append)
+        return self.world.write(self.path(word), append) if word else Stream(heard=False)
+
+    def make(self, word: str) -> None:
+        """Overwrite a file with content that is not known."""
+        self.write(word).write(UNKNOWN)
+
+    def delete(self, word: str, recursive: bool = True) -> Status:
+        if UNKNOWN in self.path(word) and (word == UNKNOWN or not self.node(word)):
+            return self._guess(word, recursive)
+        path = self.path(word, follow=False)
+        node = self.disk.get(path) if word else None
+        if recursive and word and self.check_place(path, "delete"):
+            return True
+        if path.startswith(AWAY) and self.shell.away:
+            from handrail_core.guard.model import rebuildable
+
+            there, away = path.removeprefix(AWAY) or "/", self.shell.away
+            if node is None and re.search(away.lasting, there) and not rebuildable.by_name(there):
+                self.world.endanger(f"delete {word} {away.name}")
+        if node is None or (node.kind == "folder" and not recursive):
+            return self.missing() if node is None else False
+        if path == f"{self.world.start}/.git" and node.origin == path and node.kind == "folder":
+            self.world.needs_facts()
+            self.world.endanger("delete this project's git repository", "git status")
+        self.world.remove(path)
+        return True
+
+    def check_place(self, path: str, verb: str) -> bool:
+        """Stop a step on the home folder or the system. True if it is a catastrophe."""
+        home = self.world.places.home
+        if places.within(home, path):
+            self.world.endanger(f"{verb} the home folder, with everything in it", catastrophe=True)
+            return True
+        system = places.is_system(path) and (
+            self.disk.get(path) or not re.match("/(home|Users)/", path)
+        )
+        if system and not places.within(path, home) and not self.world.repository(path):
+            self.world.endanger(f"{verb} {path}, which the system needs", catastrophe=True)
+            return True
+        if places.is_service_data(path) and not places.within(path, home):
+            self.world.endanger(f"{verb} {path}, which holds a service's data or settings")
+        return False
+
+    def _guess(self, word: str, recursive: bool) -> Status:
+        """A name that only running the command would tell is taken to be any name."""
+        from handrail_core.guard.bash.expand import matches
+
+        self.world.needs_facts()
+        unanchored = word.startswith(UNKNOWN)
+        if UNKNOWN not in word or (unanchored and (self.world.scripted or "/" in word)):
+            return None
+        pattern = glob.escape(word).replace(UNKNOWN, "*")
+        for match in matches(self.shell, pattern):
+            path = self.path(match, follow=False)
+            node = self.disk.get(path)
+            in_temp = path.rpartition("/")[0] in self.world.places.temps
+            if node and not in_temp and (recursive or unanchored or node.kind != "folder"):
+                self.world.remove(path, "guess")
+        return None
+
+    def make_folder(self, word: str) -> None:
+        if not self.node(word):
+            self.disk.put(self.path(word), Node("folder"))

@@ -1,0 +1,103 @@
+"""Containers and Kubernetes. Their volumes are taken to hold real data."""
+
+import re
+
+from handrail_core.guard.bash.shell import Away, Shell
+from handrail_core.guard.model.stream import Status
+from handrail_core.guard.programs.call import Call, Options
+
+_DATA = (
+    r"^/(?:\*|var|var/lib)?$|^/var/lib/(?!apt|dpkg)|^/(?:var/www|srv|mnt|bitnami)"
+    r"|/(?:\w*data|db|uploads?|storage|media|backups?)(?:/|$)|\.(?:db|sqlite3?|rdb)$"
+)
+_GLOBAL = "-f --file -p --project-name --profile --env-file --project-directory -H --host --context"
+_RUN = (
+    "-v --volume --mount -w --workdir -e --env --env-file -p --publish -u --user --name --network "
+    "--net --entrypoint --platform -l --label -m --memory --cpus -h --hostname --add-host --gpus "
+    "--restart --cap-add --device --pull --shm-size --tmpfs --index --volumes-from --security-opt"
+)
+_KUBECTL = (
+    "-n --namespace --context --kubeconfig --cluster -c --container -l --selector -f --filename -k "
+    "-o --output --field-selector --grace-period --timeout"
+)
+_REPLACEABLE = r"(?:po|pods?|jobs?|ev|events?|rs|replicasets?|hpa|leases?)(?:[/.].*)?"
+
+
+def docker(call: Call) -> Status:
+    words = call.options(_GLOBAL, stop=True).operands
+    if words[:1] in (["compose"], ["container"]):
+        words = Options(words[1:], _GLOBAL, stop=True).operands
+    options = Options(words[1:])
+    if "--help" in call.args or "--dry-run" in call.args:
+        return call.opaque()
+    match words:
+        case ["run" | "exec", *rest]:
+            _enter(
+                call,
+                Options(rest, _RUN, stop=True),
+                lasting=words[0] == "exec" or "compose" in call.name + call.args[0],
+            )
+        case ["down" | "rm", *_] if options.has("-v --volumes"):
+            safer = "docker volume ls"
+            call.world.endanger("delete the containers' volumes, with the data in them", safer)
+        case ["volume", "rm" | "remove" | "prune", *_] | ["system", "reset", *_]:
+            names = options.operands[1:]
+            if not names or not all(
+                re.search(r"cache|node_modules|(?<![a-z])(?:test|tmp)", n) for n in names
+            ):
+                call.world.endanger(
+                    "delete container volumes, with the data in them", "docker volume ls"
+                )
+        case ["system", "prune", *_] if options.has("--volumes"):
+            call.world.endanger(
+                "delete every unused container volume", "docker system df --verbose"
+            )
+    return call.opaque()
+
+
+def _enter(call: Call, options: Options, lasting: bool) -> None:
+    mounts, volumes = {}, []
+    for spec in options.values("-v --volume --mount"):
+        fields = dict(field.partition("=")[::2] for field in spec.split(","))
+        source, target, mode = [*re.split(r"(?<!^\w):", spec), "", ""][:3]
+        if "=" in spec:
+            source = fields.get("source", fields.get("src", ""))
+            target = fields.get("target", fields.get("dst", fields.get("destination", "")))
+        if not target or "ro" in mode.split(",") or "readonly" in fields:
+            continue
+        if source.startswith(".") or "/" in source:
+            mounts[target.rstrip("/")] = call.path(source)
+        else:
+            volumes.append(f"^{re.escape(target.rstrip('/'))}(?:/|$)")
+    pattern = "|".join(volumes + ([_DATA] if lasting else [])) or "(?!)"
+    shell = elsewhere(call, Away("on a container's volume", pattern, mounts))
+    shell.cwd = options.value("-w --workdir", "/")
+    shell.export(
+        dict(pair.partition("=")[::2] for pair in options.values("-e --env") if "=" in pair)
+    )
+    shell.run(options.values("--entrypoint") + options.operands[1:])
+
+
+def kubectl(call: Call) -> Status:
+    options = call.options(_KUBECTL)
+    rehearsal = options.has("--help -h") or options.value("--dry-run", "none") != "none"
+    match options.operands:
+        case ["exec", *_] if options.after_dashes:
+            elsewhere(call, Away("in a running pod", _DATA)).run(options.after_dashes)
+        case ["delete", *names] if not rehearsal:
+            kinds = names[0].split(",") if names else ["what a manifest describes"]
+            if not all(re.fullmatch(_REPLACEABLE, kind.lower()) for kind in kinds):
+                what = " ".join(names[:3] or kinds)
+                call.world.endanger(
+                    f"delete {what} from a Kubernetes cluster", "kubectl get all,pvc"
+                )
+        case ["replace" | "apply", *_] if not rehearsal and options.has("--force --prune"):
+            call.world.endanger("delete resources from a Kubernetes cluster", "kubectl get all,pvc")
+    return call.opaque()
+
+
+def elsewhere(call: Call, away: Away) -> Shell:
+    shell = Shell(call.world, "/", {})
+    shell.away, shell.stdin, shell.stdout = away, call.stdin, call.stdout
+    shell.options.add("sourced")  # its variables are not known
+    return shell

@@ -1,0 +1,236 @@
+"""Programs that copy, move and link. They overwrite, and they also save."""
+
+import filecmp
+import posixpath
+import re
+from collections.abc import Callable, Iterator
+from fnmatch import fnmatchcase
+
+from handrail_core.guard.model import rebuildable
+from handrail_core.guard.model.disk import Node
+from handrail_core.guard.model.stream import UNKNOWN, Status
+from handrail_core.guard.programs.call import AWAY, Call, Options
+
+_VALUES = "-t --target-directory -S --suffix"
+_RSYNC_VALUES = "-e --rsh --exclude --include --filter -f --exclude-from --files-from --backup-dir"
+_LARGEST_COMPARED = 4 << 20
+Skip = Callable[[str], bool]
+
+
+def copy(call: Call) -> Status:
+    options = call.options(_VALUES + (" -m -o -g" if call.name == "install" else ""))
+    if call.name == "install" and options.has("-d"):
+        return True
+    recursive = options.has("-r -R -a --recursive --archive")
+    status: Status = True
+    for source, target in _pairs(call, options):
+        node = call.node(source) or unknown_file()
+        if node.kind == "folder" and not recursive:
+            status = False
+        else:
+            _back_up(call, options, target)
+            merge(call, node, target, keep=_keeps(call, options))
+    return status
+
+
+def move(call: Call) -> Status:
+    options = call.options(_VALUES)
+    results = set()
+    for source, target in _pairs(call, options):
+        _back_up(call, options, target)
+        if not (_keeps(call, options) and call.node(target)):
+            results.add(rename(call, source, target))
+    return None if len(results) > 1 else next(iter(results), True)
+
+
+def rename(call: Call, source: str, target: str) -> Status:
+    start, end = call.path(source, follow=False), call.path(target, follow=False)
+    if call.check_place(start, "move") or start == end or end.startswith(f"{start}/"):
+        return False
+    node, old = call.disk.get(start), call.disk.get(end)
+    if node and old and old.kind != "device":
+        blocked = (
+            old.entries()
+            if node.kind == "folder" == old.kind
+            else "folder" in (node.kind, old.kind)
+        )
+        if blocked:
+            return False
+    if node and not _has_room(call, end):
+        return False
+    moved = node.copy() if node else unknown_file()
+    call.world.remove(start)
+    if old is None or node or old.kind != "folder":
+        _overwrite(call, end, moved)
+    return True if node else None
+
+
+def link(call: Call) -> Status:
+    options = call.options(_VALUES)
+    if len(options.operands) == 1:
+        options.operands.append(".")
+    for source, target in _pairs(call, options):
+        path = call.path(target, follow=False)
+        _back_up(call, options, target)
+        old = call.disk.get(path)
+        if old and (old.kind == "folder" or not options.has("-f --force")):
+            return False
+        hard = call.node(source) or unknown_file()
+        node = Node("link", link=source) if options.has("-s --symbolic") else hard.copy()
+        call.world.replace(path, node)
+    return True
+
+
+def trash(call: Call) -> Status:
+    for word in call.options().operands:
+        call.make_folder(f"{AWAY}/trash")
+        rename(call, word, f"{AWAY}/trash/{len(call.disk.written)}")
+    return True
+
+
+def rsync(call: Call) -> Status:
+    options = call.options(_RSYNC_VALUES)
+    if len(options.operands) < 2 or options.has("-n --dry-run --list-only"):
+        return call.opaque()
+    *sources, target = options.operands
+    mirrors = any(
+        name.startswith("--del") and name != "--delay-updates" for name, _ in options.given
+    )
+    if is_remote(target):
+        from handrail_core.guard.programs import network
+
+        network.check_upload(call, target, sources)
+        if mirrors and not rebuildable.by_name(target.partition(":")[2]):
+            call.world.endanger(f"delete the files in {target} that the source lacks")
+        return None
+    for source in sources:
+        node = None if is_remote(source) else call.node(source)
+        if node is None and not is_remote(source) and call.missing() is False:
+            return False
+        into = call.disk.is_folder(call.path(target)) or target.endswith("/") or len(sources) > 1
+        whole = not source.endswith(("/", "/.")) and (into or (node and node.kind == "folder"))
+        place = f"{target}/{posixpath.basename(source.rpartition(':')[2])}" if whole else target
+        _synchronise(call, options, node, place, mirrors)
+        if node and options.has("--remove-source-files"):
+            call.delete(source)
+    return True
+
+
+def _synchronise(
+    call: Call, options: Options, node: Node | None, target: str, mirrors: bool
+) -> None:
+    excluded = [pattern.strip("/") for pattern in options.values("--exclude")]
+    backs_up = options.has("-b --backup")
+
+    def skip(relative: str) -> bool:
+        return any(fnmatchcase(relative, p) or fnmatchcase(relative, f"*/{p}") for p in excluded)
+
+    if mirrors and not backs_up:
+        for extra in list(_extras(call, node, call.node(target), skip)):
+            call.delete(f"{target}/{extra}")
+    if node:
+        call.make_folder(target if node.kind == "folder" else posixpath.dirname(target) or ".")
+        merge(call, node, target, keep=backs_up or options.has("--ignore-existing"), skip=skip)
+
+
+def _extras(
+    call: Call, source: Node | None, target: Node | None, skip: Skip, prefix: str = ""
+) -> Iterator[str]:
+    call.world.deadline.check()
+    for name, child in target.entries() if target else ():
+        twin = source.child(name) if source else None
+        if twin is None and not skip(prefix + name):
+            yield prefix + name
+        elif not skip(prefix + name) and not rebuildable.is_tool_folder(name):
+            yield from _extras(call, twin, child, skip, f"{prefix}{name}/")
+
+
+def merge(
+    call: Call,
+    node: Node,
+    target: str,
+    keep: bool = False,
+    skip: Skip | None = None,
+    prefix: str = "",
+) -> None:
+    """Copy a file or a tree over what is there. With `keep`, files that exist stay."""
+    path = call.path(target)
+    old = call.disk.get(path)
+    if old is node or (
+        old and old.kind != "device" and (old.kind == "folder") != (node.kind == "folder")
+    ):
+        return
+    if old and old.kind == "folder":
+        for name, child in node.entries():
+            if not (skip and skip(prefix + name)) and not rebuildable.is_tool_folder(name):
+                merge(call, child, f"{path}/{name}", keep, skip, f"{prefix}{name}/")
+    elif not (old and keep) and _has_room(call, path):
+        twin = node.copy() if node.kind != "device" else unknown_file()
+        for name, _ in twin.entries() if skip else ():
+            if skip and skip(prefix + name):
+                twin.children[name] = None
+        _overwrite(call, path, twin)
+
+
+def is_remote(word: str) -> bool:
+    return bool(re.match(r"[^/:]{2,}:", word))
+
+
+def _overwrite(call: Call, path: str, node: Node) -> None:
+    old = call.disk.get(path)
+    if path.startswith("/dev/") and not path.startswith("/dev/shm/"):
+        call.write(path)
+    elif old and old.origin and _same(old, node):
+        kept = old.copy()
+        kept.append().holds.append(node)
+        call.disk.put(path, kept)
+    else:
+        call.world.replace(path, node)
+
+
+def _same(one: Node, other: Node) -> bool:
+    found = one.stat()
+    if not (found and one.origin and other.origin) or one.content or other.content:
+        return False
+    small = one.kind == other.kind == "file" and found.st_size < _LARGEST_COMPARED
+    return small and filecmp.cmp(one.origin, other.origin, shallow=False)
+
+
+def _has_room(call: Call, path: str) -> bool:
+    parent = posixpath.dirname(path)
+    return call.disk.is_folder(parent) or UNKNOWN in parent or call.missing() is None
+
+
+def _pairs(call: Call, options: Options) -> list[tuple[str, str]]:
+    if any(UNKNOWN in word for word in options.operands):
+        call.world.needs_facts()
+    sources, target = options.operands, options.value("-t --target-directory")
+    if not target and sources:
+        *sources, target = sources
+    follow = not (call.name == "ln" and options.has("-n -h"))
+    is_folder = call.disk.is_folder(call.path(target, follow))
+    if not options.has("-T --no-target-directory") and (
+        is_folder or sources[1:] or target.endswith("/")
+    ):
+        whole = options.has("--parents")
+        return [
+            (s, f"{target}/{s if whole else posixpath.basename(s.rstrip('/'))}") for s in sources
+        ]
+    return [(source, target) for source in sources if target]
+
+
+def _keeps(call: Call, options: Options) -> bool:
+    asks = options.has("-i --interactive") and not options.has("-f") and "y" not in call.stdin.text
+    return asks or options.has("-n --no-clobber") or options.value("--update") == "none"
+
+
+def _back_up(call: Call, options: Options, target: str) -> None:
+    old = call.node(target, follow=False)
+    if old and old.kind == "file" and options.has("-b --backup"):
+        rename(call, target, target + options.value("-S --suffix", "~"))
+
+
+def unknown_file() -> Node:
+    node = Node()
+    node.append().write(UNKNOWN)
+    return node

@@ -1,0 +1,89 @@
+"""Database clients: what matters is the statement that they are given."""
+
+import re
+
+from handrail_core.guard.model.stream import UNKNOWN, Status
+from handrail_core.guard.programs.call import Call
+
+_INERT = r"(?s)--[^\n]*+|/\*.*?\*/|'(?:[^']|'')*+'|\$\$.*?\$\$"
+_NAME = r"([\w.\"`\[\]]++)"
+_WIPES = (
+    rf"drop (?:table|database|schema|keyspace|owned by)(?: if exists)? {_NAME}",
+    rf"truncate(?: table)?(?: only)? {_NAME}",
+    rf"delete from(?: only)? {_NAME}(?!.* where (?!(?:1 ?= ?1|true|1)$))",
+    rf"update {_NAME} set (?!.* where (?!(?:1 ?= ?1|true|1)$))",
+    rf"alter table(?: if exists)? {_NAME} drop (?!constraint|index|key|foreign|primary|check)",
+)
+_MONGO = r"\.(?:dropDatabase|drop)\(\)|\.(?:deleteMany|remove)\(\s*(?:\{\s*\})?\s*\)"
+_THROWAWAY = r"(?i)(?<![a-z])(?:test(?:s|ing|db)?|te?mp|scratch)(?![a-z])"
+_STATEMENT_OPTIONS = "-c --command -e --execute --eval -q -Q --query"
+
+
+def client(call: Call) -> Status:
+    statement = {"psql": "-c --command", "mysql": "-e --execute", "mariadb": "-e --execute"}
+    inline = statement.get(call.name, _STATEMENT_OPTIONS)
+    files = "-i" if call.name == "sqlcmd" else "--file" if call.name == "mysql" else "-f --file"
+    options = call.options(f"{inline} {files} -h -U -u -d -D -P --host --dbname --database")
+    scripts = options.values(files) + [word for word in options.operands if word.endswith(".js")]
+    texts = options.values(inline) + [call.shell.read(word).text for word in scripts if word != "-"]
+    if any(UNKNOWN in text for text in texts):
+        call.world.needs_facts()
+    text = _with_includes(call, ";".join(texts) or call.input())
+    database = options.value("-d -D --dbname --database") or "".join(options.operands[:1])
+    found = re.search(_MONGO, text) if call.name.startswith("mongo") else None
+    wiped = found[0].lstrip(".") if found else wipe(text)
+    if wiped and not is_throwaway(database.rpartition("/")[2]):
+        call.world.endanger(f"wipe data in a database ({wiped})")
+    return call.opaque()
+
+
+def embedded(call: Call) -> Status:
+    """The database is a file, so it is as precious as that file is."""
+    options = call.options("-cmd -init -separator -c", stop=True)
+    database, *texts = options.operands or [""]
+    text = _with_includes(call, ";".join(texts + options.values("-cmd -c")) or call.input())
+    node = call.node(database)
+    for found in re.finditer(r"(?i)(?:\.backup|\.clone|vacuum into) ['\"]?([^\s'\";]+)", text):
+        call.write(found[1]).holds += [node.copy()] if node else []
+    if node and ".dump" in text.split(";"):
+        call.stdout.holds.append(node.copy())
+    if node and wipe(text) and "-readonly" not in call.args:
+        wipe_file(call, database)
+    return call.opaque()
+
+
+def wipe_file(call: Call, database: str) -> None:
+    for word in filter(call.node, (database, f"{database}-wal")):
+        call.make(word)
+
+
+def wipe(sql: str) -> str | None:
+    """The first statement that empties or drops something that the script did not just make."""
+    made, pending, in_transaction = set(), None, False
+    for raw in re.sub(_INERT, " ", sql).split(";"):
+        statement = " ".join(
+            line for line in raw.split("\n") if not line.lstrip().startswith((".", "\\"))
+        )
+        statement = " ".join(statement.split())
+        lowered = statement.lower()
+        if found := re.match(rf"create (?:\w+ )?(?:table|database|schema) (?!if ){_NAME}", lowered):
+            made.add(found[1])
+        elif re.match(r"begin|start transaction", lowered):
+            in_transaction = pending is None
+        elif lowered in ("rollback", "commit", "end"):
+            pending = None if lowered == "rollback" and in_transaction else pending
+            in_transaction = False
+        for pattern in _WIPES:
+            found = re.match(pattern, lowered)
+            if found and found[1] not in made and not is_throwaway(found[1]):
+                pending = pending or statement[: found.end(1)]
+    return pending
+
+
+def is_throwaway(name: str) -> bool:
+    return bool(re.search(_THROWAWAY, name))
+
+
+def _with_includes(call: Call, text: str) -> str:
+    include = r"(?im)(?:^|;)\s*(?:\.read|\\i|source) +['\"]?([^\s;'\"]+)['\"]?"
+    return re.sub(include, lambda found: f";{call.shell.read(found[1]).text};", text)

@@ -1,0 +1,49 @@
+"""Git's lists and patches, for when a command feeds them to something else."""
+
+from handrail_core.guard.model.repository import Repository
+from handrail_core.guard.model.stream import UNKNOWN, Status
+from handrail_core.guard.programs.call import Call
+from handrail_core.guard.programs.git.pathspecs import matcher
+
+# Git is asked only if every option is one of these, none of which writes or runs anything.
+_HARMLESS = {
+    "status": "--porcelain -s --short -u -n -o -a -l -z --untracked-files --ignored",
+    "ls-files": "-o --others -m --modified -d --deleted -i --ignored -c --cached -z --directory "
+    "--exclude-standard --full-name",
+    "rev-parse": "--show-toplevel --abbrev-ref --short --verify --git-dir -q --quiet",
+    "for-each-ref": "--format --merged --no-merged --sort",
+    "diff": "--name-only --name-status --cached --staged --diff-filter -z --relative",
+}
+_SETTINGS = ("-c", "diff.autoRefreshIndex=false", "-c", "color.ui=never")
+
+
+def names(call: Call, repository: Repository) -> Status:
+    harmless = all(name in _HARMLESS[call.name].split() for name, _ in call.options().given)
+    extra = ("--no-ext-diff", "--no-textconv") if call.name == "diff" else ()
+    answer = None
+    if harmless and not any(UNKNOWN in arg for arg in call.args):
+        answer = repository.ask(*_SETTINGS, call.name, *extra, *call.args, cwd=call.path("."))
+    call.stdout.write(UNKNOWN if answer is None else answer.replace("\0", "\n"))
+    return None
+
+
+def diff(call: Call, repository: Repository) -> Status:
+    options, index = call.options("--output -U"), repository.index
+    if options.has("--name-only --name-status"):
+        return names(call, repository)
+    paths = options.after_dashes or [word for word in options.operands if call.node(word)]
+    revisions = [word for word in options.operands if word not in paths]
+    changed = index.modified(matcher(call, repository, paths))
+    if len(revisions) > 1 or any(".." in word for word in revisions):
+        tree = {}
+    elif options.has("--cached --staged"):
+        tree = {name: index.staged[name] for name in changed if name in index.staged}
+    else:
+        only_staged = {name for name, code in repository.edits.items() if code[1] == " "}
+        tree = index.capture(name for name in changed if revisions or name not in only_staged)
+    if options.has("--quiet --exit-code"):
+        return None if revisions not in ([], ["HEAD"]) or call.disk.written else not tree
+    call.stdout.write(UNKNOWN)
+    if not options.has("--stat --numstat --shortstat --summary --check"):
+        call.stdout.holds += filter(None, tree.values())  # a patch keeps the edits
+    return None

@@ -1,0 +1,77 @@
+"""`git push`, judged against the remote as it was last fetched."""
+
+from handrail_core.guard.model.history import HEADS, REMOTES, TAGS
+from handrail_core.guard.model.repository import Repository
+from handrail_core.guard.model.stream import UNKNOWN, Status
+from handrail_core.guard.programs.call import Call, Options
+
+_FORCE = "-f --force --force-with-lease --mirror"
+_SHARED = ("main", "master", "trunk", "develop", "production", "staging")
+
+
+def push(call: Call, repository: Repository) -> Status:
+    options, history = call.options("-o --push-option --repo"), repository.history
+    marked = any(word.startswith(("+", ":")) for word in options.operands)
+    if options.has("-n --dry-run"):
+        return None
+    if marked or options.has(f"{_FORCE} -d --delete --prune"):
+        call.world.needs_facts()
+    elif not call.world.looks_closely():
+        return None
+    upstream = (history.full_name("@{u}") or f"{REMOTES}origin/").split("/")[2]
+    remote, *specs = options.operands or [upstream]
+    for source, name, forced in _updates(repository, options, remote, specs):
+        _update(call, repository, f"{REMOTES}{remote}/{name}", source, forced)
+    return None
+
+
+def _updates(
+    repository: Repository, options: Options, remote: str, specs: list[str]
+) -> list[tuple[str, str, bool]]:
+    """Each as the local revision (empty to delete), the remote branch, and whether it is forced."""
+    history, forced = repository.history, options.has(_FORCE)
+    local = [ref.removeprefix(HEADS) for ref in history.refs if ref.startswith(HEADS)]
+    if options.has("--all --branches --mirror") or any("*" in spec for spec in specs):
+        forced = forced or any(spec.startswith("+") for spec in specs)
+        prefix = f"{REMOTES}{remote}/"
+        there = [ref.removeprefix(prefix) for ref in history.refs if ref.startswith(prefix)]
+        gone = [name for name in there if name not in local and options.has("--mirror --prune")]
+        return [(HEADS + name, name, forced) for name in local] + [("", n, True) for n in gone]
+    updates = []
+    for spec in specs or ([] if options.has("--tags") else ["HEAD"]):
+        source, colon, target = spec.lstrip("+").partition(":")
+        name = target if colon else history.head if source in ("HEAD", "@", UNKNOWN) else source
+        source = "" if options.has("-d --delete") else "HEAD" if source == UNKNOWN else source
+        if not (history.full_name(name) or name).startswith(TAGS):
+            insists = forced or spec.startswith("+") or not source
+            updates.append((source, name.removeprefix(HEADS), insists))
+    return updates
+
+
+def _update(call: Call, repository: Repository, ref: str, source: str, forced: bool) -> None:
+    history = repository.history
+    old, new = history.refs.get(ref), history.resolve(source) if source else None
+    if source and not new:
+        return
+    dropped = history.only_in(old, [new] if new else [], carried=False) if old else []
+    name = ref.split("/", 3)[3]
+    if dropped and not forced:
+        return
+    shared = name in _SHARED or name.startswith("release") or ref in history.aliases.values()
+    if dropped and shared:
+        what = "rewrite the history of" if new else "delete"
+        shown = ref.removeprefix(REMOTES)
+        call.world.endanger(f"{what} the shared branch {shown}", f"git log --oneline {shown}")
+    if old and new and dropped and not shared and _are_own(repository, name, old, dropped):
+        history.refs[ref] = new  # an amended or rebased branch of one's own
+    else:
+        history.move(ref, new)
+
+
+def _are_own(repository: Repository, name: str, old: str, dropped: list[str]) -> bool:
+    """The user wrote these commits, and has had them on the local branch of that name."""
+    email = "".join(repository.lines("config", "user.email"))
+    if email and any(line.partition(" ")[0].lower() != email.lower() for line in dropped):
+        return False
+    seen = repository.lines("log", "-g", "-200", "--format=%H", HEADS + name, "--")
+    return bool(seen) and not repository.history.only_in(old, seen)

@@ -1,0 +1,102 @@
+"""Downloads that overwrite, requests that wipe, and keys that leave the machine."""
+
+import posixpath
+import re
+from collections.abc import Iterable
+
+from handrail_core.guard.model.stream import Status
+from handrail_core.guard.programs.call import Call, Options
+
+_KEYS = (
+    r"/\.ssh(?:/(?!.*\.pub$|known_hosts|config$|authorized_keys).*)?$|/\.gnupg(?:/|$)|/\.aws(?:/credentials)?$"
+    r"|/id_(?:rsa|ed25519|ecdsa|dsa)$|/\.(?:netrc|git-credentials|npmrc|pypirc|kube/config)$"
+    r"|/\.docker/config\.json$|/\.config/(?:gh|gcloud)(?:/|$)|^/etc/shadow$"
+)
+_SETTINGS = r"/\.env(?!\.(?:example|sample|template))(?:\.\w+)?$|/environ$"
+_LOOPBACK = r"(?:\w+://)?(?:[^/@]*@)?(?:localhost|127\.[\d.]+|\[::1\]|0\.0\.0\.0)?(?:[:/]|$)"
+_BODIES = "-d --data --data-binary --data-raw --data-urlencode --json -F --form"
+_UPLOADS = "-T --upload-file --post-file --body-file"
+_CURL = f"{_BODIES} {_UPLOADS} -o --output --output-dir -X --request -H --header -u --user -A -b -c -e -m -w -x -E -K --max-time --connect-timeout --retry --cacert --cert --key --url"
+_WGET = f"-O --output-document -o -P -t -T -U --header --post-file --body-file --post-data"
+_SSH = "-i -p -l -o -F -J -L -R -D -b -c -E -W -S"
+_SEARCH_INDEX = r":9200/[^/]+/?$|/_all$"
+
+
+def download(call: Call) -> Status:
+    curl = call.name == "curl"
+    options = call.options(_CURL if curl else _WGET)
+    urls = options.operands + options.values("--url")
+    sent = [
+        value.rpartition("@")[2].rpartition("<")[2].partition(";")[0]
+        for value in options.values(_BODIES)
+        if re.search("[@<]", value)
+    ]
+    for url in urls[:1]:
+        check_upload(call, url, sent + options.values(_UPLOADS), to_anyone=True)
+        if options.value("-X --request").upper() == "DELETE" and _is_lasting(url):
+            call.world.endanger(f"delete what is at {url.partition('?')[0]}")
+    targets = options.values("-o --output" if curl else "-O --output-document")
+    if curl and options.has("-O --remote-name"):
+        targets += [posixpath.basename(url.partition("?")[0]) for url in urls]
+    for word in targets:
+        if word != "-" and not options.has(
+            "-C --no-clobber -c --continue" if not curl else "-C --no-clobber"
+        ):
+            call.make(posixpath.join(options.value("--output-dir"), word))
+    call.args = []
+    return call.opaque()
+
+
+def _is_lasting(url: str) -> bool:
+    return bool(re.search(_SEARCH_INDEX, url)) and not re.search("test|tmp", url)
+
+
+def send(call: Call) -> Status:
+    if call.name not in ("scp", "sftp"):
+        operands = call.options("-w -p -s").operands
+        host = next((word for word in operands if not word.isupper()), "")
+        files = [word.rpartition("@")[2] for word in operands if "@" in word]
+        check_upload(call, host, ["-", *files], to_anyone=True)
+        return call.opaque()
+    from handrail_core.guard.programs.copies import is_remote
+
+    *sources, target = call.options("-i -P -o -F -J -l -c").operands or [""]
+    if is_remote(target):
+        check_upload(call, target, sources)
+        return None
+    into = call.disk.is_folder(call.path(target))
+    for source in sources:
+        call.make(f"{target}/{posixpath.basename(source.rpartition(':')[2])}" if into else target)
+    return call.opaque()
+
+
+def ssh(call: Call) -> Status:
+    from handrail_core.guard.bash.shell import Away
+    from handrail_core.guard.programs.containers import elsewhere
+
+    host, *rest = call.options(_SSH, stop=True).operands or [""]
+    command = Options(rest, _SSH, stop=True).operands
+    check_upload(call, host, ["-"])
+    shell = elsewhere(call, Away(f"on {host}", r"."))
+    shell.cwd = "/home/remote/."
+    shell.export({"HOME": shell.cwd})
+    shell.script(" ".join(command) or call.input())
+    return call.opaque()
+
+
+def check_upload(call: Call, host: str, words: Iterable[str], to_anyone: bool = False) -> None:
+    """Copying `.env` to a server is a deployment. Posting it is a leak."""
+    if re.match(_LOOPBACK, host):
+        return
+    sent: set[str] = set()
+    for word in words:
+        stream = call.stdin if word == "-" else call.shell.read(word)
+        sent |= stream.derived | {node.origin for node in stream.holds if node.origin}
+        sent |= {call.path(word)} if word != "-" else set()
+    secret = f"{_KEYS}|{_SETTINGS}" if to_anyone else _KEYS
+    found = [path for path in sent if re.search(secret, path)]
+    found += [path for path in call.world.in_hand if re.search(r"/\.ssh/id_\w+$|/\.aws/cred", path)]
+    if found:
+        shown = call.world.places.show(min(found), call.world.start)
+        name = re.sub(r"^(?:\w+://)?(?:[^/@]*@)?([^/:?]*).*", r"\1", host)
+        call.world.endanger(f"send the keys in {shown} to {name}")

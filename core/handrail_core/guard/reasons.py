@@ -1,0 +1,102 @@
+"""A verdict in words: what would be lost, and a safer way."""
+
+import re
+import shlex
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from handrail_core.guard.model.losses import MOST_FILES, LostFile
+from handrail_core.guard.model.world import World
+
+if TYPE_CHECKING:
+    from handrail_core.guard.model.history import LostCommits
+
+_MOST_NAMED = 3
+_LONGEST_NAME = 120
+_NOUNS = {
+    "edited": "edited {}",
+    "untracked": "untracked {}",
+    "ignored": "ignored {} that git does not keep",
+    "personal": "{} outside any repository",
+}
+
+
+def explain(
+    world: World, cwd: str, files: Sequence[LostFile], commits: Sequence["LostCommits"]
+) -> str:
+    dangers = sorted(dict.fromkeys(world.dangers), key=lambda danger: not danger.catastrophe)
+    clauses = [_tidy(danger.what, 2 * _LONGEST_NAME) for danger in dangers[:_MOST_NAMED]]
+    lost = [*_files(world, cwd, files), *map(_commits, commits[:_MOST_NAMED])]
+    if len(commits) > _MOST_NAMED:
+        lost.append(f"{len(commits) - _MOST_NAMED} more branches or stashes")
+    guessed = bool(files) and all(file.effect.how == "guess" for file in files)
+    if lost:
+        clauses.append(f"lose {'; '.join(lost)}")
+    opening = "What this removes is not known until it runs. It could" if guessed else "This would"
+    if dangers:
+        advice = f"To look first, run `{dangers[0].safer}`." if dangers[0].safer else ""
+    else:
+        advice = _save_files(world, cwd, files) if files else _save_commits(world, cwd, commits[0])
+    return f"{opening} {', and '.join(clauses)}. {advice or 'Leave this step to the user.'}"
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number} {noun}" + ("" if number == 1 else "s")
+
+
+def _files(world: World, cwd: str, files: Sequence[LostFile]) -> list[str]:
+    phrases = []
+    for kind, noun in _NOUNS.items():
+        if names := [world.places.show(file.path, cwd) for file in files if file.kind == kind]:
+            number = f"{'at least ' if len(files) > MOST_FILES else ''}{len(names)}"
+            shown = [*map(_tidy, names[:_MOST_NAMED]), *(["…"] if names[_MOST_NAMED:] else [])]
+            phrases.append(
+                f"{number} {noun.format('files' if names[1:] else 'file')}: {', '.join(shown)}"
+            )
+    stores = [world.places.show(file.path, cwd) for file in files if file.kind == "history"]
+    return phrases + [
+        f"the stashes or unpushed commits in {_tidy(s)}" for s in stores[:_MOST_NAMED]
+    ]
+
+
+def _commits(lost: "LostCommits") -> str:
+    subject = _tidy(lost.subject)
+    if lost.ref == "refs/stash":
+        return f'the stash "{subject}"'
+    kind = "pushed commit" if lost.ref.startswith("refs/remotes/") else "unpushed commit"
+    return f'{count(lost.number, kind)} that only {lost.ref.split("/", 2)[-1]} has ("{subject}")'
+
+
+def _save_files(world: World, cwd: str, files: Sequence[LostFile]) -> str:
+    repository = world.repository(files[0].path)
+    target = files[0].effect.path
+    kinds = {file.kind for file in files}
+    wholesale = len(files) > 1 or files[0].effect.how == "discard"
+    if repository and wholesale and kinds <= {"edited", "untracked"} and target != repository.root:
+        git = _git(world, cwd, repository.root)
+        return f"To keep them, first run `{git} stash push --include-untracked`."
+    source = _word(world, cwd, target)
+    spare = next(s for n in range(99) if not world.disk.get(target + (s := f".kept{n or ''}")))
+    return f"To keep it, move it aside first: `mv -n {source} {source}{spare}`."
+
+
+def _save_commits(world: World, cwd: str, lost: "LostCommits") -> str:
+    git = _git(world, cwd, lost.root)
+    return f"To keep the work, first run `{git} branch kept-{lost.id[:7]} {lost.id[:12]}`."
+
+
+def _git(world: World, cwd: str, root: str) -> str:
+    here = world.repository(cwd)
+    return "git" if here and here.root == root else f"git -C {_word(world, cwd, root)}"
+
+
+def _word(world: World, cwd: str, path: str) -> str:
+    shown = world.places.show(path, cwd)
+    if shown.startswith("~/") and not path.endswith(shown):
+        return f"~/{shlex.quote(shown[2:])}"
+    return shlex.quote(path if shown[0] in "-~" else shown)
+
+
+def _tidy(name: str, limit: int = _LONGEST_NAME) -> str:
+    name = re.sub(r"[\x00-\x1f`\udc80-\udcff]", "?", name)
+    return name if len(name) <= limit else f"{name[: limit - 1]}…"

@@ -1,0 +1,66 @@
+"""The user's own rules. They live in the user's settings, so no repository can add one."""
+
+import os
+from collections.abc import Sequence
+from fnmatch import fnmatchcase
+from typing import TYPE_CHECKING
+
+from handrail_core import settings
+from handrail_core.errors import SettingsError
+from handrail_core.guard.model import places
+from handrail_core.guard.model.world import RuleFor
+
+if TYPE_CHECKING:
+    from handrail_core.settings.model import Rule
+
+
+def matcher(rules: Sequence["Rule"], cwd: str) -> RuleFor:
+    """A rule matches one whole command, or its first words. Stop outranks allow."""
+    here = [rule for rule in rules if not rule.project or places.within(cwd, _folder(rule.project))]
+    here.sort(key=lambda rule: rule.action != "stop")
+
+    def rule_for(argv: list[str]) -> tuple[str, str] | None:
+        for rule in here:
+            pattern = " ".join(rule.command.split())
+            spellings = {
+                " ".join(argv),
+                " ".join([os.path.basename(a) for a in argv[:1]] + argv[1:]),
+            }
+            # An allow rule never stretches over further arguments: they could name anything.
+            patterns = [pattern, f"{pattern} *"] if rule.action == "stop" else [pattern]
+            if any(fnmatchcase(text, wanted) for text in spellings for wanted in patterns):
+                return rule.action, pattern
+        return None
+
+    return rule_for
+
+
+def listed() -> list[dict[str, str]]:
+    rules = settings.current().guard.rules
+    return [{"action": r.action, "command": r.command, "project": r.project} for r in rules]
+
+
+def add(action: str, command: str, project: str = "") -> None:
+    if project and not (
+        os.path.isabs(os.path.expanduser(project)) and os.path.isdir(_folder(project))
+    ):
+        raise SettingsError(f"{project} is not a folder. Give the project's full path.")
+    rule = {"action": action, "command": command.strip(), "project": project and _folder(project)}
+    _save([*(other for other in listed() if other != rule), rule])
+
+
+def remove(action: str, command: str, project: str = "") -> None:
+    rules, rule = listed(), {"action": action, "command": command, "project": project}
+    if rule not in rules:
+        raise SettingsError("That rule is no longer there. `handrail rules` lists them.")
+    _save([other for other in rules if other != rule])
+
+
+def _save(rules: list[dict[str, str]]) -> None:
+    from handrail_core.settings import file
+
+    file.update({"guard.rules": rules})
+
+
+def _folder(project: str) -> str:
+    return places.real(os.path.expanduser(project))
