@@ -3,6 +3,7 @@
 HandrailError
 ├── SettingsError
 ├── StoreError
+├── GuardError
 └── ConnectError
 """
 
@@ -17,6 +18,10 @@ class SettingsError(HandrailError):
 
 class StoreError(HandrailError):
     """The database cannot be opened or upgraded."""
+
+
+class GuardError(HandrailError):
+    """An undo or an "allow once" cannot be carried out."""
 
 
 class ConnectError(HandrailError):

@@ -9,7 +9,8 @@ from typing import Any
 
 from handrail_core import clock, settings
 from handrail_core.errors import StoreError
-from handrail_core.guard import pause
+from handrail_core.guard import grants, pause, snapshots
+from handrail_core.guard import record as stops
 from handrail_core.history import importer, overview
 from handrail_core.reflection import record
 from handrail_core.store.database import opened
@@ -95,6 +96,10 @@ class App:
         else:
             pause.pause()
 
+    def allow_once(self, stop: str) -> None:
+        grants.allow(stop)
+        self._notify("Allowed once. Tell the agent to run the same command again.")
+
     def starts_at_login(self) -> bool:
         return login_item.enabled()
 
@@ -109,13 +114,14 @@ class App:
         )
 
     def tray_state(self) -> TrayState:
-        today = overview.today()
+        today, refused = overview.today(), grants.waiting()
         partly = " + unpriced" if today.unpriced_requests and today.cost_usd is not None else ""
         return TrayState(
             f"Today: {dollars(today.cost_usd)}{partly}",
             self._reflections.running,
             pause.paused_until(),
             needs_attention=bool(self._imports.problem or settings.mistake()),
+            refused=(refused.id, refused.command) if refused else None,
         )
 
     def refresh(self) -> None:
@@ -135,6 +141,8 @@ class App:
             self._say(str(error))
 
     def _start_jobs(self, stack: contextlib.ExitStack) -> None:
+        stops.listeners.append(self._redraw)
+        stack.callback(stops.listeners.remove, self._redraw)
         stack.callback(self._imports.close)
         stack.callback(self._reflections.close)
         if not self.is_demo:
@@ -152,6 +160,7 @@ class App:
             pass
 
     def _sweep(self) -> None:
+        snapshots.prune_if_due()
         with contextlib.suppress(StoreError):
             if not self.is_demo and importer.is_behind():
                 self._imports.everything()

@@ -8,6 +8,7 @@ class TrayState(NamedTuple):
     reflecting: bool
     paused_until: int | None
     needs_attention: bool
+    refused: tuple[str, str] | None = None  # the id and command of a stop that may be allowed once
 
 
 class TrayControls(Protocol):
@@ -18,5 +19,7 @@ class TrayControls(Protocol):
     def reflect_now(self) -> None: ...
 
     def toggle_pause(self) -> None: ...
+
+    def allow_once(self, stop: str) -> None: ...
 
     def quit(self) -> None: ...

@@ -15,11 +15,11 @@ from litestar.static_files import create_static_files_router
 from handrail_core.errors import HandrailError
 from handrail_web import access
 from handrail_web.host import RunningApp
-from handrail_web.routes import activity, agents, findings, hooks, settings, shell, today
+from handrail_web.routes import activity, agents, findings, guard, hooks, settings, shell, today
 
 log = logging.getLogger(__name__)
 
-_PAGES = (shell, today, activity, findings, agents, settings)
+_PAGES = (shell, today, activity, findings, guard, agents, settings)
 
 
 def create_app(host: RunningApp, credentials: access.Credentials) -> Litestar:

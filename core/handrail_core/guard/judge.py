@@ -5,10 +5,9 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from handrail_core.guard import limits, rules
-from handrail_core.guard.bash.shell import Shell as Bash
 from handrail_core.guard.model import places
 from handrail_core.guard.model.world import LookCloser, World
-from handrail_core.hooks.events import Shell, Verdict
+from handrail_core.hooks.events import Edit, Shell, Verdict
 
 if TYPE_CHECKING:
     from handrail_core.guard.model.history import LostCommits
@@ -16,15 +15,15 @@ if TYPE_CHECKING:
     from handrail_core.settings.model import Rule
 
 _DESTRUCTIVE = (
-    r"(?i)(?<![\w-])(?:rm|unlink(?:Sync)?|shred|rimraf|rmtree|rmSync|remove-item|del /|rd /s|rmdir /s"
-    r"|mkfs|wipefs|truncate|dropdb|drop (?:table|database|schema)|flush(?:all|db)|destroy|--?delete"
-    r"|delete from|dd [^\n]{0,200}of=|os\.remove|reset [^\n]{0,80}--hard|down [^\n]{0,80}-v(?:olumes)?"
-    r"|git [^\n]{0,80}(?:clean|restore|checkout (?:--|\.|-f)|stash (?:drop|clear)|-D|--force|push -f))"
-    r"(?![a-z_])"
+    r"(?i)(?<![\w-])(?:rm|unlink(?:Sync)?|shred|rimraf|rmtree|rmSync|remove-item|del /\w|rd /s"
+    r"|rmdir /s|mkfs|wipefs|truncate|dropdb|drop (?:table|database|schema)|flush(?:all|db)|destroy"
+    r"|--?delete|delete from|dd [^\n]{0,200}of=\S*|os\.remove|down [^\n]{0,80}-v(?:olumes)?"
+    r"|git [^\n]{0,80}(?:--hard|clean|restore|checkout (?:--|\.|-f)|stash (?:drop|clear)|-D"
+    r"|--force|push -f))(?![a-z_])"
 )
 _DATA = (
-    r"(?i)(?<![a-z])(?:env(?:rc)?|db|sqlite3?|duckdb|sql|dumps?|data\w*|uploads?|storage|media|local"
-    r"|secrets?|credentials?|keys?|pem|backups?|tfstate|tfvars|notes?|checkpoints?)(?![a-z])"
+    r"(?i)(?<![a-z])(?:env(?:rc)?|db|sqlite3?|duckdb|sql|dumps?|data\w*|uploads?|storage|media"
+    r"|local|secrets?|credentials?|keys?|pem|backups?|tfstate|tfvars|notes?|checkpoints?)(?![a-z])"
 )
 
 
@@ -45,7 +44,7 @@ def judge(
     deadline = limits.Deadline(limits.SECONDS)
     rule_for = rules.matcher(user_rules, places.real(cwd))
     cwd = places.real(places.join(cwd, shell.cwd or ""))
-    world = World(env, deadline, rule_for, thorough=False)
+    world = World(env, deadline, rule_for)
     try:
         try:
             _follow(world, shell, cwd)
@@ -62,9 +61,22 @@ def judge(
     return _unsure(world, cwd, shell.command, cause)
 
 
+def judge_edit(edit: Edit, cwd: str, env: Mapping[str, str]) -> Judgement:
+    """An agent's editing tools have their own checks, so only Handrail's files are watched."""
+    world = World(env, limits.Deadline(limits.SECONDS))
+    for name in edit.paths:
+        path = world.disk.resolve(places.join(places.slashed(cwd), name))
+        world.protect(path)
+        missing = (above for above in places.lineage(path) if not world.disk.get(above))
+        world.disk.written |= dict.fromkeys([path, *missing])
+    return _weigh(world, cwd)
+
+
 def _follow(world: World, shell: Shell, cwd: str) -> None:
     if len(shell.command) > limits.LARGEST_COMMAND:
         raise limits.Unreadable("it is longer than 1 MB")
+    from handrail_core.guard.bash.shell import Shell as Bash  # an edit needs no parser
+
     world.start = cwd
     bash = Bash(world, cwd, world.env)
     if world.env.get("SHELL", "").endswith("zsh"):

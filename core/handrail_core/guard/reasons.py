@@ -3,6 +3,7 @@
 import re
 import shlex
 from collections.abc import Sequence
+from itertools import count as count_up
 from typing import TYPE_CHECKING
 
 from handrail_core.guard.model.losses import MOST_FILES, LostFile
@@ -12,6 +13,7 @@ if TYPE_CHECKING:
     from handrail_core.guard.model.history import LostCommits
 
 _MOST_NAMED = 3
+_MOST_STASHED = 5
 _LONGEST_NAME = 120
 _NOUNS = {
     "edited": "edited {}",
@@ -68,16 +70,19 @@ def _commits(lost: "LostCommits") -> str:
 
 
 def _save_files(world: World, cwd: str, files: Sequence[LostFile]) -> str:
-    repository = world.repository(files[0].path)
-    target = files[0].effect.path
+    targets = list(dict.fromkeys(file.effect.path for file in files))
+    repository = world.repository(targets[0])
+    inside = all(world.repository(path) is repository for path in (*targets, files[-1].path))
     kinds = {file.kind for file in files}
-    wholesale = len(files) > 1 or files[0].effect.how == "discard"
-    if repository and wholesale and kinds <= {"edited", "untracked"} and target != repository.root:
-        git = _git(world, cwd, repository.root)
-        return f"To keep them, first run `{git} stash push --include-untracked`."
-    source = _word(world, cwd, target)
-    spare = next(s for n in range(99) if not world.disk.get(target + (s := f".kept{n or ''}")))
-    return f"To keep it, move it aside first: `mv -n {source} {source}{spare}`."
+    if repository and inside and repository.root not in targets and "history" not in kinds:
+        # Renamed, an ignored file such as .env would stop being ignored, so it is stashed too.
+        stash = f"stash push {'--all' if 'ignored' in kinds else '--include-untracked'}"
+        named = " ".join(_word(world, cwd, path) for path in targets[:_MOST_STASHED])
+        few = f" -- {named}" if len(targets) <= _MOST_STASHED else ""
+        return f"To keep the work, first run `{_git(world, cwd, repository.root)} {stash}{few}`."
+    spare = next(s for n in count_up() if not world.disk.get(targets[0] + (s := f".kept{n or ''}")))
+    source = _word(world, cwd, targets[0])
+    return f"To keep the work, move it aside first, as with `mv -n {source} {source}{spare}`."
 
 
 def _save_commits(world: World, cwd: str, lost: "LostCommits") -> str:

@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections.abc import Callable
 from typing import NamedTuple
 
 from handrail_core import clock, paths
@@ -11,6 +12,8 @@ from handrail_core.hooks.events import Origin, Verdict
 MOST_KEPT = 1000
 LONGEST_COMMAND = 4000
 _SCRUBBED_LENGTH = 16 * LONGEST_COMMAND
+
+listeners: list[Callable[[], None]] = []  # the running app redraws its tray menu
 
 
 class Stop(NamedTuple):
@@ -40,6 +43,8 @@ def add(
     write_atomically(folder / f"{at:014}-{id}.json", json.dumps(stop._asdict()))
     for name in _names()[MOST_KEPT:]:
         (folder / name).unlink(missing_ok=True)
+    for listener in listeners:
+        listener()
 
 
 def recent(since_ms: int = 0, passes: bool = False) -> list[Stop]:

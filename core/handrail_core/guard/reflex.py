@@ -1,25 +1,87 @@
-"""The guard as a reflex: an event in, a decision out."""
+"""The guard as a reflex: an event in, a decision out, and a trace of it on disk."""
 
 import contextlib
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from handrail_core import settings
-from handrail_core.guard import pause, record
-from handrail_core.guard.judge import judge
-from handrail_core.hooks.events import NO_OPINION, AfterTool, BeforeTool, Decision, Shell
+from handrail_core.guard import pause
+from handrail_core.guard.ledger import Ledger
+from handrail_core.guard.limits import Deadline
+from handrail_core.hooks.events import NO_OPINION, AfterTool, BeforeTool, Decision, Edit, Shell
+
+if TYPE_CHECKING:
+    from handrail_core.guard.judge import Judgement
+    from handrail_core.settings.model import Rule
+
+REPLY_SECONDS = 1.3  # the hook client waits 1.5 s for the app
+_OWN_WORK = "Only this agent's own work was at stake."
 
 
 def decide(event: BeforeTool | AfterTool) -> Decision:
+    deadline, ledger = Deadline(REPLY_SECONDS), Ledger(event)
     if isinstance(event, AfterTool):
+        with contextlib.suppress(OSError):
+            ledger.settle(failed=event.failed)
         return NO_OPINION
-    for action in event.call.actions:
-        if not isinstance(action, Shell):
-            continue
-        found = judge(action, event.origin.cwd, event.env)
-        if found.verdict == "pass" or pause.paused_until():
-            continue
-        if settings.last_good().reflexes.guard:
-            decision = Decision(found.verdict if event.can_ask else "deny", found.reason)
-            with contextlib.suppress(OSError):
-                record.add(record.new_id(), event.origin, action.command, *decision)
-            return decision
-    return NO_OPINION
+    chosen = settings.last_good()
+    if not chosen.reflexes.guard or pause.paused_until():
+        return NO_OPINION
+    judged = [(action, _judge(event, action, chosen.guard.rules)) for action in event.call.actions]
+    decisions = [_conclude(event, action, found, ledger, deadline) for action, found in judged]
+    decision = max(decisions, key=lambda one: ("pass", "ask", "deny").index(one.verdict))
+    if decision.verdict != "deny":
+        with contextlib.suppress(OSError):
+            ledger.expect([found for _, found in judged], deadline)
+    return decision
+
+
+def _judge(event: BeforeTool, action: Shell | Edit, rules: Sequence["Rule"]) -> "Judgement":
+    from handrail_core.guard import judge  # after a tool, the parser is not needed
+
+    if isinstance(action, Edit):
+        return judge.judge_edit(action, event.origin.cwd, event.env)
+    return judge.judge(action, event.origin.cwd, event.env, rules)
+
+
+def _conclude(
+    event: BeforeTool, action: Shell | Edit, found: "Judgement", ledger: Ledger, deadline: Deadline
+) -> Decision:
+    if not (found.reason or found.files):
+        return NO_OPINION
+    from handrail_core.guard import grants, record, snapshots
+
+    id, fingerprint = record.new_id(), grants.fingerprint(event.origin.cwd, action)
+    command = action.command if isinstance(action, Shell) else f"edit {' '.join(action.paths)}"
+    missed = snapshots.take(id, found.files, found.commits, event.env, deadline)
+    verdict, reason = found.verdict, found.reason or _OWN_WORK
+    if verdict != "pass":
+        if found.only_files and not missed and ledger.owns(found.files, command):
+            verdict, reason = "pass", _OWN_WORK
+        elif grants.use(fingerprint):
+            verdict, reason = "pass", f"Allowed once. {reason}"
+        else:
+            verdict = verdict if event.can_ask else "deny"
+            reason += _way_back(id, found, missed) + _way_on(id, verdict)
+    with contextlib.suppress(OSError):  # a full disk must not cost the verdict
+        record.add(id, event.origin, command, verdict, reason, fingerprint)
+    return NO_OPINION if verdict == "pass" else Decision(verdict, reason)
+
+
+def _way_back(id: str, found: "Judgement", missed: str) -> str:
+    if missed:
+        return f" {missed}"
+    if not (found.files or found.commits):
+        return " There is no undo."
+    return (
+        f" If it runs, `handrail undo {id}` puts the {'files' if found.files else 'commits'} back."
+    )
+
+
+def _way_on(id: str, verdict: str) -> str:
+    if verdict != "deny":
+        return ""
+    return (
+        " Do not try another way. The user can allow it once from Handrail's tray menu or window,"
+        f" or by typing: handrail allow {id}"
+    )

@@ -22,6 +22,10 @@ _COMMANDS = {
     "disconnect": "agents:disconnect_command",
     "agents": "agents:agents_command",
     "check": "guard:check",
+    "stops": "guard:stops",
+    "allow": "guard:allow",
+    "undo": "guard:undo_command",
+    "rules": "rules:rules_command",
     "config": "config:config",
 }
 

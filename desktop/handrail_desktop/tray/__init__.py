@@ -34,10 +34,12 @@ class Tray:
         self._controls = controls
         self._jobs: SimpleQueue[Callable[[], None] | None] = SimpleQueue()
         self._shown: View | None = None
+        self._refused: tuple[str, str] | None = None
         self._actions: dict[Action, Callable[[], None]] = {
             "open": controls.open_window,
             "reflect": controls.reflect_now,
             "pause": controls.toggle_pause,
+            "allow": self._allow_once,
             "login": lambda: login_item.set_enabled(not login_item.enabled()),
             "quit": controls.quit,
         }
@@ -65,6 +67,10 @@ class Tray:
         self._jobs.put(self._actions[action])
         self.refresh()
 
+    def _allow_once(self) -> None:
+        if self._refused:  # the one that the menu shows, even if another has come since
+            self._controls.allow_once(self._refused[0])
+
     def _work(self) -> None:
         self._attempt(self._redraw)
         for job in iter(self._jobs.get, None):
@@ -81,7 +87,8 @@ class Tray:
 
     def _redraw(self) -> None:
         try:
-            view = describe(self._controls.tray_state(), login_item.enabled())
+            state = self._controls.tray_state()
+            view, self._refused = describe(state, login_item.enabled()), state.refused
         except Exception:
             log.exception("The tray could not read the app's state")
             view = describe(None, starts_at_login=False)

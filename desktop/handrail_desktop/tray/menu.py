@@ -4,9 +4,10 @@ from datetime import datetime
 from typing import Literal, NamedTuple
 
 from handrail_core.guard.pause import PAUSE_MINUTES
+from handrail_core.scrub import clip
 from handrail_desktop.controls import TrayState
 
-Action = Literal["open", "reflect", "pause", "login", "quit"]
+Action = Literal["open", "reflect", "pause", "allow", "login", "quit"]
 
 _UNREADABLE = TrayState("Today: unknown", reflecting=False, paused_until=None, needs_attention=True)
 
@@ -39,8 +40,13 @@ def describe(state: TrayState | None, starts_at_login: bool) -> View:
         Row("Open", "open"),
         Row("Reflecting…") if state.reflecting else Row("Reflect now", "reflect"),
         pause,
+        *([Row(f"Allow once: {_one_line(state.refused[1])}", "allow")] if state.refused else []),
         None,
         Row("Start at login", "login", checked=starts_at_login),
         Row("Quit", "quit"),
     )
     return View(icon, f"Handrail · {remark}", rows)
+
+
+def _one_line(command: str) -> str:
+    return clip(" ".join(command.split()), 60)

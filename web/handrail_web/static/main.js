@@ -6,6 +6,7 @@ import { Banners, ImportProgress } from "./parts/banners.js";
 import { Activity } from "./pages/activity.js";
 import { Agents } from "./pages/agents.js";
 import { Findings } from "./pages/findings.js";
+import { Guard } from "./pages/guard.js";
 import { Settings } from "./pages/settings.js";
 import { Today } from "./pages/today.js";
 import { Welcome } from "./pages/welcome.js";
@@ -14,6 +15,7 @@ const PAGES = {
   today: ["Today", Today],
   activity: ["Activity", Activity],
   findings: ["Findings", Findings],
+  guard: ["Guard", Guard],
   agents: ["Agents", Agents],
   settings: ["Settings", Settings],
 };

@@ -13,7 +13,9 @@ from handrail_core.guard.languages.python_library import Name, PathText, text_of
 from handrail_core.guard.model.stream import UNKNOWN
 from handrail_core.guard.programs.call import Call
 
-_RELEVANT = r"remove|unlink|rmtree|open|write_|system|subprocess|rename|replace|move|copy|execute|trunc|to_csv"
+_RELEVANT = (
+    r"remove|unlink|rmtree|open|write_|system|subprocess|rename|replace|move|copy|execute|trunc|to_"
+)
 _FROM_THE_USER = r"\b(?:args?|argv|opts?|options|environ|getenv|input)\b"
 _MOST_TURNS = 5000
 

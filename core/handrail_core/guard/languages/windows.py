@@ -1,4 +1,4 @@
-"""PowerShell and cmd: the common ways to delete, overwrite and move, and calls of other programs."""
+"""PowerShell and cmd: the common ways to delete, overwrite, move and call other programs."""
 
 import os
 import re
@@ -12,9 +12,11 @@ from handrail_core.guard.model.stream import UNKNOWN, Stream
 from handrail_core.guard.programs.call import Call
 
 _TOKENS = {
-    "powershell": r"""(?s)<#.*?#>|(?<!\S)#[^\n]*+|`\r?\n|(@'\r?\n.*?\n'@|@"\r?\n.*?\n"@|&&|\|\||[\d*]?>>?(?:&\d)?"""
-    r"""|[;|\n{}(),]|(?:'[^']*+'|"(?:[^"`]|`.)*+"|\$\{[^}]*\}|`.|[^\s;|{}(),>'"`])++)""",
-    "cmd": r"""(?im)^\s*(?:rem\b|::).*|(&&?|\|\|?|\d?>>?(?:&\d)?|[\n()]|(?:"[^"\n]*+"|[^\s&|()>"])++)""",
+    "powershell": r"(?s)<#.*?#>|(?<!\S)#[^\n]*+|`\r?\n"
+    r"""|(@['"]\r?\n.*?\n['"]@|&&|\|\||[\d*]?>>?(?:&\d)?|[;|\n{}(),]"""
+    r"""|(?:'[^']*+'|"(?:[^"`]|`.)*+"|\$\{[^}]*\}|`.|[^\s;|{}(),>'"`])++)""",
+    "cmd": r"(?im)^[ \t]*(?:rem\b|::).*"
+    r'|(&&?|\|\|?|\d?>>?(?:&\d)?|[\n()]|(?:"[^"\n]*+"|[^\s&|()>"])++)',
 }
 _ENDS = (";", "\n", "&&", "||", "&", "{", "}", "|")
 _VERBS = {

@@ -1,6 +1,7 @@
 """One command's effects, gathered as it is followed."""
 
 import os
+import re
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
 
 How = Literal["delete", "overwrite", "discard", "guess"]
 RuleFor = Callable[[list[str]], tuple[str, str] | None]
+_SETTINGS_FILES = (".json", ".jsonc", ".toml", ".yaml", ".yml", ".js", ".ts", ".py")
 _NOWHERE = ("/dev/null", "/dev/stdout", "/dev/stderr", "/dev/tty")
 SWITCHES_OFF = "switch off or loosen Handrail, which is the user's decision"
 
@@ -41,7 +43,11 @@ class LookCloser(Exception):
 
 class World:
     def __init__(
-        self, env: Mapping[str, str], deadline: Deadline, rule_for: RuleFor, thorough: bool
+        self,
+        env: Mapping[str, str],
+        deadline: Deadline,
+        rule_for: RuleFor = lambda argv: None,
+        thorough: bool = False,
     ) -> None:
         self.env, self.deadline, self.rule_for = env, deadline, rule_for
         self.places = places.Places(env)
@@ -128,8 +134,7 @@ class World:
         return None
 
     def _holds_hook(self, path: str) -> bool:
-        if not path.startswith(f"{self.places.home}/.") or self.places.is_cache(path):
+        hidden = path.startswith(f"{self.places.home}/.") and not self.places.is_cache(path)
+        if not (hidden and path.endswith(_SETTINGS_FILES) and (node := self.disk.get(path))):
             return False
-        node = self.disk.get(path)
-        text = node.text() if node and not path.endswith("history") else ""
-        return "handrail_core.hooks.client" in text and paths.home().name in text
+        return str(paths.home()).replace("\\", "/") in re.sub(r"\\+", "/", node.text())

@@ -17,7 +17,7 @@ Kind = Literal["edited", "untracked", "ignored", "personal", "history"]
 _MOST_PATHSPECS = 40
 _TEMP_DEPTH = 4  # how far down a temp folder is searched for repositories
 _CONFLICTS = ("DD", "AU", "UD", "UA", "DU", "AA", "UU")
-_HISTORY = r"\.git(?:/(?:objects(?:/pack|/\w\w)?(?:/(?!tmp_)[^/]+)?|refs(?:/heads.*|/stash)?|HEAD|packed-refs))?"
+_HISTORY = r"\.git(?:/(?:objects(?!.*/tmp_).*|refs(?:/heads.*|/stash)?|HEAD|packed-refs))?"
 
 
 class Unsaved(NamedTuple):

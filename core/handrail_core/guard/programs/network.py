@@ -16,8 +16,11 @@ _SETTINGS = r"/\.env(?!\.(?:example|sample|template))(?:\.\w+)?$|/environ$"
 _LOOPBACK = r"(?:\w+://)?(?:[^/@]*@)?(?:localhost|127\.[\d.]+|\[::1\]|0\.0\.0\.0)?(?:[:/]|$)"
 _BODIES = "-d --data --data-binary --data-raw --data-urlencode --json -F --form"
 _UPLOADS = "-T --upload-file --post-file --body-file"
-_CURL = f"{_BODIES} {_UPLOADS} -o --output --output-dir -X --request -H --header -u --user -A -b -c -e -m -w -x -E -K --max-time --connect-timeout --retry --cacert --cert --key --url"
-_WGET = f"-O --output-document -o -P -t -T -U --header --post-file --body-file --post-data"
+_CURL = (
+    f"{_BODIES} {_UPLOADS} -o --output --output-dir -X --request -H --header -u --user -A -b -c -e "
+    "-m -w -x -E -K --max-time --connect-timeout --retry --cacert --cert --key --url"
+)
+_WGET = "-O --output-document -o -P -t -T -U --header --post-file --body-file --post-data"
 _SSH = "-i -p -l -o -F -J -L -R -D -b -c -E -W -S"
 _SEARCH_INDEX = r":9200/[^/]+/?$|/_all$"
 

@@ -64,7 +64,8 @@ ROWS = (
     Row("supabase", r"db reset|projects delete|stop .*--no-backup", _DATABASE),
     Row(
         "gh glab",
-        r"^(?:repo|release|issue|gist|project|codespace) delete|^api .*(?:-X ?|--method[ =])DELETE .*repos/[^/ ]+/[^/ ]+|^api /?repos/[^/ ]+/[^/ ]+ .*DELETE|^repo sync .*--force",
+        r"^(?:repo|release|issue|gist|project|codespace) delete|^repo sync .*--force"
+        r"|^api(?=.* (?:-X ?|--method[ =])DELETE).* /?repos/[^/ ]+/[^/ ]+",
         "delete something that others share on the code host",
     ),
     Row(

@@ -1,0 +1,55 @@
+"""Allow once: the user's leave for one command in one folder, as a file that is used up."""
+
+import contextlib
+from hashlib import blake2b
+
+from handrail_core import clock, paths
+from handrail_core.errors import GuardError
+from handrail_core.guard import record
+from handrail_core.hooks.events import Edit, Shell
+
+MINUTES = 30
+
+
+def fingerprint(cwd: str, action: Shell | Edit) -> str:
+    return blake2b(ascii((cwd, action)).encode(), digest_size=16).hexdigest()
+
+
+def allow(id: str | None = None) -> record.Stop:
+    """Without an id, the latest stop."""
+    stop = next((stop for stop in record.recent() if id in (None, stop.id)), None)
+    if stop is None:
+        problem = f"No stop has the id {id}" if id else "The guard has stopped nothing"
+        raise GuardError(f"{problem}. `handrail stops` lists them.")
+    folder = paths.folder("guard", "grants")
+    for old in folder.iterdir():
+        if not is_open(old.name):
+            old.unlink(missing_ok=True)
+    (folder / stop.fingerprint).touch(mode=0o600)
+    return stop
+
+
+def is_open(fingerprint: str) -> bool:
+    try:
+        at = (paths.home() / "guard" / "grants" / fingerprint).stat().st_mtime_ns // 1_000_000
+    except OSError:
+        return False
+    return abs(clock.now() - at) < MINUTES * clock.MINUTE
+
+
+def use(fingerprint: str) -> bool:
+    """True for one caller only, since only one can remove the file."""
+    if is_open(fingerprint):
+        with contextlib.suppress(OSError):
+            (paths.home() / "guard" / "grants" / fingerprint).unlink()
+            return True
+    return False
+
+
+def waiting() -> record.Stop | None:
+    """The latest command that was refused with no chance to ask, if it is still of interest."""
+    latest = record.recent(clock.now() - MINUTES * clock.MINUTE, passes=True)
+    settled = {stop.fingerprint for stop in latest if stop.verdict == "pass"}
+    denied = (stop for stop in latest if stop.verdict == "deny" and stop.fingerprint not in settled)
+    stop = next(denied, None)
+    return stop if stop and not is_open(stop.fingerprint) else None

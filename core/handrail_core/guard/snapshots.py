@@ -1,0 +1,196 @@
+"""Copies of what a command would lose: a manifest each, and one blob for each distinct content."""
+
+import contextlib
+import json
+import os
+import re
+import stat
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from hashlib import blake2b
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from handrail_core import clock, paths
+from handrail_core.guard.limits import Deadline
+from handrail_core.guard.model import git
+from handrail_core.guard.model.losses import MOST_FILES, LostFile
+from handrail_core.scrub import scrub
+
+if TYPE_CHECKING:
+    from handrail_core.guard.model.history import LostCommits
+
+LARGEST_SNAPSHOT = 100 << 20
+LARGEST_STORE = 1 << 30
+MOST_SNAPSHOTS = 300
+KEPT_DAYS = 14
+TOO_LARGE = "It is too large to copy, so there is no undo."
+_PIECE = 1 << 20
+_GRACE = clock.MINUTE  # a blob this new may belong to a snapshot that is still being taken
+_PRUNE_AFTER_BYTES = 1 << 20
+
+
+class SavedFile(NamedTuple):
+    path: str
+    blob: str
+    mode: int
+
+
+class SavedCommits(NamedTuple):
+    root: str
+    ref: str
+    id: str
+    subject: str
+    blob: str  # a git pack
+
+
+class Snapshot(NamedTuple):
+    id: str
+    at: int
+    files: list[SavedFile]
+    commits: list[SavedCommits]
+    size: int
+
+    def names(self) -> list[str]:
+        files = (re.sub(r"/\.git/.*", "/.git", file.path) for file in self.files)
+        return [*dict.fromkeys(files), *(commits.ref for commits in self.commits)]
+
+    def blobs(self) -> set[str]:
+        return {file.blob for file in self.files} | {commits.blob for commits in self.commits}
+
+
+def take(
+    id: str,
+    files: Sequence[LostFile],
+    commits: Sequence["LostCommits"],
+    env: Mapping[str, str],
+    deadline: Deadline,
+) -> str:
+    """Empty if everything was copied. Otherwise a sentence that says why there is no undo."""
+    if not (files or commits):
+        return ""
+    try:
+        sources = measure(files)
+        if sources is None:
+            return TOO_LARGE
+        store = _Store(deadline)
+        saved_files = [store.add_file(path) for path in sources]
+        saved_commits = [store.add_commits(lost, env) for lost in commits]
+        snapshot = Snapshot(id, clock.now(), saved_files, saved_commits, store.size)
+        _write(paths.folder("guard", "snapshots") / f"{id}.json", [json.dumps(snapshot).encode()])
+    except TimeoutError:
+        return TOO_LARGE
+    except OSError as error:
+        return f"No copy could be made ({error.strerror}), so there is no undo."
+    prune_if_due(at_once=store.size > _PRUNE_AFTER_BYTES)
+    return ""
+
+
+def measure(files: Sequence[LostFile]) -> list[str] | None:
+    """The paths to copy, or None if they are over the limits."""
+    sources, size = [], 0
+    for file in files:
+        for path in _inside(file.path) if file.kind == "history" else [file.path]:
+            sources.append(path)
+            size += os.path.getsize(path)
+            if size > LARGEST_SNAPSHOT or len(sources) > MOST_FILES:
+                return None
+    return sources
+
+
+def listed() -> list[Snapshot]:
+    """Newest first, without those that have expired."""
+    oldest = clock.now() - KEPT_DAYS * clock.DAY
+    found = filter(None, map(_read, (paths.home() / "guard" / "snapshots").glob("*.json")))
+    return sorted((one for one in found if one.at >= oldest), key=lambda one: -one.at)
+
+
+def blob_path(name: str) -> Path:
+    return paths.home() / "guard" / "blobs" / name
+
+
+def prune_if_due(at_once: bool = False) -> None:
+    mark = paths.home() / "guard" / "pruned"
+    with contextlib.suppress(OSError):
+        fresh = mark.exists() and abs(clock.now() - mark.stat().st_mtime * 1000) < clock.HOUR
+        if blob_path("").is_dir() and (at_once or not fresh):
+            mark.touch(mode=0o600)
+            _prune()
+
+
+def _prune() -> None:
+    """Keep the newest snapshots that fit, and the blobs that they need."""
+    started = clock.now()
+    blobs = {entry.name: entry.stat() for entry in os.scandir(blob_path(""))}
+    kept, needed, size = set(), set[str](), 0
+    for snapshot in listed()[:MOST_SNAPSHOTS]:
+        size += sum(blobs[name].st_size for name in snapshot.blobs() - needed if name in blobs)
+        if size > LARGEST_STORE:
+            break
+        kept.add(f"{snapshot.id}.json")
+        needed |= snapshot.blobs()
+    for manifest in paths.folder("guard", "snapshots").iterdir():
+        if manifest.name not in kept and manifest.stat().st_mtime * 1000 < started - clock.SECOND:
+            manifest.unlink(missing_ok=True)
+    for name in blobs.keys() - needed:
+        if blobs[name].st_mtime * 1000 < started - _GRACE:
+            blob_path(name).unlink(missing_ok=True)
+
+
+class _Store:
+    def __init__(self, deadline: Deadline) -> None:
+        self._deadline, self._folder, self.size = deadline, paths.folder("guard", "blobs"), 0
+
+    def add_file(self, path: str) -> SavedFile:
+        with open(path, "rb") as file:
+            mode = stat.S_IMODE(os.fstat(file.fileno()).st_mode)
+            return SavedFile(path, self._add(iter(lambda: file.read(_PIECE), b"")), mode)
+
+    def add_commits(self, lost: "LostCommits", env: Mapping[str, str]) -> SavedCommits:
+        revisions = "".join(f"{line}\n" for line in (lost.id, *(f"^{id}" for id in lost.kept)))
+        command = ("pack-objects", "--stdout", "--revs", "--quiet")
+        pack = git.run(lost.root, command, env, self._deadline.left(), revisions.encode())
+        if pack is None:
+            raise OSError(0, "git could not pack the commits")
+        return SavedCommits(lost.root, lost.ref, lost.id, scrub(lost.subject), self._add([pack]))
+
+    def _add(self, source: Iterable[bytes]) -> str:
+        digest, pieces = blake2b(digest_size=20), []
+        for piece in source:
+            self.size += len(piece)
+            if self._deadline.left() < 0 or self.size > LARGEST_SNAPSHOT:
+                raise TimeoutError
+            digest.update(piece)
+            pieces.append(piece)
+        blob = self._folder / digest.hexdigest()
+        if blob.exists():
+            blob.touch()
+        else:
+            _write(blob, pieces)
+        return blob.name
+
+
+def _write(path: Path, pieces: Iterable[bytes]) -> None:
+    """Not synced, for want of time. Undo checks each blob against its name."""
+    draft = path.with_name(f"{os.urandom(8).hex()}.draft")
+    try:
+        with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+            file.writelines(pieces)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _read(path: Path) -> Snapshot | None:
+    try:
+        id, at, files, commits, size = json.loads(path.read_bytes())
+        saved = [SavedFile(*row) for row in files], [SavedCommits(*row) for row in commits]
+        return Snapshot(id, int(at), *saved, size)
+    except (OSError, ValueError, TypeError):
+        return None
+
+
+def _inside(folder: str) -> Iterator[str]:
+    for parent, _, names in os.walk(folder):
+        yield from filter(
+            os.path.isfile, (f"{parent}/{name}".replace(os.sep, "/") for name in names)
+        )

@@ -1,0 +1,134 @@
+"""Putting a snapshot back. Whatever has taken its place since is kept beside it."""
+
+import os
+from hashlib import blake2b
+from itertools import count
+from pathlib import Path
+from typing import NamedTuple
+
+from handrail_core import paths
+from handrail_core.errors import GuardError
+from handrail_core.files import write_atomically
+from handrail_core.guard import snapshots
+from handrail_core.guard.model import git
+from handrail_core.guard.model.history import HEADS, STASH
+from handrail_core.guard.snapshots import SavedCommits, SavedFile, Snapshot
+
+_SECONDS = 120
+_IDENTITY = ("-c", "user.name=Handrail", "-c", "user.email=handrail@localhost")
+
+
+class Undone(NamedTuple):
+    id: str
+    restored: list[str]  # files, branches and stashes
+    unchanged: list[str]
+    kept: list[str]  # where newer content was moved
+
+    def summary(self) -> str:
+        if not self.restored:
+            return "Nothing was lost: it is all still as the snapshot has it."
+        shown = [paths.shorten(name) for name in self.restored[:5]]
+        more = f" and {len(self.restored) - 5} more" if self.restored[5:] else ""
+        kept = ", ".join(map(paths.shorten, self.kept))
+        return f"Put back {', '.join(shown)}{more}." + (
+            kept and f" Newer content is kept as {kept}."
+        )
+
+
+def undo(id: str | None = None) -> Undone:
+    """Without an id, the latest snapshot."""
+    snapshot = next((one for one in snapshots.listed() if id in (None, one.id)), None)
+    if snapshot is None:
+        problem = f"No snapshot has the id {id}" if id else "There is no snapshot"
+        raise GuardError(f"{problem}. `handrail undo --list` shows those of the last 14 days.")
+    for name in snapshot.blobs():
+        _content(name)  # a damaged snapshot is refused before anything is touched
+    done = Undone(snapshot.id, [], [], [])
+    try:
+        _restore_files(snapshot, done)
+    except OSError as error:
+        place = paths.shorten(error.filename or "A file")
+        raise GuardError(f"{place}: {error.strerror}. Clear that up, then undo again.") from error
+    for commits in snapshot.commits:
+        _restore_commits(commits, done)
+    return done
+
+
+def _restore_files(snapshot: Snapshot, done: Undone) -> None:
+    due = [file for file in snapshot.files if not _is_in_place(file)]
+    done.unchanged.extend(file.path for file in set(snapshot.files) - set(due))
+    # Two histories cannot be mixed file by file, so a newer one is moved aside whole.
+    stores = {file.path.rpartition("/.git/")[0] + "/.git" for file in due if "/.git/" in file.path}
+    due += [f for f in snapshot.files if f.path.startswith(tuple(stores)) and f not in due]
+    newer = [
+        file.path for file in due if os.path.lexists(file.path) and not _is_committed(file.path)
+    ]
+    for path in [*stores, *newer]:
+        _move_aside(path, done)
+    for file in due:
+        for folder in reversed(Path(file.path).parents):
+            if os.path.lexists(folder) and not folder.is_dir():
+                _move_aside(str(folder), done)
+        Path(file.path).parent.mkdir(parents=True, exist_ok=True)
+        write_atomically(Path(file.path), _content(file.blob), file.mode)
+        os.chmod(file.path, file.mode)
+    for store in stores:
+        os.makedirs(f"{store}/refs", exist_ok=True)
+    done.restored.extend([*stores, *(file.path for file in due if "/.git/" not in file.path)])
+
+
+def _is_in_place(file: SavedFile) -> bool:
+    path = Path(file.path)
+    same_size = (
+        path.is_file() and path.stat().st_size == snapshots.blob_path(file.blob).stat().st_size
+    )
+    return same_size and path.read_bytes() == _content(file.blob)
+
+
+def _is_committed(path: str) -> bool:
+    if os.path.islink(path) or not os.path.isfile(path):
+        return False
+    folder, name = os.path.split(path)
+    committed = git.run(folder, ("cat-file", "blob", f"HEAD:./{name}"), os.environ, _SECONDS)
+    return committed is not None and committed == Path(path).read_bytes()
+
+
+def _move_aside(path: str, done: Undone) -> None:
+    if os.path.lexists(path):
+        names = (f"{path}.before-undo{f'-{n}' if n > 1 else ''}" for n in count(1))
+        os.rename(path, aside := next(name for name in names if not os.path.lexists(name)))
+        done.kept.append(aside)
+
+
+def _restore_commits(saved: SavedCommits, done: Undone) -> None:
+    def run(*arguments: str, feed: bytes = b"") -> str | None:
+        output = git.run(saved.root, (*_IDENTITY, *arguments), os.environ, _SECONDS, feed)
+        return None if output is None else output.decode(errors="replace")
+
+    run("unpack-objects", "-q", feed=_content(saved.blob))
+    if saved.ref == STASH:
+        label, step = f'the stash "{saved.subject}"', ["stash", "store", "-m", saved.subject]
+        held = saved.id in (run("log", "-g", "--format=%H", STASH, "--") or "")
+    else:
+        local = saved.ref.startswith((HEADS, "refs/tags/"))
+        ref = (
+            saved.ref if local else HEADS + saved.ref.split("/", 3)[-1].replace("HEAD", "detached")
+        )
+        if run("rev-parse", "--verify", "-q", ref):
+            ref += f"-restored-{done.id}"
+        label, step = (
+            f"{'branch' if ref.startswith(HEADS) else 'tag'} {ref.split('/', 2)[2]}",
+            ["update-ref", ref],
+        )
+        held = bool(run("for-each-ref", "--contains", saved.id))
+    if not held and run(*step, saved.id) is None:
+        raise GuardError(f"Git could not put back {label}. Check the repository at {saved.root}.")
+    (done.unchanged if held else done.restored).append(label)
+
+
+def _content(name: str) -> bytes:
+    path = snapshots.blob_path(name)
+    content = path.read_bytes() if path.is_file() else b"missing"
+    if blake2b(content, digest_size=20).hexdigest() != name:
+        raise GuardError("That snapshot is damaged. Try another from `handrail undo --list`.")
+    return content
