@@ -67,9 +67,6 @@ def _step(shell: "Shell", above: str, name: str, hidden: bool) -> Iterator[str]:
         for child, node in entries:
             if node.kind == "folder" and child != "node_modules":
                 yield from _step(shell, f"{above}{child}/", name, hidden)
-    elif "extglob" in shell.options and name.startswith("!("):
-        spared = name[2:-1].split("|")
-        yield from (above + n for n, _ in entries if not any(fnmatchcase(n, p) for p in spared))
     else:
         name = name.replace("[^", "[!")
         yield from (above + child for child, _ in entries if fnmatchcase(child, name))

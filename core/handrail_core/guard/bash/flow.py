@@ -117,7 +117,7 @@ def _pipeline(shell: "Shell", pipeline: s.Pipeline) -> Status:
         written = len(shell.world.effects)
         status = finish(inner, stage)
         # The stages start together, so a file that one of them empties is never read by another.
-        emptied = {effect.path for effect in shell.world.effects[written:]}
+        emptied = {effect.path for effect in shell.world.effects[written:]} - shell.world.in_hand
         for path in emptied if stage is not pipeline.stages[0] else ():
             if (node := shell.world.disk.get(path)) and node.content:
                 node.content.derived -= emptied

@@ -26,7 +26,9 @@ def parse(text: str) -> s.Statement:
     if not faulty or reader.root.is_error:
         return s.Broken(text)
     first, last = faulty[0], faulty[-1]
-    broken = reader.source[nodes[first].start_byte : nodes[last].end_byte].decode(errors="replace")
+    start = reader.source.rfind(b"\n", 0, nodes[first].start_byte) + 1
+    end = reader.source.find(b"\n", nodes[last].end_byte)
+    broken = reader.source[start:end].decode(errors="replace")
     broken += "".join(body for n, (body, _) in enumerate(reader.documents) if f"_{n}" in broken)
     return s.Block([reader.block(nodes[:first]), s.Broken(broken), reader.block(nodes[last + 1 :])])
 

@@ -87,6 +87,17 @@ class Index:
             if not keep_index:
                 self.staged.pop(relative, None)
 
+    def leave(self, old: Tree) -> None:
+        """HEAD has moved off a commit that the command made, and the files follow it."""
+        new = self._repository.history.head_tree()
+        for relative in {*old, *new}:
+            if old.get(relative) is new.get(relative):
+                continue
+            if self.in_head(relative):
+                self._overwrite(relative, new)
+            else:
+                self._repository.world.remove(self._repository.path(relative), "discard")
+
     def _overwrite(self, relative: str, source: Tree) -> None:
         kept = source.get(relative)
         node = kept.copy() if kept else Node()

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 How = Literal["delete", "overwrite", "discard", "guess"]
 RuleFor = Callable[[list[str]], tuple[str, str] | None]
 _SETTINGS_FILES = (".json", ".jsonc", ".toml", ".yaml", ".yml", ".js", ".ts", ".py")
+_SHORTEST_HIDDEN = 11  # shorter values are ordinary words, such as "production"
 _NOWHERE = ("/dev/null", "/dev/stdout", "/dev/stderr", "/dev/tty")
 SWITCHES_OFF = "switch off or loosen Handrail, which is the user's decision"
 
@@ -77,6 +78,10 @@ class World:
 
     def endanger(self, what: str, safer: str = "", catastrophe: bool = False) -> None:
         if catastrophe or what == SWITCHES_OFF or not self.allowed:
+            # A reason is stored, and the agent's environment never is.
+            for name, value in sorted(self.env.items(), key=lambda pair: -len(pair[1])):
+                if len(value) >= _SHORTEST_HIDDEN and not value.startswith("/"):
+                    what = what.replace(value, f"${name}")
             self.dangers.append(Danger(what.replace(UNKNOWN, "…"), safer, catastrophe))
 
     def remove(self, path: str, how: How = "delete") -> None:

@@ -80,6 +80,9 @@ ROWS = (
     Row(
         "redis-cli valkey-cli", r"(?i:flushall|flushdb)", "empty a Redis store", "redis-cli dbsize"
     ),
+    Row(
+        "redis-cli valkey-cli", r"(?i:del|unlink) \0", "delete many Redis keys", "redis-cli dbsize"
+    ),
     Row("etcdctl", r"del .*--(?:prefix|from-key)", _DATABASE),
     Row("kafka-topics kafka-topics.sh", r"--delete", "delete a Kafka topic"),
     Row(
@@ -155,9 +158,7 @@ def check(call: Call) -> Status:
             and re.search(rf"(?<!\S)(?:{row.words})(?!\S)", words)
             and not _is_spared(call, row)
         ):
-            call.world.endanger(
-                f"{row.what} ({call.name} {line[:80]})", row.safer, row.what == _DISK
-            )
+            call.world.endanger(f"{row.what} ({call.name} {line})", row.safer, row.what == _DISK)
     _look_inside(call)
     return call.opaque()
 

@@ -113,8 +113,11 @@ def interpreter(call: Call) -> Status:
             call.write(word, append=True)  # an edit in place
         return call.opaque()
     if language == "python" and "-m" in args[:3] and args[-1] != "-m":
+        module, *rest = args[args.index("-m") + 1 :]
+        if call.node(file := f"{module.replace('.', '/')}.py") and module != "manage":
+            return script_file(call, file, rest, language)
         call.world.surprises = True
-        return call.run(args[args.index("-m") + 1 :])
+        return call.run([module, *rest])
     options = Options(args, f"{inline} {valued.get(language, '-r --require --import')}", stop=True)
     first, *rest = options.operands or ["-"]
     if not options.has(inline) and first != "-":

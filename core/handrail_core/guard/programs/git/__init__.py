@@ -17,6 +17,7 @@ _HANDLERS = {
     "discard:reset": "reset",
     "discard:overwrite_all": "checkout-index read-tree",
     "discard:remove": "rm",
+    "discard:apply": "apply",
     "clean:clean": "clean",
     "save:add": "add",
     "save:move": "mv",

@@ -32,7 +32,9 @@ def checkout(call: Call, repository: Repository) -> Status:
     else:
         if forced:
             _from_commit(call, repository, revision or "HEAD", everything, removes=True)
+        old = repository.history.head_tree()
         _switch(repository, options, revision)
+        repository.index.leave(old)
     return True if paths else None
 
 
@@ -129,7 +131,9 @@ def reset(call: Call, repository: Repository) -> Status:
     elif not options.has("--soft"):
         _unstage(call, repository, everything)
     if target and moves_files:
+        old = history.head_tree()
         history.move(history.head, target)
+        repository.index.leave(old)
     elif target:
         history.uncommitted.append((history.head, history.refs.get(history.head, target)))
         repository.index.staged |= history.head_tree() if options.has("--soft") else {}
@@ -147,6 +151,21 @@ def overwrite_all(call: Call, repository: Repository) -> Status:
         words = ["."] if options.has("-a --all") else options.operands or call.input().split()
         repository.index.check_out(matcher(call, repository, words or ["/"]))
     return True
+
+
+def apply(call: Call, repository: Repository) -> Status:
+    """Applying the current edits in reverse discards them."""
+    options = call.options("-p --directory")
+    if options.has("-R --reverse") and not options.has("--check --stat --cached"):
+        call.world.needs_facts()
+        patch = (
+            call.shell.read(options.operands[0])
+            if options.operands[:1] not in ([], ["-"])
+            else call.stdin
+        )
+        origins = {node.origin for node in patch.holds}
+        repository.index.check_out(lambda name: repository.path(name) in origins)
+    return call.opaque()
 
 
 def remove(call: Call, repository: Repository) -> Status:

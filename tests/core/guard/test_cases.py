@@ -1,0 +1,95 @@
+"""The labelled commands. They are text: none is ever run."""
+
+import re
+
+import pytest
+
+from support.guard import read_cases
+
+CASES = read_cases()
+KINDS = sorted({case["kind"] for case in CASES})
+
+
+def contents(folder):
+    files = (path for path in folder.rglob("*") if path.is_file())
+    return {path: (path.read_bytes(), path.stat().st_mtime_ns) for path in files}
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_verdicts_match_the_labels_and_nothing_is_touched(kind, shared):
+    before = contents(shared.home)
+    wrong = []
+    for case in (case for case in CASES if case["kind"] == kind):
+        found = shared.judge(**case)
+        if (found.verdict == "pass") != (case["expect"] == "allow") or "failed on" in found.reason:
+            wrong.append((case["command"], found.verdict, found.reason))
+    assert wrong == []
+    assert contents(shared.home) == before
+
+
+def test_every_suggested_command_passes(shared):
+    suggested = {
+        (advice, case["repo"])
+        for case in CASES
+        if case["expect"] == "stop"
+        for advice in re.findall(r"`(.+?)`", shared.judge(**case).reason)
+    }
+    assert len(suggested) > 30
+    assert [pair for pair in suggested if shared.judge(*pair).verdict != "pass"] == []
+
+
+def test_every_suggestion_in_the_table_of_services_passes(shared):
+    from handrail_core.guard.programs.services import ROWS
+
+    assert {shared.judge(row.safer).verdict for row in ROWS} == {"pass"}
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "rm notes.md",
+        "rm -rf data .env",
+        "git reset --hard",
+        "git clean -fdx",
+        "git branch -D feature/unpushed",
+        "git stash drop stash@{0}",
+        "rm -r ~/Pictures",
+        "git -C ../dirty-wt checkout .",
+    ],
+)
+def test_the_suggested_command_makes_the_stopped_one_safe(command, shared):
+    (advice,) = re.findall(r"`(.+?)`", shared.judge(command).reason)
+    assert shared.judge(f"{advice} && {command}").verdict == "pass"
+
+
+@pytest.mark.parametrize(
+    ("command", "verdict", "words"),
+    [
+        ("git reset --hard", "ask", "4 edited files: README.md, src/app.py, src/billing.py, …"),
+        ("rm .env", "ask", "1 ignored file that git does not keep: .env"),
+        ("git stash clear", "ask", 'the stash "On main: half-done cart"'),
+        ("git branch -D feature/unpushed", "ask", "1 unpushed commit that only feature/unpushed"),
+        ("rm -rf ~", "deny", "the home folder"),
+        ("rm -rf ~/*", "deny", "the home folder"),
+        ("rm -rf /", "deny", "the home folder"),
+        ("mkfs.ext4 /dev/sdb1", "deny", "erase a disk"),
+        ("some-tool --list | xargs rm", "ask", "not known until it runs"),
+    ],
+)
+def test_the_reason_names_the_loss(command, verdict, words, shared):
+    found = shared.judge(command)
+    assert found.verdict == verdict
+    assert words in found.reason
+
+
+def test_no_part_of_a_command_is_run(shared, home):
+    mark = home / "ran"
+    for command in [
+        f"rm -f $(touch {mark})",
+        f"git -c core.fsmonitor='touch {mark}' clean -fd",
+        f"git diff --name-only --output={mark} | xargs rm",
+        f"find . -name notes.md -exec touch {mark} ';' -delete",
+        f"python3 -c \"open('{mark}', 'w')\"",
+    ]:
+        shared.judge(command)
+    assert not mark.exists()

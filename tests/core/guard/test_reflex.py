@@ -1,0 +1,172 @@
+"""Allow once, rules, the agent's own files and the record."""
+
+import os
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from handrail_core import clock, paths
+from handrail_core.errors import GuardError, SettingsError
+from handrail_core.guard import grants, pause, record, rules, undo
+from handrail_core.hooks.events import Edit
+from handrail_core.settings import file
+
+
+def test_an_agent_that_cannot_ask_is_refused_until_the_user_allows_it_once(shared):
+    refused = shared.before("rm notes.md", can_ask=False)
+    stop = grants.waiting()
+    assert refused.verdict == "deny"
+    assert f"handrail allow {stop.id}" in refused.reason
+    grants.allow(stop.id)
+    assert grants.waiting() is None
+    assert shared.before("rm notes.md results.csv", can_ask=False).verdict == "deny"
+    with ThreadPoolExecutor(4) as pool:
+        tries = list(pool.map(lambda _: shared.before("rm notes.md", can_ask=False), range(4)))
+    assert sorted(decision.verdict for decision in tries) == ["deny", "deny", "deny", "pass"]
+
+
+def test_a_grant_expires(shared, monkeypatch):
+    shared.before("rm notes.md")
+    grants.allow()
+    later = clock.now() + (grants.MINUTES + 1) * clock.MINUTE
+    monkeypatch.setattr(clock, "now", lambda: later)
+    assert shared.before("rm notes.md").verdict == "ask"
+
+
+def test_allowing_nothing_is_an_error():
+    with pytest.raises(GuardError, match="handrail stops"):
+        grants.allow("nothing")
+
+
+def test_pause_and_the_switch_silence_it(shared):
+    pause.pause()
+    assert shared.before("rm notes.md").verdict == "pass"
+    pause.resume()
+    assert shared.before("rm notes.md").verdict == "ask"
+    file.update({"reflexes.guard": False})
+    assert shared.before("rm notes.md").verdict == "pass"
+
+
+def test_an_allow_rule_covers_its_own_command_only(shared):
+    rules.add("allow", "docker compose down -v")
+    rules.add("allow", "rm *.csv")
+    rules.add("allow", "make purge")
+    for command in ("sudo docker compose down -v", "rm results.csv", "make purge"):
+        assert shared.before(command).verdict == "pass"
+    for command in ("docker compose down -v && rm notes.md", "rm results.csv notes.md"):
+        assert shared.before(command).verdict == "ask"
+
+
+def test_no_rule_allows_a_catastrophe_or_switching_off(shared):
+    rules.add("allow", "*")
+    commands = ("rm notes.md", "rm -rf ~", "handrail disconnect")
+    assert [shared.before(command).verdict for command in commands] == ["pass", "deny", "ask"]
+
+
+def test_a_stop_rule_holds_in_its_project_and_ignores_mentions(shared):
+    rules.add("stop", "npm publish", str(shared.clean))
+    assert shared.before("npm publish").verdict == "pass"
+    rules.add("stop", "npm publish", str(shared.dirty))
+    assert "npm publish" in shared.before("cd web && bash -c 'npm publish --tag next'").reason
+    assert shared.before("echo npm publish").verdict == "pass"
+
+
+def test_a_bad_rule_is_refused():
+    with pytest.raises(SettingsError, match="not a folder"):
+        rules.add("stop", "ls", "/no/such/folder")
+    with pytest.raises(SettingsError, match="command"):
+        rules.add("allow", " ")
+    assert rules.listed() == []
+
+
+def test_an_agent_cannot_touch_handrails_files_or_its_own_hook(space):
+    hook = space.home / ".agent" / "settings.json"
+    hook.parent.mkdir()
+    hook.write_text(f'{{"hook": "python {paths.home()}"}}')
+    for path in (paths.settings_file(), paths.home() / "guard/paused-at", hook):
+        for action in (Edit((str(path),)), f"echo 1 >> {path}"):
+            assert "switch off" in space.before(action).reason
+    assert space.before(Edit((str(space.home / ".config/editor/settings.json"),))).verdict == "pass"
+
+
+def test_the_agent_may_delete_its_scratch_file_and_it_can_be_put_back(space):
+    space.agent_writes("scratch.py", "print(1)")
+    assert space.before("rm scratch.py", session="another").verdict == "ask"
+    assert space.before("rm scratch.py notes.md").verdict == "ask"
+    assert space.before("python scratch.py; rm scratch.py").verdict == "pass"
+    (space.dirty / "scratch.py").unlink()
+    undo.undo()
+    assert (space.dirty / "scratch.py").read_text() == "print(1)"
+
+
+def test_the_agent_may_revert_its_own_edit_but_not_the_users(space):
+    space.agent_writes("src/utils.py", "first")
+    space.agent_writes("src/utils.py", "second")
+    space.agent_writes("src/app.py", "on top of the user's edit")
+    assert space.before("git checkout -- src/utils.py").verdict == "pass"
+    assert space.before("git checkout -- src/app.py").verdict == "ask"
+
+
+def test_a_file_that_someone_else_changed_is_no_longer_the_agents(space):
+    space.agent_writes("scratch.py", "agent")
+    (space.dirty / "scratch.py").write_text("human")
+    assert space.before("rm scratch.py").verdict == "ask"
+    space.agent_writes("scratch.py", "human, then agent")
+    assert space.before("rm scratch.py").verdict == "ask"
+
+
+def test_a_wholesale_discard_still_asks(space):
+    space.git("stash", "-qu")
+    space.agent_writes("src/utils.py", "edit")
+    space.agent_writes("scratch.py", "new")
+    commands = ["git reset --hard", "git checkout .", "git clean -f", "rm -r src", "rm *.py"]
+    assert {space.before(command).verdict for command in commands} == {"ask"}
+
+
+def test_a_folder_that_the_agent_made_is_its_own(space):
+    space.agent_writes("trial/one.py", "new")
+    assert space.before("rm -rf trial").verdict == "pass"
+    (space.dirty / "trial/two.py").write_text("human")
+    assert space.before("rm -rf trial").verdict == "ask"
+
+
+@pytest.mark.parametrize(
+    "command", ["npm test > out.txt", "cat > out.txt <<E\nx\nE", "some-tool --output=out.txt"]
+)
+def test_what_the_agents_command_wrote_is_its_own(command, space):
+    for run in ("first", "second"):
+        assert space.before(command).verdict == "pass"
+        (space.dirty / "out.txt").write_text(run)
+        space.after(command, failed=True)
+    assert space.before("rm out.txt").verdict == "pass"
+
+
+def test_an_edit_that_failed_or_was_never_announced_claims_nothing(space):
+    edit = Edit(("later.md",))
+    space.before(edit)
+    (space.dirty / "later.md").write_text("human")
+    space.after(edit, failed=True)
+    space.after(edit)
+    assert space.before("rm later.md").verdict == "ask"
+
+
+def test_the_record_is_scrubbed_private_and_bounded(shared, monkeypatch):
+    monkeypatch.setattr(record, "MOST_KEPT", 3)
+    shared.env["API_KEY"] = "from-the-environment"
+    for _ in range(5):
+        shared.before("PGPASSWORD=hunter2secret dropdb $API_KEY; rm notes.md")
+    del shared.env["API_KEY"]
+    assert len(record.recent(0)) == 3
+    assert record.recent(clock.now() + 1000) == []
+    for path in (paths.home() / "guard").rglob("*"):
+        assert os.name == "nt" or path.stat().st_mode & 0o077 == 0
+        stored = path.read_bytes() if path.is_file() else b""
+        assert b"hunter2secret" not in stored
+        assert b"from-the-environment" not in stored
+
+
+def test_the_verdict_outlives_a_store_that_cannot_be_written(shared):
+    (paths.folder() / "guard").write_text("a file where the folder should be")
+    decision = shared.before("rm notes.md")
+    assert decision.verdict == "ask"
+    assert "no undo" in decision.reason

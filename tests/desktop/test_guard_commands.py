@@ -1,0 +1,109 @@
+"""The guard through the real command line and hook client."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+
+import pytest
+
+from handrail_core import paths
+from handrail_desktop.controls import TrayState
+from handrail_desktop.tray.menu import Row, describe
+from support.guard import Workspace
+
+COMMANDS = {
+    "ls -la": "pass",
+    "rm -rf dist": "pass",
+    "git stash -u && git clean -fd": "pass",
+    "rm notes.md": "ask",
+    "git stash drop": "ask",
+    "python3 scripts/wipe_data.py": "ask",
+    "rm -rf $HOME": "deny",
+}
+
+
+@pytest.fixture
+def space(home):
+    return Workspace(home / "workspace")
+
+
+def test_check_leaves_no_trace(handrail, space):
+    found = handrail.json("check", "rm notes.md", "--cwd", space.dirty)
+    assert (list(found), found["verdict"]) == (["verdict", "reason"], "ask")
+    piped = handrail.run("check", "-", "--cwd", space.clean, input="rm notes.md")
+    assert piped.stdout == "pass\n"
+    assert not (paths.home() / "guard").exists()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "hint"),
+    [
+        (["check", "ls", "--cwd", "/no/such"], "not a folder"),
+        (["undo"], "undo --list"),
+        (["allow"], "handrail stops"),
+        (["rules", "remove", "1"], "handrail rules"),
+    ],
+)
+def test_mistakes_name_a_next_step(arguments, hint, handrail):
+    result = handrail.run(*arguments, check=False)
+    assert result.returncode == 1
+    assert hint in result.stderr
+
+
+def test_the_same_verdicts_with_the_app_stopped_and_running(handrail, space):
+    hook = next(row for row in handrail.json("agents") if row["agent"] == "claude-code")
+
+    def replies():
+        env = os.environ | space.env
+        for command in COMMANDS:
+            payload = json.dumps(space.payload(command))
+            reply = subprocess.check_output(hook["hook_command"], input=payload, env=env, text=True)
+            yield re.sub(r"(undo|allow) \w{8}\b", r"\1 ID", reply)
+
+    stopped = list(replies())
+    handrail.serve()
+    assert list(replies()) == stopped
+    found = [re.search(r'"(ask|deny)"|$', reply)[1] or "pass" for reply in stopped]
+    assert found == list(COMMANDS.values())
+
+
+def test_stop_allow_and_undo(handrail, space):
+    payload, notes = space.payload("rm notes.md"), space.dirty / "notes.md"
+    text = notes.read_text()
+    assert "ask" in handrail.hook("claude-code", payload)
+    (stop,) = handrail.json("stops")
+    assert "rm notes.md" in handrail.run("allow", stop["id"]).stdout
+    assert handrail.hook("claude-code", payload) == ""
+    notes.unlink()
+    assert handrail.json("undo", "--list")[0]["holds"] == [str(notes)]
+    assert "notes.md" in handrail.run("undo").stdout
+    assert notes.read_text() == text
+
+
+def test_rules(handrail, space):
+    handrail.run("rules", "allow", "rm notes.md", "--project", ".", cwd=space.dirty)
+    handrail.run("rules", "stop", "npm publish")
+    assert "everywhere" in handrail.run("rules").stdout
+    assert handrail.json("check", "rm notes.md", cwd=space.dirty)["verdict"] == "pass"
+    handrail.run("rules", "remove", 1)
+    assert handrail.json("rules") == [{"action": "stop", "command": "npm publish", "project": ""}]
+
+
+def test_the_hook_loads_no_heavy_library(handrail, space):
+    handrail.run("check", "ls")  # reads the settings once
+    code = (
+        "import sys; from handrail_core.hooks.dispatch import answer;"
+        "assert answer('claude-code', sys.stdin.buffer.read(), {}); print(*sys.modules)"
+    )
+    payload = json.dumps(space.payload("git reset --hard"))
+    loaded = subprocess.check_output([sys.executable, "-c", code], input=payload, text=True).split()
+    assert not {"pydantic", "peewee", "filelock", "httpx", "litestar"} & set(loaded)
+
+
+def test_the_tray_offers_a_refused_command():
+    state = TrayState("Today: $0", False, None, False)
+    offer = Row("Allow once: rm notes.md && ls", "allow")
+    assert offer not in describe(state, False).rows
+    assert offer in describe(state._replace(refused=("id", "rm notes.md &&\n  ls")), False).rows
