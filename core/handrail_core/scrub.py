@@ -1,18 +1,21 @@
 """Removes secrets from text before it is stored, logged or sent.
 
-A scanner avoids false alarms; this leans the other way. Every pattern starts at a literal and
-scans forward only, so time stays linear in the text.
+A scanner avoids false alarms; this leans the other way. One pass finds every cue word, and a
+pattern is tried only where its cue stands. None may scan far and then fail, so time stays linear.
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from functools import cache
 from typing import NamedTuple
+
+from ahocorasick_rs import BytesAhoCorasick, Implementation
 
 SHORTEST_EXACT_VALUE = 6
 
+_COLOUR_CODE = re.compile(r"\x1b\[[0-?]*+[ -/]*+[@-~]")
 _INVISIBLE = re.compile(
-    r"\x1b\[[0-?]*+[ -/]*+[@-~]"
-    r"|[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\xad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff"
+    r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\xad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff"
     r"\ud800-\udfff\U000e0000-\U000e007f]"
 )
 _PREFIXES = (
@@ -34,14 +37,14 @@ _PLAIN_VALUE = r"(?!(?:true|false|null|none|nil|str|string|int|bool)\b[\s,;)]|[=
 
 class _Shape(NamedTuple):
     label: str
-    hints: tuple[str, ...]  # lower case; the pattern runs only if the text holds one
+    cues: tuple[str, ...]  # in lower case; the pattern is matched from the start of each
     pattern: str  # its group `secret` is replaced
 
 
 _SHAPES = (
     _Shape(
         "private key",
-        ("private key",),
+        ("-----begin ",),
         r"(?s)(?P<secret>-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY.*?(?:-----END [^-]{0,50}-----|\Z))",
     ),
     _Shape("token", ("eyj",), r"(?<![\w-])(?P<secret>eyJ[\w-]{8,}+\.[\w.-]{8,}+)"),
@@ -74,7 +77,7 @@ _SHAPES = (
         r"(?:(?:mysql|mariadb)[^\n|;]{0,200}? -p(?! )|redis-cli[^\n|;]{0,200}? -a "
         rf"|(?:sshpass|login|mongo)[^\n|;]{{0,200}}? -p ){_VALUE}",
     ),
-    _Shape("password", (" -u ", "--user"), rf" (?:-u |--user[ =])[^\s:]{{0,128}}+:(?!//){_VALUE}"),
+    _Shape("password", (" -u ", " --user"), rf" (?:-u |--user[ =])[^\s:]{{0,128}}+:(?!//){_VALUE}"),
     _Shape(
         "secret",
         ("--",),
@@ -89,7 +92,7 @@ _SHAPES = (
     ),
     _Shape(
         "password",
-        ("pass", "api key", "secret is", "token is"),
+        ("password", "passphrase", "passcode", "api key is", "secret is", "token is"),
         r"(?i)\b(?:pass(?:word|phrase|code)(?: (?:for|of|to|on)(?: \S{1,60}){1,5}?)? (?:is|was)"
         r"|(?:api key|secret|token) is(?=:? \S{0,60}\d)|password to)"
         rf":? (?!(?:not|the|an?|in|too|wrong|missing|required|invalid|incorrect)\b){_VALUE}",
@@ -97,17 +100,23 @@ _SHAPES = (
 )
 
 
+_CUES = [(cue, shape) for shape in _SHAPES for cue in shape.cues]
+_FINDER = BytesAhoCorasick([cue.encode() for cue, _ in _CUES], implementation=Implementation.DFA)
+_compiled = cache(re.compile)  # most patterns are never needed, and a hook starts afresh
+
+
 def scrub(text: str, exact: Iterable[str] = ()) -> str:
     """Replace each secret with a placeholder that names its kind. `exact` adds known values."""
-    text = _INVISIBLE.sub("", text)  # first, because a hidden character can split a key
+    text = _INVISIBLE.sub("", _COLOUR_CODE.sub("", text))  # first: one can split a key
     for value in sorted(exact, key=len, reverse=True):
         if len(value) >= SHORTEST_EXACT_VALUE:
             text = text.replace(value, "[redacted key]")
-    lowered = text.lower()
-    for shape in _SHAPES:
-        if any(map(lowered.__contains__, shape.hints)):
-            text = _redact(text, shape)
-    return text
+    pieces, done = [], 0
+    for start, end, label in sorted(_secrets(text)):
+        if start >= done:
+            pieces += [text[done:start], f"[redacted {label}]"]
+        done = max(done, end)
+    return "".join(pieces) + text[done:]
 
 
 def clip(text: str, limit: int) -> str:
@@ -118,9 +127,11 @@ def clip(text: str, limit: int) -> str:
     return f"{text[: limit - 1 - tail]}…{text[len(text) - tail :]}"
 
 
-def _redact(text: str, shape: _Shape) -> str:
-    def placeholder(match: re.Match[str]) -> str:
-        before, after = match.span("secret")
-        return f"{text[match.start() : before]}[redacted {shape.label}]{text[after : match.end()]}"
-
-    return re.sub(shape.pattern, placeholder, text)
+def _secrets(text: str) -> Iterator[tuple[int, int, str]]:
+    lowered = text.encode("ascii", "replace").lower()  # a byte for each character
+    covered: dict[str, int] = {}
+    for index, start, _end in _FINDER.find_matches_as_indexes(lowered, overlapping=True):
+        label, _, pattern = _CUES[index][1]
+        if start >= covered.get(pattern, 0) and (match := _compiled(pattern).match(text, start)):
+            covered[pattern] = match.end()
+            yield *match.span("secret"), label

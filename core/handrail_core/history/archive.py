@@ -1,12 +1,18 @@
-"""Gathers records and writes them to the database in one go. Text is scrubbed on the way in."""
+"""Gathers records and writes them to the database in one go. Text is scrubbed on the way in.
 
-import re
-from collections.abc import Callable, Iterable
+A gigabyte of logs is half a million records, so they are handled a list at a time.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable
 from functools import lru_cache
+from operator import attrgetter
 from typing import Any
 
-from handrail_core.history import days, past_reflections, records, repricing, upserts
+from handrail_core.history import days, past_reflections, records, repricing, screening, upserts
+from handrail_core.history.error_classes import error_class
 from handrail_core.history.prices import PriceTable
+from handrail_core.history.records import TIMES
 from handrail_core.scrub import clip, scrub
 from handrail_core.store.database import db, writing
 from handrail_core.store.tables import identity
@@ -15,17 +21,21 @@ PROMPT_CHARACTERS = 2000
 ANSWER_CHARACTERS = 3000
 SUBJECT_CHARACTERS = 300
 
-_MOST_TOKENS = 1 << 40
 _COPIED = 1 << 62  # added to a claim, so that any original outranks it
-_ERROR_CLASSES = re.compile(
-    r"(?P<edit_miss>to replace not found|could not find (?:the exact|oldstring|edits)"
-    r"|failed to find expected lines|matches of the string|patch verification failed)"
-    r"|(?P<not_found>command not found|is not recognized as|no module named|: not found)"
-    r"|(?P<no_such_path>no such file|does not exist|file not found|enoent)"
-    r"|(?P<denied>permission denied|not permitted|access is denied|eacces)"
-)
+_NO_RESULT = (None, None, None, None)
 
 Row = tuple[Any, ...]
+
+
+class _Identities(dict[str | None, int | None]):
+    """Sessions, tasks and requests are named again and again."""
+
+    def __init__(self, agent: str) -> None:
+        self._agent = agent
+
+    def __missing__(self, key: str | None) -> int | None:
+        found = self[key] = None if key is None else identity(self._agent, key)
+        return found
 
 
 class Batch:
@@ -33,169 +43,131 @@ class Batch:
 
     def __init__(self, prices: PriceTable) -> None:
         self._prices = prices
-        self._agent, self._claim = "", 0
-        self._source = 0  # keeps apart the copies in two logs, whose claims may be equal
-        self._id: Callable[[str], int] = lambda key: identity(self._agent, key)
-        self._adders: dict[type, Callable[[Any], None]] = {
-            records.Session: self._add_session,
-            records.Request: self._add_request,
-            records.Task: self._add_task,
-            records.Progress: self._add_progress,
-            records.ToolCall: self._add_call,
-            records.ToolResult: self._add_result,
-            records.Mark: self._add_mark,
-            records.PlanLimit: self._add_limit,
-            records.PastReflection: self._add_reflection,
-        }
-        self._clear()
+        self._rows: dict[str, list[Row]] = defaultdict(list)
+        self._sessions: dict[int | None, Row] = {}  # all that are named, described or not
+        self.start_source("", 0)
 
     def start_source(self, agent: str, claim: int) -> None:
         """`claim` is when the log was first seen: an original is older than its forks."""
-        self._agent, self._claim, self._source = agent, claim, self._source + 1
-        self._id = lru_cache(256)(lambda key: identity(agent, key))
+        self._agent, self._claims, self._ids = agent, (claim, claim + _COPIED), _Identities(agent)
 
     def add(self, record: records.Record) -> None:
         """Raises `ValueError` for a record that cannot be true."""
-        if isinstance(record, records.Rejected):
-            raise ValueError(record.reason)
-        if getattr(record, "at", records.TIMES.start) not in records.TIMES:
-            raise ValueError("a time before 2000 or after 2199")
-        self._adders[type(record)](record)
+        if reasons := self.extend([record]):
+            raise ValueError(reasons[0])
+
+    def extend(self, found: Iterable[records.Record]) -> list[str]:
+        """Returns a reason for each record that was rejected."""
+        by_type: dict[type, list[Any]] = defaultdict(list)
+        for record in found:
+            by_type[type(record)].append(record)
+        reasons = [rejected.reason for rejected in by_type.pop(records.Rejected, ())]
+        results = by_type.pop(records.ToolResult, [])
+        for kind, group in by_type.items():
+            by_type[kind] = screening.possible(kind, group)
+            reasons += ["an impossible time or count"] * (len(group) - len(by_type[kind]))
+        self._add_sessions(by_type)
+        self._add_requests(by_type[records.Request])
+        self._add_tasks(by_type[records.Task], by_type[records.Progress])
+        self._add_calls(by_type[records.ToolCall], results, by_type[records.Request])
+        self._add_rest(by_type)
+        self._ids.clear()
+        return reasons
 
     def __len__(self) -> int:
-        return len(self._requests) + len(self._calls) + len(self._rows[upserts.MARK])
+        return sum(map(len, self._rows.values()))
 
     def write(self) -> None:
-        cursor_rows: dict[str, Iterable[Row | list[Any]]] = {
-            upserts.SESSION: self._rows.pop(upserts.SESSION) + list(self._sessions.values()),
-            upserts.REQUEST: map(self._request_row, self._requests.values()),
-            upserts.TOOL_CALL: self._calls.values(),
-            **self._rows,
-            upserts.PROGRESS: self._progress.values(),
-            upserts.ANSWERED: (row[:2] for row in self._answers.values()),
-            upserts.ANSWER: (
-                (task, at, clip(scrub(text), ANSWER_CHARACTERS))
-                for task, at, text in self._answers.values()
-            ),
-            upserts.PLAN_LIMIT: self._limits.values(),
-            upserts.LINK_TO_TASK: zip(self._sessions),
-        }
+        self._rows[upserts.SESSION] += self._sessions.values()
+        self._rows[upserts.LINK_TO_TASK] += zip(self._sessions)
         with writing():
             cursor = db.cursor()
-            for statement, rows in cursor_rows.items():
-                cursor.executemany(statement, rows)
+            for statement in (*upserts.IN_ORDER, *past_reflections.STATEMENTS):
+                cursor.executemany(statement, self._rows.pop(statement, ()))
             for session in self._sessions:
-                if cursor.execute(upserts.INHERIT_MODEL, (session,)).rowcount:
+                if cursor.execute(upserts.INHERIT_MODEL, (session,)).rowcount and session:
                     repricing.price_again(self._prices, session)
             days.refresh()
-        self._clear()
+        self._sessions.clear()
 
-    def _clear(self) -> None:
-        plain = (upserts.SESSION, upserts.TASK, upserts.PROMPT, upserts.TOOL_RESULT, upserts.MARK)
-        later = (upserts.CALLER, *past_reflections.STATEMENTS)
-        self._rows: dict[str, list[Row]] = {statement: [] for statement in plain + later}
-        self._sessions: dict[int, Row] = {}  # all that are named, whether or not they are described
-        self._requests: dict[tuple[int, int], tuple[Row, records.Request]] = {}
-        self._calls: dict[tuple[int, int], list[Any]] = {}
-        self._progress: dict[int, Row] = {}
-        self._answers: dict[int, tuple[int, int, str]] = {}
-        self._limits: dict[tuple[str, int], Row] = {}
+    def _add_sessions(self, by_type: dict[type, list[Any]]) -> None:
+        ids, agent = self._ids, self._agent
+        self._rows[upserts.SESSION] += [
+            (ids[row.key], agent, row.key, _subject(row.project), row.at, row.headless)
+            for row in by_type[records.Session]
+        ]
+        for kind in (records.Mark, records.ToolCall, records.Request, records.Task):
+            for key, at in {row.session: row.at for row in reversed(by_type[kind])}.items():
+                self._sessions[ids[key]] = (ids[key], agent, key, "", at, False)
 
-    def _place(self, row: records.Request | records.Task | records.ToolCall | records.Mark) -> Row:
-        """The columns key, session and claim."""
-        session = self._id(row.session)
-        if session not in self._sessions:
-            self._sessions[session] = (session, self._agent, row.session, "", row.at, False)
-        return self._id(row.key), session, self._claim + _COPIED * row.copied
+    def _add_requests(self, requests: list[records.Request]) -> None:
+        ids, claims, cost = self._ids, self._claims, self._prices.cost
+        self._rows[upserts.REQUEST] += [
+            (
+                ids[row.key], ids[row.session], claims[row.copied], ids[row.task], +bool(row.task),
+                row.kind, row.thread, row.at, row.provider, row.model, row.effort, row.tier,
+                row.input, row.output, row.cache_read, row.cache_write, row.cache_write_1h,
+                row.reasoning, +row.final, row.share_of, cost(row),
+            )
+            for row in screening.without_superseded(requests)
+        ]  # fmt: skip
 
-    def _add_session(self, session: records.Session) -> None:
-        row = (self._id(session.key), self._agent, session.key, _subject(session.project))
-        self._rows[upserts.SESSION].append((*row, session.at, session.headless))
+    def _add_tasks(self, tasks: list[records.Task], progress: list[records.Progress]) -> None:
+        ids, claims, rows = self._ids, self._claims, self._rows
+        for task in tasks:
+            key = ids[task.key]
+            rows[upserts.TASK].append((key, ids[task.session], claims[task.copied], task.at))
+            rows[upserts.PROMPT].append((key, clip(scrub(task.prompt), PROMPT_CHARACTERS)))
+        progress.sort(key=attrgetter("at"))
+        for last in {step.task: step for step in progress}.values():
+            rows[upserts.PROGRESS].append((ids[last.task], last.at, last.finished))
+        for last in {step.task: step for step in progress if step.answer.strip()}.values():
+            answer = clip(scrub(last.answer), ANSWER_CHARACTERS)
+            rows[upserts.ANSWERED].append((ids[last.task], last.at))
+            rows[upserts.ANSWER].append((ids[last.task], last.at, answer))
 
-    def _add_request(self, new: records.Request) -> None:
-        counts = (new.input, new.output, new.cache_read, new.cache_write, new.cache_write_1h)
-        if min(counts) < 0 or max(counts) > _MOST_TOKENS or abs(new.reasoning or 0) > _MOST_TOKENS:
-            raise ValueError("an impossible token count")
-        key = (self._id(new.key), self._source)
-        for call in new.calls:
-            self._link_call(self._id(call), key[0])
-        # A response is logged once per block; pricing and writing it once halves the work.
-        if seen := self._requests.get(key):
-            place, old = seen
-            new.at = old.at = min(new.at, old.at)
-            if new.output >= old.output and new.final >= old.final and not new.share_of:
-                self._requests[key] = (place, new)
-                return
-            key = (key[0], -len(self._requests))  # let the statement choose between them
-        task = self._id(new.task) if new.task else None
-        self._requests[key] = ((*self._place(new), task, task is not None), new)
+    def _add_calls(
+        self,
+        calls: list[records.ToolCall],
+        results: list[records.ToolResult],
+        requests: list[records.Request],
+    ) -> None:
+        ids, claims, agent = self._ids, self._claims, self._agent
+        callers = {call: row.key for row in requests if row.calls for call in row.calls}
+        outcomes = {
+            row.call: (1, row.size, row.content, error_class(row.error))
+            if row.failed
+            else (0, row.size, row.content, None)
+            for row in results
+        }
+        self._rows[upserts.TOOL_CALL] += [
+            (
+                identity(agent, row.key), ids[row.session], claims[row.copied], ids[row.task],
+                ids[callers.pop(row.key, row.request)], row.thread, row.at, row.name, row.action,
+                _subject(row.subject), row.arguments, *outcomes.pop(row.key, _NO_RESULT),
+            )
+            for row in calls
+        ]  # fmt: skip
+        # What is left belongs to calls that were read earlier.
+        self._rows[upserts.TOOL_RESULT] += [(ids[key], *rest) for key, rest in outcomes.items()]
+        self._rows[upserts.CALLER] += [(ids[key], ids[caller]) for key, caller in callers.items()]
 
-    def _request_row(self, entry: tuple[Row, records.Request]) -> Row:
-        place, row = entry
-        return (
-            *place,
-            *(row.kind, row.thread, row.at, row.provider, row.model, row.effort, row.tier),
-            *(row.input, row.output, row.cache_read, row.cache_write, row.cache_write_1h),
-            *(row.reasoning, row.final, row.share_of, self._prices.cost(row)),
-        )
-
-    def _add_task(self, task: records.Task) -> None:
-        place = self._place(task)
-        self._rows[upserts.TASK].append((*place, task.at))
-        self._rows[upserts.PROMPT].append((place[0], clip(scrub(task.prompt), PROMPT_CHARACTERS)))
-
-    def _add_progress(self, progress: records.Progress) -> None:
-        task, at = self._id(progress.task), progress.at
-        if task not in self._progress or at >= self._progress[task][1]:
-            self._progress[task] = (task, at, progress.finished)
-        if progress.answer.strip() and (task not in self._answers or at >= self._answers[task][1]):
-            self._answers[task] = (task, at, progress.answer)
-
-    def _add_call(self, call: records.ToolCall) -> None:
-        place = self._place(call)
-        self._calls.setdefault(
-            (place[0], self._source),
-            [
-                *place,
-                self._id(call.task) if call.task else None,
-                self._id(call.request) if call.request else None,
-                *(call.thread, call.at, call.name, call.action, _subject(call.subject)),
-                *(call.arguments, None, None, None, None),
-            ],
-        )
-
-    def _link_call(self, key: int, request: int) -> None:
-        if call := self._calls.get((key, self._source)):
-            call[4] = request
-        else:
-            self._rows[upserts.CALLER].append((key, request))
-
-    def _add_result(self, result: records.ToolResult) -> None:
-        key = self._id(result.call)
-        error = _ERROR_CLASSES.search(result.error[:1000].lower()) if result.failed else None
-        outcome = (result.failed, result.size, result.content, error and error.lastgroup)
-        if call := self._calls.get((key, self._source)):
-            call[-4:] = outcome
-        else:
-            self._rows[upserts.TOOL_RESULT].append((key, *outcome))
-
-    def _add_mark(self, mark: records.Mark) -> None:
-        task = self._id(mark.task) if mark.task else None
-        row = (*self._place(mark), task, mark.thread, mark.at, mark.kind, _subject(mark.name))
-        self._rows[upserts.MARK].append(row)
-
-    def _add_limit(self, limit: records.PlanLimit) -> None:
-        key = (self._agent, limit.window_minutes)
-        if not 0 <= limit.window_minutes < _MOST_TOKENS or not 0 <= limit.used_percent < 1e6:
-            raise ValueError("an impossible plan limit")
-        if key not in self._limits or limit.at > self._limits[key][2]:
-            resets_at = limit.resets_at if (limit.resets_at or 0) in records.TIMES else None
-            self._limits[key] = (*key, limit.at, limit.used_percent, resets_at)
-
-    def _add_reflection(self, reflection: records.PastReflection) -> None:
-        cost = self._prices.cost(reflection.usage) if reflection.usage else None
-        for statement, row in past_reflections.rows(reflection, self._agent, cost):
-            self._rows[statement].append(row)
+    def _add_rest(self, by_type: dict[type, list[Any]]) -> None:
+        ids, rows = self._ids, self._rows
+        for mark in by_type[records.Mark]:
+            place = (ids[mark.key], ids[mark.session], self._claims[mark.copied], ids[mark.task])
+            rows[upserts.MARK].append(
+                (*place, mark.thread, mark.at, mark.kind, _subject(mark.name))
+            )
+        limits = sorted(by_type[records.PlanLimit], key=attrgetter("at"))
+        for window, limit in {limit.window_minutes: limit for limit in limits}.items():
+            resets_at = limit.resets_at if (limit.resets_at or 0) in TIMES else None
+            row = (self._agent, window, limit.at, limit.used_percent, resets_at)
+            rows[upserts.PLAN_LIMIT].append(row)
+        for past in by_type[records.PastReflection]:
+            cost = self._prices.cost(past.usage) if past.usage else None
+            for statement, values in past_reflections.rows(past, self._agent, cost):
+                rows[statement].append(values)
 
 
 def _subject(text: str) -> str:

@@ -1,5 +1,6 @@
 """Imports what is new in the logs. Rows and bookmarks commit together, so a kill is safe."""
 
+import gc
 import os
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -64,7 +65,11 @@ def sync(
         logs = find_logs(places)
         changed = _changed(logs)
         requests, tasks = _row_counts()
-        _Import(prices, on_progress, changed).run()
+        gc.disable()  # rows hold no cycles, and looking for some takes a tenth of the time
+        try:
+            _Import(prices, on_progress, changed).run()
+        finally:
+            gc.enable()
         now_requests, now_tasks = _row_counts()
     new = (now_requests - requests, now_tasks - tasks)
     return Report(len(logs), len(changed), *new, *_problem_counts())
@@ -118,20 +123,17 @@ class _Import:
         )
         bookmark = msgspec.msgpack.decode(saved, type=Bookmark)
         self._batch.start_source(log.agent, claim)
-        add, unreadable = self._batch.add, False
-        for record in _records(log, bookmark):
-            if record is None:
-                saved = msgspec.msgpack.encode(bookmark)
-                self._files[log] = (*name, "", claim, saved, bookmark.rejected, False, problem)
-                self._at_bookmark(min(bookmark.offset, log.size))
-            elif isinstance(record, Exception):
-                unreadable, problem = True, _describe(record)
-            else:
-                try:
-                    add(record)
-                except ValueError as error:
-                    bookmark.rejected += 1
-                    problem = _describe(error)
+        unreadable = False
+        for found in _stretches(log, bookmark):
+            if isinstance(found, Exception):
+                unreadable, problem = True, _describe(getattr(found, "strerror", None) or found)
+                break
+            if reasons := self._batch.extend(found):
+                bookmark.rejected += len(reasons)
+                problem = _describe(reasons[0])
+            saved = msgspec.msgpack.encode(bookmark)
+            self._files[log] = (*name, "", claim, saved, bookmark.rejected, False, problem)
+            self._at_bookmark(min(bookmark.offset, log.size))
         self._files[log] = (*name, log.stamp, claim, saved, bookmark.rejected, unreadable, problem)
 
     def _at_bookmark(self, offset: int) -> None:
@@ -149,11 +151,18 @@ class _Import:
         self._first_commit_at = None
 
 
-def _records(log: Log, bookmark: Bookmark) -> Iterator[Record | Exception | None]:
+def _stretches(log: Log, bookmark: Bookmark) -> Iterator[list[Record] | Exception]:
+    """The records from one bookmark to the next."""
+    found: list[Record] = []
     try:
         if log.problem:
             raise OSError(log.problem)
-        yield from agents.reader(log.agent).read(Path(log.path), bookmark)
+        for record in agents.reader(log.agent).read(Path(log.path), bookmark):
+            if record is None:
+                yield found
+                found = []
+            else:
+                found.append(record)
     except Exception as error:  # whatever is wrong with one log, the others are still read
         yield error
 
@@ -173,5 +182,5 @@ def _problem_counts() -> tuple[int, int]:
     return sum(row.rejected_lines for row in found), sum(row.unreadable for row in found)
 
 
-def _describe(error: Exception) -> str:
-    return clip(scrub(getattr(error, "strerror", None) or str(error) or type(error).__name__), 200)
+def _describe(cause: object) -> str:
+    return clip(scrub(str(cause) or type(cause).__name__), 200)

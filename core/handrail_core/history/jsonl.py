@@ -57,26 +57,30 @@ class LineFormat(Generic[Line, State]):
         if not bookmark.offset:
             bookmark.state, bookmark.rejected = b"", 0
         state = msgspec.msgpack.decode(bookmark.state or b"\x80", type=self._state)
-        offset = bookmark.offset
+        decode, interpret, offset = self._decode, self._interpret, bookmark.offset
+        found: list[Record] = []
         while text := file.readline(_PIECE):
-            size, whole = len(text), text.endswith(b"\n")
-            if not whole and size == _PIECE:
-                text, size, whole = _long_line(file, offset)
+            size = len(text)
+            if size == _PIECE and not text.endswith(b"\n"):
+                text, size = _long_line(file, offset)
             try:
-                yield from self._interpret(parse(self._decode, text), state, path)
+                found += interpret(parse(decode, text), state, path)
             except (ValueError, TypeError, OverflowError, RecursionError) as error:
-                if not whole:
+                if not text.endswith(b"\n"):
                     break  # still being written
-                if not text:
-                    yield Rejected(f"a line at byte {offset} is over {LONGEST_LINE >> 20} MB")
+                if size > LONGEST_LINE:
+                    found.append(
+                        Rejected(f"a line at byte {offset} is over {LONGEST_LINE >> 20} MB")
+                    )
                 elif text.removeprefix(_BOM).strip():
-                    yield Rejected(f"the line at byte {offset}: {error}")
+                    found.append(Rejected(f"the line at byte {offset}: {error}"))
             offset += size
             if offset - bookmark.offset > _BETWEEN_BOOKMARKS:
                 bookmark.offset, bookmark.state = offset, msgspec.msgpack.encode(state)
-                yield None
+                yield from (*found, None)
+                found = []
         bookmark.offset, bookmark.state = offset, msgspec.msgpack.encode(state)
-        yield None
+        yield from (*found, None)
 
 
 def parse(decode: Callable[[bytes], Line], text: bytes) -> Line:
@@ -98,16 +102,15 @@ def milliseconds(timestamp: str) -> int:
     return at
 
 
-def _long_line(file: IO[bytes], start: int) -> tuple[bytes, int, bool]:
-    """Measure the line first, so that one over the limit is never held; it comes back empty."""
+def _long_line(file: IO[bytes], start: int) -> tuple[bytes, int]:
+    """Measures it first, so that a line over the limit is never held. Only its end comes back."""
     size, piece = _PIECE, b""
     while not piece.endswith(b"\n") and (piece := file.readline(_PIECE)):
         size += len(piece)
-    whole = piece.endswith(b"\n")
     if size > LONGEST_LINE:
-        return b"", size, whole
+        return piece[-1:], size
     file.seek(start)
-    return file.read(size), size, whole
+    return file.read(size), size
 
 
 def _tail(file: IO[bytes], offset: int) -> int:

@@ -5,10 +5,11 @@ history. The same key may be given any number of times, in any order, and counts
 Times are milliseconds since 1970, UTC. Text is given raw and whole; the archive scrubs and clips.
 """
 
-import zlib
-from typing import Literal, NamedTuple
+from collections.abc import Callable
+from typing import Any, Literal, NamedTuple
 
 from msgspec import Struct
+from xxhash import xxh32_intdigest
 
 TIMES = range(946_684_800_000, 7_258_118_400_000)  # the years 2000 to 2199
 
@@ -163,4 +164,5 @@ Record = (
     | Rejected
 )
 
-fingerprint = zlib.crc32
+fingerprint: Callable[[Any], int] = xxh32_intdigest
+"""32 bits of anything that holds bytes."""

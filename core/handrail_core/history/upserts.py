@@ -88,3 +88,8 @@ _LAST_MAIN = """FROM request AS main WHERE main.session = request.session AND ma
 INHERIT_MODEL = f"""UPDATE request
     SET (provider, model) = (SELECT provider, model {_LAST_MAIN} ORDER BY main.at DESC LIMIT 1)
     WHERE session = ? AND kind = 'side' AND model = '' AND EXISTS (SELECT 1 {_LAST_MAIN})"""
+
+IN_ORDER = (
+    *(SESSION, REQUEST, TOOL_CALL, TOOL_RESULT, CALLER, TASK, PROMPT, PROGRESS, ANSWERED, ANSWER),
+    *(MARK, PLAN_LIMIT, LINK_TO_TASK),
+)

@@ -1,5 +1,6 @@
 """What a finding is, and which of a model's findings are accepted."""
 
+import copy
 import json
 from collections.abc import Sequence
 from typing import Annotated, Any, Literal, get_args
@@ -14,17 +15,17 @@ MOST_FINDINGS = 3
 
 Category = Literal["prompting", "model", "reasoning", "skills", "tools", "workflow"]
 Confidence = Literal["low", "medium", "high"]
-_TEXTS = ("observation", "evidence", "suggestion", "expected_impact")
+_TEXTS = {"observation": 240, "evidence": 400, "suggestion": 400, "expected_impact": 200}
 
 
 class Finding(BaseModel):
     model_config = ConfigDict(str_strip_whitespace=True, str_min_length=1, frozen=True)
 
     category: Category
-    observation: Annotated[str, Field(max_length=240)]
-    evidence: Annotated[str, Field(max_length=400)]
-    suggestion: Annotated[str, Field(max_length=400)]
-    expected_impact: Annotated[str, Field(max_length=200)]
+    observation: Annotated[str, Field(max_length=_TEXTS["observation"])]
+    evidence: Annotated[str, Field(max_length=_TEXTS["evidence"])]
+    suggestion: Annotated[str, Field(max_length=_TEXTS["suggestion"])]
+    expected_impact: Annotated[str, Field(max_length=_TEXTS["expected_impact"])]
     confidence: Confidence
     source_tasks: Annotated[list[str], Field(min_length=1)]
 
@@ -46,6 +47,21 @@ def wire_schema(task_ids: list[str]) -> dict[str, Any]:
         source_tasks={"type": "array", "items": one_of(task_ids)},
     )
     return record(findings={"type": "array", "items": finding})
+
+
+def with_limits(schema: dict[str, Any]) -> dict[str, Any]:
+    """For a server that enforces them. Without limits, a small model can ramble up to the cap."""
+    limited = copy.deepcopy(schema)
+    findings = limited["properties"]["findings"]
+    fields = findings["items"]["properties"]
+    findings["maxItems"] = MOST_FINDINGS
+    fields["source_tasks"] |= {
+        "minItems": 1,
+        "maxItems": len(fields["source_tasks"]["items"]["enum"]),
+    }
+    for name, length in _TEXTS.items():
+        fields[name] |= {"minLength": 1, "maxLength": length}
+    return limited
 
 
 def accept(reply: str, message: str, secrets: Sequence[str] = ()) -> list[Finding]:

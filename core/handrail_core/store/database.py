@@ -14,6 +14,8 @@ from handrail_core.store.migrations import MIGRATIONS
 
 BUSY_SECONDS = 20
 
+_PRAGMAS = {"synchronous": "normal", "temp_store": "memory"}
+
 db = peewee.SqliteDatabase(None, autoconnect=False)
 
 
@@ -40,7 +42,7 @@ def opened() -> Iterator[None]:
 @contextmanager
 def writing() -> Iterator[None]:
     """One transaction that holds the write lock from its start, so that its reads stay true."""
-    with opened(), db.atomic("IMMEDIATE"):
+    with opened(), db.transaction("IMMEDIATE"):  # when nested it joins; a savepoint is slow
         yield
 
 
@@ -48,7 +50,7 @@ def _connect(path: Path) -> None:
     if not path.exists():
         (paths.folder() / path.name).touch(mode=0o600)  # the WAL files copy this mode
     if db.database != str(path):
-        db.init(str(path), timeout=BUSY_SECONDS, pragmas={"synchronous": "normal"})
+        db.init(str(path), timeout=BUSY_SECONDS, pragmas=_PRAGMAS)
     db.connect()
     if _version(path) < len(MIGRATIONS):
         _migrate(path)

@@ -5,8 +5,6 @@ of the agent's own key. Of several copies of a row, the one with the lowest `cla
 session it belongs to.
 """
 
-from hashlib import blake2b
-
 from peewee import (
     BlobField,
     BooleanField,
@@ -16,14 +14,14 @@ from peewee import (
     Model,
     TextField,
 )
+from xxhash import xxh3_64_intdigest
 
 from handrail_core.store.database import db
 
 
 def identity(agent: str, key: str) -> int:
     """63 bits: ten million rows collide with a chance of 1 in 180,000."""
-    digest = blake2b(f"{agent} {key}".encode(errors="surrogatepass"), digest_size=8).digest()
-    return int.from_bytes(digest) >> 1
+    return xxh3_64_intdigest(f"{agent} {key}".encode(errors="surrogatepass")) >> 1
 
 
 class Table(Model):

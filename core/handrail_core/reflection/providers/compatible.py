@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 import httpx
 from pydantic import BaseModel, Field, ValidationError
 
+from handrail_core.reflection.findings import with_limits
 from handrail_core.reflection.payload import Payload
 from handrail_core.reflection.providers import CallError, Endpoint, Reply, Usage
 from handrail_core.reflection.providers.http import post
@@ -45,6 +46,8 @@ class _Completion(BaseModel):
 async def ask(client: httpx.AsyncClient, endpoint: Endpoint, payload: Payload) -> Reply:
     headers = {"Authorization": f"Bearer {endpoint.key}"} if endpoint.key else {}
     url = f"{endpoint.base_url}/chat/completions"
+    if endpoint.is_local and await _is_llama_cpp(client, endpoint, headers):
+        payload = payload._replace(schema=with_limits(payload.schema))
     try:
         completion = _Completion.model_validate_json(
             await post(client, url, headers, _body(endpoint, payload))
@@ -62,6 +65,16 @@ async def ask(client: httpx.AsyncClient, endpoint: Endpoint, payload: Payload) -
         return Reply(usage=usage, failure=CallError(category))
     # LM Studio can leave a thinking model's JSON in its reasoning: lmstudio-bug-tracker issue 1773.
     return Reply(choice.message.content or choice.message.reasoning_content or "", usage)
+
+
+async def _is_llama_cpp(
+    client: httpx.AsyncClient, endpoint: Endpoint, headers: dict[str, str]
+) -> bool:
+    try:
+        answer = await client.get(f"{endpoint.base_url.removesuffix('/v1')}/props", headers=headers)
+    except httpx.HTTPError:
+        return False
+    return b'"default_generation_settings"' in answer.content
 
 
 def _body(endpoint: Endpoint, payload: Payload) -> dict[str, Any]:
