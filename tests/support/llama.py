@@ -24,6 +24,7 @@ def llama_server(context=8192):
         port = spare.getsockname()[1]
     # One thread: several spin while they wait for each other, and crawl on a busy machine.
     options = f"--alias smol --host 127.0.0.1 --port {port} -c {context} -np 1 -t 1 --jinja"
+    options += " -ctk q8_0 -ctv q8_0"  # writes four times as fast on a CPU, and reads half as fast
     with tempfile.TemporaryDirectory() as folder, Path(folder, "log").open("w+") as log:
         server = subprocess.Popen([SERVER, "-m", MODEL, *options.split()], stdout=log, stderr=log)
         try:
