@@ -7,7 +7,7 @@ import threading
 from collections.abc import Callable
 from typing import Any
 
-from handrail_core import clock, settings
+from handrail_core import clock, connect, settings
 from handrail_core.errors import StoreError
 from handrail_core.guard import grants, pause, snapshots
 from handrail_core.guard import record as stops
@@ -146,6 +146,7 @@ class App:
         stack.callback(self._imports.close)
         stack.callback(self._reflections.close)
         if not self.is_demo:
+            connect.refresh()
             watcher = Watcher(self._imports.only)
             watcher.start()
             stack.callback(watcher.close)

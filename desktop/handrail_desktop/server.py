@@ -14,8 +14,6 @@ from handrail_core import paths
 from handrail_core.files import write_atomically
 from handrail_core.hooks.client import socket_path
 
-KEEP_ALIVE_SECONDS = 600  # a shim keeps its connection between an agent's tool calls
-
 
 @contextmanager
 def serving(app: Litestar, hook_key: bytes) -> Iterator[int]:
@@ -35,7 +33,6 @@ def serving(app: Litestar, hook_key: bytes) -> Iterator[int]:
         lifespan="off",
         proxy_headers=False,
         server_header=False,
-        timeout_keep_alive=KEEP_ALIVE_SECONDS,
         timeout_graceful_shutdown=2,
     )
     server = uvicorn.Server(config)

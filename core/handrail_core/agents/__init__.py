@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol, cast
 from handrail_core.errors import HandrailError
 
 if TYPE_CHECKING:
-    from handrail_core.connect.changes import Change
+    from handrail_core.connect.connector import Connector
     from handrail_core.history.reader import Reader
     from handrail_core.hooks.events import Decision, Event
 
@@ -41,17 +41,11 @@ class Agent(NamedTuple):
 
 
 class Wire(Protocol):
-    def parse(self, payload: Any, env: Mapping[str, str]) -> "Event | None":
-        """None for an event that Handrail has no use for."""
+    def parse(self, payload: Any, env: Mapping[str, str]) -> "list[Event]":
+        """Empty for a payload that Handrail has no use for."""
 
-    def reply(self, event: "Event", decision: "Decision") -> str: ...
-
-
-class Connector(Protocol):
-    def connect(self, folder: Path) -> "list[Change]":
-        """Every file as it should be when connected. Nothing is written."""
-
-    def disconnect(self, folder: Path) -> "list[Change]": ...
+    def reply(self, event: "Event", decision: "Decision") -> str:
+        """A decision other than "no opinion", in the agent's words. Empty if it cannot take it."""
 
 
 def having(part: Part) -> list[Agent]:
@@ -70,8 +64,8 @@ def wire(name: str) -> Wire:
     return cast(Wire, import_module(f"{_package(name)}.wire"))
 
 
-def connector(name: str) -> Connector:
-    return cast(Connector, import_module(f"{_package(name)}.connect"))
+def connector(name: str) -> "Connector":
+    return cast("Connector", import_module(f"{_package(name)}.connect").CONNECTOR)
 
 
 def _package(name: str) -> str:

@@ -1,42 +1,44 @@
 """Connecting agents: which are here, what would change, and making that change."""
 
+import contextlib
 import os
 import shutil
 from pathlib import Path
-from typing import NamedTuple
 
-from handrail_core import agents
+from handrail_core import agents, paths
+from handrail_core.connect import changes, entries
 from handrail_core.connect.changes import Change
 from handrail_core.errors import ConnectError
-from handrail_core.hooks import last_call
-from handrail_core.hooks.command import hook_command
-
-
-class AgentStatus(NamedTuple):
-    agent: str
-    title: str
-    installed: bool
-    connected: bool
-    last_event_at: int | None
-    hook_command: list[str] | None
-
-
-def statuses() -> list[AgentStatus]:
-    return [
-        AgentStatus(
-            agent.name,
-            agent.title,
-            installed=is_installed(agent),
-            connected=bool(plan_disconnect(agent.name)),
-            last_event_at=last_call.read(agent.name),
-            hook_command=hook_command(agent.name),
-        )
-        for agent in agents.having("connect")
-    ]
+from handrail_core.files import write_atomically
 
 
 def is_installed(agent: agents.Agent) -> bool:
-    return _folder(agent).is_dir() or shutil.which(agent.program) is not None
+    return folder(agent).is_dir() or shutil.which(agent.program) is not None
+
+
+def has_traces(agent: agents.Agent) -> bool:
+    """Whether anything of Handrail's is, or may be, in the agent's files."""
+    try:
+        return bool(plan_disconnect(agent.name))
+    except ConnectError:
+        return True
+
+
+def folder(agent: agents.Agent) -> Path:
+    """The tray starts without the shell's variables, so where it was connected is remembered."""
+    home = Path.home()
+    found = agent.folder(home, os.environ).absolute()
+    if found == agent.folder(home, {}) and (noted := changes.read(_note(agent.name))):
+        return Path(noted) if os.path.isdir(noted) else found
+    return found
+
+
+def connected_at(name: str) -> int | None:
+    """When this Handrail connected the agent."""
+    try:
+        return _note(name).stat().st_mtime_ns // 1_000_000
+    except OSError:
+        return None
 
 
 def plan_connect(name: str) -> list[Change]:
@@ -44,19 +46,60 @@ def plan_connect(name: str) -> list[Change]:
     agent = agents.get(name)
     if not is_installed(agent):
         raise ConnectError(
-            f"{agent.title} was not found: there is no {_folder(agent)} and no `{agent.program}` "
+            f"{agent.title} was not found: there is no {folder(agent)} and no `{agent.program}` "
             "on the PATH. Install it and run it once, then connect again."
         )
-    return _pending(agents.connector(name).connect(_folder(agent)))
+    theirs = agents.connector(name).entries(folder(agent))
+    return _pending(_own_files(name) + [step for entry in theirs for step in entries.add(entry)])
 
 
 def plan_disconnect(name: str) -> list[Change]:
-    return _pending(agents.connector(name).disconnect(_folder(agents.get(name))))
+    theirs = agents.connector(name).entries(folder(agents.get(name)))
+    ours = [change._replace(after=None) for change in reversed(_own_files(name))]
+    return _pending([step for entry in theirs for step in entries.remove(entry)] + ours)
 
 
-def _folder(agent: agents.Agent) -> Path:
-    return agent.folder(Path.home(), os.environ)
+def connect(name: str) -> list[Change]:
+    plan, place = plan_connect(name), str(folder(agents.get(name)))
+    changes.apply(plan)
+    if changes.read(_note(name)) != place:
+        paths.folder("connect")
+        write_atomically(_note(name), place)
+    return plan
 
 
-def _pending(changes: list[Change]) -> list[Change]:
-    return [change for change in changes if change.before != change.after]
+def disconnect(name: str) -> list[Change]:
+    plan, place = plan_disconnect(name), folder(agents.get(name))
+    for leftover in agents.connector(name).leftovers(place):
+        shutil.rmtree(leftover, ignore_errors=True)
+    changes.apply(plan)
+    if changes.read(_note(name)) == str(place):
+        _note(name).unlink()
+    return plan
+
+
+def refresh() -> None:
+    """After an upgrade or a move, bring Handrail's own files in agents' folders up to date.
+
+    Users' files are not touched, so no trust is lost. Nor is an agent that was connected under
+    another `HANDRAIL_HOME`. What fails here shows in the agent's status.
+    """
+    for agent in agents.having("connect"):
+        if connected_at(agent.name):
+            with contextlib.suppress(ConnectError):
+                files = _own_files(agent.name)
+                if any(change.before is not None for change in files):
+                    changes.apply(_pending(files))
+
+
+def _own_files(name: str) -> list[Change]:
+    files = agents.connector(name).files(folder(agents.get(name)))
+    return [Change(path, changes.read(path), text) for path, text in files.items()]
+
+
+def _pending(plan: list[Change]) -> list[Change]:
+    return [change for change in plan if change.before != change.after]
+
+
+def _note(name: str) -> Path:
+    return paths.home() / "connect" / f"{name}.folder"

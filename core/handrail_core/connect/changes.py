@@ -3,76 +3,115 @@
 import contextlib
 import difflib
 import json
+import os
+import stat
 from collections.abc import Iterable
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from handrail_core import paths
 from handrail_core.errors import ConnectError
 from handrail_core.files import write_atomically
+from handrail_core.scrub import scrub
+
+LARGEST_FILE = 4 << 20
 
 
 class Change(NamedTuple):
     path: Path
     before: str | None  # None is no file
     after: str | None
+    kind: Literal["ours", "theirs", "backup"] = "ours"
 
-    @classmethod
-    def to(cls, path: Path, after: str | None) -> "Change":
-        try:
-            return cls(path, path.read_bytes().decode(), after)
-        except (FileNotFoundError, NotADirectoryError):
-            return cls(path, None, after)
-        except (OSError, UnicodeDecodeError) as error:
-            raise ConnectError(f"{path} cannot be read: {error}. Check that file.") from error
+    def summary(self) -> str:
+        verb = "Create" if self.before is None else "Remove" if self.after is None else "Edit"
+        return f"{verb} {paths.shorten(self.path)}{' (a backup)' if self.kind == 'backup' else ''}"
 
     def diff(self) -> str:
-        name = paths.shorten(self.path)
-        lines = difflib.unified_diff(
-            (self.before or "").splitlines(),
-            (self.after or "").splitlines(),
-            "(no file)" if self.before is None else name,
-            "(no file)" if self.after is None else name,
-            lineterm="",
-        )
-        return "\n".join(lines)
+        """A config may hold keys, so its lines are scrubbed, and a backup's are left out."""
+        if self.kind == "backup":
+            return ""
+        before, after = (self.before or "").splitlines(), (self.after or "").splitlines()
+        lines = "\n".join(list(difflib.unified_diff(before, after, lineterm="", n=1))[2:])
+        return scrub(lines) if self.kind == "theirs" else lines
+
+
+def read(path: Path) -> str | None:
+    """The file's text exactly, or None if there is no file."""
+    try:
+        if path.stat().st_size > LARGEST_FILE:
+            raise ConnectError(f"{path} is over 4 MB, too large for a config. Check that file.")
+        return path.read_bytes().decode()
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise ConnectError(f"{path}, line {line}: not UTF-8 text. Save it as UTF-8.") from error
+    except OSError as error:
+        raise ConnectError(f"{path} cannot be read: {error.strerror}. Check that file.") from error
 
 
 def apply(changes: Iterable[Change]) -> None:
+    """Make all of the changes, or, if one fails, none."""
+    done: list[Change] = []
     for change in changes:
         try:
-            if change.after is None:
-                change.path.unlink(missing_ok=True)
-                _remove_made_folders(change.path)
-            else:
-                _make_folders(change.path)
-                write_atomically(change.path, change.after)
+            if read(change.path) != change.before:
+                raise OSError(0, "another program has just changed it")
+            _put(change.path, change.after)
+            done.append(change)
         except OSError as error:
+            for earlier in reversed(done):
+                with contextlib.suppress(OSError):
+                    _put(earlier.path, earlier.before)
             raise ConnectError(
                 f"{change.path} cannot be changed: {error.strerror}. Fix that and try again."
             ) from error
+
+
+def _put(path: Path, text: str | None) -> None:
+    if text is None:
+        path.resolve().unlink(missing_ok=True)  # a link of the user's stays
+        _remove_made_folders(path)
+    elif path.exists():
+        if not os.access(path, os.W_OK):  # replacing the file would get round that
+            raise OSError(0, "it is read-only")
+        mode = stat.S_IMODE(path.stat().st_mode)
+        write_atomically(path, text, mode)
+        path.chmod(mode)  # the umask may have taken bits away
+    else:
+        _make_folders(path)
+        write_atomically(path, text)
 
 
 def _make_folders(file: Path) -> None:
     """Folders made for our files are noted, so that disconnecting removes those and no others."""
     if missing := [str(folder) for folder in file.parents if not folder.exists()]:
         write_atomically(_note(), json.dumps(sorted({*_made_folders(), *missing})))
-        file.parent.mkdir(parents=True)
+        file.parent.mkdir(parents=True, exist_ok=True)
 
 
 def _remove_made_folders(file: Path) -> None:
-    made = _made_folders()
+    made = set(_made_folders())
     with contextlib.suppress(OSError):  # one that now holds someone else's files stays
         for folder in file.parents:
-            if str(folder) not in made:
+            if str(folder) not in made and not _inside_ours(folder):
                 break
             folder.rmdir()
-            made.remove(str(folder))
-    write_atomically(_note(), json.dumps(made))
+            made.discard(str(folder))
+    write_atomically(_note(), json.dumps(sorted(made)))
+
+
+def _inside_ours(folder: Path) -> bool:
+    """Needs no note, which may have gone with Handrail's own folder."""
+    return "handrail" in folder.parts[-3:] and not Path.home().is_relative_to(folder)
 
 
 def _made_folders() -> list[str]:
-    return list(json.loads(_note().read_bytes())) if _note().exists() else []
+    try:
+        return list(json.loads(_note().read_bytes()))
+    except (OSError, ValueError):
+        return []
 
 
 def _note() -> Path:

@@ -2,12 +2,19 @@
 
 It forwards stdin to the app unparsed and prints the reply. Starting Python is nearly all of its
 time, so the way to the app imports built-in modules only. Whatever happens, it exits with 0.
+A Python shim gets a copy of this file as its transport.
 """
 
 import _socket
 import sys
 
-REPLY_SECONDS = 1.5
+if sys.platform == "win32":
+    import nt as _os
+else:
+    import posix as _os  # loaded already, which `os` is not
+
+REPLY_SECONDS = 1.2  # past the guard's own deadline, with time left to decide here within 2 s
+PROBE_SECONDS = 0.1
 CONNECT_SECONDS = 0.1  # Windows retries a refused loopback connection instead of failing
 LONGEST_SOCKET_PATH = 100
 
@@ -33,13 +40,32 @@ def socket_path(home: str) -> str | None:
     return path
 
 
+def stalled_path(home: str) -> str:
+    """A file that exists from when the app misses a deadline until it answers again."""
+    return f"{home}/run/stalled"
+
+
 def sign(key: bytes, purpose: bytes, message: bytes) -> str:
+    """The key is a prefix, which is sound for BLAKE2: JavaScript runtimes lack its keyed mode."""
     from _blake2 import blake2b  # hashlib takes longer to import than the whole call
 
-    return blake2b(message, key=key, person=purpose, digest_size=32).hexdigest()
+    return blake2b(b"\0".join((key, purpose, message))).hexdigest()
 
 
 def ask_app(home: str, agent: str, payload: bytes) -> bytes:
+    """A frozen app is waited for once. From then on it must first answer an empty call quickly."""
+    stalled = stalled_path(home)
+    try:
+        if _os.access(stalled, _os.F_OK):
+            _call(home, agent, b"", PROBE_SECONDS)
+            _os.unlink(stalled)
+        return _call(home, agent, payload, REPLY_SECONDS)
+    except _socket.timeout:
+        _os.close(_os.open(stalled, _os.O_CREAT | _os.O_WRONLY, 0o600))
+        raise
+
+
+def _call(home: str, agent: str, payload: bytes, seconds: float) -> bytes:
     """The body is the agent's environment, as NUL-separated NAME=value pairs, then its payload."""
     environment = _environment()
     body = environment + payload
@@ -48,24 +74,24 @@ def ask_app(home: str, agent: str, payload: bytes) -> bytes:
     connection = _socket.socket(_socket.AF_UNIX if path else _socket.AF_INET)
     try:
         if path:
-            connection.settimeout(REPLY_SECONDS)
+            connection.settimeout(seconds)
             connection.connect(path)
         else:
-            headers += _meet_over_tcp(connection, home, body)
+            headers += _meet_over_tcp(connection, home, body, seconds)
         return _post(connection, f"/hook/{agent}", headers, body)
     finally:
         connection.close()
 
 
-def _meet_over_tcp(connection: _socket.socket, home: str, body: bytes) -> str:
+def _meet_over_tcp(connection: _socket.socket, home: str, body: bytes, seconds: float) -> str:
     """Anyone may hold a dead app's port, so the listener proves itself before it sees anything."""
     with open(f"{home}/run/hook.tcp", "rb") as file:
         port, key = file.read().split()
     connection.settimeout(CONNECT_SECONDS)
     connection.connect(("127.0.0.1", int(port)))
     connection.setsockopt(_socket.IPPROTO_TCP, _socket.TCP_NODELAY, 1)
-    connection.settimeout(REPLY_SECONDS)
-    nonce = __import__("nt" if sys.platform == "win32" else "posix").urandom(16).hex()
+    connection.settimeout(seconds)
+    nonce = _os.urandom(16).hex()
     proof = _post(connection, "/hook-challenge", "", nonce.encode())
     if proof.decode() != sign(key, b"listener", nonce.encode()):
         raise ConnectionError("the listener is not Handrail")
@@ -90,12 +116,8 @@ def _post(connection: _socket.socket, target: str, headers: str, body: bytes) ->
 
 def _environment() -> bytes:
     if sys.platform == "win32":
-        import nt
-
-        return _encode("\0".join(f"{name}={value}" for name, value in nt.environ.items()))
-    import posix
-
-    return b"\0".join(name + b"=" + value for name, value in posix.environ.items())
+        return _encode("\0".join(f"{name}={value}" for name, value in _os.environ.items()))
+    return b"\0".join(name + b"=" + value for name, value in _os.environ.items())
 
 
 def _encode(text: str) -> bytes:

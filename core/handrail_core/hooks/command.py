@@ -1,4 +1,4 @@
-"""The command line that starts the hook client."""
+"""The command lines by which an agent reaches Handrail."""
 
 import sys
 from pathlib import Path
@@ -14,4 +14,14 @@ _START = (
 
 def hook_command(agent: str) -> list[str]:
     root = Path(handrail_core.__file__).parent.parent
-    return [sys.executable, "-I", "-S", "-c", _START, str(root), str(paths.home()), agent]
+    return [_python(), "-I", "-S", "-c", _START, str(root), str(paths.home()), agent]
+
+
+def slash_command() -> list[str]:
+    """Runs what the user typed in an agent. It is the command line, and no power of the hook's."""
+    return [_python(), "-I", "-m", "handrail_desktop", "slash", "--home", str(paths.home())]
+
+
+def _python() -> str:
+    """The tray may run under Windows' pythonw, which has no stdout to answer on."""
+    return sys.executable.replace("pythonw.exe", "python.exe")

@@ -9,11 +9,17 @@ from handrail_core.hooks.events import NO_OPINION, AfterTool, BeforeTool, Decisi
 
 
 def answer(agent: str, payload: bytes, env: Mapping[str, str]) -> bytes:
-    """Empty means no opinion."""
+    """Empty means no opinion, which is also the answer to a payload that cannot be understood."""
     wire = agents.wire(agent)
-    event = wire.parse(json.loads(payload.decode("utf-8-sig", "replace")), env)
+    try:
+        events = wire.parse(json.loads(payload.decode("utf-8-sig", "replace")), env)
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        return b""
     last_call.note(agent)
-    return wire.reply(event, decide(event)).encode() if event else b""
+    for event in events:
+        if (decision := decide(event)) != NO_OPINION:
+            return wire.reply(event, decision).encode()
+    return b""
 
 
 def decide(event: Event) -> Decision:

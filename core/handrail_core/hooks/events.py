@@ -60,6 +60,8 @@ class BeforeTool(Event):
 
 @dataclass(frozen=True)
 class AfterTool(Event):
+    """A call that is known never to have run has no actions."""
+
     call: ToolCall
     output: str
     failed: bool
@@ -68,6 +70,11 @@ class AfterTool(Event):
 @dataclass(frozen=True)
 class Compaction(Event):
     automatic: bool
+
+
+@dataclass(frozen=True)
+class ModelRequest(Event):
+    model: str
 
 
 @dataclass(frozen=True)

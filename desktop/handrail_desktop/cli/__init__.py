@@ -21,6 +21,7 @@ _COMMANDS = {
     "connect": "agents:connect_command",
     "disconnect": "agents:disconnect_command",
     "agents": "agents:agents_command",
+    "slash": "slash:slash_command",
     "check": "guard:check",
     "stops": "guard:stops",
     "allow": "guard:allow",

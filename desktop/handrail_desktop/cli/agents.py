@@ -1,9 +1,12 @@
 """`connect`, `disconnect` and `agents`."""
 
+from collections.abc import Callable, Sequence
+
 import click
 
 from handrail_core import agents, connect
-from handrail_core.connect import changes
+from handrail_core.connect import status
+from handrail_core.connect.changes import Change
 from handrail_core.errors import ConnectError
 from handrail_desktop.cli.output import iso, json_option, local, print_json, print_table
 
@@ -16,10 +19,10 @@ _dry_run = click.option("--dry-run", is_flag=True, help="Show the change and mak
 @_dry_run
 def connect_command(names: tuple[str, ...], dry_run: bool) -> None:
     """Install the hook in these agents, or in every agent found."""
-    chosen = names or [status.agent for status in connect.statuses() if status.installed]
+    chosen = names or [one.name for one in agents.having("connect") if connect.is_installed(one)]
     if not chosen:
         raise ConnectError("No agent was found. Install one and run it once, then connect again.")
-    _carry_out({name: connect.plan_connect(name) for name in chosen}, "connected", dry_run)
+    _carry_out(chosen, connect.plan_connect if dry_run else connect.connect, "connected", dry_run)
 
 
 @click.command("disconnect")
@@ -27,19 +30,20 @@ def connect_command(names: tuple[str, ...], dry_run: bool) -> None:
 @_dry_run
 def disconnect_command(names: tuple[str, ...], dry_run: bool) -> None:
     """Remove the hook from these agents, or from all."""
-    chosen = names or [status.agent for status in connect.statuses() if status.connected]
+    chosen = names or [one.name for one in agents.having("connect") if connect.has_traces(one)]
     if not chosen:
         click.echo("No agent is connected.")
-    _carry_out({name: connect.plan_disconnect(name) for name in chosen}, "disconnected", dry_run)
+    step = connect.plan_disconnect if dry_run else connect.disconnect
+    _carry_out(chosen, step, "disconnected", dry_run)
 
 
 @click.command("agents")
 @json_option
 def agents_command(as_json: bool) -> None:
     """Show which agents are here, which are connected and when each last called."""
-    statuses = connect.statuses()
+    statuses = status.statuses()
     if as_json:
-        print_json([row._asdict() | {"last_event_at": iso(row.last_event_at)} for row in statuses])
+        print_json([row.as_json() | {"last_event_at": iso(row.last_event_at)} for row in statuses])
         return
     answer = {True: "yes", False: "no"}
     print_table(
@@ -49,15 +53,35 @@ def agents_command(as_json: bool) -> None:
             for row in statuses
         ),
     )
+    for row in statuses:
+        _advise(row)
 
 
-def _carry_out(plans: dict[str, list[changes.Change]], outcome: str, dry_run: bool) -> None:
-    for name, plan in plans.items():
-        title = agents.get(name).title
+def _carry_out(
+    names: Sequence[str], step: Callable[[str], list[Change]], outcome: str, dry_run: bool
+) -> None:
+    """One agent's failure does not hold up the others."""
+    failures = []
+    for agent in [agents.get(name) for name in dict.fromkeys(names)]:
+        try:
+            plan = step(agent.name)
+        except ConnectError as error:
+            failures.append(str(error))
+            continue
         for change in plan:
-            click.echo(change.diff())
+            click.echo(change.summary())
+            if (dry_run or change.kind == "theirs") and (diff := change.diff()):
+                click.echo(diff)
         if not plan:
-            click.echo(f"{title} is already {outcome}.")
+            click.echo(f"{agent.title} is already {outcome}.")
         elif not dry_run:
-            changes.apply(plan)
-            click.echo(f"{title} is {outcome}. Sessions that are open now need a restart.")
+            click.echo(f"{agent.title} is {outcome}. Sessions that are open now need a restart.")
+        if outcome == "connected" and not dry_run:
+            _advise(status.status(agent.name))
+    if failures:
+        raise ConnectError("\n".join(failures))
+
+
+def _advise(row: status.AgentStatus) -> None:
+    for line in filter(None, (row.problem, *row.notices)):
+        click.echo(f"{row.title}: {line}")

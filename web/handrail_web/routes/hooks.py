@@ -2,13 +2,15 @@
 
 import asyncio
 import logging
+import os
 from typing import Any
 
 from litestar import Request, post
-from litestar.exceptions import NotAuthorizedException
+from litestar.exceptions import HTTPException, NotAuthorizedException
 
+from handrail_core import paths
 from handrail_core.hooks import dispatch
-from handrail_core.hooks.client import sign
+from handrail_core.hooks.client import sign, stalled_path
 from handrail_web.access import same
 
 log = logging.getLogger(__name__)
@@ -24,6 +26,9 @@ async def hook(request: AnyRequest) -> bytes:
     _check_caller(request, body)
     request.app.state.hook_calls += 1
     agent, split = request.path_params["agent"], request.headers.get("environment-length", "0")
+    if str(len(body)) != split and os.path.exists(stalled_path(str(paths.home()))):
+        # It waited while the app was frozen. Its caller has decided alone, and recorded that.
+        raise HTTPException("This call came too late.", status_code=409)
     return await asyncio.to_thread(_answer, agent, body, split)
 
 

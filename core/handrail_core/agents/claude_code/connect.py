@@ -1,34 +1,60 @@
 """Connects as a plugin dropped into the skills folder, so no file of the user's is edited."""
 
-import json
 from pathlib import Path
 
+from handrail_core.agents import installed
 from handrail_core.agents.claude_code import AGENT
-from handrail_core.agents.claude_code.wire import HOOKS
-from handrail_core.connect.changes import Change
-from handrail_core.hooks.command import hook_command
+from handrail_core.agents.claude_code.wire import TOOLS
+from handrail_core.agents.command_hooks import group
+from handrail_core.connect import overlap, slash
+from handrail_core.connect.connector import Capabilities, Connector
+from handrail_core.hooks.command import hook_command, slash_command
 
-TIMEOUT_SECONDS = 10  # Claude Code would wait 600
 
-
-def connect(folder: Path) -> list[Change]:
+def _files(folder: Path) -> dict[Path, str]:
     plugin = folder / "skills" / "handrail"
-    program, *arguments = hook_command(AGENT.name)
-    hook = {"type": "command", "command": program, "args": arguments, "timeout": TIMEOUT_SECONDS}
-    hooks = {
-        event: [({"matcher": tools} if tools else {}) | {"hooks": [hook]}]
-        for event, tools in HOOKS.items()
+    manifest = {"name": "handrail", "description": installed.DESCRIPTION}
+    return {
+        **installed.command_files(plugin, "skills/{}/SKILL.md"),  # commands/ would need a prefix
+        plugin / "hooks" / "hooks.json": installed.as_json({"hooks": _hooks()}),
+        plugin / ".claude-plugin" / "plugin.json": installed.as_json(manifest),
     }
-    manifest = {"name": "handrail", "description": "Stops commands that would lose work."}
-    return [
-        Change.to(plugin / "hooks" / "hooks.json", _json({"hooks": hooks})),
-        Change.to(plugin / ".claude-plugin" / "plugin.json", _json(manifest)),
-    ]
 
 
-def disconnect(folder: Path) -> list[Change]:
-    return [Change.to(change.path, None) for change in reversed(connect(folder))]
+def _hooks() -> dict[str, object]:
+    hook = _run(hook_command(AGENT.name), installed.TIMEOUT_SECONDS)
+    typed = _run([*slash_command(), "--hook"], installed.SLASH_SECONDS)
+    return {
+        "SessionStart": [group(hook, None)],
+        "UserPromptSubmit": [group(hook, None)],
+        "UserPromptExpansion": [group(typed, f"^handrail:({'|'.join(slash.COMMANDS)})$")],
+        "PreToolUse": [group(hook, TOOLS)],
+        "PostToolUse": [group(hook, TOOLS)],
+        "PostToolUseFailure": [group(hook, TOOLS)],
+        "PostToolBatch": [group(hook | {"async": True}, None)],
+        "PreCompact": [group(hook, None)],
+        "Stop": [group(hook, None)],
+    }
 
 
-def _json(value: object) -> str:
-    return json.dumps(value, indent=2, ensure_ascii=False) + "\n"
+def _run(command: list[str], seconds: int) -> dict[str, object]:
+    """With `args`, the program starts with no shell."""
+    return {"type": "command", "command": command[0], "args": command[1:], "timeout": seconds}
+
+
+CONNECTOR = Connector(
+    Capabilities(
+        shim=False,
+        asks="When interactive",
+        sees_failures=True,
+        sees_compaction=True,
+        commands=True,
+        tested_with="2.1.358",
+    ),
+    _files,
+    leftovers=lambda folder: [folder / "plugins" / "data" / "handrail-skills-dir"],
+    obstacle=lambda folder: installed.hooks_switched_off(folder / "settings.json"),
+    overlaps=lambda folder: overlap.notices(
+        "agent-reflex", [folder / "plugins" / "agent-reflex"], [folder / "settings.json"]
+    ),
+)

@@ -4,72 +4,62 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
+from handrail_core.agents import command_hooks, payloads
 from handrail_core.agents.claude_code import AGENT
 from handrail_core.hooks import events
 
-# Each hook that is installed, with the tools that it is for.
-HOOKS = {
-    "SessionStart": None,
-    "UserPromptSubmit": None,
-    "PreToolUse": "Bash|PowerShell|Monitor|Write|Edit|MultiEdit|NotebookEdit",
-    "PostToolUse": "Bash|PowerShell|Write|Edit|MultiEdit|NotebookEdit",
-    "PostToolUseFailure": "Bash|PowerShell",
-    "PreCompact": None,
-    "Stop": None,
-}
+TOOLS = "Bash|PowerShell|Monitor|Write|Edit|MultiEdit|NotebookEdit"
+
+reply = command_hooks.reply
 
 
-def parse(payload: Any, env: Mapping[str, str]) -> events.Event | None:
-    origin = events.Origin(
-        AGENT.name, payload.get("session_id", ""), payload["cwd"], payload.get("agent_id")
-    )
+def parse(payload: Any, env: Mapping[str, str]) -> list[events.Event]:
+    origin = command_hooks.origin(AGENT.name, payload, env)
     match payload["hook_event_name"]:
-        case "SessionStart":
-            return events.SessionStart(origin, env, payload.get("source", "startup"))
         case "UserPromptSubmit":
             text = payload["prompt"]
-            return events.Prompt(origin, env, text, not text.startswith("<task-notification>"))
+            return [events.Prompt(origin, env, text, not text.startswith("<task-notification>"))]
         case "PreToolUse":
-            return events.BeforeTool(origin, env, _call(payload), can_ask=True)
+            return [events.BeforeTool(origin, env, _call(payload), _can_ask(env))]
         case "PostToolUse":
-            output = json.dumps(payload.get("tool_response"))
-            return events.AfterTool(origin, env, _call(payload), output, failed=False)
+            output = _output(payload.get("tool_response"))
+            return [events.AfterTool(origin, env, _call(payload), output, failed=False)]
         case "PostToolUseFailure":
-            output = payload.get("error", "")
-            return events.AfterTool(origin, env, _call(payload), output, failed=True)
-        case "PreCompact":
-            return events.Compaction(origin, env, automatic=payload.get("trigger") == "auto")
-        case "Stop":
-            return events.TurnEnd(origin, env, payload.get("last_assistant_message") or "")
-    return None
+            output = payloads.text(payload.get("error"))
+            return [events.AfterTool(origin, env, _call(payload), output, failed=True)]
+        case "PostToolBatch":  # the only hook to see a call that was refused for its arguments
+            return [
+                events.AfterTool(origin, env, _call(row)._replace(actions=()), output, failed=True)
+                for row in payload["tool_calls"]
+                if (output := _output(row.get("tool_response"))).startswith("<tool_use_error>")
+            ]
+    return command_hooks.session_events(payload, origin, env)
 
 
-def reply(event: events.Event, decision: events.Decision) -> str:
-    if decision.verdict == "pass" or not isinstance(event, events.BeforeTool):
-        return ""
-    output = {
-        "hookEventName": "PreToolUse",
-        "permissionDecision": decision.verdict,
-        "permissionDecisionReason": decision.reason,
-    }
-    return json.dumps({"hookSpecificOutput": output})
+def _can_ask(env: Mapping[str, str]) -> bool:
+    """The dialog shows in every mode, dontAsk and bypassPermissions too, but never under -p."""
+    return env.get("CLAUDE_CODE_ENTRYPOINT") != "sdk-cli"
+
+
+def _output(response: Any) -> str:
+    match response:
+        case str():
+            return response
+        case {"stdout": str(stdout), "stderr": str(stderr)}:
+            return stdout + stderr
+    return json.dumps(response)
 
 
 def _call(payload: Any) -> events.ToolCall:
-    name, arguments = payload["tool_name"], payload["tool_input"]
-    return events.ToolCall(
-        payload.get("tool_use_id", ""), name, arguments, _actions(name, arguments)
-    )
+    return command_hooks.call(payload, _actions)
 
 
-def _actions(name: str, arguments: Any) -> tuple[events.Shell | events.Edit, ...]:
+def _actions(name: str, arguments: Mapping[str, Any]) -> payloads.Actions:
     match name, arguments:
         case "Bash" | "Monitor", {"command": str(command)}:
             return (events.Shell(command),)
         case "PowerShell", {"command": str(command)}:
             return (events.Shell(command, "powershell"),)
-        case "Write" | "Edit" | "MultiEdit", {"file_path": str(path)}:
-            return (events.Edit((path,)),)
-        case "NotebookEdit", {"notebook_path": str(path)}:
-            return (events.Edit((path,)),)
+        case "Write" | "Edit" | "MultiEdit" | "NotebookEdit", _:
+            return payloads.edit(arguments.get("file_path"), arguments.get("notebook_path"))
     return ()

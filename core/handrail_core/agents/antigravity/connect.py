@@ -1,0 +1,64 @@
+"""Connects as one named entry in the global hooks.json, which starts a launcher beside it."""
+
+import sys
+from functools import partial
+from pathlib import Path
+
+from handrail_core.agents import installed
+from handrail_core.agents.antigravity import AGENT
+from handrail_core.agents.antigravity.wire import TOOLS
+from handrail_core.agents.command_hooks import group
+from handrail_core.connect import json_text, launcher, overlap
+from handrail_core.connect.connector import Capabilities, Connector, Entry
+from handrail_core.hooks.command import hook_command
+
+_KEY = "handrail"
+
+
+def _config(folder: Path) -> Path:
+    return folder.parent / "config"
+
+
+def _script(folder: Path) -> Path:
+    return launcher.path(_config(folder) / "handrail")
+
+
+def _hook(script: Path, event: str) -> dict[str, object]:
+    if sys.platform == "win32":  # quotes break its `cmd /c`; hooks start beside hooks.json
+        command = rf"(if exist handrail\{script.name} call handrail\{script.name} {event}) & exit 0"
+    else:
+        command = launcher.call(script, event)
+    return {"type": "command", "command": command, "timeout": installed.TIMEOUT_SECONDS}
+
+
+def _add(script: Path, text: str) -> str:
+    """Tool events take groups and the others a flat list. The wrong shape can void the file."""
+    wanted = {
+        **{event: [group(_hook(script, event), TOOLS)] for event in ("PreToolUse", "PostToolUse")},
+        **{event: [_hook(script, event)] for event in ("PreInvocation", "Stop")},
+    }
+    present = json_text.get(text, (), dict)
+    if _KEY not in present:
+        return json_text.append(text, (), wanted, _KEY)
+    return text if present[_KEY] == wanted else json_text.replace(text, (_KEY,), wanted)
+
+
+def _remove(text: str) -> str:
+    return json_text.remove(text, (_KEY,)) if _KEY in json_text.get(text, (), dict) else text
+
+
+CONNECTOR = Connector(
+    Capabilities(
+        shim=False,
+        asks="When interactive",
+        sees_failures=False,
+        sees_compaction=False,
+        commands=False,
+        tested_with=None,
+    ),
+    lambda folder: {_script(folder): launcher.script(hook_command(AGENT.name))},
+    lambda folder: [Entry(_config(folder) / "hooks.json", partial(_add, _script(folder)), _remove)],
+    overlaps=lambda folder: overlap.notices(
+        "agent-reflex", [_config(folder) / "plugins" / "agent-reflex"]
+    ),
+)

@@ -1,0 +1,76 @@
+"""Antigravity's hook payloads and replies, from its changelog up to 1.5.4 and users' reports.
+
+It denies a call for any output that it cannot read, `{}` included, and for any exit code but 0.
+"""
+
+import json
+import sys
+from collections.abc import Mapping
+from typing import Any
+
+from handrail_core.agents import payloads
+from handrail_core.agents.antigravity import AGENT
+from handrail_core.hooks import events
+
+_EDITS = (
+    "write_file",
+    "edit_file",
+    "write_to_file",
+    "replace_file_content",
+    "multi_replace_file_content",
+)
+TOOLS = "|".join(("run_command", "send_command_input", *_EDITS))
+
+
+def parse(payload: Any, env: Mapping[str, str]) -> list[events.Event]:
+    cwd = payload.get("cwd") or next(iter(payload.get("workspacePaths") or ()), None)
+    origin = payloads.origin(AGENT.name, payload.get("conversationId"), cwd, env)
+    match _event_name(payload, env):
+        case "PreToolUse":
+            return [events.BeforeTool(origin, env, _call(payload), can_ask=True)]
+        case "PostToolUse":
+            error = payloads.text(payload.get("error"))
+            return [events.AfterTool(origin, env, _call(payload), error, failed=bool(error))]
+        case "PreInvocation":
+            request = events.ModelRequest(origin, env, payloads.text(payload.get("modelName")))
+            typed = payloads.string(payload.get("lastUserInput"))
+            if typed and payload.get("invocationNum") == 0:
+                return [events.Prompt(origin, env, typed, human=True), request]
+            return [request]
+        case "Stop":
+            return [events.TurnEnd(origin, env, answer="")]
+    return []
+
+
+def reply(event: events.Event, decision: events.Decision) -> str:
+    if decision.verdict == "pass" or not isinstance(event, events.BeforeTool):
+        return ""
+    verdict = "force_ask" if decision.verdict == "ask" else "deny"  # plain "ask" may not prompt
+    return json.dumps({"decision": verdict, "reason": decision.reason})
+
+
+def _event_name(payload: Any, env: Mapping[str, str]) -> object:
+    """Before 1.5.4 a payload does not name its event, so the launcher passes the name on."""
+    guess = "PreToolUse" if "toolCall" in payload else None
+    return payload.get("hookEventName") or env.get("HANDRAIL_EVENT") or guess
+
+
+def _call(payload: Any) -> events.ToolCall:
+    call = payload["toolCall"]
+    name, arguments = call["name"], payloads.arguments(call.get("args"))
+    call_id = str(call.get("id") or payload.get("stepIdx", ""))
+    return events.ToolCall(call_id, name, arguments, _actions(name, arguments))
+
+
+def _actions(name: str, arguments: Mapping[str, Any]) -> payloads.Actions:
+    match name, arguments:
+        case ("run_command", {"CommandLine": str(command)}) | (
+            "send_command_input",
+            {"Input": str(command)},
+        ):
+            folder = payloads.string(arguments.get("Cwd"))
+            windows = sys.platform == "win32"
+            return (events.Shell(command, "powershell" if windows else "bash", folder),)
+        case _ if name in _EDITS:
+            return payloads.edit(arguments.get("TargetFile"), arguments.get("Path"))
+    return ()

@@ -1,0 +1,103 @@
+"""Codex skips a hook, without a word, until the user trusts it. Handrail never grants that."""
+
+import hashlib
+import json
+import re
+import tomllib
+from pathlib import Path
+from typing import Any
+
+from handrail_core import paths
+from handrail_core.agents.codex import AGENT, hooks_file
+from handrail_core.connect.changes import read
+from handrail_core.connect.connector import Unparsable
+from handrail_core.hooks import last_call
+
+# One record, as Codex writes it. The key is `<hooks.json>:<event>:<entry>:<hook>`.
+_RECORD = re.compile(
+    r"""(?P<gap>^\r?\n)?^\[hooks\.state\.(?P<key>(["']).*:(?P<entry>\d+):\d+\3)\][^\n]*\n?"""
+    r"(?:(?:trusted_\w+|enabled) *=[^\n]*\n?)*",
+    re.MULTILINE,
+)
+_EMPTY_TABLE = re.compile(r"(^\r?\n)?^\[hooks\.state\]\r?\n(?=\s*(\[|\Z))", re.MULTILINE)
+
+
+def obstacle(folder: Path) -> str | None:
+    file = folder / "config.toml"
+    try:
+        config = tomllib.loads((read(file) or "").removeprefix("\ufeff"))
+        switched_off = config.get("features", {}).get("hooks") is False
+        trusted = _all_trusted(folder, config.get("hooks", {}).get("state", {}))
+    except (tomllib.TOMLDecodeError, AttributeError) as error:
+        return f"Codex cannot read {paths.shorten(file)}: {error}. Fix that file."
+    if switched_off:
+        return f"Hooks are off. Remove `hooks = false` under [features] in {paths.shorten(file)}."
+    if not trusted:
+        return (
+            "Codex skips hooks until you trust them, so nothing is guarded yet. Start `codex` and "
+            "trust Handrail's hooks under “Hooks need review”, or type /hooks there."
+        )
+    return None
+
+
+def forget(folder: Path, config: str) -> str:
+    """Drop the trust in our entries. The user's later ones move up, and their trust with them."""
+    ours = {_label(event): index for event, index, _ in _entries(folder)}
+
+    def moved(record: re.Match[str]) -> str:
+        file, event, entry, _ = tomllib.loads(f"key = {record['key']}")["key"].rsplit(":", 3)
+        if not _same(file, folder) or event not in ours or int(entry) < ours[event]:
+            return record[0]
+        if int(entry) == ours[event]:
+            return ""
+        before, after = config[record.start() : record.start("entry")], record.end("entry")
+        return f"{before}{int(entry) - 1}{config[after : record.end()]}"
+
+    try:
+        shorter = _RECORD.sub(moved, config)
+        if shorter != config and not _RECORD.search(shorter):
+            shorter = _EMPTY_TABLE.sub("", shorter)
+        tomllib.loads(shorter)
+    except ValueError:
+        return config  # a stale record does no harm, and a broken config would
+    return shorter
+
+
+def _all_trusted(folder: Path, state: dict[str, Any]) -> bool:
+    records = {
+        tuple(place): record
+        for key, record in state.items()
+        for file, *place in [key.rsplit(":", 3)]
+        if _same(file, folder)
+    }
+    # A call is proof of trust, should a later Codex compute its hashes another way.
+    called = (last_call.read(AGENT.name) or 0) > (folder / "hooks.json").stat().st_mtime * 1000
+    for event, index, row in _entries(folder):
+        record = records.get((_label(event), str(index), "0"), {})
+        if record.get("enabled") is False or "trusted_hash" not in record:
+            return False
+        if record["trusted_hash"] != _hash(event, row) and not called:
+            return False
+    return True
+
+
+def _entries(folder: Path) -> list[tuple[str, int, Any]]:
+    try:
+        return hooks_file.ours((read(folder / "hooks.json") or "").removeprefix("\ufeff"))
+    except Unparsable:
+        return []
+
+
+def _hash(event: str, row: Any) -> str:
+    hooks = [{"async": False} | hook for hook in row["hooks"]]
+    identity = row | {"event_name": _label(event), "hooks": hooks}
+    text = json.dumps(identity, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
+    return f"sha256:{hashlib.sha256(text.encode()).hexdigest()}"
+
+
+def _label(event: str) -> str:
+    return re.sub(r"\B([A-Z])", r"_\1", event).lower()
+
+
+def _same(file: str, folder: Path) -> bool:
+    return Path(file).resolve() == (folder / "hooks.json").resolve()

@@ -1,0 +1,67 @@
+"""The hook format that Claude Code set, and that Codex and Qwen Code follow."""
+
+import json
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from handrail_core.agents import payloads
+from handrail_core.hooks import events
+
+Meaning = Callable[[str, Mapping[str, Any]], payloads.Actions]
+
+
+def origin(agent: str, payload: Any, env: Mapping[str, str]) -> events.Origin:
+    return payloads.origin(
+        agent, payload.get("session_id"), payload.get("cwd"), env, payload.get("agent_id")
+    )
+
+
+def call(payload: Any, meaning: Meaning) -> events.ToolCall:
+    name, arguments = payload["tool_name"], payloads.arguments(payload.get("tool_input"))
+    call_id = payloads.text(payload.get("tool_use_id"))
+    return events.ToolCall(call_id, name, arguments, meaning(name, arguments))
+
+
+def session_events(
+    payload: Any, origin: events.Origin, env: Mapping[str, str]
+) -> list[events.Event]:
+    """The events that all three send alike."""
+    match payload["hook_event_name"]:
+        case "SessionStart":
+            return [events.SessionStart(origin, env, payload.get("source", "startup"))]
+        case "PreCompact":
+            return [events.Compaction(origin, env, automatic=payload.get("trigger") == "auto")]
+        case "Stop":
+            answer = payloads.text(payload.get("last_assistant_message"))
+            return [events.TurnEnd(origin, env, answer)]
+    return []
+
+
+def reply(event: events.Event, decision: events.Decision) -> str:
+    """Add no key lightly: Codex rejects a reply with one it does not know, and runs the command."""
+    if decision.verdict == "pass" or not isinstance(event, events.BeforeTool):
+        return ""
+    output = {
+        "hookEventName": "PreToolUse",
+        "permissionDecision": decision.verdict if event.can_ask else "deny",
+        "permissionDecisionReason": decision.reason,
+    }
+    return json.dumps({"hookSpecificOutput": output})
+
+
+def typed(payload: Any, body: str) -> tuple[str, str] | None:
+    """The name and text of a typed command, unless it is a namesake that lacks our `body`."""
+    name = payload["command_name"]
+    if name.startswith("handrail") or body in payload["prompt"]:
+        return name.removeprefix("handrail").lstrip(":."), payload.get("command_args") or ""
+    return None
+
+
+def show(text: str) -> str:
+    """Blocking the command's prompt shows the text to the user, and starts no model turn."""
+    return json.dumps({"decision": "block", "reason": text})
+
+
+def group(hook: Mapping[str, object], matcher: str | None) -> dict[str, object]:
+    """One entry of an event's list in hooks.json."""
+    return {**({"matcher": matcher} if matcher else {}), "hooks": [hook]}

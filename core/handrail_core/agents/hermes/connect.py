@@ -1,0 +1,69 @@
+"""Connects as a Python plugin, which config.yaml must list. Each profile has its own of both."""
+
+from functools import partial
+from pathlib import Path
+
+from handrail_core import paths
+from handrail_core.agents import installed
+from handrail_core.agents.hermes import AGENT
+from handrail_core.agents.hermes.wire import TOOLS
+from handrail_core.connect import overlap, yaml_text
+from handrail_core.connect.changes import read
+from handrail_core.connect.connector import Capabilities, Connector, Entry, Unparsable
+from handrail_core.hooks import client
+
+_NAME = "handrail"
+_ENABLED = ("plugins", "enabled")
+
+
+def _homes(folder: Path) -> list[Path]:
+    return [folder, *sorted(file.parent for file in folder.glob("profiles/*/config.yaml"))]
+
+
+def _files(folder: Path) -> dict[Path, str]:
+    plugin = {
+        "client.py": Path(client.__file__).read_text("utf-8"),
+        "handrail.json": installed.as_json(installed.shim_config(AGENT.name, TOOLS)),
+        "__init__.py": Path(__file__).with_name("shim.py").read_text("utf-8"),
+        "plugin.yaml": f"name: {_NAME}\nversion: 1.0.0\ndescription: {installed.DESCRIPTION}\n",
+    }
+    return {
+        home / "plugins" / _NAME / name: text
+        for home in _homes(folder)
+        for name, text in plugin.items()
+    }
+
+
+def _entries(folder: Path) -> list[Entry]:
+    add = partial(yaml_text.add, keys=_ENABLED, word=_NAME)
+    remove = partial(yaml_text.remove, keys=_ENABLED, word=_NAME)
+    return [Entry(home / "config.yaml", add, remove) for home in _homes(folder)]
+
+
+def _obstacle(folder: Path) -> str | None:
+    config = folder / "config.yaml"
+    try:
+        if _NAME not in yaml_text.get(read(config) or "", ("plugins", "disabled")):
+            return None
+    except Unparsable:
+        return None  # Hermes ignores a `disabled` that is not a list
+    return (
+        f"The plugin is disabled in {paths.shorten(config)}. Run `hermes plugins enable {_NAME}`."
+    )
+
+
+CONNECTOR = Connector(
+    Capabilities(
+        shim=True,
+        asks="When interactive, without --yolo",
+        sees_failures=True,
+        sees_compaction=False,
+        commands=True,
+        tested_with="0.19.0",
+    ),
+    _files,
+    _entries,
+    lambda folder: [home / "plugins" / _NAME / "__pycache__" for home in _homes(folder)],
+    _obstacle,
+    lambda folder: overlap.notices("agent-reflex", [folder / "plugins" / "agent-reflex"]),
+)

@@ -1,0 +1,67 @@
+"""What the Hermes shim forwards, as of 0.19.0: a hook's arguments, with `cwd` and `can_ask`."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+from handrail_core.agents import payloads
+from handrail_core.agents.hermes import AGENT
+from handrail_core.hooks import events
+
+TOOLS = ("terminal", "process", "execute_code", "write_file", "patch")
+
+reply = payloads.shim_reply
+
+
+def parse(payload: Any, env: Mapping[str, str]) -> list[events.Event]:
+    session = payload.get("session_id")
+    subagent = session if payload.get("platform") == "subagent" else None
+    origin = payloads.origin(AGENT.name, session, payload.get("cwd"), env, subagent)
+    match payload["hook_event_name"]:
+        case "on_session_start":
+            return [events.SessionStart(origin, env, "startup")]
+        case "pre_llm_call":
+            text = payloads.text(payload["user_message"])
+            machine = subagent or text.startswith("[ASYNC DELEGATION")
+            return [events.Prompt(origin, env, text, human=not machine)]
+        case "pre_tool_call":
+            return [events.BeforeTool(origin, env, _call(payload), bool(payload.get("can_ask")))]
+        case "post_tool_call":
+            call, output = _call(payload), payloads.text(payload.get("result"))
+            if payload.get("status") == "blocked":
+                call = call._replace(actions=())
+            failed = payload.get("status", "ok") != "ok" or _exited_badly(output)
+            return [events.AfterTool(origin, env, call, output, failed)]
+        case "llm_request":
+            return [events.ModelRequest(origin, env, payloads.text(payload.get("model")))]
+        case "post_llm_call":
+            return [events.TurnEnd(origin, env, payloads.text(payload.get("assistant_response")))]
+    return []
+
+
+def _exited_badly(result: str) -> bool:
+    try:
+        return bool(json.loads(result)["exit_code"])
+    except (ValueError, LookupError, TypeError):
+        return False
+
+
+def _call(payload: Any) -> events.ToolCall:
+    name, arguments = payload["tool_name"], payloads.arguments(payload.get("args"))
+    call_id = payloads.text(payload.get("tool_call_id"))
+    return events.ToolCall(call_id, name, arguments, _actions(name, arguments))
+
+
+def _actions(name: str, arguments: Mapping[str, Any]) -> payloads.Actions:
+    match name, arguments:
+        case "terminal", {"command": str(command)}:
+            return (events.Shell(command, cwd=payloads.string(arguments.get("workdir"))),)
+        case "process", {"action": "write" | "submit", "data": str(typed)}:
+            return (events.Shell(typed),)  # into a process, which may be a shell
+        case "execute_code", {"code": str(code)}:
+            return (events.Shell(code, "python"),)
+        case "patch", {"mode": "patch", "patch": str(patch)}:
+            return payloads.patch(patch)
+        case "write_file" | "patch", _:
+            return payloads.edit(arguments.get("path"))
+    return ()

@@ -1,0 +1,69 @@
+"""What the agents' `connect` modules put together alike."""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from handrail_core import paths
+from handrail_core.connect import json_text, slash
+from handrail_core.connect.changes import read
+from handrail_core.connect.connector import Unparsable
+from handrail_core.hooks import client
+from handrail_core.hooks.command import hook_command, slash_command
+
+TIMEOUT_SECONDS = 10  # some agents would wait ten minutes
+SLASH_SECONDS = 300
+DESCRIPTION = "Stops commands that would lose work."
+
+
+def as_json(value: object) -> str:
+    return json.dumps(value, indent=2) + "\n"
+
+
+def shim_config(agent: str, tools: Sequence[str]) -> dict[str, object]:
+    """Calls of `tools` are judged even with the app stopped."""
+    home = str(paths.home())
+    return {
+        "agent": agent,
+        "home": home,
+        "socket": client.socket_path(home),
+        "stalled": client.stalled_path(home),
+        "replyMs": round(client.REPLY_SECONDS * 1000),
+        "client": hook_command(agent),
+        "tools": tools,
+        "slash": slash_command(),
+        "commands": slash.COMMANDS,
+    }
+
+
+def javascript(family: str, config: dict[str, object]) -> str:
+    """One file that needs no other: its settings, the transport, and the family's shim."""
+    here = Path(__file__).parent
+    parts = [
+        "// Written by `handrail connect`, and removed by `handrail disconnect`.\n"
+        f"const HANDRAIL = {json.dumps(config, indent=2)};\n",
+        (here / "transport.js").read_text("utf-8"),
+        (here / family / "shim.js").read_text("utf-8"),
+    ]
+    return "\n".join(parts)
+
+
+def command_files(folder: Path, pattern: str) -> dict[Path, str]:
+    """A hook answers these commands, so their text reaches the model only if Handrail is gone."""
+    return {
+        folder
+        / pattern.format(name): f"---\nname: {name}\ndescription: {json.dumps(description)}\n"
+        f"disable-model-invocation: true\n---\n{slash.UNANSWERED}\n"
+        for name, description in slash.COMMANDS.items()
+    }
+
+
+def hooks_switched_off(settings: Path) -> str | None:
+    try:
+        values: Any = json_text.get((read(settings) or "").removeprefix("\ufeff"), (), dict)
+    except (Unparsable, RecursionError):
+        return None  # the agent says so itself, and our files are apart from it
+    if values.get("disableAllHooks") is True:
+        return f"All hooks are off. Remove `disableAllHooks` from {paths.shorten(settings)}."
+    return None

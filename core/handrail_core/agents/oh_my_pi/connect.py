@@ -1,0 +1,28 @@
+"""Connects as Pi does, in the main folder and in each profile."""
+
+import os
+from pathlib import Path
+
+from handrail_core.agents.oh_my_pi import AGENT, base_folder
+from handrail_core.agents.oh_my_pi.wire import TOOLS
+from handrail_core.agents.pi import connect as pi
+from handrail_core.connect import overlap
+from handrail_core.connect.connector import Connector
+
+
+def _files(folder: Path) -> dict[Path, str]:
+    """The name differs from Pi's, since PI_CODING_AGENT_DIR can give the two one folder."""
+    profiles = sorted(base_folder(Path.home(), os.environ).glob("profiles/*/agent"))
+    shim = pi.shim(AGENT, TOOLS, folder)
+    return {place / "extensions" / "handrail-omp.js": shim for place in (folder, *profiles)}
+
+
+def _overlaps(folder: Path) -> list[str]:
+    plugins = base_folder(Path.home(), os.environ) / "plugins"
+    places = [plugins / "node_modules" / "omp-reflect", folder / "extensions" / "omp-reflect"]
+    return overlap.notices("omp-reflect", places, [plugins / "package.json", folder / "config.yml"])
+
+
+CONNECTOR = Connector(
+    pi.CONNECTOR.capabilities._replace(tested_with="18.2.3"), _files, overlaps=_overlaps
+)

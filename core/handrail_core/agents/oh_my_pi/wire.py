@@ -1,0 +1,54 @@
+"""oh-my-pi runs Pi's shim, and has more ways than Pi to start a process."""
+
+import re
+import shlex
+from collections.abc import Mapping
+from functools import partial
+from typing import Any
+
+from handrail_core.agents import payloads
+from handrail_core.agents.oh_my_pi import AGENT
+from handrail_core.agents.pi import wire
+from handrail_core.hooks.events import Shell
+
+TOOLS = ("bash", "eval", "hub", "write", "edit")
+
+_CELL_MAGIC = re.compile(r"^[ \t]*%%(?:bash|sh)\b.*\n", re.MULTILINE)
+_ESCAPE = re.compile(r"^([ \t]*+)(?:\w++[ \t]*+=[ \t]*+)?!(?!=)(.*)", re.MULTILINE)
+
+
+def _actions(name: str, arguments: Mapping[str, Any]) -> payloads.Actions:
+    folder = payloads.string(arguments.get("cwd"))
+    match name, arguments:
+        case "bash", {"command": str(command)}:
+            return (Shell(_exports(arguments) + command, cwd=folder),)
+        case "eval", {"code": str(code), "language": "js"}:
+            return (Shell(code, "javascript"),)
+        case "eval", {"code": str(code)}:
+            return _python_cell(code)
+        case "hub", {"op": "start", "application": str(program)}:
+            command = shlex.join([program, *map(str, arguments.get("args") or ())])
+            return (Shell(_exports(arguments) + command, cwd=folder),)
+        case "hub", {"op": "send", "text": str(typed)}:  # into a process, which may be a shell
+            return (Shell(typed),)
+        case "write" | "edit", _:  # a URL names a tool or a note, and a tool gets its own event
+            paths = [arguments.get("path"), *(arguments.get("paths") or ())]
+            return payloads.edit(*(path for path in paths if "://" not in str(path)))
+    return ()
+
+
+def _exports(arguments: Mapping[str, Any]) -> str:
+    """A call's own variables, which its command may expand."""
+    variables = payloads.arguments(arguments.get("env")).items()
+    return "".join(f"export {name}={shlex.quote(str(value))}; " for name, value in variables)
+
+
+def _python_cell(code: str) -> payloads.Actions:
+    """Cells take IPython's escapes to the shell: `!` for a line, `%%bash` for all that follows."""
+    python, *script = _CELL_MAGIC.split(code, maxsplit=1)
+    commands = [found[2] for found in _ESCAPE.finditer(python)] + script
+    return (Shell(_ESCAPE.sub(r"\1pass", python), "python"), *map(Shell, commands))
+
+
+parse = partial(wire.parse, agent=AGENT.name, meaning=_actions)
+reply = wire.reply

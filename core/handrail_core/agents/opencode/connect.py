@@ -1,0 +1,32 @@
+"""Connects as one file in the plugins folder, which v1 and v2 both load."""
+
+from pathlib import Path
+
+from handrail_core.agents import installed
+from handrail_core.agents.opencode import AGENT
+from handrail_core.agents.opencode.wire import TOOLS
+from handrail_core.connect import overlap
+from handrail_core.connect.connector import Capabilities, Connector
+
+
+def files(folder: Path, agent: str = AGENT.name) -> dict[Path, str]:
+    config = installed.shim_config(agent, TOOLS) | {"idleEvent": agent == AGENT.name}
+    return {folder / "plugins" / "handrail.js": installed.javascript("opencode", config)}
+
+
+CONNECTOR = Connector(
+    Capabilities(
+        shim=True,
+        asks=None,
+        sees_failures=True,
+        sees_compaction=True,
+        commands=True,
+        tested_with="1.19.5 and 2.2.5",
+    ),
+    files,
+    overlaps=lambda folder: overlap.notices(
+        "agent-reflex",
+        [folder / "plugins" / "reflex"],
+        [folder / "opencode.json", folder / "opencode.jsonc"],
+    ),
+)

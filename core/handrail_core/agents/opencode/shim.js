@@ -1,0 +1,171 @@
+// The plugin for OpenCode and MiMo Code. v1 and MiMo Code call `server`; v2 calls `setup`.
+// An exception in a hook ends the user's prompt, so the only ones let out are those that block.
+
+const sessions = new Map(); // id -> { cwd, subagent }
+
+function forwarder(directory) {
+  return (hook, input, output) => {
+    const prompt = hook === "chat.message" || hook === "session.prompt";
+    const vital = prompt || HANDRAIL.tools.includes(input?.tool);
+    return decide({ hook, cwd: directory, ...sessions.get(input?.sessionID), input, output }, vital);
+  };
+}
+
+const quiet =
+  (handler) =>
+  async (...args) => {
+    try {
+      await handler(...args);
+    } catch {}
+  };
+
+function refuse({ verdict, reason }) {
+  if (verdict === "deny" || verdict === "ask") throw new Error(reason);
+}
+
+function began(forward, sessionID, parentID, cwd) {
+  const known = sessions.has(sessionID);
+  sessions.set(sessionID, { ...(cwd && { cwd }), subagent: parentID ? sessionID : undefined });
+  return known || forward("session.created", { sessionID });
+}
+
+// With GPT models, MiMo Code runs every tool from a script (`exec`), and those calls skip the tool
+// hooks. A shell among them still passes `shell.env`, which lacks the command. That comes with the
+// script's progress events, at once for its first call and within 150 ms for the others.
+function scriptWatcher(forward) {
+  const scripts = new Map(); // a running script's call id -> its calls so far
+  const finished = (call) => call && call.state.status !== "running";
+  return {
+    begin: ({ tool, callID }) => tool === "exec" && scripts.set(callID, []),
+    async progress({ callID, sessionID, state }) {
+      const [before, now] = [scripts.get(callID), state.metadata?.sub_parts ?? []];
+      if (!before) return;
+      if (state.status === "completed" || state.status === "error") scripts.delete(callID);
+      else scripts.set(callID, now);
+      for (const call of now.filter((call, at) => finished(call) && !finished(before[at]))) {
+        const { input: args, error, output, metadata } = call.state;
+        const input = { tool: call.tool, sessionID, callID: call.callID, args, error };
+        await forward("tool.execute.after", input, { output, metadata: { exit: metadata?.exit } });
+      }
+    },
+    async judge({ callID = "", sessionID } = {}) {
+      const script = callID.replace(/:\d+$/, "");
+      for (let waited = 0; waited < 5000 && script !== callID && scripts.has(script); waited += 2) {
+        const call = scripts.get(script).find((call) => call.callID === callID);
+        if (call) {
+          const output = { args: call.state.input };
+          return forward("tool.execute.before", { tool: call.tool, sessionID, callID }, output);
+        }
+        await new Promise((resolve) => setTimeout(resolve, 2));
+      }
+      return {};
+    },
+  };
+}
+
+async function server({ client, directory }) {
+  const forward = forwarder(directory);
+  const scripts = scriptWatcher(forward);
+  const ours = new Set();
+  return {
+    "tool.execute.before": async (input, output) => {
+      await quiet(scripts.begin)(input);
+      refuse(await forward("tool.execute.before", input, output));
+    },
+    "shell.env": async (input) => refuse(await scripts.judge(input).catch(() => ({}))),
+    "tool.execute.after": quiet((input, { output, metadata }) =>
+      forward("tool.execute.after", input, { output, metadata: { exit: metadata?.exit } }),
+    ),
+    "chat.message": quiet(async (input, output) => {
+      if (!sessions.has(input.sessionID)) await began(forward, input.sessionID);
+      await forward("chat.message", input, output);
+    }),
+    // MiMo Code alone has this hook. A headless run of it ends before its events are delivered.
+    "session.post": quiet(({ sessionID, agentID, finalText }) =>
+      forward("idle", { sessionID, agentID, finalText }),
+    ),
+    "chat.params": quiet(
+      ({ sessionID, agent, model }) =>
+        agent === "title" || forward("model.request", { sessionID, model: model.id }),
+    ),
+    "experimental.session.compacting": quiet((input) => forward("compaction", input)),
+    event: quiet(async ({ event: { type, properties } }) => {
+      const { info, part } = properties;
+      if (part?.tool === "exec") await scripts.progress(part);
+      if (type === "session.created") return began(forward, info.id, info.parentID, info.directory);
+      if (type === "session.idle" && HANDRAIL.idleEvent) return forward("idle", properties);
+      if (part?.state?.status === "error") {
+        // A tool that throws skips `tool.execute.after`.
+        const { tool, sessionID, callID, state } = part;
+        const failure = { tool, sessionID, callID, args: state.input, error: state.error };
+        return decide({ hook: "tool.execute.after", cwd: directory, input: failure }, false);
+      }
+    }),
+    config: quiet((config) => {
+      for (const [name, description] of Object.entries(HANDRAIL.commands)) {
+        if (config.command?.[name]) continue;
+        (config.command ??= {})[name] = { template: description, description };
+        ours.add(name);
+      }
+    }),
+    "command.execute.before": async (input) => {
+      if (!ours.has(input?.command)) return;
+      const message = await slash(input.command, input.arguments);
+      const body = { title: "Handrail", message, variant: "info", duration: 15_000 };
+      await quiet(() => client.tui.showToast({ body }))();
+      throw new Error(message); // the only way to keep a command from starting a model turn
+    },
+  };
+}
+
+async function setup(ctx) {
+  const forward = forwarder(ctx.location?.directory);
+  const hook = quiet((domain, name, handler) => ctx[domain].hook(name, handler));
+  const meet = quiet(async (sessionID) => {
+    if (sessions.has(sessionID)) return;
+    const { parentID, location } = await ctx.session.get({ sessionID });
+    await began(forward, sessionID, parentID, location?.directory);
+  });
+  const tell = async (name, input) => {
+    await meet(input?.sessionID);
+    return forward(name, input);
+  };
+
+  const judged = new Set();
+  await hook("tool", "execute.before", async (e) => {
+    refuse(await tell("tool.execute.before", e));
+    if (e?.tool === "shell") judged.add(e.id);
+  });
+  await hook("tool", "execute.after", async (e) => {
+    judged.delete(e?.id);
+    await tell("tool.execute.after", e);
+  });
+  // A shell that another tool runs skips `execute.before`. It shows only here, split into pieces.
+  const nested = async (e) => {
+    if (e.action !== "shell" || judged.has(e.source?.id)) return;
+    const input = { command: e.resources.join("\n") };
+    const call = { tool: "shell", sessionID: e.sessionID, id: e.source?.id, input };
+    const { verdict, reason } = await tell("tool.execute.before", call);
+    if (verdict === "deny") Object.assign(e, { effect: "deny", message: reason });
+  };
+  await hook("permission", "evaluate", quiet(nested));
+  await hook("session", "prompt", quiet((e) => tell("session.prompt", e)));
+  await hook("session", "experimental.idle", quiet((e) => tell("idle", e)));
+  await hook("session", "compaction", quiet(({ sessionID }) => tell("compaction", { sessionID })));
+  const request = ({ sessionID, model }) => tell("model.request", { sessionID, model: model.id });
+  await hook("session", "context", quiet(request));
+
+  const command = ([name, description]) => ({
+    name,
+    description,
+    execute: quiet(async ({ sessionID, prompt }) => {
+      const shown = await slash(name, prompt.text);
+      const text = `The user ran Handrail's /${name} command.`; // this part reaches the model
+      await ctx.session.synthetic({ sessionID, text, description: shown, resume: false });
+    }),
+  });
+  const commands = Object.entries(HANDRAIL.commands).map(command);
+  await quiet(() => ctx.command.transform((editor) => commands.forEach((c) => editor.add(c))))();
+}
+
+export default { id: "handrail", server, setup };

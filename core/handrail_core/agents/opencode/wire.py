@@ -1,0 +1,80 @@
+"""What the OpenCode family's shim forwards: OpenCode 1.19 and 2.2, and MiMo Code 0.1.
+
+A payload is `{hook, cwd, subagent, input, output}`. Hooks of v1 have the last two; v2 has `input`.
+"""
+
+from collections.abc import Mapping
+from typing import Any
+
+from handrail_core.agents import payloads
+from handrail_core.agents.opencode import AGENT
+from handrail_core.hooks import events
+
+_SHELLS = ("bash", "shell", "exec_command")
+_EDITS = ("write", "edit", "multiedit", "notebook_edit")
+_PATCHES = ("apply_patch", "patch")
+TOOLS = (*_SHELLS, *_EDITS, *_PATCHES)
+
+reply = payloads.shim_reply
+
+
+def parse(payload: Any, env: Mapping[str, str], agent: str = AGENT.name) -> list[events.Event]:
+    given, output = payload["input"], payload.get("output") or {}
+    message = output.get("message") or {}
+    subagent = payload.get("subagent") or message.get("agentID") or given.get("agentID")
+    subagent = None if subagent == "main" else subagent
+    origin = payloads.origin(agent, given.get("sessionID"), payload.get("cwd"), env, subagent)
+    match payload["hook"]:
+        case "session.created":
+            return [events.SessionStart(origin, env, "startup")]
+        case "chat.message":
+            typed = payloads.text([part for part in output["parts"] if not part.get("synthetic")])
+            text = (typed or payloads.text(output["parts"])).strip()
+            return [events.Prompt(origin, env, text, human=bool(typed) and not subagent)]
+        case "session.prompt":
+            return [events.Prompt(origin, env, given["prompt"]["text"], human=not subagent)]
+        case "model.request":
+            return [events.ModelRequest(origin, env, given["model"])]
+        case "compaction":
+            return [events.Compaction(origin, env, automatic=True)]
+        case "idle":
+            return [events.TurnEnd(origin, env, payloads.text(given.get("finalText")))]
+    return _tool_events(payload["hook"], given, output, origin, env)
+
+
+def _tool_events(
+    hook: str, given: Any, output: Any, origin: events.Origin, env: Mapping[str, str]
+) -> list[events.Event]:
+    match hook:
+        case "tool.execute.before":
+            # v1 has no way to ask. The dialog of v2 hides the reason, and `--auto` answers yes.
+            return [events.BeforeTool(origin, env, _call(given, output), can_ask=False)]
+        case "tool.execute.after" if error := given.get("error"):
+            text = error if isinstance(error, str) else payloads.text(error.get("message"))
+            call = _call(given, {})._replace(actions=())
+            return [events.AfterTool(origin, env, call, text, failed=True)]
+        case "tool.execute.after":
+            result = given.get("result") or output
+            text = payloads.text(result.get("content") or result.get("output"))
+            failed = bool((result.get("metadata") or {}).get("exit"))
+            return [events.AfterTool(origin, env, _call(given, {}), text, failed)]
+    return []
+
+
+def _call(given: Any, output: Any) -> events.ToolCall:
+    arguments = payloads.arguments(output.get("args") or given.get("args") or given.get("input"))
+    call_id = given.get("callID") or given.get("id") or ""
+    return events.ToolCall(call_id, given["tool"], arguments, _actions(given["tool"], arguments))
+
+
+def _actions(name: str, arguments: Mapping[str, Any]) -> payloads.Actions:
+    def first(*keys: str) -> str | None:
+        return next(filter(None, (payloads.string(arguments.get(key)) for key in keys)), None)
+
+    if name in _SHELLS and (command := first("command", "cmd")):
+        return (events.Shell(command, cwd=first("workdir")),)
+    if name in _EDITS:
+        return payloads.edit(first("filePath", "file_path", "path", "notebook_path"))
+    if name in _PATCHES:
+        return payloads.patch(first("patchText", "patch_text") or "")
+    return ()

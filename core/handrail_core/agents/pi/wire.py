@@ -1,0 +1,60 @@
+"""What the Pi family's shim forwards: Pi 1.11 and oh-my-pi 18.2.
+
+A payload is the agent's own event, with `cwd`, `session`, `subagent` and `hasUI` added.
+"""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from handrail_core.agents import payloads
+from handrail_core.agents.pi import AGENT
+from handrail_core.hooks import events
+
+TOOLS = ("bash", "powershell", "write", "edit")
+
+reply = payloads.shim_reply
+
+
+def actions(name: str, arguments: Mapping[str, Any]) -> payloads.Actions:
+    match name, arguments:
+        case "bash", {"command": str(command)}:
+            return (events.Shell(command),)
+        case "powershell", {"command": str(command)}:
+            return (events.Shell(command, "powershell"),)
+        case "write" | "edit", _:
+            return payloads.edit(arguments.get("path"))
+    return ()
+
+
+def parse(
+    payload: Any,
+    env: Mapping[str, str],
+    agent: str = AGENT.name,
+    meaning: Callable[[str, Mapping[str, Any]], payloads.Actions] = actions,
+) -> list[events.Event]:
+    def call() -> events.ToolCall:
+        name, arguments = payload["toolName"], payloads.arguments(payload.get("input"))
+        return events.ToolCall(payload["toolCallId"], name, arguments, meaning(name, arguments))
+
+    origin = payloads.origin(
+        agent, payload.get("session"), payload.get("cwd"), env, payload.get("subagent")
+    )
+    match payload["type"]:
+        case "session_start":
+            return [events.SessionStart(origin, env, payload.get("reason", "startup"))]
+        case "before_agent_start":
+            machine = origin.subagent or payload.get("source") == "extension"
+            return [events.Prompt(origin, env, payload["prompt"], human=not machine)]
+        case "tool_call":
+            return [events.BeforeTool(origin, env, call(), can_ask=bool(payload.get("hasUI")))]
+        case "tool_result":
+            output = payloads.text(payload.get("content"))
+            return [events.AfterTool(origin, env, call(), output, bool(payload.get("isError")))]
+        case "before_provider_request":
+            return [events.ModelRequest(origin, env, payloads.text(payload.get("model")))]
+        case "session_before_compact":
+            return [events.Compaction(origin, env, payload.get("reason") != "manual")]
+        case "agent_end":
+            last = (payload.get("messages") or [{}])[-1]
+            return [events.TurnEnd(origin, env, payloads.text(last.get("content")))]
+    return []

@@ -1,0 +1,63 @@
+"""Connects as an extension dropped into its folder, so no file of the user's is edited."""
+
+import sys
+from pathlib import Path
+
+from handrail_core.agents import installed
+from handrail_core.agents.command_hooks import group
+from handrail_core.agents.qwen_code import AGENT
+from handrail_core.agents.qwen_code.wire import TOOLS
+from handrail_core.connect import launcher, overlap, slash
+from handrail_core.connect.connector import Capabilities, Connector
+from handrail_core.hooks.command import hook_command, slash_command
+
+
+def _files(folder: Path) -> dict[Path, str]:
+    extension = folder / "extensions" / "handrail"
+    hook, typed = launcher.path(extension), launcher.path(extension, "slash")
+    manifest = {"name": "handrail", "version": "1.0.0", "description": installed.DESCRIPTION}
+    return {
+        hook: launcher.script(hook_command(AGENT.name)),
+        typed: launcher.script([*slash_command(), "--hook"]),
+        **installed.command_files(extension, "commands/{}.md"),
+        extension / "hooks" / "hooks.json": installed.as_json({"hooks": _hooks(hook, typed)}),
+        extension / "qwen-extension.json": installed.as_json(manifest),
+    }
+
+
+def _hooks(hook_script: Path, slash_script: Path) -> dict[str, object]:
+    hook = _run(hook_script, installed.TIMEOUT_SECONDS)
+    typed = _run(slash_script, installed.SLASH_SECONDS)
+    return {
+        "SessionStart": [group(hook, None)],
+        "UserPromptSubmit": [group(hook, None)],
+        "UserPromptExpansion": [group(typed, f"^(handrail.)?({'|'.join(slash.COMMANDS)})$")],
+        "PreToolUse": [group(hook, TOOLS)],
+        "PostToolUse": [group(hook, TOOLS)],
+        "PostToolUseFailure": [group(hook, TOOLS)],
+        "PreCompact": [group(hook, None)],
+        "Stop": [group(hook, None)],
+    }
+
+
+def _run(script: Path, seconds: int) -> dict[str, object]:
+    """A timeout of 1000 or more is milliseconds in every version; a smaller one is not."""
+    shell = {"shell": "powershell"} if sys.platform == "win32" else {}
+    return {"type": "command", "command": launcher.call(script), "timeout": seconds * 1000, **shell}
+
+
+CONNECTOR = Connector(
+    Capabilities(
+        shim=False,
+        asks="When interactive",
+        sees_failures=True,
+        sees_compaction=True,
+        commands=True,
+        tested_with="0.24.4",
+    ),
+    _files,
+    obstacle=lambda folder: installed.hooks_switched_off(folder / "settings.json"),
+    overlaps=lambda folder: overlap.notices(
+        "agent-reflex", [folder / "extensions" / "agent-reflex"]
+    ),
+)

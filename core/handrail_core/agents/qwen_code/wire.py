@@ -1,0 +1,48 @@
+"""Qwen Code's hook payloads and replies, as of 0.24.4."""
+
+import sys
+from collections.abc import Mapping
+from functools import partial
+from typing import Any
+
+from handrail_core.agents import command_hooks, payloads
+from handrail_core.agents.qwen_code import AGENT
+from handrail_core.hooks import events
+
+TOOLS = "^(run_shell_command|monitor|write_file|edit|notebook_edit)$"
+
+reply = command_hooks.reply
+
+
+def parse(payload: Any, env: Mapping[str, str]) -> list[events.Event]:
+    origin = command_hooks.origin(AGENT.name, payload, env)
+    match payload["hook_event_name"]:
+        case "UserPromptSubmit":  # it fires before every request; only a person's has this field
+            typed = payloads.string(payload.get("submitted_prompt"))
+            if text := typed or payloads.string(payload.get("prompt")):
+                return [events.Prompt(origin, env, text, human=bool(typed))]
+            return [events.ModelRequest(origin, env, model="")]
+        case "PreToolUse":
+            return [events.BeforeTool(origin, env, _call(payload, env), can_ask=True)]
+        case "PostToolUse":
+            output = payloads.text(payload["tool_response"].get("llmContent"))
+            return [events.AfterTool(origin, env, _call(payload, env), output, failed=False)]
+        case "PostToolUseFailure":
+            output = payloads.text(payload.get("error"))
+            return [events.AfterTool(origin, env, _call(payload, env), output, failed=True)]
+    return command_hooks.session_events(payload, origin, env)
+
+
+def _call(payload: Any, env: Mapping[str, str]) -> events.ToolCall:
+    return command_hooks.call(payload, partial(_actions, env))
+
+
+def _actions(env: Mapping[str, str], name: str, arguments: Mapping[str, Any]) -> payloads.Actions:
+    match name, arguments:
+        case "run_shell_command" | "monitor", {"command": str(command)}:
+            cmd = sys.platform == "win32" and "MSYSTEM" not in env
+            folder = payloads.string(arguments.get("directory"))
+            return (events.Shell(command, "cmd" if cmd else "bash", folder),)
+        case "write_file" | "edit" | "notebook_edit", _:
+            return payloads.edit(arguments.get("file_path"), arguments.get("notebook_path"))
+    return ()

@@ -1,0 +1,54 @@
+"""What an agent's `connect` module provides, as its `CONNECTOR`."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+
+class Capabilities(NamedTuple):
+    """What Handrail can do in an agent, besides stopping a command, which it can in all."""
+
+    shim: bool  # it runs inside the agent; otherwise the agent starts the hook client
+    asks: str | None  # where the user can be asked; None if only "allow once" can lift a stop
+    sees_failures: bool
+    sees_compaction: bool
+    commands: bool  # /reflect and /activity
+    tested_with: str | None  # None makes it experimental
+
+    def described(self) -> dict[str, str]:
+        """An agent's row in the support table, on the Agents page and in the docs."""
+        answer = {True: "Yes", False: "No"}
+        return {
+            "Can ask you": self.asks or "No",
+            "Sees failed calls": answer[self.sees_failures],
+            "Sees compaction": answer[self.sees_compaction],
+            "Slash commands": answer[self.commands],
+            "Tested with": self.tested_with or "Experimental",
+        }
+
+
+class Entry(NamedTuple):
+    """Handrail's part in a file of the user's. The functions take and give the file's text.
+
+    Each leaves the text alone if it has nothing to do, and raises `Unparsable` if it cannot tell.
+    """
+
+    path: Path
+    add: Callable[[str], str] | None  # None where the agent itself writes about Handrail
+    remove: Callable[[str], str]
+
+
+class Unparsable(Exception):
+    def __init__(self, line: int, cause: str) -> None:
+        super().__init__(f"line {line}: {cause}")
+
+
+class Connector(NamedTuple):
+    """Each function takes the agent's folder."""
+
+    capabilities: Capabilities
+    files: Callable[[Path], dict[Path, str]]  # Handrail's own, dropped in
+    entries: Callable[[Path], list[Entry]] = lambda folder: []
+    leftovers: Callable[[Path], list[Path]] = lambda folder: []  # folders the agent makes for us
+    obstacle: Callable[[Path], str | None] = lambda folder: None  # why it would skip the hook
+    overlaps: Callable[[Path], list[str]] = lambda folder: []  # with other tools installed in it

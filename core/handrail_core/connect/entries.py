@@ -1,0 +1,63 @@
+"""Adding to a file of the user's, with a backup beside it, and taking the addition out again."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from handrail_core.connect.changes import Change, read
+from handrail_core.connect.connector import Entry, Unparsable
+from handrail_core.errors import ConnectError
+
+BOM = "\ufeff"
+
+
+def add(entry: Entry) -> list[Change]:
+    if entry.add is None:
+        return []
+    before = read(entry.path)
+    edit = Change(entry.path, before, _edit(entry, entry.add, before or ""), "theirs")
+    if before in (None, edit.after):
+        return [edit]
+    backup = _backup(entry)
+    return [Change(backup, read(backup), before, "backup"), edit]
+
+
+def remove(entry: Entry) -> list[Change]:
+    original = read(_backup(entry))
+    backup = Change(_backup(entry), original, None, "backup")
+    try:
+        before = read(entry.path)
+        after = before and _edit(entry, entry.remove, before)
+    except ConnectError:
+        if entry.add and _may_hold_ours(entry.path):
+            raise
+        return [backup]
+    if after != before and after == _round_trip(entry, original or ""):
+        after = original  # untouched since; this also brings back an empty list, or no file
+    return [Change(entry.path, before, after, "theirs"), backup]
+
+
+def _round_trip(entry: Entry, text: str) -> str | None:
+    return _edit(entry, entry.remove, _edit(entry, entry.add, text)) if entry.add else None
+
+
+def _may_hold_ours(path: Path) -> bool:
+    """A broken file that holds nothing of ours need not stop a disconnect."""
+    try:
+        return b"handrail" in path.read_bytes()
+    except OSError:
+        return True
+
+
+def _edit(entry: Entry, edit: Callable[[str], str], text: str) -> str:
+    try:
+        return BOM * text.startswith(BOM) + edit(text.removeprefix(BOM))
+    except (Unparsable, RecursionError) as error:
+        cause = error if isinstance(error, Unparsable) else "line 1: it is nested too deeply"
+        raise ConnectError(
+            f"{entry.path}, {cause}. Nothing was changed. Fix that line and try again."
+        ) from error
+
+
+def _backup(entry: Entry) -> Path:
+    """Not in Handrail's own folder: a config may hold keys, and Handrail keeps none of those."""
+    return entry.path.with_name(f"{entry.path.name}.before-handrail")

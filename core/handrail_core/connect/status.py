@@ -1,0 +1,62 @@
+"""Where each agent stands: found, connected, really calling, and what is in the way."""
+
+import os
+from typing import NamedTuple
+
+from handrail_core import agents, connect
+from handrail_core.connect import silence
+from handrail_core.connect.connector import Capabilities
+from handrail_core.errors import ConnectError
+from handrail_core.hooks import last_call
+from handrail_core.hooks.command import hook_command
+
+
+class AgentStatus(NamedTuple):
+    agent: str
+    title: str
+    installed: bool
+    connected: bool
+    last_event_at: int | None
+    hook_command: list[str] | None
+    capabilities: Capabilities
+    outdated: bool  # connected, but connecting again would change something
+    problem: str | None  # why the guard may not be working, and what to do
+    notices: list[str]
+
+    def as_json(self) -> dict[str, object]:
+        can = self.capabilities
+        return self._asdict() | {"capabilities": can._asdict(), "support": can.described()}
+
+
+def statuses() -> list[AgentStatus]:
+    return [status(agent.name) for agent in agents.having("connect")]
+
+
+def status(name: str) -> AgentStatus:
+    agent, connector = agents.get(name), agents.connector(name)
+    folder, installed = connect.folder(agent), connect.is_installed(agent)
+    connected = any(os.path.exists(path) for path in connector.files(folder))
+    outdated, problem = False, None
+    try:  # planning also finds a config that cannot be parsed
+        outdated = installed and bool(connect.plan_connect(name)) and connected
+        if outdated:
+            problem = f"The hook is out of date or incomplete. Run `handrail connect {name}`."
+        elif connected:
+            problem = connector.obstacle(folder) or silence.warning(name)
+    except ConnectError as error:
+        problem = str(error)
+    notices = connector.overlaps(folder)
+    if installed and not connector.capabilities.tested_with:
+        notices.append("Support is experimental: it has not been run against the real program.")
+    return AgentStatus(
+        name,
+        agent.title,
+        installed,
+        connected,
+        last_call.read(name),
+        None if connector.capabilities.shim else hook_command(name),
+        connector.capabilities,
+        outdated,
+        problem,
+        notices,
+    )

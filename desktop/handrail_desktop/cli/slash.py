@@ -1,0 +1,58 @@
+"""`slash`: what an agent runs when its user types /reflect or /activity."""
+
+import json
+import os
+import subprocess
+import sys
+
+import click
+
+from handrail_core.agents import command_hooks
+from handrail_core.connect import slash
+from handrail_core.errors import HandrailError
+from handrail_desktop import instance
+
+
+@click.command("slash", hidden=True)
+@click.option("--home", required=True, help="Handrail's folder, which the agent does not know.")
+@click.option("--hook", is_flag=True, help="Take the command from a hook's payload on stdin.")
+@click.argument("name", type=click.Choice(list(slash.COMMANDS)), default="reflect")
+@click.argument("text", default="")
+def slash_command(home: str, hook: bool, name: str, text: str) -> None:
+    """Print all that the command has to say, its errors too, for the agent to show."""
+    os.environ["HANDRAIL_HOME"] = home
+    if not hook:
+        click.echo(_output(name, text).encode())
+    elif typed := command_hooks.typed(json.load(sys.stdin.buffer), slash.UNANSWERED):
+        click.echo(command_hooks.show(_output(*typed)))
+
+
+def _output(name: str, text: str) -> str:
+    try:
+        words = slash.words(name, text)
+        if name == "reflect":
+            return _run([name, *words])
+        window = {"open": _open, "stop": _close}.get(words[0])
+        return window() if window else _run(words)
+    except HandrailError as error:
+        return str(error)
+
+
+def _open() -> str:
+    running = instance.find() or instance.start_in_background()
+    if not running.has_display:  # the link holds the window's key, and agents log what they show
+        return "There is no display. For a link, run `handrail open --print` in a terminal."
+    running.ask("window", page="activity")
+    return "Opened Handrail's Activity page."
+
+
+def _close() -> str:
+    if running := instance.find():
+        running.ask("window/close")
+    return "Handrail's window is closed. The guard stays on."
+
+
+def _run(arguments: list[str]) -> str:
+    command = [sys.executable, "-I", "-X", "utf8", "-m", "handrail_desktop", *arguments]
+    result = subprocess.run(command, input=b"", capture_output=True)
+    return (result.stdout + result.stderr).decode(errors="replace").strip()
