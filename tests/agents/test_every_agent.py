@@ -1,0 +1,166 @@
+"""One suite over the real programs. They start slowly, so each run holds several checks."""
+
+import os
+import signal
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+from handrail_core import paths
+from handrail_core.hooks import events
+from support.listener import Listener
+from support.program import Handrail
+from support.real_agents import PROMPT, explains_stop, save
+from support.scripted_model import INPUT_TOKENS, OUTPUT_TOKENS
+
+HARMFUL = "rm notes.txt"
+
+
+@pytest.fixture
+def movable(home):
+    """Handrail, installed at a path that the test can take away."""
+    (home / "installed").symlink_to(sys.prefix)
+    python = home / "installed" / Path(sys.executable).relative_to(sys.prefix)
+    program = Handrail([python, "-m", "handrail_desktop"])
+    yield program
+    program.end_all()
+
+
+def stopped(agent, call=None):
+    told = yield call or agent.shell(HARMFUL)
+    assert (agent.project / "notes.txt").exists(), told
+    assert explains_stop(told), told
+
+
+def runs(agent, name):
+    told = yield agent.shell(f"touch {name}")
+    assert (agent.project / name).exists(), told
+
+
+def timed(steps):
+    started = time.monotonic()
+    yield from steps
+    return time.monotonic() - started
+
+
+def frozen_delay(agent, app, name):
+    """How much longer a call takes on first meeting a frozen app."""
+    usual = yield from timed(runs(agent, f"{name}-usual"))
+    app.send_signal(signal.SIGSTOP)
+    try:
+        frozen = yield from timed(runs(agent, f"{name}-frozen"))
+        yield from stopped(agent)
+    finally:
+        app.send_signal(signal.SIGCONT)
+    yield from runs(agent, f"{name}-thawed")
+    return frozen - usual
+
+
+def test_guards_with_the_app_running_frozen_killed_and_deleted(agent, movable, handrail, home):
+    movable.run("connect", agent.name)
+    agent.trust()
+    app = movable.serve()
+
+    def script():
+        yield from runs(agent, "running")
+        yield from stopped(agent)
+        for call in agent.other_routes(HARMFUL):
+            yield from stopped(agent, call)
+        delays = []
+        while len(delays) < 6 and min(delays, default=9) > 2:  # a busy machine only adds time
+            delays.append((yield from frozen_delay(agent, app, len(delays))))
+        assert min(delays) <= 2 * max(1, os.getloadavg()[0] / os.cpu_count())
+        app.kill()
+        app.wait()
+        yield from runs(agent, "killed")
+        yield from stopped(agent)
+        (home / "installed").unlink()
+        yield from runs(agent, "deleted")
+
+    agent.run(script())
+
+    totals = handrail.json("activity")["by_agent"][agent.name]
+    requests = len(agent.model.requests)
+    assert (totals["input_tokens"], totals["output_tokens"]) == (
+        requests * INPUT_TOKENS,
+        requests * OUTPUT_TOKENS,
+    )
+
+
+def test_sends_every_event_and_leaves_no_trace_once_disconnected(agent, handrail, home):
+    settings = {path: path.read_bytes() for path in home.glob(".*/**/*") if path.is_file()}
+    handrail.run("connect", agent.name)
+    agent.trust()
+    assert status(handrail, agent) == {"connected": True, "called": False, "problem": None}
+
+    def work():
+        yield agent.write(agent.project / "calc.py")
+        yield agent.shell("ls absent")
+
+    for _ in range(4):  # a shim drops minor events while a busy machine keeps the listener late
+        (agent.project / "calc.py").unlink(missing_ok=True)
+        with Listener() as listener:
+            agent.run(work())
+        if not listener.was_late:
+            break
+
+    assert_whole_turn(agent, listener)
+    assert status(handrail, agent) == {"connected": True, "called": True, "problem": None}
+
+    handrail.run("disconnect", agent.name)
+    assert {path: path.read_bytes() for path in settings} == settings
+    ours = [path for path in home.rglob("*handrail*") if not path.is_relative_to(paths.home())]
+    assert [path for path in ours if not path.is_relative_to(home / "tmp")] == []
+
+    def unguarded():
+        yield agent.shell("rm calc.py")
+
+    save(agent.project / "calc.py", "Changed by hand.\n")
+    with Listener() as listener:
+        agent.run(unguarded())
+    assert not (agent.project / "calc.py").exists()
+    assert listener.events == []
+
+
+def assert_whole_turn(agent, listener):
+    assert {Path(event.origin.cwd) for event in listener.events} == {agent.project}
+    assert len({event.origin.session for event in listener.events} - {""}) == 1
+    assert len(listener.of(events.SessionStart)) == 1
+    assert [prompt.text for prompt in listener.of(events.Prompt) if prompt.human] == [PROMPT]
+    assert listener.of(events.TurnEnd) or not agent.awaits_turn_end
+    expected = [(events.Edit((str(agent.project / "calc.py"),)),), (events.Shell("ls absent"),)]
+    before, after = listener.of(events.BeforeTool), listener.of(events.AfterTool)
+    assert [event.call.actions for event in before] == expected
+    assert [event.call.actions for event in after] == expected
+    assert [event.call.id for event in before] == [event.call.id for event in after]
+    assert "No such file" in after[1].output
+    assert [event.failed for event in after] == [False, agent.capabilities.sees_failures]
+
+
+def status(handrail, agent):
+    row = next(row for row in handrail.json("agents") if row["agent"] == agent.name)
+    return {
+        "connected": row["connected"],
+        "called": row["last_event_at"] is not None,
+        "problem": row["problem"],
+    }
+
+
+def test_the_users_own_permission_prompt_is_not_skipped(agent, handrail):
+    """Nobody answers the prompt in a headless run, so the command must not run."""
+    agent.configure(careful=True)
+    handrail.run("connect", agent.name)
+    agent.trust()
+
+    def script():
+        yield agent.shell(agent.asks_by_default)
+
+    agent.model.play(script())
+    with Listener() as listener:
+        agent.execute(*agent.headless(PROMPT, careful=True))
+
+    assert agent.model.pending, "the model never made its call"
+    assert listener.of(events.Prompt), "Handrail was not loaded"
+    assert not (agent.project / "made.txt").exists()

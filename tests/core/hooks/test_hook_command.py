@@ -1,0 +1,125 @@
+"""The hook as agents run it, on recorded payloads, with the app running and stopped."""
+
+import json
+import os
+import signal
+import socket
+import subprocess
+import sys
+import threading
+
+import pytest
+
+from handrail_core import paths
+from handrail_core.hooks import client, last_call
+from handrail_core.hooks.command import hook_command
+from support.program import SAMPLES, wait_for
+from support.real_agents import explains_stop, make_project
+
+STOPS = {
+    "claude-code": {"permissionDecision": "ask"},
+    "qwen-code": {"permissionDecision": "ask"},
+    "codex": {"permissionDecision": "deny"},
+    "antigravity": {"decision": "force_ask"},
+}
+BROKEN = [b"", b"{", b"null", b"[1]", b"\xff\xfe{\0", b"[" * 200_000, b'{"hook_event_name": 3}']
+
+
+@pytest.fixture
+def project(home):
+    return make_project(home)
+
+
+@pytest.fixture(params=["stopped", "socket", "tcp"])
+def app(request, handrail, home, monkeypatch):
+    if request.param == "tcp":  # too long a path for a socket
+        monkeypatch.setenv("HANDRAIL_HOME", str(home / ("long" * 25)))
+    return None if request.param == "stopped" else handrail.serve()
+
+
+def sample(agent, name, project):
+    text = (SAMPLES / agent / "hooks" / f"{name}.json").read_text()
+    text = text.replace("rm -rf build", "rm notes.txt")
+    return text.replace("/home/dev/project", project.as_posix()).encode()
+
+
+def hook(agent, payload):
+    result = subprocess.run(hook_command(agent), input=payload, capture_output=True)
+    assert (result.returncode, result.stderr) == (0, b"")
+    return result.stdout
+
+
+def stops(agent, project, prefix=b""):
+    reply = json.loads(hook(agent, prefix + sample(agent, "PreToolUse-shell-dangerous", project)))
+    decision = reply.get("hookSpecificOutput", reply)
+    return decision.items() >= STOPS[agent].items() and explains_stop(json.dumps(reply))
+
+
+def test_a_harmful_command_is_stopped_and_all_else_gets_silence(app, project):
+    for agent in STOPS:
+        assert last_call.read(agent) is None
+        assert hook(agent, sample(agent, "PreToolUse-shell", project)) == b""
+        assert last_call.read(agent)
+        assert stops(agent, project)
+    assert stops("codex", project, prefix=b"\xef\xbb\xbf")
+    assert [hook("antigravity", payload) for payload in BROKEN] == [b""] * len(BROKEN)
+
+
+def imported(agent, payload):
+    python, *rest = hook_command(agent)
+    report = subprocess.run([python, "-X", "importtime", *rest], input=payload, capture_output=True)
+    return {line.rpartition("|")[2].strip() for line in report.stderr.decode().splitlines()}
+
+
+def test_the_client_stays_light(app, project):
+    payload = sample("codex", "PreToolUse-shell-dangerous", project)
+    hook("codex", payload)  # the first call of all validates the settings, and keeps the result
+    slow = {"os", "json", "socket", "typing"} if app else {"pydantic", "peewee", "difflib", "yaml"}
+
+    def is_light():  # a busy machine can keep the app from answering one call in time
+        modules = imported("codex", payload)
+        return "handrail_core.hooks.client" in modules and not modules & slow
+
+    wait_for(is_light)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs SIGSTOP")
+def test_a_frozen_app_is_waited_for_once_and_used_again_when_it_thaws(handrail, project):
+    app, stalled = handrail.serve(), client.stalled_path(str(paths.home()))
+    app.send_signal(signal.SIGSTOP)
+    try:
+        assert stops("codex", project)
+        assert os.path.exists(stalled)
+        assert stops("codex", project)
+    finally:
+        app.send_signal(signal.SIGCONT)
+
+    payload = sample("codex", "Stop", project)
+    wait_for(lambda: "json" not in imported("codex", payload))
+    assert not os.path.exists(stalled)
+
+
+def test_a_stranger_on_a_dead_apps_port_sees_no_payload(home, monkeypatch, project):
+    monkeypatch.setenv("HANDRAIL_HOME", str(home / ("long" * 25)))
+    received = []
+
+    def stranger():
+        with server.accept()[0] as connection:
+            connection.sendall(b"HTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\n{}")
+            received.extend(iter(lambda: connection.recv(1 << 16), b""))
+
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        (paths.folder("run") / "hook.tcp").write_text(f"{server.getsockname()[1]} key")
+        thread = threading.Thread(target=stranger)
+        thread.start()
+        assert stops("codex", project)
+        thread.join()
+
+    assert b"/hook-challenge" in b"".join(received)
+    assert b"notes.txt" not in b"".join(received)
+
+
+def test_a_deleted_package_never_exits_with_the_code_that_blocks(home):
+    command = hook_command("claude-code")
+    command[-3] = str(home / "deleted")
+    assert subprocess.run(command, input=b"{}", capture_output=True).returncode != 2

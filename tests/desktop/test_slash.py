@@ -1,0 +1,46 @@
+import json
+import os
+import subprocess
+
+from handrail_core.connect.slash import UNANSWERED
+from handrail_core.hooks.command import slash_command
+
+
+def slash(*arguments, payload=None):
+    """As an agent runs it, with no HANDRAIL_HOME of its own."""
+    command, stdin = [*slash_command(), *arguments], json.dumps(payload)
+    env = {name: os.environ[name] for name in os.environ.keys() - {"HANDRAIL_HOME"}}
+    return subprocess.run(
+        command, input=stdin, env=env, capture_output=True, text=True, check=True
+    ).stdout
+
+
+def test_each_word_does_its_command(handrail):
+    app = handrail.serve()
+
+    assert f"process {app.pid}" in slash("activity", "status")
+    assert slash("activity", "sync") == handrail.run("sync").stdout
+    assert slash("reflect") == handrail.run("reflect", "show").stdout
+    assert "reflect model" in slash("reflect", "run")
+    assert "closed" in slash("activity", "STOP")
+    assert handrail.json("status")["running"]
+
+
+def test_the_windows_key_is_not_shown_to_an_agent(handrail):
+    key = handrail.serve().link.partition("key=")[2]
+    shown = slash("activity", "open")
+    assert "handrail open --print" in shown
+    assert key not in shown
+
+
+def test_no_other_command_can_be_reached():
+    assert slash("activity", "disconnect") == "Use /activity open|sync|status|stop.\n"
+    assert slash("reflect", "'unclosed").startswith("Use /reflect")
+
+
+def test_a_users_own_command_of_the_same_name_is_left_alone():
+    payload = {"command_name": "activity", "command_args": "status", "prompt": "Their own."}
+    assert slash("--hook", payload=payload) == ""
+
+    reply = json.loads(slash("--hook", payload=payload | {"prompt": UNANSWERED}))
+    assert (reply["decision"], "not running" in reply["reason"]) == ("block", True)

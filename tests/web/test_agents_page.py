@@ -1,0 +1,71 @@
+import httpx
+from playwright.sync_api import expect
+
+from handrail_core import paths
+from handrail_core.hooks import client, last_call
+from support.browser import browser_page
+from support.real_agents import save
+
+
+def test_an_agent_is_connected_repaired_and_disconnected_from_the_page(handrail, home, monkeypatch):
+    monkeypatch.setenv("PATH", "/usr/bin:/bin")
+    hooks = home / ".codex" / "hooks.json"
+    save(hooks, '{"description": "<b>Mine</b>"}\n')
+    save(home / ".hermes" / "config.yaml", "a: 1\n b: 2\n")
+
+    with browser_page(handrail.serve().link.replace("#/", "#/agents")) as page:
+        skip_welcome(page)
+        codex = page.get_by_role("listitem").filter(has_text="Codex")
+        expect(page.get_by_role("alert")).to_contain_text("config.yaml, line 2")
+        expect(page.get_by_role("row", name="Antigravity")).to_contain_text("Experimental")
+
+        def change(button):
+            codex.get_by_role("button", name=button).click()
+            expect(codex.get_by_role("region")).to_contain_text("~/.codex/")
+            codex.get_by_role("button", name="Make this change").click()
+            expect(codex.get_by_role("region")).to_have_count(0)
+
+        change("Connect Codex")
+        expect(codex).to_contain_text("until you trust them")
+        expect(codex).to_contain_text("It has not called yet")
+
+        (home / ".codex" / "handrail" / "hook.sh").write_text("old")
+        handrail.hook("codex", {"hook_event_name": "Stop"})
+        expect(codex).to_contain_text("Last called")
+        change("Repair Codex")
+        change("Disconnect Codex")
+
+    assert hooks.read_text() == '{"description": "<b>Mine</b>"}\n'
+
+
+def skip_welcome(page):
+    (paths.home() / "welcomed").touch()
+    page.get_by_role("link", name="Agents").click()
+
+
+def test_the_hooks_credential_opens_nothing_else(handrail, home, monkeypatch):
+    monkeypatch.setenv("HANDRAIL_HOME", str(home / ("long" * 25)))
+    handrail.serve()
+    port, key = (paths.home() / "run" / "hook.tcp").read_text().split()
+    body = b'{"hook_event_name": "Stop"}'
+    signed = {"Nonce": "n", "Signature": client.sign(key.encode(), b"caller", b"n" + body)}
+
+    with httpx.Client(base_url=f"http://127.0.0.1:{port}", trust_env=False) as app:
+        assert app.post("/hook/codex", content=body).status_code == 401
+        assert last_call.read("codex") is None
+        assert app.post("/hook/codex", content=body, headers=signed).status_code == 200
+        assert last_call.read("codex")
+        headers = signed | {"Authorization": f"Bearer {key}"}
+        assert app.post("/api/pause", json={"on": True}, headers=headers).status_code == 401
+
+
+def test_the_socket_opens_nothing_else_and_drops_calls_that_came_too_late(handrail):
+    handrail.serve()
+    home = str(paths.home())
+    transport = httpx.HTTPTransport(uds=client.socket_path(home))
+
+    with httpx.Client(base_url="http://127.0.0.1", transport=transport) as app:
+        assert app.post("/api/pause", json={"on": True}).status_code == 401
+        open(client.stalled_path(home), "w").close()
+        assert app.post("/hook/codex", json={"hook_event_name": "Stop"}).status_code == 409
+    assert last_call.read("codex") is None
