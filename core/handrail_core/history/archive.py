@@ -83,7 +83,7 @@ class Batch:
         with writing():
             cursor = db.cursor()
             for statement in (*upserts.IN_ORDER, *past_reflections.STATEMENTS):
-                cursor.executemany(statement, self._rows.pop(statement, ()))
+                upserts.execute(cursor, statement, self._rows.pop(statement, []))
             for session in self._sessions:
                 if cursor.execute(upserts.INHERIT_MODEL, (session,)).rowcount and session:
                     repricing.price_again(self._prices, session)
@@ -99,6 +99,7 @@ class Batch:
         for kind in (records.Mark, records.ToolCall, records.Request, records.Task):
             for key, at in {row.session: row.at for row in reversed(by_type[kind])}.items():
                 self._sessions[ids[key]] = (ids[key], agent, key, "", at, False)
+            self._rows[upserts.STALE_SLOT] += zip({row.at // days.SLOT for row in by_type[kind]})
 
     def _add_requests(self, requests: list[records.Request]) -> None:
         ids, claims, cost = self._ids, self._claims, self._prices.cost

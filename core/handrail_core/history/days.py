@@ -1,6 +1,6 @@
 """Sums per local day, so that reports never read the raw rows.
 
-Triggers note each quarter of an hour in which a row changed. `refresh` sums those days again, and
+Each quarter of an hour in which a row changed is noted. `refresh` sums those days again, and
 all days if the time zone is no longer the one that they were cut by.
 """
 
@@ -10,7 +10,7 @@ from datetime import date, datetime, timedelta
 from handrail_core.clock import MINUTE
 from handrail_core.store.database import db, writing
 
-_SLOT = 15 * MINUTE  # every zone's midnight falls on one of these
+SLOT = 15 * MINUTE  # every zone's midnight falls on one of these
 _ROWS = "AS row JOIN session ON session.id = row.session WHERE row.at >= ?2 AND row.at < ?3"
 _SUMS = (
     f"""INSERT INTO day_usage SELECT ?1, agent, project, model, effort, tier, kind, count(*),
@@ -48,7 +48,7 @@ def refresh() -> None:
 
 
 def _stale_days() -> set[date]:
-    stale = {day_of(slot * _SLOT) for (slot,) in db.execute_sql("SELECT slot FROM stale_slot")}
+    stale = {day_of(slot * SLOT) for (slot,) in db.execute_sql("SELECT slot FROM stale_slot")}
     for name, starts, ends in db.execute_sql("SELECT day, starts, ends FROM day"):
         day = date.fromisoformat(name)
         if bounds(day) != (starts, ends):

@@ -23,7 +23,7 @@ from handrail_core.store.database import db, opened, writing
 from handrail_core.store.tables import LogFile, Request, Task
 
 FIRST_COMMIT_SECONDS = 0.3
-ROWS_PER_COMMIT = 25_000
+ROWS_PER_COMMIT = 40_000
 CACHE_KILOBYTES = 24_000
 
 OnProgress = Callable[[int, int], None]

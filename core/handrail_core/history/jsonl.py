@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 from typing import IO, Generic, TypeVar
@@ -13,10 +14,13 @@ from handrail_core.history.reader import Bookmark
 from handrail_core.history.records import TIMES, Record, Rejected, fingerprint
 
 LONGEST_LINE = 64 << 20
-_PIECE = 1 << 20
+_PIECE = 1 << 17
 _BETWEEN_BOOKMARKS = 16 << 20
 _TAIL = 256
 _BOM = b"\xef\xbb\xbf"
+_FAULTS = (ValueError, TypeError, OverflowError, RecursionError)
+_FIRST, _LAST = TIMES.start, TIMES.stop
+_read_time = datetime.fromisoformat
 
 Line = TypeVar("Line")
 State = TypeVar("State")
@@ -35,12 +39,12 @@ class LineFormat(Generic[Line, State]):
         state: type[State],
         interpret: Callable[[Line, State, Path], Iterable[Record]],
     ) -> None:
-        self._decode = msgspec.json.Decoder(line, strict=False).decode
+        self._decoder = msgspec.json.Decoder(line, strict=False)
         self._state = state
         self._interpret = interpret
 
     def read(self, path: Path, bookmark: Bookmark) -> Iterator[Record | None]:
-        with open(path, "rb", buffering=1 << 18) as file:
+        with open(path, "rb") as file:
             inode = str(os.fstat(file.fileno()).st_ino)
             if (inode, _tail(file, bookmark.offset)) != (bookmark.inode, bookmark.tail):
                 bookmark.offset, bookmark.inode = 0, inode
@@ -57,30 +61,40 @@ class LineFormat(Generic[Line, State]):
         if not bookmark.offset:
             bookmark.state, bookmark.rejected = b"", 0
         state = msgspec.msgpack.decode(bookmark.state or b"\x80", type=self._state)
-        decode, interpret, offset = self._decode, self._interpret, bookmark.offset
+        interpret, offset = self._interpret, bookmark.offset
         found: list[Record] = []
-        while text := file.readline(_PIECE):
-            size = len(text)
-            if size == _PIECE and not text.endswith(b"\n"):
-                text, size = _long_line(file, offset)
-            try:
-                found += interpret(parse(decode, text), state, path)
-            except (ValueError, TypeError, OverflowError, RecursionError) as error:
-                if not text.endswith(b"\n"):
-                    break  # still being written
-                if size > LONGEST_LINE:
-                    found.append(
-                        Rejected(f"a line at byte {offset} is over {LONGEST_LINE >> 20} MB")
-                    )
-                elif text.removeprefix(_BOM).strip():
-                    found.append(Rejected(f"the line at byte {offset}: {error}"))
-            offset += size
+        for text, size in _pieces(file):
+            lines, unfinished = self._lines(text, found)
+            for line in lines:
+                try:
+                    found += interpret(line, state, path)
+                except _FAULTS as error:
+                    found.append(Rejected(str(error)))
+            offset += size - unfinished
             if offset - bookmark.offset > _BETWEEN_BOOKMARKS:
                 bookmark.offset, bookmark.state = offset, msgspec.msgpack.encode(state)
                 yield from (*found, None)
                 found = []
         bookmark.offset, bookmark.state = offset, msgspec.msgpack.encode(state)
         yield from (*found, None)
+
+    def _lines(self, text: bytes | None, found: list[Record]) -> tuple[list[Line], int]:
+        """Those that can be decoded, and the size of a last one that is still being written."""
+        if text is None:
+            found.append(Rejected(f"a line is over {LONGEST_LINE >> 20} MB"))
+            return [], 0
+        with suppress(*_FAULTS):
+            return self._decoder.decode_lines(text), 0
+        lines, parts = [], text.split(b"\n")
+        for left, part in zip(reversed(range(len(parts))), parts, strict=True):
+            try:
+                lines.append(parse(self._decoder.decode, part))
+            except _FAULTS as error:
+                if not left:
+                    return lines, len(part)
+                if part.removeprefix(_BOM).strip():
+                    found.append(Rejected(str(error)))
+        return lines, 0
 
 
 def parse(decode: Callable[[bytes], Line], text: bytes) -> Line:
@@ -96,21 +110,35 @@ def parse(decode: Callable[[bytes], Line], text: bytes) -> Line:
 
 def milliseconds(timestamp: str) -> int:
     """An ISO 8601 time with its zone, as records hold it."""
-    at = round(datetime.fromisoformat(timestamp).timestamp() * 1000)
-    if at not in TIMES:
+    at = int(_read_time(timestamp).timestamp() * 1000 + 0.5)
+    if not _FIRST <= at < _LAST:
         raise ValueError("a time before 2000 or after 2199")
     return at
 
 
-def _long_line(file: IO[bytes], start: int) -> tuple[bytes, int]:
-    """Measures it first, so that a line over the limit is never held. Only its end comes back."""
-    size, piece = _PIECE, b""
-    while not piece.endswith(b"\n") and (piece := file.readline(_PIECE)):
-        size += len(piece)
-    if size > LONGEST_LINE:
-        return piece[-1:], size
-    file.seek(start)
-    return file.read(size), size
+def _pieces(file: IO[bytes]) -> Iterator[tuple[bytes | None, int]]:
+    """Runs of whole lines with their sizes; only the last may end mid-line.
+
+    A long line is measured first, so that one over the limit is never held. It is given as None.
+    """
+    while text := file.read(_PIECE):
+        if not text.endswith(b"\n"):
+            text += file.readline(_PIECE)
+        if text.endswith(b"\n") or len(text) < 2 * _PIECE:
+            yield text, len(text)
+        else:
+            whole = text.rfind(b"\n") + 1
+            yield text[:whole], whole
+            size = len(text) - whole
+            while not text.endswith(b"\n") and (text := file.readline(_PIECE)):
+                size += len(text)
+            if size <= LONGEST_LINE:
+                file.seek(-size, os.SEEK_CUR)
+                yield file.read(size), size
+            elif text:
+                yield None, size
+        if not text.endswith(b"\n"):
+            return  # whatever has been appended since belongs to that line
 
 
 def _tail(file: IO[bytes], offset: int) -> int:

@@ -3,6 +3,24 @@
 They are plain SQL for `executemany`, which is twelve times faster than peewee's bulk insert.
 """
 
+import sqlite3
+from collections.abc import Sequence
+from itertools import chain
+from typing import Any
+
+_ROWS_PER_STATEMENT = 200
+
+
+def execute(cursor: sqlite3.Cursor, statement: str, rows: Sequence[tuple[Any, ...]]) -> None:
+    """A table with triggers opens a journal for each statement, so many rows go into one."""
+    step = _ROWS_PER_STATEMENT
+    bulk = len(rows) // step * step if statement in (REQUEST, TOOL_CALL) else 0
+    if bulk:
+        one = f"({', '.join('?' * len(rows[0]))})"
+        many = (list(chain.from_iterable(rows[at : at + step])) for at in range(0, bulk, step))
+        cursor.executemany(statement.replace(one, ", ".join([one] * step)), many)
+    cursor.executemany(statement, rows[bulk:])
+
 
 def _upsert(table: str, columns: str, conflict: str, *rules: tuple[str, str]) -> str:
     """Each rule names columns, and the condition under which a new copy's values replace them."""
@@ -89,7 +107,9 @@ INHERIT_MODEL = f"""UPDATE request
     SET (provider, model) = (SELECT provider, model {_LAST_MAIN} ORDER BY main.at DESC LIMIT 1)
     WHERE session = ? AND kind = 'side' AND model = '' AND EXISTS (SELECT 1 {_LAST_MAIN})"""
 
+STALE_SLOT = "INSERT INTO stale_slot VALUES (?) ON CONFLICT DO NOTHING"
+
 IN_ORDER = (
     *(SESSION, REQUEST, TOOL_CALL, TOOL_RESULT, CALLER, TASK, PROMPT, PROGRESS, ANSWERED, ANSWER),
-    *(MARK, PLAN_LIMIT, LINK_TO_TASK),
+    *(MARK, PLAN_LIMIT, LINK_TO_TASK, STALE_SLOT),
 )

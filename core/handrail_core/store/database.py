@@ -65,6 +65,7 @@ def _version(path: Path) -> int:
 
 def _migrate(path: Path) -> None:
     with lock("migrate"):
+        db.page_size = 16384  # halves the cost of an import's commits; only a new file takes it
         db.journal_mode = "wal"
         is_new = _version(path) == 0
         while (version := _version(path)) < len(MIGRATIONS):

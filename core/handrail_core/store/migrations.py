@@ -75,7 +75,8 @@ def m002_daily_totals(db: SqliteDatabase) -> None:
             PRIMARY KEY (what, name, agent, project, day)) WITHOUT ROWID""",
         "CREATE INDEX day_count_day ON day_count (day)",
     )
-    # Whoever changes a row, its quarter of an hour is noted, and its day is summed again.
+    # Whoever changes a row, its quarter of an hour is noted, and its day is summed again. New rows
+    # are noted by the importer: a trigger for each would slow it by a tenth.
     note = "INSERT INTO stale_slot SELECT at / 900000 FROM {} WHERE {} ON CONFLICT DO NOTHING;"
     new, old = (
         f"INSERT INTO stale_slot VALUES ({row}.at / 900000) ON CONFLICT DO NOTHING;"
@@ -85,7 +86,6 @@ def m002_daily_totals(db: SqliteDatabase) -> None:
     for table in summed:
         _run(
             db,
-            f"CREATE TRIGGER {table}_added AFTER INSERT ON {table} BEGIN {new} END",
             f"CREATE TRIGGER {table}_removed AFTER DELETE ON {table} BEGIN {old} END",
             f"CREATE TRIGGER {table}_changed AFTER UPDATE ON {table} BEGIN {old} {new} END",
         )

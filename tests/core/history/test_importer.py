@@ -55,7 +55,7 @@ def test_progress_runs_from_nothing_to_everything(home):
 def test_a_kill_at_any_moment_changes_no_total(home):
     maker = [sys.executable, ROOT / "tests" / "tools" / "make-history", home, "--megabytes", "6"]
     truth = json.loads(subprocess.check_output(maker))
-    for statements in (20, 150, 400, 900, 1700):
+    for statements in (20, 90, 200, 300, 400):
         run = subprocess.run([sys.executable, "-c", KILL_AT_STATEMENT, str(statements)])
         assert run.returncode == -signal.SIGKILL
     assert 0 < column("SELECT count(*) FROM request")[0] < truth["requests"]

@@ -1,21 +1,23 @@
 """Claude Code's transcripts: one line per content block, with subagents in files of their own."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import msgspec
 
 from handrail_core.agents.claude_code import AGENT
 from handrail_core.agents.claude_code.lines import Arguments, Block, Line, Message, Origin, Usage
 from handrail_core.history import records
+from handrail_core.history.fields import tool_result
 from handrail_core.history.jsonl import LineFormat, milliseconds
 from handrail_core.history.records import Record, fingerprint
 
 SUFFIXES = (".jsonl", ".jsonl.record")  # the second holds the calls that compact a conversation
 
 _SHORTEST_UNIQUE_ID = 16
+_CONVERSATION = {"assistant", "user", "attachment", "system"}
 _MACHINE_TEXT = ("<local-command-", "<bash-", "<task-notification")
 _COMMAND = re.compile(r"<command-name>/?([^<]*)<|<command-args>([^<]*)<")
 _ACTIONS: dict[str, records.Action] = {
@@ -40,7 +42,7 @@ class State(msgspec.Struct):
     opened_at: int = 0  # the file's first time; in a fork, the copied rows are older
 
 
-class _Place(NamedTuple):
+class _Place(msgspec.Struct, gc=False):
     session: str
     at: int
     thread: str  # empty in the main conversation
@@ -53,29 +55,35 @@ def roots(home: Path, env: Mapping[str, str]) -> list[Path]:
     return [AGENT.folder(home, env) / "projects", home / ".config" / "claude" / "projects"]
 
 
-def _interpret(line: Line, state: State, path: Path) -> Iterator[Record]:
+def _interpret(line: Line, state: State, path: Path) -> Iterable[Record]:
     if not state.opened_at and isinstance(line.timestamp, str):
         state.opened_at = milliseconds(line.timestamp)
     if line.type == "progress":
         line = _mirrored(line)
-    if line.type not in ("assistant", "user", "attachment", "system"):
-        return
+    if line.type not in _CONVERSATION:
+        return ()
+    message, thread = line.message, (line.agent_id or "side") if line.is_sidechain else ""
+    task = None if thread else state.task
+    if line.type == "user" and type(message) is Message and type(message.content) is list:
+        blocks = message.content
+        if results := [_result(one, task or thread) for one in blocks if one.type == "tool_result"]:
+            return results
     if not isinstance(line.timestamp, str):
         raise ValueError(f"a row of type {line.type} has no time")
     at = milliseconds(line.timestamp)
     session = line.session_id or state.session or path.stem
-    if session != state.session:
-        state.session = session
-        headless = (line.entrypoint or "").startswith("sdk")
-        yield records.Session(session, line.cwd or "", at, headless)
-    thread = (line.agent_id or "side") if line.is_sidechain else ""
-    place = _Place(session, at, thread, None if thread else state.task, at < state.opened_at)
-    if not isinstance(line.message, Message):
-        yield from _event(line, place)
+    place = _Place(session, at, thread, task, at < state.opened_at)
+    found: Iterable[Record] = ()
+    if not isinstance(message, Message):
+        found = _event(line, place)
     elif line.type == "assistant":
-        yield from _response(line, line.message, place)
-    elif line.type == "user":
-        yield from _user(line, line.message, place, state)
+        found = _response(line, message, place)
+    elif line.type == "user" and not (thread or line.is_meta or line.is_compact_summary):
+        found = _prompt(line, message, place, state)
+    if session == state.session:
+        return found
+    state.session, headless = session, (line.entrypoint or "").startswith("sdk")
+    return [records.Session(session, line.cwd or "", at, headless), *found]
 
 
 def _mirrored(line: Line) -> Line:
@@ -131,17 +139,18 @@ def _request(
         (usage.cache_creation.ephemeral_1h_input_tokens or 0) if usage.cache_creation else 0,
         usage.output_tokens_details.thinking_tokens if usage.output_tokens_details else None,
         "anthropic",
-        tier="" if tier in (None, "standard") else str(tier),
-        kind=kind or ("subagent" if place.thread else "main"),
-        thread=place.thread,
-        task=place.task,
+        "",
+        "" if not tier or tier == "standard" else tier,
+        kind or ("subagent" if place.thread else "main"),
+        place.thread,
+        place.task,
         copied=place.copied,
     )
 
 
 def _call(block: Block, request: str, place: _Place) -> Iterator[Record]:
     name = block.name or ""
-    key = _call_key(block.id or request, place)
+    key = _call_key(block.id or request, place.task or place.thread)
     try:
         given = _decode_arguments(block.input)
     except ValueError:  # a model can send arguments that are no object
@@ -164,20 +173,13 @@ def _call(block: Block, request: str, place: _Place) -> Iterator[Record]:
         yield _mark(key, "skill_used", skill, place)
 
 
-def _call_key(call: str, place: _Place) -> str:
+def _call_key(call: str, scope: str) -> str:
     """Behind a gateway, ids such as `call_1` recur in every task."""
-    return call if len(call) >= _SHORTEST_UNIQUE_ID else f"{place.task or place.thread} {call}"
+    return call if len(call) >= _SHORTEST_UNIQUE_ID else f"{scope} {call}"
 
 
-def _user(line: Line, message: Message, place: _Place, state: State) -> Iterator[Record]:
+def _prompt(line: Line, message: Message, place: _Place, state: State) -> Iterator[Record]:
     blocks = message.content if isinstance(message.content, list) else []
-    if results := [block for block in blocks if block.type == "tool_result"]:
-        yield from (_result(block, place) for block in results)
-        if place.task:
-            yield records.Progress(place.task, place.at)
-        return
-    if place.thread or line.is_meta or line.is_compact_summary:
-        return
     text = message.content if isinstance(message.content, str) else _text(blocks)
     key, start = line.uuid or f"{place.at} {len(text)}", text.lstrip()[:30]
     if start.startswith("[Request interrupted"):
@@ -189,7 +191,7 @@ def _user(line: Line, message: Message, place: _Place, state: State) -> Iterator
         if start.startswith("<command-"):
             name, arguments = map("".join, zip(("", ""), *_COMMAND.findall(text), strict=True))
             text = f"/{name} {arguments}".strip()
-            yield _mark(key, "skill_used", name, place._replace(task=key))
+            yield _mark(key, "skill_used", name, msgspec.structs.replace(place, task=key))
         yield records.Task(key, place.session, place.at, text, place.copied)
 
 
@@ -205,11 +207,9 @@ def _text(blocks: list[Block]) -> str:
     return "\n".join(text for text in texts if not text.startswith(("<ide_", "<system-reminder>")))
 
 
-def _result(block: Block, place: _Place) -> records.ToolResult:
-    key = _call_key(block.tool_use_id or "", place)
-    body = memoryview(block.content)
-    error = str(body[:1000], "utf-8", "ignore") if block.is_error else ""
-    return records.ToolResult(key, bool(block.is_error), len(body), fingerprint(body), error)
+def _result(block: Block, scope: str) -> records.ToolResult:
+    key = _call_key(block.tool_use_id or "", scope)
+    return tool_result(key, bool(block.is_error), block.content)
 
 
 def _event(line: Line, place: _Place) -> Iterator[Record]:
