@@ -1,9 +1,11 @@
 """uvicorn in a thread, on a loopback port and, where there are such, a Unix socket for hooks."""
 
+import asyncio
 import socket
 import sys
 import threading
 from collections.abc import Iterator
+from concurrent.futures import Future
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -13,6 +15,17 @@ from litestar import Litestar
 from handrail_core import paths
 from handrail_core.files import write_atomically
 from handrail_core.hooks.client import socket_path
+
+
+class _RestingServer(uvicorn.Server):
+    """uvicorn's own loop wakes ten times a second, which is most of an idle app's CPU time."""
+
+    def __init__(self, config: uvicorn.Config) -> None:
+        super().__init__(config)
+        self.done: Future[None] = Future()
+
+    async def main_loop(self) -> None:
+        await asyncio.wrap_future(self.done)
 
 
 @contextmanager
@@ -33,16 +46,17 @@ def serving(app: Litestar, hook_key: bytes) -> Iterator[int]:
         lifespan="off",
         proxy_headers=False,
         server_header=False,
+        date_header=False,
         timeout_graceful_shutdown=2,
     )
-    server = uvicorn.Server(config)
+    server = _RestingServer(config)
     thread = threading.Thread(target=server.run, args=(listeners,), name="server", daemon=True)
     thread.start()
     try:
         yield port
     finally:
         signpost.unlink(missing_ok=True)
-        server.should_exit = True
+        server.done.set_result(None)
         thread.join()
 
 
@@ -57,9 +71,8 @@ def _tcp_listener() -> socket.socket:
 
 
 def _unix_listener(path: Path) -> socket.socket:
-    assert sys.platform != "win32"
     path.parent.chmod(0o700)
-    listener = socket.socket(socket.AF_UNIX)
+    listener = socket.socket(socket.AddressFamily["AF_UNIX"])
     listener.bind(str(path))
     path.chmod(0o600)
     listener.listen()
