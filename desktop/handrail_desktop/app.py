@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 from handrail_core import clock, connect, settings
+from handrail_core.agents import installed
 from handrail_core.errors import StoreError
 from handrail_core.guard import grants, pause, snapshots
 from handrail_core.guard import record as stops
@@ -47,6 +48,7 @@ class App:
         self._reflections = Reflections(self._after_reflection, sync_first=not demo)
         self._daily = DailyReflection(lambda: self._reflections.start(scheduled=True), daily)
         self._history_settings = repr(settings.last_good().history)
+        self._offers_mcp = installed.offers_mcp()
 
     def run(self, show_window: bool) -> None:
         """Until `quit`. The caller holds the instance lock."""
@@ -129,6 +131,9 @@ class App:
         if (history := repr(settings.last_good().history)) != self._history_settings:
             self._history_settings = history
             self._sweep()
+        if (offers := installed.offers_mcp()) != self._offers_mcp and not self.is_demo:
+            self._offers_mcp = offers
+            connect.refresh()
         with contextlib.suppress(StoreError):  # the tray and the window say so
             self._daily.check()
 

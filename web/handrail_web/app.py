@@ -13,6 +13,7 @@ from litestar.exceptions import HTTPException, ValidationException
 from litestar.static_files import create_static_files_router
 
 from handrail_core.errors import HandrailError
+from handrail_core.reflexes.advisor import Advisor
 from handrail_web import access
 from handrail_web.host import RunningApp
 from handrail_web.routes import activity, agents, findings, guard, hooks, settings, shell, today
@@ -34,7 +35,7 @@ def create_app(host: RunningApp, credentials: access.Credentials) -> Litestar:
     pages = create_static_files_router("/", [Path(__file__).with_name("static")], html_mode=True)
     return Litestar(
         [api, shell.redeem_ticket, *hooks.ROUTES, icons, pages],
-        state=State({"credentials": credentials, "hook_calls": 0}),
+        state=State({"credentials": credentials, "hook_calls": 0, "advisor": Advisor()}),
         guards=[access.from_this_machine],
         before_send=[access.add_headers],
         exception_handlers={Exception: _explain},

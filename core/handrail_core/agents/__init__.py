@@ -38,6 +38,11 @@ class Agent(NamedTuple):
     program: str
     folder: Callable[[Path, Mapping[str, str]], Path]  # its own, given a home and an environment
     verified: bool = True  # False if its formats are known from reports only, never from a run
+    # Where it finds skills, besides `skills` in its own folder.
+    project_skills: tuple[str, ...] = ()
+    home_skills: tuple[str, ...] = ()
+    own_instructions: str | None = None  # a file that it reads in place of AGENTS.md
+    tool_prefix: str = ""  # what it puts before the name of a tool of Handrail's
 
 
 class Wire(Protocol):

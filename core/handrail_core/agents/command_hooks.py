@@ -2,9 +2,10 @@
 
 import json
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any
 
-from handrail_core.agents import payloads
+from handrail_core.agents import payloads, transcripts
 from handrail_core.hooks import events
 
 Meaning = Callable[[str, Mapping[str, Any]], payloads.Actions]
@@ -23,14 +24,21 @@ def call(payload: Any, meaning: Meaning) -> events.ToolCall:
 
 
 def session_events(
-    payload: Any, origin: events.Origin, env: Mapping[str, str]
+    payload: Any,
+    origin: events.Origin,
+    env: Mapping[str, str],
+    reading: transcripts.Reading,
+    steers: bool = True,
 ) -> list[events.Event]:
-    """The events that all three send alike."""
+    """The events that all three send alike. With `steers`, a note reaches the summariser."""
+    transcript = partial(transcripts.read, payload.get("transcript_path"), reading)
     match payload["hook_event_name"]:
         case "SessionStart":
-            return [events.SessionStart(origin, env, payload.get("source", "startup"))]
+            source = payload.get("source", "startup")
+            return [events.SessionStart(origin, env, source, transcript, takes_note=True)]
         case "PreCompact":
-            return [events.Compaction(origin, env, automatic=payload.get("trigger") == "auto")]
+            automatic = payload.get("trigger") == "auto"
+            return [events.Compaction(origin, env, automatic, transcript, takes_note=steers)]
         case "Stop":
             answer = payloads.text(payload.get("last_assistant_message"))
             return [events.TurnEnd(origin, env, answer)]
@@ -39,6 +47,9 @@ def session_events(
 
 def reply(event: events.Event, decision: events.Decision) -> str:
     """Add no key lightly: Codex rejects a reply with one it does not know, and runs the command."""
+    if decision.note:
+        context = {"hookEventName": _hook_name(event), "additionalContext": decision.note}
+        return json.dumps({"hookSpecificOutput": context})
     if decision.verdict == "pass" or not isinstance(event, events.BeforeTool):
         return ""
     output = {
@@ -47,6 +58,29 @@ def reply(event: events.Event, decision: events.Decision) -> str:
         "permissionDecisionReason": decision.reason,
     }
     return json.dumps({"hookSpecificOutput": output})
+
+
+def _hook_name(event: events.Event) -> str:
+    match event:
+        case events.AfterTool(may_repeat=True):
+            return "PostToolBatch"
+        case events.AfterTool(failed=failed):
+            return "PostToolUseFailure" if failed else "PostToolUse"
+        case events.BeforeTool():
+            return "PreToolUse"
+        case events.SessionStart():
+            return "SessionStart"
+        case events.Compaction():
+            return "PreCompact"
+    return "UserPromptSubmit"
+
+
+def replaced(arguments: Mapping[str, Any]) -> tuple[tuple[str, str], ...]:
+    edits = arguments.get("edits")
+    return tuple(
+        (payloads.text(edit.get("old_string")), payloads.text(edit.get("new_string")))
+        for edit in map(payloads.arguments, edits if isinstance(edits, list) else [arguments])
+    )
 
 
 def typed(payload: Any, body: str) -> tuple[str, str] | None:

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from handrail_core import paths
+from handrail_core import paths, settings
 from handrail_core.connect import json_text, slash
 from handrail_core.connect.changes import read
 from handrail_core.connect.connector import Unparsable
 from handrail_core.hooks import client
-from handrail_core.hooks.command import hook_command, slash_command
+from handrail_core.hooks.command import hook_command, mcp_command, slash_command
 
 TIMEOUT_SECONDS = 10  # some agents would wait ten minutes
 SLASH_SECONDS = 300
@@ -19,6 +19,22 @@ DESCRIPTION = "Stops commands that would lose work."
 
 def as_json(value: object) -> str:
     return json.dumps(value, indent=2) + "\n"
+
+
+def offers_mcp() -> bool:
+    """The server is a process for each session, so it is named only if it can have a tool."""
+    chosen = settings.last_good()
+    has_model = chosen.classifier.provider != "builtin" and bool(chosen.classifier.model)
+    return has_model and chosen.reflexes.confidence
+
+
+def mcp_server(agent: str) -> dict[str, object]:
+    program, *arguments = mcp_command(agent)
+    return {"command": program, "args": arguments}
+
+
+def mcp_servers(agent: str, **options: object) -> dict[str, object]:
+    return {"mcpServers": {"handrail": mcp_server(agent) | options}} if offers_mcp() else {}
 
 
 def shim_config(agent: str, tools: Sequence[str]) -> dict[str, object]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 
 class Capabilities(NamedTuple):
@@ -14,6 +14,17 @@ class Capabilities(NamedTuple):
     sees_compaction: bool
     commands: bool  # /reflect and /activity
     tested_with: str | None  # None makes it experimental
+    loops_in: str = "All tools"  # the calls that loop detection sees
+    own_tools: Literal["Native", "MCP"] = "Native"
+    compaction: Literal["Steers the summary", "Restores after it", "No"] = "Steers the summary"
+
+    def reflexes(self) -> dict[str, str]:
+        """Edit checks and skill suggestions work in every agent. These differ."""
+        return {
+            "Stuck loops": self.loops_in,
+            "Confidence tool": self.own_tools,
+            "Compaction guidance": self.compaction,
+        }
 
     def described(self) -> dict[str, str]:
         """An agent's row in the support table, on the Agents page and in the docs."""

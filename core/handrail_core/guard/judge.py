@@ -35,6 +35,7 @@ class Judgement(NamedTuple):
     only_files: bool = False  # whether lost files are all that is wrong
     written: Sequence[str] = ()
     mentioned: Sequence[str] = ()
+    strangers: Sequence[str] = ()  # programs that no rule knows
 
 
 def judge(
@@ -91,6 +92,7 @@ def _follow(world: World, shell: Shell, cwd: str) -> None:
 
 def _weigh(world: World, cwd: str) -> Judgement:
     found = Judgement(written=list(world.disk.written), mentioned=world.mentioned)
+    found = found._replace(strangers=sorted(world.strangers))
     if world.effects or world.repositories or world.dangers:
         from handrail_core.guard import reasons
         from handrail_core.guard.model import losses

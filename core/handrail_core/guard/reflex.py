@@ -1,7 +1,7 @@
 """The guard as a reflex: an event in, a decision out, and a trace of it on disk."""
 
 import contextlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from handrail_core import settings
@@ -17,8 +17,11 @@ if TYPE_CHECKING:
 REPLY_SECONDS = 1.3  # the hook client waits 1.5 s for the app
 _OWN_WORK = "Only this agent's own work was at stake."
 
+# Given a command and its programs that no rule knows, a reason to ask the user, or nothing.
+SecondOpinion = Callable[[str, Sequence[str]], str]
 
-def decide(event: BeforeTool | AfterTool) -> Decision:
+
+def decide(event: BeforeTool | AfterTool, second_opinion: SecondOpinion | None = None) -> Decision:
     deadline, ledger = Deadline(REPLY_SECONDS), Ledger(event)
     if isinstance(event, AfterTool):
         with contextlib.suppress(OSError):
@@ -28,6 +31,8 @@ def decide(event: BeforeTool | AfterTool) -> Decision:
     if not chosen.reflexes.guard or pause.paused_until():
         return NO_OPINION
     judged = [(action, _judge(event, action, chosen.guard.rules)) for action in event.call.actions]
+    if second_opinion and all(found.verdict == "pass" for _, found in judged):
+        judged = [(action, _doubt(action, found, second_opinion)) for action, found in judged]
     decisions = [_conclude(event, action, found, ledger, deadline) for action, found in judged]
     decision = max(decisions, key=lambda one: ("pass", "ask", "deny").index(one.verdict))
     if decision.verdict != "deny":
@@ -42,6 +47,14 @@ def _judge(event: BeforeTool, action: Shell | Edit, rules: Sequence["Rule"]) -> 
     if isinstance(action, Edit):
         return judge.judge_edit(action, event.origin.cwd, event.env)
     return judge.judge(action, event.origin.cwd, event.env, rules)
+
+
+def _doubt(action: Shell | Edit, found: "Judgement", second_opinion: SecondOpinion) -> "Judgement":
+    if isinstance(action, Edit) or not found.strangers:
+        return found
+    if reason := second_opinion(action.command, found.strangers):
+        return found._replace(verdict="ask", reason=reason)
+    return found
 
 
 def _conclude(

@@ -22,6 +22,10 @@ def slash_command() -> list[str]:
     return [_python(), "-I", "-m", "handrail_desktop", "slash", "--home", str(paths.home())]
 
 
+def mcp_command(agent: str) -> list[str]:
+    return [_python(), "-I", "-m", "handrail_core.hooks.mcp_server", str(paths.home()), agent]
+
+
 def _python() -> str:
     """The tray may run under Windows' pythonw, which has no stdout to answer on."""
     return sys.executable.replace("pythonw.exe", "python.exe")

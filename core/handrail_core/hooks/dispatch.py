@@ -1,30 +1,51 @@
-"""One hook call, from an agent's bytes to its reply. The app and the hook client both run this."""
+"""One hook call, from an agent's bytes to its reply. The app and the hook client both run this.
+
+Only the app has an advisor, so with the app stopped nothing runs but the guard.
+"""
 
 import json
+import time
 from collections.abc import Mapping
+from functools import partial
+from typing import TYPE_CHECKING
 
 from handrail_core import agents
 from handrail_core.hooks import last_call
 from handrail_core.hooks.events import NO_OPINION, AfterTool, BeforeTool, Decision, Event
 
+if TYPE_CHECKING:
+    from handrail_core.reflexes.advisor import Advisor
 
-def answer(agent: str, payload: bytes, env: Mapping[str, str]) -> bytes:
+
+def answer(
+    agent: str, payload: bytes, env: Mapping[str, str], advisor: "Advisor | None" = None
+) -> bytes:
     """Empty means no opinion, which is also the answer to a payload that cannot be understood."""
-    wire = agents.wire(agent)
+    wire, started = agents.wire(agent), time.monotonic()
     try:
-        events = wire.parse(json.loads(payload.decode("utf-8-sig", "replace")), env)
+        content = json.loads(payload.decode("utf-8-sig", "replace"))
+        if "handrail" in content:  # about Handrail's own tools, and alike in every agent
+            return json.dumps(advisor.own_tools(agent, content, env)).encode() if advisor else b""
+        events = wire.parse(content, env)
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         return b""
     last_call.note(agent)
+    notes: list[tuple[Event, str]] = []
     for event in events:
-        if (decision := decide(event)) != NO_OPINION:
+        if (decision := _guard(event, advisor, started)) != NO_OPINION:
             return wire.reply(event, decision).encode()
-    return b""
+        if advisor and (note := advisor.note(event, started)):
+            notes.append((event, note))
+    if not notes:
+        return b""
+    return wire.reply(notes[-1][0], Decision(note="\n\n".join(n for _, n in notes))).encode()
 
 
-def decide(event: Event) -> Decision:
-    if isinstance(event, BeforeTool | AfterTool) and event.call.actions:
-        from handrail_core.guard import reflex  # other events need not load the parser
+def _guard(event: Event, advisor: "Advisor | None", started: float) -> Decision:
+    if not isinstance(event, BeforeTool | AfterTool) or not event.call.actions:
+        return NO_OPINION
+    if isinstance(event, AfterTool) and event.may_repeat:
+        return NO_OPINION
+    from handrail_core.guard import reflex  # other events need not load the parser
 
-        return reflex.decide(event)
-    return NO_OPINION
+    return reflex.decide(event, partial(advisor.objection, event, started) if advisor else None)

@@ -1,6 +1,6 @@
 """What agents tell Handrail and what Handrail answers, in terms that name no agent."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
@@ -35,21 +35,30 @@ class Origin(NamedTuple):
     subagent: str | None = None
 
 
+class Said(NamedTuple):
+    text: str
+    human: bool
+
+
 @dataclass(frozen=True)
 class Event:
     origin: Origin
     env: Mapping[str, str] = field(repr=False)  # the agent's own; it holds keys, so never stored
+    # Whether a note in the reply reaches the model. If not, it waits for an event where it does.
+    takes_note: bool = field(default=False, kw_only=True)
 
 
 @dataclass(frozen=True)
 class SessionStart(Event):
     source: str  # startup, resume, fork or compact
+    transcript: Callable[[], Iterable[Said]] = tuple
 
 
 @dataclass(frozen=True)
 class Prompt(Event):
     text: str
     human: bool
+    takes_note: bool = field(default=True, kw_only=True)
 
 
 @dataclass(frozen=True)
@@ -65,11 +74,17 @@ class AfterTool(Event):
     call: ToolCall
     output: str
     failed: bool
+    takes_note: bool = field(default=True, kw_only=True)
+    may_repeat: bool = False  # an earlier event may have told of this very call
+    original: str | None = None  # an edited file's text before the call, if the agent gives it
+    replaced: tuple[tuple[str, str], ...] = ()  # or else each old text, with its new one
+    linted: bool = False  # the agent has itself reported a syntax error
 
 
 @dataclass(frozen=True)
 class Compaction(Event):
     automatic: bool
+    transcript: Callable[[], Iterable[Said]] = tuple
 
 
 @dataclass(frozen=True)
@@ -87,6 +102,15 @@ class Decision(NamedTuple):
 
     verdict: Verdict = "pass"
     reason: str = ""
+    note: str = ""  # for the model, to be added after all that it has been sent
 
 
 NO_OPINION = Decision()
+
+
+def commands(call: ToolCall) -> list[str]:
+    return [action.command for action in call.actions if isinstance(action, Shell)]
+
+
+def edited(call: ToolCall) -> list[str]:
+    return [path for action in call.actions if isinstance(action, Edit) for path in action.paths]

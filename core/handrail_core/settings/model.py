@@ -64,6 +64,20 @@ class Section(BaseModel):
 class Reflexes(Section):
     guard: bool = True
     """Stop commands that would lose work."""
+    edit_check: bool = True
+    """Tell the agent when its edit has broken a file."""
+    loops: bool = True
+    """Nudge an agent that repeats a call and gets no further."""
+    skills: bool = True
+    """Name the skills that fit a conversation's first prompt, and an unread `AGENTS.md`."""
+    compaction_guidance: bool = True
+    """Tell the agent which facts its summary must keep."""
+    complexity: bool = True
+    """Judge each prompt as low, medium or high. The bug check and the confidence hint need it."""
+    confidence: bool = True
+    """Offer a tool that checks the agent's reasoning. It needs a System One model."""
+    second_opinion: bool = True
+    """Ask a System One model about commands that the guard's rules do not know."""
 
 
 class Reflection(Section):

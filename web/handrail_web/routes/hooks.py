@@ -11,6 +11,7 @@ from litestar.exceptions import HTTPException, NotAuthorizedException
 from handrail_core import paths
 from handrail_core.hooks import dispatch
 from handrail_core.hooks.client import sign, stalled_path
+from handrail_core.reflexes.advisor import Advisor
 from handrail_web.access import same
 
 log = logging.getLogger(__name__)
@@ -29,7 +30,7 @@ async def hook(request: AnyRequest) -> bytes:
     if str(len(body)) != split and os.path.exists(stalled_path(str(paths.home()))):
         # It waited while the app was frozen. Its caller has decided alone, and recorded that.
         raise HTTPException("This call came too late.", status_code=409)
-    return await asyncio.to_thread(_answer, agent, body, split)
+    return await asyncio.to_thread(_answer, request.app.state.advisor, agent, body, split)
 
 
 @post("/hook-challenge", status_code=200, request_max_body_size=256)
@@ -47,11 +48,11 @@ def _check_caller(request: AnyRequest, body: bytes) -> None:
         raise NotAuthorizedException("The hook's signature is wrong.")
 
 
-def _answer(agent: str, body: bytes, split: str) -> bytes:
+def _answer(advisor: Advisor, agent: str, body: bytes, split: str) -> bytes:
     try:
         pairs = body[: int(split)].decode(errors="surrogateescape").split("\0")
         env = {name: value for name, _, value in (pair.partition("=") for pair in pairs) if name}
-        return dispatch.answer(agent, body[int(split) :], env)
+        return dispatch.answer(agent, body[int(split) :], env, advisor)
     except Exception:  # never break the agent
         log.exception("A hook call from %r was not understood", agent)
         return b""

@@ -8,4 +8,6 @@ def _folder(home: Path, env: Mapping[str, str]) -> Path:
     return home / ".gemini" / "antigravity-cli"
 
 
-AGENT = Agent("antigravity", "Antigravity", "agy", _folder, verified=False)
+AGENT = Agent(
+    "antigravity", "Antigravity", "agy", _folder, verified=False, project_skills=(".agents/skills",)
+)

@@ -13,6 +13,7 @@ from handrail_core.connect.connector import Capabilities, Connector, Entry
 from handrail_core.hooks.command import hook_command
 
 _KEY = "handrail"
+_SERVERS = ("mcpServers",)
 
 
 def _config(folder: Path) -> Path:
@@ -47,6 +48,27 @@ def _remove(text: str) -> str:
     return json_text.remove(text, (_KEY,)) if _KEY in json_text.get(text, (), dict) else text
 
 
+def _add_server(text: str) -> str:
+    wanted, present = installed.mcp_server(AGENT.name), json_text.get(text, _SERVERS, dict)
+    if _KEY not in present:
+        return json_text.append(text, _SERVERS, wanted, _KEY)
+    return text if present[_KEY] == wanted else json_text.replace(text, (*_SERVERS, _KEY), wanted)
+
+
+def _remove_server(text: str) -> str:
+    is_there = _KEY in text and _KEY in json_text.get(text, _SERVERS, dict)
+    return json_text.remove(text, (*_SERVERS, _KEY)) if is_there else text
+
+
+def _entries(folder: Path) -> list[Entry]:
+    servers = _config(folder) / "mcp_config.json"
+    withdraw = _remove_server if servers.exists() else None
+    return [
+        Entry(_config(folder) / "hooks.json", partial(_add, _script(folder)), _remove),
+        Entry(servers, _add_server if installed.offers_mcp() else withdraw, _remove_server),
+    ]
+
+
 CONNECTOR = Connector(
     Capabilities(
         shim=False,
@@ -55,9 +77,12 @@ CONNECTOR = Connector(
         sees_compaction=False,
         commands=False,
         tested_with=None,
+        loops_in="Commands and edits",
+        own_tools="MCP",
+        compaction="No",
     ),
     lambda folder: {_script(folder): launcher.script(hook_command(AGENT.name))},
-    lambda folder: [Entry(_config(folder) / "hooks.json", partial(_add, _script(folder)), _remove)],
+    _entries,
     overlaps=lambda folder: overlap.notices(
         "agent-reflex", [_config(folder) / "plugins" / "agent-reflex"]
     ),

@@ -30,9 +30,12 @@ def parse(payload: Any, env: Mapping[str, str]) -> list[events.Event]:
             return [events.BeforeTool(origin, env, _call(payload), can_ask=True)]
         case "PostToolUse":
             error = payloads.text(payload.get("error"))
-            return [events.AfterTool(origin, env, _call(payload), error, failed=bool(error))]
+            return [
+                events.AfterTool(origin, env, _call(payload), error, bool(error), takes_note=False)
+            ]
         case "PreInvocation":
-            request = events.ModelRequest(origin, env, payloads.text(payload.get("modelName")))
+            model = payloads.text(payload.get("modelName"))
+            request = events.ModelRequest(origin, env, model, takes_note=True)
             typed = payloads.string(payload.get("lastUserInput"))
             if typed and payload.get("invocationNum") == 0:
                 return [events.Prompt(origin, env, typed, human=True), request]
@@ -43,6 +46,8 @@ def parse(payload: Any, env: Mapping[str, str]) -> list[events.Event]:
 
 
 def reply(event: events.Event, decision: events.Decision) -> str:
+    if decision.note:
+        return json.dumps({"injectSteps": [{"ephemeralMessage": decision.note}]})
     if decision.verdict == "pass" or not isinstance(event, events.BeforeTool):
         return ""
     verdict = "force_ask" if decision.verdict == "ask" else "deny"  # plain "ask" may not prompt

@@ -8,4 +8,12 @@ def _folder(home: Path, env: Mapping[str, str]) -> Path:
     return Path(env.get("CLAUDE_CONFIG_DIR") or home / ".claude")
 
 
-AGENT = Agent("claude-code", "Claude Code", "claude", _folder)
+AGENT = Agent(
+    "claude-code",
+    "Claude Code",
+    "claude",
+    _folder,
+    project_skills=(".claude/skills",),
+    own_instructions="CLAUDE.md",
+    tool_prefix="mcp__plugin_handrail_handrail__",
+)

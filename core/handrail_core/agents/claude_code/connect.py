@@ -14,10 +14,11 @@ from handrail_core.hooks.command import hook_command, slash_command
 def _files(folder: Path) -> dict[Path, str]:
     plugin = folder / "skills" / "handrail"
     manifest = {"name": "handrail", "description": installed.DESCRIPTION}
+    servers = installed.mcp_servers(AGENT.name, alwaysLoad=True)  # or it hides behind a search
     return {
         **installed.command_files(plugin, "skills/{}/SKILL.md"),  # commands/ would need a prefix
         plugin / "hooks" / "hooks.json": installed.as_json({"hooks": _hooks()}),
-        plugin / ".claude-plugin" / "plugin.json": installed.as_json(manifest),
+        plugin / ".claude-plugin" / "plugin.json": installed.as_json(manifest | servers),
     }
 
 
@@ -50,6 +51,7 @@ CONNECTOR = Connector(
         sees_compaction=True,
         commands=True,
         tested_with="2.1.358",
+        own_tools="MCP",
     ),
     _files,
     leftovers=lambda folder: [folder / "plugins" / "data" / "handrail-skills-dir"],

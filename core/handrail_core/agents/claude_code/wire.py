@@ -10,7 +10,11 @@ from handrail_core.hooks import events
 
 TOOLS = "Bash|PowerShell|Monitor|Write|Edit|MultiEdit|NotebookEdit"
 
-reply = command_hooks.reply
+
+def reply(event: events.Event, decision: events.Decision) -> str:
+    """Before a compaction, plain text reaches the summariser, and JSON does not."""
+    is_plain = isinstance(event, events.Compaction)
+    return decision.note if is_plain else command_hooks.reply(event, decision)
 
 
 def parse(payload: Any, env: Mapping[str, str]) -> list[events.Event]:
@@ -22,18 +26,39 @@ def parse(payload: Any, env: Mapping[str, str]) -> list[events.Event]:
         case "PreToolUse":
             return [events.BeforeTool(origin, env, _call(payload), _can_ask(env))]
         case "PostToolUse":
-            output = _output(payload.get("tool_response"))
-            return [events.AfterTool(origin, env, _call(payload), output, failed=False)]
+            return [_succeeded(payload, origin, env)]
         case "PostToolUseFailure":
             output = payloads.text(payload.get("error"))
             return [events.AfterTool(origin, env, _call(payload), output, failed=True)]
-        case "PostToolBatch":  # the only hook to see a call that was refused for its arguments
-            return [
-                events.AfterTool(origin, env, _call(row)._replace(actions=()), output, failed=True)
-                for row in payload["tool_calls"]
-                if (output := _output(row.get("tool_response"))).startswith("<tool_use_error>")
-            ]
-    return command_hooks.session_events(payload, origin, env)
+        case "PostToolBatch":  # the only hook to see reads, and calls that were refused
+            return [_in_batch(row, origin, env) for row in payload["tool_calls"]]
+    return command_hooks.session_events(payload, origin, env, _said)
+
+
+def _succeeded(payload: Any, origin: events.Origin, env: Mapping[str, str]) -> events.AfterTool:
+    call, response = _call(payload), payload.get("tool_response")
+    original = payloads.string(payloads.arguments(response).get("originalFile"))
+    replaced = command_hooks.replaced(call.arguments)
+    output = "" if events.edited(call) else _output(response)  # an edit's holds the whole file
+    return events.AfterTool(origin, env, call, output, False, original=original, replaced=replaced)
+
+
+def _in_batch(row: Any, origin: events.Origin, env: Mapping[str, str]) -> events.AfterTool:
+    call, output = _call(row), _output(row.get("tool_response"))
+    refused = output.startswith("<tool_use_error>")
+    call = call._replace(actions=()) if refused else call
+    return events.AfterTool(origin, env, call, output, failed=refused, may_repeat=True)
+
+
+def _said(row: Any) -> events.Said | None:
+    match row:
+        case {"isMeta": True} | {"isCompactSummary": True} | {"isSidechain": True}:
+            return None
+        case {"type": "user" | "assistant" as role, "message": {"content": content}}:
+            parts = map(payloads.text, content if isinstance(content, list) else [content])
+            text = "\n".join(part for part in parts if not part.startswith(("<", "[Request")))
+            return events.Said(text, human=role == "user")
+    return None
 
 
 def _can_ask(env: Mapping[str, str]) -> bool:

@@ -8,4 +8,12 @@ def _folder(home: Path, env: Mapping[str, str]) -> Path:
     return Path(env.get("CODEX_HOME") or home / ".codex")
 
 
-AGENT = Agent("codex", "Codex", "codex", _folder)
+AGENT = Agent(
+    "codex",
+    "Codex",
+    "codex",
+    _folder,
+    project_skills=(".agents/skills", ".codex/skills"),
+    home_skills=(".agents/skills",),
+    tool_prefix="mcp__handrail__",
+)

@@ -1,18 +1,25 @@
 """Connects through entries in hooks.json, which start a launcher in Codex's own folder."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from handrail_core.agents.codex import AGENT, hooks_file, trust
+from handrail_core.agents import installed
+from handrail_core.agents.codex import AGENT, hooks_file, mcp_entry, trust
 from handrail_core.connect import launcher, overlap
 from handrail_core.connect.connector import Capabilities, Connector, Entry
 from handrail_core.hooks.command import hook_command
 
 
 def _entries(folder: Path) -> list[Entry]:
+    config = folder / "config.toml"
+    offer: Callable[[str], str] | None
+    offer = partial(mcp_entry.add, installed.mcp_server(AGENT.name))
+    if not installed.offers_mcp():
+        offer = mcp_entry.remove if config.exists() else None
     return [
         Entry(folder / "hooks.json", partial(hooks_file.add, folder), hooks_file.remove),
-        Entry(folder / "config.toml", None, partial(trust.forget, folder)),
+        Entry(config, offer, lambda text: mcp_entry.remove(trust.forget(folder, text))),
     ]
 
 
@@ -24,6 +31,9 @@ CONNECTOR = Connector(
         sees_compaction=True,
         commands=False,
         tested_with="0.177.4",
+        loops_in="Commands and edits",
+        own_tools="MCP",
+        compaction="Restores after it",
     ),
     lambda folder: {hooks_file.script(folder): launcher.script(hook_command(AGENT.name))},
     _entries,

@@ -21,12 +21,21 @@ def parse(payload: Any, env: Mapping[str, str]) -> list[events.Event]:
             return [events.Prompt(origin, env, payload["prompt"], human=not origin.subagent)]
         case "PreToolUse":  # Codex takes "ask" for a failed hook, and runs the command
             call = command_hooks.call(payload, _actions)
-            return [events.BeforeTool(origin, env, call, can_ask=False)]
+            return [events.BeforeTool(origin, env, call, can_ask=False, takes_note=True)]
         case "PostToolUse":  # it carries no exit code, so a failed command looks like any other
             call, response = command_hooks.call(payload, _actions), payload.get("tool_response")
             output = response if isinstance(response, str) else json.dumps(response)
             return [events.AfterTool(origin, env, call, output, failed=False)]
-    return command_hooks.session_events(payload, origin, env)
+    return command_hooks.session_events(payload, origin, env, _said, steers=False)
+
+
+def _said(row: Any) -> events.Said | None:
+    match row:
+        case {
+            "payload": {"item": {"type": "UserMessage" | "AgentMessage" as kind, "content": parts}}
+        }:
+            return events.Said(payloads.text(parts), human=kind == "UserMessage")
+    return None
 
 
 def _actions(name: str, arguments: Mapping[str, Any]) -> payloads.Actions:

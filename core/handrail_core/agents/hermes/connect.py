@@ -60,6 +60,7 @@ CONNECTOR = Connector(
         sees_compaction=False,
         commands=True,
         tested_with="0.19.0",
+        compaction="No",
     ),
     _files,
     _entries,

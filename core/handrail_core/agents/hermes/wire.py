@@ -31,7 +31,16 @@ def parse(payload: Any, env: Mapping[str, str]) -> list[events.Event]:
             if payload.get("status") == "blocked":
                 call = call._replace(actions=())
             failed = payload.get("status", "ok") != "ok" or _exited_badly(output)
-            return [events.AfterTool(origin, env, call, output, failed)]
+            # The shim adds a note in `transform_tool_result`, which these calls skip.
+            heard = (
+                bool(call.id)
+                and payload.get("status") != "blocked"
+                and call.name != "delegate_task"
+            )
+            linted = '"lint": {"status": "error"' in output
+            return [
+                events.AfterTool(origin, env, call, output, failed, linted=linted, takes_note=heard)
+            ]
         case "llm_request":
             return [events.ModelRequest(origin, env, payloads.text(payload.get("model")))]
         case "post_llm_call":

@@ -10,4 +10,11 @@ def _folder(home: Path, env: Mapping[str, str]) -> Path:
     return Path(env.get("XDG_CONFIG_HOME") or home / ".config", "mimocode")
 
 
-AGENT = Agent("mimo-code", "MiMo Code", "mimo", _folder)
+AGENT = Agent(
+    "mimo-code",
+    "MiMo Code",
+    "mimo",
+    _folder,
+    project_skills=(".mimocode/skills", ".claude/skills", ".agents/skills"),
+    home_skills=(".claude/skills", ".agents/skills"),
+)

@@ -13,4 +13,11 @@ def _folder(home: Path, env: Mapping[str, str]) -> Path:
     return Path(env.get("PI_CODING_AGENT_DIR") or base_folder(home, env) / "agent").expanduser()
 
 
-AGENT = Agent("oh-my-pi", "oh-my-pi", "omp", _folder)
+AGENT = Agent(
+    "oh-my-pi",
+    "oh-my-pi",
+    "omp",
+    _folder,
+    project_skills=(".omp/skills", ".claude/skills", ".agents/skills"),
+    home_skills=(".agents/skills",),
+)

@@ -9,4 +9,11 @@ def _folder(home: Path, env: Mapping[str, str]) -> Path:
     return Path(env.get("OPENCODE_CONFIG_DIR") or configuration / "opencode")
 
 
-AGENT = Agent("opencode", "OpenCode", "opencode", _folder)
+AGENT = Agent(
+    "opencode",
+    "OpenCode",
+    "opencode",
+    _folder,
+    project_skills=(".opencode/skills", ".claude/skills", ".agents/skills"),
+    home_skills=(".claude/skills", ".agents/skills"),
+)

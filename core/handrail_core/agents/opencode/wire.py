@@ -36,7 +36,7 @@ def parse(payload: Any, env: Mapping[str, str], agent: str = AGENT.name) -> list
         case "model.request":
             return [events.ModelRequest(origin, env, given["model"])]
         case "compaction":
-            return [events.Compaction(origin, env, automatic=True)]
+            return [events.Compaction(origin, env, automatic=True, takes_note=True)]
         case "idle":
             return [events.TurnEnd(origin, env, payloads.text(given.get("finalText")))]
     return _tool_events(payload["hook"], given, output, origin, env)
@@ -45,6 +45,7 @@ def parse(payload: Any, env: Mapping[str, str], agent: str = AGENT.name) -> list
 def _tool_events(
     hook: str, given: Any, output: Any, origin: events.Origin, env: Mapping[str, str]
 ) -> list[events.Event]:
+    heard = not given.get("overheard")  # the shim only learnt of it, and cannot add to its result
     match hook:
         case "tool.execute.before":
             # v1 has no way to ask. The dialog of v2 hides the reason, and `--auto` answers yes.
@@ -52,12 +53,12 @@ def _tool_events(
         case "tool.execute.after" if error := given.get("error"):
             text = error if isinstance(error, str) else payloads.text(error.get("message"))
             call = _call(given, {})._replace(actions=())
-            return [events.AfterTool(origin, env, call, text, failed=True)]
+            return [events.AfterTool(origin, env, call, text, failed=True, takes_note=heard)]
         case "tool.execute.after":
             result = given.get("result") or output
             text = payloads.text(result.get("content") or result.get("output"))
             failed = bool((result.get("metadata") or {}).get("exit"))
-            return [events.AfterTool(origin, env, _call(given, {}), text, failed)]
+            return [events.AfterTool(origin, env, _call(given, {}), text, failed, takes_note=heard)]
     return []
 
 

@@ -8,4 +8,11 @@ def _folder(home: Path, env: Mapping[str, str]) -> Path:
     return Path(env.get("PI_CODING_AGENT_DIR") or home / ".pi" / "agent").expanduser()
 
 
-AGENT = Agent("pi", "Pi", "pi", _folder)
+AGENT = Agent(
+    "pi",
+    "Pi",
+    "pi",
+    _folder,
+    project_skills=(".pi/skills", ".agents/skills"),
+    home_skills=(".agents/skills",),
+)

@@ -48,12 +48,14 @@ def parse(
         case "tool_call":
             return [events.BeforeTool(origin, env, call(), can_ask=bool(payload.get("hasUI")))]
         case "tool_result":
-            output = payloads.text(payload.get("content"))
-            return [events.AfterTool(origin, env, call(), output, bool(payload.get("isError")))]
+            output, failed = payloads.text(payload.get("content")), bool(payload.get("isError"))
+            nested = "/" in payload["toolCallId"]  # its result goes to a script, not to the model
+            return [events.AfterTool(origin, env, call(), output, failed, takes_note=not nested)]
         case "before_provider_request":
             return [events.ModelRequest(origin, env, payloads.text(payload.get("model")))]
         case "session_before_compact":
-            return [events.Compaction(origin, env, payload.get("reason") != "manual")]
+            automatic = payload.get("reason") != "manual"
+            return [events.Compaction(origin, env, automatic, takes_note=True)]
         case "agent_end":
             last = (payload.get("messages") or [{}])[-1]
             return [events.TurnEnd(origin, env, payloads.text(last.get("content")))]

@@ -8,4 +8,12 @@ def _folder(home: Path, env: Mapping[str, str]) -> Path:
     return Path(env.get("QWEN_HOME") or home / ".qwen").expanduser()
 
 
-AGENT = Agent("qwen-code", "Qwen Code", "qwen", _folder)
+AGENT = Agent(
+    "qwen-code",
+    "Qwen Code",
+    "qwen",
+    _folder,
+    project_skills=(".qwen/skills", ".agents/skills"),
+    home_skills=(".agents/skills",),
+    tool_prefix="mcp__handrail__",
+)

@@ -16,12 +16,13 @@ def _files(folder: Path) -> dict[Path, str]:
     extension = folder / "extensions" / "handrail"
     hook, typed = launcher.path(extension), launcher.path(extension, "slash")
     manifest = {"name": "handrail", "version": "1.0.0", "description": installed.DESCRIPTION}
+    servers = installed.mcp_servers(AGENT.name, alwaysLoadTools=True)  # or it hides behind a search
     return {
         hook: launcher.script(hook_command(AGENT.name)),
         typed: launcher.script([*slash_command(), "--hook"]),
         **installed.command_files(extension, "commands/{}.md"),
         extension / "hooks" / "hooks.json": installed.as_json({"hooks": _hooks(hook, typed)}),
-        extension / "qwen-extension.json": installed.as_json(manifest),
+        extension / "qwen-extension.json": installed.as_json(manifest | servers),
     }
 
 
@@ -54,6 +55,8 @@ CONNECTOR = Connector(
         sees_compaction=True,
         commands=True,
         tested_with="0.24.4",
+        loops_in="Commands and edits",
+        own_tools="MCP",
     ),
     _files,
     obstacle=lambda folder: installed.hooks_switched_off(folder / "settings.json"),

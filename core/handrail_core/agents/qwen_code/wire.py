@@ -21,16 +21,33 @@ def parse(payload: Any, env: Mapping[str, str]) -> list[events.Event]:
             typed = payloads.string(payload.get("submitted_prompt"))
             if text := typed or payloads.string(payload.get("prompt")):
                 return [events.Prompt(origin, env, text, human=bool(typed))]
-            return [events.ModelRequest(origin, env, model="")]
+            return [events.ModelRequest(origin, env, model="", takes_note=True)]
         case "PreToolUse":
             return [events.BeforeTool(origin, env, _call(payload, env), can_ask=True)]
         case "PostToolUse":
-            output = payloads.text(payload["tool_response"].get("llmContent"))
-            return [events.AfterTool(origin, env, _call(payload, env), output, failed=False)]
+            call, response = _call(payload, env), payload["tool_response"]
+            output, shown = _output(response.get("llmContent")), response.get("returnDisplay")
+            original = payloads.string(payloads.arguments(shown).get("originalContent"))
+            return [events.AfterTool(origin, env, call, output, failed=False, original=original)]
         case "PostToolUseFailure":
-            output = payloads.text(payload.get("error"))
+            output = _output(payload.get("error"))
             return [events.AfterTool(origin, env, _call(payload, env), output, failed=True)]
-    return command_hooks.session_events(payload, origin, env)
+    return command_hooks.session_events(payload, origin, env, _said)
+
+
+def _output(content: object) -> str:
+    """A shell's result ends with a process id, which differs every time."""
+    return payloads.text(content).partition("\nProcess Group PGID:")[0]
+
+
+def _said(row: Any) -> events.Said | None:
+    match row:
+        case {"type": "user", "provenance": "real_user", "message": {"parts": [typed, *_]}}:
+            return events.Said(payloads.text(typed), human=True)
+        case {"type": "assistant", "message": {"parts": list(parts)}}:
+            spoken = [part for part in parts if not payloads.arguments(part).get("thought")]
+            return events.Said(payloads.text(spoken), human=False)
+    return None
 
 
 def _call(payload: Any, env: Mapping[str, str]) -> events.ToolCall:

@@ -57,6 +57,7 @@ class World:
         self.dangers: list[Danger] = []
         self.unread: list[str] = []  # source that did not parse
         self.mentioned: list[str] = []  # files named to programs that are not modelled
+        self.strangers: set[str] = set()  # programs that no rule knows
         self.in_hand: set[str] = set()  # files read into memory, so writing them back is an edit
         self.repositories: dict[str, Repository] = {}
         self.allowed = False  # while in a command that the user's rules allow

@@ -92,6 +92,8 @@ def run(shell: "Shell", argv: list[str]) -> Status:
         if handler is None or call.name not in _HANDLERS["services:check"].split():
             return script_file(call, argv[0], call.args)
     if handler is None:
+        if not (shell.world.allowed or shell.world.scripted):
+            shell.world.strangers.add(call.name)
         return call.opaque()
     module, function = handler.split(":")
     status: Status = getattr(import_module(f"{__name__}.{module}"), function)(call)

@@ -1,0 +1,104 @@
+"""Runs the reflexes that are switched on, and holds their notes until the agent can take them."""
+
+import logging
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from handrail_core import settings
+from handrail_core.agents import payloads
+from handrail_core.hooks import events
+from handrail_core.reflexes import compaction, complexity, confidence, loops, second_opinion
+from handrail_core.reflexes.edit_check import EditCheck
+from handrail_core.reflexes.session import Deadline, Session, Sessions
+
+log = logging.getLogger(__name__)
+
+Reflex = Callable[[Any, Session, Deadline], str | None]
+
+
+class Advisor:
+    """One for the app. Any thread may call it, and it never raises."""
+
+    def __init__(self) -> None:
+        self._sessions = Sessions()
+        edits = EditCheck()
+        # For each event, the reflexes in their order, each behind its switch, if it has one.
+        self._reflexes: dict[type[events.Event], list[tuple[str | None, Reflex]]] = {
+            events.SessionStart: [
+                (None, complexity.on_start),
+                ("compaction_guidance", compaction.on_start),
+            ],
+            events.Prompt: [
+                (None, complexity.on_prompt),
+                ("confidence", confidence.on_prompt),
+                ("loops", loops.on_prompt),
+                ("edit_check", edits.on_prompt),
+                ("compaction_guidance", compaction.on_prompt),
+            ],
+            events.BeforeTool: [("edit_check", edits.before_tool), ("loops", loops.before_tool)],
+            events.AfterTool: [
+                ("edit_check", edits.after_tool),
+                ("loops", loops.after_tool),
+                ("compaction_guidance", compaction.after_tool),
+            ],
+            events.Compaction: [("compaction_guidance", compaction.on_compaction)],
+            events.TurnEnd: [("compaction_guidance", compaction.on_turn_end)],
+        }
+
+    def note(self, event: events.Event, started: float) -> str:
+        """What to tell the model with this event, earlier notes that had to wait included."""
+        if isinstance(event, events.BeforeTool) and not events.edited(event.call):
+            return ""  # a command waits for the guard alone
+        session = self._sessions.of(event.origin)
+        notes = list(filter(None, self._run(event, session, Deadline(started))))
+        if isinstance(event, events.Compaction) and event.takes_note:
+            return "\n\n".join(notes)  # for the summariser, which waiting notes are not
+        with session.lock:
+            if isinstance(event, events.Prompt) and event.human:  # the rest is about the past
+                notes[:0] = filter(compaction.is_facts, session.notes)
+                session.notes.clear()
+            session.notes.extend(notes)
+            if not event.takes_note:
+                return ""
+            waiting = "\n\n".join(session.notes)
+            session.notes.clear()
+        return waiting
+
+    def objection(
+        self, event: events.Event, started: float, command: str, strangers: Sequence[str]
+    ) -> str:
+        """The guard's second opinion."""
+        with _contained():
+            return second_opinion.objection(event.origin, command, strangers, Deadline(started))
+        return ""
+
+    def own_tools(self, agent: str, request: Any, env: Mapping[str, str]) -> object:
+        """Lists Handrail's own tools, or answers a call to one."""
+        origin = payloads.origin(agent, request.get("session"), request.get("cwd"), env)
+        with _contained():
+            if request["handrail"] == "tools":
+                return {"tools": [confidence.TOOL] if confidence.is_offered(origin.cwd) else []}
+            hints = [*payloads.arguments(request.get("meta")).values(), *env.values()]
+            session = self._sessions.calling(origin, list(filter(None, hints)))
+            deadline = Deadline(time.monotonic())
+            return {"text": confidence.check(session, request.get("arguments"), deadline)}
+        return {}
+
+    def _run(
+        self, event: events.Event, session: Session, deadline: Deadline
+    ) -> Iterator[str | None]:
+        for switch, reflex in self._reflexes.get(type(event), ()):
+            with _contained():
+                if switch is None or getattr(settings.last_good().reflexes, switch):
+                    yield reflex(event, session, deadline)
+
+
+@contextmanager
+def _contained() -> Iterator[None]:
+    """A reflex's fault costs only its own note."""
+    try:
+        yield
+    except Exception:
+        log.exception("A reflex failed")

@@ -1,0 +1,64 @@
+"""When each reflex fired: a file of JSON lines each, scrubbed, and cut back as it grows."""
+
+import contextlib
+import json
+import os
+import threading
+from pathlib import Path
+from typing import NamedTuple
+
+from handrail_core import clock, paths, privacy
+from handrail_core.hooks.events import Origin
+from handrail_core.scrub import clip, scrub
+
+LARGEST_FILE = 128 << 10  # a reflex has two at most
+LONGEST_DETAIL = 300
+
+# Each reflex by its switch, with its name for people.
+TITLES = {
+    "edit_check": "Edit checks",
+    "loops": "Stuck loops",
+    "skills": "Skill suggestions",
+    "compaction_guidance": "Compaction guidance",
+    "complexity": "Task complexity",
+    "confidence": "Confidence tool",
+    "second_opinion": "Second opinion",
+}
+
+_lock = threading.Lock()
+
+
+class Firing(NamedTuple):
+    at: int
+    reflex: str
+    agent: str
+    cwd: str
+    detail: str
+
+
+def add(reflex: str, origin: Origin, detail: str) -> None:
+    shown = clip(scrub(detail[: 64 * LONGEST_DETAIL]), LONGEST_DETAIL)
+    if privacy.is_excluded(origin.cwd):
+        shown = "In an excluded project."
+    firing = Firing(clock.now(), reflex, origin.agent, clip(scrub(origin.cwd), 300), shown)
+    with _lock, contextlib.suppress(OSError):  # a full disk must not cost the note
+        older, newer = _files(paths.folder("reflexes"), reflex)
+        with open(newer, "a", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
+            print(json.dumps(firing._asdict()), file=file)
+        if newer.stat().st_size > LARGEST_FILE:
+            newer.replace(older)
+
+
+def recent(reflex: str) -> list[Firing]:
+    """Newest first."""
+    found = []
+    for path in _files(paths.home() / "reflexes", reflex):
+        with contextlib.suppress(OSError):
+            for line in path.read_bytes().splitlines():
+                with contextlib.suppress(ValueError, TypeError):  # cut short by a crash
+                    found.append(Firing(**json.loads(line)))
+    return found[::-1]
+
+
+def _files(folder: Path, reflex: str) -> tuple[Path, Path]:
+    return folder / f"{reflex}.old.jsonl", folder / f"{reflex}.jsonl"

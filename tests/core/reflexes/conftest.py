@@ -1,0 +1,24 @@
+import pytest
+
+from handrail_core.reflexes.syntax import worker
+from support.advised import Conversation, Judge
+
+
+@pytest.fixture
+def talk(home, monkeypatch):
+    monkeypatch.setattr(worker, "IDLE_SECONDS", 2)
+    (home / "project" / ".git").mkdir(parents=True)
+    return Conversation(home / "project")
+
+
+@pytest.fixture
+def patient(monkeypatch):
+    """A busy machine must not make a test miss the deadline, unless that is what it is about."""
+    monkeypatch.setattr("handrail_core.reflexes.session.DEADLINE_SECONDS", 20)
+
+
+@pytest.fixture
+def judge():
+    server = Judge()
+    yield server
+    server.close()
