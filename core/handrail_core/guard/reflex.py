@@ -8,13 +8,14 @@ from handrail_core import settings
 from handrail_core.guard import pause
 from handrail_core.guard.ledger import Ledger
 from handrail_core.guard.limits import Deadline
+from handrail_core.hooks import client
 from handrail_core.hooks.events import NO_OPINION, AfterTool, BeforeTool, Decision, Edit, Shell
 
 if TYPE_CHECKING:
     from handrail_core.guard.judge import Judgement
     from handrail_core.settings.model import Rule
 
-REPLY_SECONDS = 1.3  # the hook client waits 1.5 s for the app
+REPLY_SECONDS = client.REPLY_SECONDS - 0.1
 _OWN_WORK = "Only this agent's own work was at stake."
 
 # Given a command and its programs that no rule knows, a reason to ask the user, or nothing.

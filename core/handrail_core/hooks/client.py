@@ -13,7 +13,7 @@ if sys.platform == "win32":
 else:
     import posix as _os  # loaded already, which `os` is not
 
-REPLY_SECONDS = 1.2  # past the guard's own deadline, with time left to decide here within 2 s
+REPLY_SECONDS = 1.3  # past the guard's own deadline, with time left to decide here within 2 s
 PROBE_SECONDS = 0.1
 CONNECT_SECONDS = 0.1  # Windows retries a refused loopback connection instead of failing
 LONGEST_SOCKET_PATH = 100
