@@ -8,9 +8,21 @@ import { connect } from "node:net";
 const CLIENT_MS = 10_000;
 const SLASH_MS = 300_000;
 
+let told = Promise.resolve(); // settles once all that `tell` was given has arrived
+
 /** Handrail's decision, or {} for no opinion. Never throws. Without the app, only an event that
  * is `vital` is worth starting the hook client for. */
 async function decide(payload, vital) {
+  await told;
+  return deliver(payload, vital);
+}
+
+/** Sends an event that needs no answer, in order, and does not hold the agent up. */
+function tell(payload, vital) {
+  told = told.then(() => deliver(payload, vital));
+}
+
+async function deliver(payload, vital) {
   try {
     const json = JSON.stringify(payload);
     const reply = await askApp(json).catch(() => vital && run(HANDRAIL.client, json, CLIENT_MS));

@@ -8,6 +8,8 @@ import json
 import os
 import subprocess
 import sys
+from collections import deque
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from functools import partial
 from importlib import import_module
 from pathlib import Path
@@ -22,6 +24,9 @@ FORWARDED = (
     *("tool_name", "tool_call_id", "args", "result", "status"),
 )
 
+_teller = ThreadPoolExecutor(1, "handrail")
+_told: "deque[Future[Any]]" = deque(maxlen=1)  # the latest event given to it
+
 
 def register(ctx: Any) -> None:
     config = json.loads(Path(__file__).with_name("handrail.json").read_bytes())
@@ -29,41 +34,50 @@ def register(ctx: Any) -> None:
     for hook in OBSERVED:
         ctx.register_hook(hook, partial(_observe, config, hook))
     ctx.register_middleware("llm_request", partial(_observe, config, "llm_request"))
+    ctx.register_hook("on_session_end", _catch_up)  # after each turn; a headless run then exits
     for name, description in config["commands"].items():
         ctx.register_command(name, partial(_slash, config, name), description)
 
 
 def _observe(config: Any, hook: str, **arguments: Any) -> None:
-    _decide(config, hook, arguments)
+    """These need no answer, so they go in order from a thread, and do not hold Hermes up."""
+    with contextlib.suppress(Exception):
+        _told.append(_teller.submit(_deliver, config, _event(hook, arguments)))
+
+
+def _catch_up(**_: Any) -> None:
+    wait(list(_told))
 
 
 def _before_tool(config: Any, **arguments: Any) -> dict[str, str] | None:
-    decision = _decide(config, "pre_tool_call", arguments)
-    if decision.get("verdict") == "ask":  # "approve" opens Hermes's dialog
-        # With a wider key, one "always" would answer every later warning.
-        key = f"handrail:{os.urandom(8).hex()}"
-        return {"action": "approve", "message": decision["reason"], "rule_key": key}
-    if decision.get("verdict") == "deny":
-        return {"action": "block", "message": decision["reason"]}
+    with contextlib.suppress(Exception):
+        _catch_up()
+        can_ask = arguments.get("tool_name") in config["tools"] and _can_ask()
+        decision = _deliver(config, _event("pre_tool_call", arguments) | {"can_ask": can_ask})
+        if decision["verdict"] == "deny":
+            return {"action": "block", "message": decision["reason"]}
+        if decision["verdict"] == "ask":  # "approve" opens Hermes's dialog
+            # With a wider key, one "always" would answer every later warning.
+            key = f"handrail:{os.urandom(8).hex()}"
+            return {"action": "approve", "message": decision["reason"], "rule_key": key}
     return None
 
 
-def _decide(config: Any, hook: str, arguments: dict[str, Any]) -> Any:
-    """Handrail's decision, or {} for no opinion."""
-    with contextlib.suppress(Exception):
-        guarded = arguments.get("tool_name") in config["tools"]
-        event = {name: arguments[name] for name in FORWARDED if name in arguments}
-        event |= {"hook_event_name": hook, "cwd": _folder(arguments.get("task_id"))}
-        event["can_ask"] = guarded and hook == "pre_tool_call" and _can_ask()
-        payload = json.dumps(event, default=str).encode()
-        try:
-            client = import_module(".client", __name__)
-            reply = client.ask_app(config["home"], config["agent"], payload)
-        except (OSError, ValueError):
-            vital = guarded or hook == "pre_llm_call"
-            reply = _run(config["client"], payload, CLIENT_SECONDS) if vital else b""
-        return json.loads(reply or "{}")
-    return {}
+def _event(hook: str, arguments: dict[str, Any]) -> dict[str, Any]:
+    event = {name: arguments[name] for name in FORWARDED if name in arguments}
+    return event | {"hook_event_name": hook, "cwd": _folder(arguments.get("task_id"))}
+
+
+def _deliver(config: Any, event: dict[str, Any]) -> Any:
+    """Without the app, only a prompt or a guarded tool is worth starting the hook client for."""
+    payload = json.dumps(event, default=str).encode()
+    try:
+        reply = import_module(".client", __name__).ask_app(config["home"], config["agent"], payload)
+    except (OSError, ValueError):
+        prompt = event["hook_event_name"] == "pre_llm_call"
+        vital = prompt or event.get("tool_name") in config["tools"]
+        reply = _run(config["client"], payload, CLIENT_SECONDS) if vital else b""
+    return json.loads(reply) if reply else {"verdict": "pass"}
 
 
 def _folder(task: str | None) -> str:

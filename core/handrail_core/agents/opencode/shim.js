@@ -7,7 +7,9 @@ function forwarder(directory) {
   return (hook, input, output) => {
     const prompt = hook === "chat.message" || hook === "session.prompt";
     const vital = prompt || HANDRAIL.tools.includes(input?.tool);
-    return decide({ hook, cwd: directory, ...sessions.get(input?.sessionID), input, output }, vital);
+    const payload = { hook, cwd: directory, ...sessions.get(input?.sessionID), input, output };
+    // The end of a turn is awaited too, since a headless run exits right after it.
+    return (hook === "tool.execute.before" || hook === "idle" ? decide : tell)(payload, vital);
   };
 }
 
@@ -98,7 +100,7 @@ async function server({ client, directory }) {
         // A tool that throws skips `tool.execute.after`.
         const { tool, sessionID, callID, state } = part;
         const failure = { tool, sessionID, callID, args: state.input, error: state.error };
-        return decide({ hook: "tool.execute.after", cwd: directory, input: failure }, false);
+        return tell({ hook: "tool.execute.after", cwd: directory, input: failure }, false);
       }
     }),
     config: quiet((config) => {
@@ -126,33 +128,33 @@ async function setup(ctx) {
     const { parentID, location } = await ctx.session.get({ sessionID });
     await began(forward, sessionID, parentID, location?.directory);
   });
-  const tell = async (name, input) => {
+  const send = async (name, input) => {
     await meet(input?.sessionID);
     return forward(name, input);
   };
 
   const judged = new Set();
   await hook("tool", "execute.before", async (e) => {
-    refuse(await tell("tool.execute.before", e));
+    refuse(await send("tool.execute.before", e));
     if (e?.tool === "shell") judged.add(e.id);
   });
   await hook("tool", "execute.after", async (e) => {
     judged.delete(e?.id);
-    await tell("tool.execute.after", e);
+    await send("tool.execute.after", e);
   });
   // A shell that another tool runs skips `execute.before`. It shows only here, split into pieces.
   const nested = async (e) => {
     if (e.action !== "shell" || judged.has(e.source?.id)) return;
     const input = { command: e.resources.join("\n") };
     const call = { tool: "shell", sessionID: e.sessionID, id: e.source?.id, input };
-    const { verdict, reason } = await tell("tool.execute.before", call);
+    const { verdict, reason } = await send("tool.execute.before", call);
     if (verdict === "deny") Object.assign(e, { effect: "deny", message: reason });
   };
   await hook("permission", "evaluate", quiet(nested));
-  await hook("session", "prompt", quiet((e) => tell("session.prompt", e)));
-  await hook("session", "experimental.idle", quiet((e) => tell("idle", e)));
-  await hook("session", "compaction", quiet(({ sessionID }) => tell("compaction", { sessionID })));
-  const request = ({ sessionID, model }) => tell("model.request", { sessionID, model: model.id });
+  await hook("session", "prompt", quiet((e) => send("session.prompt", e)));
+  await hook("session", "experimental.idle", quiet((e) => send("idle", e)));
+  await hook("session", "compaction", quiet(({ sessionID }) => send("compaction", { sessionID })));
+  const request = ({ sessionID, model }) => send("model.request", { sessionID, model: model.id });
   await hook("session", "context", quiet(request));
 
   const command = ([name, description]) => ({

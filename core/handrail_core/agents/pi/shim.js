@@ -10,12 +10,9 @@ export default function (pi) {
         return await handler(event, ctx);
       } catch {}
     });
-  let latest;
   const forward = (name, pick, vital = () => false) =>
-    on(name, async (event, ctx) => {
-      await (latest = decide({ type: name, ...pick(event, ctx), ...place(ctx) }, vital(event)));
-    });
-  on("session_shutdown", async () => void (await latest)); // oh-my-pi does not await `agent_end`
+    on(name, (event, ctx) => tell({ type: name, ...pick(event, ctx), ...place(ctx) }, vital(event)));
+  on("session_shutdown", async () => void (await told));
   const guarded = (event) => HANDRAIL.tools.includes(event.toolName);
 
   let source;

@@ -1,0 +1,130 @@
+"""The time that Handrail adds to a tool call in each real agent.
+
+    .venv/bin/python tests/benchmarks/hooks.py [AGENT]...
+
+Each agent runs the same harmless command many times against the scripted model. "In Handrail" is how
+long the agent waits around one call: for a shim it is timed inside the agent, and otherwise it is
+the hook processes from start to exit. "Whole call" is from the model's answer to the next request.
+"""
+
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).parents[1]))
+
+from handrail_core import connect
+from handrail_core.connect import launcher
+from handrail_core.hooks.command import hook_command
+from setup import agents as setup
+from support.program import SAMPLES, Handrail
+from support.real_agents import REAL_AGENTS
+from support.scripted_model import ScriptedModel
+
+CALLS = 30
+TIMED_JS = """
+const untimed = decide;
+decide = async (...args) => {
+  const started = performance.now();
+  const decision = await untimed(...args);
+  writeFileSync(%s, `${performance.now() - started}\\n`, { flag: "a" });
+  return decision;
+};
+"""
+TIMED_PYTHON = """
+import time
+def _timed(hook):
+    def run(*args, **arguments):
+        started = time.perf_counter()
+        reply = hook(*args, **arguments)
+        spent = (time.perf_counter() - started) * 1000
+        with open(%s, "a") as log:
+            print(spent, file=log)
+        return reply
+    return run
+_before_tool, _observe = _timed(_before_tool), _timed(_observe)
+"""
+# Hooks that an agent waits for on each call, besides those before and after the tool.
+WAITED_FOR = {"qwen-code": ["UserPromptSubmit-tool-continuation"]}
+
+
+def play(agent, log):
+    """Medians of a whole call and of the shim's part in it, in milliseconds."""
+    whole, inside = [], []
+
+    def script():
+        for number in range(CALLS):
+            log.write_text("")
+            started = time.perf_counter()
+            yield agent.shell(f"echo {number}")
+            whole.append((time.perf_counter() - started) * 1000)
+            inside.append(sum(map(float, log.read_text().split())))
+
+    agent.run(script())
+    return statistics.median(whole), statistics.median(inside)
+
+
+def time_shim(plan, log):
+    for change in plan:
+        timed = TIMED_JS if change.path.suffix == ".js" else TIMED_PYTHON
+        if change.path.suffix == ".js" or change.path.name == "__init__.py":
+            change.path.write_text(change.after + timed % json.dumps(str(log)))
+
+
+def time_hooks(agent, plan):
+    scripts = [change.path for change in plan if change.path.name == "hook.sh"]
+    command = ["bash", "-c", launcher.call(scripts[0])] if scripts else hook_command(agent.name)
+    names = ["PreToolUse-shell", "PostToolUse-shell", *WAITED_FOR.get(agent.name, ())]
+    texts = [(SAMPLES / agent.name / "hooks" / f"{name}.json").read_text() for name in names]
+    times = []
+    for _ in range(CALLS):
+        started = time.perf_counter()
+        for text in texts:
+            payload = text.replace("/home/dev/project", str(agent.project)).encode()
+            subprocess.run(command, input=payload, check=True, env=agent.environment())
+        times.append((time.perf_counter() - started) * 1000)
+    return statistics.median(times)
+
+
+def measure(kind, home):
+    model, handrail, log = ScriptedModel(), Handrail(), home / "times"
+    agent = kind(home, model)
+    try:
+        without, _ = play(agent, log)
+        plan = connect.connect(agent.name)
+        agent.trust()
+        handrail.serve()
+        time_shim(plan, log)
+        connected, running = play(agent, log)
+        running = running or time_hooks(agent, plan)
+        handrail.end_all()
+        stopped = play(agent, log)[1] if agent.capabilities.shim else time_hooks(agent, plan)
+        return running, stopped, without, connected
+    finally:
+        handrail.end_all()
+        model.close()
+
+
+def main(names):
+    setup.main(list(setup.PINS))
+    path = os.environ["PATH"]
+    print(f"Medians of {CALLS} calls, in milliseconds\n")
+    print(
+        "| Agent | In Handrail | With the app stopped | Whole call, alone | Whole call, connected |"
+    )
+    print("|---|--:|--:|--:|--:|")
+    for name in names:
+        with tempfile.TemporaryDirectory(prefix="hr-") as folder:
+            home = Path(folder).resolve()
+            os.environ.clear()
+            os.environ.update(PATH=path, HOME=str(home), HANDRAIL_HOME=str(home / ".handrail"))
+            figures = measure(REAL_AGENTS[name], home)
+        print(f"| {name} | {' | '.join(f'{figure:.1f}' for figure in figures)} |", flush=True)
+
+
+main(sys.argv[1:] or list(REAL_AGENTS))
