@@ -104,7 +104,7 @@ def _remove_made_folders(file: Path) -> None:
 
 def _inside_ours(folder: Path) -> bool:
     """Needs no note, which may have gone with Handrail's own folder."""
-    return "handrail" in folder.parts[-3:] and not Path.home().is_relative_to(folder)
+    return "handrail" in Path(paths.shorten(folder)).parts[-3:]
 
 
 def _made_folders() -> list[str]:

@@ -260,6 +260,9 @@ def test_an_overlapping_tool_is_noticed(name, place, text, tool):
         ("hermes", "config.yaml", "plugins: {disabled: [handrail]}", "plugins enable"),
         ("codex", "config.toml", "[features]\nhooks = false", "Hooks are off"),
         ("codex", "config.toml", "", "trust"),
+        ("codex", "hooks.json", "\ufeff{}", "byte order mark at line 1"),
+        ("codex", "hooks.json", "\n// Mine\n{}", "comment or last comma at line 2"),
+        ("codex", "hooks.json", '{"mine": 1}', "the key 'mine'"),
     ],
 )
 def test_an_agent_that_would_skip_the_hook_says_what_to_do(name, file, text, advice):
@@ -290,3 +293,13 @@ def test_a_hook_line_works_from_an_odd_path_and_succeeds_once_handrail_is_gone(
 
     assert (result.returncode, result.stdout) == (0, b"")
     assert bool(status.status("antigravity").last_event_at) == (gone == "nothing")
+
+
+def test_the_app_refreshes_the_installed_files_when_it_starts(home, handrail):
+    install("pi")
+    connect.connect("pi")
+    (home / ".pi/agent/extensions/handrail.js").write_text("// From an older Handrail")
+
+    handrail.serve()
+
+    assert connect.plan_connect("pi") == []

@@ -37,7 +37,7 @@ CONNECTOR = Connector(
     ),
     lambda folder: {hooks_file.script(folder): launcher.script(hook_command(AGENT.name))},
     _entries,
-    obstacle=trust.obstacle,
+    obstacle=lambda folder: hooks_file.obstacle(folder / "hooks.json") or trust.obstacle(folder),
     overlaps=lambda folder: overlap.notices(
         "agent-reflex", [folder / "plugins" / "agent-reflex"], [folder / "hooks.json"]
     ),

@@ -4,14 +4,17 @@ Codex ties its trust in a hook to the hook's text and position. So ours go last,
 and name only the launcher.
 """
 
+import json
 import re
 from pathlib import Path
 from typing import Any
 
+from handrail_core import paths
 from handrail_core.agents import installed
 from handrail_core.agents.codex.wire import TOOLS
 from handrail_core.agents.command_hooks import group
 from handrail_core.connect import json_text, launcher
+from handrail_core.connect.changes import read
 
 _MATCHERS = {
     "SessionStart": None,
@@ -46,6 +49,19 @@ def remove(text: str) -> str:
         alone = len(json_text.get(text, ("hooks", event), list)) == 1
         text = json_text.remove(text, ("hooks", event) if alone else ("hooks", event, index))
     return text
+
+
+def obstacle(file: Path) -> str | None:
+    """Codex drops the whole file for what other readers of JSON let pass."""
+    try:
+        unknown = json.loads(read(file) or "{}").keys() - {"description", "hooks"}
+        fault = f"the key {min(unknown)!r}" if unknown else None
+    except json.JSONDecodeError as error:
+        what = "byte order mark" if error.doc.startswith("\ufeff") else "comment or last comma"
+        fault = f"the {what} at line {error.lineno}"
+    return fault and (
+        f"Codex loads no hook from {paths.shorten(file)}, Handrail's included. Remove {fault}."
+    )
 
 
 def ours(text: str) -> list[tuple[str, int, Any]]:

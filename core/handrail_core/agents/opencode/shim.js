@@ -124,12 +124,12 @@ async function setup(ctx) {
   const forward = forwarder(ctx.location?.directory);
   const hook = quiet((domain, name, handler) => ctx[domain].hook(name, handler));
   const meet = quiet(async (sessionID) => {
-    if (sessions.has(sessionID)) return;
     const { parentID, location } = await ctx.session.get({ sessionID });
     await began(forward, sessionID, parentID, location?.directory);
   });
   const send = async (name, input) => {
-    await meet(input?.sessionID);
+    // A session can be moved to another folder between prompts.
+    if (name === "session.prompt" || !sessions.has(input?.sessionID)) await meet(input?.sessionID);
     return forward(name, input);
   };
 
