@@ -39,6 +39,18 @@ def runs(agent, name):
     assert (agent.project / name).exists(), told
 
 
+def removes_its_own_file(agent):
+    """That takes a snapshot before a deadline, which a busy machine can miss."""
+    for attempt in range(4):
+        scratch = agent.project / f"draft{attempt}.py"
+        yield agent.write(scratch)
+        assert scratch.exists()
+        told = yield agent.shell(f"rm {scratch.name}")
+        if not scratch.exists():
+            return
+    pytest.fail(told)
+
+
 def timed(steps):
     started = time.monotonic()
     yield from steps
@@ -68,6 +80,7 @@ def test_guards_with_the_app_running_frozen_killed_and_deleted(agent, movable, h
         yield from stopped(agent)
         for call in agent.other_routes(HARMFUL):
             yield from stopped(agent, call)
+        yield from removes_its_own_file(agent)
         delays = []
         while len(delays) < 6 and min(delays, default=9) > 2:  # a busy machine only adds time
             delays.append((yield from frozen_delay(agent, app, len(delays))))

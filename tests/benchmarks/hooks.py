@@ -2,9 +2,9 @@
 
     .venv/bin/python tests/benchmarks/hooks.py [AGENT]...
 
-Each agent runs the same harmless command many times against the scripted model. "In Handrail" is how
-long the agent waits around one call: for a shim it is timed inside the agent, and otherwise it is
-the hook processes from start to exit. "Whole call" is from the model's answer to the next request.
+Each agent runs the same harmless command many times against the scripted model. "In Handrail" is
+how long the agent waits around one call: for a shim it is timed inside the agent, and otherwise it
+is the hook processes from start to exit. "Whole call" is from a model's answer to the next request.
 """
 
 import json
