@@ -35,7 +35,13 @@ SWEEP_SECONDS = 600  # for logs that no watch reports, as on a network drive
 
 class App:
     def __init__(
-        self, say: Callable[[str], None], *, display: bool, daily: bool = False, demo: bool = False
+        self,
+        say: Callable[[str], None],
+        imports: Imports,
+        *,
+        display: bool,
+        daily: bool = False,
+        demo: bool = False,
     ) -> None:
         self.is_demo, self.reflects_daily = demo, daily
         self._say, self._display = say, display
@@ -44,7 +50,7 @@ class App:
         self._quit = threading.Event()
         self._tray = tray.Tray(self) if display and not demo else None
         self._window = Window(self._one_time_link, self._tell)
-        self._imports = Imports(self._after_import)
+        self._imports = imports
         self._reflections = Reflections(self._after_reflection, sync_first=not demo)
         self._daily = DailyReflection(lambda: self._reflections.start(scheduled=True), daily)
         self._history_settings = repr(settings.last_good().history)
@@ -156,7 +162,9 @@ class App:
             watcher.start()
             stack.callback(watcher.close)
         stack.enter_context(repeating({self.refresh: CHECK_SECONDS, self._sweep: SWEEP_SECONDS}))
-        self.import_now()
+        self._imports.on_done = self._after_import
+        if self._imports.progress is None:  # the first import is over already
+            self._after_import()
 
     def _wait(self) -> None:
         if self._tray:

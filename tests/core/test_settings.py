@@ -61,7 +61,7 @@ def test_a_change_keeps_comments_and_line_ends():
         ("[reflection]\nauto = true\nauto = false\n\n\n", 3, "`auto`"),
         ('[reflection]\n\nbase_url = "8080"\n', 3, "full address"),
         ("\n\nreflection.timeout_seconds = -1\n", 3, "reflection.timeout_seconds"),
-        ('[history]\nextra_homes = [\n  "a",\n  3,\n]\n', 4, "history.extra_homes"),
+        ('[history]\nextra_homes = [\n  "/a",\n  3,\n]\n', 4, "history.extra_homes"),
         ('\n[[history.prices]]\nmodel = "m"\ninput = 1\n', 2, "output"),
         ('[[history.prices]]\nmodel = "m"\ninput = -1\noutput = 1\n', 3, "input"),
         ("\n\n[old.thing]\nx = 1\n", 3, "old is not a setting"),
@@ -159,7 +159,7 @@ def test_any_text_is_settings_or_a_mistake_with_a_line(pieces):
     assert "guard=" in outcome or ", line " in outcome
 
 
-@given(st.lists(st.text(min_size=1).map(str.strip).filter(bool), max_size=3))
+@given(st.lists(st.text().filter(lambda text: "\0" not in text).map("/".__add__), max_size=3))
 def test_any_folder_name_survives_the_file(homes):
     saved = file.update({"history.extra_homes": homes})
     assert settings.current().history.extra_homes == saved.history.extra_homes

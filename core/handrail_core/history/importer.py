@@ -2,7 +2,6 @@
 
 import gc
 import os
-import time
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -16,14 +15,15 @@ from handrail_core.history.archive import Batch
 from handrail_core.history.prices import PriceTable
 from handrail_core.history.reader import Bookmark
 from handrail_core.history.records import Record
-from handrail_core.history.sources import Log, Root, find_logs, roots
+from handrail_core.history.sources import Log, Root, find_logs, homes_without_logs, roots
 from handrail_core.locks import lock
 from handrail_core.scrub import clip, scrub
 from handrail_core.store.database import db, opened, writing
 from handrail_core.store.tables import LogFile, Request, Task
 
-FIRST_COMMIT_SECONDS = 0.3
-ROWS_PER_COMMIT = 40_000
+# Small commits put the newest days on screen at once; large ones are cheaper for the rest.
+FEWEST_ROWS_PER_COMMIT = 2500
+MOST_ROWS_PER_COMMIT = 40_000
 CACHE_KILOBYTES = 24_000
 
 OnProgress = Callable[[int, int], None]
@@ -87,7 +87,9 @@ def is_behind() -> bool:
 def problems() -> list[Problem]:
     """Logs that could not be read in full. One that has since been deleted is no longer listed."""
     rows = LogFile.select().where((LogFile.rejected > 0) | LogFile.unreadable)
-    return [
+    homes = homes_without_logs(settings.last_good().history.extra_homes)
+    reason = "no agent's logs are in this home folder; check history.extra_homes"
+    return [Problem("", home, 0, True, reason) for home in homes] + [
         Problem(
             row.agent, str(row.path, "utf-8", "replace"), row.rejected, row.unreadable, row.problem
         )
@@ -103,7 +105,7 @@ class _Import:
         self._logs = logs
         self._done, self._total = 0, sum(log.size for log in logs)
         self._files: dict[Log, tuple[object, ...]] = {}
-        self._first_commit_at: float | None = time.monotonic() + FIRST_COMMIT_SECONDS
+        self._rows_per_commit = FEWEST_ROWS_PER_COMMIT
 
     def run(self) -> None:
         for log in self._logs:
@@ -137,8 +139,7 @@ class _Import:
         self._files[log] = (*name, log.stamp, claim, saved, bookmark.rejected, unreadable, problem)
 
     def _at_bookmark(self, offset: int) -> None:
-        early = self._first_commit_at is not None and time.monotonic() > self._first_commit_at
-        if early or len(self._batch) > ROWS_PER_COMMIT:
+        if len(self._batch) > self._rows_per_commit:
             self._commit()
         self._on_progress(self._done + offset, self._total)
 
@@ -148,7 +149,7 @@ class _Import:
             statement = "REPLACE INTO log_file VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
             db.cursor().executemany(statement, self._files.values())
         self._files.clear()
-        self._first_commit_at = None
+        self._rows_per_commit = min(2 * self._rows_per_commit, MOST_ROWS_PER_COMMIT)
 
 
 def _stretches(log: Log, bookmark: Bookmark) -> Iterator[list[Record] | Exception]:

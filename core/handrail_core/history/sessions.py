@@ -101,7 +101,9 @@ def _per_session(
 def _curve(session: int) -> list[tuple[int, int, int]]:
     context = Request.input + Request.cache_read + Request.cache_write
     query = Request.select(Request.at, context).where(
-        Request.session == session, Request.kind == "main"
+        Request.session == session,
+        Request.kind == "main",
+        Request.share_of == 0,  # an even share of a total says nothing of the context
     )
     rows = db.execute(query.order_by(Request.at))
     points = [(number, at, size) for number, (at, size) in enumerate(rows, 1)]

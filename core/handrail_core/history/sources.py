@@ -25,13 +25,24 @@ class Log(NamedTuple):
 
 def roots(extra_homes: Sequence[str]) -> list[Root]:
     """The agents' variables speak of this machine, so they do not apply to the further homes."""
-    homes = [(Path.home(), dict(os.environ))]
-    homes += [(Path(os.path.expanduser(home)), {}) for home in extra_homes]
+    further = (root for home in extra_homes for root in _roots_in(home, {}))
+    return [*_roots_in(Path.home(), dict(os.environ)), *further]
+
+
+def homes_without_logs(extra_homes: Sequence[str]) -> list[str]:
+    """A typing mistake, a drive that is not mounted, or an agent's folder in place of the home."""
+    return [
+        home
+        for home in extra_homes
+        if not any(os.path.exists(root.path) for root in _roots_in(home, {}))
+    ]
+
+
+def _roots_in(home: Path | str, env: dict[str, str]) -> list[Root]:
     return [
         Root(agent.name, Path(os.path.realpath(path)))  # the name that a file watcher reports
-        for home, env in homes
         for agent in agents.having("logs")
-        for path in agents.reader(agent.name).roots(home, env)
+        for path in agents.reader(agent.name).roots(Path(os.path.expanduser(home)), env)
     ]
 
 

@@ -25,6 +25,12 @@ def _server_address(value: str) -> str:
     return value.rstrip("/")
 
 
+def _full_path(value: str) -> str:
+    if not re.match(r"[~/\\]|[A-Za-z]:", value) or "\0" in value:
+        raise ValueError("must be a full path, such as ~/sync/laptop or /mnt/wsl/home/me")
+    return value
+
+
 def _model_name(value: str) -> str:
     if value and not re.fullmatch(r"[\w-]+/\S.*", value):
         raise ValueError("must be PROVIDER/MODEL, such as openai-compatible/smol")
@@ -126,7 +132,7 @@ class Price(Section):
 
 
 class History(Section):
-    extra_homes: list[Annotated[str, Field(min_length=1)]] = []
+    extra_homes: list[Annotated[str, AfterValidator(_full_path)]] = []
     """Further home folders to read, such as a synced copy of another machine."""
     prices: list[Price] = []
     """Your own prices. They outrank the built-in table and apply to old requests too."""

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import click
 
-from handrail_core import paths
+from handrail_core import agents, paths
 from handrail_core.history.overview import Timeline
 from handrail_core.history.totals import Count, Summary, Totals
 from handrail_core.scrub import scrub
@@ -27,7 +27,7 @@ def print_report(by: str | None, summary: Summary, timeline: Timeline) -> None:
     elif by:
         _print_breakdown(by, _rows(by, summary, timeline))
     else:
-        click.echo("\n".join(_headlines(summary.totals, timeline)))
+        click.echo("\n".join(_headlines(summary, timeline)))
         for name in _OVERVIEW:
             rows = _rows(name, summary, timeline)
             if len(rows) > (name in ("effort", "tier", "kind")):
@@ -76,7 +76,8 @@ def _cells(row: Totals | Count) -> list[str]:
     return [dollars(row.cost_usd), f"{row.requests:,}", *map(compact, tokens), f"{row.tasks:,}"]
 
 
-def _headlines(whole: Totals, timeline: Timeline) -> list[str]:
+def _headlines(summary: Summary, timeline: Timeline) -> list[str]:
+    whole = summary.totals
     counts = (counted(whole.requests, "request"), counted(whole.tasks, "task"))
     lines = [
         f"{dollars(whole.cost_usd)} at API prices: {', '.join(counts)}, "
@@ -96,6 +97,9 @@ def _headlines(whole: Totals, timeline: Timeline) -> list[str]:
     for limit in timeline.plan_limits:
         window = f"{limit.window_minutes / 60:g}-hour limit"
         lines.append(f"{limit.agent} {window}: {limit.used_percent:g}% at {local(limit.seen_at)}")
+    for agent in agents.having("logs"):
+        if agent.name in summary.by["agent"] and not agent.verified:
+            lines.append(f"{agent.title}'s figures are unverified. See docs/logs.md.")
     if whole.unpriced_requests:
         unpriced = counted(whole.unpriced_requests, "request")
         lines.append(f"Not in the cost: {unpriced} to unpriced models. Price them in Settings.")

@@ -14,17 +14,7 @@ from handrail_desktop.cli.output import daily_option, json_option, print_json
 def launch(*, show_window: bool, daily: bool, tray: bool = True, demo: bool = False) -> None:
     with instance.only_instance() as first:
         if first:
-            from handrail_desktop import tray as desktop
-            from handrail_desktop.app import App
-
-            if mistake := settings.mistake():
-                click.echo(f"{mistake} Until then, the last good settings apply.", err=True)
-            if demo:
-                from handrail_desktop.demo import write_sample_history
-
-                write_sample_history()
-            display = tray and desktop.available()
-            App(click.echo, display=display, daily=daily, demo=demo).run(show_window)
+            _run(show_window=show_window, daily=daily, tray=tray, demo=demo)
             return
     running = instance.wait_until_running()
     if not tray or daily:
@@ -33,6 +23,25 @@ def launch(*, show_window: bool, daily: bool, tray: bool = True, demo: bool = Fa
         )
     if show_window:
         _show(running)
+
+
+def _run(*, show_window: bool, daily: bool, tray: bool, demo: bool) -> None:
+    from handrail_desktop.jobs.imports import Imports
+
+    imports = Imports()
+    if demo:
+        from handrail_desktop.demo import write_sample_history
+
+        write_sample_history()
+    else:
+        imports.everything()  # on another core, while this process loads the server
+    from handrail_desktop.app import App
+    from handrail_desktop.tray import available
+
+    if mistake := settings.mistake():
+        click.echo(f"{mistake} Until then, the last good settings apply.", err=True)
+    display = tray and available()
+    App(click.echo, imports, display=display, daily=daily, demo=demo).run(show_window)
 
 
 @click.command()

@@ -101,7 +101,7 @@ def _as_json(summary: totals.Summary, timeline: overview.Timeline) -> object:
 
 def _warn(problems: list[importer.Problem]) -> None:
     for problem in problems[:_PROBLEMS_SHOWN]:
-        what = "the file" if problem.unreadable else counted(problem.rejected_lines, "line")
-        click.echo(f"Skipped {what} in {paths.shorten(problem.path)}: {problem.reason}", err=True)
+        what = "" if problem.unreadable else f"{counted(problem.rejected_lines, 'line')} in "
+        click.echo(f"Skipped {what}{paths.shorten(problem.path)}: {problem.reason}", err=True)
     if len(problems) > _PROBLEMS_SHOWN:
         click.echo(f"{len(problems) - _PROBLEMS_SHOWN} more logs have such faults.", err=True)

@@ -13,10 +13,10 @@ Order = list[tuple[str, str]] | None  # the places that changed; None is everywh
 
 
 class Imports:
-    def __init__(self, on_done: Callable[[], None]) -> None:
+    def __init__(self) -> None:
         self.progress: float | None = None
         self.problem = ""
-        self._on_done = on_done
+        self.on_done: Callable[[], None] = lambda: None
         self._orders: SimpleQueue[Order] = SimpleQueue()
         self._child: Child | None = None
         self._closed = False
@@ -46,7 +46,7 @@ class Imports:
                 orders.append(self._orders.get())
             places = sorted({place for order in orders for place in order or ()})
             self._carry_out(None if None in orders else places)
-            self._on_done()
+            self.on_done()
 
     def _carry_out(self, order: Order) -> None:
         with self._starting:

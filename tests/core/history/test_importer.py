@@ -11,7 +11,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from handrail_core import paths
+from handrail_core.errors import SettingsError
 from handrail_core.history import importer, jsonl
+from handrail_core.settings import file
 from support.agent_logs import column, counts, imported
 from support.program import ROOT
 from support.transcript import Transcript
@@ -26,7 +28,7 @@ def count(_):
     left -= 1
     if not left:
         os.kill(os.getpid(), signal.SIGKILL)
-importer.ROWS_PER_COMMIT = 50
+importer.FEWEST_ROWS_PER_COMMIT = importer.MOST_ROWS_PER_COMMIT = 50
 with opened():
     db.connection().set_trace_callback(count)
     importer.sync()
@@ -73,8 +75,8 @@ def test_rival_imports_wait_for_each_other(home, handrail):
 def test_a_line_over_the_limit_is_skipped_without_being_held(home):
     log = Transcript(home).task()
     imported()
-    with log.path.open("ab") as file:
-        file.writelines([b'{"type":"user","x":"', *[b"a" * (1 << 20)] * 65, b'"}\n'])
+    with log.path.open("ab") as opened:
+        opened.writelines([b'{"type":"user","x":"', *[b"a" * (1 << 20)] * 65, b'"}\n'])
     log.task()
     tracemalloc.start()
     totals = imported(rejected=1)
@@ -108,8 +110,8 @@ def test_an_impossible_line_is_counted_and_the_rest_is_kept(home, fields):
 
 def test_deep_nesting_is_one_rejected_line(home):
     log = Transcript(home).task()
-    with log.path.open("a") as file:
-        print('{"type":"user","x":' + "[" * 200_000 + "]" * 200_000 + "}", file=file)
+    with log.path.open("a") as opened:
+        print('{"type":"user","x":' + "[" * 200_000 + "]" * 200_000 + "}", file=opened)
     log.task()
     assert imported(rejected=1).tasks == 2
 
@@ -141,6 +143,15 @@ def test_an_unreadable_file_is_shown_and_the_others_are_read(home):
     assert importer.problems()[0].path.endswith("itself.jsonl")
 
 
+def test_a_further_home_with_no_logs_is_shown(home):
+    Transcript(home / "other").task()
+    file.update({"history.extra_homes": ["~/other", "~/other/.claude", "~/typo"]})
+    assert importer.sync().new_tasks == 1
+    assert [problem.path for problem in importer.problems()] == ["~/other/.claude", "~/typo"]
+    with pytest.raises(SettingsError, match="full path"):
+        file.update({"history.extra_homes": ["other"]})
+
+
 def test_no_secret_reaches_any_file_of_ours(home):
     secret = "sk-ant-api03-Zq7Xw2Lm9Rt4Vb8Nk3Hs6Jd1"
     log = Transcript(home)
@@ -163,9 +174,9 @@ def test_each_response_counts_once_with_its_largest_output(home, copies):
     for folder in (home / ".claude", paths.home()):
         shutil.rmtree(folder, ignore_errors=True)
     logs, largest = [Transcript(home, name) for name in "abc"], {}
-    for file, response, output, sync_now in copies:
+    for name, response, output, sync_now in copies:
         message = {"id": f"msg_{response:020}"}
-        logs[file].response(usage={"output_tokens": output}, message=message)
+        logs[name].response(usage={"output_tokens": output}, message=message)
         largest[response] = max(output, largest.get(response, 0))
         if sync_now:
             importer.sync()

@@ -33,7 +33,10 @@ def sources() -> dict[str, Any]:
     """What there is to filter by, and what could not be read."""
     problems = importer.problems()
     return {
-        "titles": {agent.name: agent.title for agent in agents.having("logs")},
+        "titles": {
+            agent.name: agent.title if agent.verified else f"{agent.title} (unverified)"
+            for agent in agents.having("logs")
+        },
         "pairs": totals.agents_and_projects(),
         "rejected_lines": sum(problem.rejected_lines for problem in problems),
         "unreadable_files": sum(problem.unreadable for problem in problems),
