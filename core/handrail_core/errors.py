@@ -3,6 +3,7 @@
 HandrailError
 ├── SettingsError
 ├── StoreError
+├── ClassifierError
 ├── GuardError
 └── ConnectError
 """
@@ -22,6 +23,10 @@ class StoreError(HandrailError):
 
 class GuardError(HandrailError):
     """An undo or an "allow once" cannot be carried out."""
+
+
+class ClassifierError(HandrailError):
+    """A classifier cannot be set up as asked."""
 
 
 class ConnectError(HandrailError):

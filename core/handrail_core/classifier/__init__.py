@@ -8,8 +8,8 @@ Verdicts and outages are remembered in memory, so call this from the app. A proc
 for one hook would wait for a dead server every time.
 """
 
-from handrail_core.classifier.judgement import TOOL_GROUPS, Judgement, Level, judge, warm
-from handrail_core.classifier.questions import Answer, Choice, Noul, Question, Score, State
+from handrail_core.classifier.judgement import TOOL_GROUPS, Judgement, judge, warm
+from handrail_core.classifier.questions import Answer, Choice, Level, Noul, Question, Score, State
 from handrail_core.classifier.rules import is_follow_up
 from handrail_core.classifier.skills import Skill, read_skills
 from handrail_core.classifier.system_one import DEADLINE_SECONDS, ask, can_answer

@@ -5,9 +5,12 @@ in under 600 characters with its options. Models answer a `Noul` best.
 """
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 State = str | Mapping[str, str]
+Level = Literal["low", "medium", "high"]
+
+LEVELS: tuple[Level, ...] = ("low", "medium", "high")
 
 
 class Noul(NamedTuple):

@@ -20,6 +20,7 @@ from handrail_core.settings import keys
 DEADLINE_SECONDS = REPLY_SECONDS - 0.5
 """The hook client gives up on the app soon after this, so spend it only once for each event."""
 LONGEST_REQUEST_SECONDS = 20
+_SHORTEST_PATIENCE = DEADLINE_SECONDS / 2  # a caller in a hurry does not prove the server slow
 
 Project = str | Path | None
 
@@ -47,7 +48,7 @@ def ask(
         missing = {n: q for n, q in questions.items() if not answers[n] and wire.is_portable(q)}
         if left <= 0 or not missing:
             break
-        patience = max(seconds, DEADLINE_SECONDS) - (seconds - left)
+        patience = max(seconds, _SHORTEST_PATIENCE) - (seconds - left)
         for name, verdict in line.submit(state, missing, patience).items():
             waiting.setdefault(verdict, []).append(name)
         _collect(waiting, answers, end if line is lines[-1] else end - left / 2)
