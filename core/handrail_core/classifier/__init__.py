@@ -12,7 +12,7 @@ from handrail_core.classifier.judgement import TOOL_GROUPS, Judgement, judge, wa
 from handrail_core.classifier.questions import Answer, Choice, Level, Noul, Question, Score, State
 from handrail_core.classifier.rules import is_follow_up
 from handrail_core.classifier.skills import Skill, read_skills
-from handrail_core.classifier.system_one import DEADLINE_SECONDS, ask, can_answer
+from handrail_core.classifier.system_one import DEADLINE_SECONDS, ask, can_answer, is_verified
 
 __all__ = [
     "DEADLINE_SECONDS",
@@ -29,6 +29,7 @@ __all__ = [
     "ask",
     "can_answer",
     "is_follow_up",
+    "is_verified",
     "judge",
     "read_skills",
     "warm",

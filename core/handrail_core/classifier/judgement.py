@@ -9,7 +9,6 @@ from handrail_core.classifier import builtin, overlap, rules, system_one
 from handrail_core.classifier.questions import Answer, Level, Noul
 from handrail_core.classifier.skills import Skill
 from handrail_core.classifier.system_one import DEADLINE_SECONDS, Project
-from handrail_core.scrub import clip, scrub
 
 TOOL_GROUPS = ("web", "shell", "edit", "read", "agents", "other")
 SHORTLIST = 6
@@ -113,8 +112,8 @@ def _shortlist(
 
 
 def _about(skill: Skill) -> Noul:
-    purpose = clip(scrub(skill.description), 300)
-    return Noul(f'Is the skill "{skill.name}" made for the task in `request`? The skill: {purpose}')
+    question = f'Is the skill "{skill.name}" made for the task in `request`?'
+    return Noul(f"{question} Its description: {skill.description}")
 
 
 def _complexity(

@@ -54,6 +54,10 @@ class Endpoint(NamedTuple):
         return f"Endpoint({self.model} at {self.base_url})"
 
 
+def address(provider: str, base_url: str) -> str:
+    return base_url or (PROVIDERS[provider].base_url if provider in PROVIDERS else "")
+
+
 def is_local(base_url: str) -> bool:
     host = urlsplit(base_url).hostname or ""
     try:

@@ -26,11 +26,13 @@ _FOLLOW_UP = frozenset(_FOLLOW_UP_WORDS.split())
 _RULED_OUT = r"""(?x)
     (?:(?:^|(?<=[.!?,;:\n]))[ ]{0,3}(?:you[ ])?(?:don't|dont|do[ ]not|not|no(?![ ]downtime))\b
       |\b(?:but|and|please)[ ](?:don't|dont|do[ ]not)\b
-      |\b(?:no[ ]need|never[ ]mind|forget[ ]about|instead[ ]of|rather[ ]than|nothing[ ]complicated
+      |\b(?:no[ ]need|never[ ]mind|forget[ ]about|instead[ ]of|rather[ ]than
+        |nothing[ ]complicated
         |(?:i|we)[ ](?:don't|do[ ]not)[ ](?:want|need)|(?:i'm|am)[ ]not[ ]asking
         |(?:this|it|that)(?:[ ]is[ ]not|[ ]is[ ]no|[ ]isn't|'s[ ]not)[ ](?:an?|just|quick|simple)
         |without[ ]\w+ing)\b)
-    (?:(?![ ](?:just|but|only)\b(?<!n't[ ]just)(?<!not[ ]just)(?<!n't[ ]only))[^.!?,;:\n—]|\.(?=\w))*+
+    (?:(?![ ](?:just|but|only)\b(?<!n't[ ]just)(?<!not[ ]just)(?<!n't[ ]only))
+      [^.!?,;:\n—]|\.(?=\w))*+
 """
 _HARD = r"""(?x)
     \b(?:race[ ]cond|data[ ]race|dead-?lock|livelock|(?:lock|wait)-free|thread-?[ ]?safe|concurren
@@ -65,7 +67,8 @@ _WEB = r"""(?x)
 """
 _AGENTS = r"""(?x)
     \b(?:(?:sub-?)?agent|delegat|parallel|spawn|fan[ ](?:\w+[ ])?out|orchestrat|workers|helpers?\b
-    |team|swarm|simultaneous|at[ ]the[ ]same[ ]time|in[ ]the[ ]background|skill|workflow|second[ ]opinion)
+    |team|swarm|simultaneous|at[ ]the[ ]same[ ]time|in[ ]the[ ]background|skill|workflow
+    |second[ ]opinion)
 """
 
 

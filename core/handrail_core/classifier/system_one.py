@@ -8,10 +8,10 @@ from collections.abc import Mapping
 from concurrent.futures import FIRST_COMPLETED, wait
 from pathlib import Path
 
-from handrail_core import paths, settings
+from handrail_core import paths, privacy, settings
 from handrail_core.classifier import wire
 from handrail_core.classifier.line import Line, Outage, Verdict
-from handrail_core.classifier.providers import KEY_SETTING, PROVIDERS, Endpoint
+from handrail_core.classifier.providers import KEY_SETTING, PROVIDERS, Endpoint, address
 from handrail_core.classifier.questions import Answer, Question, State
 from handrail_core.errors import SettingsError
 from handrail_core.hooks.client import REPLY_SECONDS
@@ -63,6 +63,13 @@ def can_answer(project: Project = None) -> bool:
     return any(line.is_up(DEADLINE_SECONDS) for line in _lines(project))
 
 
+def is_verified() -> bool:
+    """Whether the chosen model, at its present address, passed the check at set-up."""
+    chosen = settings.last_good().classifier
+    label = f"{chosen.model} at {address(chosen.provider, chosen.base_url)}"
+    return chosen.provider in PROVIDERS and chosen.verified == label
+
+
 def trouble() -> str:
     """Why the first model is not being asked at present; empty if it is."""
     return next((line.trouble for line in _lines(None)), "")
@@ -84,8 +91,10 @@ def _lines(project: Project) -> tuple[Line, ...]:
     chosen = settings.last_good().classifier
     if chosen.provider not in PROVIDERS or not chosen.model:
         return ()
+    if privacy.is_excluded(project or ""):
+        return ()
     variable = keys.ENV_REFERENCE.fullmatch(chosen.api_key)
-    base_url = chosen.base_url or PROVIDERS[chosen.provider].base_url
+    base_url = address(chosen.provider, chosen.base_url)
     if not base_url or (variable and not os.environ.get(variable[1])):
         return ()
     try:
@@ -95,22 +104,24 @@ def _lines(project: Project) -> tuple[Line, ...]:
     models = dict.fromkeys(filter(None, (chosen.model, chosen.fallback_model)))
     endpoints = tuple(Endpoint(base_url, model, "", chosen.debug_log) for model in models)
     with _lock:
-        return _open(endpoints, chosen.api_key, chosen.state_characters, saved_at)
+        return _open(chosen.provider, endpoints, chosen.api_key, chosen.state_characters, saved_at)
 
 
 @functools.lru_cache(maxsize=1)
 def _open(
-    endpoints: tuple[Endpoint, ...], key_reference: str, characters: int, saved_at: int
+    provider: str, endpoints: tuple[Endpoint, ...], key_reference: str, characters: int, saved_at: int
 ) -> tuple[Line, ...]:
-    return tuple(Line(_Sender(endpoint, key_reference, characters)) for endpoint in endpoints)
+    return tuple(Line(_Sender(provider, endpoint, key_reference, characters)) for endpoint in endpoints)
 
 
 class _Sender:
-    def __init__(self, endpoint: Endpoint, key_reference: str, characters: int) -> None:
-        self._endpoint, self._key_reference, self._characters = endpoint, key_reference, characters
+    def __init__(self, provider: str, endpoint: Endpoint, key_reference: str, characters: int) -> None:
+        self._provider, self._endpoint = provider, endpoint
+        self._key_reference, self._characters = key_reference, characters
 
     def __call__(self, state: State, questions: Mapping[str, Question]) -> Mapping[str, Answer]:
         from handrail_core.classifier import transport
+        from handrail_core.classifier.mistakes import explain
 
         endpoint = self._with_key()
         for characters in (self._characters, self._characters // 4):
@@ -122,7 +133,7 @@ class _Sender:
                 if error.category == "firewall":  # it objects to this text, not to us
                     break
                 if error.category != "too_long":
-                    raise Outage(error.category) from error
+                    raise Outage(explain(error, self._provider, endpoint)) from error
         return {}
 
     def _with_key(self) -> Endpoint:

@@ -114,8 +114,10 @@ class Classifier(Section):
     """A file that receives each scrubbed request and its answers."""
     state_characters: Annotated[int, Field(ge=200, le=8000)] = 1200
     """The most evidence that one request carries. Verification raises it if the server copes."""
-    verified: bool = False
-    """Whether the model told known yes cases from known no cases when it was chosen."""
+    verified: str = ""
+    """The model and address that last told known yes cases from known no cases."""
+    search_ports: list[Annotated[int, Field(ge=1, le=65535)]] = [8080, 11434, 1234]
+    """Where on this machine to look for servers, when you ask."""
 
 
 class Price(Section):
