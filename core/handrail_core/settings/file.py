@@ -13,6 +13,7 @@ from tomlkit.exceptions import TOMLKitError
 from tomlkit.items import AoT, Table
 
 from handrail_core import paths
+from handrail_core.classifier.providers import address
 from handrail_core.errors import SettingsError
 from handrail_core.files import write_atomically
 from handrail_core.locks import lock
@@ -53,6 +54,7 @@ def update(changes: Mapping[str, Any]) -> Settings:
     with lock("settings"):
         text = read_text()
         before = parse(text).model_dump(mode="json")
+        changes = _keys_left_behind(before, _validated(before, changes)) | changes
         settings = _validated(before, changes)
         document = _document(text)
         written = settings.model_dump(mode="json", exclude_none=True)
@@ -91,6 +93,18 @@ def _validated(values: dict[str, Any], changes: Mapping[str, Any]) -> Settings:
         return Settings.model_validate(merged)
     except ValidationError as error:
         raise SettingsError(f"{_explain(error.errors()[0])}. Nothing was changed.") from None
+
+
+def _keys_left_behind(before: dict[str, Any], after: Settings) -> dict[str, str]:
+    return {
+        f"{name}.api_key": ""
+        for name, values in after.model_dump(mode="json").items()
+        if values.get("api_key") and keys.leaves_server(_server(before[name]), _server(values))
+    }
+
+
+def _server(section: Mapping[str, str]) -> str:
+    return address(section.get("provider", ""), section.get("base_url", ""))
 
 
 def _document(text: str) -> tomlkit.TOMLDocument:
