@@ -11,6 +11,7 @@ from hypothesis import HealthCheck, settings
 
 from support.chat_server import ChatServer
 from support.program import Handrail
+from support.system_one_server import SystemOneServer
 
 UNDER_CI = os.environ.get("CI", "").lower() not in ("", "0", "false")
 KEPT_VARIABLES = ("PATH", "SYSTEMROOT", "PYTEST_CURRENT_TEST")
@@ -58,6 +59,12 @@ def chat():
     server = ChatServer()
     yield server
     server.close()
+
+
+@pytest.fixture
+def system_one():
+    with SystemOneServer() as server:
+        yield server
 
 
 @pytest.hookimpl(wrapper=True)

@@ -46,6 +46,9 @@ def test_the_wizard_then_activity_and_findings(home, handrail, chat):
         press(page, "Continue")
         assert (home / ".claude" / "skills" / "handrail").is_dir()
 
+        expect(page.get_by_label("Kind of classifier")).to_be_visible()
+        press(page, "Skip")
+
         page.get_by_label("Server address").fill(chat.url)
         page.get_by_label("Model", exact=True).fill("smol")
         press(page, "Show the payload")
@@ -77,6 +80,8 @@ def test_every_step_can_be_skipped_and_empty_pages_say_what_to_do(handrail):
     app = handrail.serve()
     with browser_page(app.link, expected_errors=["ERR_CONNECTION"]) as page:
         press(page, "Continue")
+        press(page, "Skip")
+        expect(page.get_by_label("Kind of classifier")).to_be_visible()
         press(page, "Skip")
         expect(page.get_by_label("Server address")).to_be_visible()
         press(page, "Skip")

@@ -16,11 +16,21 @@ from handrail_core.errors import HandrailError
 from handrail_core.reflexes.advisor import Advisor
 from handrail_web import access
 from handrail_web.host import RunningApp
-from handrail_web.routes import activity, agents, findings, guard, hooks, settings, shell, today
+from handrail_web.routes import (
+    activity,
+    agents,
+    classifier,
+    findings,
+    guard,
+    hooks,
+    settings,
+    shell,
+    today,
+)
 
 log = logging.getLogger(__name__)
 
-_PAGES = (shell, today, activity, findings, guard, agents, settings)
+_PAGES = (shell, today, activity, findings, guard, agents, settings, classifier)
 
 
 def create_app(host: RunningApp, credentials: access.Credentials) -> Litestar:

@@ -72,7 +72,9 @@ class Line:
             for name, question in questions.items():
                 key = (subject, _digest(question))
                 verdict = self._verdicts.pop(key, None)
-                if is_up and (verdict is None or (verdict.done() and verdict.result() is None)):
+                if verdict and verdict.done() and verdict.result() is None:
+                    verdict = None  # unknown is no verdict
+                if is_up and not verdict:
                     verdict = self._board(subject, state, name, question, patience)
                 if verdict and (is_up or verdict.done()):
                     verdicts[name] = verdict

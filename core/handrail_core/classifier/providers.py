@@ -6,6 +6,11 @@ from urllib.parse import urlsplit
 
 BUILTIN = "builtin"
 KEY_SETTING = "classifier.api_key"
+WILL_SEE = (
+    "will see excerpts of your prompts, skill descriptions, commands that the guard does not know, "
+    "edited code, repeated tool calls with their output, and what an agent asks to have checked. "
+    "Secrets are removed; names, customer data and code are not. Excluded projects send nothing."
+)
 
 
 class Provider(NamedTuple):

@@ -36,7 +36,8 @@ _RULED_OUT = r"""(?x)
 """
 _HARD = r"""(?x)
     \b(?:race[ ]cond|data[ ]race|dead-?lock|livelock|(?:lock|wait)-free|thread-?[ ]?safe|concurren
-    |lineari[sz]ab|seriali[sz]able[ ]iso|consensus|raft\b|paxos|byzantine|crdt|shard|distribu(?!tion)
+    |lineari[sz]ab|seriali[sz]able[ ]iso|consensus|raft\b|paxos
+    |byzantine|crdt|shard|distribu(?!tion)
     |replica|failover|fault[- ]toleran|exactly[- ]once|(?:zero|no|without)[- ]downtime|consisten[ct]
     |(?:re-?)?archite[ck]t|redesign|from[ ]scratch|monolith|microservi|multi-(?:region|tenan|thread)
     |memory[ ]leak|use-after-free|segfault|corrupt|heisenbug|intermittent|sporadi|nondetermin
@@ -59,8 +60,10 @@ _EASY = r"""(?x)
     |错别字|拼写|重命名|颜色|版本号|誤字|タイポ|名前を変更|오타
 """
 _WEB = r"""(?x)
-    https?://|www\.|\w\.(?:com|org|io|dev|net)\b|\b(?:web|online|internet|google|brows|fetch|download
-    |scrap|crawl|url|link|site|look[ ](?:\w+[ ])?up|search|research|survey|latest|newe(?:st|r)|recent
+    https?://|www\.|\w\.(?:com|org|io|dev|net)\b|\b(?:web|online
+    |internet|google|brows|fetch|download
+    |scrap|crawl|url|link|site|look[ ](?:\w+[ ])?up|search|research
+    |survey|latest|newe(?:st|r)|recent
     |current|up[- ]to[- ]date|today|news|docs|documentation|reference|guide|tutorial|release[ ]notes
     |changelog|rfc|spec\b|paper|cve|advisor|upstream|github|stack[ ]?overflow|mdn|pypi|npm|wiki
     |upgrad|pricing|official|best[ ]practice|blog|article)

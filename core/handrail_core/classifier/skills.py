@@ -11,7 +11,7 @@ MOST_SKILLS = 2000
 DEEPEST_FOLDER = 4
 
 _FRONT_MATTER = re.compile(
-    r"\A\s*+(?:<!--.*?-->\s*+)?---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*$", re.S | re.M
+    r"\A\s*+(?:<!--.*?-->\s*+)?+---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*$", re.S | re.M
 )
 _FIELD = re.compile(
     r"^[\"']?([\w-]++)[\"']?[ \t]*+:(.*+(?:\n(?![\"']?[\w-]++[\"']?[ \t]*+:).*+)*+)", re.M
@@ -96,7 +96,7 @@ def _scalar(written: str) -> str:
 
 def _unescape(escape: re.Match[str]) -> str:
     code = escape[1]
-    return chr(int(code[1:], 16)) if len(code) > 1 else " " if code in "nrt" else code
+    return chr(int(code[1:], 16)) if len(code) > 1 else " " if code in "bfnrt" else code
 
 
 def _opening(body: str) -> str:

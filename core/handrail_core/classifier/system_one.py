@@ -109,13 +109,21 @@ def _lines(project: Project) -> tuple[Line, ...]:
 
 @functools.lru_cache(maxsize=1)
 def _open(
-    provider: str, endpoints: tuple[Endpoint, ...], key_reference: str, characters: int, saved_at: int
+    provider: str,
+    endpoints: tuple[Endpoint, ...],
+    key_reference: str,
+    characters: int,
+    saved_at: int,
 ) -> tuple[Line, ...]:
-    return tuple(Line(_Sender(provider, endpoint, key_reference, characters)) for endpoint in endpoints)
+    return tuple(
+        Line(_Sender(provider, endpoint, key_reference, characters)) for endpoint in endpoints
+    )
 
 
 class _Sender:
-    def __init__(self, provider: str, endpoint: Endpoint, key_reference: str, characters: int) -> None:
+    def __init__(
+        self, provider: str, endpoint: Endpoint, key_reference: str, characters: int
+    ) -> None:
         self._provider, self._endpoint = provider, endpoint
         self._key_reference, self._characters = key_reference, characters
 

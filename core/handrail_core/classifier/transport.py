@@ -54,7 +54,9 @@ def ask(
             _log(endpoint, body, started, failure=error.category, detail=error.detail)
             raise
         answers = wire.answers(reply, body, questions, endpoint.key)
-        _log(endpoint, body, started, answers={k: a._asdict() for k, a in answers.items()})
+        shown = {name: one.probabilities or one.value for name, one in answers.items()}
+        models = sorted({one.model for one in answers.values()})
+        _log(endpoint, body, started, answers=shown, answered_by=models)
         found |= answers
     if not found:
         raise CallError(*_complaint(reply, endpoint.key))

@@ -27,6 +27,8 @@ _COMMANDS = {
     "allow": "guard:allow",
     "undo": "guard:undo_command",
     "rules": "rules:rules_command",
+    "classifier": "classifier:group",
+    "classify": "classifier:classify",
     "config": "config:config",
 }
 

@@ -21,6 +21,7 @@ from handrail_core.classifier.builtin import model_files
 from handrail_core.classifier.questions import Level
 from handrail_core.classifier.rules import LONGEST_PROMPT
 from handrail_core.classifier.skills import LONGEST_DESCRIPTION, Skill
+from handrail_core.errors import ClassifierError
 from handrail_core.scrub import clip
 
 log = logging.getLogger(__name__)
@@ -121,3 +122,19 @@ def _exchange(process: subprocess.Popen[str], order: str) -> Reading:
 
 
 MODEL = Model()
+
+
+def self_test() -> int:
+    """The milliseconds that a prompt takes once the model is loaded."""
+    if not model_files.is_installed():
+        raise ClassifierError(
+            "The built-in model is not downloaded. Run `handrail classifier download`."
+        )
+    easy = MODEL.read("Correct the typo in the title.", ()).result()
+    started = time.monotonic()
+    hard = MODEL.read("Design a distributed database with consensus.", ()).result()
+    if not (easy and hard) or (easy.complexity, hard.complexity) != ("low", "high"):
+        raise ClassifierError(
+            "The built-in model does not work. Run `handrail classifier download` to repair it."
+        )
+    return round((time.monotonic() - started) * 1000)

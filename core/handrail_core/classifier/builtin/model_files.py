@@ -40,7 +40,7 @@ SIZE = sum(file.size for file in FILES)
 
 _BY_HAND = (
     f"Try again, or get tokenizer.json and onnx/model_quantized.onnx of {REPOSITORY} another way "
-    "and run `handrail classifier use builtin --folder DIR`."
+    "and run `handrail classifier download --folder DIR`."
 )
 
 

@@ -2,6 +2,7 @@ import { html, useState } from "../lib/ui.js";
 import { post, useAction, useApi, useStatus } from "../lib/api.js";
 import { link } from "../lib/route.js";
 import { Card, Field, Loaded, Page, Problem, submitting, Switch } from "../parts/basics.js";
+import { ClassifierCard } from "../parts/classifier.js";
 import { ModelForm, PayloadPreview } from "../parts/reflection.js";
 
 const RATES = { input: "Input", output: "Output", cache_read: "Cache read", cache_write: "Cache write" };
@@ -16,6 +17,7 @@ function Sections() {
     <${Loaded} from=${useApi("settings")}>
       ${({ values, file, key_file: keyFile, starts_at_login: startsAtLogin }) => html`
         <${General} guard=${values.reflexes.guard} startsAtLogin=${startsAtLogin} />
+        <${ClassifierCard} />
         <${Reflection} chosen=${values.reflection} keyFile=${keyFile} />
         <${Homes} homes=${values.history.extra_homes} />
         <${Prices} prices=${values.history.prices} />

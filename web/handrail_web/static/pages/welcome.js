@@ -6,11 +6,13 @@ import { counted, dollars } from "../lib/format.js";
 import { AgentList } from "../parts/agent-list.js";
 import { Banners, ImportProgress } from "../parts/banners.js";
 import { Card, Loaded, Page, Problem } from "../parts/basics.js";
+import { ClassifierStep } from "../parts/classifier.js";
 import { ModelForm, PayloadPreview } from "../parts/reflection.js";
 
 const STEPS = [
   ["This machine", Found],
   ["Agents", Connect],
+  ["Classifier", ClassifierStep],
   ["Reflection", Reflection],
 ];
 

@@ -1,0 +1,99 @@
+"""The classifier's wizard step and Settings card, in Chromium."""
+
+from playwright.sync_api import expect
+
+from handrail_core import classifier, settings
+from handrail_core.classifier.builtin import model_files
+from handrail_core.settings import file
+from support.browser import browser_page
+from support.system_one_server import hub_pages
+
+MARKUP = "<img src=x onerror=alert(1)>"
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def reach_the_step(page):
+    press(page, "Continue")
+    press(page, "Skip")
+    expect(page.get_by_role("heading", name="Choose a classifier")).to_be_visible()
+
+
+def test_the_wizard_downloads_the_built_in_model(handrail, system_one, monkeypatch):
+    monkeypatch.setenv("HF_ENDPOINT", system_one.url)
+    (tokenizer_path, tokenizer), (model_path, model) = hub_pages().items()
+    with browser_page(handrail.serve().link, expected_errors=["400"]) as page:
+        reach_the_step(page)
+        expect(page.get_by_text("In use: rules only")).to_be_visible()
+        assert system_one.keys == []
+        press(page, "Download and use")
+        expect(page.get_by_role("alert")).to_contain_text("HTTP 404")
+
+        system_one.pages = {
+            tokenizer_path: tokenizer,
+            model_path: lambda: system_one.released.wait() and model,
+        }
+        press(page, "Download and use")
+        expect(page.get_by_role("progressbar")).to_have_js_property(
+            "value", len(tokenizer) / model_files.SIZE
+        )
+        system_one.released.set()
+        expect(page.get_by_text("In use: the built-in default")).to_be_visible()
+        press(page, "Continue")
+        expect(page.get_by_role("heading", name="Choose a reflection model")).to_be_visible()
+
+
+def test_the_wizard_finds_a_server_and_saves_only_once_it_passes(handrail, system_one):
+    file.update({"classifier.search_ports": [system_one.server_port]})
+    system_one.pages["/v1/models"] = {"data": [{"id": MARKUP, "owned_by": "llamacpp"}]}
+    system_one.replay("llamacpp-chat-model", "systemone_on_chat_model")
+    with browser_page(handrail.serve().link, expected_errors=["400"]) as page:
+        reach_the_step(page)
+        assert system_one.keys == []
+        press(page, "Look for servers on this machine")
+        press(page, f"Choose {system_one.url}")
+        expect(page.get_by_label("Kind of classifier")).to_have_value("llamacpp")
+        press(page, "Test and use")
+        expect(page.get_by_role("alert")).to_contain_text(f"{MARKUP} is a chat model")
+        assert settings.current().classifier.provider == "builtin"
+
+        system_one.override = lambda body: None
+        press(page, "Test and use")
+        expect(page.get_by_text("It told the known cases apart")).to_contain_text(" ms")
+        expect(page.get_by_role("button", name="Continue")).to_be_visible()
+        assert classifier.is_verified()
+
+
+def test_the_settings_card(handrail, system_one, home, monkeypatch):
+    monkeypatch.setenv("HF_ENDPOINT", system_one.url)
+    system_one.pages |= hub_pages()
+    system_one.choose(api_key="dummy-key")
+    with browser_page(handrail.serve().link, expected_errors=["400"]) as page:
+        press(page, "Skip setup")
+        page.get_by_role("navigation").get_by_role("link", name="Settings").click()
+        card = page.get_by_role("region", name="Classifier")
+        expect(card).to_contain_text("judge on Custom endpoint, not verified")
+        press(card, "List the server’s models")
+        expect(card).to_contain_text("1 model: judge")
+        card.get_by_label("Fallback model").fill("spare")
+        card.get_by_label("Debug log").fill("~/debug.jsonl")
+        press(card, "Test and use")
+        expect(card).to_contain_text("judge on Custom endpoint. ")
+        saved = settings.current().classifier
+        assert (saved.fallback_model, saved.debug_log) == ("spare", str(home / "debug.jsonl"))
+        assert set(system_one.keys) == {"Bearer dummy-key"}
+        assert "dummy-key" not in page.content()
+        press(card, "Download the built-in model for that")
+        expect(card).to_contain_text("judge on Custom endpoint. The built-in default stands in")
+
+        card.get_by_label("Kind of classifier").select_option("Ollama")
+        press(card, "Another machine")
+        card.get_by_label("Classifier address").fill("11434")
+        press(card, "Test and use")
+        expect(card.get_by_role("alert")).to_contain_text("11434 is only a port")
+
+        card.get_by_label("Kind of classifier").select_option("TypeSafe")
+        expect(card).to_contain_text("api.typesafe.ai will see excerpts of your prompts")
+        expect(card.get_by_label("Decision model")).to_have_value("jev-latest")

@@ -1,0 +1,91 @@
+"""Choosing the classifier, in the wizard and in Settings."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from litestar import get, post
+from litestar.params import JSONBody
+from msgspec import Struct, structs
+
+from handrail_core import classifier, settings
+from handrail_core.classifier import providers, system_one
+from handrail_core.classifier.builtin import model_files
+from handrail_core.settings import keys
+
+# `setup` and `servers` load httpx, so the routes import them only when they are called.
+
+_downloaded = [0]
+
+
+class Form(Struct):
+    provider: str
+    base_url: str = ""
+    model: str = ""
+    api_key: str | None = None
+    fallback_model: str = ""
+    debug_log: str | None = None
+
+
+class Builtin(Struct):
+    folder: str = ""
+    stand_in: bool = False  # only fetch it, and keep the chosen server
+
+
+@get("/classifier", sync_to_thread=True)
+def read() -> dict[str, Any]:
+    variable = keys.ENV_REFERENCE.fullmatch(settings.current().classifier.api_key)
+    is_unset = variable and not os.environ.get(variable[1])
+    unset = variable and f"Handrail was started without {variable[1]}. Give the key itself."
+    return {
+        "providers": {name: one._asdict() for name, one in providers.PROVIDERS.items()},
+        "will_see": providers.WILL_SEE,
+        "verified": classifier.is_verified(),
+        "trouble": unset if is_unset else system_one.trouble(),
+        "installed": model_files.is_installed(),
+        "size": model_files.SIZE,
+    }
+
+
+@post("/classifier", status_code=200, sync_to_thread=True)
+def choose(data: JSONBody[Form]) -> dict[str, Any]:
+    from handrail_core.classifier import setup
+
+    return setup.use(setup.Wanted(**structs.asdict(data)))._asdict()
+
+
+@post("/classifier/builtin", status_code=200, sync_to_thread=True)
+def choose_builtin(data: JSONBody[Builtin]) -> dict[str, Any] | None:
+    from handrail_core.classifier import setup
+
+    def count(size: int) -> None:
+        _downloaded[0] += size
+
+    _downloaded[0] = 0
+    folder = data.folder.strip()
+    if not data.stand_in:
+        setup.use_builtin()
+    model_files.install(Path(os.path.expanduser(folder)) if folder else None, count)
+    return None if data.stand_in else setup.test()._asdict()
+
+
+@get("/classifier/download")
+async def download() -> float:
+    return _downloaded[0] / model_files.SIZE
+
+
+@post("/classifier/models", status_code=200, sync_to_thread=True)
+def models(data: JSONBody[Form]) -> list[str]:
+    from handrail_core.classifier import setup
+
+    return setup.list_models(setup.Wanted(**structs.asdict(data)))
+
+
+@post("/classifier/search", status_code=200, sync_to_thread=True)
+def search() -> list[dict[str, Any]]:
+    from handrail_core.classifier import servers
+
+    return [server._asdict() for server in servers.search()]
+
+
+ROUTES = [read, choose, choose_builtin, download, models, search]

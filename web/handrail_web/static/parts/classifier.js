@@ -1,0 +1,134 @@
+// Choosing the classifier: the wizard's step and the Settings card.
+import { html, useId, useState } from "../lib/ui.js";
+import { get, post, useAction, useApi } from "../lib/api.js";
+import { whole } from "../lib/format.js";
+import { Card, Field, Loaded, Notice, Page, Problem, Prose } from "./basics.js";
+import { isStored, LocalSearch, ServerFields, startingForm } from "./classifier-server.js";
+
+const BUILTIN = "builtin";
+const PURPOSE = "It judges how hard a task is and which skills fit it. The guard and reports need none.";
+
+export function ClassifierStep({ next, back }) {
+  const buttons = (submit, done) =>
+    done
+      ? html`${back}<button type="button" class="primary" onClick=${next}>Continue</button>`
+      : html`${back}<button type="button" onClick=${next}>Skip</button>${submit}`;
+  return html`
+    <${Page} title="Choose a classifier">
+      <p>${PURPOSE}</p>
+      <${Card}><${Chooser} buttons=${buttons} /><//>
+    <//>
+  `;
+}
+
+export function ClassifierCard() {
+  return html`
+    <${Card} title="Classifier">
+      <p class="muted">${PURPOSE}</p>
+      <${Chooser} buttons=${(submit) => submit} />
+    <//>
+  `;
+}
+
+function Chooser({ buttons }) {
+  return html`
+    <${Loaded} from=${[useApi("settings"), useApi("classifier")]}>
+      ${({ values }, facts) => html`<${Form} saved=${values.classifier} facts=${facts} buttons=${buttons} />`}
+    <//>
+  `;
+}
+
+/** The share of the built-in model that has arrived, or null, and the function that fetches it. */
+function useInstall() {
+  const [share, setShare] = useState(null);
+  const show = (now) => setShare((before) => (before === null ? null : now));
+  function install(order) {
+    const timer = setInterval(() => get("classifier/download").then(show, () => {}), 250);
+    setShare(0);
+    return post("classifier/builtin", order).finally(() => (clearInterval(timer), setShare(null)));
+  }
+  return [share, install];
+}
+
+function Form({ saved, facts, buttons }) {
+  const id = useId();
+  const [form, setForm] = useState(() => startingForm(saved.provider, saved, facts.providers));
+  const [outcome, setOutcome] = useState(null);
+  const [share, install] = useInstall();
+  const action = useAction();
+  const isBuiltin = form.provider === BUILTIN;
+  const change = (values) => {
+    setForm((before) => ({ ...before, ...values }));
+    setOutcome(null);
+    if (action.error) action.run(() => {});
+  };
+  const pick = (provider, found) => change({ ...startingForm(provider, saved, facts.providers), ...found });
+  const request = () => ({ ...form, api_key: !form.api_key && isStored(form, saved) ? null : form.api_key });
+
+  function submit(event) {
+    event.preventDefault();
+    setOutcome(null);
+    action.run(async () => {
+      const result = await (isBuiltin ? install({ folder: form.folder }) : post("classifier", request()));
+      if (!isBuiltin) change({ model: result.model, api_key: form.api_key.startsWith("{env:") ? form.api_key : "" });
+      setOutcome(result);
+    });
+  }
+
+  const label = isBuiltin && !facts.installed && !form.folder ? "Download and use" : "Test and use";
+  const button = html`<button class="primary" disabled=${action.busy}>${action.busy ? "Working…" : label}</button>`;
+  return html`
+    <form class="form" onSubmit=${submit}>
+      <div class="inline-form">
+        <div class="field">
+          <label for=${id}>Kind of classifier</label>
+          <select id=${id} value=${form.provider} disabled=${action.busy} onChange=${(event) => pick(event.target.value)}>
+            <option value=${BUILTIN}>Built-in default</option>
+            ${Object.entries(facts.providers).map(([name, { title }]) => html`<option value=${name}>${title}</option>`)}
+          </select>
+        </div>
+      </div>
+      ${isBuiltin
+        ? html`<${BuiltinFields} form=${form} facts=${facts} change=${change} />`
+        : html`<${ServerFields} key=${form.provider} form=${form} saved=${saved} facts=${facts} change=${change} request=${request} />`}
+      <${LocalSearch} providers=${facts.providers} onPick=${pick} />
+      ${share !== null && html`<label class="importing">Getting the model<progress value=${share} /></label>`}
+      <${Problem} text=${action.error} />
+      ${outcome && html`<${Verified} outcome=${outcome} />`}
+      ${!outcome && facts.trouble && html`<${Problem} text="${saved.model} is not being asked. ${facts.trouble}" />`}
+      <p class="muted">
+        In use: ${inUse(saved, facts)} ${" "}
+        ${saved.provider !== BUILTIN && !isBuiltin && !facts.installed && html`
+          <button type="button" class="quiet inline" disabled=${action.busy}
+            onClick=${() => action.run(() => install({ stand_in: true }))}>Download the built-in model for that</button>
+        `}
+      </p>
+      <div class="row end">${buttons(button, Boolean(outcome))}</div>
+    </form>
+  `;
+}
+
+function BuiltinFields({ form, facts, change }) {
+  return html`
+    <p>
+      A small model on this machine, best in English. Your prompts stay here. It cannot judge bugs, confidence or unknown
+      commands; those need a System One model, and are “not checked” without one.
+    </p>
+    ${!facts.installed && html`
+      <${Field} label="Take it from a folder" value=${form.folder} placeholder="Optional"
+        onInput=${(event) => change({ folder: event.target.value })}
+        hint="Left empty, ${Math.round(facts.size / 1e6)} MB are downloaded from huggingface.co." />
+    `}
+  `;
+}
+
+function Verified({ outcome }) {
+  const text = [`It told the known cases apart, in ${whole(outcome.latency_ms)} ms each.`, ...outcome.notes].join(" ");
+  return html`<${Notice}><strong>Saved.</strong> <${Prose} text=${text} /><//>`;
+}
+
+function inUse(saved, { installed, verified, providers }) {
+  if (saved.provider === BUILTIN) return installed ? "the built-in default." : "rules only, until the model is here.";
+  const standIn = installed ? "The built-in default stands" : "Rules stand";
+  return `${saved.model} on ${providers[saved.provider].title}${verified ? "" : ", not verified"}. ${standIn} in when it is down.`;
+}
