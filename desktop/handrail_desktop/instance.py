@@ -1,6 +1,7 @@
 """The one running app: holding its place, finding it, and asking things of it."""
 
 import json
+import os
 import subprocess
 import sys
 import time
@@ -81,7 +82,8 @@ def wait_until_running() -> Instance:
 def start_in_background() -> Instance:
     subprocess.Popen(
         [sys.executable, "-m", "handrail_desktop", "--background"],
-        cwd=paths.folder(),
+        cwd=paths.folder(),  # so that it holds no project folder or drive in use
+        env=os.environ | {"HANDRAIL_HOME": str(paths.home())},
         stdin=subprocess.DEVNULL,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,

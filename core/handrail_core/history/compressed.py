@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 from typing import IO, Any, cast
 
@@ -24,7 +25,7 @@ def _read_packed(
     packed, damage = _open(path)
     try:
         with packed as file:
-            yield from lines.read_stream(file, path, bookmark)
+            yield from chain.from_iterable(lines.read_stream(file, path, bookmark))
     except damage as error:
         yield Rejected(f"the compressed data is damaged: {error}")
         yield None

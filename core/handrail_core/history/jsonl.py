@@ -5,6 +5,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from datetime import datetime
+from itertools import chain
 from pathlib import Path
 from typing import IO, Generic, TypeVar
 
@@ -22,6 +23,7 @@ _FAULTS = (ValueError, TypeError, OverflowError, RecursionError)
 _FIRST, _LAST = TIMES.start, TIMES.stop
 _read_time = datetime.fromisoformat
 
+Stretch = list[Record | None]  # the records up to a bookmark, and the None that marks it
 Line = TypeVar("Line")
 State = TypeVar("State")
 
@@ -44,19 +46,19 @@ class LineFormat(Generic[Line, State]):
         self._interpret = interpret
 
     def read(self, path: Path, bookmark: Bookmark) -> Iterator[Record | None]:
+        return chain.from_iterable(self._read_file(path, bookmark))
+
+    def _read_file(self, path: Path, bookmark: Bookmark) -> Iterator[Stretch]:
         with open(path, "rb") as file:
             inode = str(os.fstat(file.fileno()).st_ino)
             if (inode, _tail(file, bookmark.offset)) != (bookmark.inode, bookmark.tail):
                 bookmark.offset, bookmark.inode = 0, inode
             file.seek(bookmark.offset)
-            for record in self.read_stream(file, path, bookmark):
-                if record is None:
-                    bookmark.tail = _tail(file, bookmark.offset)
-                yield record
+            for stretch in self.read_stream(file, path, bookmark):
+                bookmark.tail = _tail(file, bookmark.offset)
+                yield stretch
 
-    def read_stream(
-        self, file: IO[bytes], path: Path, bookmark: Bookmark
-    ) -> Iterator[Record | None]:
+    def read_stream(self, file: IO[bytes], path: Path, bookmark: Bookmark) -> Iterator[Stretch]:
         """Read on from the stream's position, which is the bookmark's offset."""
         if not bookmark.offset:
             bookmark.state, bookmark.rejected = b"", 0
@@ -73,10 +75,10 @@ class LineFormat(Generic[Line, State]):
             offset += size - unfinished
             if offset - bookmark.offset > _BETWEEN_BOOKMARKS:
                 bookmark.offset, bookmark.state = offset, msgspec.msgpack.encode(state)
-                yield from (*found, None)
+                yield [*found, None]
                 found = []
         bookmark.offset, bookmark.state = offset, msgspec.msgpack.encode(state)
-        yield from (*found, None)
+        yield [*found, None]
 
     def _lines(self, text: bytes | None, found: list[Record]) -> tuple[list[Line], int]:
         """Those that can be decoded, and the size of a last one that is still being written."""
