@@ -161,21 +161,25 @@ def test_a_rewritten_file_counts_once(sample, home):
 @each(ALL)
 def test_a_copy_of_the_home_counts_once(sample, home):
     install(sample.home, home / "laptop")
-    settings_file.update({"history.extra_homes": [str(home / "laptop"), str(home / "wsl")]})
+    settings_file.update({"history.extra_homes": ["~/laptop"]})
     assert totals() == sample.totals
     install(sample.home, home)
     install(sample.home, home / "wsl")
+    settings_file.update({"history.extra_homes": ["~/laptop", "~/wsl"]})
     assert totals() == sample.totals
 
 
 @each(ALL)
 def test_moved_and_deleted_files_change_nothing(sample, home):
     install(sample.home, home / "first")
-    settings_file.update({"history.extra_homes": [str(home / "first"), str(home / "second")]})
+    settings_file.update({"history.extra_homes": ["~/first"]})
     imported()
     (home / "first").rename(home / "second")
+    settings_file.update({"history.extra_homes": ["~/second"]})
     assert totals() == sample.totals
-    shutil.rmtree(home / "second")
+    for log in logs(sample, home / "second"):
+        log.unlink()
+    settings_file.update({"history.extra_homes": []})
     assert totals() == sample.totals
 
 
