@@ -13,6 +13,7 @@ from handrail_core.classifier.skills import Skill
 CANDIDATES = 12
 MOST_SENTENCES = 5
 USUAL_SIMILARITY = 0.1
+USUAL_WORDS = 12
 
 Encode = Callable[[str], Vector]
 
@@ -35,13 +36,17 @@ def of_skills(
 
     texts = [_purpose(skill) for skill in skills]
     whole = [similarity(text) for text in texts]
-    words = [min(shared, 2) / 4 for shared in overlap.overlaps(cues.asked, texts)]
+    # A long description resembles any prompt a little, and shares words with it by chance.
+    lengths = [max(1, len(text.split()) / USUAL_WORDS) for text in texts]
+    shared = zip(overlap.overlaps(cues.asked, texts), lengths, strict=True)
+    words = [min(count / math.sqrt(length), 2) / 4 for count, length in shared]
     likeliest = sorted(range(len(skills)), key=lambda at: -whole[at] - words[at] / 3)[:CANDIDATES]
     return {
         at: [
             whole[at],
             max(map(similarity, re.split(r"(?<=[.:;!])\s+", texts[at])[:MOST_SENTENCES])),
             words[at],
+            math.log(lengths[at]) / 10,
             (sum(whole) - whole[at] + 3 * USUAL_SIMILARITY) / (len(skills) + 2),
         ]
         for at in likeliest
