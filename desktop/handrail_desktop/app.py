@@ -13,13 +13,14 @@ from handrail_core.errors import StoreError
 from handrail_core.guard import grants, pause, snapshots
 from handrail_core.guard import record as stops
 from handrail_core.history import importer, overview
-from handrail_core.reflection import record
+from handrail_core.reflection import notice, record
 from handrail_core.store.database import opened
 from handrail_core.wording import dollars
 from handrail_desktop import instance, login_item, tray
 from handrail_desktop.controls import TrayState
 from handrail_desktop.jobs.imports import Imports
 from handrail_desktop.jobs.reflections import Reflections
+from handrail_desktop.jobs.scans import Scans
 from handrail_desktop.logs import start_logging
 from handrail_desktop.scheduler import DailyReflection, repeating
 from handrail_desktop.server import serving
@@ -52,6 +53,7 @@ class App:
         self._window = Window(self._one_time_link, self._tell)
         self._imports = imports
         self._reflections = Reflections(self._after_reflection, sync_first=not demo)
+        self._scans = Scans(self._tell_news, unasked=bool(self._tray))
         self._daily = DailyReflection(lambda: self._reflections.start(scheduled=True), daily)
         self._history_settings = repr(settings.last_good().history)
         self._offers_mcp = installed.offers_mcp()
@@ -98,6 +100,10 @@ class App:
         self._reflections.start(scheduled=False)
         self._redraw()
 
+    def want_patterns(self) -> None:
+        self._scans.want()
+        self._scan_if_due()
+
     def toggle_pause(self) -> None:
         if pause.paused_until():
             pause.resume()
@@ -118,7 +124,9 @@ class App:
     def work(self) -> Work:
         imports, reflections = self._imports, self._reflections
         return Work(
-            imports.progress, reflections.running, reflections.last_message, imports.problem
+            *(imports.progress, reflections.running, reflections.last_message),
+            problem=imports.problem or self._scans.problem,
+            scanning=self._scans.running,
         )
 
     def tray_state(self) -> TrayState:
@@ -142,6 +150,7 @@ class App:
             connect.refresh()
         with contextlib.suppress(StoreError):  # the tray and the window say so
             self._daily.check()
+            self._scan_if_due()
 
     def _open_database(self, stack: contextlib.ExitStack) -> None:
         """One connection stays open, or SQLite would write and delete its WAL files all day."""
@@ -156,6 +165,7 @@ class App:
         stack.callback(stops.listeners.remove, self._redraw)
         stack.callback(self._imports.close)
         stack.callback(self._reflections.close)
+        stack.callback(self._scans.close)
         if not self.is_demo:
             connect.refresh()
             watcher = Watcher(self._imports.only)
@@ -185,8 +195,19 @@ class App:
 
     def _after_reflection(self, outcome: dict[str, Any], scheduled: bool) -> None:
         self._redraw()
-        if outcome.get("findings") or not scheduled:
+        if scheduled:
+            self._tell_news()
+        else:  # the answer to a click
             self._notify(outcome["message"])
+
+    def _scan_if_due(self) -> None:
+        if self._imports.progress is None:
+            self._scans.check()
+
+    def _tell_news(self) -> None:
+        with contextlib.suppress(StoreError):
+            if self._tray and not self._quit.is_set() and (text := notice.take(clock.now())):
+                self._notify(text)
 
     def _one_time_link(self, page: str) -> str:
         return f"http://127.0.0.1:{self._port}/#/{page}?ticket={self._credentials.new_ticket()}"

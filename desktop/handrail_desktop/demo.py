@@ -20,18 +20,22 @@ def write_sample_history() -> None:
     assert paths.home().name == "demo"
     for old in paths.home().glob(f"{paths.database_file().name}*"):
         old.unlink()
-    sample = tomllib.loads(files("handrail_assets").joinpath("sample_history.toml").read_text())
-    dice, batch = random.Random(7), Batch(PriceTable([]))
-    for start in _session_starts(dice, sample["days"]):
+    text = files("handrail_assets").joinpath("sample_history.toml").read_text("utf-8")
+    sample, dice, batch = tomllib.loads(text), random.Random(7), Batch(PriceTable([]))
+    sessions: list[tuple[int, Any]] = [(start, {}) for start in _session_starts(sample["days"])]
+    for scene in sample["scenes"]:
+        sessions += [(clock.now() - int(back * DAY), scene) for back in scene["days_ago"]]
+    for number, (start, scene) in enumerate(sessions):
         [agent] = dice.choices(sample["agents"], [agent["share"] for agent in sample["agents"]])
+        agent = sample["agents"][0] if scene else agent
         batch.start_source(agent["name"], start)
-        for record in _session(dice, sample, agent, start):
+        for record in _Session(f"sample-{number}", dice, agent, start).play(sample, scene):
             batch.add(record)
     batch.write()
 
 
-def _session_starts(dice: random.Random, day_count: int) -> Iterator[int]:
-    latest = clock.now() - HOUR
+def _session_starts(day_count: int) -> Iterator[int]:
+    dice, latest = random.Random(7), clock.now() - HOUR
     yield latest
     for back in range(day_count):
         at = latest - back * DAY
@@ -40,28 +44,52 @@ def _session_starts(dice: random.Random, day_count: int) -> Iterator[int]:
             yield at - dice.randrange(5 * HOUR)
 
 
-def _session(dice: random.Random, sample: Any, agent: Any, at: int) -> Iterator[records.Record]:
-    session, context = f"sample-{at}", 0
-    model, effort = dice.choice(agent["models"]), dice.choice(("low", "medium", "medium", "high"))
-    yield records.Session(session, dice.choice(sample["projects"]), at)
-    for script in dice.sample(sample["tasks"], dice.randint(1, 3)):
-        task = str(at := at + 2 * MINUTE)
-        yield records.Task(task, session, at, script["prompt"])
+class _Session:
+    def __init__(self, key: str, dice: random.Random, agent: Any, at: int) -> None:
+        self._key, self._dice, self._agent, self._at = key, dice, agent, at
+        self._model = dice.choice(agent["models"])
+        self._effort = dice.choice(("low", "medium", "medium", "high"))
+        self._context = 0
+
+    def play(self, sample: Any, scene: Any) -> Iterator[records.Record]:
+        """Ordinary tasks, and then the scene's, if there is one."""
+        dice = self._dice
+        project = scene.get("project") or dice.choice(sample["projects"])
+        yield records.Session(self._key, project, self._at)
+        for script in dice.sample(sample["tasks"], 3 if scene else dice.randint(1, 3)):
+            name = dice.choice(sample["names"]), dice.choice(sample["names"])
+            yield from self._task(script | {"prompt": script["prompt"].format(*name)})
+        if scene:
+            yield from self._task(scene)
+
+    def _task(self, script: Any) -> Iterator[records.Record]:
+        pause = script.get("pause_minutes", 0)
+        self._at += (pause or 2) * MINUTE
+        task = f"{self._key} {self._at}"
+        yield records.Task(task, self._key, self._at, script["prompt"])
         if skill := script.get("skill"):
-            yield records.Mark(task, session, at, "skill_used", skill, task=task)
-        for _ in range(script["steps"]):
-            key = str(at := at + dice.randrange(4 * SECOND, 25 * SECOND))
-            fresh, output = (
-                dice.randrange(300, 4000) if context else 18_000,
-                dice.randrange(60, 900),
-            )
-            written = fresh * (agent["provider"] == "anthropic")
-            counts = (fresh - written + 3, output, context, written)
-            request = records.Request(key, session, at, model, *counts, effort=effort, task=task)
-            request.provider = agent["provider"]
-            yield request
-            context += fresh + output
-            action = dice.choice(_ACTIONS)
-            yield records.ToolCall(key, session, at, agent["tools"][action], action, task=task)
-            yield records.ToolResult(key, dice.random() < 0.05, fresh * 4, dice.getrandbits(32))
-        yield records.Progress(task, at, script["answer"], finished=True)
+            yield records.Mark(task, self._key, self._at, "skill_used", skill, task=task)
+        for number, call in enumerate(script.get("calls", []) + [{}] * script["steps"]):
+            yield from self._step(task, call, is_cold=bool(pause) and not number)
+        yield records.Progress(task, self._at, script["answer"], finished=True)
+
+    def _step(self, task: str, call: Any, is_cold: bool) -> Iterator[records.Record]:
+        dice, agent = self._dice, self._agent
+        self._at += dice.randrange(4 * SECOND, 25 * SECOND)
+        place = (key := f"{self._key} {self._at}", self._key, self._at)
+        fresh = dice.randrange(300, 4000) if self._context else 18_000
+        output, cached = dice.randrange(60, 900), 0 if is_cold else self._context
+        unread = self._context + fresh - cached
+        written = unread * (agent["provider"] == "anthropic")
+        counts = (unread - written + 3, output, cached, written)
+        request = records.Request(*place, self._model, *counts, effort=self._effort, task=task)
+        request.provider = agent["provider"]
+        yield request
+        self._context += fresh + output
+        action: records.Action = "shell" if call else dice.choice(_ACTIONS)
+        name, command = agent["tools"][action], call.get("command", "")
+        yield records.ToolCall(*place, name, action, command, request=key, task=task)
+        result = records.fingerprint(command.encode()) if call else dice.getrandbits(32)
+        failed = "error" in call if call else dice.random() < 0.05
+        size = call.get("characters", 80 if call else fresh * 4)
+        yield records.ToolResult(key, failed, size, result, call.get("error", ""))

@@ -13,6 +13,7 @@ class Work(Struct):
     reflecting: bool = False
     last_reflection: str = ""  # the outcome of the last one that this process ran
     problem: str = ""
+    scanning: bool = False  # for waste patterns
 
 
 @runtime_checkable  # Litestar checks what it injects
@@ -25,6 +26,9 @@ class RunningApp(Protocol):
     def import_now(self) -> None: ...
 
     def reflect_now(self) -> None: ...
+
+    def want_patterns(self) -> None:
+        """Have the stored waste patterns brought up to date, if the archive has changed."""
 
     def starts_at_login(self) -> bool: ...
 

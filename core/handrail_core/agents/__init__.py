@@ -4,7 +4,7 @@ A folder's `__init__` holds its `AGENT`. Its parts load on demand, which keeps a
 `logs` reads history, `wire` speaks the hook format and `connect` plans the installed files.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
@@ -13,6 +13,8 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol, cast
 from handrail_core.errors import HandrailError
 
 if TYPE_CHECKING:
+    from re import Pattern
+
     from handrail_core.connect.connector import Connector
     from handrail_core.history.reader import Reader
     from handrail_core.hooks.events import Decision, Event
@@ -29,7 +31,7 @@ _FOLDERS = {
     "antigravity": "antigravity",
 }
 
-Part = Literal["logs", "wire", "connect"]
+Part = Literal["logs", "wire", "connect", "secrets", "one_shot", "sidecar"]
 
 
 class Agent(NamedTuple):
@@ -43,6 +45,8 @@ class Agent(NamedTuple):
     home_skills: tuple[str, ...] = ()
     own_instructions: str | None = None  # a file that it reads in place of AGENTS.md
     tool_prefix: str = ""  # what it puts before the name of a tool of Handrail's
+    instruction_files: tuple[str, ...] = ("AGENTS.md",)  # in a project or its folder; may hold `*`
+    effort_setting: str = ""  # what a user copies to make medium effort the default
 
 
 class Wire(Protocol):
@@ -51,6 +55,16 @@ class Wire(Protocol):
 
     def reply(self, event: "Event", decision: "Decision") -> str:
         """A decision other than "no opinion", in the agent's words. Empty if it cannot take it."""
+
+
+class Secrets(Protocol):
+    """Files in which the agent's user lists secrets."""
+
+    IN_PROJECT: str
+
+    def files(self, home: Path, env: Mapping[str, str]) -> list[Path]: ...
+
+    def read(self, path: Path) -> "Iterator[str | Pattern[str]]": ...
 
 
 def having(part: Part) -> list[Agent]:
@@ -71,6 +85,10 @@ def wire(name: str) -> Wire:
 
 def connector(name: str) -> "Connector":
     return cast("Connector", import_module(f"{_package(name)}.connect").CONNECTOR)
+
+
+def secrets(name: str) -> Secrets:
+    return cast(Secrets, import_module(f"{_package(name)}.secrets"))
 
 
 def _package(name: str) -> str:

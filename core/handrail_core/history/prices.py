@@ -41,6 +41,17 @@ class Rates(NamedTuple):
     cache_write_1h: float
     per_request: float = 0
 
+    def cost(self, request: Billed) -> float:
+        long_lived = min(request.cache_write_1h, request.cache_write)
+        return (
+            request.input * self.input
+            + request.output * self.output
+            + request.cache_read * self.cache_read
+            + (request.cache_write - long_lived) * self.cache_write
+            + long_lived * self.cache_write_1h
+            + self.per_request
+        )
+
 
 class _Tariff(NamedTuple):
     """Rates by prompt size: past a threshold, the next rates apply to the whole request."""
@@ -63,20 +74,15 @@ class PriceTable:
         return f"{os.stat(library.origin).st_mtime_ns} {sorted(self._own.items())}"
 
     def cost(self, request: Billed) -> float | None:
+        rates = self.rates(request)
+        return rates.cost(request) if rates else None
+
+    def rates(self, request: Billed) -> Rates | None:
         tariff = self._by_slot(request.provider, request.model, request.tier, request.at // _SLOT)
         if tariff is None:
             return None
         prompt = request.input + request.cache_read + request.cache_write
-        rates = tariff.rates[bisect_left(tariff.thresholds, prompt)]
-        long_lived = min(request.cache_write_1h, request.cache_write)
-        return (
-            request.input * rates.input
-            + request.output * rates.output
-            + request.cache_read * rates.cache_read
-            + (request.cache_write - long_lived) * rates.cache_write
-            + long_lived * rates.cache_write_1h
-            + rates.per_request
-        )
+        return tariff.rates[bisect_left(tariff.thresholds, prompt)]
 
     def _look_up(self, provider: str, model: str, tier: str, slot: int) -> _Tariff | None:
         if own := self._own.get(model.lower()):

@@ -9,7 +9,7 @@ from handrail_core import settings
 from handrail_core.reflection import backlog, lease, schedule
 from handrail_core.reflection.providers import FAILURES
 from handrail_core.store.database import db, opened
-from handrail_core.store.tables import Attempt, Excerpt, Finding, Task
+from handrail_core.store.tables import Attempt, Excerpt, Finding, Session, Task
 
 _PROMPT_CHARACTERS = 100
 
@@ -18,6 +18,8 @@ class Source(Struct):
     task: str
     session: str
     prompt: str
+    agent: str
+    project: str
 
 
 class Card(Struct):
@@ -31,6 +33,8 @@ class Card(Struct):
     expected_impact: str
     confidence: str
     source_tasks: list[Source]
+    attempt: str
+    cost_usd: float | None  # of the attempt
 
 
 class Run(Struct):
@@ -60,7 +64,7 @@ class Status(Struct):
 def latest(limit: int) -> list[Card]:
     """Newest attempt first, then in the model's order."""
     query: Any = (
-        Finding.select(Finding, Attempt.started_at, Attempt.model)
+        Finding.select(Finding, Attempt.started_at, Attempt.model, Attempt.cost)
         .join(Attempt, on=Attempt.id == Finding.attempt)
         .order_by(Attempt.started_at.desc(), Finding.position)
     )
@@ -68,6 +72,7 @@ def latest(limit: int) -> list[Card]:
         Card(
             *(row.id, row.started_at, row.model, row.category, row.observation, row.evidence),
             *(row.suggestion, row.expected_impact, row.confidence, _sources(row.tasks)),
+            *(row.attempt, row.cost),
         )
         for row in query.limit(limit).namedtuples()
     ]
@@ -99,15 +104,19 @@ def status(now: int) -> Status:
 
 
 def _sources(ids: str) -> list[Source]:
-    query = Task.select(Task.id, Task.session, Excerpt.prompt).where(Task.id.in_(json.loads(ids)))
-    rows = db.execute(query.join(Excerpt, on=Excerpt.task == Task.id).order_by(Task.at))
+    query = (
+        Task.select(Task.id, Task.session, Excerpt.prompt, Session.agent, Session.project)
+        .join_from(Task, Excerpt, on=Excerpt.task == Task.id)
+        .join_from(Task, Session, on=Session.id == Task.session)
+        .where(Task.id.in_(json.loads(ids)))
+    )
     return [
-        Source(str(task), str(session), prompt[:_PROMPT_CHARACTERS])
-        for task, session, prompt in rows
+        Source(str(task), str(session), prompt[:_PROMPT_CHARACTERS], agent, project)
+        for task, session, prompt, agent, project in db.execute(query.order_by(Task.at))
     ]
 
 
 def _run(row: Attempt) -> Run:
-    message = FAILURES[row.category][1] if row.category else ""
+    message = FAILURES[row.category][1] if row.category in FAILURES else ""
     usage = (row.input, row.output, row.cost)
     return Run(row.started_at, row.model, row.status or "running", message, row.tasks, *usage)

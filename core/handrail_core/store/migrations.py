@@ -116,10 +116,23 @@ def m003_reflections(db: SqliteDatabase) -> None:
     )
 
 
+def m004_advice(db: SqliteDatabase) -> None:
+    _run(
+        db,
+        """CREATE TABLE flag (
+            task INTEGER NOT NULL, pattern TEXT NOT NULL, cost REAL NOT NULL,
+            PRIMARY KEY (task, pattern)) WITHOUT ROWID""",
+        """CREATE TABLE response (
+            key TEXT PRIMARY KEY, observation TEXT NOT NULL, suggestion TEXT NOT NULL,
+            dismissed_at INTEGER, tried_at INTEGER, follow_up TEXT, helped INTEGER)""",
+    )
+
+
 MIGRATIONS: list[Callable[[SqliteDatabase], None]] = [
     m001_history,
     m002_daily_totals,
     m003_reflections,
+    m004_advice,
 ]
 
 

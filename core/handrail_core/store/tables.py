@@ -220,3 +220,26 @@ class Covered(Table):
 
     task = IntegerField(primary_key=True)
     attempt = TextField()
+
+
+class Flag(Table):
+    """A task in which a waste pattern was found."""
+
+    task = IntegerField()
+    pattern = TextField()
+    cost = FloatField()
+
+    class Meta:
+        primary_key = CompositeKey("task", "pattern")
+
+
+class Response(Table):
+    """What the user did about a piece of advice. It keeps the words, as the finding may go."""
+
+    key = TextField(primary_key=True)
+    observation = TextField()
+    suggestion = TextField()
+    dismissed_at = IntegerField(null=True)
+    tried_at = IntegerField(null=True)
+    follow_up = TextField(null=True)  # JSON; None where no rate can be computed
+    helped = BooleanField(null=True)  # the user's own verdict

@@ -10,13 +10,23 @@ import msgspec
 
 from handrail_core import clock, settings
 from handrail_core.errors import SettingsError
-from handrail_core.reflection import feed
+from handrail_core.reflection import board, feed, responses
 from handrail_core.wording import dollars
+from handrail_desktop.cli.advice import print_advice, print_checks
 from handrail_desktop.cli.output import iso, json_option, local, print_json
 from handrail_desktop.cli.progress import sync_with_bar
 
 _FINDINGS_SHOWN = 20
-_TIMES = ("at", "newest_at", "last_success_at", "not_before")
+_TIMES = (
+    "at",
+    "newest_at",
+    "last_success_at",
+    "not_before",
+    "last_at",
+    "since",
+    "until",
+    "baseline_ends",
+)
 
 
 @click.group(invoke_without_command=True)
@@ -48,20 +58,61 @@ def run(as_json: bool) -> None:
         raise click.ClickException(outcome.message)
     if not as_json:
         click.echo(outcome.message)
-        _print_findings(feed.latest(outcome.findings))
+        new = {card.id for card in feed.latest(outcome.findings)}
+        print_advice(
+            [one for one in board.board(None).open if one.finding and one.finding.id in new]
+        )
 
 
 @reflect.command()
 @json_option
 def show(as_json: bool) -> None:
-    """Print the latest findings."""
-    cards = feed.latest(_FINDINGS_SHOWN)
+    """Print the open findings of reflections."""
+    advice = board.board(None).open[:_FINDINGS_SHOWN]
     if as_json:
-        print_json(_plain(cards))
-    elif cards:
-        _print_findings(cards)
+        print_json([_plain(one.finding) | {"key": one.key, "times": one.times} for one in advice])
+    elif advice:
+        print_advice(advice)
     else:
-        click.echo("No findings yet. Run `handrail reflect run`.")
+        click.echo("No findings yet. Run `handrail reflect run`, or `handrail reflect patterns`.")
+
+
+@reflect.command("patterns")
+@click.option("--all", "whole", is_flag=True, help="All history, not only its last 28 days.")
+@click.option("--no-sync", is_flag=True, help="Do not import first.")
+@json_option
+def patterns_command(whole: bool, no_sync: bool, as_json: bool) -> None:
+    """Look for waste in your history, with no model."""
+    from handrail_core.reflection.patterns import scan
+
+    if not no_sync:
+        sync_with_bar()
+    scanned = scan.current(clock.now())
+    found = scanned.whole if whole else scanned.recent
+    shown = board.board(found)
+    advice = [one for one in shown.open if one.waste]
+    if as_json:
+        listed = {"findings": _plain([one.waste for one in advice]), "tried": _plain(shown.tried)}
+        print_json(_plain(found) | listed)
+    else:
+        print_advice(advice)
+        print_checks(found, len(advice))
+
+
+@reflect.command()
+@click.argument("key")
+def dismiss(key: str) -> None:
+    """Never show this finding again."""
+    responses.dismiss(key, clock.now())
+    click.echo("Dismissed. The Findings page can restore it.")
+
+
+@reflect.command()
+@click.argument("key")
+def tried(key: str) -> None:
+    """Say that you acted on a finding, so that it is followed up."""
+    responses.mark_tried(key, clock.now())
+    click.echo("Noted. The Findings page follows it up.")
 
 
 @reflect.command()
@@ -145,16 +196,6 @@ def model_command(
 
 def _describe(model: str, base_url: str) -> str:
     return f"{model} at {base_url}" if model else "none chosen; see `handrail reflect model --help`"
-
-
-def _print_findings(cards: list[feed.Card]) -> None:
-    for card in cards:
-        click.secho(f"\n{card.observation}", bold=True)
-        click.echo(f"  Evidence:   {card.evidence}")
-        click.echo(f"  Suggestion: {card.suggestion}")
-        click.echo(f"  Impact:     {card.expected_impact}")
-        about = (card.category, f"{card.confidence} confidence", card.model, local(card.at))
-        click.secho(f"  {' · '.join(about)}", dim=True)
 
 
 def _plain(value: Any) -> Any:

@@ -1,1 +1,1 @@
-"""Imports and reflections. They run in child processes, so that a hook never waits for them."""
+"""Imports, scans and reflections. They run in child processes, so that no hook waits for them."""

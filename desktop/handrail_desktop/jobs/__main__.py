@@ -8,6 +8,7 @@ import threading
 import time
 from pathlib import Path
 
+from handrail_core import clock
 from handrail_core.errors import HandrailError
 from handrail_core.history import importer
 from handrail_core.history.sources import Root
@@ -51,6 +52,13 @@ def _reflect(scheduled: bool) -> None:
     _report(**runner.reflect(stop, scheduled)._asdict())
 
 
+def _scan() -> None:
+    from handrail_core.reflection.patterns.scan import scan
+
+    scan(clock.now())
+    _report(done=True)
+
+
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the app's; it then closes our input
     if sys.platform != "win32":
@@ -58,6 +66,8 @@ def main() -> None:
     try:
         if sys.argv[1] == "import":
             _import_on_order()
+        elif sys.argv[1] == "scan":
+            _scan()
         else:
             _reflect("--scheduled" in sys.argv)
     except HandrailError as error:

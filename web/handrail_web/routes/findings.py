@@ -1,22 +1,30 @@
 """The Findings page, and choosing the model behind it."""
 
+from typing import Literal
+
 from litestar import get, post
-from litestar.params import JSONBody
-from msgspec import Struct
+from litestar.params import FromQuery, JSONBody
+from msgspec import Struct, structs
 
 from handrail_core import clock
-from handrail_core.reflection import feed, model, preview, providers
+from handrail_core.reflection import board, feed, model, preview, providers, responses
+from handrail_core.reflection.patterns import report
 from handrail_web.host import Host
 
-_FINDINGS_SHOWN = 60
 _RUNS_SHOWN = 10
 
 
 class Findings(Struct):
-    findings: list[feed.Card]
+    board: board.Board
+    patterns: report.Report | None  # None before the first scan; its findings are on the board
     status: feed.Status
     runs: list[feed.Run]
     daily_for_now: bool
+
+
+class Answer(Struct):
+    key: str
+    answer: Literal["dismiss", "tried", "turn_on", "helped", "did_not_help", "restore"]
 
 
 class Choice(Struct):
@@ -26,9 +34,30 @@ class Choice(Struct):
 
 
 @get("/findings", sync_to_thread=True)
-def findings(host: Host) -> Findings:
-    cards, runs = feed.latest(_FINDINGS_SHOWN), feed.runs(_RUNS_SHOWN)
-    return Findings(cards, feed.status(clock.now()), runs, host.reflects_daily)
+def findings(host: Host, period: FromQuery[Literal["recent", "whole"]] = "recent") -> Findings:
+    host.want_patterns()
+    scan = report.stored()
+    found = getattr(scan, period) if scan else None
+    return Findings(
+        board.board(found),
+        found and structs.replace(found, findings=[]),
+        feed.status(clock.now()),
+        feed.runs(_RUNS_SHOWN),
+        host.reflects_daily,
+    )
+
+
+@post("/findings/answer", status_code=204, sync_to_thread=True)
+def answer(data: JSONBody[Answer]) -> None:
+    match data.answer:
+        case "dismiss":
+            responses.dismiss(data.key, clock.now())
+        case "tried" | "turn_on":
+            responses.mark_tried(data.key, clock.now(), turn_on_reflex=data.answer == "turn_on")
+        case "helped" | "did_not_help":
+            responses.judge(data.key, data.answer == "helped")
+        case "restore":
+            responses.restore(data.key)
 
 
 @post("/reflection/run", status_code=204, sync_to_thread=True)
@@ -54,4 +83,4 @@ def choose_model(data: JSONBody[Choice]) -> None:
         model.clear()
 
 
-ROUTES = [findings, run, show_payload, provider_names, choose_model]
+ROUTES = [findings, answer, run, show_payload, provider_names, choose_model]

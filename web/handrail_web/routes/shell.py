@@ -40,7 +40,7 @@ def status(host: Host, state: State) -> Status:
     dates = [path.stat().st_mtime_ns for path in watched if path.exists()]
     work = host.work()
     return Status(
-        f"{dates} {state.hook_calls} {work.reflecting} {work.importing is None}",
+        f"{dates} {state.hook_calls} {work.reflecting} {work.scanning} {work.importing is None}",
         host.is_demo,
         host.is_demo or _welcomed().exists(),
         work,

@@ -9,8 +9,8 @@ from handrail_core import clock, settings
 from handrail_core.guard import record
 from handrail_core.history import days, sessions, totals
 from handrail_core.history.daily import Day
-from handrail_core.reflection import feed
-from handrail_core.reflection.findings import MOST_FINDINGS
+from handrail_core.reflection import board
+from handrail_web.host import Host
 
 _DAYS_SHOWN = 14
 _STOPS_SHOWN = 5
@@ -24,7 +24,7 @@ class Stop(Struct):
 
 
 class Today(Struct):
-    findings: list[feed.Card]
+    advice: list[board.Advice]
     can_reflect: bool
     days: list[Day]  # today last
     sessions: list[sessions.SessionRow]
@@ -33,14 +33,15 @@ class Today(Struct):
 
 
 @get("/today", sync_to_thread=True)
-def today() -> Today:
+def today(host: Host) -> Today:
+    host.want_patterns()
     now = clock.now()
     day = days.day_of(now)
     span = [day - timedelta(back) for back in reversed(range(_DAYS_SHOWN))]
     sums = totals.by_day(totals.Scope(span[0], day))
     stops = record.recent(days.bounds(day)[0])
     return Today(
-        feed.latest(MOST_FINDINGS),
+        board.worth_changing(now),
         bool(settings.last_good().reflection.model),
         [Day(one, sums.get(one) or totals.Totals()) for one in span],
         sessions.on_day(day, totals.Scope()),

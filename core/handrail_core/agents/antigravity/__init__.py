@@ -9,5 +9,11 @@ def _folder(home: Path, env: Mapping[str, str]) -> Path:
 
 
 AGENT = Agent(
-    "antigravity", "Antigravity", "agy", _folder, verified=False, project_skills=(".agents/skills",)
+    "antigravity",
+    "Antigravity",
+    "agy",
+    _folder,
+    verified=False,
+    project_skills=(".agents/skills",),
+    instruction_files=("GEMINI.md", "AGENTS.md"),
 )

@@ -16,4 +16,12 @@ AGENT = Agent(
     project_skills=(".claude/skills",),
     own_instructions="CLAUDE.md",
     tool_prefix="mcp__plugin_handrail_handrail__",
+    instruction_files=(
+        "CLAUDE.md",
+        "CLAUDE.local.md",
+        ".claude/CLAUDE.md",
+        ".claude/rules/*.md",
+        "rules/*.md",
+    ),
+    effort_setting="/effort medium",
 )

@@ -16,4 +16,6 @@ AGENT = Agent(
     project_skills=(".agents/skills", ".codex/skills"),
     home_skills=(".agents/skills",),
     tool_prefix="mcp__handrail__",
+    instruction_files=("AGENTS.md", "AGENTS.override.md"),
+    effort_setting='model_reasoning_effort = "medium"',
 )

@@ -20,4 +20,6 @@ AGENT = Agent(
     _folder,
     project_skills=(".omp/skills", ".claude/skills", ".agents/skills"),
     home_skills=(".agents/skills",),
+    instruction_files=("AGENTS.md", ".omp/AGENTS.md"),
+    effort_setting="defaultThinkingLevel: medium",
 )

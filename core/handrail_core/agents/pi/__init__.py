@@ -15,4 +15,5 @@ AGENT = Agent(
     _folder,
     project_skills=(".pi/skills", ".agents/skills"),
     home_skills=(".agents/skills",),
+    effort_setting='"defaultThinkingLevel": "medium"',
 )

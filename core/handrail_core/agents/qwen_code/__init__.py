@@ -16,4 +16,5 @@ AGENT = Agent(
     project_skills=(".qwen/skills", ".agents/skills"),
     home_skills=(".agents/skills",),
     tool_prefix="mcp__handrail__",
+    instruction_files=("QWEN.md", "AGENTS.md"),
 )

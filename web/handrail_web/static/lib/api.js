@@ -58,7 +58,7 @@ export function usePolledStatus() {
       const work = next.data?.work;
       if (work) next.data.revision += ` ${changes} ${new Date().toDateString()}`;
       if (shown !== (shown = JSON.stringify(next))) setState(next);
-      const busy = work && (work.importing !== null || work.reflecting);
+      const busy = work && (work.importing !== null || work.reflecting || work.scanning);
       if (work && !document.hidden) timer = setTimeout(pollNow, busy ? POLL.busy : POLL.idle);
     };
     document.addEventListener("visibilitychange", () => document.hidden || pollNow());

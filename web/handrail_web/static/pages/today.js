@@ -1,9 +1,9 @@
 import { html } from "../lib/ui.js";
-import { useApi } from "../lib/api.js";
+import { useApi, useStatus } from "../lib/api.js";
 import { link } from "../lib/route.js";
 import { clockTime, counted, dollars, whole } from "../lib/format.js";
 import { Card, Loaded, Page, Stat } from "../parts/basics.js";
-import { Finding } from "../parts/finding.js";
+import { Advice } from "../parts/advice.js";
 import { Trend } from "../parts/trend.js";
 import { costNote, SessionList } from "../parts/usage.js";
 
@@ -12,7 +12,7 @@ export function Today() {
     <${Page} title="Today">
       <${Loaded} from=${[useApi("today"), useApi("agents")]}>
         ${(today, agents) => html`
-          <${Advice} ...${today} />
+          <${WorthChanging} ...${today} />
           <${Spend} ...${today} />
           <${Caught} ...${today} guarded=${agents.some((agent) => agent.connected)} />
           ${today.sessions.length > 0 && html`
@@ -24,15 +24,16 @@ export function Today() {
   `;
 }
 
-function Advice({ findings, can_reflect: canReflect }) {
-  const all = findings.length > 0 && html`<a href=${link("findings")}>All findings</a>`;
-  const none = canReflect
-    ? html`Nothing so far. <a href=${link("findings")}>Run a reflection</a> on your recent tasks.`
+function WorthChanging({ advice, can_reflect: canReflect }) {
+  const { work } = useStatus();
+  const more = canReflect
+    ? html`<a href=${link("findings")}>Run a reflection</a> on your recent tasks.`
     : html`<a href=${link("settings")}>Choose a reflection model</a> to have your recent tasks reviewed.`;
+  const none = work.scanning || work.importing !== null ? "Looking through your history…" : html`Nothing stands out. ${more}`;
   return html`
-    <${Card} title="Worth changing" actions=${all}>
-      ${findings.map((finding) => html`<${Finding} finding=${finding} brief />`)}
-      ${findings.length === 0 && html`<p class="muted">${none}</p>`}
+    <${Card} title="Worth changing" actions=${html`<a href=${link("findings")}>All findings</a>`}>
+      ${advice.map((one) => html`<${Advice} key=${one.key} advice=${one} brief />`)}
+      ${advice.length === 0 && html`<p class="muted">${none}</p>`}
     <//>
   `;
 }

@@ -70,3 +70,7 @@ export function PayloadPreview() {
     <//>
   `;
 }
+
+export function CatchUp() {
+  return null;
+}

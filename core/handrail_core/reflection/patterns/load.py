@@ -1,0 +1,81 @@
+"""Reading the whole archive into threads. Plain SQL, since it is over 100,000 rows per gigabyte."""
+
+from bisect import bisect_right
+from collections.abc import Iterator
+from itertools import groupby, starmap
+from operator import attrgetter
+from typing import Any
+
+from handrail_core.clock import DAY
+from handrail_core.history.prices import PriceTable
+from handrail_core.reflection.patterns.history import (
+    Call,
+    History,
+    Mark,
+    Prompt,
+    Request,
+    Session,
+    Thread,
+)
+from handrail_core.store.database import db, opened
+
+# A subagent with no name of its own is still not the user.
+_REQUESTS = """SELECT key, task, at, provider, model, effort, tier, input, output, cache_read,
+    cache_write, cache_write_1h, reasoning, cost, input + cache_read + cache_write, session, {}
+    FROM request WHERE {}"""
+_NAMED = "CASE WHEN kind = 'subagent' AND thread = '' THEN 'subagent' ELSE thread END"
+_CALLS = """SELECT task, request, at, name, action, subject, arguments, failed, result_size, result,
+    error, session, thread FROM tool_call"""
+_PARTS: dict[str, tuple[Any, str]] = {
+    "requests": (Request, _REQUESTS.format(_NAMED, "kind IN ('main', 'subagent')")),
+    "side_requests": (Request, _REQUESTS.format("''", "kind = 'side'")),
+    "calls": (Call, _CALLS),
+    "marks": (Mark, "SELECT at, kind, name, session, thread FROM mark"),
+    "prompts": (Prompt, "SELECT id, at, prompt, session, '' FROM task JOIN excerpt ON task = id"),
+}
+_CACHING = "SELECT DISTINCT agent, model FROM day_usage WHERE cache_read OR cache_write"
+_LISTING = """SELECT DISTINCT agent FROM mark JOIN session ON session.id = session
+    WHERE kind IN ('skill_listed', 'mcp_listed')"""
+_AVERAGED = "SELECT DISTINCT session FROM request WHERE share_of > 0"
+_END = """SELECT max(at) FROM (SELECT max(at) AS at FROM task WHERE at <= ?1 UNION ALL
+    SELECT (SELECT at FROM request WHERE at <= ?1 AND kind != 'reflection' ORDER BY at DESC))"""
+
+_time, _place = attrgetter("at"), attrgetter("session", "thread")
+
+
+@opened()
+def load(prices: PriceTable, now: int) -> History:
+    with db.atomic():  # one snapshot, whatever an import commits meanwhile
+        rows = db.execute_sql("SELECT id, agent, project, headless FROM session")
+        sessions = {row[0]: Session(*row) for row in rows}
+        whole: dict[tuple[int, str], Thread] = {}
+        for part, (record, query) in _PARTS.items():
+            for place, run in groupby(starmap(record, db.execute_sql(query)), _place):
+                if place not in whole:
+                    whole[place] = Thread(sessions[place[0]], place[1], prices.rates)
+                getattr(whole[place], part).extend(run)
+        averaged = {session for (session,) in db.execute_sql(_AVERAGED)}
+        caching = set(db.execute_sql(_CACHING))
+        listing = {agent for (agent,) in db.execute_sql(_LISTING)}
+        (end,) = db.execute_sql(_END, (now + DAY,)).fetchone()
+    threads = [piece for thread in whole.values() for piece in _cut_at_compactions(thread)]
+    for thread in threads:
+        thread.averaged = thread.session.id in averaged
+    return History(threads, end or now, caching, listing)
+
+
+def _cut_at_compactions(thread: Thread) -> Iterator[Thread]:
+    for part in _PARTS:
+        getattr(thread, part).sort(key=_time)
+    cuts = [mark.at for mark in thread.marks if mark.kind == "compaction"]
+    if not cuts:
+        yield thread
+        return
+    pieces = [
+        Thread(thread.session, thread.name, thread.rates, is_first=not number)
+        for number in range(len(cuts) + 1)
+    ]
+    for part in _PARTS:
+        for row in getattr(thread, part):
+            getattr(pieces[bisect_right(cuts, row.at)], part).append(row)
+    yield from pieces

@@ -1,0 +1,55 @@
+"""Findings, as the terminal shows them."""
+
+import click
+
+from handrail_core.history.tasks import project_label
+from handrail_core.reflection.board import Advice
+from handrail_core.reflection.feed import Card
+from handrail_core.reflection.patterns.report import Report, Waste
+from handrail_core.wording import counted, dollars
+from handrail_desktop.cli.output import local
+
+
+def print_advice(advice: list[Advice]) -> None:
+    for one in advice:
+        offer = one.offer
+        click.secho(f"\n{one.observation}", bold=True)
+        lines = (
+            _of_waste(one.waste) if one.waste else _of_finding(one.finding) if one.finding else {}
+        )
+        lines["Suggestion"] = one.suggestion
+        if offer.line not in one.suggestion:
+            lines["Copy"] = offer.line + f"  (into {offer.file})" * bool(offer.file)
+        if offer.reflex and not offer.reflex_is_on:
+            lines["Reflex"] = f"handrail config set reflexes.{offer.reflex} true"
+        for label, text in (lines | {"Id": one.key}).items():
+            click.echo(f"  {label + ':':12}{text}")
+
+
+def print_checks(found: Report, shown: int) -> None:
+    period = f"since {local(found.since)}" if found.since else "in all history"
+    spend = f", of {dollars(found.spend_usd)} spent at API prices" if found.spend_usd else ""
+    click.echo(f"\n{counted(shown, 'open finding')} {period}{spend}.")
+    for check in found.checks:
+        if check.not_assessed:
+            sessions = counted(check.not_assessed, "session")
+            click.echo(f"{check.title}: {sessions} not assessed; the logs lack {check.needs}.")
+
+
+def _of_waste(waste: Waste) -> dict[str, str]:
+    where = (
+        ", ".join(waste.agents),
+        project_label(waste.project),
+        counted(waste.sessions, "session"),
+    )
+    lines = {"Pattern": " · ".join(filter(None, (waste.title, *where)))}
+    if waste.label:
+        kind = f"{waste.label}{'' if waste.is_waste else ' spend'}"
+        partly = ", partly unpriced" if waste.unpriced and waste.cost_usd is not None else ""
+        lines |= {"Cost": f"{dollars(waste.cost_usd)}, {kind}{partly}", "Formula": waste.formula}
+    return lines
+
+
+def _of_finding(card: Card) -> dict[str, str]:
+    about = (card.category, f"{card.confidence} confidence", card.model, local(card.at))
+    return {"From": " · ".join(about), "Evidence": card.evidence, "Impact": card.expected_impact}

@@ -1,0 +1,54 @@
+"""Looks for waste patterns in a child process: when a page asks, and otherwise once a day."""
+
+import threading
+from collections.abc import Callable
+
+from handrail_core import clock
+from handrail_core.clock import DAY, HOUR
+from handrail_core.reflection.patterns import report
+from handrail_desktop.jobs.child import Child
+
+
+class Scans:
+    def __init__(self, on_done: Callable[[], None], unasked: bool) -> None:
+        """`unasked` allows the daily one, which only a notification needs."""
+        self.problem = ""
+        self._on_done, self._unasked = on_done, unasked
+        self._child: Child | None = None
+        self._wanted = False
+        self._not_before = 0
+        self._starting = threading.Lock()
+
+    @property
+    def running(self) -> bool:
+        return self._child is not None
+
+    def want(self) -> None:
+        self._wanted = True
+
+    def check(self) -> None:
+        """Starts one only if it could find something new."""
+        now = clock.now()
+        with self._starting:
+            if self._child or now < self._not_before or not (self._wanted or self._unasked):
+                return
+            wait = report.wait_before_scan(now)
+            self._wanted &= wait is not None
+            if wait != 0 or not (self._wanted or abs(now - report.scanned_at()) > DAY):
+                return
+            self._wanted = False
+            child = self._child = Child("scan")
+        threading.Thread(target=self._follow, args=(child,), daemon=True).start()
+
+    def close(self) -> None:
+        with self._starting:
+            self._wanted = self._unasked = False
+        if child := self._child:
+            child.end(grace=0.3)  # a scan is safe to kill
+
+    def _follow(self, child: Child) -> None:
+        self.problem = child.hear().get("error", "")
+        child.end()
+        self._not_before = clock.now() + HOUR if self.problem else 0
+        self._child = None
+        self._on_done()
