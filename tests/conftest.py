@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from handrail_core.privacy import exact
 from support.chat_server import ChatServer
 from support.program import Handrail
 from support.system_one_server import SystemOneServer
@@ -41,6 +42,7 @@ def home(monkeypatch):
     monkeypatch.setenv("TZ", "UTC")
     if hasattr(time, "tzset"):
         time.tzset()
+    exact.refresh()  # it is kept for a second, and the last test had another home
     yield folder
     shutil.rmtree(folder, ignore_errors=True)
 

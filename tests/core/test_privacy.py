@@ -1,9 +1,14 @@
+import re
+
 import pytest
 
 from handrail_core import paths
 from handrail_core.errors import HandrailError
-from handrail_core.privacy import is_excluded, known
-from handrail_core.settings import file
+from handrail_core.privacy import exact, is_excluded, known
+from handrail_core.scrub import scrub
+from handrail_core.settings import file, keys
+from support.agent_logs import exchanges, imported
+from support.transcript import Transcript
 
 
 @pytest.mark.parametrize(
@@ -42,8 +47,7 @@ def test_a_mistake_in_the_settings_excludes_everything():
 
 def test_a_listed_secret_is_found_but_not_stored():
     known.remember("staging", "plum-Tree-41")
-    [fingerprint] = known.stored()["staging"]
-    assert list(fingerprint.places("plum-Tree-40 or plum-Tree-41")) == [16]
+    assert scrub("plum-Tree-40 or plum-Tree-41") == "plum-Tree-40 or [redacted key]"
     assert "Tree" not in known.file().read_text()
     known.forget("staging")
     assert known.stored() == {}
@@ -52,3 +56,53 @@ def test_a_listed_secret_is_found_but_not_stored():
 def test_a_secret_too_short_to_find_is_refused():
     with pytest.raises(HandrailError, match="6 to"):
         known.remember("pin", "1234")
+
+
+def own_files():
+    return b"".join(path.read_bytes() for path in paths.home().rglob("*") if path.is_file())
+
+
+def test_a_listed_secret_is_scrubbed_in_each_spelling():
+    known.remember("staging", "plum tree&41")
+    text = "plum tree&41, plum%20tree%2641, plum+tree%2641, cGx1bSB0cmVlJjQx"
+    assert scrub(text) == ", ".join(["[redacted key]"] * 4)
+
+
+def test_our_keys_are_never_stored_even_where_a_clip_would_cut_them(home, monkeypatch):
+    monkeypatch.setenv("OTHER", "marigoldmeadow")
+    file.update({"reflection.api_key": "opensesameseed", "classifier.api_key": "{env:OTHER}"})
+    exact.refresh()
+    log = Transcript(home).task(f"{'x ' * 662}opensesameseed {'y ' * 900}", "marigoldmeadow")
+    log.tool("Bash", {"command": "run opensesameseed"})
+    imported()
+    keys.key_file("reflection.api_key").unlink()
+    assert not re.search(b"opensesa|marigold", own_files())
+
+
+def test_oh_my_pis_files_are_applied_to_every_agents_text(home):
+    for folder, content in {
+        ".omp/agent": "\ufeff- {type: plain, content: 00412277}\r\n",
+        "shop/.omp": r"- {type: regex, content: '/(?<kind>acme)-\d+/i'}",
+    }.items():
+        (home / folder).mkdir(parents=True)
+        (home / folder / "secrets.yml").write_bytes(content.encode())
+    Transcript(home, cwd=str(home / "shop")).task("Use 00412277 for ACME-17")
+    imported()
+    assert exchanges()[0][0] == "Use [redacted key] for [redacted key]"
+
+
+@pytest.mark.parametrize("content", ["- [unclosed", "a: b", "- {type: regex, content: '('}"])
+def test_a_broken_secrets_file_keeps_all_text_on_the_machine(home, content):
+    (home / ".omp" / "agent").mkdir(parents=True)
+    (home / ".omp" / "agent" / "secrets.yml").write_text(content)
+    assert "secrets.yml cannot be used" in exact.refresh().problem
+    assert is_excluded("/srv/any")
+
+
+def test_a_secret_added_later_leaves_the_archive(home, handrail):
+    Transcript(home).task("Use marigoldmeadow")
+    imported()
+    assert b"marigold" in own_files()
+    handrail.run("secrets", "add", "staging", input="marigoldmeadow\r\n")
+    assert b"marigold" not in own_files()
+    assert handrail.json("secrets", "list") == ["staging"]

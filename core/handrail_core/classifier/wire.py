@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from handrail_core.classifier.questions import Answer, Choice, Noul, Question, Score, State
-from handrail_core.scrub import clip, scrub
+from handrail_core.scrub import clip, scrub, scrub_for_model
 
 MOST_QUESTIONS = 32
 MOST_OPTIONS = 24
@@ -66,8 +66,8 @@ def answers(
 
 def _state(state: State, characters: int, key: str) -> str | dict[str, str]:
     if isinstance(state, str):
-        return clip(scrub(state, [key]), characters).strip() or "(empty)"
-    parts = {name: scrub(text, [key]) for name, text in state.items()}
+        return clip(scrub_for_model(state, [key]), characters).strip() or "(empty)"
+    parts = {name: scrub_for_model(text, [key]) for name, text in state.items()}
     for done, name in enumerate(sorted(parts, key=lambda name: len(parts[name]))):
         parts[name] = clip(parts[name], max(1, characters // (len(parts) - done)))
         characters -= len(parts[name])  # what a short part leaves goes to the longer ones

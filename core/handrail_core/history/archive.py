@@ -13,6 +13,7 @@ from handrail_core.history import days, past_reflections, records, repricing, sc
 from handrail_core.history.error_classes import error_class
 from handrail_core.history.prices import PriceTable
 from handrail_core.history.records import TIMES
+from handrail_core.privacy import exact
 from handrail_core.scrub import clip, scrub
 from handrail_core.store.database import db, writing
 from handrail_core.store.tables import identity
@@ -42,6 +43,7 @@ class Batch:
     """Call `start_source` before the records of each log."""
 
     def __init__(self, prices: PriceTable) -> None:
+        _short_subject.cache_clear()  # a secret may have become known
         self._prices = prices
         self._rows: dict[str, list[Row]] = defaultdict(list)
         self._sessions: dict[int | None, Row] = {}  # all that are named, described or not
@@ -66,6 +68,7 @@ class Batch:
         for kind, group in by_type.items():
             by_type[kind] = screening.possible(kind, group)
             reasons += ["an impossible time or count"] * (len(group) - len(by_type[kind]))
+        exact.look_in({session.project for session in by_type[records.Session]})
         self._add_sessions(by_type)
         self._add_requests(by_type[records.Request])
         self._add_tasks(by_type[records.Task], by_type[records.Progress])

@@ -17,6 +17,7 @@ from handrail_core.history.reader import Bookmark
 from handrail_core.history.records import Record
 from handrail_core.history.sources import Log, Root, find_logs, homes_without_logs, roots
 from handrail_core.locks import lock
+from handrail_core.privacy import stored
 from handrail_core.scrub import clip, scrub
 from handrail_core.store.database import db, opened, writing
 from handrail_core.store.tables import LogFile, Request, Task
@@ -56,6 +57,7 @@ def sync(
     prices = PriceTable(history.prices)
     places = roots(history.extra_homes) if only is None else only
     logs = find_logs(places)
+    stored.catch_up()
     if not _changed(logs) and not repricing.is_due(prices):
         return Report(len(logs), 0, 0, 0, *_problem_counts())
     with lock("import"):

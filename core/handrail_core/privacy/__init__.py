@@ -1,18 +1,19 @@
-"""What must stay on this machine: excluded projects here, and exact secrets in `known`."""
+"""What must stay on this machine: excluded projects here, and what `scrub` looks for."""
 
 import os
 import posixpath
 from fnmatch import fnmatchcase
 
 from handrail_core import settings
+from handrail_core.privacy import exact
 
 
 def is_excluded(folder: str | os.PathLike[str]) -> bool:
     """Whether text from this working folder is kept from every model.
 
-    While the settings file has a mistake, everything is: the mistake may be in a new exclusion.
+    While the settings or a list of secrets has a mistake, everything is: it may be in a new entry.
     """
-    if settings.mistake():
+    if settings.mistake() or exact.current().problem:
         return True
     entries = settings.current().privacy.excluded_projects
     if not entries or not os.fspath(folder):

@@ -1,4 +1,4 @@
-"""Exact secrets that Handrail was told of: its own keys, and the user's list.
+"""The user's list of exact secrets, and Handrail's own keys.
 
 They are kept as fingerprints, so that scrubbing needs no keyring and no file holds a value.
 """
@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from hashlib import blake2b
 from pathlib import Path
 from typing import NamedTuple
-from urllib.parse import quote, quote_plus
 
 from handrail_core import paths
 from handrail_core.errors import HandrailError
@@ -66,9 +65,13 @@ def stored() -> dict[str, list[Fingerprint]]:
 
 
 def spellings(value: str) -> set[str]:
-    """As it is typed, and as it appears inside a URL or a JSON string."""
-    encoded = value.encode(errors="replace")
-    return {value, quote(encoded, safe=""), quote_plus(encoded), json.dumps(value)[1:-1]}
+    """As it is typed, inside a URL or a JSON string, and in base64."""
+    from base64 import b64encode
+    from urllib.parse import quote, quote_plus
+
+    raw = value.encode(errors="replace")
+    escaped = {quote(raw, safe=""), quote_plus(raw), json.dumps(value)[1:-1]}
+    return {value, b64encode(raw).decode().rstrip("="), *escaped}
 
 
 def file() -> Path:
@@ -76,8 +79,11 @@ def file() -> Path:
 
 
 def _write(kept: dict[str, list[Fingerprint]]) -> None:
+    from handrail_core.privacy import exact
+
     paths.folder()
     write_atomically(file(), json.dumps(kept))
+    exact.refresh()
 
 
 def _digest(text: str) -> str:

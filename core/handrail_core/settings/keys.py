@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 from handrail_core import paths
 from handrail_core.errors import SettingsError
 from handrail_core.files import write_atomically
+from handrail_core.privacy import known
 
 STORED = "{stored}"
 ENV_REFERENCE = re.compile(r"\{env:([A-Za-z_][A-Za-z0-9_]*)\}")
@@ -27,6 +28,8 @@ def store(setting: str, key: str) -> None:
     """Keep the key of a setting such as `reflection.api_key`."""
     import keyring  # slow to load, and most commands need no key
 
+    if known.SHORTEST <= len(key) <= known.LONGEST:
+        known.remember(setting, key)
     try:
         keyring.set_password(_service(), setting, key)
     except keyring.errors.KeyringError:

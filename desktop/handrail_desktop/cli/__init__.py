@@ -29,6 +29,7 @@ _COMMANDS = {
     "rules": "rules:rules_command",
     "classifier": "classifier:group",
     "classify": "classifier:classify",
+    "secrets": "secrets:secrets",
     "config": "config:config",
 }
 

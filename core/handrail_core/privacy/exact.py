@@ -1,0 +1,138 @@
+"""Every exact secret that is known now: the list, Handrail's keys and agents' secrets files."""
+
+import json
+import os
+import re
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+from handrail_core import agents, paths, settings
+from handrail_core.errors import HandrailError
+from handrail_core.files import write_atomically
+from handrail_core.privacy import known
+
+_FRESH_SECONDS = 1
+# A user's pattern runs on overlapping windows, so that a careless one cannot take quadratic time.
+_WINDOW, _STEP = 1500, 1000
+
+_Stamp = tuple[tuple[str, str, int], ...]  # each file's owner, path and date
+
+
+class Exact(NamedTuple):
+    fingerprints: tuple[known.Fingerprint, ...] = ()
+    values: tuple[str, ...] = ()
+    patterns: tuple[re.Pattern[str], ...] = ()
+    problem: str = ""  # a list could not be read, so no text may be sent
+
+    def places(self, text: str) -> Iterator[tuple[int, int]]:
+        for fingerprint in self.fingerprints:
+            yield from ((at, at + fingerprint.length) for at in fingerprint.places(text))
+        for value in self.values:
+            yield from places_of(value, text)
+        for pattern in self.patterns:
+            for start in range(0, len(text), _STEP):
+                found = pattern.finditer(text, start, start + _WINDOW)
+                yield from (match.span() for match in found if match[0])
+
+
+_kept = (0.0, Exact())
+
+
+def places_of(value: str, text: str) -> Iterator[tuple[int, int]]:
+    at = text.find(value)
+    while at >= 0:
+        yield at, at + len(value)
+        at = text.find(value, at + len(value))
+
+
+def current() -> Exact:
+    until, exact = _kept
+    return exact if time.monotonic() < until else refresh()
+
+
+def refresh() -> Exact:
+    global _kept
+    files = [("", str(known.file())), *_secrets_files()]
+    stamp = tuple((owner, path, date) for owner, path in files if (date := _date(path)))
+    exact = _load(stamp, tuple(_keys_in_variables()))
+    _kept = (time.monotonic() + _FRESH_SECONDS, exact)
+    return exact
+
+
+def look_in(projects: Iterable[str]) -> None:
+    """Note the secrets files of these folders, for this process and every other."""
+    found = {
+        (agent, str(Path(project, name)))
+        for project in projects
+        for agent, name in _project_files()
+        if os.path.isabs(project) and _date(os.path.join(project, name))
+    }
+    if found and not found <= (noted := _noted()):
+        write_atomically(paths.folder() / _notes().name, json.dumps(sorted(found | noted)))
+        refresh()
+
+
+@lru_cache(1)
+def _listing_agents() -> list[str]:
+    return [agent.name for agent in agents.having("secrets")]
+
+
+@lru_cache(1)
+def _project_files() -> list[tuple[str, str]]:
+    return [(name, agents.secrets(name).IN_PROJECT) for name in _listing_agents()]
+
+
+def _secrets_files() -> list[tuple[str, str]]:
+    own = (
+        (name, str(path))
+        for name in _listing_agents()
+        for path in agents.secrets(name).files(Path.home(), os.environ)
+    )
+    return sorted({*own, *_noted()})
+
+
+def _notes() -> Path:
+    return paths.home() / "secrets-files.json"
+
+
+def _noted() -> set[tuple[str, str]]:
+    with suppress(OSError, ValueError, TypeError):  # the next import finds them again
+        return {(owner, path) for owner, path in json.loads(_notes().read_bytes())}
+    return set()
+
+
+def _date(path: str) -> int:
+    with suppress(OSError, ValueError):
+        status = os.stat(path)
+        return status.st_mtime_ns + status.st_size
+    return 0
+
+
+def _keys_in_variables() -> Iterator[str]:
+    with suppress(HandrailError):
+        for name in re.findall(r"\{env:(\w+)\}", settings.read_text()):
+            if len(key := os.environ.get(name, "").strip()) >= known.SHORTEST:
+                yield key
+
+
+@lru_cache(1)
+def _load(stamp: _Stamp, keys: tuple[str, ...]) -> Exact:
+    fingerprints: list[known.Fingerprint] = []
+    listed: list[str | re.Pattern[str]] = list(keys)
+    problem = ""
+    for owner, path, _ in stamp:
+        try:
+            if owner:
+                for secret in agents.secrets(owner).read(Path(path)):
+                    listed.append(secret)  # one by one, so that a mistake loses none before it
+            else:
+                fingerprints += [one for prints in known.stored().values() for one in prints]
+        except HandrailError as error:
+            problem = str(error)
+    values = {form for one in listed if isinstance(one, str) for form in known.spellings(one)}
+    patterns = tuple(one for one in listed if not isinstance(one, str))
+    return Exact(tuple(fingerprints), tuple(sorted(values)), patterns, problem)

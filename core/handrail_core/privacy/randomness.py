@@ -1,0 +1,63 @@
+"""Keys that nothing announces: long runs of characters that no one would have typed as words."""
+
+import re
+import string
+from collections.abc import Iterator
+
+SHORTEST = 20
+
+_TRIGGER = b"a" * 14
+_ALPHANUMERIC = (string.ascii_letters + string.digits).encode()
+_CLASSES = bytes(ord("a") if byte in _ALPHANUMERIC else ord(" ") for byte in range(256))
+_JOINED = bytes(ord("a") if byte in _ALPHANUMERIC + b"+/_-" else ord(" ") for byte in range(256))
+_WORD = re.compile(rb"[A-Z]?[a-z]{3,}")
+_UNSAYABLE = re.compile(
+    rb"(?i)[^aeiouy]{5}|^[^aeiouy]+$|[jq][^aeiou]|[^aeiouns-]j|[^aeiou]x[^aeiou]"
+)
+_SWITCH = re.compile(rb"[A-Za-z]\d")
+_HEX = re.compile(rb"[0-9a-fA-F]+")
+_NAMED_DIGEST = re.compile(rb"(?i)(?:md5|sha\d*|hash|sum|digest|etag|id|trace|commit|integrity)\b")
+_GIT_ID = 40
+
+
+def random_runs(text: bytes) -> list[tuple[int, int]]:
+    """The start and end of each. `text` has a byte for each character."""
+    if len(text) < SHORTEST:
+        return []
+    classes = text.translate(_CLASSES)
+    return list(_runs(text, classes)) if _TRIGGER in classes else []
+
+
+def _runs(text: bytes, classes: bytes) -> Iterator[tuple[int, int]]:
+    at = classes.find(_TRIGGER)
+    joined, judged = text.translate(_JOINED) + b" ", 0
+    classes += b" "
+    while at >= 0:
+        end = classes.find(b" ", at)
+        if at >= judged:  # base64 is cut into runs by its own punctuation
+            start, judged = joined.rfind(b" ", 0, at) + 1, joined.find(b" ", at)
+            if _is_mixed(text[start:judged]):
+                yield start, judged
+                end = judged
+        if end - at >= SHORTEST and _is_random(text[at:end], text[max(0, at - 24) : at]):
+            yield at, end
+        at = classes.find(_TRIGGER, end)
+
+
+def _is_random(run: bytes, before: bytes) -> bool:
+    if _HEX.fullmatch(run):
+        is_digest = len(run) == _GIT_ID or _NAMED_DIGEST.search(before)
+        return len(run) >= 32 and bool(_SWITCH.search(run)) and not is_digest
+    if run.islower() or run.isupper():
+        return len(_SWITCH.findall(run, 0, 200)) >= 3
+    return _is_mixed(run)
+
+
+def _is_mixed(run: bytes) -> bool:
+    """Both cases, with little of it spelling words as names in camelCase do."""
+    run = run[:200]
+    capitals = sum(65 <= byte <= 90 for byte in run)
+    if len(run) < SHORTEST or not capitals / len(run) > 0.15 or run.isupper():
+        return False
+    spelled = sum(len(word) for word in _WORD.findall(run) if not _UNSAYABLE.search(word))
+    return spelled < len(run) * (0.3 if run.isalpha() else 0.45)

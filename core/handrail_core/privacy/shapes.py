@@ -1,0 +1,263 @@
+"""How secrets are written. Each pattern is tried only where one of its cue words stands.
+
+None may scan far and then fail, so that time stays linear.
+"""
+
+import re
+from typing import NamedTuple
+
+
+class Shape(NamedTuple):
+    label: str
+    cues: tuple[str, ...]  # in lower case; the pattern is matched from the start of each
+    pattern: str  # its group `secret` is replaced
+    behind: int = 0  # if set, it is instead sought in this many characters, and the cue
+
+
+def _words(text: str) -> tuple[str, ...]:
+    return tuple(text.split())
+
+
+def _any(words: tuple[str, ...]) -> str:
+    return f"(?:{'|'.join(map(re.escape, words))})"
+
+
+_PREFIXES = _words(
+    """sk- sk_ rk_live_ rk_test_ whsec_ ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- glrt- gldt-
+    glptt- glsa_ glc_ xoxa- xoxb- xoxc- xoxd- xoxe- xoxe. xoxp- xoxr- xoxs- xapp- gsk_ xai- hf_ npm_
+    pypi- rubygems_ dop_v1_ doo_v1_ dor_v1_ shpat_ shpss_ shpca_ shppa_ r8_ pplx- nvapi- tvly- csk-
+    lin_api_ ntn_ sbp_ sb_secret_ dckr_pat_ vck_ sntrys_ sntryu_ tskey- hvs. hvb. ya29. SG. dp.pt.
+    dp.st. AIza AKIA ASIA ABSK LTAI GOCSPX- AGE-SECRET-KEY- ATATT ATBB PMAK- NRAK- figd_ pscale_
+    dapi sq0atp- sq0csp- xkeysib- lsv2_ pcsk_ fo1_ fm2_ nfp_ pul- squ_ sqp_ phx_ ops_eyJ CCIPAT_
+    1//0 sl.u. pat-na1- pat-eu1-"""
+)
+_NAMES = _words("key token secret pass pw psk credential creds auth cookie signature")
+_PASSWORDS = _words("password passwd passphrase passcode")
+_ABROAD = (
+    *_words("passwort kennwort contraseña senha wachtwoord lösenord hasło пароль Пароль"),
+    *("mot de passe", "密码", "密碼", "密钥", "パスワード", "비밀번호"),
+)
+
+_GAP = r"[ \t\xa0]{0,40}+"
+_CLOSE = r"""[\\"'\]`*”’]{0,4}+"""
+_IS = r"(?::=|=>|->|→|=(?!=)|:(?!:)|：|%3[Dd])"
+_START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%[23][0-9A-Fa-f]))"
+_NO_SECRET = r"""(?![\\"'`]{0,2}(?:\[redacted |\$[{(]|\$(?-i:[A-Z_]{2,60})\b|\{env:))"""
+_QUOTED = (
+    r"""\"\"\"[^"]{1,4096}+\"\"\"|\\"[^"\n]{1,4096}+"|"(?:[^"\\\n]|\\.){1,4096}+"|'[^'\n]{1,4096}+'"""
+    r"|`[^`\n]{1,4096}+`|[“‘«][^”’»\n]{1,512}+[”’»]"
+)
+# An argument or a value: quoted, or up to the next separator. A `$VARIABLE` is no secret.
+_VALUE = rf"""{_NO_SECRET}(?P<secret>{_QUOTED}|["'`]?[^\s"'`]++(?:["'`]\w[^\s"'`]*+)*+)"""
+_QUOTED_VALUE = rf"{_NO_SECRET}(?P<secret>{_QUOTED})"
+_NOT_CODE = (
+    r"(?!(?:true|false|null|none|nil|str|string|int|bool|lambda|await)\b(?:[\s,;)]|$)|[=>{\[(]\s"
+    r"|os\.(?:environ|getenv)|process\.env\b)"
+)
+_NAME = (
+    r"(?i)(?:key(?!word|board)|token(?!s|iz)|secret|pass(?:w(?:or)?d|phrase|code|\b|(?=_))"
+    r"|(?<![a-z])(?:pw|psk)\b|pwd|credential|creds|auth\b|cookie|signature)[\w-]{0,40}+"
+)
+_STRONG_NAME = r"(?i)(?:(?:(?<=[_-])|(?<=api)|(?<=access))key|token|secret|passw(?:or)?d)\b"
+_WORDS_BETWEEN = r"(?:\W{1,12}+(?!redacted )[\w-]{1,20}+){0,%d}?\W{1,12}+"
+# Letters with digits, or a symbol inside: not a file, an address, or an algorithm's name.
+_PASSWORD_LIKE = (
+    r"(?!(?i:sha|argon|pbkdf|bcrypt|base\d|utf|oauth|aes|rsa|ed25|auth0|i18n|python|https?:))"
+    r"(?![\w./-]{1,80}\.[a-z]{1,4}\b)(?=\S{6})(?=\S{0,40}?[A-Za-z]{2})"
+    r"(?=[^\s/(\[=]{0,60}?(?:\d|[!@#$%^&*]\w)|\w{0,40}[A-Z]\w{0,40}[!#$%])"
+    r"(?P<secret>(?:(?<![^\s\"'`])|(?<=[:/=(]))[^\s\"'`]{6,200}+)"
+)
+_TOKEN_LIKE = (
+    r"(?=[\w+-]{0,60}?\d[A-Za-z+_-]{1,20}+\d)(?=[\w+-]{0,60}?[A-Za-z]\d)(?![\w/-]{1,80}\.[a-z]{1,4}\b)"
+    r"(?<![/.])(?P<secret>[\w+/=~-]{14,}+(?:[.:][\w+/=~-]++)*+)"
+)
+_COMMAND = r"[^\n|;]{0,200}?"
+# A program, and the flag by which it takes a password.
+_FLAGS = {
+    "mysql mariadb 7z 7za unrar": "-p(?! )",
+    "sshpass": "-p ?",
+    "login mongo": "-p ",
+    "redis-cli": "(?:-a|AUTH) ",
+    "sqlcmd zip mosquitto_ ipmitool": "-P ",
+    "ldap": "-w ",
+    "openssl": "-k ",
+    "ssh-keygen": "-[NP] ",
+    "smbclient": r"-U \S{1,80}?%",
+    "htpasswd": r"-\w{0,4}b\w{0,4} (?:-\w+ ){0,3}\S{1,200} \S{1,80} ",
+}
+
+# Cues that are everyday words. No shape is tried unless this matches right after the cue.
+_NOT_PROSE = (
+    r"(?!e[ds]|ing)[\w-]{0,60}+\s{0,40}+"
+    r"(?:is:? )?(?:string |value|[-\\\"'`\]*”’:=→：%|]|\([\"']"
+    r"|[A-Za-z_]{0,40}+[0-9!@#$%^&*]|[0-9]++[A-Za-z])"
+)
+_MIXTURE_NEAR = r"(?:[^0-9]{0,80}+[0-9]++){1,3}?[A-Za-z_+-]"
+GATES = dict.fromkeys(_NAMES, _NOT_PROSE) | dict.fromkeys(
+    ("key", "token", "secret", "cred"), f"{_NOT_PROSE}|{_MIXTURE_NEAR}"
+)
+
+SHAPES = (
+    Shape(
+        "private key",
+        ("-----begin ", "---- begin "),
+        r"(?s)(?P<secret>----[- ]BEGIN [A-Z0-9 ]{0,30}(?:PRIVATE KEY|OpenVPN Static)"
+        r".*?(?:----[- ]END [^-]{0,50}-{4,5}|\Z))",
+    ),
+    Shape("private key", ("private-lines:",), r"(?s)\S+ \d(?P<secret>.*?(?:Private-MAC: \w+|\Z))"),
+    Shape("token", ("eyj",), r"(?<![\w-])(?P<secret>eyJ[\w-]{8,}+\.[\w.-]{8,}+)"),
+    Shape(
+        "key",
+        tuple(prefix.lower() for prefix in _PREFIXES),
+        # The last part is the rest of a key that a terminal wrapped.
+        rf"{_START}(?P<secret>{_any(_PREFIXES)}(?:[\w.-]{{0,8}}?[\w-]{{16}}|(?=[\w-]{{0,15}}\d)[\w-]{{10}})"
+        r"[\w-]*+(?:[.+/=%]++[\w-]++)*+=*+"
+        r"(?:\\?\r?\n[ \t]{0,8}(?=[\w-]{0,40}(?:\d[A-Za-z]|[a-z][A-Z]{2}))[\w-]{6,}+(?![=:]))*+)",
+    ),
+    Shape("token", (":aa",), r"(?<=\d{8}):(?P<secret>AA[\w-]{24,}+)"),
+    Shape(
+        "token",
+        ("authorization",),
+        rf"(?i)authorization{_CLOSE}{_GAP}[:=]{_GAP}[\\\"']{{0,2}}"
+        rf"(?:(?:bearer|basic|token|bot|digest|api-?key|key|oauth|ssws)[ \t]{{1,9}})?+{_VALUE}",
+    ),
+    Shape(
+        "token",
+        ("bearer", "basic"),
+        r"\b(?i:bearer|basic)(?:\s{1,9}|%20)(?P<secret>(?![A-Z]?[a-z-]{1,20}\b)[\w.~+/=|:%-]{8,}+)",
+    ),
+    Shape("token", ("cookie:",), r"(?i)cookie: ?(?P<secret>[\w.-]{1,80}=[^\n\"']++)"),
+    Shape(
+        "token",
+        _words("sig= sid= sessid= sessionid= session= session_id= ?code= &code="),
+        r"(?i)[?&]?[a-z_]++=(?=[\w%.+/-]{0,60}\d)(?P<secret>[\w%.:+/=-]{12,}+)",
+    ),
+    Shape(
+        "password",
+        ("://",),
+        r"://[^\s:/]{0,256}+:(?!\$[{(A-Z_]|\d{1,5}(?:[/?]|\s)|\[redacted )"
+        r"(?P<secret>[^\s\"']{1,256})@",
+    ),
+    Shape("token", ("://",), r"://(?=[\w-]{0,60}\d)(?P<secret>[\w-]{16,256}+):?@"),
+    Shape("password", ("%3a%2f%2f",), r"(?i)%3A%2F%2F[\w.-]{0,80}%3A(?P<secret>\S{1,200}?)%40"),
+    Shape("password", ("@tcp(",), r"\w:(?P<secret>[^\s:]{1,100})@tcp\($", behind=100),
+    Shape("password", ("sqlplus", "oracle:thin:"), r"\S{1,40}?[ :]\w{1,40}/(?P<secret>\S{1,99})@"),
+    Shape("password", (":5432:",), r":5432:[^\s:]{1,80}:[^\s:]{1,80}:(?P<secret>\S++)"),
+    Shape(
+        "token",
+        ("hooks.slack.com/", "hooks.zapier.com/", "/api/webhooks/", ".office.com/webhook"),
+        r"(?:hooks\.\w+\.com/\w{1,20}|/api/webhooks|\.office\.com/\w{7,9})/(?P<secret>[\w/@-]{16,}+)",
+    ),
+    Shape(
+        "password",
+        _words("$2a$ $2b$ $2y$ $argon2 $6$ $5$ $y$ $apr1$"),
+        r"(?P<secret>\$\w{1,9}\$[\w$./+=,]{20,}+)",
+    ),
+    *(
+        Shape("password", _words(programs), rf"\S{{2}}{_COMMAND} {flag}{_VALUE}")
+        for programs, flag in _FLAGS.items()
+    ),
+    Shape(
+        "password",
+        (" -u", " --user", " --proxy-user", " -a ", " --auth "),
+        rf" (?:-[ua] ?|--[a-z-]{{4,10}}[ =])[\"']?[\w.@+-]{{0,128}}+:(?!//|\d{{1,5}}\s){_VALUE}",
+    ),
+    Shape("token", (" -u ",), r" -u [\"']?(?P<secret>[\w-]{16,256}+):(?!\w)"),
+    Shape(
+        "password",
+        ("sudo -s", "-stdin", "chpasswd", "--with-token"),
+        rf"(?:echo|printf)(?: -n| '%s')? {_VALUE} ?\|[^\n]{{0,120}}$",
+        behind=240,
+    ),
+    Shape(
+        "secret",
+        _words(
+            "-pass -token -secret -api-key -apikey -access-key -account-key -storepass -keypass"
+        ),
+        r"(?i)(?:(?<=[ -])|(?<=--[a-z]{2})|(?<=--[a-z]{3})|(?<=--[a-z]{4})|(?<=--[a-z]{5})"
+        r"|(?<=--[a-z]{6})|(?<=--[a-z]{7}))-(?:[a-z]{0,5}pass(?:w(?:or)?d|phrase)?|token|secret"
+        rf"|[a-z-]{{3,8}}key) (?!-|flag|option){_VALUE}",
+    ),
+    Shape("password", ("requirepass ", "masterauth "), rf"\w++ {_VALUE}"),
+    Shape(
+        "secret",
+        _NAMES,
+        rf"{_NAME}{_CLOSE}(?:: ?(?:str|string|&str)| string)?{_GAP}{_IS}(?:\*\*)?+{_GAP}"
+        rf"(?:[bfr](?=[\"']))?{_NOT_CODE}{_VALUE}",
+    ),
+    Shape(  # on the next line, or as a YAML block
+        "secret",
+        _NAMES,
+        rf"{_NAME}{_CLOSE}{_GAP}[:=](?:\*\*)?{_GAP}(?:[|>]-?)?\r?\n\s{{0,40}}+"
+        r"(?:```\w{0,9}\s{1,9})?(?![\w\"'.-]{1,60}[:(]|\w{1,60}=[^=\s]|```|\[redacted )"
+        r"(?P<secret>\S{6,512}+)(?=[ \t]{0,9}(?:\r?\n|\Z))",
+    ),
+    Shape(  # a name and its value as two fields, cells or arguments
+        "secret",
+        _NAMES,
+        rf"{_STRONG_NAME}(?:[\"']?,?\s{{0,40}}+[\"']?value[\"']? ?[:=] ?"
+        rf"|{_CLOSE}{_GAP}\|{_GAP}(?=\S{{6,200}}+ {{0,40}}\|)(?![a-z]{{1,40}} )"
+        r"|[\"'], ?(?=[\"'][^\"'\n]{0,60}\d)|\((?=[\"'])| --(?:body|value) "
+        rf"|(?-i:(?<=[A-Z_]{{3}})) (?=[\"']|\S{{0,60}}\d)){_VALUE}",
+    ),
+    Shape(
+        "secret",
+        _words("key> token> secret> password> passphrase> pwd>"),
+        r"(?i)[a-z]++>\s{0,40}+(?P<secret>(?:<!\[CDATA\[)?[^<\n]{1,512}+)\s{0,40}</",
+    ),
+    Shape(
+        "password",
+        ("identified ", "securestring", "auth=(", "basicauth(", "login(", "credential("),
+        r"(?i)(?:identified (?:with \w{1,40} )?by |securestring (?:-string )?"
+        rf"|[\w=]{{4,12}}\([^,()\n]{{1,100}}, ?){_QUOTED_VALUE}",
+    ),
+    Shape("password", _PASSWORDS, rf"(?i)pass[a-z]++ {_QUOTED_VALUE}"),
+    Shape("password", ("login ",), r"login \S{1,80}\s{1,20}password (?P<secret>\S++)"),
+    Shape(
+        "password",
+        _PASSWORDS,
+        r"(?i)(?:pass(?:word|wd|phrase|code)(?: (?:for|of|to|on)(?: \S{1,60}){1,5}?)?"
+        r"(?: is| was|'s)(?: now| still| just)?|password to)"
+        r":? (?!(?:not|the|an?|in|too|wrong|missing|required|invalid|incorrect|empty|set|being"
+        rf"|[a-z]{{2,12}}ed)\b(?![\d!-])){_VALUE}",
+    ),
+    Shape(
+        "password",
+        ("passphrase", "seed phrase", "recovery phrase", "mnemonic", "app password"),
+        r"(?i)[a-z ]{8,15}?(?: is:?|[\"']? ?[:=])\s{1,4}[\"']?(?!(?:not|the|an?|in|too)\b)"
+        r"(?P<secret>(?:[a-z]{3,12} ){2,23}[a-z]{3,12})",
+    ),
+    Shape(
+        "password",
+        _ABROAD,
+        rf"(?i){_any(_ABROAD)}{_GAP}(?:[:：=是为は]| (?:ist|est?|é) ){_GAP}{_VALUE}",
+    ),
+    Shape(
+        "password",
+        (*_PASSWORDS, *_ABROAD, "pw ", "pwd "),
+        rf"(?i:\bpwd?\b|pass[wpc][a-z]++|{_any(_ABROAD)}){_WORDS_BETWEEN % 6}{_PASSWORD_LIKE}",
+    ),
+    Shape(
+        "password",
+        _NAMES,
+        r"(?i:\bpass(?: is)?|(?:key|secret|token) is:?) [\"'`]?+(?![a-z]{1,40}_)" + _PASSWORD_LIKE,
+    ),
+    Shape(  # a user's name, and then the password
+        "password",
+        ("login", "log in", "logged in", "sign in", "creds ", "creds:", "credentials"),
+        r"(?i:log(?:ged)? ?in|sign in|creds|credentials)\b[^\n]{1,80}?"
+        rf"(?:\w:|\w/| / | with | and (?=\S{{0,40}}[\d!]\S{{0,9}}[\d!]))[\"'`]?{_PASSWORD_LIKE}",
+    ),
+    Shape(
+        "secret",
+        ("password", "passphrase"),
+        rf"{_PASSWORD_LIKE}[\"'`]? (?:as|is|for)(?: the| my| our)?(?: \w{{1,20}})? pass[a-z]+$",
+        behind=100,
+    ),
+    Shape(
+        "token",
+        _words("key token secret cred"),
+        rf"(?i:key|token|secret|cred(?:s|entials?))\b{_WORDS_BETWEEN % 6}{_TOKEN_LIKE}",
+    ),
+    Shape("password", (" pin ", " pin:"), r"(?i) pin(?: code)?(?: is|:) (?P<secret>\d{4,12})\b"),
+)

@@ -1,0 +1,40 @@
+"""`secrets`: exact values to scrub, whatever their shape."""
+
+import sys
+
+import click
+
+from handrail_core.privacy import known, stored
+from handrail_desktop.cli.output import json_option, print_json
+
+
+@click.group()
+def secrets() -> None:
+    """List values that must never be stored or sent."""
+
+
+@secrets.command()
+@click.argument("name")
+def add(name: str) -> None:
+    """Read a secret from stdin, and keep only its fingerprint, under NAME."""
+    value = click.prompt("Secret", hide_input=True) if sys.stdin.isatty() else sys.stdin.read()
+    known.remember(name, value.lstrip("\ufeff").strip())
+    stored.catch_up()
+    click.echo(f"{name} is scrubbed from now on, and from the archive.")
+
+
+@secrets.command("list")
+@json_option
+def list_command(as_json: bool) -> None:
+    """Print their names."""
+    if as_json:
+        print_json(list(known.stored()))
+    else:
+        click.echo("\n".join(known.stored()) or "None. Add one with `handrail secrets add NAME`.")
+
+
+@secrets.command()
+@click.argument("name")
+def remove(name: str) -> None:
+    """Stop scrubbing the secret called NAME."""
+    known.forget(name)
