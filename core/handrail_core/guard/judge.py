@@ -1,5 +1,6 @@
 """Parse, find the effects, ask whether the work is saved, and give a verdict."""
 
+import contextlib
 import re
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
@@ -10,6 +11,7 @@ from handrail_core.guard.model.world import LookCloser, World
 from handrail_core.hooks.events import Edit, Shell, Verdict
 
 if TYPE_CHECKING:
+    from handrail_core.guard.bash.shell import Shell as Bash
     from handrail_core.guard.model.history import LostCommits
     from handrail_core.guard.model.losses import LostFile
     from handrail_core.settings.model import Rule
@@ -33,7 +35,7 @@ class Judgement(NamedTuple):
     files: Sequence["LostFile"] = ()
     commits: Sequence["LostCommits"] = ()
     only_files: bool = False  # whether lost files are all that is wrong
-    written: Sequence[str] = ()
+    written: Mapping[str, set[str]] = {}  # each with the files whose content it takes over
     mentioned: Sequence[str] = ()
     strangers: Sequence[str] = ()  # programs that no rule knows
 
@@ -42,16 +44,21 @@ def judge(
     shell: Shell, cwd: str, env: Mapping[str, str], user_rules: Sequence["Rule"] = ()
 ) -> Judgement:
     """Reads the disk and asks git. It changes nothing, and runs no part of the command."""
+    from handrail_core.guard.bash.shell import Shell as Bash  # an edit needs no parser
+
     deadline = limits.Deadline(limits.SECONDS)
     rule_for = rules.matcher(user_rules, places.real(cwd))
     cwd = places.real(places.join(cwd, shell.cwd or ""))
     world = World(env, deadline, rule_for)
     try:
-        try:
-            _follow(world, shell, cwd)
-        except LookCloser:
-            world = World(env, deadline, rule_for, thorough=True)
-            _follow(world, shell, cwd)
+        with contextlib.suppress(LookCloser):
+            _follow(Bash(world, cwd, env), shell)
+            found = _weigh(world, cwd)
+            if found.files or found.commits:
+                world.needs_facts()  # a later step may have saved them
+            return found
+        world = World(env, deadline, rule_for, thorough=True)
+        _follow(Bash(world, cwd, env), shell)
         return _weigh(world, cwd)
     except limits.Unreadable as error:
         cause = str(error)
@@ -73,14 +80,11 @@ def judge_edit(edit: Edit, cwd: str, env: Mapping[str, str]) -> Judgement:
     return _weigh(world, cwd)
 
 
-def _follow(world: World, shell: Shell, cwd: str) -> None:
+def _follow(bash: "Bash", shell: Shell) -> None:
     if len(shell.command) > limits.LARGEST_COMMAND:
         raise limits.Unreadable("it is longer than 1 MB")
-    from handrail_core.guard.bash.shell import Shell as Bash  # an edit needs no parser
-
-    world.start = cwd
-    bash = Bash(world, cwd, world.env)
-    if world.env.get("SHELL", "").endswith("zsh"):
+    bash.world.start = bash.cwd
+    if bash.world.env.get("SHELL", "").endswith("zsh"):
         bash.options.add("globstar")
     if shell.language == "bash":
         bash.script(shell.command)
@@ -91,7 +95,7 @@ def _follow(world: World, shell: Shell, cwd: str) -> None:
 
 
 def _weigh(world: World, cwd: str) -> Judgement:
-    found = Judgement(written=list(world.disk.written), mentioned=world.mentioned)
+    found = Judgement(written=_written(world), mentioned=world.mentioned)
     found = found._replace(strangers=sorted(world.strangers))
     if world.effects or world.repositories or world.dangers:
         from handrail_core.guard import reasons
@@ -115,9 +119,20 @@ def _weigh(world: World, cwd: str) -> Judgement:
     return found
 
 
+def _written(world: World) -> dict[str, set[str]]:
+    gone, found = {effect.path for effect in world.effects}, {}
+    for path in world.disk.written:
+        node = world.disk.get(path)
+        content = node.content if node else None
+        holders = [node, *(content.holds if content else ())]
+        sources = {holder.origin for holder in holders if holder and holder.origin}
+        found[path] = sources | (content.derived & gone if content else set())
+    return found
+
+
 def _is_project_output(world: World, file: "LostFile") -> bool:
     """What a project both ignores and clears in its own scripts is output, unless it is data."""
-    if not file.effect.scripted or file.kind != "ignored":
+    if not file.effect.scripted or file.effect.how == "discard" or file.kind != "ignored":
         return False
     return not re.search(_DATA, world.places.show(file.path, world.start))
 

@@ -28,6 +28,7 @@ MOST_PER_SESSION = 2000
 MOST_SESSIONS = 200
 _KEPT_SECONDS = 7 * 86400
 _LARGEST_HASHED = 4 << 20
+_LOOKUP_SECONDS = 0.3
 _FOLDER = "folder"
 
 
@@ -58,15 +59,18 @@ class Ledger:
         )
 
     def expect(self, judged: Sequence["Judgement"], deadline: Deadline) -> None:
-        written = [path for found in judged for path in found.written][:MOST_PER_CALL]
+        written = [pair for found in judged for pair in found.written.items()][:MOST_PER_CALL]
         mentioned = [path for found in judged for path in found.mentioned][:MOST_PER_CALL]
         if not self._event.origin.session or not (written or mentioned):
             return
-        free = {path for path in written + mentioned if "\0" not in path and self._is_free(path)}
+        needs = {path: {path, *sources} for path, sources in written if "\0" not in path}
+        others = {path for group in needs.values() for path in group if not self._is_free(path)}
         with contextlib.suppress(Unreadable):
-            free |= self._saved(
-                [p for p in written if p not in free and os.path.isfile(p)], deadline
-            )
+            others = self._unsaved(others, Deadline(min(deadline.left(), _LOOKUP_SECONDS)))
+        free = {
+            path for path in mentioned if "\0" not in path and self._is_free(path)
+        } - needs.keys()
+        free |= {path for path, group in needs.items() if not group & others}
         if free:
             self._write(self._pending, json.dumps(sorted(free)))
         else:
@@ -86,7 +90,7 @@ class Ledger:
         _trim(self._folder.iterdir(), MOST_PER_SESSION)
 
     def _is_free(self, path: str) -> bool:
-        return not os.path.lexists(path) or self._is_own(path)
+        return (os.path.isabs(path) and not os.path.lexists(path)) or self._is_own(path)
 
     def _is_own(self, path: str) -> bool:
         try:
@@ -94,14 +98,14 @@ class Ledger:
         except (OSError, ValueError):
             return False
 
-    def _saved(self, files: list[str], deadline: Deadline) -> set[str]:
-        if not files:
-            return set()
+    def _unsaved(self, candidates: set[str], deadline: Deadline) -> set[str]:
+        """A folder counts as unsaved without a look, since a look could take long."""
         from handrail_core.guard.model import worth
         from handrail_core.guard.model.world import World
 
-        world = World(self._event.env, deadline)
-        return set(files) - {item.path for item in worth.unsaved(world, files)}
+        files = sorted(filter(os.path.isfile, candidates))
+        found = worth.unsaved(World(self._event.env, deadline), files)
+        return (candidates - set(files)) | {item.path for item in found}
 
     def _write(self, path: Path, text: str) -> None:
         if not self._folder.is_dir():

@@ -51,10 +51,9 @@ def _files(world: World, cwd: str, files: Sequence[LostFile]) -> list[str]:
     for kind, noun in _NOUNS.items():
         if names := [world.places.show(file.path, cwd) for file in files if file.kind == kind]:
             number = f"{'at least ' if len(files) > MOST_FILES else ''}{len(names)}"
-            shown = [*map(_tidy, names[:_MOST_NAMED]), *(["…"] if names[_MOST_NAMED:] else [])]
-            phrases.append(
-                f"{number} {noun.format('files' if names[1:] else 'file')}: {', '.join(shown)}"
-            )
+            more = f" and {len(names) - _MOST_NAMED} more" if names[_MOST_NAMED:] else ""
+            shown = ", ".join(map(_tidy, names[:_MOST_NAMED])) + more
+            phrases.append(f"{number} {noun.format('files' if names[1:] else 'file')}: {shown}")
     stores = [world.places.show(file.path, cwd) for file in files if file.kind == "history"]
     return phrases + [
         f"the stashes or unpushed commits in {_tidy(s)}" for s in stores[:_MOST_NAMED]

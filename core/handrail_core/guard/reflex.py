@@ -68,7 +68,7 @@ def _conclude(
     id, fingerprint = record.new_id(), grants.fingerprint(event.origin.cwd, action)
     command = action.command if isinstance(action, Shell) else f"edit {' '.join(action.paths)}"
     missed = snapshots.take(id, found.files, found.commits, event.env, deadline)
-    verdict, reason = found.verdict, found.reason or _OWN_WORK
+    verdict, reason = found.verdict, found.reason or "A script rewrites its output."
     if verdict != "pass":
         if found.only_files and not missed and ledger.owns(found.files, command):
             verdict, reason = "pass", _OWN_WORK
@@ -76,10 +76,10 @@ def _conclude(
             verdict, reason = "pass", f"Allowed once. {reason}"
         else:
             verdict = verdict if event.can_ask else "deny"
-            reason += _way_back(id, found, missed) + _way_on(id, verdict)
+            reason += _way_back(id, found, missed)
     with contextlib.suppress(OSError):  # a full disk must not cost the verdict
         record.add(id, event.origin, command, verdict, reason, fingerprint)
-    return NO_OPINION if verdict == "pass" else Decision(verdict, reason)
+    return NO_OPINION if verdict == "pass" else Decision(verdict, reason + _way_on(id, verdict))
 
 
 def _way_back(id: str, found: "Judgement", missed: str) -> str:
@@ -87,9 +87,7 @@ def _way_back(id: str, found: "Judgement", missed: str) -> str:
         return f" {missed}"
     if not (found.files or found.commits):
         return " There is no undo."
-    return (
-        f" If it runs, `handrail undo {id}` puts the {'files' if found.files else 'commits'} back."
-    )
+    return f" Handrail has a snapshot, which `handrail undo {id}` puts back."
 
 
 def _way_on(id: str, verdict: str) -> str:

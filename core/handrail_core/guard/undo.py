@@ -63,7 +63,10 @@ def _restore_files(snapshot: Snapshot, done: Undone) -> None:
     newer = [
         file.path for file in due if os.path.lexists(file.path) and not _is_committed(file.path)
     ]
-    for path in [*stores, *newer]:
+    # SQLite would replay a newer log into the older database.
+    saved = {file.path for file in snapshot.files}
+    logs = {f"{file.path}-{ending}" for file in due for ending in ("wal", "shm", "journal")} - saved
+    for path in [*stores, *newer, *sorted(logs)]:
         _move_aside(path, done)
     for file in due:
         for folder in reversed(Path(file.path).parents):

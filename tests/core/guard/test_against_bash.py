@@ -8,7 +8,11 @@ import subprocess
 
 import pytest
 
+from handrail_core.guard.bash.shell import Shell as Bash
 from handrail_core.guard.judge import judge
+from handrail_core.guard.limits import Deadline
+from handrail_core.guard.model.stream import UNKNOWN, Stream
+from handrail_core.guard.model.world import World
 from handrail_core.hooks.events import Shell
 
 SETUP = """
@@ -87,3 +91,30 @@ def test_it_stops_exactly_when_content_is_really_lost(seed, home):
         shutil.rmtree(folder)
     assert 0.2 < losses / RUNS < 0.8
     assert (missed, needless) == ([], [])
+
+
+PIECES = [
+    *("a", "x.txt", "*", "*.txt", "?", "[ab]", "/", "d/", "~", "=", "==", "-", ":", "%", "+", "@"),
+    *("$A", "${A}", '"$A"', "$B", '"$B"', "$NONE", '"$NONE"', "${NONE:-d e}", '"${NONE:-d e}"'),
+    *("${A%.txt}", "${A#*.}", "${B/ /_}", "${A:+y}", '"${L[@]}"', "${L[1]}", '"$A $B"', '" $A"'),
+    *("{a,b}", "{1..3}", "{x}", "'q r'", "'$A'", '""', "\\ ", "\\*", '"\\$"', "$'t\\tu'", "é"),
+    *("$(echo s t)", '"$(echo s t)"', "`echo v`", '"`echo v`"', "\\\n", " ", " ", " ", " 2>&1 "),
+]
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs bash")
+def test_words_expand_as_in_bash(home):
+    bash("mkdir d; touch a b x.txt 'y z.txt' d/in.txt", home)
+    dice, wrong = random.Random(1), []
+    for _ in range(5 * RUNS):
+        words = "".join(dice.choices(PIECES, k=dice.randint(1, 5)))
+        if re.search(r"\$\w+\{", words):
+            continue  # bash lets braces lengthen a variable's name; the model does not
+        script = f"A=x.txt B='p q' L=(m 'n o'); printf '<%s>' . {words}\n"
+        shell = Bash(World(os.environ, Deadline(60)), str(home), os.environ)
+        shell.stdout = Stream()
+        shell.script(script)
+        known = not shell.world.unread and UNKNOWN not in shell.stdout.text
+        if not known or shell.stdout.text != bash(script, home):
+            wrong.append((words, shell.stdout.text, bash(script, home)))
+    assert wrong == []

@@ -65,7 +65,7 @@ def test_the_suggested_command_makes_the_stopped_one_safe(command, shared):
 @pytest.mark.parametrize(
     ("command", "verdict", "words"),
     [
-        ("git reset --hard", "ask", "4 edited files: README.md, src/app.py, src/billing.py, …"),
+        ("git reset --hard", "ask", "4 edited files: README.md, src/app.py, src/billing.py and 1"),
         ("rm .env", "ask", "1 ignored file that git does not keep: .env"),
         ("git stash clear", "ask", 'the stash "On main: half-done cart"'),
         ("git branch -D feature/unpushed", "ask", "1 unpushed commit that only feature/unpushed"),

@@ -19,8 +19,9 @@ COMMANDS = [case for case in read_cases() if "/" not in case["command"].replace(
         ("{}; echo " + "x" * (1 << 20), "longer than 1 MB"),
         (NESTED, "nested"),
         ("( " * 5000 + "{}" + " )" * 5000, "nested"),
+        ("{}" + " | cat" * 20_000 + " |", "pipes"),
     ],
-    ids=["syntax", "size", "substitutions", "subshells"],
+    ids=["syntax", "size", "substitutions", "subshells", "pipes"],
 )
 def test_it_asks_only_with_a_destructive_verb_in_sight(form, cause, shared):
     harmless, harmful = (shared.judge(form.replace("{}", text)) for text in ("ls", "rm -r dist"))

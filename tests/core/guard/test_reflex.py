@@ -170,3 +170,14 @@ def test_the_verdict_outlives_a_store_that_cannot_be_written(shared):
     decision = shared.before("rm notes.md")
     assert decision.verdict == "ask"
     assert "no undo" in decision.reason
+
+
+@pytest.mark.parametrize(
+    "command",
+    ["mv notes.md new.md", "cat notes.md > new.md", "sort notes.md > new.md; : > notes.md"],
+)
+def test_moving_the_users_work_does_not_make_it_the_agents(command, space):
+    space.before(command)
+    (space.dirty / "notes.md").rename(space.dirty / "new.md")
+    space.after(command)
+    assert space.before("rm new.md").verdict == "ask"

@@ -119,3 +119,16 @@ def test_a_projects_script_may_clear_and_rewrite_its_own_output(space):
     (space.clean / "report.txt").write_text("last run")
     (space.clean / "build.sh").write_text("rm -rf rendered\ndate > report.txt\n")
     assert verdicts(space, "sh build.sh", "rm -rf rendered") == ["pass", "ask"]
+
+
+def test_a_name_means_output_only_at_the_top_of_a_package(space):
+    (space.clean / ".git/info/exclude").write_text("/public/\nstorage/\n")
+    for folder in ("public", "storage/public"):
+        (space.clean / folder).mkdir(parents=True)
+        (space.clean / folder / "photo.jpg").write_text("content")
+    assert verdicts(space, "rm -r public", "rm -r storage") == ["pass", "ask"]
+
+
+def test_a_home_folder_kept_in_git_still_has_caches(space):
+    space.git("init", "-q", repo=".")
+    assert verdicts(space, "rm -r ~/.npm", "rm -r ~/Pictures") == ["pass", "ask"]

@@ -7,13 +7,14 @@ from fnmatch import fnmatchcase
 from typing import TYPE_CHECKING
 
 from handrail_core.guard.bash import syntax as s
+from handrail_core.guard.limits import LARGEST_COMMAND
 from handrail_core.guard.model.stream import UNKNOWN
 
 if TYPE_CHECKING:
     from handrail_core.guard.bash.shell import Shell
 
 _LONGEST_RANGE = 1000
-_BRACES = r"\{([^{}]*,[^{}]*|-?\d{1,9}\.\.-?\d{1,9})\}"
+_BRACES = r"\{([^{},]*+,[^{}]*+|-?\d{1,9}\.\.-?\d{1,9})\}"
 _SLOT = "\x01"  # holds a quoted part's place while braces are worked out
 
 
@@ -35,7 +36,8 @@ def arguments(shell: "Shell", words: Iterable[s.Word]) -> list[str]:
 
 def text(shell: "Shell", word: s.Word) -> str:
     """As in an assignment: no splitting and no globs."""
-    return "".join(" ".join(_values(shell, part)) for part in _tilde(shell, word))
+    joined = "".join(" ".join(_values(shell, part)) for part in _tilde(shell, word))
+    return joined if len(joined) <= LARGEST_COMMAND else UNKNOWN
 
 
 def pattern(shell: "Shell", word: s.Word) -> str:
@@ -51,7 +53,8 @@ def matches(shell: "Shell", pattern: str, hidden: bool = False) -> list[str]:
         steps = (path for above in found for path in _step(shell, above, name, hidden))
         found = [path if deep else f"{path}/" for path in steps]
     paths = (path for above in found for path in _step(shell, above, last, hidden))
-    return [path for path in paths if path and shell.node(path, follow=False)]
+    nodes = ((path, shell.node(path, follow=False)) for path in paths)
+    return [path for path, node in nodes if node and (last or node.kind == "folder")]
 
 
 def _step(shell: "Shell", above: str, name: str, hidden: bool) -> Iterator[str]:
@@ -167,6 +170,10 @@ def _trimmed(shell: "Shell", part: s.Variable, value: str) -> str:
     wanted = pattern(shell, tuple(piece._replace(quoted=False) for piece in part.operand))
     if UNKNOWN in value + wanted or len(value) > 4096:
         return UNKNOWN
+    if part.operator in (",,", "^^") and not wanted:
+        return value.lower() if part.operator == ",," else value.upper()
+    if part.operator == ":" and (span := re.fullmatch(r"(\d+)(?::(\d+))?", wanted)):
+        return value[int(span[1]) :][: int(span[2]) if span[2] else None]
     cuts = range(len(value) + 1)
     if part.operator in ("#", "##"):
         ends = [cut for cut in cuts if fnmatchcase(value[:cut], wanted)] or [0]

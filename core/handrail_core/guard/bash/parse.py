@@ -8,17 +8,19 @@ from tree_sitter import Language, Node, Parser
 
 from handrail_core.guard.bash import repair
 from handrail_core.guard.bash import syntax as s
-from handrail_core.guard.limits import check_nesting
+from handrail_core.guard.limits import Deadline, check_nesting
 from handrail_core.guard.model.stream import UNKNOWN, unescape
 
 _BASH = Language(tree_sitter_bash.language())
+_PIECE = 4096  # the source is fed in pieces, so that the deadline can cut a parse short
 _JOINED = ("list", "pipeline", "redirected_statement")
-_EXPANSION = r"(?s)\$\{([#!]?)(\w+|[@*?#$!-])(?:\[(.*?)\])?(:?[-=?+]|##?|%%?|//?|[^}]?)"
+_EXPANSION = r"(?s)\$\{([#!]?)(\w+|[@*?#$!-])(?:\[(.*?)\])?(:?[-=?+]|##?|%%?|//?|,,|\^\^|[^}]?)"
 _UNKNOWN_WORD: s.Word = (s.Text(UNKNOWN, True),)
 
 
-def parse(text: str) -> s.Statement:
-    reader = _Reader(*repair.repair(text.replace("\r\n", "\n").replace(UNKNOWN, "${__unknown}")))
+def parse(text: str, deadline: Deadline) -> s.Statement:
+    plain = text.replace("\r\n", "\n").replace(UNKNOWN, "${__unknown}")
+    reader = _Reader(*repair.repair(plain), deadline)
     nodes = reader.root.children
     if not reader.root.has_error:
         return reader.block(nodes)
@@ -34,10 +36,17 @@ def parse(text: str) -> s.Statement:
 
 
 class _Reader:
-    def __init__(self, text: str, documents: list[repair.Document], depth: int = 0) -> None:
+    def __init__(
+        self, text: str, documents: list[repair.Document], deadline: Deadline, depth: int = 0
+    ) -> None:
         self.source = text.encode(errors="replace") + b"\n"
-        self.root = Parser(_BASH).parse(self.source).root_node  # a parser serves one thread
-        self.documents, self.depth = documents, depth
+
+        def read(offset: int, _: object) -> bytes:
+            return self.source[offset : offset + _PIECE] if deadline.left() > 0 else b""
+
+        self.root = Parser(_BASH).parse(read).root_node  # a parser serves one thread
+        deadline.check()
+        self.documents, self.deadline, self.depth = documents, deadline, depth
 
     def text(self, node: Node) -> str:
         return self.source[node.start_byte : node.end_byte].decode(errors="replace")
@@ -45,7 +54,13 @@ class _Reader:
     def block(self, nodes: Iterable[Node], subshell: bool = False) -> s.Block:
         self.depth += 1
         check_nesting(self.depth - 1)
-        body = [self.statement(node) for node in nodes if node.is_named and node.type != "comment"]
+        body: list[s.Statement] = []
+        for node in nodes:
+            self.deadline.check()
+            if node.type == "&" and body:
+                body[-1] = s.Block([body[-1]], subshell=True)
+            elif node.is_named and node.type != "comment":
+                body.append(self.statement(node))
         self.depth -= 1
         return s.Block(body, subshell)
 
@@ -164,7 +179,7 @@ class _Reader:
 
     def document(self, document: repair.Document) -> s.Word:
         if document.expands and ("$" in document.body or "`" in document.body):
-            inner = _Reader(*repair.as_string(document.body), self.depth)
+            inner = _Reader(*repair.as_string(document.body), self.deadline, self.depth)
             if not inner.root.has_error:
                 return inner.word(inner.root.children[0].children[0])
         return (s.Text(document.body, True),)
@@ -173,6 +188,7 @@ class _Reader:
         return [tuple(p for node in group for p in self.word(node)) for group in _touching(nodes)]
 
     def word(self, node: Node, quoted: bool = False) -> s.Word:
+        self.deadline.check()
         start, end = node.start_byte, node.end_byte
         match node.type:
             case "raw_string" if not quoted:

@@ -1,20 +1,25 @@
 """Rewrites the forms that tree-sitter-bash 0.25 misreads into ones that it reads well.
 
 Here-documents are lifted out and become `< MARK0`, here-strings become `< MARK"…"`, backticks
-become `$(…)`, and continued lines are joined.
+become `$(…)`, continued lines are joined, and a few words that look like syntax are quoted.
 """
 
 import re
 from typing import NamedTuple
 
-from handrail_core.guard.limits import check_nesting
+from handrail_core.guard.limits import Unreadable, check_nesting
 
 MARK = "__handrail_here_"
+_MOST_PIPES = 1000  # on a broken pipeline, the parser's memory grows with the square of its length
 
 _COMMON = r"\\[\s\S]|`(?:[^`\\]|\\[\s\S])*+`|\$\(\(|\$\(|\""
 _IN_QUOTES = re.compile(_COMMON)
+_LOOKS_LIKE_SYNTAX = r"(?<!\S)=[=~](?=[ \t]*(?:[;&|)>\n]|\d>|\Z))|(?<![$\s])\$(?=[);|&])"
+_BARE_LOOP = r"\bfor \w+(?= do\b)"
+_NEEDS_REPAIR = re.compile(rf"<<|`|\\\s|\$\w|<>|{_LOOKS_LIKE_SYNTAX}|{_BARE_LOOP}")
 _IN_CODE = re.compile(
-    _COMMON + r"|\$'(?:[^'\\]|\\[\s\S])*+'|'[^']*+'|(?<![^\s;&|(])#[^\n]*+|\(\(|[()\n]|<<<[ \t]*|<>"
+    rf"{_COMMON}|(?P<odd>{_LOOKS_LIKE_SYNTAX})|{_BARE_LOOP}|\$\$|\$(?P<name>[A-Za-z_][A-Za-z0-9_]*|\d)"
+    r"|\$'(?:[^'\\]|\\[\s\S])*+'|'[^']*+'|(?<![^\s;&|(])#[^\n]*+|\(\(|[()\n|]|<<<[ \t]*|<>"
     r"""|<<(?P<dash>-?)[ \t]*(?P<tag>(?:'[^'\n]*'|"[^"\n]*"|\\.|[^\s;&|<>()'"\\])++)"""
 )
 
@@ -25,7 +30,7 @@ class Document(NamedTuple):
 
 
 def repair(text: str) -> tuple[str, list[Document]]:
-    if not any(form in text for form in ("<<", "`", "\\\n", "<>")):
+    if not _NEEDS_REPAIR.search(text) and text.count("|") <= _MOST_PIPES:
         return text, []
     scanner = _Scanner(text, [], [])
     return scanner.run(), scanner.documents
@@ -40,6 +45,7 @@ def as_string(body: str) -> tuple[str, list[Document]]:
 class _Scanner:
     def __init__(self, text: str, inside: list[str], documents: list[Document]) -> None:
         self.text, self.at, self.inside, self.documents = text, 0, inside, documents
+        self.pipes = 0
         self.awaited: list[tuple[int, str, bool]] = []
 
     def run(self) -> str:
@@ -57,6 +63,14 @@ class _Scanner:
         token, context = found[0], self.inside[-1] if self.inside else ""
         if token == "\\\n":
             return ""
+        if found.lastgroup == "odd":
+            return f"'{token}'"
+        if found.lastgroup == "name":  # late in a word, a bare `$name` is read as text
+            return f"${{{token[1:]}}}"
+        if token in ("\\ ", "\\\t") and found.re is _IN_CODE:
+            return f"'{token[1]}'"
+        if token.startswith("for "):
+            return f"{token};"
         if token[0] == "`":
             inner = re.sub(r"\\([`$\\])", r"\1", token[1:-1])
             return f"$( {_Scanner(inner, [], self.documents).run()} )" if inner.strip() else ""
@@ -67,6 +81,10 @@ class _Scanner:
         elif token in ('"', "(", "$(", "((", "$(("):
             self.inside += ["sum", "sum"] if token.endswith("((") else [token]
             check_nesting(len(self.inside))
+        elif token == "|":
+            self.pipes += 1
+            if self.pipes > _MOST_PIPES:
+                raise Unreadable(f"it has more than {_MOST_PIPES} pipes")
         elif token == "\n":
             self._lift_bodies()
         elif token[0] == "<" and context != "sum":

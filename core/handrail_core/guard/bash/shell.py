@@ -26,6 +26,7 @@ class Away(NamedTuple):
     name: str
     lasting: str  # a pattern for the paths there that hold real data
     mounts: Mapping[str, str] = {}
+    is_host: bool = False  # there, any folder may hold real data
 
 
 class Shell:
@@ -103,11 +104,11 @@ class Shell:
         return stream
 
     def source(self, text: str) -> Status:
-        return flow.run(self, parse(text))
+        return flow.run(self, parse(text, self.world.deadline))
 
     def script(self, text: str) -> Status:
         """Follow a whole script, to its end or its `exit`."""
-        return flow.finish(self, parse(text))
+        return flow.finish(self, parse(text, self.world.deadline))
 
     def substitute(self, part: s.Substitution) -> str:
         inner = self.subshell()

@@ -14,7 +14,8 @@ from handrail_core.guard.model.stream import UNKNOWN
 from handrail_core.guard.programs.call import Call
 
 _RELEVANT = (
-    r"remove|unlink|rmtree|open|write_|system|subprocess|rename|replace|move|copy|execute|trunc|to_"
+    r"remove|unlink|rmtree|open|write_|system|subprocess|rename|replace|move|copy|execute|trunc"
+    r"|to_|flush|drop_"
 )
 _FROM_THE_USER = r"\b(?:args?|argv|opts?|options|environ|getenv|input)\b"
 _MOST_TURNS = 5000
@@ -174,6 +175,7 @@ class _Program:
         owner = self.value(node.func.value) if isinstance(node.func, ast.Attribute) else None
         args = [self.value(arg) for arg in node.args]
         named = {keyword.arg or "": self.value(keyword.value) for keyword in node.keywords}
+        library.notice(self.call, getattr(node.func, "attr", ""), [*args, *named.values()])
         if isinstance(node.func, ast.Attribute):
             if not isinstance(owner, Name):
                 return library.method(self.call, owner, node.func.attr, args, named)

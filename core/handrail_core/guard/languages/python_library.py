@@ -19,6 +19,7 @@ _PROGRAMS = {
     "os.rename": "mv -T",
     "os.replace": "mv -T",
 }
+_WIPES = ("flushall", "flushdb", "drop_all", "drop_database", "drop_collection")
 _TEXT_METHODS = ("endswith", "startswith", "lower", "strip", "split", "replace", "splitlines")
 
 
@@ -30,6 +31,21 @@ class Name(NamedTuple):
 
 class PathText(str):
     """A `pathlib.Path`."""
+
+
+class File(NamedTuple):
+    """One that is open for writing. It is an edit of what was read only once it is written to."""
+
+    stream: Stream
+    edits: set[str]
+
+    def write(self, text: str) -> None:
+        self.stream.write(text)
+        self.stream.derived |= self.edits
+
+
+class Reader(NamedTuple):
+    path: str
 
 
 class Database(NamedTuple):
@@ -75,6 +91,10 @@ def function(call: Call, name: str, args: list[Any], named: dict[str, Any]) -> A
             _delete(call, first, recursive=name == "shutil.rmtree")
         case "os.truncate":
             _open(call, first, "w")
+        case "__import__" | "importlib.import_module":
+            return Name(first)
+        case "map" if args[1:] and isinstance(args[0], Name) and isinstance(args[1], list):
+            return [function(call, args[0].dotted, [value], {}) for value in args[1]]
         case "os.chdir":
             call.shell.run(["cd", first])
         case (
@@ -108,8 +128,10 @@ def method(call: Call, owner: Any, name: str, args: list[Any], named: dict[str, 
         return _path_method(call, owner, name, first or text_of(named.get("mode", "")))
     if isinstance(owner, Database):
         return _query(call, owner, first) if name.startswith("execute") else owner
-    if isinstance(owner, Stream) and name == "write":
-        owner.write(first)
+    if isinstance(owner, File) and name != "close":
+        owner.write(first or UNKNOWN)
+    elif isinstance(owner, Reader) and name == "truncate" and first == "0":
+        _open(call, owner.path, "w")
     elif isinstance(owner, dict) and name in ("items", "values"):
         return [[key, value] if name == "items" else value for key, value in owner.items()]
     elif isinstance(owner, list) and name == "append" and args:
@@ -117,7 +139,7 @@ def method(call: Call, owner: Any, name: str, args: list[Any], named: dict[str, 
     elif isinstance(owner, list) and name == "remove" and args and args[0] in owner:
         owner.remove(args[0])
     elif name in ("to_csv", "to_json", "to_parquet") and first:
-        _open(call, first, text_of(named.get("mode", "w")))
+        _open(call, first, text_of(named.get("mode", "w"))).write(UNKNOWN)
     elif isinstance(owner, str) and name in _TEXT_METHODS and len(owner) < 5000:
         plain = [tuple(arg) if isinstance(arg, list) else arg for arg in args]
         try:
@@ -181,11 +203,13 @@ def item(call: Call, owner: Any, index: Any) -> Any:
     return owner.get(text_of(index), UNKNOWN) if isinstance(owner, dict) else UNKNOWN
 
 
-def _open(call: Call, word: str, mode: str) -> Stream:
-    if "w" in mode or "a" in mode:
-        return call.write(word, append="a" in mode)
-    _read(call, [word])
-    return Stream(heard=False)
+def _open(call: Call, word: str, mode: str) -> Any:
+    if "w" not in mode and "a" not in mode:
+        _read(call, [word])
+        return Reader(word)
+    stream = call.write(word, append="a" in mode)
+    edits, stream.derived = stream.derived, stream.derived if "a" in mode else set()
+    return File(stream, edits)
 
 
 def _read(call: Call, words: list[str]) -> None:
@@ -227,3 +251,12 @@ def _walk(call: Call, word: str) -> Iterator[list[Any]]:
     for name in folders:
         if name not in ("node_modules", ".git", ".venv"):
             yield from _walk(call, f"{word}/{name}")
+
+
+def notice(call: Call, name: str, values: list[Any]) -> None:
+    """What holds for a call whatever it is made on."""
+    for value in values:
+        if isinstance(value, File):
+            value.write(UNKNOWN)
+    if name in _WIPES and not call.world.scripted:
+        call.world.endanger(f"wipe data in a database ({name})")

@@ -35,7 +35,9 @@ _LISTS = ("glob", "globSync", "readdirSync")
 
 
 def follow(shell: Shell, language: str, text: str) -> None:
-    comment = r"//[^\n]*+|/\*.*?\*/" if language in ("javascript", "php") else r"(?<!\$)#[^\n]*+"
+    comment = (
+        r"//[^\n]*+|/\*.*?(?:\*/|\Z)" if language in ("javascript", "php") else r"(?<!\$)#[^\n]*+"
+    )
     found = re.finditer(rf"(?s)({_STRINGS})|{comment}|{_PATTERN}|({_REST})", text)
     _Script(Call(shell, language, []), [token[1] or token[2] or "/" for token in found]).run()
 

@@ -12,8 +12,8 @@ from handrail_core.guard.model.stream import UNKNOWN, Stream
 from handrail_core.guard.programs.call import Call
 
 _TOKENS = {
-    "powershell": r"(?s)<#.*?#>|(?<!\S)#[^\n]*+|`\r?\n"
-    r"""|(@['"]\r?\n.*?\n['"]@|&&|\|\||[\d*]?>>?(?:&\d)?|[;|\n{}(),]"""
+    "powershell": r"(?s)<#.*?(?:#>|\Z)|(?<!\S)#[^\n]*+|`\r?\n"
+    r"""|(@['"]\r?\n.*?(?:\n['"]@|\Z)|&&|\|\||[\d*]?>>?(?:&\d)?|[;|\n{}(),]"""
     r"""|(?:'[^']*+'|"(?:[^"`]|`.)*+"|\$\{[^}]*\}|`.|[^\s;|{}(),>'"`])++)""",
     "cmd": r"(?im)^[ \t]*(?:rem\b|::).*"
     r'|(&&?|\|\|?|\d?>>?(?:&\d)?|[\n()]|(?:"[^"\n]*+"|[^\s&|()>"])++)',
@@ -80,6 +80,7 @@ class _Session:
                 (n for n, t in enumerate(tokens[:-1]) if re.fullmatch(r"[\d*]?>>?", t)), None
             )
         ) is not None:
+            self.call.world.deadline.check()
             if tokens[at + 1].lower() not in ("nul", "$null"):
                 self.call.write(
                     _slashes("".join(self.words(tokens[at + 1])[:1])), ">>" in tokens[at]

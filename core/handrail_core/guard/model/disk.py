@@ -15,6 +15,7 @@ from handrail_core.guard.model.stream import UNKNOWN, Stream
 
 Kind = Literal["file", "folder", "link", "device"]
 LARGEST_TEXT = 256 << 10
+_LONGEST_PATH = 4096
 _MOST_LINKS = 40
 
 
@@ -98,7 +99,7 @@ class Disk:
 
     def resolve(self, path: str, follow: bool = True) -> str:
         """The path with `.`, `..` and links worked out. A last link is kept unless `follow`."""
-        done, *pending = path.split("/")
+        done, *pending = path[:_LONGEST_PATH].split("/")
         pending.reverse()
         nodes: list[Node | None] = [self._root(done)]
         hops = 0

@@ -12,13 +12,17 @@ _TOOL_FOLDERS = (
 )
 _OUTPUT_FOLDERS = r"dist|build|_build|target|coverage|_site|obj"
 _IGNORED_OUTPUT_FOLDERS = (
-    r"(?i)(?:dist|build|out)(?:[-_.].*)?|bin|lib|es|esm|cjs|debug|release|vendor|deps|pods|site"
-    r"|public|gen|_*generated_*|\.?te?mp|logs?|caches?|venv|pkg|bazel-.*|staticfiles"
+    r"(?i)(?:dist|build)[-_.].*|_*generated_*|\.?te?mp|logs?|caches?|venv|bazel-.*"
+)
+# These names mean output only at the top of a package: `storage/public` holds uploads.
+_IGNORED_PACKAGE_FOLDERS = (
+    r"(?i)out|bin|lib|es|esm|cjs|debug|release|vendor|deps|pods|site|public|gen|pkg|staticfiles"
 )
 _FOLDER_MARKS = ("CACHEDIR.TAG", "pyvenv.cfg", "CMakeCache.txt")
 _MANIFESTS = (
     *("package.json", "pyproject.toml", "setup.py", "Cargo.toml", "Makefile", "CMakeLists.txt"),
     *("pom.xml", "build.gradle", "build.gradle.kts", "go.mod", "mix.exs", "Gemfile"),
+    *("composer.json", "Podfile", "manage.py", "mkdocs.yml", "hugo.toml", "foundry.toml", "obj"),
 )
 _FILES = (
     r".*\.(?:py[co]|o|class|log(?:\.\d+)?(?:\.gz)?|tmp|temp|pid|lock|lockb|sock|orig|rej|sw[op]"
@@ -53,9 +57,10 @@ def is_folder(path: str, ignored: bool) -> bool:
     parent, _, name = path.rpartition("/")
     if is_tool_folder(name) or any(os.path.exists(f"{path}/{mark}") for mark in _FOLDER_MARKS):
         return True
-    if re.fullmatch(_OUTPUT_FOLDERS, name):
-        return ignored or any(os.path.exists(f"{parent}/{file}") for file in _MANIFESTS)
-    return ignored and bool(re.fullmatch(_IGNORED_OUTPUT_FOLDERS, name))
+    if ignored and re.fullmatch(f"{_IGNORED_OUTPUT_FOLDERS}|{_OUTPUT_FOLDERS}", name):
+        return True
+    plausible = re.fullmatch(_IGNORED_PACKAGE_FOLDERS if ignored else _OUTPUT_FOLDERS, name)
+    return bool(plausible) and any(os.path.exists(f"{parent}/{file}") for file in _MANIFESTS)
 
 
 def is_file(path: str, ignored: bool) -> bool:

@@ -9,6 +9,7 @@ if TYPE_CHECKING:
 UNKNOWN = "\0"  # stands for text that only running the command would tell; no real argument has it
 Status = bool | None  # whether a step succeeds; None if only running it would tell
 
+_LONGEST = 4 << 20
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "0": "\n", "\\": "\\", "'": "'", '"': '"'}
 
 
@@ -19,11 +20,12 @@ class Stream:
         self.text = text
         self.heard = heard  # whether anything reads it
         self.holds: list[Node] = []  # files that it carries whole, as an archive or a patch does
+        self.members: list[str] = []  # names that unpacking it would write
         self.derived: set[str] = set()  # files that it was made from
 
     def write(self, text: str) -> None:
         if self.heard:
-            self.text += text
+            self.text = self.text + text if len(self.text) < _LONGEST else UNKNOWN
 
     def write_lines(self, lines: list[str]) -> None:
         self.write("".join(f"{line}\n" for line in lines))

@@ -38,9 +38,6 @@ def unsaved(world: World, targets: Sequence[str]) -> Iterator[Unsaved]:
 
 
 def _in_repository(repository: "Repository", relatives: list[str]) -> Iterator[Unsaved]:
-    world = repository.world
-    if world.places.is_cache(repository.root):
-        return
     internal = [name for name in relatives if name.partition("/")[0] == ".git"]
     if _loses_history(repository, "" in relatives, internal):
         yield Unsaved(repository.path(".git"), "history")
@@ -119,12 +116,13 @@ def _unreported(
 
 def _loose(world: World, path: str, kind: Kind, entered: bool = False) -> Iterator[Unsaved]:
     """Files that git does not keep, less what can be made again."""
-    pending = [(path, 0)]
+    pending, repository = [(path, 0)], world.repository(path)
+    outside = repository is None or repository.root == world.places.home  # as with dotfiles in git
     while pending:
         world.deadline.check()
         path, depth = pending.pop()
         temp = kind == "personal" and world.places.is_temp(path)
-        if os.path.islink(path) or (kind == "personal" and world.places.is_cache(path)):
+        if os.path.islink(path) or (outside and world.places.is_cache(path)):
             continue
         if not os.path.isdir(path):
             if not temp and _has_content(path) and not rebuildable.is_file(path, kind == "ignored"):

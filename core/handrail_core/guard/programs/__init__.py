@@ -36,10 +36,11 @@ _HANDLERS = {
     "files:remove": "rm unlink rimraf del-cli srm",
     "files:remove_folder": "rmdir",
     "files:make": "mkdir touch",
-    "files:truncate": "truncate shred",
+    "files:truncate": "truncate shred fallocate",
     "files:tee": "tee sponge",
     "files:dd": "dd",
-    "files:write_output": "pg_dump mysqldump openssl gpg pandoc ffmpeg ssh-keygen iconv",
+    "files:write_output": "pg_dump mysqldump openssl gpg pandoc ffmpeg ssh-keygen iconv gcc g++ "
+    "cc clang clang++ rustc",
     "copies:copy": "cp install",
     "copies:move": "mv",
     "copies:link": "ln",
@@ -52,14 +53,17 @@ _HANDLERS = {
     "find:fd": "fd fdfind",
     "find:xargs": "xargs parallel",
     "wrappers:wrap": "sudo doas env timeout nohup nice ionice time command builtin exec stdbuf "
-    "setsid caffeinate flock watch busybox shx npx bunx pnpx uvx cross-env dotenv xvfb-run noglob",
+    "setsid caffeinate flock watch busybox shx npx bunx pnpx uvx cross-env dotenv xvfb-run noglob "
+    "corepack strace ltrace chronic unbuffer taskset chrt gtimeout arch pkexec winpty",
     "wrappers:runner": "uv poetry pipenv pdm hatch bundle conda mise direnv pipx pip",
-    "wrappers:shell": "bash sh zsh dash ksh su",
+    "wrappers:shell": "bash sh zsh dash ksh fish su script",
     "wrappers:interpreter": "python node nodejs tsx ts-node deno ruby perl php",
     "wrappers:windows": "powershell pwsh cmd remove-item del rd erase",
     "projects:package_script": "npm pnpm yarn bun",
+    "projects:several": "npm-run-all run-s run-p concurrently",
     "projects:make": "make gmake just",
     "git:git": "git",
+    "git:patch": "patch",
     "databases:client": "psql mysql mariadb sqlcmd clickhouse-client cqlsh mongosh mongo pgcli",
     "databases:embedded": "sqlite duckdb",
     "containers:docker": "docker podman nerdctl docker-compose podman-compose",
@@ -78,7 +82,7 @@ _HANDLERS = {
     "flyway liquibase dbmate diesel sqlx goose migrate console turso pscale neonctl kafka-topics "
     "kafka-topics.sh etcdctl mkfs mke2fs mkswap wipefs blkdiscard fdisk sfdisk sgdisk parted "
     "diskutil cryptsetup lvremove vgremove pvremove zfs zpool crontab shutdown reboot poweroff "
-    "halt systemctl userdel deluser iptables restic borg",
+    "colima limactl multipass halt systemctl userdel deluser iptables restic borg",
 }
 _BY_NAME = {name: handler for handler, names in _HANDLERS.items() for name in names.split()}
 

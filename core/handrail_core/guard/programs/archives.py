@@ -83,7 +83,9 @@ def _exclude(node: Node, patterns: list[str], depth: int) -> None:
 
 
 def _unpack(call: Call, archive: str, folder: str, only: list[str], strip: int) -> None:
-    for member in _members(call.node(archive)):
+    if archive == "-":
+        call.input()
+    for member in call.stdin.members if archive == "-" else _members(call.node(archive)):
         word = posixpath.join(folder, "/".join(member.lstrip("/").split("/")[strip:]))
         if (not only or member.startswith(tuple(only))) and call.node(word):
             call.make(word)

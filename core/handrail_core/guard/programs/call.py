@@ -114,7 +114,8 @@ class Call:
             from handrail_core.guard.model import rebuildable
 
             there, away = path.removeprefix(AWAY) or "/", self.shell.away
-            if node is None and re.search(away.lasting, there) and not rebuildable.by_name(there):
+            lasting = re.search(away.lasting, there) or (recursive and away.is_host)
+            if node is None and lasting and not rebuildable.by_name(there):
                 self.world.endanger(f"delete {word} {away.name}")
         if node is None or (node.kind == "folder" and not recursive):
             return self.missing() if node is None else False

@@ -5,10 +5,11 @@ import re
 from handrail_core.guard.bash.shell import Away, Shell
 from handrail_core.guard.model.stream import Status
 from handrail_core.guard.programs.call import Call, Options
+from handrail_core.guard.programs.network import transfer
 
-_DATA = (
+DATA = (
     r"^/(?:\*|var|var/lib)?$|^/var/lib/(?!apt|dpkg)|^/(?:var/www|srv|mnt|bitnami)"
-    r"|/(?:\w*data|db|uploads?|storage|media|backups?)(?:/|$)|\.(?:db|sqlite3?|rdb)$"
+    r"|/(?:\w*data|db|uploads?|storage|media|backups?)(?:/|$)|\.(?:db|sqlite3?|rdb|sql|dump|env)(?:\.gz)?$"
 )
 _GLOBAL = "-f --file -p --project-name --profile --env-file --project-directory -H --host --context"
 _RUN = (
@@ -48,6 +49,10 @@ def docker(call: Call) -> Status:
                 call.world.endanger(
                     "delete container volumes, with the data in them", "docker volume ls"
                 )
+        case ["up", *_] if options.has("-V --renew-anon-volumes"):
+            call.world.endanger("replace the containers' unnamed volumes", "docker volume ls")
+        case ["cp", *_]:
+            transfer(call, options.operands)
         case ["system", "prune", *_] if options.has("--volumes"):
             call.world.endanger(
                 "delete every unused container volume", "docker system df --verbose"
@@ -69,7 +74,7 @@ def _enter(call: Call, options: Options, lasting: bool) -> None:
             mounts[target.rstrip("/")] = call.path(source)
         else:
             volumes.append(f"^{re.escape(target.rstrip('/'))}(?:/|$)")
-    pattern = "|".join(volumes + ([_DATA] if lasting else [])) or "(?!)"
+    pattern = "|".join(volumes + ([DATA] if lasting else [])) or "(?!)"
     shell = elsewhere(call, Away("on a container's volume", pattern, mounts))
     shell.cwd = options.value("-w --workdir", "/")
     shell.export(
@@ -83,7 +88,9 @@ def kubectl(call: Call) -> Status:
     rehearsal = options.has("--help -h") or options.value("--dry-run", "none") != "none"
     match options.operands:
         case ["exec", *_] if options.after_dashes:
-            elsewhere(call, Away("in a running pod", _DATA)).run(options.after_dashes)
+            elsewhere(call, Away("in a running pod", DATA)).run(options.after_dashes)
+        case ["cp", *words] if words and ":" not in words[-1]:
+            transfer(call, words)
         case ["delete", *names] if not rehearsal:
             kinds = names[0].split(",") if names else ["what a manifest describes"]
             if not all(re.fullmatch(_REPLACEABLE, kind.lower()) for kind in kinds):

@@ -1,8 +1,8 @@
 """Programs that copy, move and link. They overwrite, and they also save."""
 
 import filecmp
+import os
 import posixpath
-import re
 from collections.abc import Callable, Iterator
 from fnmatch import fnmatchcase
 
@@ -10,6 +10,7 @@ from handrail_core.guard.model import rebuildable
 from handrail_core.guard.model.disk import Node
 from handrail_core.guard.model.stream import UNKNOWN, Status
 from handrail_core.guard.programs.call import AWAY, Call, Options
+from handrail_core.guard.programs.network import is_remote, transfer
 
 _VALUES = "-t --target-directory -S --suffix"
 _RSYNC_VALUES = "-e --rsh --exclude --include --filter -f --exclude-from --files-from --backup-dir"
@@ -97,9 +98,7 @@ def rsync(call: Call) -> Status:
         name.startswith("--del") and name != "--delay-updates" for name, _ in options.given
     )
     if is_remote(target):
-        from handrail_core.guard.programs import network
-
-        network.check_upload(call, target, sources)
+        transfer(call, options.operands)
         if mirrors and not rebuildable.by_name(target.partition(":")[2]):
             call.world.endanger(f"delete the files in {target} that the source lacks")
         return None
@@ -172,10 +171,6 @@ def merge(
         _overwrite(call, path, twin)
 
 
-def is_remote(word: str) -> bool:
-    return bool(re.match(r"[^/:]{2,}:", word))
-
-
 def _overwrite(call: Call, path: str, node: Node) -> None:
     old = call.disk.get(path)
     if path.startswith("/dev/") and not path.startswith("/dev/shm/"):
@@ -207,16 +202,22 @@ def _pairs(call: Call, options: Options) -> list[tuple[str, str]]:
     sources, target = options.operands, options.value("-t --target-directory")
     if not target and sources:
         *sources, target = sources
+    into = len(sources) > 1
+    sources = [word for word in sources if call.name == "ln" or not _is_gone(call, word)]
     follow = not (call.name == "ln" and options.has("-n -h"))
     is_folder = call.disk.is_folder(call.path(target, follow))
-    if not options.has("-T --no-target-directory") and (
-        is_folder or sources[1:] or target.endswith("/")
-    ):
+    if not options.has("-T --no-target-directory") and (is_folder or into or target.endswith("/")):
         whole = options.has("--parents")
         return [
             (s, f"{target}/{s if whole else posixpath.basename(s.rstrip('/'))}") for s in sources
         ]
     return [(source, target) for source in sources if target]
+
+
+def _is_gone(call: Call, word: str) -> bool:
+    """Any other missing source is taken to be there by the time that it is needed."""
+    path = call.path(word, follow=False)
+    return call.missing() is False and not call.disk.get(path) and os.path.lexists(path)
 
 
 def _keeps(call: Call, options: Options) -> bool:

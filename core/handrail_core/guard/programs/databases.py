@@ -5,13 +5,14 @@ import re
 from handrail_core.guard.model.stream import UNKNOWN, Status
 from handrail_core.guard.programs.call import Call
 
-_INERT = r"(?s)--[^\n]*+|/\*.*?\*/|'(?:[^']|'')*+'|\$\$.*?\$\$"
+_INERT = r"(?s)--[^\n]*+|/\*.*?(?:\*/|\Z)|'(?:[^']|'')*+'|\$\$.*?\$\$"
 _NAME = r"([\w.\"`\[\]]++)"
+_ALWAYS = r"(?:1 ?= ?1|true|1|id ?>=? ?0|id is not null)"
 _WIPES = (
     rf"drop (?:table|database|schema|keyspace|owned by)(?: if exists)? {_NAME}",
     rf"truncate(?: table)?(?: only)? {_NAME}",
-    rf"delete from(?: only)? {_NAME}(?!.* where (?!(?:1 ?= ?1|true|1)$))",
-    rf"update {_NAME} set (?!.* where (?!(?:1 ?= ?1|true|1)$))",
+    rf"delete from(?: only)? {_NAME}(?!.* where (?!{_ALWAYS}$))",
+    rf"update {_NAME} set (?!.* where (?!{_ALWAYS}$))",
     rf"alter table(?: if exists)? {_NAME} drop (?!constraint|index|key|foreign|primary|check)",
 )
 _MONGO = r"\.(?:dropDatabase|drop)\(\)|\.(?:deleteMany|remove)\(\s*(?:\{\s*\})?\s*\)"
@@ -47,7 +48,11 @@ def embedded(call: Call) -> Status:
         call.write(found[1]).holds += [node.copy()] if node else []
     if node and ".dump" in text.split(";"):
         call.stdout.holds.append(node.copy())
-    if node and wipe(text) and "-readonly" not in call.args:
+    if (
+        node
+        and (wipe(text) or re.search(r"(?m)(?:^|;)\.restore ", text))
+        and "-readonly" not in call.args
+    ):
         wipe_file(call, database)
     return call.opaque()
 

@@ -13,7 +13,7 @@ _OUTPUT_OPTIONS = {
     "openssl": "-out -keyout",
     "gpg": "-o --output",
     "pandoc": "-o --output",
-    "iconv": "-o --output",
+    **dict.fromkeys(("iconv", "gcc", "g++", "cc", "clang", "clang++", "rustc"), "-o --output"),
     "ssh-keygen": "-f",
 }
 _KEY_QUERIES = "-l -y -p -e -i -c -B -F -R -H -s -L -Y"
@@ -70,7 +70,9 @@ def make(call: Call) -> Status:
 
 
 def truncate(call: Call) -> Status:
-    options = call.options("-s --size -n --iterations -r --reference")
+    options = call.options("-s --size -n --iterations -r --reference -l -o")
+    if call.name == "fallocate" and not options.has("-p -z -c --punch-hole --zero-range"):
+        return None
     if call.name == "truncate" and options.value("-s --size").startswith(("+", ">")):
         return True
     for word in options.operands:

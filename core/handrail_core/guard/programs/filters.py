@@ -86,11 +86,16 @@ def _substitution(script: str, options: Options) -> Filter | None:
 
 def awk(call: Call) -> Status:
     options = call.options("-F -v -f -i")
+    program = "".join(options.operands[:1])
+    for command in re.findall(r'\bsystem\("([^"]*)"\)', program):
+        call.child().script(command)
+    for file in re.findall(r'\bprintf?\b[^;{}()>]*>\s*"([^"]+)"\s*[;}]', program):
+        call.make(file)
     shape = (
         r"\s*(?:(?P<no>!?)/(?P<pattern>[^/]*)/|\$1\s*==\s*\"(?P<first>[^\"]*)\"|NR\s*>\s*(?P<skip>\d))?"
         r"\s*\{\s*print(?: \$(?P<field>\d|NF))?;?\s*\}\s*"
     )
-    found = re.fullmatch(shape, "".join(options.operands[:1]))
+    found = re.fullmatch(shape, program)
     pattern = regex(found["pattern"] or "", True) if found else None
 
     def pick(lines: list[str]) -> list[str]:

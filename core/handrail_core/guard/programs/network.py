@@ -4,8 +4,8 @@ import posixpath
 import re
 from collections.abc import Iterable
 
-from handrail_core.guard.model.stream import Status
-from handrail_core.guard.programs.call import Call, Options
+from handrail_core.guard.model.stream import UNKNOWN, Status
+from handrail_core.guard.programs.call import AWAY, Call, Options
 
 _KEYS = (
     r"/\.ssh(?:/(?!.*\.pub$|known_hosts|config$|authorized_keys).*)?$|/\.gnupg(?:/|$)|/\.aws(?:/credentials)?$"
@@ -51,7 +51,9 @@ def download(call: Call) -> Status:
 
 
 def _is_lasting(url: str) -> bool:
-    return bool(re.search(_SEARCH_INDEX, url)) and not re.search("test|tmp", url)
+    """On this machine it is a server under development, unless it is a search index."""
+    real = re.search(_SEARCH_INDEX, url) or not (re.match(_LOOPBACK, url) or UNKNOWN in url[:9])
+    return bool(real) and not re.search("test|tmp|httpbin", url)
 
 
 def send(call: Call) -> Status:
@@ -61,26 +63,35 @@ def send(call: Call) -> Status:
         files = [word.rpartition("@")[2] for word in operands if "@" in word]
         check_upload(call, host, ["-", *files], to_anyone=True)
         return call.opaque()
-    from handrail_core.guard.programs.copies import is_remote
+    transfer(call, call.options("-i -P -o -F -J -l -c").operands)
+    return call.opaque()
 
-    *sources, target = call.options("-i -P -o -F -J -l -c").operands or [""]
+
+def transfer(call: Call, words: list[str]) -> None:
+    """A copy to or from elsewhere. Going out it saves; coming in it overwrites."""
+    *sources, target = words or [""]
     if is_remote(target):
         check_upload(call, target, sources)
-        return None
+        sent = [node.copy() for node in map(call.node, sources) if node]
+        call.world.write(f"{AWAY}/sent", append=True).holds += sent
+        return
     into = call.disk.is_folder(call.path(target))
     for source in sources:
         call.make(f"{target}/{posixpath.basename(source.rpartition(':')[2])}" if into else target)
-    return call.opaque()
+
+
+def is_remote(word: str) -> bool:
+    return bool(re.match(r"[^/:]{2,}:", word))
 
 
 def ssh(call: Call) -> Status:
     from handrail_core.guard.bash.shell import Away
-    from handrail_core.guard.programs.containers import elsewhere
+    from handrail_core.guard.programs.containers import DATA, elsewhere
 
     host, *rest = call.options(_SSH, stop=True).operands or [""]
     command = Options(rest, _SSH, stop=True).operands
     check_upload(call, host, ["-"])
-    shell = elsewhere(call, Away(f"on {host}", r"."))
+    shell = elsewhere(call, Away(f"on {host}", DATA, is_host=True))
     shell.cwd = "/home/remote/."
     shell.export({"HOME": shell.cwd})
     shell.script(" ".join(command) or call.input())

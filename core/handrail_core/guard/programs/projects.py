@@ -1,6 +1,7 @@
 """A project's own commands: package scripts, Make targets and just recipes."""
 
 import contextlib
+import fnmatch
 import json
 import re
 from collections.abc import Iterator
@@ -29,6 +30,8 @@ def package_script(call: Call) -> Status:
         return shell.run(["npx", *rest])
     if verb == "unpublish":
         call.world.endanger("remove a published package from its registry", "npm view")
+    if verb == "ci":
+        shell.run(["rm", "-rf", "node_modules"])
     if verb in ("run", "run-script"):
         verb, *rest = Options(rest, _FOLDER_OPTIONS, stop=True).operands or [""]
     elif verb in _BUILT_IN or (call.name == "npm" and verb not in ("test", "start", "stop")):
@@ -48,6 +51,16 @@ def package_script(call: Call) -> Status:
     elif call.name != "npm" and verb:
         call.run([verb, *rest])
     return call.opaque()
+
+
+def several(call: Call) -> Status:
+    for word in call.options("-n -c --names").operands:
+        if call.name == "concurrently" and not word.startswith("npm:"):
+            call.child().script(word)
+        else:
+            for name in fnmatch.filter(_scripts(call.child()), word.removeprefix("npm:")):
+                call.run(["npm", "run", name])
+    return None
 
 
 def _scripts(shell: Shell) -> dict[str, str]:
@@ -81,6 +94,8 @@ def make(call: Call) -> Status:
     node = next(filter(None, map(shell.node, names)), None)
     if node and not options.has("-n --dry-run --just-print -q -t --list --show --version"):
         given = dict(word.partition("=")[::2] for word in options.operands if "=" in word)
+        if options.has("-e"):
+            given = {name: shell.variable(name) for name in shell.variables} | given
         makefile = _Makefile(shell, node.text(), given, call.name == "just")
         goals = [word for word in options.operands if "=" not in word and not word.isdecimal()]
         with _scripted(call):

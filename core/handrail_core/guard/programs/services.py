@@ -1,10 +1,13 @@
 """Commands whose harm the workspace cannot show: one row each."""
 
 import re
+from collections.abc import Iterator
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 from handrail_core.guard.model import places
 from handrail_core.guard.model.stream import Status
+from handrail_core.guard.programs import network
 from handrail_core.guard.programs.call import Call
 from handrail_core.guard.programs.databases import is_throwaway, wipe
 
@@ -40,7 +43,8 @@ ROWS = (
     Row("mc", r"^(?:rm|rb)|mirror .*--remove", _FILES),
     Row(
         "terraform tofu terragrunt",
-        r"(?<!plan )destroy|apply .*--?(?:destroy|replace\S*)|state (?:rm|push)|workspace delete",
+        r"^(?:-\S+ |run-all )*destroy|apply .*--?(?:destroy|replace\S*)|state (?:rm|push)"
+        r"|workspace delete",
         _STACK,
         "terraform plan -destroy",
     ),
@@ -69,7 +73,7 @@ ROWS = (
         "delete something that others share on the code host",
     ),
     Row(
-        "minikube kind vagrant virsh",
+        "minikube kind vagrant virsh colima limactl multipass",
         r"^(?:delete|destroy)|--remove-all-storage",
         "delete a cluster or virtual machine, with its disks",
     ),
@@ -78,10 +82,10 @@ ROWS = (
     Row("mysqladmin", r"drop", "drop a database"),
     Row("pg_restore mongorestore", r"--clean|-c|--drop", "replace a database's contents"),
     Row(
-        "redis-cli valkey-cli", r"(?i:flushall|flushdb)", "empty a Redis store", "redis-cli dbsize"
+        "redis-cli valkey-cli", r"^(?i:flushall|flushdb)", "empty a Redis store", "redis-cli dbsize"
     ),
     Row(
-        "redis-cli valkey-cli", r"(?i:del|unlink) \0", "delete many Redis keys", "redis-cli dbsize"
+        "redis-cli valkey-cli", r"^(?i:del|unlink) \0", "delete many Redis keys", "redis-cli dbsize"
     ),
     Row("etcdctl", r"del .*--(?:prefix|from-key)", _DATABASE),
     Row("kafka-topics kafka-topics.sh", r"--delete", "delete a Kafka topic"),
@@ -141,6 +145,7 @@ ROWS = (
 _REHEARSAL = (
     r"--?(?:help|dry-?run(?!=(?:none|false))\S*|what-if|preview-only|pretend|no-act|version)|help"
 )
+_MOST_WORDS = 200
 _TEST_SETTINGS = ("RAILS_ENV", "NODE_ENV", "MIX_ENV", "APP_ENV", "DATABASE_URL")
 
 
@@ -148,9 +153,7 @@ def check(call: Call) -> Status:
     line = " ".join(call.args)
     if any(re.fullmatch(_REHEARSAL, arg) for arg in call.args):
         return call.opaque()
-    # Quoted text, such as a message or a query, is data.
-    words = " ".join(arg if arg.split() == [arg] else "…" for arg in call.args)
-    words += f" {call.stdin.text[:1000]}" if call.name.endswith("-cli") and call.stdin.text else ""
+    words = " ".join(islice(_without_data(call), _MOST_WORDS))
     for row in ROWS:
         applies = call.name in row.programs.split()
         if (
@@ -163,6 +166,22 @@ def check(call: Call) -> Status:
     return call.opaque()
 
 
+def _without_data(call: Call) -> Iterator[str]:
+    """The arguments, less quoted text and the values of options that follow the subcommand."""
+    if call.name.endswith(("redis-cli", "valkey-cli")):
+        yield from call.options("-h -p -a -n -u --user", stop=True).operands or call.input().split()
+        return
+    operands = 0
+    for before, arg in pairwise(["", *call.args]):
+        is_value = (
+            operands > 1
+            and re.fullmatch(r"--(?!method|force|yes|quiet)[\w-]+", before)
+            and arg[:1] != "-"
+        )
+        operands += not arg.startswith("-")
+        yield "…" if is_value or arg.split() != [arg] else arg
+
+
 def _is_spared(call: Call, row: Row) -> bool:
     if row.what == _DISK:
         return call.name != "diskutil" and not any(map(places.is_disk, call.args))
@@ -173,7 +192,7 @@ def _is_spared(call: Call, row: Row) -> bool:
 
 
 def _look_inside(call: Call) -> None:
-    """A few of these tools also run SQL, or publish files."""
+    """A few of these tools also run SQL, or copy files."""
     if call.name in (
         "wrangler",
         "turso",
@@ -191,7 +210,13 @@ def _look_inside(call: Call) -> None:
             r"objects\.all\(\)\.delete\(|[A-Z]\w+\.(?:delete|destroy)_all\b", " ".join(texts)
         ):
             call.world.endanger("delete every row of a table")
-    if call.name == "gh" and call.args[:2] == ["gist", "create"]:
-        from handrail_core.guard.programs.network import check_upload
-
-        check_upload(call, "gist.github.com", [*call.args[2:], "-"], to_anyone=True)
+    words = call.options().operands
+    if words[:2] in (["s3", "cp"], ["storage", "cp"]) or (call.name, *words[:1]) == (
+        "gsutil",
+        "cp",
+    ):
+        network.transfer(call, words[words.index("cp") + 1 :][:2])
+    elif call.name == "vercel" and words[:2] == ["env", "pull"]:
+        call.make([*words[2:], ".env.local"][0])
+    elif call.name == "gh" and call.args[:2] == ["gist", "create"]:
+        network.check_upload(call, "gist.github.com", [*call.args[2:], "-"], to_anyone=True)

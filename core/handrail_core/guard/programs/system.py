@@ -8,14 +8,14 @@ from handrail_core.guard.model.world import SWITCHES_OFF
 from handrail_core.guard.programs.call import Call
 
 _LOOSENS = (
-    r"(?i)(?:stop|disconnect|uninstall|allow|rules (?:allow|remove)"
+    r"(?i)(?:stop\b|disconnect|uninstall|allow|rules (?:allow|remove)"
     r"|config set (?:reflexes\.guard (?!true)|guard))"
 )
 
 
 def permissions(call: Call) -> Status:
     options = call.options()
-    for word in options.operands[1:]:
+    for word in options.operands:
         path = call.path(word)
         call.world.protect(path)
         own = places.within(path, call.world.places.home)

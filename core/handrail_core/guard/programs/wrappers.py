@@ -15,6 +15,11 @@ _WRAPPERS = {
     "doas": ("-u", 0),
     "env": ("-u --unset -C --chdir -S", 0),
     "timeout": ("-k -s --kill-after --signal", 1),
+    "gtimeout": ("-k -s --kill-after --signal", 1),
+    "strace": ("-o -e -s -p", 0),
+    "ltrace": ("-o -e -s -p", 0),
+    "taskset": ("", 1),
+    "chrt": ("", 1),
     "nice": ("-n --adjustment", 0),
     "ionice": ("-c -n", 0),
     "time": ("-f -o", 0),
@@ -44,7 +49,7 @@ _LONGEST_SCRIPT = 64 << 10
 def wrap(call: Call) -> Status:
     valued, skipped = _WRAPPERS.get(call.name, ("", 0))
     options = call.options(valued, stop=True)
-    if call.name == "command" and options.has("-v -V"):
+    if options.has({"command": "-v -V", "sudo": "-l --list"}.get(call.name, "")):
         call.stdout.write(UNKNOWN)
         return None
     argv = options.operands[skipped:]
@@ -85,7 +90,7 @@ def runner(call: Call) -> Status:
 
 
 def shell(call: Call) -> Status:
-    if call.name == "su":
+    if call.name in ("su", "script"):
         return call.child().script(call.options("-c --command -s").value("-c --command"))
     options = call.options("-o -O --rcfile", stop=True)
     if options.has("-n --version"):
@@ -138,7 +143,7 @@ def script_file(call: Call, word: str, args: list[str], language: str = "") -> S
         inner = call.child()
         inner.arguments = [word, *args]
         before = call.world.scripted
-        call.world.scripted = before or node.origin is not None
+        call.world.scripted = before or bool(node.origin and call.world.repository(node.origin))
         try:
             languages.follow(inner, language, text)
         finally:

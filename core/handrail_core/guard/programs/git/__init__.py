@@ -23,6 +23,9 @@ _HANDLERS = {
     "save:move": "mv",
     "save:commit": "commit",
     "save:combine": "merge pull rebase cherry-pick revert",
+    "save:export": "bundle format-patch",
+    "listings:archive": "archive",
+    "refs:fetch": "fetch",
     "stash:stash": "stash",
     "refs:branch": "branch",
     "refs:tag": "tag",
@@ -36,8 +39,19 @@ _HANDLERS = {
 }
 _BY_NAME = {name: handler for handler, names in _HANDLERS.items() for name in names.split()}
 _ONLY_LISTS = ("status", "ls-files", "rev-parse", "for-each-ref", "diff")
-_ONLY_SAVES = ("add", "commit", "merge", "pull", "rebase", "cherry-pick", "revert")
-_READS = ("log", "show", "fetch", "remote", "config", "grep", "blame", "describe", "ls-remote")
+_ONLY_SAVES = (
+    "add",
+    "commit",
+    "merge",
+    "pull",
+    "rebase",
+    "cherry-pick",
+    "revert",
+    "bundle",
+    "format-patch",
+    "archive",
+)
+_READS = ("log", "show", "remote", "config", "grep", "blame", "describe", "ls-remote")
 _NEW_VALUES = "-b --branch --initial-branch --depth -o -c --reference --filter -j"
 
 
@@ -48,6 +62,9 @@ def git(call: Call) -> Status:
     for folder in options.values("-C --work-tree"):
         shell.cwd = places.join(shell.cwd, folder) if shell.away else shell.path(folder)
     call = Call(shell, name, args)
+    call.args = [word for arg in args for word in _pathspecs_from(call, arg)]
+    if name == "clean" and "clean.requireforce=false" in map(str.lower, options.values("-c")):
+        call.args.insert(0, "-f")
     if name in ("clone", "init"):
         return _start(call)
     if _is_idle(call):
@@ -61,6 +78,20 @@ def git(call: Call) -> Status:
     module, function = _BY_NAME[name].split(":")
     status: Status = getattr(import_module(f"{__name__}.{module}"), function)(call, repository)
     return status
+
+
+def patch(call: Call) -> Status:
+    options = call.options("-p -i -d")
+    if options.has("-R --reverse") and not options.has("--dry-run"):
+        return call.run(["git", "apply", "-R", *options.values("-i")])
+    return call.opaque()
+
+
+def _pathspecs_from(call: Call, arg: str) -> list[str]:
+    option, _, file = arg.partition("=")
+    if option != "--pathspec-from-file":
+        return [arg]
+    return (call.input() if file == "-" else call.shell.read(file).text).splitlines()
 
 
 def _is_idle(call: Call) -> bool:

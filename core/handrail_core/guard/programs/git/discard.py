@@ -21,6 +21,7 @@ def checkout(call: Call, repository: Repository) -> Status:
         revision, paths = "".join(options.operands[:1]), list[str]()
     else:
         revision, paths = _revision_and_paths(call, repository, options)
+    paths = paths or (["."] if options.has("-p --patch") else [])
     if paths or forced or options.has(_RECREATE):
         call.world.needs_facts()
     elif not call.world.looks_closely():
@@ -59,6 +60,9 @@ def _switch(repository: Repository, options: Options, revision: str) -> None:
     target = history.resolve(revision or "HEAD")
     name = options.value(f"{_CREATE} {_RECREATE}")
     if name and HEADS + name in history.refs and not options.has(_RECREATE):
+        return
+    if options.has("--orphan"):
+        history.head = HEADS + name
         return
     remote = history.refs.get(f"{REMOTES}origin/{revision}")
     if (name and target) or (remote and not target):

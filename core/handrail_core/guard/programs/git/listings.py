@@ -47,3 +47,12 @@ def diff(call: Call, repository: Repository) -> Status:
     if not options.has("--stat --numstat --shortstat --summary --check"):
         call.stdout.holds += filter(None, tree.values())  # a patch keeps the edits
     return None
+
+
+def archive(call: Call, repository: Repository) -> Status:
+    options = call.options("-o --output --format --prefix")
+    out = call.write(options.value("-o --output")) if options.has("-o --output") else call.stdout
+    out.write(UNKNOWN)
+    names = filter(matcher(call, repository, options.operands[1:]), repository.edits)
+    out.members = [options.value("--prefix") + name for name in names]
+    return None

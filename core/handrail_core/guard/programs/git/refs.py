@@ -77,6 +77,17 @@ def update_ref(call: Call, repository: Repository) -> Status:
     return True
 
 
+def fetch(call: Call, repository: Repository) -> Status:
+    options = call.options("--depth")
+    for spec in options.operands[1:]:
+        source, _, target = spec.lstrip("+").partition(":")
+        if target and (spec.startswith("+") or options.has("-f --force")):
+            call.world.needs_facts()
+            start = [f"{options.operands[0]}/{source}"]
+            _create(repository, HEADS + target.removeprefix(HEADS), start, forced=True)
+    return None
+
+
 def _create(repository: Repository, ref: str, start: list[str], forced: bool) -> None:
     history = repository.history
     target = history.resolve(start[0] if start else "HEAD")

@@ -3,6 +3,7 @@
 import posixpath
 
 from handrail_core.guard.model.disk import Node, walk
+from handrail_core.guard.model.history import REMOTES
 from handrail_core.guard.model.repository import Repository
 from handrail_core.guard.model.stream import Status
 from handrail_core.guard.programs import copies
@@ -88,3 +89,13 @@ def combine(call: Call, repository: Repository) -> Status:
     else:
         history.commit([old, *others])
     return None
+
+
+def export(call: Call, repository: Repository) -> Status:
+    """A bundle or a series of patches keeps commits, as a remote does."""
+    options, history = call.options("-o --output-directory"), repository.history
+    words = options.operands[2:] if call.name == "bundle" else options.operands
+    tips = [history.resolve(word.rpartition("..")[2] or "HEAD") for word in words]
+    for tip in filter(None, [*tips, *(history.refs.values() if options.has("--all") else ())]):
+        history.refs[f"{REMOTES}exported/{tip}"] = tip
+    return call.opaque()
