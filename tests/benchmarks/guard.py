@@ -35,7 +35,9 @@ TIMED = [
 PEER_VERDICTS = """
 import { readFileSync } from "node:fs";
 import { checkCommand } from "cc-safety-net/api";
-const stops = (call) => { try { return checkCommand(call).kind !== "allow"; } catch { return true; } };
+function stops(call) {
+  try { return checkCommand(call).kind !== "allow"; } catch { return true; }
+}
 console.log(JSON.stringify(JSON.parse(readFileSync(0, "utf8")).map(stops)));
 """
 

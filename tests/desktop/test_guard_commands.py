@@ -9,9 +9,12 @@ import sys
 import pytest
 
 from handrail_core import paths
+from handrail_core.guard import grants
 from handrail_desktop.controls import TrayState
 from handrail_desktop.tray.menu import Row, describe
+from support.desktop import desktop
 from support.guard import Workspace
+from support.program import wait_for
 
 COMMANDS = {
     "ls -la": "pass",
@@ -107,3 +110,30 @@ def test_the_tray_offers_a_refused_command():
     offer = Row("Allow once: rm notes.md && ls", "allow")
     assert offer not in describe(state, False).rows
     assert offer in describe(state._replace(refused=("id", "rm notes.md &&\n  ls")), False).rows
+
+
+def test_a_refused_command_is_allowed_once_from_the_real_tray_menu(
+    handrail, space, home, monkeypatch
+):
+    payload = space.payload("mkfs.ext4 /dev/sdz9")
+    with desktop(home, monkeypatch) as screen:
+        screen.start_panel()
+        handrail.spawn("--background")
+        wait_for(screen.icon, seconds=60)
+        assert "deny" in handrail.hook("claude-code", payload)
+        screen.choose("Allow once")
+        wait_for(lambda: grants.waiting() is None)
+        assert handrail.hook("claude-code", payload) == ""
+        assert "deny" in handrail.hook("claude-code", payload)
+        handrail.end_all()
+
+
+def test_an_agent_cannot_remove_the_hook_that_connect_installed(handrail, space):
+    env = os.environ | space.env
+    folders = [space.home / name for name in (".claude", ".codex", ".hermes", ".pi/agent")]
+    for folder in folders:
+        folder.mkdir(parents=True)
+    handrail.run("connect", "claude-code", "codex", "hermes", "pi", env=env)
+    files = [path for folder in folders for path in folder.rglob("*") if path.is_file()]
+    assert len(files) >= len(folders)
+    assert [f for f in files if "switch off" not in space.judge(f"sed -i 1d {f}").reason] == []

@@ -26,7 +26,7 @@ def check(command: str, cwd: str, language: Any, as_json: bool) -> None:
     text = sys.stdin.buffer.read().decode("utf-8-sig", "replace") if command == "-" else command
     found = preview(Shell(text, language), cwd)
     if as_json:
-        print_json(found._asdict())
+        print_json({"verdict": found.verdict, "reason": found.reason})
     else:
         click.echo(f"{found.verdict}: {found.reason}" if found.reason else found.verdict)
 

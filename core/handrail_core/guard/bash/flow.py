@@ -127,12 +127,16 @@ def _pipeline(shell: "Shell", pipeline: s.Pipeline) -> Status:
 
 def _chain(shell: "Shell", chain: s.Chain) -> Status:
     status: Status = True
-    for operator, statement in chain.links:
+    fallbacks = [(n, link) for n, (operator, link) in enumerate(chain.links) if operator == "||"]
+    for index, (operator, statement) in enumerate(chain.links):
         wanted = operator == "&&"
         hoped, shell.hoped_cwd = shell.hoped_cwd, None
         if status is wanted:
             status = run(shell, statement)
         elif status is None:
+            fallbacks = [pair for pair in fallbacks if pair[0] > index]
+            if wanted and fallbacks:  # it may run without what the steps before it would save
+                _perhaps(shell.subshell(), fallbacks.pop(0)[1])
             before = shell.cwd
             shell.cwd = hoped if hoped and wanted else shell.cwd
             if _perhaps(shell, statement) is (not wanted):

@@ -114,7 +114,7 @@ class _Script:
 
     def term(self, at: int) -> tuple[list[str], int]:
         self.call.world.deadline.check()
-        at = min(at + (self.tokens[at] == "\n"), len(self.tokens) - 3)
+        at = min(at + (self.tokens[at] in ("\n", "my", "await")), len(self.tokens) - 3)
         token = self.tokens[at]
         if token[0] in "'\"`" and len(token) > 1:
             return self.string(token), at + 1

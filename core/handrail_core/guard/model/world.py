@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 How = Literal["delete", "overwrite", "discard", "guess"]
 RuleFor = Callable[[list[str]], tuple[str, str] | None]
-_SETTINGS_FILES = (".json", ".jsonc", ".toml", ".yaml", ".yml", ".js", ".ts", ".py")
+_SETTINGS_FILES = (".json", ".jsonc", ".toml", ".yaml", ".yml")
 _SHORTEST_HIDDEN = 11  # shorter values are ordinary words, such as "production"
 _NOWHERE = ("/dev/null", "/dev/stdout", "/dev/stderr", "/dev/tty")
 SWITCHES_OFF = "switch off or loosen Handrail, which is the user's decision"
@@ -140,7 +140,13 @@ class World:
         return None
 
     def _holds_hook(self, path: str) -> bool:
-        hidden = path.startswith(f"{self.places.home}/.") and not self.places.is_cache(path)
-        if not (hidden and path.endswith(_SETTINGS_FILES) and (node := self.disk.get(path))):
+        """In an agent's folder, what is named after Handrail, and settings that mention it."""
+        home = self.places.home
+        if not path.startswith(f"{home}/.") or self.places.is_cache(path):
             return False
-        return str(paths.home()).replace("\\", "/") in re.sub(r"\\+", "/", node.text())
+        node = self.disk.get(path)
+        named = re.search(r"/handrail(?:/|$|[-.][^/]*$)", path[len(home) :])
+        if not (node and (named or (path.endswith(_SETTINGS_FILES) and "handrail" in node.text()))):
+            return False
+        repository = self.repository(path)  # some agents keep their worktrees in there too
+        return not (repository and os.path.isfile(repository.path(".git")))

@@ -26,7 +26,7 @@ _DATABASE = "wipe a database"
 _DISK = "erase a disk"
 
 ROWS = (
-    Row("aws", r"s3 (?:rm|rb)|s3 sync .*--delete", _FILES, "aws s3 ls"),
+    Row("aws", r"s3 (?:rm|rb)|s3 sync .*--delete|s3 mv s3://\S+ (?!s3:)\S+", _FILES, "aws s3 ls"),
     Row(
         "aws",
         r"(?:delete|terminate|purge|batch-delete)-(?!message|tags|alarms|change-set)[\w-]+|schedule-key-deletion",
