@@ -18,7 +18,8 @@ def add(entry: Entry) -> list[Change]:
     if before in (None, edit.after):
         return [edit]
     backup = _backup(entry)
-    return [Change(backup, read(backup), before, "backup"), edit]
+    theirs = _edit(entry, entry.remove, before or "")  # disconnecting may put this back
+    return [Change(backup, read(backup), theirs, "backup"), edit]
 
 
 def remove(entry: Entry) -> list[Change]:
