@@ -144,7 +144,8 @@ def assert_whole_turn(agent, listener):
     assert [prompt.text for prompt in listener.of(events.Prompt) if prompt.human] == [PROMPT]
     assert listener.of(events.TurnEnd) or not agent.awaits_turn_end
     expected = [(events.Edit((str(agent.project / "calc.py"),)),), (events.Shell("ls absent"),)]
-    before, after = listener.of(events.BeforeTool), listener.of(events.AfterTool)
+    before = listener.of(events.BeforeTool)
+    after = [event for event in listener.of(events.AfterTool) if not event.may_repeat]
     assert [event.call.actions for event in before] == expected
     assert [event.call.actions for event in after] == expected
     assert [event.call.id for event in before] == [event.call.id for event in after]

@@ -37,8 +37,8 @@ def test_claude_code_reports_an_edit_that_it_refused(agent, handrail):
     def script():
         yield Call("Read", {"file_path": readme})
         yield Call("Edit", {"file_path": readme, "old_string": "absent", "new_string": "x"})
-        (refused,) = wait_for(lambda: listener.of(events.AfterTool))
-        assert (refused.call.name, refused.failed, refused.call.actions) == ("Edit", True, ())
+        (refused,) = wait_for(lambda: [one for one in listener.of(events.AfterTool) if one.failed])
+        assert (refused.call.name, refused.call.actions) == ("Edit", ())
 
     with Listener() as listener:
         agent.run(script())

@@ -38,9 +38,9 @@ class _Handler(BaseHTTPRequestHandler):
         body = self.rfile.read(int(self.headers["Content-Length"]))
         split, agent = int(self.headers["Environment-Length"]), self.path.rpartition("/")[2]
         env = dict(pair.partition("=")[::2] for pair in body[:split].decode().split("\0"))
-        if payload := body[split:]:
-            self.server.events += agents.wire(agent).parse(json.loads(payload), env)
-        else:
+        if not (payload := body[split:]):
             self.server.probed = True
+        elif "handrail" not in (content := json.loads(payload)):  # which asks for our own tools
+            self.server.events += agents.wire(agent).parse(content, env)
         reply = dispatch.answer(agent, payload, env)
         self.wfile.write(b"HTTP/1.1 200 OK\r\nContent-Length: %d\r\n\r\n%s" % (len(reply), reply))

@@ -130,7 +130,7 @@ class ClaudeCode(RealAgent):
     name = pin = "claude-code"
 
     def configure(self, careful):
-        allowed = [] if careful else ["Bash", "Write", "Edit"]
+        allowed = [] if careful else ["Bash", "Write", "Edit", "mcp__plugin_handrail_handrail"]
         save(self.home / ".claude" / "settings.json", {"permissions": {"allow": allowed}})
 
     def variables(self):

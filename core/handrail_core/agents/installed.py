@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -25,7 +26,7 @@ def offers_mcp() -> bool:
     """The server is a process for each session, so it is named only if it can have a tool."""
     chosen = settings.last_good()
     has_model = chosen.classifier.provider != "builtin" and bool(chosen.classifier.model)
-    return has_model and chosen.reflexes.confidence
+    return has_model and chosen.reflexes.confidence and bool(find_spec("mcp"))
 
 
 def mcp_server(agent: str) -> dict[str, object]:

@@ -22,6 +22,41 @@ function tell(payload, vital) {
   told = told.then(() => deliver(payload, vital));
 }
 
+const listening = new Set(); // calls whose result may get a note
+
+/** The verdict on a call that is about to run. */
+async function judge(id, payload, vital) {
+  const decision = await decide(payload, vital);
+  if (decision.listen) listening.add(id);
+  if (listening.size > 100) listening.delete(listening.values().next().value);
+  return decision;
+}
+
+/** The note to add for the model, if any. Only the app has notes, so nothing else is awaited. */
+async function hear(payload, vital) {
+  await told;
+  try {
+    return JSON.parse((await askApp(JSON.stringify(payload))) || "{}").note;
+  } catch {
+    tell(payload, vital);
+  }
+}
+
+/** Reports a call's result, and waits for a note only if Handrail said that one may come. */
+function report(id, payload, vital) {
+  return listening.delete(id) ? hear(payload, vital) : tell({ ...payload, unheard: true }, vital);
+}
+
+/** Handrail's own tools that are on offer now, each with a `run` that gives its answer. */
+async function ownTools(cwd) {
+  const { tools = [] } = await decide({ handrail: "tools", cwd }, false);
+  const runner = (name) => async (args, session) => {
+    const { text } = await decide({ handrail: "call", name, arguments: args, session, cwd }, false);
+    return text ?? "NOT CHECKED: Handrail is not running. Go on without it.";
+  };
+  return tools.map((tool) => ({ ...tool, run: runner(tool.name) }));
+}
+
 async function deliver(payload, vital) {
   try {
     const json = JSON.stringify(payload);

@@ -30,15 +30,18 @@ def answer(
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         return b""
     last_call.note(agent)
-    notes: list[tuple[Event, str]] = []
-    for event in events:
-        if (decision := _guard(event, advisor, started)) != NO_OPINION:
-            return wire.reply(event, decision).encode()
-        if advisor and (note := advisor.note(event, started)):
-            notes.append((event, note))
-    if not notes:
+    decided = [(event, _decide(event, advisor, started)) for event in events]
+    decided = [(event, decision) for event, decision in decided if decision != NO_OPINION]
+    if not decided:
         return b""
-    return wire.reply(notes[-1][0], Decision(note="\n\n".join(n for _, n in notes))).encode()
+    event, decision = decided[-1]  # a payload with a verdict holds no other event
+    notes = "\n\n".join(one.note for _, one in decided if one.note)
+    return wire.reply(event, decision._replace(note=notes)).encode()
+
+
+def _decide(event: Event, advisor: "Advisor | None", started: float) -> Decision:
+    decision = _guard(event, advisor, started)
+    return advisor.advise(event, decision, started) if advisor else decision
 
 
 def _guard(event: Event, advisor: "Advisor | None", started: float) -> Decision:

@@ -103,6 +103,7 @@ class Decision(NamedTuple):
     verdict: Verdict = "pass"
     reason: str = ""
     note: str = ""  # for the model, to be added after all that it has been sent
+    listen: bool = False  # this call's result may get a note, so a shim should wait for the reply
 
 
 NO_OPINION = Decision()

@@ -47,24 +47,18 @@ class Advisor:
             events.TurnEnd: [("compaction_guidance", compaction.on_turn_end)],
         }
 
-    def note(self, event: events.Event, started: float) -> str:
-        """What to tell the model with this event, earlier notes that had to wait included."""
-        if isinstance(event, events.BeforeTool) and not events.edited(event.call):
-            return ""  # a command waits for the guard alone
-        session = self._sessions.of(event.origin)
-        notes = list(filter(None, self._run(event, session, Deadline(started))))
-        if isinstance(event, events.Compaction) and event.takes_note:
-            return "\n\n".join(notes)  # for the summariser, which waiting notes are not
-        with session.lock:
-            if isinstance(event, events.Prompt) and event.human:  # the rest is about the past
-                notes[:0] = filter(compaction.is_facts, session.notes)
-                session.notes.clear()
-            session.notes.extend(notes)
-            if not event.takes_note:
-                return ""
-            waiting = "\n\n".join(session.notes)
-            session.notes.clear()
-        return waiting
+    def advise(
+        self, event: events.Event, guarded: events.Decision, started: float
+    ) -> events.Decision:
+        """The guard's decision, with what the reflexes add to it."""
+        with _contained():
+            session, deadline = self._sessions.of(event.origin), Deadline(started)
+            if not isinstance(event, events.BeforeTool):
+                return guarded._replace(note=self._note(event, session, deadline))
+            if guarded.verdict == "pass" and events.edited(event.call):
+                return guarded._replace(note=self._note(event, session, deadline), listen=True)
+            return guarded._replace(listen=bool(session.notes) or loops.is_due(event, session))
+        return guarded
 
     def objection(
         self, event: events.Event, started: float, command: str, strangers: Sequence[str]
@@ -85,6 +79,24 @@ class Advisor:
             deadline = Deadline(time.monotonic())
             return {"text": confidence.check(session, request.get("arguments"), deadline)}
         return {}
+
+    def _note(self, event: events.Event, session: Session, deadline: Deadline) -> str:
+        """What to tell the model with this event, earlier notes that had to wait included."""
+        notes = list(filter(None, self._run(event, session, deadline)))
+        if isinstance(event, events.Compaction) and event.takes_note:
+            return "\n\n".join(notes)  # for the summariser, which waiting notes are not
+        with session.lock:
+            if isinstance(event, events.Prompt | events.TurnEnd):
+                session.is_working = isinstance(event, events.Prompt)
+            if isinstance(event, events.Prompt) and event.human:  # the rest is about the past
+                notes[:0] = filter(compaction.is_facts, session.notes)
+                session.notes.clear()
+            session.notes.extend(notes)
+            if not event.takes_note:
+                return ""
+            waiting = "\n\n".join(session.notes)
+            session.notes.clear()
+        return waiting
 
     def _run(
         self, event: events.Event, session: Session, deadline: Deadline

@@ -19,7 +19,7 @@ _ADVICE = "Another try will not help. Find the cause, take a different approach,
 _DURATION = re.compile(r"\b\d{1,6}\.\d{1,9} ?(?:ms|s|secs?|seconds)\b")
 _WAITING_TOOL = re.compile(r"(?i)wait|sleep|poll|monitor|output$|stdin|status$|^process$")
 _WAITING_COMMAND = re.compile(
-    r"(?i)(?:^|[;&|(\n]|\bdo )\s*(?:(?:start-)?sleep|wait|watch|tail|pgrep|ps|jobs|squeue|gh run"
+    r"(?i)^tail |(?:^|[;&(\n]|\bdo )\s*(?:(?:start-)?sleep|wait|watch|pgrep|ps|jobs|squeue|gh run"
     r"|gh pr checks|glab ci|kubectl (?:get|wait|rollout|logs)|docker (?:compose )?(?:ps|logs))\b"
 )
 _UNDER_WAY = re.compile(
@@ -33,6 +33,13 @@ def on_prompt(event: events.Prompt, session: Session, deadline: Deadline) -> Non
         with session.lock:
             for memory in (session.steps, session.quiet_until, session.unanswered):
                 memory.clear()
+
+
+def is_due(event: events.BeforeTool, session: Session) -> bool:
+    """Whether this call may complete a loop. One that is refused is reported with no actions."""
+    spellings = {hash(_spelled(call)) for call in (event.call, event.call._replace(actions=()))}
+    with session.lock:
+        return sum(step.call in spellings for step in session.steps) >= REPEATS - 1
 
 
 def before_tool(event: events.BeforeTool, session: Session, deadline: Deadline) -> str | None:
@@ -112,9 +119,9 @@ def _since_progress(steps: list[Step], failed: bool) -> list[Step]:
 
 
 def _is_waiting(steps: Sequence[Step]) -> bool:
-    """The call itself waits, or a pause came between each two of its runs."""
+    """The call itself waits, or a wait came between each two of its runs."""
     runs = [at for at, step in enumerate(steps) if step.call == steps[-1].call]
-    pauses = [at for at, step in enumerate(steps) if step.waits and "sleep" in step.shown.lower()]
+    pauses = [at for at, step in enumerate(steps) if step.waits]
     return steps[-1].waits or sum(at > runs[0] for at in pauses) >= max(1, len(runs) - 1)
 
 

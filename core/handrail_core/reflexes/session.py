@@ -55,6 +55,7 @@ class Session:
     task: str = ""
     level: Level | None = None
     has_begun: bool = False  # whether a person has written yet
+    is_working: bool = False  # between a prompt and the end of its turn
     skills_settled: bool = False
 
     # By file: its failures in a row, and a hash of the text that failed last.
@@ -87,12 +88,12 @@ class Sessions:
     def calling(self, origin: Origin, hints: Collection[object]) -> Session:
         """The session behind a call to our own tool.
 
-        An MCP server is not told it in any standard way. Its id may be among the `hints`;
-        otherwise it is the agent's latest one in the folder.
+        An MCP server is not told it in any standard way. Its id may be among the `hints`,
+        which go stale when a conversation is cleared; otherwise it is the latest in the folder.
         """
         with self._lock:
             own = [one for one in self._known.values() if one.origin.agent == origin.agent]
-        own = [one for one in own if not one.origin.subagent]
+        own = [one for one in own if one.is_working and not one.origin.subagent]
         named = [one for one in own if one.origin.session in (origin.session or None, *hints)]
         here = [one for one in own if one.origin.cwd == origin.cwd and not origin.session]
         return (named or here or [Session(origin)])[-1]

@@ -12,7 +12,7 @@ def nudged(notes):
 
 @pytest.mark.parametrize("failed", [False, True])
 def test_one_nudge_at_the_third_repeat_and_another_only_if_it_persists(talk, failed):
-    notes = [talk.run("make  all", f"no rule in 0.{at}s", failed) for at in range(10)]
+    notes = [talk.run("make  all | tail -5", f"no rule in 0.{at}s", failed) for at in range(10)]
     assert nudged(notes) == [3, 9]
     assert "make all" in notes[2]
     assert len(record.recent("loops")) == 2

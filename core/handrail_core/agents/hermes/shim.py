@@ -17,7 +17,7 @@ from typing import Any
 
 CLIENT_SECONDS = 10
 SLASH_SECONDS = 300
-OBSERVED = ("on_session_start", "pre_llm_call", "post_tool_call", "post_llm_call")
+OBSERVED = ("on_session_start", "post_llm_call")
 # Other arguments hold the whole history, or are not JSON.
 FORWARDED = (
     *("session_id", "platform", "model", "user_message", "assistant_response"),
@@ -26,23 +26,31 @@ FORWARDED = (
 
 _teller = ThreadPoolExecutor(1, "handrail")
 _told: "deque[Future[Any]]" = deque(maxlen=1)  # the latest event given to it
+_listening: deque[str] = deque(maxlen=100)  # calls whose result may get a note
+_notes: deque[tuple[str, str]] = deque(maxlen=100)  # each with its call, until it joins the result
 
 
 def register(ctx: Any) -> None:
     config = json.loads(Path(__file__).with_name("handrail.json").read_bytes())
     ctx.register_hook("pre_tool_call", partial(_before_tool, config))
+    ctx.register_hook("pre_llm_call", partial(_before_prompt, config))
+    ctx.register_hook("post_tool_call", partial(_after_tool, config))
+    ctx.register_hook("transform_tool_result", _with_note)
     for hook in OBSERVED:
         ctx.register_hook(hook, partial(_observe, config, hook))
     ctx.register_middleware("llm_request", partial(_observe, config, "llm_request"))
     ctx.register_hook("on_session_end", _catch_up)  # after each turn; a headless run then exits
     for name, description in config["commands"].items():
         ctx.register_command(name, partial(_slash, config, name), description)
+    for tool in _hear(config, {"handrail": "tools", "cwd": _folder(None)}).get("tools", ()):
+        handler = partial(_own_tool, config, tool["name"])
+        ctx.register_tool(name=tool["name"], toolset="handrail", schema=tool, handler=handler)
 
 
 def _observe(config: Any, hook: str, **arguments: Any) -> None:
     """These need no answer, so they go in order from a thread, and do not hold Hermes up."""
     with contextlib.suppress(Exception):
-        _told.append(_teller.submit(_deliver, config, _event(hook, arguments)))
+        _tell(config, _event(hook, arguments))
 
 
 def _catch_up(**_: Any) -> None:
@@ -54,6 +62,8 @@ def _before_tool(config: Any, **arguments: Any) -> dict[str, str] | None:
         _catch_up()
         can_ask = arguments.get("tool_name") in config["tools"] and _can_ask()
         decision = _deliver(config, _event("pre_tool_call", arguments) | {"can_ask": can_ask})
+        if decision.get("listen"):
+            _listening.append(arguments["tool_call_id"])
         if decision["verdict"] == "deny":
             return {"action": "block", "message": decision["reason"]}
         if decision["verdict"] == "ask":  # "approve" opens Hermes's dialog
@@ -61,6 +71,55 @@ def _before_tool(config: Any, **arguments: Any) -> dict[str, str] | None:
             key = f"handrail:{os.urandom(8).hex()}"
             return {"action": "approve", "message": decision["reason"], "rule_key": key}
     return None
+
+
+def _before_prompt(config: Any, **arguments: Any) -> dict[str, str] | None:
+    note = _hear(config, _event("pre_llm_call", arguments)).get("note")
+    return {"context": note} if note else None
+
+
+def _after_tool(config: Any, **arguments: Any) -> None:
+    call, event = arguments.get("tool_call_id"), _event("post_tool_call", arguments)
+    if not call or call not in _listening:
+        _tell(config, event | {"unheard": True})
+    elif note := _hear(config, event).get("note"):
+        _notes.append((call, note))
+
+
+def _with_note(result: Any = None, tool_call_id: str = "", **_: Any) -> str | None:
+    """A JSON result stays JSON, since Hermes reads it again."""
+    found = next((pair for pair in list(_notes) if pair[0] == tool_call_id), None)
+    if not found or not isinstance(result, str):
+        return None
+    _notes.remove(found)
+    with contextlib.suppress(ValueError, TypeError):
+        return json.dumps(json.loads(result) | {"note": found[1]}, ensure_ascii=False)
+    return f"{result}\n\n{found[1]}"
+
+
+def _own_tool(config: Any, name: str, arguments: Any, **call: Any) -> str:
+    request = {"handrail": "call", "name": name, "arguments": arguments}
+    reply = _hear(config, request | {"session": call.get("session_id"), "cwd": _folder(None)})
+    return json.dumps({"result": reply.get("text", "NOT CHECKED: Handrail is not running.")})
+
+
+def _hear(config: Any, event: dict[str, Any]) -> Any:
+    """The app's reply. Only the app has notes, so nothing else is waited for."""
+    _catch_up()
+    try:
+        return json.loads(_ask_app(config, json.dumps(event, default=str).encode()) or "{}")
+    except (OSError, ValueError):
+        if "hook_event_name" in event:
+            _tell(config, event)
+        return {}
+
+
+def _tell(config: Any, event: dict[str, Any]) -> None:
+    _told.append(_teller.submit(_deliver, config, event))
+
+
+def _ask_app(config: Any, payload: bytes) -> Any:
+    return import_module(".client", __name__).ask_app(config["home"], config["agent"], payload)
 
 
 def _event(hook: str, arguments: dict[str, Any]) -> dict[str, Any]:
@@ -72,7 +131,7 @@ def _deliver(config: Any, event: dict[str, Any]) -> Any:
     """Without the app, only a prompt or a guarded tool is worth starting the hook client for."""
     payload = json.dumps(event, default=str).encode()
     try:
-        reply = import_module(".client", __name__).ask_app(config["home"], config["agent"], payload)
+        reply = _ask_app(config, payload)
     except (OSError, ValueError):
         prompt = event["hook_event_name"] == "pre_llm_call"
         vital = prompt or event.get("tool_name") in config["tools"]

@@ -27,25 +27,27 @@ def parse(payload: Any, env: Mapping[str, str]) -> list[events.Event]:
         case "pre_tool_call":
             return [events.BeforeTool(origin, env, _call(payload), bool(payload.get("can_ask")))]
         case "post_tool_call":
-            call, output = _call(payload), payloads.text(payload.get("result"))
-            if payload.get("status") == "blocked":
-                call = call._replace(actions=())
-            failed = payload.get("status", "ok") != "ok" or _exited_badly(output)
-            # The shim adds a note in `transform_tool_result`, which these calls skip.
-            heard = (
-                bool(call.id)
-                and payload.get("status") != "blocked"
-                and call.name != "delegate_task"
-            )
-            linted = '"lint": {"status": "error"' in output
-            return [
-                events.AfterTool(origin, env, call, output, failed, linted=linted, takes_note=heard)
-            ]
+            return [_finished(payload, origin, env)]
         case "llm_request":
             return [events.ModelRequest(origin, env, payloads.text(payload.get("model")))]
         case "post_llm_call":
             return [events.TurnEnd(origin, env, payloads.text(payload.get("assistant_response")))]
     return []
+
+
+def _finished(payload: Any, origin: events.Origin, env: Mapping[str, str]) -> events.AfterTool:
+    call, output = _call(payload), payloads.text(payload.get("result"))
+    blocked = payload.get("status") == "blocked"
+    return events.AfterTool(
+        origin,
+        env,
+        call._replace(actions=()) if blocked else call,
+        output,
+        failed=payload.get("status", "ok") != "ok" or _exited_badly(output),
+        linted='"lint": {"status": "error"' in output,
+        # The shim adds a note in `transform_tool_result`, which these calls skip.
+        takes_note=not (blocked or call.name == "delegate_task" or payload.get("unheard")),
+    )
 
 
 def _exited_badly(result: str) -> bool:

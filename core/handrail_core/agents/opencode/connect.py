@@ -10,7 +10,8 @@ from handrail_core.connect.connector import Capabilities, Connector
 
 
 def files(folder: Path, agent: str = AGENT.name) -> dict[Path, str]:
-    config = installed.shim_config(agent, TOOLS) | {"idleEvent": agent == AGENT.name}
+    is_fork = agent != AGENT.name
+    config = installed.shim_config(agent, TOOLS) | {"idleEvent": not is_fork, "zodOnly": is_fork}
     return {folder / "plugins" / "handrail.js": installed.javascript("opencode", config)}
 
 

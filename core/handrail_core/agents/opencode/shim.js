@@ -8,8 +8,12 @@ function forwarder(directory) {
     const prompt = hook === "chat.message" || hook === "session.prompt";
     const vital = prompt || HANDRAIL.tools.includes(input?.tool);
     const payload = { hook, cwd: directory, ...sessions.get(input?.sessionID), input, output };
+    const id = input?.callID ?? input?.id;
+    if (hook === "tool.execute.before") return judge(id, payload, vital);
+    if (hook === "tool.execute.after") return report(id, payload, vital);
+    if (prompt || hook === "compaction") return hear(payload, vital);
     // The end of a turn is awaited too, since a headless run exits right after it.
-    return (hook === "tool.execute.before" || hook === "idle" ? decide : tell)(payload, vital);
+    return (hook === "idle" ? decide : tell)(payload, vital);
   };
 }
 
@@ -47,6 +51,7 @@ function scriptWatcher(forward) {
       for (const call of now.filter((call, at) => finished(call) && !finished(before[at]))) {
         const { input: args, error, output, metadata } = call.state;
         const input = { tool: call.tool, sessionID, callID: call.callID, args, error };
+        listening.delete(call.callID); // its result has gone to the script
         await forward("tool.execute.after", input, { output, metadata: { exit: metadata?.exit } });
       }
     },
@@ -65,6 +70,29 @@ function scriptWatcher(forward) {
   };
 }
 
+// MiMo Code takes arguments only as zod schemas, which a plugin cannot import. So there each tool
+// starts with none, and gets text arguments made from one of the shell tool's.
+function nativeTools(tools) {
+  const entry = ({ name, description, parameters, run }) => {
+    const args = HANDRAIL.zodOnly ? {} : parameters.properties;
+    return [name, { description, args, execute: (given, call) => run(given, call.sessionID) }];
+  };
+  let text;
+  const define = ({ toolID }, output) => {
+    const shape = output.parameters.shape;
+    text ??= [shape?.command, shape?.cmd, shape?.code].find(Boolean);
+    const wanted = tools.find((tool) => tool.name === toolID)?.parameters.properties ?? {};
+    for (const [name, { description }] of Object.entries(wanted)) {
+      output.parameters = output.parameters.extend({ [name]: text.describe(description) });
+    }
+  };
+  const needsZod = HANDRAIL.zodOnly && tools.length > 0;
+  return {
+    tool: Object.fromEntries(tools.map(entry)),
+    ...(needsZod && { "tool.definition": quiet(define) }),
+  };
+}
+
 async function server({ client, directory }) {
   const forward = forwarder(directory);
   const scripts = scriptWatcher(forward);
@@ -75,12 +103,20 @@ async function server({ client, directory }) {
       refuse(await forward("tool.execute.before", input, output));
     },
     "shell.env": async (input) => refuse(await scripts.judge(input).catch(() => ({}))),
-    "tool.execute.after": quiet((input, { output, metadata }) =>
-      forward("tool.execute.after", input, { output, metadata: { exit: metadata?.exit } }),
-    ),
+    "tool.execute.after": quiet(async (input, result) => {
+      const { output, metadata, content } = result;
+      const seen = { output, content, metadata: { exit: metadata?.exit } };
+      const text = await forward("tool.execute.after", input, seen);
+      if (text && typeof output === "string") result.output += `\n\n${text}`;
+      else if (text) content.push({ type: "text", text }); // an MCP tool's
+    }),
     "chat.message": quiet(async (input, output) => {
       if (!sessions.has(input.sessionID)) await began(forward, input.sessionID);
-      await forward("chat.message", input, output);
+      const text = await forward("chat.message", input, output);
+      // Parts are ordered by id, so ours takes the last one's and extends it.
+      const { id, sessionID, messageID } = output.parts.at(-1);
+      const part = { id: `${id}h`, sessionID, messageID, type: "text", text, synthetic: true };
+      if (text) output.parts.push(part);
     }),
     // MiMo Code alone has this hook. A headless run of it ends before its events are delivered.
     "session.post": quiet(({ sessionID, agentID, finalText }) =>
@@ -90,7 +126,11 @@ async function server({ client, directory }) {
       ({ sessionID, agent, model }) =>
         agent === "title" || forward("model.request", { sessionID, model: model.id }),
     ),
-    "experimental.session.compacting": quiet((input) => forward("compaction", input)),
+    "experimental.session.compacting": quiet(async (input, output) => {
+      const text = await forward("compaction", input);
+      if (text) output.context.push(text);
+    }),
+    ...nativeTools(await ownTools(directory)),
     event: quiet(async ({ event: { type, properties } }) => {
       const { info, part } = properties;
       if (part?.tool === "exec") await scripts.progress(part);
@@ -100,7 +140,8 @@ async function server({ client, directory }) {
         // A tool that throws skips `tool.execute.after`.
         const { tool, sessionID, callID, state } = part;
         const failure = { tool, sessionID, callID, args: state.input, error: state.error };
-        return tell({ hook: "tool.execute.after", cwd: directory, input: failure }, false);
+        const place = { cwd: directory, ...sessions.get(sessionID) };
+        return tell({ hook: "tool.execute.after", ...place, input: failure, unheard: true }, false);
       }
     }),
     config: quiet((config) => {
@@ -119,6 +160,14 @@ async function server({ client, directory }) {
     },
   };
 }
+
+const append = quiet((e, text) => {
+  if (!text) return;
+  if (e.status === "error") return void (e.error.message += `\n\n${text}`);
+  const { content = [] } = e.result;
+  const parts = typeof content === "string" ? [{ type: "text", text: content }] : content;
+  e.result = { ...e.result, content: [...parts, { type: "text", text }] };
+});
 
 async function setup(ctx) {
   const forward = forwarder(ctx.location?.directory);
@@ -140,7 +189,7 @@ async function setup(ctx) {
   });
   await hook("tool", "execute.after", async (e) => {
     judged.delete(e?.id);
-    await send("tool.execute.after", e);
+    await append(e, await send("tool.execute.after", e));
   });
   // A shell that another tool runs skips `execute.before`. It shows only here, split into pieces.
   const nested = async (e) => {
@@ -151,9 +200,17 @@ async function setup(ctx) {
     if (verdict === "deny") Object.assign(e, { effect: "deny", message: reason });
   };
   await hook("permission", "evaluate", quiet(nested));
-  await hook("session", "prompt", quiet((e) => send("session.prompt", e)));
+  const prompted = async (e) => {
+    const text = await send("session.prompt", e);
+    if (text) await ctx.session.synthetic({ sessionID: e.sessionID, text, resume: false });
+  };
+  await hook("session", "prompt", quiet(prompted));
   await hook("session", "experimental.idle", quiet((e) => send("idle", e)));
-  await hook("session", "compaction", quiet(({ sessionID }) => send("compaction", { sessionID })));
+  const compacting = async ({ sessionID, system }) => {
+    const text = await send("compaction", { sessionID });
+    if (text) system.push({ type: "text", text });
+  };
+  await hook("session", "compaction", quiet(compacting));
   const request = ({ sessionID, model }) => send("model.request", { sessionID, model: model.id });
   await hook("session", "context", quiet(request));
 
@@ -168,6 +225,12 @@ async function setup(ctx) {
   });
   const commands = Object.entries(HANDRAIL.commands).map(command);
   await quiet(() => ctx.command.transform((editor) => commands.forEach((c) => editor.add(c))))();
+
+  for (const { name, description, parameters, run } of await ownTools(ctx.location?.directory)) {
+    const execute = async (args, call) => ({ content: await run(args, call.sessionID) });
+    const tool = { name, description, input: parameters, options: { codemode: false }, execute };
+    await quiet(() => ctx.tool.transform((editor) => editor.add(tool)))();
+  }
 }
 
 export default { id: "handrail", server, setup };

@@ -39,14 +39,14 @@ def parse(payload: Any, env: Mapping[str, str], agent: str = AGENT.name) -> list
             return [events.Compaction(origin, env, automatic=True, takes_note=True)]
         case "idle":
             return [events.TurnEnd(origin, env, payloads.text(given.get("finalText")))]
-    return _tool_events(payload["hook"], given, output, origin, env)
+    return _tool_events(payload, given, output, origin, env)
 
 
 def _tool_events(
-    hook: str, given: Any, output: Any, origin: events.Origin, env: Mapping[str, str]
+    payload: Any, given: Any, output: Any, origin: events.Origin, env: Mapping[str, str]
 ) -> list[events.Event]:
-    heard = not given.get("overheard")  # the shim only learnt of it, and cannot add to its result
-    match hook:
+    heard = not payload.get("unheard")  # otherwise the shim does not wait for the reply
+    match payload["hook"]:
         case "tool.execute.before":
             # v1 has no way to ask. The dialog of v2 hides the reason, and `--auto` answers yes.
             return [events.BeforeTool(origin, env, _call(given, output), can_ask=False)]

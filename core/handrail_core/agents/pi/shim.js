@@ -1,6 +1,6 @@
 // The extension for Pi and oh-my-pi. In both, an exception in `tool_call` blocks the tool.
 
-export default function (pi) {
+export default async function (pi) {
   // When PI_CODING_AGENT_DIR gives both agents one folder, each loads the other's copy too.
   if (HANDRAIL.sharedFolder && "pi" in pi !== HANDRAIL.isFork) return;
 
@@ -10,22 +10,44 @@ export default function (pi) {
         return await handler(event, ctx);
       } catch {}
     });
-  const forward = (name, pick, vital = () => false) =>
-    on(name, (event, ctx) => tell({ type: name, ...pick(event, ctx), ...place(ctx) }, vital(event)));
+  const forward = (name, pick) =>
+    on(name, (event, ctx) => tell({ type: name, ...pick(event, ctx), ...place(ctx) }, false));
   on("session_shutdown", async () => void (await told));
   const guarded = (event) => HANDRAIL.tools.includes(event.toolName);
 
   let source;
   on("input", (event) => void (source = event.source));
   forward("session_start", ({ reason }) => ({ reason }));
-  forward("before_agent_start", ({ prompt }) => ({ prompt, source }), () => true);
+  on("before_agent_start", async ({ type, prompt }, ctx) => {
+    const content = await hear({ type, prompt, source, ...place(ctx) }, true);
+    if (content) return { message: { customType: "handrail", content, display: false } };
+  });
   forward("before_provider_request", (_, ctx) => ({ model: ctx.model?.id }));
-  forward("session_before_compact", ({ reason }) => ({ reason }));
   forward("agent_end", ({ messages }) => ({ messages: messages.slice(-1) }));
-  forward("tool_result", ({ details, structuredContent, ...event }) => event, guarded);
+  on("tool_result", async ({ details, structuredContent, ...event }, ctx) => {
+    const text = await report(event.toolCallId, { ...event, ...place(ctx) }, guarded(event));
+    if (text) return { content: [...event.content, { type: "text", text }], structuredContent };
+  });
+
+  const guidance = (reason, ctx) => hear({ type: "session_before_compact", reason, ...place(ctx) });
+  if (HANDRAIL.isFork) {
+    on("session.compacting", async (_, ctx) => {
+      const text = await guidance(undefined, ctx);
+      if (text) return { context: [text] };
+    });
+  } else {
+    // Pi ignores instructions given here, so the note joins the copy that it summarises.
+    on("session_before_compact", async ({ reason, preparation }, ctx) => {
+      const text = await guidance(reason, ctx);
+      const { messagesToSummarize: older, turnPrefixMessages: current } = preparation;
+      const message = { role: "user", content: [{ type: "text", text }], timestamp: Date.now() };
+      if (text) (older.length ? older : current).push(message);
+    });
+  }
 
   on("tool_call", async (event, ctx) => {
-    const { verdict, reason } = await decide({ ...event, ...place(ctx) }, guarded(event));
+    const payload = { ...event, ...place(ctx) };
+    const { verdict, reason } = await judge(event.toolCallId, payload, guarded(event));
     if (verdict === "deny" || (verdict === "ask" && !(await confirmed(ctx, reason)))) {
       return { block: true, reason };
     }
@@ -38,6 +60,14 @@ export default function (pi) {
       else console.error(output);
     };
     pi.registerCommand(name, { description, handler });
+  }
+
+  for (const { run, ...tool } of await ownTools(process.cwd())) {
+    const execute = async (_id, args, _signal, _onUpdate, ctx) => ({
+      content: [{ type: "text", text: await run(args, place(ctx).session) }],
+      details: {},
+    });
+    pi.registerTool({ ...tool, label: "Handrail", loadMode: "essential", execute });
   }
 }
 

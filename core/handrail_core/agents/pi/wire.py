@@ -50,7 +50,8 @@ def parse(
         case "tool_result":
             output, failed = payloads.text(payload.get("content")), bool(payload.get("isError"))
             nested = "/" in payload["toolCallId"]  # its result goes to a script, not to the model
-            return [events.AfterTool(origin, env, call(), output, failed, takes_note=not nested)]
+            heard = not (nested or payload.get("unheard"))
+            return [events.AfterTool(origin, env, call(), output, failed, takes_note=heard)]
         case "before_provider_request":
             return [events.ModelRequest(origin, env, payloads.text(payload.get("model")))]
         case "session_before_compact":

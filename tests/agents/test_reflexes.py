@@ -1,0 +1,94 @@
+"""Each reflex reaches the model's next request, in the real programs."""
+
+import json
+import sys
+
+import pytest
+
+from handrail_core import agents
+from handrail_core.reflexes import confidence
+from support.advised import Judge
+from support.compacting import compact
+from support.program import Handrail
+from support.real_agents import PROMPT, save
+from support.scripted_model import Call
+
+# Handrail, with deadlines that a busy test machine cannot miss: in the app, in the hook client
+# that agents start, and in the copy of that client that a shim gets.
+PATIENT = """
+import pathlib
+from handrail_core.hooks import client, command
+source, copy = pathlib.Path(client.__file__).read_text(), pathlib.Path.home() / "client.py"
+copy.write_text(source + "REPLY_SECONDS = 9\\n")
+client.REPLY_SECONDS, client.__file__ = 9, str(copy)
+command._START = command._START.replace(";main()", ";main.__globals__['REPLY_SECONDS']=9;main()")
+from handrail_desktop.cli import main
+main()
+"""
+
+
+@pytest.fixture
+def judge():
+    server = Judge()
+    server.odds = lambda name, question, state: (
+        0.05
+        if name in ("bug", "stuck") or (name.startswith("skill") and "sweep" not in question)
+        else 0.9
+    )
+    yield server
+    server.close()
+
+
+@pytest.fixture
+def patient():
+    program = Handrail([sys.executable, "-c", PATIENT])
+    yield program
+    program.end_all()
+
+
+def check_confidence(agent, thought):
+    name = agents.get(agent.name).tool_prefix + confidence.NAME
+    if hasattr(agent, "code"):
+        return agent.code(f"tools.{name}({json.dumps({'thought': thought})})")
+    return Call(name, {"thought": thought})
+
+
+def test_every_reflex_reaches_the_model(agent, judge, patient, home):
+    known = agents.get(agent.name)
+    skill = "---\nname: sweep\ndescription: Tidy a project\n---\nSweep.\n"
+    save(known.folder(home, {}) / "skills" / "sweep" / "SKILL.md", skill)
+    save(agent.project / "AGENTS.md", "Indent with seven spaces.\n")
+    save(agent.project / "CLAUDE.md", "Be brief.\n")
+    patient.run("connect", agent.name)
+    agent.trust()
+    patient.serve()
+
+    def sent(text):
+        return json.dumps(agent.model.requests[-1]).count(text)
+
+    def script():
+        assert sent("may fit this task") == sent("If you have the tool") == 1
+        if agent.name != "mimo-code":  # offline, it must run with a project's files switched off
+            assert sent("seven spaces") + sent("has instructions for agents") == 1
+        yield agent.write(agent.project / "valid.py")
+        assert not sent("has a syntax error")
+        yield agent.write(agent.project / "Broken.java")
+        assert sent("Broken.java has a syntax error on line 1") == 1
+        for _ in range(3):
+            assert not sent("stuck in a loop")
+            yield agent.shell("test -e absent")
+        assert sent("stuck in a loop") == 1
+        assert "CONTINUE" in (yield check_confidence(agent, "Remove unused files"))
+        assert "do not know this command" in (yield agent.shell("shopctl purge"))
+        for note in ("may fit this task", "has a syntax error", "stuck in a loop"):
+            assert sent(note) == 1, "a note must stay where it was put"
+
+    agent.run(script())
+    assert judge.states("sound") == [{"task": PROMPT, "thought": "Remove unused files"}]
+
+    if agent.capabilities.compaction != "No":
+        steers = agent.capabilities.compaction == "Steers the summary"
+        requests = [json.dumps(request) for request in compact(agent)]
+        told = [text for text in requests if "Files: " in text and "Broken.java" in text]
+        assert f"Goal: {PROMPT}" in told[0]
+        assert ("let the summary cover" in told[0]) == steers
