@@ -23,6 +23,7 @@ from handrail_web.routes import (
     findings,
     guard,
     hooks,
+    reflexes,
     settings,
     shell,
     today,
@@ -30,7 +31,7 @@ from handrail_web.routes import (
 
 log = logging.getLogger(__name__)
 
-_PAGES = (shell, today, activity, findings, guard, agents, settings, classifier)
+_PAGES = (shell, today, activity, findings, guard, agents, settings, classifier, reflexes)
 
 
 def create_app(host: RunningApp, credentials: access.Credentials) -> Litestar:

@@ -30,6 +30,7 @@ _COMMANDS = {
     "classifier": "classifier:group",
     "classify": "classifier:classify",
     "secrets": "secrets:secrets",
+    "reflexes": "reflexes:reflexes",
     "config": "config:config",
 }
 

@@ -4,6 +4,7 @@ import { link } from "../lib/route.js";
 import { Card, Field, Loaded, Page, Problem, submitting, Switch } from "../parts/basics.js";
 import { ClassifierCard } from "../parts/classifier.js";
 import { ModelForm, PayloadPreview } from "../parts/reflection.js";
+import { ReflexesCard } from "../parts/reflexes.js";
 
 const RATES = { input: "Input", output: "Output", cache_read: "Cache read", cache_write: "Cache write" };
 
@@ -18,6 +19,7 @@ function Sections() {
       ${({ values, file, key_file: keyFile, starts_at_login: startsAtLogin }) => html`
         <${General} guard=${values.reflexes.guard} startsAtLogin=${startsAtLogin} />
         <${ClassifierCard} />
+        <${ReflexesCard} switches=${values.reflexes} />
         <${Reflection} chosen=${values.reflection} keyFile=${keyFile} />
         <${Homes} homes=${values.history.extra_homes} />
         <${Prices} prices=${values.history.prices} />

@@ -1,0 +1,25 @@
+"""`reflexes`."""
+
+import click
+
+from handrail_core import paths
+from handrail_core.reflexes import record
+from handrail_desktop.cli.output import iso, json_option, local, print_json, print_table
+
+_SHOWN = 30
+
+
+@click.command()
+@click.argument("name", required=False, type=click.Choice(list(record.TITLES)), metavar="[NAME]")
+@json_option
+def reflexes(name: str | None, as_json: bool) -> None:
+    """List when the reflexes fired, newest first."""
+    found = [row for one in ([name] if name else record.TITLES) for row in record.recent(one)]
+    found.sort(key=lambda row: -row.at)
+    if as_json:
+        print_json([row._asdict() | {"at": iso(row.at)} for row in found])
+    elif found:
+        rows = [(local(r.at), r.reflex, r.agent, paths.shorten(r.cwd), r.detail) for r in found]
+        print_table(("When", "Reflex", "Agent", "Folder", "What"), rows[:_SHOWN])
+    else:
+        click.echo("Nothing has fired yet. Reflexes work in connected agents while the app runs.")

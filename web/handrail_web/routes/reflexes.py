@@ -1,0 +1,44 @@
+"""The Reflexes card on the Settings page."""
+
+from litestar import get
+from msgspec import Struct
+
+from handrail_core import agents, classifier, paths
+from handrail_core.reflexes import record
+
+_SHOWN = 10
+
+
+class Firing(Struct):
+    at: int
+    agent: str
+    folder: str
+    detail: str
+
+
+class Reflex(Struct):
+    name: str
+    title: str
+    recent: list[Firing]
+
+
+class Reflexes(Struct):
+    reflexes: list[Reflex]
+    has_model: bool
+
+
+@get("/reflexes", sync_to_thread=True)
+def read() -> Reflexes:
+    rows = [
+        Reflex(name, title, list(map(_shown, record.recent(name)[:_SHOWN])))
+        for name, title in record.TITLES.items()
+    ]
+    return Reflexes(rows, classifier.can_answer())
+
+
+def _shown(firing: record.Firing) -> Firing:
+    title = agents.get(firing.agent).title
+    return Firing(firing.at, title, paths.shorten(firing.cwd), firing.detail)
+
+
+ROUTES = [read]

@@ -1,0 +1,58 @@
+import { html } from "../lib/ui.js";
+import { post, useAction, useApi } from "../lib/api.js";
+import { dateAndTime } from "../lib/format.js";
+import { Card, Loaded, Problem, Switch } from "./basics.js";
+
+const HINTS = {
+  edit_check: "Tells the agent when its edit breaks a file’s syntax.",
+  loops: "Nudges an agent that repeats a call and gets no further.",
+  skills: "Names the skills that fit a first prompt, and an unread AGENTS.md.",
+  compaction_guidance: "Tells the agent which facts its summary must keep.",
+  complexity: "Judges each prompt, so that only harder tasks get the extra checks.",
+  confidence: "Lets the agent have its reasoning checked against your task.",
+  second_opinion: "May ask you about a command that the guard’s rules do not know.",
+};
+const NEEDS_MODEL = " Idle until a System One model can answer.";
+const WITHOUT_MODEL = {
+  edit_check: " Bugs are not checked without a System One model.",
+  confidence: NEEDS_MODEL,
+  second_opinion: NEEDS_MODEL,
+};
+
+export function ReflexesCard({ switches }) {
+  const action = useAction();
+  const set = (name) => (on) => action.run(() => post("settings", { [`reflexes.${name}`]: on }));
+  return html`
+    <${Card} title="Reflexes">
+      <${Loaded} from=${useApi("reflexes")}>
+        ${({ reflexes, has_model: hasModel }) => html`
+          <ul class="list">
+            ${reflexes.map(
+              ({ name, title, recent }) => html`
+                <li key=${name}>
+                  <${Switch} label=${title} on=${switches[name]} onChange=${set(name)}
+                    hint=${HINTS[name] + ((!hasModel && WITHOUT_MODEL[name]) || "")} />
+                  ${recent.length > 0 && html`<${Firings} recent=${recent} />`}
+                </li>
+              `,
+            )}
+          </ul>
+        `}
+      <//>
+      <${Problem} text=${action.error} />
+    <//>
+  `;
+}
+
+function Firings({ recent }) {
+  return html`
+    <details class="firings">
+      <summary class="muted">Last fired ${dateAndTime(recent[0].at)}</summary>
+      ${recent.map(
+        ({ at, agent, folder, detail }) => html`
+          <p>${detail}<br /><span class="muted">${dateAndTime(at)} · ${agent} · ${folder}</span></p>
+        `,
+      )}
+    </details>
+  `;
+}
