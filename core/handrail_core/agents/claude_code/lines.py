@@ -81,16 +81,16 @@ class Relay(Part, rename="camel"):
 
 
 class Line(Part, rename="camel"):
-    type: str = ""
+    type: str | None = None
     subtype: str | None = None
     uuid: str | None = None
-    timestamp: str | int | None = None
+    timestamp: str | float | None = None
     session_id: str | None = None
     cwd: str | None = None
     entrypoint: str | None = None
     agent_id: str | None = None
     request_id: str | None = None
-    effort: str | int | None = None
+    effort: Any = None
     is_sidechain: bool | None = None
     is_meta: bool | None = None
     is_compact_summary: bool | None = None
@@ -98,4 +98,4 @@ class Line(Part, rename="camel"):
     origin: Origin | str | None = None
     message: Message | str | None = None
     attachment: Attachment | None = None
-    data: Relay | str | None = None
+    data: Relay | str | list[Raw] | None = None

@@ -8,7 +8,15 @@ from typing import Any
 import msgspec
 
 from handrail_core.agents.claude_code import AGENT
-from handrail_core.agents.claude_code.lines import Arguments, Block, Line, Message, Origin, Usage
+from handrail_core.agents.claude_code.lines import (
+    Arguments,
+    Block,
+    Line,
+    Message,
+    Origin,
+    Relay,
+    Usage,
+)
 from handrail_core.history import records
 from handrail_core.history.fields import tool_result
 from handrail_core.history.jsonl import LineFormat, milliseconds
@@ -89,7 +97,7 @@ def _interpret(line: Line, state: State, path: Path) -> Iterable[Record]:
 def _mirrored(line: Line) -> Line:
     """In early 2026 a parent repeated its subagents' rows, which may be all that is left."""
     relay = line.data
-    if relay is None or isinstance(relay, str) or not isinstance(relay.message, Line):
+    if not isinstance(relay, Relay) or not isinstance(relay.message, Line):
         return line
     inner = relay.message
     inner.is_sidechain, inner.agent_id = True, relay.agent_id
@@ -107,7 +115,8 @@ def _response(line: Line, message: Message, place: _Place) -> Iterator[Record]:
             prompt = (usage.input_tokens, usage.cache_read_input_tokens)
             key += f" {line.request_id or (*prompt, usage.cache_creation_input_tokens)}"
         request = _request(key, message.model, usage, place)
-        request.effort, request.final = str(line.effort or ""), bool(message.stop_reason)
+        request.effort = str(line.effort) if isinstance(line.effort, str | int) else ""
+        request.final = bool(message.stop_reason)
         if request.input or request.output or request.cache_read or request.cache_write:
             yield request
         for index, iteration in enumerate(usage.iterations or ()):
