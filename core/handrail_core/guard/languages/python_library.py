@@ -82,7 +82,9 @@ def function(call: Call, name: str, args: list[Any], named: dict[str, Any]) -> A
         case "os.listdir":
             return [posixpath.basename(path) for path in _glob(call, f"{first}/*", hidden=True)]
         case "os.walk":
-            return list(_walk(call, first)) if call.world.looks_closely() else UNKNOWN
+            return (
+                list(_walk(call, first)) if call.world.looks_closely(only_output=True) else UNKNOWN
+            )
         case "open" | "io.open" | "codecs.open":
             return _open(
                 call, first, text_of([*args, "r", "r"][1] if "mode" not in named else named["mode"])
@@ -236,7 +238,7 @@ def _query(call: Call, database: Database, sql: str) -> Database:
 
 
 def _glob(call: Call, pattern: str, hidden: bool) -> list[str]:
-    if UNKNOWN in pattern or not call.world.looks_closely():
+    if UNKNOWN in pattern or not call.world.looks_closely(only_output=True):
         return [UNKNOWN]
     shell = call.shell.subshell()
     shell.options.add("globstar")

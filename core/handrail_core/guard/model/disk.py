@@ -95,10 +95,23 @@ class Node:
 class Disk:
     def __init__(self) -> None:
         self._roots: dict[str, Node] = {}
+        # What is known of folders, until one changes: a glob can name thousands of files in one.
+        self._resolved: dict[str, str] = {}
+        self._folders: dict[str, Node | None] = {}
         self.written: dict[str, None] = {}  # in order
 
     def resolve(self, path: str, follow: bool = True) -> str:
         """The path with `.`, `..` and links worked out. A last link is kept unless `follow`."""
+        folder, _, name = path.rpartition("/")
+        if folder and name not in ("", ".", ".."):
+            if folder not in self._resolved:
+                self._resolved[folder] = self._resolve(folder, follow=True).rstrip("/")
+            node = self.get(plain := f"{self._resolved[folder]}/{name}")
+            if not (follow and node and node.link):
+                return plain
+        return self._resolve(path, follow)
+
+    def _resolve(self, path: str, follow: bool) -> str:
         done, *pending = path[:_LONGEST_PATH].split("/")
         pending.reverse()
         nodes: list[Node | None] = [self._root(done)]
@@ -121,8 +134,14 @@ class Disk:
         return done if "/" in done else f"{done}/"
 
     def get(self, path: str) -> Node | None:
-        root, *names = path.rstrip("/").split("/")
-        return _descend(self._root(root), names)
+        folder, slash, name = path.rstrip("/").rpartition("/")
+        if not slash:
+            return self._root(name)
+        if folder not in self._folders:
+            root, *names = folder.split("/")
+            self._folders[folder] = _descend(self._root(root), names)
+        parent = self._folders[folder]
+        return parent.child(name) if parent else None
 
     def is_folder(self, path: str) -> bool:
         node = self.get(path)
@@ -137,6 +156,8 @@ class Disk:
         if parent is None:
             parent = Node("folder")
             self.put(folder, parent)
+        if any(one and one.kind != "file" for one in (node, parent.child(name))):
+            self._resolved, self._folders = {}, {}
         parent.children[name] = node
         if node:
             node.changed = True

@@ -4,7 +4,7 @@ import os
 import subprocess
 from collections.abc import Mapping, Sequence
 
-_PASSED_ON = ("HOME", "USERPROFILE", "XDG_CONFIG_HOME", "SYSTEMROOT", "GIT_CONFIG_NOSYSTEM")
+_PASSED_ON = ("HOME", "USERPROFILE", "XDG_CONFIG_HOME", "SYSTEMROOT")
 _QUIET = ("--no-optional-locks", "-c", "core.fsmonitor=false", "-c", "core.quotePath=false")
 
 
@@ -12,7 +12,7 @@ def run(
     folder: str, arguments: Sequence[str], env: Mapping[str, str], seconds: float, feed: bytes = b""
 ) -> bytes | None:
     """Git's output, or None if it failed. Raises `TimeoutError` once the time is up."""
-    clean = {name: env[name] for name in _PASSED_ON if name in env}
+    clean = {n: value for n, value in env.items() if n in _PASSED_ON or n.startswith("GIT_CONFIG_")}
     search = filter(None, (os.environ.get("PATH"), env.get("PATH"), os.defpath))
     clean |= {"PATH": os.pathsep.join(search), "LC_ALL": "C", "GIT_NO_LAZY_FETCH": "1"}
     try:

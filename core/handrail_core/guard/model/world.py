@@ -66,11 +66,13 @@ class World:
         self.depth = 0
         self.start = ""  # the folder that the command starts in
         self._thorough, self._skipped = thorough, False
+        self._skipped_a_change = False
         self._own_folder = places.real(str(paths.home()))
 
-    def looks_closely(self) -> bool:
+    def looks_closely(self, only_output: bool = False) -> bool:
         """Whether to do a costly lookup. Most commands destroy nothing, and need none."""
         self._skipped = not self._thorough
+        self._skipped_a_change |= self._skipped and not only_output
         return self._thorough
 
     def needs_facts(self) -> None:
@@ -94,8 +96,9 @@ class World:
         old = self.disk.get(path)
         if old and old.kind == "device":
             return
-        if old and old.origin:
+        if self._skipped_a_change and (old or not node):
             self.needs_facts()
+        if old and old.origin:
             edited = how == "overwrite" and old.origin in self.in_hand
             if edited and node:
                 node.append().derived.add(old.origin)

@@ -104,10 +104,10 @@ class Call:
         self.write(word).write(UNKNOWN)
 
     def delete(self, word: str, recursive: bool = True) -> Status:
-        if UNKNOWN in self.path(word) and (word == UNKNOWN or not self.node(word)):
-            return self._guess(word, recursive)
         path = self.path(word, follow=False)
         node = self.disk.get(path) if word else None
+        if UNKNOWN in path and (word == UNKNOWN or not node):
+            return self._guess(word, recursive)
         if recursive and word and self.check_place(path, "delete"):
             return True
         if path.startswith(AWAY) and self.shell.away:

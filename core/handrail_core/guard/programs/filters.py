@@ -30,7 +30,7 @@ def grep(call: Call) -> Status:
         return [line for line in lines if bool(find(line[:1000])) != options.has("-v")]
 
     if options.has("-l -L --files-with-matches"):
-        if not call.world.looks_closely():
+        if not call.world.looks_closely(only_output=True):
             return call.opaque()
         texts = (found for word in files or ["."] for found in _texts(call, options, word))
         names = [name for name, text in texts if bool(pick(text.splitlines())) != options.has("-L")]

@@ -7,7 +7,7 @@ import shlex
 import time
 from collections.abc import Callable
 from fnmatch import fnmatchcase
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from handrail_core.guard.model import rebuildable
 from handrail_core.guard.model.disk import Node
@@ -21,6 +21,11 @@ _WITH_VALUE = (
     r"-(?:i?(?:name|path|wholename|regex|lname)|x?type|size|[acm](?:time|min)|[ac]?newer\w*|perm"
     r"|user|group|uid|gid|links|inum|samefile|regextype|fstype|printf|m(?:ax|in)depth)"
 )
+_NARROWING = r"(?:(?:-type|-m\w\wdepth|(?:-not|!) -path) \S+ |-prune )*"
+_SWEEP = (
+    rf"{_NARROWING}(?:-name \S+|\( -name \S+(?: -o -name \S+)* \)) {_NARROWING}"
+    r"(?:-delete|-exec rm(?: -\w+)* \{\} [;+])"
+)
 _KINDS = {"f": "file", "d": "folder", "l": "link"}
 _UNITS = {"c": 1, "k": 1 << 10, "M": 1 << 20, "G": 1 << 30}
 _FD_VALUES = "-e --extension -t --type -E --exclude -d --max-depth"
@@ -29,7 +34,16 @@ _FD_VALUES = "-e --extension -t --type -E --exclude -d --max-depth"
 def find(call: Call) -> Status:
     args = [arg for arg in call.args if arg not in ("-L", "-H", "-P", "-E")]
     starts = list(takewhile(lambda arg: not arg.startswith(("-", "(", "!")), args))
-    return _Search(call, args[len(starts) :]).run(starts or ["."])
+    words = args[len(starts) :]
+    return None if _only_tidies(words) else _Search(call, words).run(starts or ["."])
+
+
+def _only_tidies(words: list[str]) -> bool:
+    """Sweeping up `*.pyc` or `__pycache__` is safe anywhere, so a large tree need not be walked."""
+    names = [name.replace("*", "x") for test, name in pairwise(words) if test == "-name"]
+    return bool(re.fullmatch(_SWEEP, " ".join(words))) and all(
+        rebuildable.is_file_name(name) or rebuildable.is_tool_folder(name) for name in names
+    )
 
 
 class _Search:
@@ -48,7 +62,7 @@ class _Search:
         call = self.call
         if not (self.deletes or self.commands or call.stdout.heard):
             return None
-        if not call.world.looks_closely():
+        if not call.world.looks_closely(only_output=True):
             if self.deletes:
                 call.world.needs_facts()
             for command in self.commands:

@@ -102,7 +102,9 @@ def _is_idle(call: Call) -> bool:
         call.stdout.heard or {"--quiet", "--exit-code"} & {*call.args}
     ):
         return True
-    return call.name in _ONLY_LISTS + _ONLY_SAVES and not call.world.looks_closely()
+    return call.name in _ONLY_LISTS + _ONLY_SAVES and not call.world.looks_closely(
+        call.name in _ONLY_LISTS
+    )
 
 
 def _start(call: Call) -> Status:

@@ -33,8 +33,9 @@ def move(call: Call, repository: Repository) -> Status:
     options, index = call.options(), repository.index
     *sources, target = options.operands or [""]
     forced = options.has("-f --force")
-    if options.has("-n --dry-run") or not (forced or call.world.looks_closely()):
+    if options.has("-n --dry-run"):
         return None
+    call.world.needs_facts()
     into = call.disk.is_folder(call.path(target))
     for source in sources:
         end = f"{target}/{posixpath.basename(source.rstrip('/'))}" if into else target
