@@ -17,6 +17,7 @@ _BRACKET = re.compile(rb"[()\[\]{}]")
 _LUA_BRACKET = re.compile(rb"[()\[\]{}]|\b(?:function|if|do|repeat|end|until)\b")
 _LUAU_IF = re.compile(rb"(?:[=(,]|\breturn)[ \t]*if\b")  # an expression, with no `end`
 _DIRECTIVE = re.compile(rb"^[ \t]*#[ \t]*(\w*)((?:\\\n|[^\n])*)", re.MULTILINE)
+_INCLUDE_GUARD = re.compile(rb"\s*#\s*ifndef\s+(\w+)(?=\s*#\s*define\s+\1\b)")
 # Part of a function, for another file to include.
 _FRAGMENT = re.compile(rb"\A\s*\n(?:\t|\})|\A\t|^(?:switch|case) ", re.MULTILINE)
 
@@ -73,6 +74,8 @@ def _check_c(code: bytes) -> Fault | None:
     macros = (found[2] for found in _DIRECTIVE.finditer(code) if found[1] == b"define")
     if any(map(_unpaired, macros)) or _FRAGMENT.search(_DIRECTIVE.sub(b"", code)):
         return None
+    if guard := _INCLUDE_GUARD.match(code):  # no branch, since it is always taken
+        code = masks.blank(guard[0]) + code[guard.end() :]
     choices: list[Callable[[int, bytes], bool]] = [
         lambda branch, condition: branch == (condition == b"0"),
         lambda branch, condition: branch == 1,

@@ -34,7 +34,7 @@ _SHEBANG = re.compile(rb"#![ \t]*(?:\S*/)?(?:env[ \t]+(?:-\S+[ \t]+)*)?([a-z]+)"
 _NAMESAKES = {
     "shell": re.compile(
         rb"\A#compdef|ZSH_VERSION|^\s*(?:autoload|setopt|zstyle|emulate) |\$\{\(\w"
-        rb"|^exec \S*(?:tclsh|wish|perl|guile|python|ruby)|^__[A-Z_]+__$",
+        rb"|^(?:eval ['\"])?exec \S*(?:tclsh|wish|perl|guile|python|ruby)|^__[A-Z_]+__$",
         re.MULTILINE,
     ),
     "python": re.compile(rb"^\s*complete -F ", re.MULTILINE),

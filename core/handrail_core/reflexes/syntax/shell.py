@@ -8,12 +8,13 @@ import subprocess
 from tree_sitter import Tree
 
 from handrail_core.reflexes.syntax import grammars, repairs
-from handrail_core.reflexes.syntax.fault import Fault
+from handrail_core.reflexes.syntax.fault import Fault, line_at
 
 BASH_SECONDS = 0.5
 
 # The grammar takes a stray reserved word for a command, or for one's argument.
 _RESERVED = '((word) @it (#any-of? @it "fi" "done" "esac" "then" "do" "else" "elif" "}" "{"))'
+_END = re.compile(rb"^exit\b", re.MULTILINE)
 _COMPLAINT = re.compile(r"line (\d+): (?!warning)(?:syntax error:? )?(.*)")
 
 
@@ -36,4 +37,5 @@ def check(source: bytes, tree: Tree) -> Fault | None:
     fault = Fault(int(complaint[1]), complaint[2])
     if "end of file" in fault.cause:  # bash does not say which block is open
         return repairs.find("shell", source, source, tree) or fault
-    return fault
+    end = _END.search(source)  # bash never reads what follows, which may be an archive
+    return None if end and line_at(source, end.start()) < fault.line - 1 else fault
