@@ -27,16 +27,16 @@ main()
 """
 
 
+def chance(state, name, question):
+    other_skill = name.startswith("skill") and "sweep" not in question["instructions"]
+    return 0.05 if other_skill or name in ("bug", "stuck") else 0.9
+
+
 @pytest.fixture
 def judge():
-    server = Judge()
-    server.odds = lambda name, question, state: (
-        0.05
-        if name in ("bug", "stuck") or (name.startswith("skill") and "sweep" not in question)
-        else 0.9
-    )
-    yield server
-    server.close()
+    with Judge() as server:
+        server.chance = chance
+        yield server
 
 
 @pytest.fixture

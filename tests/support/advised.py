@@ -2,13 +2,10 @@
 
 import itertools
 import json
-import threading
-import time
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from handrail_core.hooks import dispatch
 from handrail_core.reflexes.advisor import Advisor
-from handrail_core.settings import file
+from support.system_one_server import SystemOneServer
 
 _ids = itertools.count()
 
@@ -52,42 +49,15 @@ class Conversation:
         return self.note("PostToolUse", **call, tool_response={})
 
 
-class Judge:
-    """A System One server on loopback. `odds(name, question, state)` answers each question."""
+class Judge(SystemOneServer):
+    """A System One server that is already chosen."""
 
     def __init__(self):
-        self.server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
-        self.server.judge = self
-        self.odds, self.asked, self.delay, self.body = lambda *_: 0.5, [], 0, None
-        threading.Thread(target=self.server.serve_forever, args=(0.02,), daemon=True).start()
-        address = f"http://127.0.0.1:{self.server.server_port}/v1"
-        chosen = {"provider": "custom", "base_url": address, "model": "judge"}
-        file.update({f"classifier.{key}": value for key, value in chosen.items()})
+        super().__init__()
+        self.choose()
 
     def says(self, others=0.05, **odds):
-        self.odds = lambda name, *_: odds.get(name, others)
+        self.chance = lambda state, name, question: odds.get(name, others)
 
     def states(self, name):
-        return [request["state"] for request in self.asked if name in request["questions"]]
-
-    def close(self):
-        self.server.shutdown()
-        self.server.server_close()
-
-
-class _Handler(BaseHTTPRequestHandler):
-    def do_POST(self):
-        judge = self.server.judge
-        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        judge.asked.append(request)
-        time.sleep(judge.delay)
-        answers = {
-            name: {"type": "noul", "noul": judge.odds(name, one["instructions"], request["state"])}
-            for name, one in request["questions"].items()
-        }
-        body = judge.body or json.dumps({"model": "judge", "answers": answers}).encode()
-        head = b"HTTP/1.0 200 OK\r\nContent-Type: application/json\r\nContent-Length: %d\r\n\r\n"
-        self.wfile.write(head % len(body) + body)
-
-    def log_message(self, *_):
-        pass
+        return [body["state"] for body in self.bodies if name in body["questions"]]

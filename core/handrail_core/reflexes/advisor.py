@@ -101,9 +101,11 @@ class Advisor:
     def _run(
         self, event: events.Event, session: Session, deadline: Deadline
     ) -> Iterator[str | None]:
-        for switch, reflex in self._reflexes.get(type(event), ()):
+        reflexes = self._reflexes.get(type(event), ())
+        switches = settings.last_good().reflexes if reflexes else None
+        for switch, reflex in reflexes:
             with _contained():
-                if switch is None or getattr(settings.last_good().reflexes, switch):
+                if switch is None or getattr(switches, switch):
                     yield reflex(event, session, deadline)
 
 

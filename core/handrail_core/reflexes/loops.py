@@ -13,6 +13,7 @@ from handrail_core.scrub import clip, scrub
 REPEATS = 3
 QUIET_CALLS = 6  # after a nudge, before the same loop may get another
 STUCK_FROM = 0.75
+LONGEST_KEPT = 1000
 
 _STUCK = classifier.Noul("Do `calls` show an agent that repeats itself and gets no further?")
 _ADVICE = "Another try will not help. Find the cause, take a different approach, or ask the user."
@@ -51,7 +52,7 @@ def before_tool(event: events.BeforeTool, session: Session, deadline: Deadline) 
         tries = session.unanswered[call] = session.unanswered.get(call, 0) + 1
     if tries % QUIET_CALLS != REPEATS:
         return None
-    return _nudge(event, f"{_shown(event.call)} has been tried {tries} times and never applied")
+    return _nudge(event, f"has been tried {tries} times and never applied")
 
 
 def after_tool(event: events.AfterTool, session: Session, deadline: Deadline) -> str | None:
@@ -72,11 +73,11 @@ def after_tool(event: events.AfterTool, session: Session, deadline: Deadline) ->
             _hush(session, steps)
     if same >= REPEATS:
         outcome = "failed the same way" if event.failed else "given the same result"
-        return _nudge(event, f"{step.shown} has {outcome} {same} times in {len(steps)} calls")
+        return _nudge(event, f"has {outcome} {same} times in {len(steps)} calls")
     if len(results) >= REPEATS and _looks_stuck(event, steps, deadline):
         with session.lock:
             _hush(session, steps)
-        return _nudge(event, f"{step.shown} has run {len(results)} times with no sign of progress")
+        return _nudge(event, f"has run {len(results)} times with no sign of progress")
     return None
 
 
@@ -85,8 +86,8 @@ def _step(event: events.AfterTool) -> Step:
     return Step(
         call=hash(_spelled(call)),
         result=hash((event.failed, _DURATION.sub("", output))),
-        shown=_shown(call),
-        excerpt=_brief(output),
+        subject=_subject(call),
+        excerpt=output[:LONGEST_KEPT],
         changed_files=bool(events.edited(call)) and not event.failed,
         waits=any(_WAITING_COMMAND.search(command[:2000]) for command in events.commands(call))
         or (not event.failed and bool(_WAITING_TOOL.search(call.name)))
@@ -101,14 +102,14 @@ def _spelled(call: events.ToolCall) -> str:
     return call.name + json.dumps(call.arguments, sort_keys=True)
 
 
-def _shown(call: events.ToolCall) -> str:
+def _subject(call: events.ToolCall) -> str:
     subject = " ".join(events.commands(call) or events.edited(call))
     words = (value for value in call.arguments.values() if isinstance(value, str))
-    return f"The call `{call.name}: {_brief(subject or next(words, ''))}`"
+    return f"{call.name}: {subject or next(words, '')}"[:LONGEST_KEPT]
 
 
 def _brief(text: str) -> str:
-    return clip(" ".join(scrub(text[:1000]).split()), 120)
+    return clip(" ".join(scrub(text).split()), 120)
 
 
 def _since_progress(steps: list[Step], failed: bool) -> list[Step]:
@@ -136,13 +137,14 @@ def _hush(session: Session, steps: Sequence[Step]) -> None:
 def _looks_stuck(event: events.AfterTool, steps: Sequence[Step], deadline: Deadline) -> bool:
     if not classifier.can_answer(event.origin.cwd):
         return False
-    calls = "\n".join(f"{step.shown} gave: {step.excerpt}" for step in steps)
+    calls = "\n".join(f"{_brief(step.subject)} gave: {_brief(step.excerpt)}" for step in steps)
     answer = classifier.ask(
         {"calls": calls}, {"stuck": _STUCK}, project=event.origin.cwd, seconds=deadline.left()
     )["stuck"]
     return bool(answer and answer.value >= STUCK_FROM)
 
 
-def _nudge(event: events.Event, evidence: str) -> str:
+def _nudge(event: events.BeforeTool | events.AfterTool, what: str) -> str:
+    evidence = f"The call `{_brief(_subject(event.call))}` {what}"
     record.add("loops", event.origin, f"{evidence}.")
     return f"Handrail: you may be stuck in a loop. {evidence}. {_ADVICE}"

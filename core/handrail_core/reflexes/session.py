@@ -38,7 +38,7 @@ class Step(NamedTuple):
 
     call: int  # a hash of the tool and its arguments
     result: int  # a hash of the whole output
-    shown: str
+    subject: str  # these two are not scrubbed yet
     excerpt: str
     changed_files: bool
     waits: bool

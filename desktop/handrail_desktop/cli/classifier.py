@@ -154,9 +154,11 @@ def _fetch(folder: Path | None) -> None:
 
 
 def _use(wanted: "Wanted", no_verify: bool) -> "Outcome":
+    from handrail_core import connect
     from handrail_core.classifier import setup
 
     outcome = setup.use(wanted, verify=not no_verify)
+    connect.refresh()  # connected agents can have the confidence tool now
     return outcome._replace(
         notes=(*filter(None, [setup.disclosure(outcome.base_url)]), *outcome.notes)
     )

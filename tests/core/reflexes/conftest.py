@@ -19,6 +19,5 @@ def patient(monkeypatch):
 
 @pytest.fixture
 def judge():
-    server = Judge()
-    yield server
-    server.close()
+    with Judge() as server:
+        yield server

@@ -10,6 +10,7 @@ from handrail_core.agents import installed
 from handrail_core.reflexes import confidence
 from handrail_core.settings import file
 from support.real_agents import save
+from support.system_one_server import SystemOneServer
 
 
 def texts(home):
@@ -47,3 +48,13 @@ def test_with_the_app_stopped_the_server_offers_nothing_and_invents_nothing(home
                 return (await session.list_tools()).tools, answer.content[0].text[:11]
 
     assert anyio.run(talk) == ([], "NOT CHECKED")
+
+
+def test_choosing_a_model_gives_a_connected_agent_the_server(home, handrail):
+    (home / ".claude").mkdir()
+    connect.connect("claude-code")
+    assert "hooks.mcp_server" not in str(texts(home))
+    with SystemOneServer() as server:
+        options = ["--base-url", server.url, "--model", "judge", "--no-verify"]
+        handrail.run("classifier", "use", "custom", *options)
+    assert "hooks.mcp_server" in str(texts(home))

@@ -20,7 +20,7 @@ def skilled(talk, home, judge):
     skill = "---\nname: {0}\ndescription: Works with {0} files\n---\n"
     save(home / ".claude/skills/slides/SKILL.md", skill.format("slides"))
     save(talk.project / ".claude/skills/ledger/SKILL.md", skill.format("ledger"))
-    judge.odds = lambda name, question, state: 0.9 if "ledger" in question else 0.05
+    judge.chance = lambda state, name, question: 0.9 if "ledger" in str(question) else 0.05
     return talk
 
 
@@ -42,9 +42,9 @@ def test_skills_are_silent_when_none_fits_one_is_typed_or_the_session_is_old(ski
 
 
 def test_skills_stay_pending_until_answered(skilled, judge):
-    judge.body = b"nonsense"
+    judge.override = lambda body: (200, "nonsense")
     assert skilled.prompt("Balance the books for March") == ""
-    judge.body = None
+    judge.override = lambda body: None
     file.update({"classifier.model": "mended"})
     assert "ledger" in skilled.prompt("Balance the books for April")
 
@@ -83,7 +83,7 @@ def test_the_tool_is_suggested_once_for_harder_tasks(talk, judge):
 
 
 def test_the_tool_sees_its_own_sessions_task_and_limits_restarts(talk, judge):
-    judge.odds = lambda name, question, state: 0.9 if state.get("thought") == "good" else 0.1
+    judge.chance = lambda state, name, question: 0.9 if state.get("thought") == "good" else 0.1
     talk.prompt(TASK)
     talk.prompt("go ahead")
     Conversation(talk.project, talk.advisor, "two").prompt("Something else entirely")

@@ -42,9 +42,10 @@ def register(ctx: Any) -> None:
     ctx.register_hook("on_session_end", _catch_up)  # after each turn; a headless run then exits
     for name, description in config["commands"].items():
         ctx.register_command(name, partial(_slash, config, name), description)
-    for tool in _hear(config, {"handrail": "tools", "cwd": _folder(None)}).get("tools", ()):
-        handler = partial(_own_tool, config, tool["name"])
-        ctx.register_tool(name=tool["name"], toolset="handrail", schema=tool, handler=handler)
+    with contextlib.suppress(Exception):  # a plugin that fails to load guards nothing
+        for tool in _hear(config, {"handrail": "tools", "cwd": _folder(None)}).get("tools", ()):
+            handler = partial(_own_tool, config, tool["name"])
+            ctx.register_tool(name=tool["name"], toolset="handrail", schema=tool, handler=handler)
 
 
 def _observe(config: Any, hook: str, **arguments: Any) -> None:
@@ -63,7 +64,7 @@ def _before_tool(config: Any, **arguments: Any) -> dict[str, str] | None:
         can_ask = arguments.get("tool_name") in config["tools"] and _can_ask()
         decision = _deliver(config, _event("pre_tool_call", arguments) | {"can_ask": can_ask})
         if decision.get("listen"):
-            _listening.append(arguments["tool_call_id"])
+            _listening.append(arguments.get("tool_call_id", ""))
         if decision["verdict"] == "deny":
             return {"action": "block", "message": decision["reason"]}
         if decision["verdict"] == "ask":  # "approve" opens Hermes's dialog

@@ -67,7 +67,9 @@ export default async function (pi) {
       content: [{ type: "text", text: await run(args, place(ctx).session) }],
       details: {},
     });
-    pi.registerTool({ ...tool, label: "Handrail", loadMode: "essential", execute });
+    try {
+      pi.registerTool({ ...tool, label: "Handrail", loadMode: "essential", execute });
+    } catch {} // an extension that fails to load guards nothing
   }
 }
 

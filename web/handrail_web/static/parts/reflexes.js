@@ -1,7 +1,7 @@
 import { html } from "../lib/ui.js";
 import { post, useAction, useApi } from "../lib/api.js";
 import { dateAndTime } from "../lib/format.js";
-import { Card, Loaded, Problem, Switch } from "./basics.js";
+import { Card, Loaded, Problem, Prose, Switch } from "./basics.js";
 
 const HINTS = {
   edit_check: "Tells the agent when its edit breaks a file’s syntax.",
@@ -50,7 +50,7 @@ function Firings({ recent }) {
       <summary class="muted">Last fired ${dateAndTime(recent[0].at)}</summary>
       ${recent.map(
         ({ at, agent, folder, detail }) => html`
-          <p>${detail}<br /><span class="muted">${dateAndTime(at)} · ${agent} · ${folder}</span></p>
+          <p><${Prose} text=${detail} /><br /><span class="muted">${dateAndTime(at)} · ${agent} · ${folder}</span></p>
         `,
       )}
     </details>
