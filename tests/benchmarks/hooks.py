@@ -82,9 +82,10 @@ def time_hooks(agent, plan):
     names = ["PreToolUse-shell", "PostToolUse-shell", *WAITED_FOR.get(agent.name, ())]
     texts = [(SAMPLES / agent.name / "hooks" / f"{name}.json").read_text() for name in names]
     times = []
-    for _ in range(CALLS):
+    for number in range(CALLS):
         started = time.perf_counter()
         for text in texts:
+            text = text.replace("git status --short", f"echo {number}")  # not a stuck loop
             payload = text.replace("/home/dev/project", str(agent.project)).encode()
             subprocess.run(command, input=payload, check=True, env=agent.environment())
         times.append((time.perf_counter() - started) * 1000)
