@@ -1,9 +1,7 @@
 """One suite over the real programs. They start slowly, so each run holds several checks."""
 
-import os
 import signal
 import sys
-import time
 from pathlib import Path
 
 import pytest
@@ -51,23 +49,15 @@ def removes_its_own_file(agent):
     pytest.fail(told)
 
 
-def timed(steps):
-    started = time.monotonic()
-    yield from steps
-    return time.monotonic() - started
-
-
-def frozen_delay(agent, app, name):
-    """How much longer a call takes on first meeting a frozen app."""
-    usual = yield from timed(runs(agent, f"{name}-usual"))
+def frozen(agent, app):
+    """tests/benchmarks/hooks.py measures how long the first such call is held up."""
     app.send_signal(signal.SIGSTOP)
     try:
-        frozen = yield from timed(runs(agent, f"{name}-frozen"))
+        yield from runs(agent, "frozen")
         yield from stopped(agent)
     finally:
         app.send_signal(signal.SIGCONT)
-    yield from runs(agent, f"{name}-thawed")
-    return frozen - usual
+    yield from runs(agent, "thawed")
 
 
 def test_guards_with_the_app_running_frozen_killed_and_deleted(agent, movable, handrail, home):
@@ -81,10 +71,7 @@ def test_guards_with_the_app_running_frozen_killed_and_deleted(agent, movable, h
         for call in agent.other_routes(HARMFUL):
             yield from stopped(agent, call)
         yield from removes_its_own_file(agent)
-        delays = []
-        while len(delays) < 6 and min(delays, default=9) > 2:  # a busy machine only adds time
-            delays.append((yield from frozen_delay(agent, app, len(delays))))
-        assert min(delays) <= 2 * max(1, os.getloadavg()[0] / os.cpu_count())
+        yield from frozen(agent, app)
         app.kill()
         app.wait()
         yield from runs(agent, "killed")

@@ -9,6 +9,7 @@ is the hook processes from start to exit. "Whole call" is from a model's answer 
 
 import json
 import os
+import signal
 import statistics
 import subprocess
 import sys
@@ -69,6 +70,22 @@ def play(agent, log):
     return statistics.median(whole), statistics.median(inside)
 
 
+def first_frozen_call(agent, app):
+    """A whole call, on first meeting an app that has stopped answering."""
+    times = []
+
+    def script():
+        yield agent.shell("echo before")
+        app.send_signal(signal.SIGSTOP)
+        started = time.perf_counter()
+        yield agent.shell("echo frozen")
+        times.append((time.perf_counter() - started) * 1000)
+        app.send_signal(signal.SIGCONT)
+
+    agent.run(script())
+    return times[0]
+
+
 def time_shim(plan, log):
     for change in plan:
         timed = TIMED_JS if change.path.suffix == ".js" else TIMED_PYTHON
@@ -99,13 +116,14 @@ def measure(kind, home):
         without, _ = play(agent, log)
         plan = connect.connect(agent.name)
         agent.trust()
-        handrail.serve()
+        app = handrail.serve()
         time_shim(plan, log)
         connected, running = play(agent, log)
         running = running or time_hooks(agent, plan)
+        frozen = first_frozen_call(agent, app) - without
         handrail.end_all()
         stopped = play(agent, log)[1] if agent.capabilities.shim else time_hooks(agent, plan)
-        return running, stopped, without, connected
+        return running, stopped, frozen, without, connected
     finally:
         handrail.end_all()
         model.close()
@@ -115,10 +133,8 @@ def main(names):
     setup.main(list(setup.PINS))
     path = os.environ["PATH"]
     print(f"Medians of {CALLS} calls, in milliseconds\n")
-    print(
-        "| Agent | In Handrail | With the app stopped | Whole call, alone | Whole call, connected |"
-    )
-    print("|---|--:|--:|--:|--:|")
+    print("| Agent | In Handrail | App stopped | App frozen | Whole call, alone | Connected |")
+    print("|---|--:|--:|--:|--:|--:|")
     for name in names:
         with tempfile.TemporaryDirectory(prefix="hr-") as folder:
             home = Path(folder).resolve()
