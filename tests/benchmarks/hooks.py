@@ -48,7 +48,7 @@ def _timed(hook):
             print(spent, file=log)
         return reply
     return run
-_before_tool, _observe = _timed(_before_tool), _timed(_observe)
+_before_tool, _after_tool, _observe = map(_timed, (_before_tool, _after_tool, _observe))
 """
 # Hooks that an agent waits for on each call, besides those before and after the tool.
 WAITED_FOR = {"qwen-code": ["UserPromptSubmit-tool-continuation"]}
