@@ -44,7 +44,7 @@ def scrub(text: str, exact: Iterable[str] = ()) -> str:
     if unusual := raw.translate(None, _ORDINARY):
         letters = unusual.decode("utf-8", "surrogatepass")
         if _compiled(_INVISIBLE).search(letters):  # first, since one can split a key
-            text = _compiled(_INVISIBLE).sub("", text)
+            text = visible(text)
         if any(map(str.isalpha, letters)):
             cues = [
                 (cue, at) for cue in _OTHER_CUES if cue in text for at, _ in places_of(cue, text)
@@ -63,6 +63,10 @@ def scrub(text: str, exact: Iterable[str] = ()) -> str:
 def scrub_for_model(text: str, exact: Iterable[str] = ()) -> str:
     """Also breaks the markers by which a chat template tells one speaker from the next."""
     return _compiled(_ROLE_MARKER).sub("\\g<0>\u200b", scrub(text, exact))
+
+
+def visible(text: str) -> str:
+    return _compiled(_INVISIBLE).sub("", text)
 
 
 def clip(text: str, limit: int) -> str:

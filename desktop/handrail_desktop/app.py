@@ -96,9 +96,12 @@ class App:
         if not self.is_demo:
             self._imports.everything()
 
-    def reflect_now(self) -> None:
-        self._reflections.start(scheduled=False)
+    def reflect_now(self, runs: int = 1) -> None:
+        self._reflections.start(scheduled=False, runs=runs)
         self._redraw()
+
+    def stop_reflecting(self) -> None:
+        self._reflections.close()
 
     def want_patterns(self) -> None:
         self._scans.want()

@@ -32,7 +32,8 @@ class ChatServer(ThreadingHTTPServer):
         self.on_call = lambda: None
         self.gate = threading.Event()
         self.gate.set()
-        self.bodies, self.keys = [], []
+        self.bodies, self.keys, self.sent_headers = [], [], []
+        self.route, self.pages = "/v1/chat/completions", {}  # others, as path: (status, body)
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 
     def messages(self):
@@ -51,16 +52,26 @@ class ChatServer(ThreadingHTTPServer):
 
 
 class _Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        self.answer(*self.server.pages.get(self.path, (404, b"")))
+
     def do_POST(self):
-        server = self.server
+        server, sent = self.server, self.rfile.read(int(self.headers["Content-Length"])).decode()
+        if self.path in server.pages:
+            self.do_GET()
+            return
         server.keys.append(self.headers["Authorization"])
-        server.bodies.append(self.rfile.read(int(self.headers["Content-Length"])).decode())
+        server.sent_headers.append(self.headers)
+        server.bodies.append(sent)
         server.on_call()
         server.gate.wait()
-        body = server.body if isinstance(server.body, bytes) else json.dumps(server.body).encode()
+        self.answer(server.status if self.path == server.route else 404, server.body)
+
+    def answer(self, status, content):
+        body = content if isinstance(content, bytes) else json.dumps(content).encode()
         with contextlib.suppress(OSError):  # the caller may have given up
-            self.send_response(server.status if self.path == "/v1/chat/completions" else 404)
-            for name, value in {"Content-Length": len(body), **server.headers}.items():
+            self.send_response(status)
+            for name, value in {"Content-Length": len(body), **self.server.headers}.items():
                 self.send_header(name, str(value))
             self.end_headers()
             self.wfile.write(body)

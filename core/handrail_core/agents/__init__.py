@@ -15,9 +15,11 @@ from handrail_core.errors import HandrailError
 if TYPE_CHECKING:
     from re import Pattern
 
+    from handrail_core.agents.one_shots import OneShot
     from handrail_core.connect.connector import Connector
     from handrail_core.history.reader import Reader
     from handrail_core.hooks.events import Decision, Event
+    from handrail_core.reflection.mirror import Writer
 
 _FOLDERS = {
     "claude-code": "claude_code",
@@ -31,7 +33,7 @@ _FOLDERS = {
     "antigravity": "antigravity",
 }
 
-Part = Literal["logs", "wire", "connect", "secrets", "one_shot", "sidecar"]
+Part = Literal["logs", "wire", "connect", "secrets", "one_shot", "sidecar_writer"]
 
 
 class Agent(NamedTuple):
@@ -89,6 +91,14 @@ def connector(name: str) -> "Connector":
 
 def secrets(name: str) -> Secrets:
     return cast(Secrets, import_module(f"{_package(name)}.secrets"))
+
+
+def one_shot(name: str) -> "OneShot":
+    return cast("OneShot", import_module(f"{_package(name)}.one_shot"))
+
+
+def sidecar_writer(name: str) -> "Writer":
+    return cast("Writer", import_module(f"{_package(name)}.sidecar_writer"))
 
 
 def _package(name: str) -> str:

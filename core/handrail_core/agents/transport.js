@@ -68,8 +68,9 @@ async function deliver(payload, vital) {
 }
 
 /** Runs a command that the user typed, and gives the text to show. */
-async function slash(name, text) {
-  const output = await run([...HANDRAIL.slash, "--", name, text ?? ""], "", SLASH_MS);
+async function slash(name, text, session = "", model = "") {
+  const caller = [`--agent=${HANDRAIL.agent}`, `--session=${session}`, `--model=${model}`];
+  const output = await run([...HANDRAIL.slash, ...caller, "--", name, text ?? ""], "", SLASH_MS);
   return output.trim() || "Handrail did not answer. Run `handrail agents` in a terminal.";
 }
 

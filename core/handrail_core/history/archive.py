@@ -68,6 +68,10 @@ class Batch:
         for kind, group in by_type.items():
             by_type[kind] = screening.possible(kind, group)
             reasons += ["an impossible time or count"] * (len(group) - len(by_type[kind]))
+        if pasts := by_type[records.PastReflection]:
+            own = past_reflections.made_here(pasts)
+            for kind in (records.PastReflection, records.Request):
+                by_type[kind] = [row for row in by_type[kind] if row.key not in own]
         exact.look_in({session.project for session in by_type[records.Session]})
         self._add_sessions(by_type)
         self._add_requests(by_type[records.Request])

@@ -6,8 +6,10 @@ from typing import Any
 
 from handrail_core.history.records import PastReflection
 from handrail_core.scrub import clip, scrub
-from handrail_core.store.tables import identity
+from handrail_core.store.database import opened
+from handrail_core.store.tables import Attempt, identity
 
+OWN = "handrail"  # the source of Handrail's own attempts
 TEXT_CHARACTERS = 2000
 
 _ATTEMPT = """INSERT OR IGNORE INTO attempt
@@ -18,6 +20,13 @@ _FINDING = """INSERT OR IGNORE INTO finding
     tasks) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)"""
 _COVERED = "INSERT OR IGNORE INTO covered (task, attempt) VALUES (?, ?)"
 STATEMENTS = (_ATTEMPT, _FINDING, _COVERED)
+
+
+def made_here(found: list[PastReflection]) -> set[str]:
+    """The keys of those that Handrail ran itself and copied to an agent. It counted them then."""
+    with opened():
+        own = Attempt.select(Attempt.id).where(Attempt.source == OWN)
+        return {past.key for past in found} & {attempt.id for attempt in own}
 
 
 def rows(

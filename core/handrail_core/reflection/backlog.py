@@ -3,13 +3,16 @@
 from typing import Any
 
 from msgspec import Struct
-from peewee import Node, fn
+from peewee import Node, Ordering, fn
 
+from handrail_core import settings
 from handrail_core.clock import MINUTE
-from handrail_core.store.database import opened
-from handrail_core.store.tables import Covered, Task
+from handrail_core.privacy import is_excluded
+from handrail_core.store.database import db, opened
+from handrail_core.store.tables import Covered, Flag, Request, Session, Task
 
 TASKS_PER_RUN = 6
+MOST_FLAGGED = 4
 QUIET = 30 * MINUTE
 
 
@@ -21,9 +24,23 @@ class Coverage(Struct):
 
 @opened()
 def next_tasks(now: int) -> list[int]:
-    """The newest uncovered ones, so that repeated runs walk back through the backlog."""
+    """The costliest that a pattern flagged, then the newest, so that runs walk the backlog."""
     waiting = _eligible(now, Task.id).where(~_is_covered())
-    return [task.id for task in waiting.order_by(Task.at.desc(), Task.id).limit(TASKS_PER_RUN)]
+    spent = Request.select(fn.TOTAL(Request.cost)).where(Request.task == Task.id)
+    flagged = waiting.where(Task.id.in_(Flag.select(Flag.task))).order_by(
+        Ordering(spent, "DESC"), Task.at.desc()
+    )
+    newest = waiting.order_by(Task.at.desc(), Task.id)
+    chosen = (*flagged.limit(MOST_FLAGGED), *newest.limit(TASKS_PER_RUN))
+    return list(dict.fromkeys(task.id for task in chosen))[:TASKS_PER_RUN]
+
+
+@opened()
+def excluded_projects() -> set[str]:
+    if not settings.last_good().privacy.excluded_projects:
+        return set()
+    projects = db.execute(Session.select(Session.project).distinct())
+    return {project for (project,) in projects if is_excluded(project)}
 
 
 @opened()
@@ -34,11 +51,12 @@ def coverage(now: int) -> Coverage:
 
 
 def _eligible(now: int, *columns: Node) -> Any:
-    """A task that the agent worked on, and is done with."""
+    """A task that the agent worked on and is done with, outside the excluded projects."""
     later = Task.alias()
     followed = fn.EXISTS(later.select().where(later.session == Task.session, later.at > Task.at))
     over = Task.finished | (Task.ended_at <= now - QUIET) | followed
-    return Task.select(*columns).where(Task.ended_at > 0, over)
+    hidden = Session.select(Session.id).where(Session.project.in_(excluded_projects()))
+    return Task.select(*columns).where(Task.ended_at > 0, over, Task.session.not_in(hidden))
 
 
 def _is_covered() -> Any:

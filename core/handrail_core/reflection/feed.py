@@ -64,13 +64,15 @@ class Status(Struct):
 def latest(limit: int) -> list[Card]:
     """Newest attempt first, then in the model's order."""
     query: Any = (
-        Finding.select(Finding, Attempt.started_at, Attempt.model, Attempt.cost)
+        Finding.select(
+            Finding, Attempt.started_at, Attempt.model, Attempt.answered_by, Attempt.cost
+        )
         .join(Attempt, on=Attempt.id == Finding.attempt)
         .order_by(Attempt.started_at.desc(), Finding.position)
     )
     return [
         Card(
-            *(row.id, row.started_at, row.model, row.category, row.observation, row.evidence),
+            *(row.id, row.started_at, _model(row), row.category, row.observation, row.evidence),
             *(row.suggestion, row.expected_impact, row.confidence, _sources(row.tasks)),
             *(row.attempt, row.cost),
         )
@@ -116,7 +118,11 @@ def _sources(ids: str) -> list[Source]:
     ]
 
 
+def _model(row: Attempt) -> str:
+    return row.model if (row.answered_by or "") in row.model else f"{row.model} ({row.answered_by})"
+
+
 def _run(row: Attempt) -> Run:
     message = FAILURES[row.category][1] if row.category in FAILURES else ""
     usage = (row.input, row.output, row.cost)
-    return Run(row.started_at, row.model, row.status or "running", message, row.tasks, *usage)
+    return Run(row.started_at, _model(row), row.status or "running", message, row.tasks, *usage)

@@ -7,9 +7,9 @@ from typing import Annotated, Any, Literal, get_args
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from handrail_core.reflection import grounding
+from handrail_core.reflection import grounding, planted
 from handrail_core.reflection.providers import CallError
-from handrail_core.scrub import scrub
+from handrail_core.scrub import scrub, visible
 
 MOST_FINDINGS = 3
 
@@ -67,7 +67,7 @@ def with_limits(schema: dict[str, Any]) -> dict[str, Any]:
 def accept(reply: str, message: str, secrets: Sequence[str] = ()) -> list[Finding]:
     """Each finding is judged alone. If all that were offered fail, the reply is invalid."""
     try:
-        offered = json.loads(reply)["findings"]
+        offered = json.loads(_unfenced(reply))["findings"]
     except (ValueError, TypeError, KeyError, RecursionError):
         offered = None
     if not isinstance(offered, list):
@@ -81,9 +81,16 @@ def accept(reply: str, message: str, secrets: Sequence[str] = ()) -> list[Findin
     return list(accepted.values())[:MOST_FINDINGS]
 
 
+def _unfenced(reply: str) -> str:
+    """Where no schema is enforced, a model may fence its JSON as code. Nothing is repaired."""
+    _, fence, rest = reply.partition("```")
+    block, closed, _ = rest.removeprefix("json").rpartition("```")
+    return block if fence and closed and not reply.lstrip().startswith("{") else reply
+
+
 def _judge(item: object, sent: dict[str, Any], secrets: Sequence[str]) -> Finding | CallError:
     try:
-        finding = Finding.model_validate(item)
+        finding = Finding.model_validate(_visible(item))
     except ValidationError:
         return CallError("invalid_shape")
     cited = [task for task in sent["tasks"] if task["id"] in finding.source_tasks]
@@ -92,5 +99,18 @@ def _judge(item: object, sent: dict[str, Any], secrets: Sequence[str]) -> Findin
     claims = f"{finding.observation}\n{finding.evidence}"
     if not grounding.holds(claims, cited, sent) or grounding.promises(finding.expected_impact):
         return CallError("ungrounded")
+    if planted.is_unsafe(
+        " ".join(getattr(finding, name) for name in _TEXTS), finding.suggestion, sent
+    ):
+        return CallError("unsafe")
     texts = {name: scrub(getattr(finding, name), secrets).strip() for name in _TEXTS}
     return finding.model_copy(update=texts) if all(texts.values()) else CallError("invalid_shape")
+
+
+def _visible(item: object) -> object:
+    """A hidden character could split a figure or a link, and be scrubbed only after the checks."""
+    if not isinstance(item, dict):
+        return item
+    return {
+        name: visible(value) if isinstance(value, str) else value for name, value in item.items()
+    }

@@ -8,36 +8,70 @@ FEWEST_REQUESTS_TO_COMPARE = 10
 
 # Not the digits inside a name such as t3, gpt-5.4 or calc_v2.
 _FIGURE = re.compile(
-    r"(?<![\w.])(?<![^\W\d]-)(\d{1,3}(?:,\d{3}){1,6}|\d{1,20})(?:\.(\d{1,9}))?"
-    r"( ?(?:[kKMB]|thousand|million|billion)\b)?( ?(?:%|percent))?"
+    r"(?<![\w.])(?<![^\W\d]-)(\d{1,3}(?:,\d{3}){1,6}|\d{1,20}|(?=\.\d))(?:\.(\d{1,9}))?"
+    r"( ?(?:[kKMB]|thousand|million|billion)\b)?( ?(?:%|per ?cent|dollars?\b|USD\b))?"
 )
-_QUOTATION = re.compile(r'["“]([^"“”]+)["”]|(?<!\w)[\'‘]([^\'‘’]+)[\'’](?!\w)')
+_QUOTATION = re.compile(
+    r'["“„«]([^"“”«»]+)["”“»]|(?<!\w)[\'‘]((?:[^\'‘’]|(?<=\w)[\'’](?=\w))+)[\'’](?!\w)|`([^`]+)`'
+)
 _SCALES = {"k": 1e3, "t": 1e3, "m": 1e6, "b": 1e9}
-_PROMISE = re.compile(r"[$€£] ?\d|\d ?(?:%|percent|dollars?|cents?|usd)", re.IGNORECASE)
+_ONES = re.findall(
+    r"\w+",
+    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen "
+    "sixteen seventeen eighteen nineteen",
+)
+_TENS = ("twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety")
+_SPELLED = re.compile(
+    rf"(?i)\b(?:({'|'.join(_TENS)})(?:[- ]({'|'.join(_ONES[1:10])}))?|({'|'.join(_ONES[2:])}))\b"
+    r"( hundred\b)?"
+)
+_PROMISE = re.compile(r"(?i)[$€£] ?\.?\d|\d ?(?:%|[x×]\b|per ?cent|dollars?|cents?|usd)|usd ?\d")
+_NOT_DATA = ("tasks", "earlier_advice", "dismissed_advice")
 
 
 def holds(claims: str, cited: list[dict[str, Any]], sent: dict[str, Any]) -> bool:
-    totals = {name: value for name, value in sent.items() if name != "tasks"}
+    totals = {name: value for name, value in sent.items() if name not in _NOT_DATA}
     leaves = list(_leaves([cited, totals]))
     texts = [_plain(text) for pair in leaves for text in pair if isinstance(text, str)]
-    if not all(_is_quoted(match[1] or match[2], texts) for match in _QUOTATION.finditer(claims)):
+    if not all(_is_quoted(one[one.lastindex or 0], texts) for one in _QUOTATION.finditer(claims)):
         return False
     models = _requests_per_model(sent)
-    for name in sorted(models, key=len, reverse=True):
-        models[name] = models[name] if name in claims else -1
-        claims = claims.replace(name, " ")
-    compared = [requests for requests in models.values() if requests >= 0]
+    compared = [models[name] for name in _named(claims, list(models))]
     if len(compared) > 1 and min(compared) < FEWEST_REQUESTS_TO_COMPARE:
         return False
-    known = _figures(leaves) | {
-        (count, "") for count in (*range(len(cited) + 1), len(sent["tasks"]))
-    }
-    return all(_is_known(match, known) for match in _FIGURE.finditer(claims))
+    claims = _QUOTATION.sub(" ", claims)  # a quotation's figures have just been checked with it
+    for name in sorted(models, key=len, reverse=True):
+        claims = re.sub(re.escape(name), " ", claims, flags=re.IGNORECASE)
+    counts = (*range(len(cited) + 1), len(sent["tasks"]))
+    known = _figures(leaves) | {(count, "") for count in counts}
+    return all(_is_known(match, known) for match in _FIGURE.finditer(_in_digits(claims)))
+
+
+def _named(claims: str, models: list[str]) -> set[str]:
+    """By its full name, or by a word that only its name has, such as "opus"."""
+    text, found = claims.casefold(), set()
+    for name in sorted(models, key=len, reverse=True):
+        if name.casefold() in text:
+            found.add(name)
+            text = text.replace(name.casefold(), " ")
+    for word in set(re.findall("[a-z]{4,}", text)):
+        owners = [name for name in models if word in re.findall("[a-z]+", name.casefold())]
+        found.update(owners if len(owners) == 1 else ())
+    return found
+
+
+def _in_digits(text: str) -> str:
+    def number(spelled: re.Match[str]) -> str:
+        tens, ones = (spelled[1] or "").lower(), (spelled[2] or spelled[3] or "zero").lower()
+        value = (20 + 10 * _TENS.index(tens) if tens else 0) + _ONES.index(ones)
+        return str(value * 100 if spelled[4] else value)
+
+    return _SPELLED.sub(number, text)
 
 
 def promises(impact: str) -> bool:
     """Nobody measured a saving that lies in the future."""
-    return bool(_PROMISE.search(impact))
+    return bool(_PROMISE.search(_in_digits(impact)))
 
 
 def _leaves(value: Any, name: str = "") -> Iterator[tuple[str, Any]]:
@@ -60,8 +94,9 @@ def _figures(leaves: list[tuple[str, Any]]) -> set[tuple[float, str]]:
             known.add((value, "%" if name.endswith("percent") else "$" * name.endswith("usd")))
         elif value is None:
             known |= {(int(digits), "") for digits in re.findall(r"_(\d+)_days", name)}
-        elif isinstance(value, str):
-            known |= {(_read(match)[0], _unit(match)) for match in _FIGURE.finditer(value)}
+        elif isinstance(value, str):  # money or a rate that an excerpt claims is not a measurement
+            figures = _FIGURE.finditer(_in_digits(value))
+            known |= {(_read(match)[0], "") for match in figures if not _unit(match)}
     return known
 
 
@@ -88,7 +123,9 @@ def _read(figure: re.Match[str]) -> tuple[float, float]:
 
 
 def _unit(figure: re.Match[str]) -> str:
-    return "%" if figure[4] else "$" * figure.string.endswith("$", 0, figure.start())
+    if figure[4]:
+        return "%" if figure[4].strip().startswith(("%", "p")) else "$"
+    return "$" * figure.string.endswith(("$", "$ ", "€", "£", "USD "), 0, figure.start())
 
 
 def _is_quoted(quotation: str, texts: list[str]) -> bool:
@@ -102,5 +139,8 @@ def _plain(text: str) -> str:
 
 def _requests_per_model(sent: dict[str, Any]) -> dict[str, int]:
     seen = {model: 0 for task in sent["tasks"] for model in task.get("models", ())}
+    for task in sent["tasks"]:  # for history that is older than the totals
+        if len(models := task.get("models", ())) == 1:
+            seen[models[0]] += task.get("usage", {}).get("requests", 0)
     month = sent.get("models_last_30_days", {})
     return seen | {model: usage["requests"] for model, usage in month.items() if model}

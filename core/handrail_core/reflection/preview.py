@@ -15,14 +15,17 @@ class Preview(Struct):
     instructions: str
     payload: str
     tasks: int
+    also_sent: str
 
 
 def preview(now: int) -> Preview | None:
     """None when caught up. It works before a model is chosen."""
-    secrets = []
+    endpoint = None
     with contextlib.suppress(SettingsError):
-        secrets.append(model.endpoint().key)
-    if (sent := payload.build(now, secrets)) is None:
+        endpoint = model.endpoint()
+    if (sent := payload.build(now, endpoint)) is None:
         return None
     chosen = settings.current().reflection
-    return Preview(chosen.model, chosen.base_url, sent.instructions, sent.message, len(sent.tasks))
+    where = (chosen.model, endpoint.base_url if endpoint else chosen.base_url)
+    texts = (sent.instructions, sent.message)
+    return Preview(*where, *texts, len(sent.tasks), model.also_sent(chosen.model))

@@ -2,6 +2,7 @@
 
 import json
 import uuid
+from operator import mul
 from typing import NamedTuple
 
 from handrail_core import settings
@@ -9,11 +10,12 @@ from handrail_core.clock import SECOND
 from handrail_core.history import records
 from handrail_core.history.archive import Batch
 from handrail_core.history.prices import PriceTable
-from handrail_core.reflection import lease
+from handrail_core.reflection import lease, mirror
 from handrail_core.reflection.findings import Finding
 from handrail_core.reflection.payload import Payload
-from handrail_core.reflection.providers import FAILURES, CallError, Endpoint, Reply, Usage
+from handrail_core.reflection.providers import FAILURES, CallError, Endpoint, Reply
 from handrail_core.reflection.schedule import OWN
+from handrail_core.scrub import clip, scrub
 from handrail_core.store import tables
 from handrail_core.store.database import opened, writing
 from handrail_core.store.tables import Attempt
@@ -23,33 +25,44 @@ class Started(NamedTuple):
     id: str
     endpoint: Endpoint
     payload: Payload
+    copies: list[mirror.Start]
 
 
 @opened()
 def start(endpoint: Endpoint, payload: Payload, now: int) -> Started:
-    attempt = Started(str(uuid.uuid4()), endpoint, payload)
-    model = f"{endpoint.provider}/{endpoint.model}"
-    row = {"id": attempt.id, "source": OWN, "model": model, "tasks": len(payload.tasks)}
-    Attempt.insert(**row, started_at=now).execute()
-    return attempt
+    key, model = str(uuid.uuid4()), f"{endpoint.provider}/{endpoint.model}"
+    Attempt.insert(
+        id=key, source=OWN, model=model, tasks=len(payload.tasks), started_at=now
+    ).execute()
+    copies = mirror.start(key, now, model, list(payload.tasks.values()))
+    return Started(key, endpoint, payload, copies)
 
 
 def finish(
     attempt: Started, reply: Reply, findings: list[Finding], held: lease.Lease, now: int
 ) -> CallError | None:
     """A holder that lost the lease commits no finding and no coverage, but its usage is kept."""
+    ids, prices = attempt.payload.tasks, PriceTable(settings.last_good().history.prices)
+    cited = [(one, [ids[name] for name in dict.fromkeys(one.source_tasks)]) for one in findings]
+    request = _request(attempt, reply, now)
+    rates = prices.rates(request) if request else None  # it is slow, so not under the write lock
     with writing():
         failure = reply.failure if held.renew() else CallError("lease_lost")
-        outcome: dict[str, object] = {"status": "success", "finished_at": now}
+        status, category = FAILURES[failure.category][0] if failure else "success", None
+        outcome: dict[str, object] = {"status": status, "finished_at": now}
         if failure:
-            wait = failure.retry_after_seconds
-            outcome |= {"status": FAILURES[failure.category][0], "category": failure.category}
-            outcome |= {"retry_at": wait and now + wait * SECOND}
+            category, wait = failure.category, failure.retry_after_seconds
+            outcome |= {"category": category, "retry_at": wait and now + wait * SECOND}
         else:
-            _keep(attempt, findings)
-        if reply.usage:
-            outcome |= _bill(attempt, reply.usage, now)
+            _keep(attempt, cited)
+        if request:
+            outcome |= _bill(request, prices, reply.charge)
+        if reply.model:
+            outcome |= {"answered_by": clip(scrub(reply.model), 100)}
         Attempt.update(**outcome).where(Attempt.id == attempt.id).execute()
+    costs = tuple(map(mul, reply.usage, rates)) if reply.usage and rates else (0, 0, 0, 0)
+    end = mirror.Finish(now, status, category or "", [] if failure else cited, reply.usage, costs)
+    mirror.finish(attempt.copies, end)
     return failure
 
 
@@ -65,27 +78,29 @@ def close_orphans(now: int, holding: bool = False) -> None:
             Attempt.update(**closed).where(is_open).execute()
 
 
-def _keep(attempt: Started, findings: list[Finding]) -> None:
-    ids = attempt.payload.tasks
-    for position, finding in enumerate(findings):
-        cited = json.dumps([ids[name] for name in dict.fromkeys(finding.source_tasks)])
-        texts = finding.model_dump(exclude={"source_tasks"})
-        tables.Finding.insert(**texts, attempt=attempt.id, position=position, tasks=cited).execute()
-    for task in ids.values():
+def _keep(attempt: Started, cited: list[tuple[Finding, list[int]]]) -> None:
+    for position, (finding, tasks) in enumerate(cited):
+        texts = finding.model_dump(exclude={"source_tasks"}) | {"tasks": json.dumps(tasks)}
+        tables.Finding.insert(**texts, attempt=attempt.id, position=position).execute()
+    for task in attempt.payload.tasks.values():
         tables.Covered.insert(task=task, attempt=attempt.id).on_conflict_ignore().execute()
 
 
-def _bill(attempt: Started, usage: Usage, now: int) -> dict[str, object]:
+def _request(attempt: Started, reply: Reply, now: int) -> records.Request | None:
+    if reply.usage is None:
+        return None
+    model = clip(scrub(reply.model), 100) or attempt.endpoint.model
+    request = records.Request(attempt.id, attempt.id, now, model, *reply.usage, kind="reflection")
+    request.provider = attempt.endpoint.biller
+    return request
+
+
+def _bill(request: records.Request, prices: PriceTable, charge: float | None) -> dict[str, object]:
     """A reflection is a request like any other, so it shows in Activity."""
-    endpoint = attempt.endpoint
-    request = records.Request(
-        attempt.id, attempt.id, now, endpoint.model, *usage, kind="reflection"
-    )
-    request.provider = "local" if endpoint.is_local else endpoint.provider
-    prices = PriceTable(settings.last_good().history.prices)
     batch = Batch(prices)
-    batch.start_source(OWN, now)
+    batch.start_source(OWN, request.at)
     batch.add(request)
     batch.write()
-    sent = usage.input + usage.cache_read
-    return {"input": sent, "output": usage.output, "cost": prices.cost(request)}
+    sent = request.input + request.cache_read + request.cache_write
+    cost = prices.cost(request) if charge is None else charge
+    return {"input": sent, "output": request.output, "cost": cost}

@@ -8,8 +8,27 @@ import httpx
 
 from handrail_core import clock, settings
 from handrail_core.errors import SettingsError
-from handrail_core.reflection import findings, lease, model, payload, providers, record, schedule
-from handrail_core.reflection.providers import FAILURES, CallError, Reply
+from handrail_core.reflection import (
+    backlog,
+    findings,
+    lease,
+    model,
+    payload,
+    providers,
+    quirks,
+    record,
+    schedule,
+)
+from handrail_core.reflection.patterns import scan
+from handrail_core.reflection.providers import (
+    AGENT,
+    FAILURES,
+    CallError,
+    EffortRefused,
+    Endpoint,
+    Reply,
+    http,
+)
 from handrail_core.wording import counted
 
 HOSTED_SECONDS = 90
@@ -37,24 +56,36 @@ class Outcome(NamedTuple):
 
 
 def reflect(
-    stop: threading.Event, scheduled: bool = False, now: clock.Clock = clock.now
+    stop: threading.Event, scheduled: bool = False, now: clock.Clock = clock.now, caller: str = ""
 ) -> Outcome:
-    """Setting `stop` ends the call as `aborted`. Only a `scheduled` run obeys the cadence."""
+    """Setting `stop` ends the call as `aborted`. Only a `scheduled` run obeys the cadence.
+
+    `caller` is the model of the session that asked for it, which serves if none is pinned.
+    """
     try:
-        endpoint = model.endpoint()
+        endpoint = model.endpoint(unless_pinned=caller)
+        with lease.held(now) as held:
+            if held is None:
+                return Outcome("busy", "Another process is reflecting. Try again in two minutes.")
+            record.close_orphans(now(), holding=True)
+            if scheduled and not schedule.allows(now()):  # a rival may have just finished
+                return Outcome("not_due", "No reflection is due.")
+            return _attempt(endpoint, held, stop, now)
     except SettingsError as error:
         return Outcome("not_configured", str(error))
-    with lease.held(now) as held:
-        if held is None:
-            return Outcome("busy", "Another process is reflecting. Try again in two minutes.")
-        record.close_orphans(now(), holding=True)
-        if scheduled and not schedule.allows(now()):  # a rival may have just finished
-            return Outcome("not_due", "No reflection is due.")
-        if (sent := payload.build(now(), [endpoint.key])) is None:
-            return Outcome("caught_up", "Nothing new to reflect on.")
-        attempt = record.start(endpoint, sent, now())
-        reply, accepted = _accept(asyncio.run(_ask(attempt, held, stop, now)), attempt)
-        failure = record.finish(attempt, reply, accepted, held, now())
+
+
+def _attempt(
+    endpoint: Endpoint, held: lease.Lease, stop: threading.Event, now: clock.Clock
+) -> Outcome:
+    if backlog.next_tasks(now()):
+        scan.current(now())
+        asyncio.run(model.learn_context(endpoint))
+    if (sent := payload.build(now(), endpoint)) is None:
+        return Outcome("caught_up", "Nothing new to reflect on.")
+    attempt = record.start(endpoint, sent, now())
+    reply, accepted = _accept(asyncio.run(_ask(attempt, held, stop, now)), attempt)
+    failure = record.finish(attempt, reply, accepted, held, now())
     if failure:
         status, message = FAILURES[failure.category]
         return Outcome(cast(Status, status), message, category=failure.category)
@@ -76,12 +107,11 @@ async def _ask(
     attempt: record.Started, held: lease.Lease, stop: threading.Event, now: clock.Clock
 ) -> Reply:
     endpoint = attempt.endpoint
-    default = LOCAL_SECONDS if endpoint.is_local else HOSTED_SECONDS
+    is_slow = endpoint.is_local or endpoint.provider in (AGENT, "ollama", "llamacpp", "lmstudio")
+    default = LOCAL_SECONDS if is_slow else HOSTED_SECONDS
     seconds = settings.last_good().reflection.timeout_seconds or default
-    # httpx times each read apart, so the deadline is ours. A proxy never sees a local call.
-    async with httpx.AsyncClient(timeout=None, trust_env=not endpoint.is_local) as client:
-        provider = providers.get(endpoint.provider)
-        call = asyncio.create_task(provider.ask(client, endpoint, attempt.payload))
+    async with http.client_for(endpoint) as client:
+        call = asyncio.create_task(_call(client, endpoint, attempt.payload))
         try:
             async with asyncio.timeout(seconds):
                 await _stand_by(call, held, stop, now)
@@ -92,6 +122,17 @@ async def _ask(
             return Reply(failure=failure)
         finally:
             call.cancel()
+
+
+async def _call(client: httpx.AsyncClient, endpoint: Endpoint, sent: payload.Payload) -> Reply:
+    """One billed call. The only retry is without the effort setting, if the model refuses that."""
+    provider = providers.get(endpoint.provider)
+    try:
+        return await provider.ask(client, endpoint, sent)
+    except EffortRefused:
+        reply = await provider.ask(client, endpoint._replace(takes_effort=False), sent)
+    quirks.note(endpoint, takes_effort=False)
+    return reply
 
 
 async def _stand_by(

@@ -6,17 +6,18 @@ from msgspec import Struct
 
 from handrail_core import settings
 from handrail_core.clock import DAY, HOUR
+from handrail_core.history import past_reflections
 from handrail_core.reflection import backlog, lease
 from handrail_core.reflection.providers import FAILURES
 from handrail_core.store.database import opened
 from handrail_core.store.tables import Attempt
 
-OWN = "handrail"
+OWN = past_reflections.OWN
 AFTER_SUCCESS = DAY
 AFTER_FAILURE = HOUR
 MOST_BILLED_FAILURES = 3
 
-_NEEDS_THE_USER = ("auth", "quota")
+_NEEDS_THE_USER = ("auth", "quota", "not_found", "unsupported", "context_too_small")
 
 
 class Schedule(Struct):
@@ -54,7 +55,12 @@ def _pause(failures: list[Attempt]) -> str | None:
     failures = list(takewhile(lambda row: row.model.lower() == model, failures))
     if failures and failures[0].category in _NEEDS_THE_USER:
         return FAILURES[failures[0].category][1]
-    billed = [row for row in failures if row.status == "invalid" or row.category == "timeout"]
+    billed = [row for row in failures if _may_be_billed(row)]
     if len(billed) >= MOST_BILLED_FAILURES:
         return f"{len(billed)} runs in a row were billed and gave nothing."
     return None
+
+
+def _may_be_billed(row: Attempt) -> bool:
+    is_unknown = row.category in ("timeout", "agent_failed")
+    return row.status == "invalid" or is_unknown or bool(row.input)

@@ -17,6 +17,7 @@ from handrail_core.classifier.providers import address
 from handrail_core.errors import SettingsError
 from handrail_core.files import write_atomically
 from handrail_core.locks import lock
+from handrail_core.reflection.providers import LISTINGS
 from handrail_core.settings import keys, read_text
 from handrail_core.settings.model import Settings
 
@@ -71,6 +72,11 @@ def update(changes: Mapping[str, Any]) -> Settings:
     return settings
 
 
+def check(changes: Mapping[str, Any]) -> None:
+    """Raises as `update` would, and changes nothing."""
+    _validated(parse(read_text()).model_dump(mode="json"), changes)
+
+
 def names(model: type[BaseModel] = Settings) -> list[str]:
     """Every dotted key that holds a value."""
     found = []
@@ -104,6 +110,9 @@ def _keys_left_behind(before: dict[str, Any], after: Settings) -> dict[str, str]
 
 
 def _server(section: Mapping[str, str]) -> str:
+    listing = LISTINGS.get(section.get("model", "").partition("/")[0].lower())
+    if listing and "provider" not in section:  # a reflection's is part of its model's name
+        return section["base_url"] or listing.address
     return address(section.get("provider", ""), section.get("base_url", ""))
 
 

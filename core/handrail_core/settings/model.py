@@ -90,13 +90,13 @@ class Reflection(Section):
     model: ModelName = ""
     """The model that reviews your tasks, as `PROVIDER/MODEL`. While empty, nothing is sent."""
     base_url: ServerAddress = ""
-    """The server's address, usually ending in `/v1`."""
+    """The server's address, usually ending in `/v1`. The provider's own if empty."""
     api_key: KeyReference = ""
     """`{env:NAME}`, or `{stored}` for a key in the keyring. Empty if the server needs none."""
     auto: bool = False
     """Reflect once a day while the app runs."""
     timeout_seconds: Annotated[int, Field(ge=0, le=3600)] = 0
-    """Deadline for the whole call. 0 means 300 on this machine and 90 elsewhere."""
+    """Deadline for the whole call. 0 means 300 for a local model or an agent, and 90 otherwise."""
 
 
 class Classifier(Section):

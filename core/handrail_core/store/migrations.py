@@ -128,11 +128,16 @@ def m004_advice(db: SqliteDatabase) -> None:
     )
 
 
+def m005_answering_model(db: SqliteDatabase) -> None:
+    _run(db, "ALTER TABLE attempt ADD COLUMN answered_by TEXT")
+
+
 MIGRATIONS: list[Callable[[SqliteDatabase], None]] = [
     m001_history,
     m002_daily_totals,
     m003_reflections,
     m004_advice,
+    m005_answering_model,
 ]
 
 

@@ -200,6 +200,7 @@ class Attempt(Table):
     output = IntegerField(null=True)
     cost = FloatField(null=True)
     retry_at = IntegerField(null=True)  # when the provider said to come back
+    answered_by = TextField(null=True)  # the model, where an agent chose it
 
 
 class Finding(Table):

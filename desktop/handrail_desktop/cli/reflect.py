@@ -3,7 +3,7 @@
 import signal
 import sys
 import threading
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 import msgspec
@@ -11,10 +11,13 @@ import msgspec
 from handrail_core import clock, settings
 from handrail_core.errors import SettingsError
 from handrail_core.reflection import board, feed, responses
-from handrail_core.wording import dollars
+from handrail_core.wording import counted, dollars
 from handrail_desktop.cli.advice import print_advice, print_checks
 from handrail_desktop.cli.output import iso, json_option, local, print_json
 from handrail_desktop.cli.progress import sync_with_bar
+
+if TYPE_CHECKING:
+    from handrail_core.reflection.runner import Outcome
 
 _FINDINGS_SHOWN = 20
 _TIMES = (
@@ -38,30 +41,48 @@ def reflect(context: click.Context) -> None:
 
 
 @reflect.command()
+@click.option("--caller", nargs=3, hidden=True, help="The agent, session and model that ask.")
 @json_option
-def run(as_json: bool) -> None:
+def run(caller: tuple[str, str, str] | None, as_json: bool) -> None:
     """Import, then review up to six tasks that no run has covered."""
-    from handrail_core.reflection import runner
+    from handrail_core.reflection import model, runner
 
     try:
         sync_with_bar()
     except SettingsError as error:
         outcome = runner.Outcome("not_configured", str(error))
     else:
-        stop = threading.Event()
-        for number in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(number, lambda *_: stop.set())
-        outcome = runner.reflect(stop)
-    if as_json:
-        print_json(outcome._asdict())
-    if outcome.status not in ("success", "caught_up"):
-        raise click.ClickException(outcome.message)
-    if not as_json:
-        click.echo(outcome.message)
-        new = {card.id for card in feed.latest(outcome.findings)}
-        print_advice(
-            [one for one in board.board(None).open if one.finding and one.finding.id in new]
+        outcome = runner.reflect(
+            _stop_on_signal(), caller=model.of_session(*caller) if caller else ""
         )
+    _report(outcome, as_json)
+
+
+@reflect.command("catch-up")
+@click.option("--yes", is_flag=True, help="Go ahead without asking.")
+@json_option
+def catch_up_command(yes: bool, as_json: bool) -> None:
+    """Show what reviewing every waiting task would cost, then do it."""
+    from handrail_core.reflection import catch_up
+
+    sync_with_bar()
+    likely = catch_up.estimate(clock.now())
+    cost = (
+        "no known price" if likely.cost_usd is None else f"{dollars(likely.cost_usd)} at API prices"
+    )
+    click.echo(
+        f"{counted(likely.tasks, 'task')} in {counted(likely.runs, 'run')} on {likely.model}: "
+        f"about {likely.tokens:,} tokens and {cost}, going by {likely.basis}.",
+        err=True,
+    )
+    if likely.runs and not (yes or (sys.stdin.isatty() and click.confirm("Go ahead?", err=True))):
+        if as_json:
+            print_json({"status": "not_confirmed", **_plain(likely)})
+        raise click.ClickException("Nothing was sent. Add --yes to go ahead.")
+    walked = catch_up.walk(
+        _stop_on_signal(), likely.runs, lambda one: click.echo(one.message, err=True)
+    )
+    _report(walked, as_json)
 
 
 @reflect.command()
@@ -130,8 +151,7 @@ def status(as_json: bool) -> None:
     click.echo(f"Daily runs: {'on' if state.auto else 'off'}")
     click.echo(f"Coverage: {seen.covered:,} of {seen.eligible:,} tasks{newest}")
     if last:
-        cost = "cost unknown" if last.cost_usd is None else dollars(last.cost_usd)
-        click.echo(f"Last attempt: {local(last.at)}, {last.status}, {cost}. {last.message}".strip())
+        click.echo(f"{_billed(last)} {last.message}".strip())
     click.echo(f"Last success: {local(state.last_success_at)}")
     if state.paused:
         click.echo(f"Daily runs are paused until `handrail reflect run` succeeds. {state.paused}")
@@ -145,9 +165,11 @@ def status(as_json: bool) -> None:
 @json_option
 def preview_command(as_json: bool) -> None:
     """Print the exact payload of the next run, and send nothing."""
+    from handrail_core.reflection.patterns import scan
     from handrail_core.reflection.preview import preview
 
     sync_with_bar()
+    scan.current(clock.now())
     planned = preview(clock.now())
     if as_json:
         print_json(_plain(planned))
@@ -155,6 +177,7 @@ def preview_command(as_json: bool) -> None:
         click.echo("Nothing new to reflect on, so nothing would be sent.", err=True)
     else:
         click.echo(f"Model: {_describe(planned.model, planned.base_url)}", err=True)
+        click.echo(planned.also_sent, err=True, nl=bool(planned.also_sent))
         click.echo(f"\nInstructions:\n{planned.instructions}\nPayload:", err=True)
         click.echo(planned.payload)
 
@@ -175,27 +198,64 @@ def auto(switch: str) -> None:
 @click.argument("name", metavar="[PROVIDER/MODEL | clear]", required=False)
 @click.option("--base-url", help="The server, such as http://127.0.0.1:8080/v1.")
 @click.option("--api-key", help="{env:NAME}, the key itself, or - to read it from stdin.")
+@click.option("--no-verify", is_flag=True, help="Do not ask the server if it knows the model.")
 @json_option
 def model_command(
-    name: str | None, base_url: str | None, api_key: str | None, as_json: bool
+    name: str | None, base_url: str | None, api_key: str | None, no_verify: bool, as_json: bool
 ) -> None:
-    """Show or choose the model, as in openai-compatible/smol."""
+    """Show or choose the model, as in anthropic/MODEL, ollama/MODEL or agent/AGENT.
+
+    The other providers are openai, gemini, openrouter, llamacpp, lmstudio and openai-compatible.
+    """
     from handrail_core.reflection import model
 
+    notes: list[str | None] = []
     if name == "clear":
         model.clear()
     elif name or base_url or api_key is not None:
         key = sys.stdin.read().strip() if api_key == "-" else api_key
-        model.pin(name or settings.current().reflection.model, base_url, key)
+        save = model.pin if no_verify else model.choose
+        notes.append(save(name or settings.current().reflection.model, base_url, key))
     chosen = settings.current().reflection
+    if chosen.api_key.startswith("{env:"):
+        notes.append(f"The key is read from {chosen.api_key[5:-1]}.")
     if as_json:
         print_json({"model": chosen.model or None, "base_url": chosen.base_url or None})
     else:
         click.echo(_describe(chosen.model, chosen.base_url))
+    for note in filter(None, (*notes, model.also_sent(chosen.model))):
+        click.echo(note, err=True)
+
+
+def _stop_on_signal() -> threading.Event:
+    stop = threading.Event()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: stop.set())
+    return stop
+
+
+def _report(outcome: "Outcome", as_json: bool) -> None:
+    if as_json:
+        print_json(outcome._asdict())
+    if outcome.status not in ("success", "caught_up"):
+        raise click.ClickException(outcome.message)
+    if not as_json:
+        click.echo(" ".join([outcome.message, *map(_billed, feed.runs(int(bool(outcome.tasks))))]))
+        new = {card.id for card in feed.latest(outcome.findings)}
+        print_advice(
+            [one for one in board.board(None).open if one.finding and one.finding.id in new]
+        )
+
+
+def _billed(last: feed.Run) -> str:
+    cost = "cost unknown" if last.cost_usd is None else dollars(last.cost_usd)
+    return f"Last attempt: {local(last.at)}, {last.model}, {last.status}, {cost}."
 
 
 def _describe(model: str, base_url: str) -> str:
-    return f"{model} at {base_url}" if model else "none chosen; see `handrail reflect model --help`"
+    if not model:
+        return "none chosen; see `handrail reflect model --help`"
+    return f"{model} at {base_url}" if base_url else model
 
 
 def _plain(value: Any) -> Any:

@@ -16,22 +16,30 @@ from handrail_desktop import instance
 @click.command("slash", hidden=True)
 @click.option("--home", required=True, help="Handrail's folder, which the agent does not know.")
 @click.option("--hook", is_flag=True, help="Take the command from a hook's payload on stdin.")
+@click.option("--agent", default="", help="With the next two: whose model a reflection may use.")
+@click.option("--session", default="")
+@click.option("--model", default="")
 @click.argument("name", type=click.Choice(list(slash.COMMANDS)), default="reflect")
 @click.argument("text", default="")
-def slash_command(home: str, hook: bool, name: str, text: str) -> None:
+def slash_command(
+    home: str, hook: bool, agent: str, session: str, model: str, name: str, text: str
+) -> None:
     """Print all that the command has to say, its errors too, for the agent to show."""
     os.environ["HANDRAIL_HOME"] = home
     if not hook:
-        click.echo(_output(name, text).encode())
-    elif typed := command_hooks.typed(json.load(sys.stdin.buffer), slash.UNANSWERED):
-        click.echo(command_hooks.show(_output(*typed)))
+        click.echo(_output(name, text, [agent, session, model]).encode())
+        return
+    payload = json.load(sys.stdin.buffer)
+    if typed := command_hooks.typed(payload, slash.UNANSWERED):
+        caller = [agent, str(payload.get("session_id", "")), model]
+        click.echo(command_hooks.show(_output(*typed, caller)))
 
 
-def _output(name: str, text: str) -> str:
+def _output(name: str, text: str, caller: list[str]) -> str:
     try:
         words = slash.words(name, text)
         if name == "reflect":
-            return _run([name, *words])
+            return _run([name, *words, *(["--caller", *caller] if words[0] == "run" else [])])
         window = {"open": _open, "stop": _close}.get(words[0])
         return window() if window else _run(words)
     except HandrailError as error:

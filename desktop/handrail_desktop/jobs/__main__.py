@@ -37,7 +37,7 @@ def _import_on_order() -> None:
 
 
 def _reflect(scheduled: bool) -> None:
-    from handrail_core.reflection import runner
+    from handrail_core.reflection import catch_up, runner
 
     stop = threading.Event()
 
@@ -49,7 +49,11 @@ def _reflect(scheduled: bool) -> None:
     signal.signal(signal.SIGTERM, lambda *_: stop.set())
     if "--no-sync" not in sys.argv:
         importer.sync()
-    _report(**runner.reflect(stop, scheduled)._asdict())
+    if "--runs" in sys.argv:
+        outcome = catch_up.walk(stop, int(sys.argv[-1]), on_run=lambda _: None)
+    else:
+        outcome = runner.reflect(stop, scheduled)
+    _report(**outcome._asdict())
 
 
 def _scan() -> None:

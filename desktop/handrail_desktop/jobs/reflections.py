@@ -22,12 +22,17 @@ class Reflections:
     def running(self) -> bool:
         return self._child is not None
 
-    def start(self, scheduled: bool) -> None:
+    def start(self, scheduled: bool, runs: int = 1) -> None:
+        options = [
+            *self._options,
+            *["--scheduled"] * scheduled,
+            *["--runs", str(runs)] * (runs > 1),
+        ]
         with self._starting:
             if self._child:
                 return
             self.last_message = ""
-            child = self._child = Child("reflect", *self._options, *["--scheduled"] * scheduled)
+            child = self._child = Child("reflect", *options)
         threading.Thread(target=self._follow, args=(child, scheduled), daemon=True).start()
 
     def close(self) -> None:

@@ -24,7 +24,7 @@ def _files(folder: Path) -> dict[Path, str]:
 
 def _hooks() -> dict[str, object]:
     hook = _run(hook_command(AGENT.name), installed.TIMEOUT_SECONDS)
-    typed = _run([*slash_command(), "--hook"], installed.SLASH_SECONDS)
+    typed = _run([*slash_command(), "--hook", "--agent=claude-code"], installed.SLASH_SECONDS)
     return {
         "SessionStart": [group(hook, None)],
         "UserPromptSubmit": [group(hook, None)],

@@ -74,7 +74,7 @@ class _Unfinished(Struct):
 
 
 def read(path: Path, bookmark: Bookmark) -> Iterator[Record | None]:
-    task_keys = cache(partial(_task_keys, path.parent))
+    keys = cache(partial(task_keys, path.parent))
 
     def interpret(line: _Line, unfinished: _Unfinished, path: Path) -> Iterator[Record]:
         if line.data.get("schemaVersion") != VERSION:
@@ -88,7 +88,7 @@ def read(path: Path, bookmark: Bookmark) -> Iterator[Record | None]:
         elif line.custom_type == FINISH:
             finish = msgspec.convert(line.data, _Finish)
             if started := unfinished.starts.pop(finish.attempt_id, None):
-                yield from _reflection(started, finish, task_keys())
+                yield from _reflection(started, finish, keys())
 
     return compressed.read(LineFormat(_Line, _Unfinished, interpret), path, bookmark)
 
@@ -128,7 +128,7 @@ def _request(start: _Start, finish: _Finish) -> Request | None:
     return request
 
 
-def _task_keys(folder: Path) -> dict[str, str]:
+def task_keys(folder: Path) -> dict[str, str]:
     """By entry id, which is all that a sidecar says of a task. The session file has the rest."""
     for session in (Path(f"{folder}.jsonl"), Path(f"{folder}.jsonl.gz")):
         with suppress(FileNotFoundError):

@@ -153,7 +153,7 @@ async function server({ client, directory }) {
     }),
     "command.execute.before": async (input) => {
       if (!ours.has(input?.command)) return;
-      const message = await slash(input.command, input.arguments);
+      const message = await slash(input.command, input.arguments, input.sessionID);
       const body = { title: "Handrail", message, variant: "info", duration: 15_000 };
       await quiet(() => client.tui.showToast({ body }))();
       throw new Error(message); // the only way to keep a command from starting a model turn
@@ -218,7 +218,7 @@ async function setup(ctx) {
     name,
     description,
     execute: quiet(async ({ sessionID, prompt }) => {
-      const shown = await slash(name, prompt.text);
+      const shown = await slash(name, prompt.text, sessionID);
       const text = `The user ran Handrail's /${name} command.`; // this part reaches the model
       await ctx.session.synthetic({ sessionID, text, description: shown, resume: false });
     }),

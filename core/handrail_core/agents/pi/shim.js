@@ -55,7 +55,8 @@ export default async function (pi) {
 
   for (const [name, description] of Object.entries(HANDRAIL.commands)) {
     const handler = async (text, ctx) => {
-      const output = await slash(name, text);
+      const model = ctx.model ? `${ctx.model.provider}/${ctx.model.id}` : "";
+      const output = await slash(name, text, place(ctx).session, model);
       if (ctx.hasUI) ctx.ui.notify(output, "info");
       else console.error(output);
     };

@@ -19,7 +19,7 @@ def _files(folder: Path) -> dict[Path, str]:
     servers = installed.mcp_servers(AGENT.name, alwaysLoadTools=True)  # or it hides behind a search
     return {
         hook: launcher.script(hook_command(AGENT.name)),
-        typed: launcher.script([*slash_command(), "--hook"]),
+        typed: launcher.script([*slash_command(), "--hook", "--agent=qwen-code"]),
         **installed.command_files(extension, "commands/{}.md"),
         extension / "hooks" / "hooks.json": installed.as_json({"hooks": _hooks(hook, typed)}),
         extension / "qwen-extension.json": installed.as_json(manifest | servers),

@@ -1,4 +1,4 @@
-"""The servers that can answer a reflection. Each is one file and one line in `_MODULES`."""
+"""What can answer a reflection. Each is one file and one line in `LISTINGS`."""
 
 from importlib import import_module
 from ipaddress import ip_address
@@ -12,7 +12,29 @@ if TYPE_CHECKING:
 
     from handrail_core.reflection.payload import Payload
 
-_MODULES = {"openai-compatible": "compatible"}
+ANSWER_TOKENS = 1600
+THINKING_TOKENS = 6000  # a cap counts the thinking too, and a low one can buy an empty reply
+AGENT = "agent"
+
+
+class Listing(NamedTuple):
+    module: str
+    address: str = ""  # used unless the user names another
+    key_variable: str = ""  # set if it needs a key: where people usually keep one
+    is_self_hosted: bool = False
+
+
+LISTINGS = {
+    "openai-compatible": Listing("compatible", is_self_hosted=True),
+    "anthropic": Listing("anthropic", "https://api.anthropic.com/v1", "ANTHROPIC_API_KEY"),
+    "openai": Listing("openai", "https://api.openai.com/v1", "OPENAI_API_KEY"),
+    "gemini": Listing("gemini", "https://generativelanguage.googleapis.com/v1", "GEMINI_API_KEY"),
+    "openrouter": Listing("openrouter", "https://openrouter.ai/api/v1", "OPENROUTER_API_KEY"),
+    "ollama": Listing("ollama", "http://127.0.0.1:11434", is_self_hosted=True),
+    "llamacpp": Listing("compatible", "http://127.0.0.1:8080/v1", is_self_hosted=True),
+    "lmstudio": Listing("compatible", "http://127.0.0.1:1234/v1", is_self_hosted=True),
+    AGENT: Listing("agent"),
+}
 
 _AGAIN = "Run it again later."
 _OTHER_MODEL = "Run it again, or choose a stronger model."
@@ -38,11 +60,16 @@ FAILURES = {
         "provider_error",
         "The model's context is too small. Give it 16,384 tokens or more.",
     ),
+    "agent_failed": (
+        "provider_error",
+        "The agent gave no answer. Start it once yourself, and check its sign-in and version.",
+    ),
     "refused": ("invalid", "The model declined to answer. Choose another model."),
     "truncated": ("invalid", f"The reply was cut off. {_OTHER_MODEL}"),
     "invalid_shape": ("invalid", f"The reply was not in the form asked for. {_OTHER_MODEL}"),
     "unknown_source": ("invalid", f"The findings cited tasks that were not sent. {_OTHER_MODEL}"),
     "ungrounded": ("invalid", f"The findings held claims that are not in the data. {_OTHER_MODEL}"),
+    "unsafe": ("invalid", f"The findings held links or risky commands. {_OTHER_MODEL}"),
     "stopped": ("aborted", "It was stopped before the reply came. Run it again."),
     "lease_lost": ("aborted", "It was held up too long, perhaps by sleep. Run it again."),
 }
@@ -53,11 +80,16 @@ class CallError(Exception):
         self.category, self.retry_after_seconds = category, retry_after_seconds
 
 
+class EffortRefused(CallError):
+    """The model takes no effort setting. Nothing was billed."""
+
+
 class Endpoint(NamedTuple):
     provider: str
     model: str
     base_url: str
     key: str
+    takes_effort: bool = True
 
     def __repr__(self) -> str:
         return f"Endpoint({self.provider}/{self.model} at {self.base_url})"
@@ -70,11 +102,24 @@ class Endpoint(NamedTuple):
         except ValueError:
             return False
 
+    @property
+    def biller(self) -> str:
+        """Whose prices apply. Empty leaves it to the model's name."""
+        if self.is_local and LISTINGS[self.provider].is_self_hosted:
+            return "local"
+        return {AGENT: "", "gemini": "google"}.get(self.provider, self.provider)
+
+    @property
+    def root(self) -> str:
+        """The address without its version, which people give or leave out."""
+        return self.base_url.removesuffix("/v1").removesuffix("/v1beta")
+
 
 class Usage(NamedTuple):
     input: int  # uncached
-    output: int
+    output: int  # thinking included
     cache_read: int = 0
+    cache_write: int = 0
 
 
 class Reply(NamedTuple):
@@ -83,19 +128,28 @@ class Reply(NamedTuple):
     text: str = ""
     usage: Usage | None = None
     failure: CallError | None = None
+    charge: float | None = None  # dollars, where the provider says
+    model: str = ""  # where an agent chose it
 
 
 class Provider(Protocol):
+    async def check(self, client: "httpx.AsyncClient", endpoint: Endpoint) -> None:
+        """Raises `CallError` if the key or the model is wrong. It sends no text, and is free."""
+
     async def ask(
         self, client: "httpx.AsyncClient", endpoint: Endpoint, payload: "Payload"
     ) -> Reply: ...
 
 
-def names() -> list[str]:
-    return list(_MODULES)
+def listing(name: str) -> Listing:
+    if name not in LISTINGS:
+        raise SettingsError(f"There is no provider named {name!r}. Use: {', '.join(LISTINGS)}.")
+    return LISTINGS[name]
 
 
 def get(name: str) -> Provider:
-    if name not in _MODULES:
-        raise SettingsError(f"There is no provider named {name!r}. Use: {', '.join(_MODULES)}.")
-    return cast(Provider, import_module(f"{__name__}.{_MODULES[name]}"))
+    return cast(Provider, import_module(f"{__name__}.{listing(name).module}"))
+
+
+def failed(category: str, usage: Usage | None = None) -> Reply:
+    return Reply(usage=usage, failure=CallError(category))

@@ -1,101 +1,104 @@
 """Servers that speak OpenAI's chat completions: llama.cpp, LM Studio, vLLM and most gateways."""
 
-from typing import Annotated, Any
+import json
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any
 from urllib.parse import urlsplit
 
 import httpx
-from pydantic import BaseModel, Field, ValidationError
 
 from handrail_core.reflection.findings import with_limits
 from handrail_core.reflection.payload import Payload
-from handrail_core.reflection.providers import CallError, Endpoint, Reply, Usage
-from handrail_core.reflection.providers.http import post
-
-OUTPUT_TOKENS = 6000  # 1,600 for the answer; the cap also counts any thinking
+from handrail_core.reflection.providers import (
+    THINKING_TOKENS,
+    CallError,
+    Endpoint,
+    Reply,
+    failed,
+    fields,
+    http,
+)
 
 _STOPS = {"length": "truncated", "content_filter": "refused", "error": "server"}
-_Tokens = Annotated[int, Field(ge=0, lt=1 << 32)] | None
+_COUNTS = (
+    *("prompt_tokens", "completion_tokens"),
+    *("prompt_tokens_details.cached_tokens", "prompt_tokens_details.cache_write_tokens"),
+)
 
 
-class _Details(BaseModel):
-    cached_tokens: _Tokens = None
+async def check(client: httpx.AsyncClient, endpoint: Endpoint) -> None:
+    """A server with one model, as llama.cpp mostly is, answers to any name."""
+    names = await model_names(client, endpoint)
+    if len(names) > 1 and endpoint.model not in names:
+        raise CallError("not_found")
 
 
-class _Usage(BaseModel):
-    prompt_tokens: _Tokens = None
-    completion_tokens: _Tokens = None
-    prompt_tokens_details: _Details | None = None
-
-
-class _Message(BaseModel):
-    content: str | None = None
-    reasoning_content: str | None = None
-    refusal: str | None = None
-
-
-class _Choice(BaseModel):
-    message: _Message = _Message()
-    finish_reason: str | None = None
-
-
-class _Completion(BaseModel):
-    choices: list[_Choice] = []
-    usage: _Usage | None = None
+async def context_tokens(client: httpx.AsyncClient, endpoint: Endpoint) -> int | None:
+    return fields.count(await _llama_settings(client, endpoint), "n_ctx") or None
 
 
 async def ask(client: httpx.AsyncClient, endpoint: Endpoint, payload: Payload) -> Reply:
-    headers = {"Authorization": f"Bearer {endpoint.key}"} if endpoint.key else {}
-    url = f"{endpoint.base_url}/chat/completions"
-    if endpoint.is_local and await _is_llama_cpp(client, endpoint, headers):
+    more: dict[str, Any] = {}
+    if await _llama_settings(client, endpoint) is not None:
         payload = payload._replace(schema=with_limits(payload.schema))
-    try:
-        completion = _Completion.model_validate_json(
-            await post(client, url, headers, _body(endpoint, payload))
-        )
-    except ValidationError as error:
-        raise CallError("unsupported") from error
-    usage = _usage(completion.usage)
-    if not completion.choices:  # some gateways report an error with status 200
-        return Reply(usage=usage, failure=CallError("server"))
-    choice = completion.choices[0]
-    if choice.message.refusal:
-        return Reply(usage=usage, failure=CallError("refused"))
-    if choice.finish_reason != "stop":
-        category = _STOPS.get(choice.finish_reason or "", "invalid_shape")
-        return Reply(usage=usage, failure=CallError(category))
-    # LM Studio can leave a thinking model's JSON in its reasoning: lmstudio-bug-tracker issue 1773.
-    return Reply(choice.message.content or choice.message.reasoning_content or "", usage)
+        if endpoint.takes_effort:
+            more = {"reasoning_effort": "none"}
+    return read(await complete(client, endpoint, payload, more))
 
 
-async def _is_llama_cpp(
-    client: httpx.AsyncClient, endpoint: Endpoint, headers: dict[str, str]
-) -> bool:
-    try:
-        answer = await client.get(f"{endpoint.base_url.removesuffix('/v1')}/props", headers=headers)
-    except httpx.HTTPError:
-        return False
-    return b'"default_generation_settings"' in answer.content
+async def model_names(client: httpx.AsyncClient, endpoint: Endpoint) -> set[str]:
+    reply = await http.look_up(client, f"{endpoint.base_url}/models", http.bearer(endpoint))
+    models = reply.get("data")
+    return {fields.text(model, "id") for model in models} if isinstance(models, list) else set()
 
 
-def _body(endpoint: Endpoint, payload: Payload) -> dict[str, Any]:
+def messages(payload: Payload) -> list[dict[str, str]]:
+    return [
+        {"role": "system", "content": payload.instructions},
+        {"role": "user", "content": payload.message},
+    ]
+
+
+async def complete(
+    client: httpx.AsyncClient, endpoint: Endpoint, payload: Payload, more: Mapping[str, object]
+) -> dict[str, Any]:
     is_openai = urlsplit(endpoint.base_url).hostname == "api.openai.com"
-    return {
+    body = {
         "model": endpoint.model,
-        "messages": [
-            {"role": "system", "content": payload.instructions},
-            {"role": "user", "content": payload.message},
-        ],
-        "max_completion_tokens" if is_openai else "max_tokens": OUTPUT_TOKENS,
+        "messages": messages(payload),
+        "max_completion_tokens" if is_openai else "max_tokens": THINKING_TOKENS,
         "response_format": {
             "type": "json_schema",
             "json_schema": {"name": "reflection", "strict": True, "schema": payload.schema},
         },
+        **more,
     }
+    url = f"{endpoint.base_url}/chat/completions"
+    sets_effort = "reasoning" in more or "reasoning_effort" in more
+    return await http.post(client, url, http.bearer(endpoint), body, sets_effort)
 
 
-def _usage(usage: _Usage | None) -> Usage | None:
-    if usage is None or usage.prompt_tokens is None or usage.completion_tokens is None:
-        return None
-    details = usage.prompt_tokens_details
-    cached = min(details.cached_tokens or 0, usage.prompt_tokens) if details else 0
-    return Usage(usage.prompt_tokens - cached, usage.completion_tokens, cached)
+def read(reply: dict[str, Any]) -> Reply:
+    usage = fields.usage_within(reply.get("usage"), *_COUNTS)
+    if not (choice := fields.pick(reply, "choices", 0)):  # a gateway's error, under status 200
+        status = fields.count(reply, "error", "code") or 500
+        return failed(http.category(status, json.dumps(reply).encode()), usage)
+    message = fields.pick(choice, "message")
+    if fields.text(message, "refusal"):
+        return failed("refused", usage)
+    if (stop := fields.text(choice, "finish_reason")) != "stop":
+        return failed(_STOPS.get(stop, "invalid_shape"), usage)
+    # LM Studio can leave a thinking model's JSON in its reasoning: lmstudio-bug-tracker issue 1773.
+    return Reply(
+        fields.text(message, "content") or fields.text(message, "reasoning_content"), usage
+    )
+
+
+async def _llama_settings(client: httpx.AsyncClient, endpoint: Endpoint) -> Any:
+    """None for any other server."""
+    if endpoint.is_local or endpoint.provider == "llamacpp":
+        with suppress(CallError):
+            props = await http.look_up(client, f"{endpoint.root}/props", http.bearer(endpoint))
+            return props.get("default_generation_settings")
+    return None

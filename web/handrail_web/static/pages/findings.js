@@ -23,6 +23,7 @@ export function Findings() {
       onClick=${() => action.run(() => post("reflection/run"))}>
       ${work.reflecting ? "Reflecting…" : "Reflect now"}
     </button>
+    ${work.reflecting && html`<button onClick=${() => action.run(() => post("reflection/stop"))}>Stop</button>`}
   `;
   return html`
     <${Page} title="Findings" actions=${actions}>

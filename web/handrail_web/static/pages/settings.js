@@ -21,6 +21,7 @@ function Sections() {
         <${ClassifierCard} />
         <${ReflexesCard} switches=${values.reflexes} />
         <${Reflection} chosen=${values.reflection} keyFile=${keyFile} />
+        <${Privacy} excluded=${values.privacy.excluded_projects} />
         <${Homes} homes=${values.history.extra_homes} />
         <${Prices} prices=${values.history.prices} />
         <p class="muted">
@@ -59,8 +60,8 @@ function Reflection({ chosen, keyFile }) {
   const remove = () => removal.run(() => post("reflection/model", { model: "" }).then(() => setSaved(false)));
   return html`
     <${Card} title="Reflection">
-      <${ModelForm} key=${chosen.model + chosen.base_url} chosen=${chosen} onSaved=${() => setSaved(true)}>
-        <span class="muted" role="status">${saved && "Saved. Nothing has been sent."}</span>
+      <${ModelForm} key=${chosen.model + chosen.base_url} chosen=${chosen} onSaved=${(note) => setSaved(note || "Saved.")}>
+        <span class="muted" role="status">${saved && `${saved} No text has been sent.`}</span>
         ${chosen.model && html`<button type="button" onClick=${remove}>Remove model</button>`}
         <button class="primary">Save model</button>
       <//>
@@ -73,6 +74,33 @@ function Reflection({ chosen, keyFile }) {
           on=${chosen.auto} onChange=${setAuto} />
       `}
       ${problem}<${Problem} text=${removal.error} />
+    <//>
+  `;
+}
+
+function Privacy({ excluded }) {
+  const [set, problem] = useSetting("privacy.excluded_projects");
+  const names = useApi("secrets").data ?? [];
+  const action = useAction();
+  const exclude = ({ project }, form) => set([...new Set([...excluded, project.trim()])], () => form.reset());
+  const add = (secret, form) => action.run(() => post("secrets", secret).then(() => form.reset()));
+  const remove = (kept) => action.run(() => post("secrets", { name: names.find((name) => !kept.includes(name)) }));
+  return html`
+    <${Card} title="Privacy">
+      <${Removable} items=${excluded} name=${(project) => project} onChange=${set} />
+      <form class="inline-form" onSubmit=${submitting(exclude)}>
+        <${Field} label="Project to exclude" name="project" required
+          hint="A folder, or a folder’s name. No reflection or classifier server is sent its text." />
+        <button>Exclude</button>
+      </form>
+      <${Removable} items=${names} name=${(name) => name} onChange=${remove} />
+      <form class="inline-form" onSubmit=${submitting(add)}>
+        <${Field} label="Secret to scrub" name="value" type="password" required
+          hint="Removed from all that is stored or sent. Only a fingerprint of it is kept." />
+        <${Field} label="Call it" name="name" required />
+        <button>Add secret</button>
+      </form>
+      ${problem}<${Problem} text=${action.error} />
     <//>
   `;
 }

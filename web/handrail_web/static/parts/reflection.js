@@ -1,43 +1,56 @@
 // Choosing the reflection model, and seeing what it would be sent.
-import { html } from "../lib/ui.js";
-import { post, useAction, useApi } from "../lib/api.js";
-import { counted, whole } from "../lib/format.js";
-import { Field, Loaded, Problem, submitting } from "./basics.js";
+import { html, useState } from "../lib/ui.js";
+import { post, useAction, useApi, useStatus } from "../lib/api.js";
+import { counted, dollars, whole } from "../lib/format.js";
+import { Field, Loaded, Notice, Problem, submitting } from "./basics.js";
 
-/** `children` are the form's buttons. */
-export function ModelForm({ chosen, onSaved, children }) {
-  const providers = useApi("reflection/providers").data ?? [];
+/** `children` are the form's buttons. `onSaved` is given what could not be checked, if anything. */
+export function ModelForm(props) {
+  return html`
+    <${Loaded} from=${useApi("reflection/providers")}>${(all) => html`<${Choice} providers=${all} ...${props} />`}<//>
+  `;
+}
+
+function Choice({ providers, chosen, onSaved, children }) {
   const action = useAction();
-  const [provider, ...name] = chosen.model.split("/");
-  const isReference = chosen.api_key.startsWith("{env:");
-  const save = (form, element) =>
+  const saved = providers.find(({ name }) => `${chosen.model.toLowerCase()}/`.startsWith(`${name}/`));
+  const [name, setName] = useState((saved ?? providers[0]).name);
+  const provider = providers.find((one) => one.name === name);
+  const shown = provider === saved ? chosen : { model: "", base_url: "", api_key: "" };
+  const isAgent = Boolean(provider.also_sent);
+  const isReference = shown.api_key.startsWith("{env:");
+  const save = ({ model, address = "", key = "" }, element) =>
     action.run(async () => {
-      const kept = !form.key && !isReference;
-      await post("reflection/model", {
-        model: `${form.provider}/${form.model.trim()}`,
-        base_url: form.address.trim(),
-        api_key: kept ? null : form.key.trim(),
+      const { note } = await post("reflection/model", {
+        model: [name, model.trim()].filter(Boolean).join("/"),
+        base_url: address.trim(),
+        api_key: !key && !isReference ? null : key.trim(),
       });
-      if (!form.key.startsWith("{env:")) element.elements.key.value = "";
-      onSaved?.();
+      if (key && !key.startsWith("{env:")) element.elements.key.value = "";
+      onSaved?.(note);
     });
   return html`
     <form class="form" onSubmit=${submitting(save)}>
       <div class="fields">
         <div class="field">
           <label for="provider">Provider</label>
-          <select id="provider" name="provider">
-            ${providers.map((one) => html`<option value=${one} defaultSelected=${one === provider}>${one}</option>`)}
+          <select id="provider" value=${name} onChange=${(event) => setName(event.target.value)}>
+            ${providers.map((one) => html`<option value=${one.name}>${one.title}</option>`)}
           </select>
         </div>
-        <${Field} label="Server address" name="address" required defaultValue=${chosen.base_url}
-          placeholder="http://127.0.0.1:8080/v1" hint="llama.cpp, LM Studio, a gateway or a hosted API." />
-        <${Field} label="Model" name="model" required defaultValue=${name.join("/")} hint="As the server names it." />
-        <${Field} label="API key" name="key" type=${isReference ? "text" : "password"}
-          defaultValue=${isReference ? chosen.api_key : ""}
-          placeholder=${chosen.api_key === "{stored}" ? "Stored; leave empty to keep it" : "Optional"}
-          hint="The key, or {env:NAME} to read it from a variable." />
+        <${Field} key="model ${name}" label="Model" name="model" required=${!isAgent} defaultValue=${shown.model.slice(name.length + 1)}
+          hint=${isAgent ? "Leave it empty for the agent’s own default." : "As the server names it."} />
+        ${!isAgent && html`
+          <${Field} key="address ${name}" label="Server address" name="address" required=${!provider.address} defaultValue=${shown.base_url}
+            placeholder=${provider.address || "http://127.0.0.1:8080/v1"}
+            hint=${provider.address ? "Leave it empty for the usual one." : "Any server that speaks OpenAI’s chat completions."} />
+          <${Field} key="key ${name}" label="API key" name="key" type=${isReference ? "text" : "password"}
+            defaultValue=${isReference ? shown.api_key : ""}
+            placeholder=${shown.api_key === "{stored}" ? "Stored; leave empty to keep it" : provider.key_variable ? "" : "Optional"}
+            hint="The key, or {env:${provider.key_variable || "NAME"}} to read it from a variable." />
+        `}
       </div>
+      ${isAgent && html`<${Notice}>${provider.also_sent} Check that your plan allows this.<//>`}
       <${Problem} text=${action.error} />
       <div class="row end">${children}</div>
     </form>
@@ -60,6 +73,7 @@ export function PayloadPreview() {
                 The next payload: ${counted(preview.tasks, "task")}, ${whole(preview.payload.length)} characters
                 ${preview.base_url && `, to ${preview.base_url}`}
               </h3>
+              ${preview.also_sent && html`<p>${preview.also_sent}</p>`}
               <pre class="code" tabindex="0" role="region" aria-label="Payload">${preview.payload}</pre>
               <details>
                 <summary>The instructions sent with it</summary>
@@ -71,6 +85,31 @@ export function PayloadPreview() {
   `;
 }
 
+/** Reviewing the whole backlog, once its likely cost has been shown. */
 export function CatchUp() {
-  return null;
+  const [asking, setAsking] = useState(false);
+  if (useStatus().work.reflecting) return null;
+  if (asking) return html`<${LikelyCost} onDone=${() => setAsking(false)} />`;
+  return html`<div class="row"><button onClick=${() => setAsking(true)}>Catch up…</button></div>`;
+}
+
+function LikelyCost({ onDone }) {
+  const action = useAction();
+  const buttons = (runs) => html`
+    <span class="row nowrap">
+      <button onClick=${onDone}>Cancel</button>
+      <button class="primary" onClick=${() => action.run(() => post("reflection/catch-up", { runs }).then(onDone))}>Catch up</button>
+    </span>
+  `;
+  return html`
+    <${Loaded} from=${useApi("reflection/catch-up")}>
+      ${({ tasks, runs, tokens, cost_usd: cost, basis }) => html`
+        <${Notice} action=${buttons(runs)}>
+          ${counted(tasks, "task")} in ${counted(runs, "run")}: about ${whole(tokens)} tokens and ${" "}
+          ${cost === null ? "no known price" : `${dollars(cost)} at API prices`}, going by ${basis}.
+        <//>
+      `}
+    <//>
+    <${Problem} text=${action.error} />
+  `;
 }

@@ -1,0 +1,39 @@
+"""A reflection through `claude -p`. Not `--bare`, which ignores a subscription's sign-in."""
+
+import json
+
+from handrail_core.agents.one_shots import Command, Job, events
+from handrail_core.reflection.providers import Reply, failed, fields
+
+ALSO_SENDS = (
+    "the temporary folder's path, the date, your system and shell, and a few lines of its own"
+)
+NAMES_PROVIDER = False
+
+_COUNTS = (
+    "input_tokens",
+    "output_tokens",
+    "cache_read_input_tokens",
+    "cache_creation_input_tokens",
+)
+
+
+async def ask(job: Job) -> Reply:
+    arguments = [
+        *("-p", "--safe-mode", "--tools", "", "--strict-mcp-config", "--disable-slash-commands"),
+        *("--no-session-persistence", "--effort", "low", "--max-turns", "2", *job.model_option()),
+        *("--settings", job.file("settings.json", '{"fastMode": false}')),
+        *("--system-prompt-file", job.file("instructions.txt", job.instructions)),
+        *("--output-format", "json", "--json-schema", json.dumps(job.schema)),
+    ]
+    # Inside one of its own sessions, this variable would make it refuse to start.
+    printed = await job.run(Command(arguments, job.message, {"CLAUDECODE": None}))
+    result = fields.pick(fields.of_type(events(printed), "result"), -1)
+    usage = fields.usage_apart(fields.pick(result, "usage"), *_COUNTS)
+    models = fields.pick(result, "modelUsage")
+    model = next(iter(models), "") if isinstance(models, dict) else ""
+    if (answer := fields.pick(result, "structured_output")) is not None:
+        return Reply(json.dumps(answer), usage, model=model)
+    if not (usage and usage.output):
+        return failed("agent_failed")
+    return failed("invalid_shape", usage)._replace(model=model)

@@ -1,0 +1,33 @@
+"""A reflection through `pi -p`."""
+
+from handrail_core.agents.one_shots import Command, Job, events
+from handrail_core.reflection.providers import Reply, failed, fields
+
+ALSO_SENDS = "the temporary folder's path and the model's name"
+NAMES_PROVIDER = True
+
+_STOPS = {"length": "truncated", "error": "agent_failed", "aborted": "agent_failed"}
+
+
+async def ask(job: Job) -> Reply:
+    off = ("--no-context-files", "--no-prompt-templates", "--no-mcp", "--offline")
+    return await ask_family(job, *off)
+
+
+async def ask_family(job: Job, *options: str) -> Reply:
+    arguments = [
+        *("-p", "--no-session", "--no-tools", "--no-extensions", "--no-skills", *options),
+        *("--thinking", "low", "--mode", "json", *(["--model", job.model] if job.model else [])),
+        *("--system-prompt", job.file("instructions.txt", job.instructions)),
+    ]
+    printed = events(await job.run(Command(arguments, job.message)))
+    message = fields.pick(fields.of_type(printed, "agent_end"), -1, "messages", -1)
+    counts = fields.pick(message, "usage")
+    usage = fields.usage_apart(counts, "input", "output", "cacheRead", "cacheWrite")
+    reply = Reply(
+        fields.joined(fields.pick(message, "content")), usage if any(usage or ()) else None
+    )
+    # In JSON mode it exits with 0 even when its provider failed.
+    if (stop := fields.text(message, "stopReason") or "error") != "stop":
+        reply = failed(_STOPS.get(stop, "invalid_shape"), reply.usage)
+    return reply._replace(model=fields.text(message, "model"))

@@ -1,0 +1,31 @@
+"""A reflection through `qwen`. Its tools cannot be hidden, so any call of one ends the run."""
+
+import json
+
+from handrail_core.agents.one_shots import Command, Job, events
+from handrail_core.reflection.providers import Reply, failed, fields
+
+ALSO_SENDS = (
+    "the temporary folder's path, the date, your system's name, and the descriptions of built-in "
+    "skills and tools that it may not call"
+)
+NAMES_PROVIDER = False
+
+
+async def ask(job: Job) -> Reply:
+    arguments = [
+        *("--safe-mode", "--chat-recording=false", "--max-tool-calls", "0"),
+        *("--approval-mode", "default", "-o", "json", *job.model_option()),
+        *("--system-prompt", " ".join(job.instructions.split())),  # a .cmd file takes one line
+        *("--json-schema", json.dumps(job.schema)),
+    ]
+    printed = events(await job.run(Command(arguments, job.message)))
+    result = fields.pick(fields.of_type(printed, "result"), -1)
+    counts = fields.pick(result, "usage")
+    usage = fields.usage_within(counts, "input_tokens", "output_tokens", "cache_read_input_tokens")
+    model = fields.text(fields.of_type(printed, "system"), 0, "model")
+    if (answer := fields.pick(result, "structured_result")) is not None:
+        return Reply(json.dumps(answer), usage, model=model)
+    if not (usage and usage.output):
+        return failed("agent_failed")
+    return failed("invalid_shape", usage)._replace(model=model)

@@ -1,0 +1,71 @@
+"""The Today and Findings pages, in Chromium."""
+
+from playwright.sync_api import expect
+
+from handrail_core import settings
+from support.browser import browser_page
+from support.transcript import Transcript
+
+MARKUP = "<img src=x onerror=alert(1)>"
+
+
+def press(place, name):
+    place.get_by_role("button", name=name, exact=True).click()
+
+
+def test_the_demo_shows_findings_computed_from_its_sample(handrail):
+    with browser_page(handrail.serve("demo").link.replace("#/", "#/today")) as page:
+        expect(page.locator(".finding")).to_have_count(3)
+        expect(page.locator(".finding").first).to_contain_text("measured waste")
+        page.get_by_role("link", name="All findings").click()
+        expect(page.get_by_text("Use `uv run pytest -q`, not `pytest -q`.")).to_be_visible()
+        expect(page.get_by_text("Not assessed: the logs lack a list")).to_be_visible()
+
+
+def test_from_a_pattern_to_its_rows_its_reflex_and_its_follow_up(home, handrail):
+    log = Transcript(home)
+    log.prompt()
+    for _ in range(3):
+        log.tool("Bash", {"command": f"make '{MARKUP}'"}, "no", failed=True)
+    handrail.run("config", "set", "reflexes.loops", "false")
+    with browser_page(handrail.serve().link.replace("#/", "#/findings")) as page:
+        card = page.locator(".finding")
+        expect(card.locator(".price")).to_have_text("$0.01 measured waste")  # two requests at $0.0045
+        card.get_by_text("Sessions and formula").click()
+        expect(card.get_by_role("row").last).to_contain_text("<img src=x")
+        press(card, "Copy")
+        expect(card.get_by_role("button", name="Copied")).to_be_visible()
+
+        press(card, "Dismiss")
+        expect(page.get_by_text("Nothing to change")).to_be_visible()
+        assert handrail.json("reflect", "patterns")["findings"] == []
+        page.get_by_text("1 dismissed").click()
+        press(page, "Restore")
+
+        press(card, "Turn on the loops reflex")
+        expect(page.get_by_label("What you tried")).to_contain_text("0 cases in 0 tool calls")
+        assert settings.current().reflexes.loops
+
+
+def test_excluding_a_project_listing_a_secret_and_catching_up(home, handrail, chat):
+    Transcript(home).task("Use marigoldmeadow").tasks(7)
+    Transcript(home, "other", cwd="/work/acme").task("HIDDEN")
+    handrail.run("reflect", "model", "openai-compatible/smol", "--base-url", chat.url)
+    with browser_page(handrail.serve().link.replace("#/", "#/settings")) as page:
+        page.get_by_label("Project to exclude").fill("acme")
+        press(page, "Exclude")
+        page.get_by_label("Secret to scrub").fill("marigoldmeadow")
+        page.get_by_label("Call it").fill("staging")
+        press(page, "Add secret")
+        expect(page.get_by_label("Privacy")).to_contain_text("staging")
+        page.get_by_label("Reflection").get_by_label("Provider").select_option("agent/codex")
+        expect(page.get_by_text("your global AGENTS.md")).to_be_visible()
+
+        page.get_by_role("navigation").get_by_role("link", name="Findings").click()
+        press(page, "Catch up…")
+        expect(page.get_by_text("8 tasks in 2 runs")).to_be_visible()
+        assert chat.bodies == []
+        press(page, "Catch up")
+        expect(page.get_by_text("8 of 8 tasks reviewed")).to_be_visible()
+        expect(page.get_by_text("said 2 times")).to_be_visible()
+    assert not any(word in "".join(chat.bodies) for word in ("HIDDEN", "marigold"))
