@@ -30,7 +30,7 @@ def test_from_a_pattern_to_its_rows_its_reflex_and_its_follow_up(home, handrail)
     handrail.run("config", "set", "reflexes.loops", "false")
     with browser_page(handrail.serve().link.replace("#/", "#/findings")) as page:
         card = page.locator(".finding")
-        expect(card.locator(".price")).to_have_text("$0.01 measured waste")  # two requests at $0.0045
+        expect(card.locator(".price")).to_have_text("$0.01 measured waste")
         card.get_by_text("Sessions and formula").click()
         expect(card.get_by_role("row").last).to_contain_text("<img src=x")
         press(card, "Copy")

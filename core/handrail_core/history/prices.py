@@ -64,7 +64,7 @@ class PriceTable:
     def __init__(self, own: Iterable["Price"]) -> None:
         self._own = {price.model.lower(): _own_tariff(price) for price in own}
         self._by_slot: Callable[[str, str, str, int], _Tariff | None] = cache(self._look_up)
-        self._by_price: dict[str, _Tariff] = {}
+        self._by_price: dict[tuple[object, ...], _Tariff] = {}
 
     def version(self) -> str:
         """Changes whenever a stored cost might. It does not load the slow library."""
@@ -91,7 +91,8 @@ class PriceTable:
             return None
         context = {"speed": tier, "service_tier": tier, "processing": tier} if tier else None
         price = listing.get_prices(datetime.fromtimestamp(slot * _SLOT / 1000, UTC), context)
-        if (name := repr(price)) not in self._by_price:
+        name = (*vars(price), *map(id, vars(price).values()))  # the listing keeps them alive
+        if name not in self._by_price:
             self._by_price[name] = _listed_tariff(price)
         return self._by_price[name]
 

@@ -21,7 +21,7 @@ class Session(Struct, gc=False):
     headless: bool
 
 
-class Request(Struct, gc=False):
+class Request(Struct, gc=False, array_like=True):
     key: int
     task: int | None
     at: int
@@ -41,7 +41,7 @@ class Request(Struct, gc=False):
     thread: str
 
 
-class Call(Struct, gc=False):
+class Call(Struct, gc=False, array_like=True):
     task: int | None
     request: int | None
     at: int
@@ -49,7 +49,7 @@ class Call(Struct, gc=False):
     action: str
     subject: str
     arguments: int
-    failed: bool | None
+    failed: int | None
     size: int | None
     result: int | None
     error: str | None
@@ -57,7 +57,7 @@ class Call(Struct, gc=False):
     thread: str
 
 
-class Mark(Struct, gc=False):
+class Mark(Struct, gc=False, array_like=True):
     at: int
     kind: str
     name: str
@@ -65,7 +65,7 @@ class Mark(Struct, gc=False):
     thread: str
 
 
-class Prompt(Struct, gc=False):
+class Prompt(Struct, gc=False, array_like=True):
     task: int
     at: int
     text: str

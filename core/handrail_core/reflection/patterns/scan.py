@@ -39,17 +39,26 @@ class _Priced(NamedTuple):
     counted_elsewhere: bool
 
 
+@contextmanager
+def _no_collection() -> Iterator[None]:
+    gc.disable()  # it would walk the rows again and again while they load
+    try:
+        yield
+    finally:
+        gc.enable()
+
+
 @opened()
+@_no_collection()
 def scan(now: int) -> report.Scan:
     """Stores the reports, the flagged tasks and the follow-ups' progress."""
     stamp = report.stamp(now)
-    with _no_collection():
-        history = load(PriceTable(settings.last_good().history.prices), now)
-        found = {name: _run(patterns.get(name), history) for name in patterns.NAMES}
-        since = days.bounds(days.day_of(history.end - (report.RECENT_DAYS - 1) * DAY))[0]
-        flags: Flags = defaultdict(dict)
-        recent = _report(found, since, history.end, flags)
-        result = report.Scan(recent, _report(found, 0, history.end, flags))
+    history = load(PriceTable(settings.last_good().history.prices), now)
+    found = {name: _run(patterns.get(name), history) for name in patterns.NAMES}
+    since = days.bounds(days.day_of(history.end - (report.RECENT_DAYS - 1) * DAY))[0]
+    flags: Flags = defaultdict(dict)
+    recent = _report(found, since, history.end, flags)
+    result = report.Scan(recent, _report(found, 0, history.end, flags))
     with writing():
         report.store(result, stamp)
         _store_flags(flags)
@@ -61,15 +70,6 @@ def current(now: int) -> report.Scan:
     """The stored scan, or a new one if the archive has changed since."""
     kept = report.stored()
     return kept if kept and report.wait_before_scan(now) is None else scan(now)
-
-
-@contextmanager
-def _no_collection() -> Iterator[None]:
-    gc.disable()  # it would walk the rows again and again while they load
-    try:
-        yield
-    finally:
-        gc.enable()
 
 
 def _run(pattern: Pattern, history: History) -> Found:
