@@ -3,6 +3,7 @@
 from typing import Literal
 
 from litestar import get, post
+from litestar.params import FromPath, JSONBody
 from msgspec import Struct
 
 from handrail_core import paths, settings
@@ -60,28 +61,28 @@ def guard() -> Guard:
 
 
 @post("/guard/stops/{id:str}/undo", status_code=200, sync_to_thread=True)
-def undo_stop(id: str) -> dict[str, str]:
+def undo_stop(id: FromPath[str]) -> dict[str, str]:
     return {"summary": undo.undo(id).summary()}
 
 
 @post("/guard/stops/{id:str}/allow", status_code=204, sync_to_thread=True)
-def allow_once(id: str, host: Host) -> None:
+def allow_once(id: FromPath[str], host: Host) -> None:
     grants.allow(id)
     host.refresh()
 
 
 @post("/guard/rules", status_code=204, sync_to_thread=True)
-def add_rule(data: Rule) -> None:
+def add_rule(data: JSONBody[Rule]) -> None:
     rules.add(data.action, data.command, data.project.strip())
 
 
 @post("/guard/rules/remove", status_code=204, sync_to_thread=True)
-def remove_rule(data: Rule) -> None:
+def remove_rule(data: JSONBody[Rule]) -> None:
     rules.remove(data.action, data.command, data.project)
 
 
 @post("/guard/check", status_code=200, sync_to_thread=True)
-def check(data: Trial) -> dict[str, str]:
+def check(data: JSONBody[Trial]) -> dict[str, str]:
     return preview(Shell(data.command), data.folder.strip() or "~")._asdict()
 
 
