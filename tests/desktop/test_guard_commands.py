@@ -115,7 +115,8 @@ def test_the_tray_offers_a_refused_command():
 def test_a_refused_command_is_allowed_once_from_the_real_tray_menu(
     handrail, space, home, monkeypatch
 ):
-    payload = space.payload("mkfs.ext4 /dev/sdz9")
+    payload = space.payload("git reset --hard")
+    monkeypatch.setenv("CLAUDE_CODE_ENTRYPOINT", "sdk-cli")  # headless, so it cannot ask
     with desktop(home, monkeypatch) as screen:
         screen.start_panel()
         handrail.spawn("--background")

@@ -21,6 +21,8 @@ def allow(id: str | None = None) -> record.Stop:
     if stop is None:
         problem = f"No stop has the id {id}" if id else "The guard has stopped nothing"
         raise GuardError(f"{problem}. `handrail stops` lists them.")
+    if not stop.fingerprint:
+        raise GuardError("No agent may run that command. If you do mean it, run it yourself.")
     folder = paths.folder("guard", "grants")
     for old in folder.iterdir():
         if not is_open(old.name):
@@ -49,7 +51,7 @@ def use(fingerprint: str) -> bool:
 def waiting() -> record.Stop | None:
     """The latest command that was refused with no chance to ask, if it is still of interest."""
     latest = record.recent(clock.now() - MINUTES * clock.MINUTE, passes=True)
-    settled = {stop.fingerprint for stop in latest if stop.verdict == "pass"}
-    denied = (stop for stop in latest if stop.verdict == "deny" and stop.fingerprint not in settled)
-    stop = next(denied, None)
+    newest = {stop.fingerprint: stop for stop in reversed(latest) if stop.fingerprint}
+    denied = (stop for stop in latest if stop.verdict == "deny")
+    stop = next((stop for stop in denied if newest.get(stop.fingerprint) is stop), None)
     return stop if stop and not is_open(stop.fingerprint) else None

@@ -65,21 +65,25 @@ def _conclude(
         return NO_OPINION
     from handrail_core.guard import grants, record, snapshots
 
-    id, fingerprint = record.new_id(), grants.fingerprint(event.origin.cwd, action)
+    id = record.new_id()
+    # A catastrophe gets none, so that it is never one click away.
+    fingerprint = "" if found.verdict == "deny" else grants.fingerprint(event.origin.cwd, action)
     command = action.command if isinstance(action, Shell) else f"edit {' '.join(action.paths)}"
     missed = snapshots.take(id, found.files, found.commits, event.env, deadline)
     verdict, reason = found.verdict, found.reason or "A script rewrites its output."
     if verdict != "pass":
         if found.only_files and not missed and ledger.owns(found.files, command):
             verdict, reason = "pass", _OWN_WORK
-        elif grants.use(fingerprint):
+        elif fingerprint and grants.use(fingerprint):
             verdict, reason = "pass", f"Allowed once. {reason}"
         else:
             verdict = verdict if event.can_ask else "deny"
             reason += _way_back(id, found, missed)
     with contextlib.suppress(OSError):  # a full disk must not cost the verdict
         record.add(id, event.origin, command, verdict, reason, fingerprint)
-    return NO_OPINION if verdict == "pass" else Decision(verdict, reason + _way_on(id, verdict))
+    if verdict == "deny":
+        reason += " Do not try another way." + (_how_to_allow(id) if fingerprint else "")
+    return NO_OPINION if verdict == "pass" else Decision(verdict, reason)
 
 
 def _way_back(id: str, found: "Judgement", missed: str) -> str:
@@ -90,10 +94,8 @@ def _way_back(id: str, found: "Judgement", missed: str) -> str:
     return f" Handrail has a snapshot, which `handrail undo {id}` puts back."
 
 
-def _way_on(id: str, verdict: str) -> str:
-    if verdict != "deny":
-        return ""
+def _how_to_allow(id: str) -> str:
     return (
-        " Do not try another way. The user can allow it once from Handrail's tray menu or window,"
+        " The user can allow it once from Handrail's tray menu or window,"
         f" or by typing: handrail allow {id}"
     )

@@ -25,6 +25,22 @@ def test_an_agent_that_cannot_ask_is_refused_until_the_user_allows_it_once(share
     assert sorted(decision.verdict for decision in tries) == ["deny", "deny", "deny", "pass"]
 
 
+def test_a_command_refused_again_can_be_allowed_again(shared):
+    for _ in range(2):
+        shared.before("rm notes.md", can_ask=False)
+        grants.allow(grants.waiting().id)
+        assert shared.before("rm notes.md", can_ask=False).verdict == "pass"
+        assert grants.waiting() is None
+
+
+def test_a_catastrophe_cannot_be_allowed_once(shared):
+    assert "allow" not in shared.before("rm -rf ~").reason
+    assert grants.waiting() is None
+    with pytest.raises(GuardError, match="run it yourself"):
+        grants.allow()
+    assert shared.before("rm -rf ~").verdict == "deny"
+
+
 def test_a_grant_expires(shared, monkeypatch):
     shared.before("rm notes.md")
     grants.allow()

@@ -24,6 +24,7 @@ class Stop(Struct):
     verdict: Verdict
     reason: str
     can_undo: bool
+    can_allow: bool
     allowed: bool
 
 
@@ -52,7 +53,8 @@ def guard() -> Guard:
             *(stop.id, stop.at, stop.agent, paths.shorten(stop.cwd)),
             *(stop.command, stop.verdict, stop.reason),
             can_undo=stop.id in held,
-            allowed=stop.verdict != "pass" and grants.is_open(stop.fingerprint),
+            can_allow=(can_allow := stop.verdict != "pass" and bool(stop.fingerprint)),
+            allowed=can_allow and grants.is_open(stop.fingerprint),
         )
         for stop in record.recent(passes=True)[:_STOPS_SHOWN]
     ]

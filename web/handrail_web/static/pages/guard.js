@@ -54,7 +54,7 @@ function Stop({ stop }) {
         <span class="tag ${stop.verdict}">${OUTCOMES[stop.verdict]}</span>
         <span class="muted apart">${dateAndTime(stop.at)} · ${stop.agent} · ${stop.folder}</span>
         ${stop.can_undo && html`<button disabled=${action.busy} onClick=${undo}>Undo</button>`}
-        ${stop.verdict !== "pass" && html`<button disabled=${action.busy || stop.allowed} onClick=${allow}>Allow once</button>`}
+        ${stop.can_allow && html`<button disabled=${action.busy || stop.allowed} onClick=${allow}>Allow once</button>`}
       </div>
       <pre class="code" tabindex="0">${stop.command}</pre>
       <p><${Prose} text=${stop.reason} /></p>
