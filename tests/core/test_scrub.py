@@ -66,16 +66,22 @@ OTHER_FORMS = {
         *("Cookie: theme=dark; remember={}", 'password="a\\"{}"', "password=it's{}"),
     ],
     "sunflower": [
+        *("wifi password: correct horse {} staple", "Server=x;Password=a {};", "API_KEY ?= {}"),
+        *("use the password {} for staging", "[sudo] password for bob: {}", "password - {}"),
+        *("the token is `{}`", "credentials: bob / {}", "redis://{}@cache"),
+        *("&quot;password&quot;:&quot;{}&quot;", "{}\n-----END RSA PRIVATE KEY-----"),
         *("my password is {}", "the password's {}", "DB_PASS={}", "requirepass {}"),
         *("my passphrase is correct horse battery {}", "seed phrase: one two three {} five"),
     ],
     HEX: [
+        *("export GH_PAT={}", "tokens = ['{}']", "salt: {}"),
         *("here is my Datadog key {}", "the token for staging, {}, expired", "0x{}abcdefabcdef"),
         *("aws configure set aws_secret_access_key {}", "https://{}@o1.ingest.example/4"),
         *("https://a.example/f?sv=2024&sig={}", "curl -u {}: host", "JSESSIONID={}"),
     ],
     SECRET: ["it fails with {} on staging", "https://eth.example/v2/{}"],
-    HEX[:32]: ["Twilio gives 401 for {}", "{}-us14"],
+    "Winter2024!": ["net user bob {} /add"],
+    HEX[:32]: ["SK{}", "Twilio gives 401 for {}", "{}-us14"],
     "7c9e6679-7425-40de-944b-e07fc1f90ae7": ["my Heroku API key {} stopped working"],
     "wJalrXUtnFEMI/K7MDENG/bPxRfiCYzk3Qp9Lm2w": ["AKIAIOSFODNN7ABCDEFG,{}"],
     "x9Lq2Vb7Nw": ["sk-ant-api03-Zq7Xw2Lm9Rt4Vb8N\n{}", "cut short: ghp_{}"],
@@ -125,6 +131,7 @@ def test_a_secret_is_replaced(form):
         "sorted(rows, key=lambda row: row.at); api_key = os.environ['KEY']",
         "git push -u origin main && docker run -u 1000:1000 image",
         "open http://localhost:3000/users/@me and ssh://git@example.com:22/a.git",
+        "sk-learn-compatible-estimators, token_count: 5, GIT_SHA=" + HEX,
         "Füge eine Prüfung hinzu 🙏\n\tdanke",
     ],
 )
@@ -144,7 +151,17 @@ def test_known_values_are_replaced_whatever_their_shape():
     "unit",
     [
         *("key", "sk-", "eyJ", "://a:", "mysql ", "password for ", 'token="', "--", "bearer a"),
-        *("a", "abcdefghijklmnop/", "sid=", "key>", "pass", "secret: \n", "$6$", "密码"),
+        *(
+            "a",
+            "abcdefghijklmnop/",
+            "sid=",
+            "key>",
+            "pass",
+            "secret: \n",
+            "$6$",
+            "private-lines:",
+            "密码",
+        ),
     ],
 )
 def test_a_long_run_of_near_misses_is_got_through(unit):

@@ -6,17 +6,17 @@ from collections.abc import Iterator
 
 SHORTEST = 20
 
-_TRIGGER = b"a" * 14
+_TRIGGER = b"a" * 12
 _ALPHANUMERIC = (string.ascii_letters + string.digits).encode()
 _CLASSES = bytes(ord("a") if byte in _ALPHANUMERIC else ord(" ") for byte in range(256))
 _JOINED = bytes(ord("a") if byte in _ALPHANUMERIC + b"+/_-" else ord(" ") for byte in range(256))
-_WORD = re.compile(rb"[A-Z]?[a-z]{3,}")
-_UNSAYABLE = re.compile(
-    rb"(?i)[^aeiouy]{5}|^[^aeiouy]+$|[jq][^aeiou]|[^aeiouns-]j|[^aeiou]x[^aeiou]"
-)
-_SWITCH = re.compile(rb"[A-Za-z]\d")
-_HEX = re.compile(rb"[0-9a-fA-F]+")
-_NAMED_DIGEST = re.compile(rb"(?i)(?:md5|sha\d*|hash|sum|digest|etag|id|trace|commit|integrity)\b")
+# Compiled on first use, since a hook starts afresh and rarely needs them.
+_WORD = rb"[A-Z]?[a-z]{3,}"
+_UNSAYABLE = rb"(?i)[^aeiouy]{5}|^[^aeiouy]+$|[jq][^aeiou]|[^aeiouns-]j|[^aeiou]x[^aeiou]"
+_SWITCH = rb"[A-Za-z]\d"
+_HEX = rb"[0-9a-fA-F]+"
+_NAMED_DIGEST = rb"(?i)(?:md5|sha\d*|hash|sum|digest|etag|id|trace|commit|integrity)\b"
+_VARIABLE = rb"(?<!REF)(?<!REV)(?<=[A-Z])=[\"']?$"
 _GIT_ID = 40
 
 
@@ -45,11 +45,16 @@ def _runs(text: bytes, classes: bytes) -> Iterator[tuple[int, int]]:
 
 
 def _is_random(run: bytes, before: bytes) -> bool:
-    if _HEX.fullmatch(run):
-        is_digest = len(run) == _GIT_ID or _NAMED_DIGEST.search(before)
-        return len(run) >= 32 and bool(_SWITCH.search(run)) and not is_digest
+    if re.fullmatch(_HEX, run):
+        is_digest = re.search(_NAMED_DIGEST, before) or (
+            len(run) == _GIT_ID and not re.search(_VARIABLE, before)
+        )
+        return len(run) >= 32 and bool(re.search(_SWITCH, run)) and not is_digest
+    switches = len(re.findall(_SWITCH, run[:200]))
     if run.islower() or run.isupper():
-        return len(_SWITCH.findall(run, 0, 200)) >= 3
+        return switches >= 3
+    if switches >= 6:
+        return True
     return _is_mixed(run)
 
 
@@ -59,5 +64,5 @@ def _is_mixed(run: bytes) -> bool:
     capitals = sum(65 <= byte <= 90 for byte in run)
     if len(run) < SHORTEST or not capitals / len(run) > 0.15 or run.isupper():
         return False
-    spelled = sum(len(word) for word in _WORD.findall(run) if not _UNSAYABLE.search(word))
+    spelled = sum(len(word) for word in re.findall(_WORD, run) if not re.search(_UNSAYABLE, word))
     return spelled < len(run) * (0.3 if run.isalpha() else 0.45)

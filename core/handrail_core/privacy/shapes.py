@@ -23,7 +23,7 @@ def _any(words: tuple[str, ...]) -> str:
 
 
 _PREFIXES = _words(
-    """sk- sk_ rk_live_ rk_test_ whsec_ ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- glrt- gldt-
+    """SK- sk- sk_ rk_live_ rk_test_ whsec_ ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- glrt- gldt-
     glptt- glsa_ glc_ xoxa- xoxb- xoxc- xoxd- xoxe- xoxe. xoxp- xoxr- xoxs- xapp- gsk_ xai- hf_ npm_
     pypi- rubygems_ dop_v1_ doo_v1_ dor_v1_ shpat_ shpss_ shpca_ shppa_ r8_ pplx- nvapi- tvly- csk-
     lin_api_ ntn_ sbp_ sb_secret_ dckr_pat_ vck_ sntrys_ sntryu_ tskey- hvs. hvb. ya29. SG. dp.pt.
@@ -39,8 +39,8 @@ _ABROAD = (
 )
 
 _GAP = r"[ \t\xa0]{0,40}+"
-_CLOSE = r"""[\\"'\]`*”’]{0,4}+"""
-_IS = r"(?::=|=>|->|→|=(?!=)|:(?!:)|：|%3[Dd])"
+_CLOSE = r"""(?:&quot;|[\\"'\]`*”’]{0,4}+)"""
+_IS = r"(?:[:?]=|=>|->|→|=(?!=)|:(?!:)|：|%3[Dd])"
 _START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%[23][0-9A-Fa-f]))"
 _NO_SECRET = r"""(?![\\"'`]{0,2}(?:\[redacted |\$[{(]|\$(?-i:[A-Z_]{2,60})\b|\{env:))"""
 _QUOTED = (
@@ -52,7 +52,7 @@ _VALUE = rf"""{_NO_SECRET}(?P<secret>{_QUOTED}|["'`]?[^\s"'`]++(?:["'`]\w[^\s"'`
 _QUOTED_VALUE = rf"{_NO_SECRET}(?P<secret>{_QUOTED})"
 _NOT_CODE = (
     r"(?!(?:true|false|null|none|nil|str|string|int|bool|lambda|await)\b(?:[\s,;)]|$)|[=>{\[(]\s"
-    r"|os\.(?:environ|getenv)|process\.env\b)"
+    r"|\d{1,3}(?:[\s,;)]|$)|os\.(?:environ|getenv)|process\.env\b)"
 )
 _NAME = (
     r"(?i)(?:key(?!word|board)|token(?!s|iz)|secret|pass(?:w(?:or)?d|phrase|code|\b|(?=_))"
@@ -89,7 +89,7 @@ _FLAGS = {
 # Cues that are everyday words. No shape is tried unless this matches right after the cue.
 _NOT_PROSE = (
     r"(?!e[ds]|ing)[\w-]{0,60}+\s{0,40}+"
-    r"(?:is:? )?(?:string |value|[-\\\"'`\]*”’:=→：%|]|\([\"']"
+    r"(?:is:? )?(?:string |value|[a-z]{15}|[a-z]+-|[-?\\\"'`\]*”’:=→：%|]|\([\"']"
     r"|[A-Za-z_]{0,40}+[0-9!@#$%^&*]|[0-9]++[A-Za-z])"
 )
 _MIXTURE_NEAR = r"(?:[^0-9]{0,80}+[0-9]++){1,3}?[A-Za-z_+-]"
@@ -104,13 +104,17 @@ SHAPES = (
         r"(?s)(?P<secret>----[- ]BEGIN [A-Z0-9 ]{0,30}(?:PRIVATE KEY|OpenVPN Static)"
         r".*?(?:----[- ]END [^-]{0,50}-{4,5}|\Z))",
     ),
-    Shape("private key", ("private-lines:",), r"(?s)\S+ \d(?P<secret>.*?(?:Private-MAC: \w+|\Z))"),
+    Shape(
+        "private key", ("private-lines:",), r"(?s)\S{14} \d(?P<secret>.*?(?:Private-MAC: \w+|\Z))"
+    ),
     Shape("token", ("eyj",), r"(?<![\w-])(?P<secret>eyJ[\w-]{8,}+\.[\w.-]{8,}+)"),
     Shape(
         "key",
-        tuple(prefix.lower() for prefix in _PREFIXES),
+        tuple({prefix.lower(): None for prefix in _PREFIXES}),
         # The last part is the rest of a key that a terminal wrapped.
-        rf"{_START}(?P<secret>{_any(_PREFIXES)}(?:[\w.-]{{0,8}}?[\w-]{{16}}|(?=[\w-]{{0,15}}\d)[\w-]{{10}})"
+        rf"{_START}(?P<secret>{_any(_PREFIXES)}"
+        r"(?!(?:[a-z]{1,12}[-_]){2,9}(?:[a-z]{1,12}|v\d)(?![\w-]))"
+        rf"(?:[\w.-]{{0,8}}?[\w-]{{16}}|(?=[\w-]{{0,15}}\d)[\w-]{{10}})"
         r"[\w-]*+(?:[.+/=%]++[\w-]++)*+=*+"
         r"(?:\\?\r?\n[ \t]{0,8}(?=[\w-]{0,40}(?:\d[A-Za-z]|[a-z][A-Z]{2}))[\w-]{6,}+(?![=:]))*+)",
     ),
@@ -159,8 +163,8 @@ SHAPES = (
     ),
     Shape(
         "password",
-        (" -u", " --user", " --proxy-user", " -a ", " --auth "),
-        rf" (?:-[ua] ?|--[a-z-]{{4,10}}[ =])[\"']?[\w.@+-]{{0,128}}+:(?!//|\d{{1,5}}\s){_VALUE}",
+        (" -u", " --user", " --proxy-user", " --auth "),
+        rf" (?:-u ?|--[a-z-]{{4,10}}[ =])[\"']?[\w.@+-]{{0,128}}+:(?!//|\d{{1,5}}\s){_VALUE}",
     ),
     Shape("token", (" -u ",), r" -u [\"']?(?P<secret>[\w-]{16,256}+):(?!\w)"),
     Shape(
@@ -257,7 +261,56 @@ SHAPES = (
     Shape(
         "token",
         _words("key token secret cred"),
-        rf"(?i:key|token|secret|cred(?:s|entials?))\b{_WORDS_BETWEEN % 6}{_TOKEN_LIKE}",
+        rf"(?i:key|token|secret|cred(?:ential)?)[sS]?\b{_WORDS_BETWEEN % 6}{_TOKEN_LIKE}",
     ),
-    Shape("password", (" pin ", " pin:"), r"(?i) pin(?: code)?(?: is|:) (?P<secret>\d{4,12})\b"),
+    Shape(
+        "password",
+        ("pin ", "pin:", "pin="),
+        r"(?i)\bpin(?: code)?(?: is| ?[:=]) ?(?P<secret>\d{4,12})\b",
+    ),
+    Shape(  # unquoted, with spaces: to the end of a short line or of a connection string's field
+        "password",
+        _PASSWORDS,
+        r"(?i)pass[a-z]++ ?[:=] ?(?![\"'`$\[]|str\b|string\b)"
+        r"(?P<secret>[^\s;,=:]{1,30}+(?: [^\s;,=:]{1,30}+){1,5}+)(?=;|\r?\n|\Z)",
+    ),
+    Shape(  # what a prompt for it was answered with
+        "password",
+        _PASSWORDS,
+        rf"(?i)pass[a-z]++(?: for (?:key |user )?\S{{1,100}}:| -) "
+        rf"(?=\S{{1,200}}+[ \r]?(?:\n|\Z)){_VALUE}",
+    ),
+    Shape(
+        "password",
+        ("with password ", "with the password ", "use password ", "use the password "),
+        r"(?i)[a-z ]{4,9}password (?!reset|manager|field|auth|hash|from|that|which|you)"
+        r"(?P<secret>\w{5,40})(?=[.,]?\s?\Z|\.\s| (?:for|on|to) )",
+    ),
+    Shape(
+        "password",
+        tuple(f"{digit}!" for digit in range(10)),
+        r"(?<![^\s\"'`/:=])(?P<secret>(?=\S{8})[A-Z][A-Za-z@$]{2,20}\d{1,8}!)$",
+        behind=32,
+    ),
+    Shape(
+        "token",
+        ("key", "token", "secret"),
+        rf"(?i)(?:key|token|secret)(?: is:? (?=[\"'`]|(?:\w{{1,20}}-){{2}})"
+        rf"|(?: is:?)? (?=[a-z]{{16}})){_VALUE}",
+    ),
+    Shape("password", ("creds:", "credentials:"), rf"(?i)[a-z]++: \S{{1,80}} / {_VALUE}"),
+    Shape("password", ("redis://", "rediss://"), r"\w++://(?P<secret>[^\s:/@]{1,256}+)@"),
+    Shape("key", ("7q~", "8q~"), r"(?P<secret>\dQ~[\w.~-]{20,}+)"),
+    Shape(
+        "secret",
+        ("salt", "_iv", "_dsn", "seed"),
+        r"(?i)_?[a-z]{2,4}\b[\"' :=]{1,5}+(?=\w{0,20}\d[a-z])(?P<secret>\w{10,}+)",
+    ),
+    Shape(  # one whose start was cut off
+        "private key",
+        ("private key-----",),
+        r"(?m)^(?P<secret>(?:[A-Za-z0-9+/=]{1,80}\r?\n){1,4})"
+        r"-----END [A-Z ]{0,20}PRIVATE KEY-----$",
+        behind=300,
+    ),
 )

@@ -277,3 +277,10 @@ def test_what_worked_next_is_the_line_to_copy():
 def test_old_waste_is_in_the_whole_history_only():
     found = scanned(stuck_loop, lambda session: session(40).request())
     assert (len(found.recent.findings), len(found.whole.findings)) == (0, 1)
+
+
+def test_a_repeated_rule_is_for_the_instruction_file_and_a_repeated_job_for_a_skill():
+    job = partial(repeated_instruction, texts=["Commit this and write a short PR description."] * 4)
+    skill, rule = scanned(repeated_instruction, job).recent.findings
+    assert (skill.is_instruction, rule.is_instruction) == (False, True)
+    assert skill.line.startswith("Write a skill")

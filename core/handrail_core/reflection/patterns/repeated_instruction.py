@@ -27,6 +27,9 @@ _PASTED = re.compile(r"(?s)```.*?(?:```|\Z)|<([a-z][\w-]{2,40})[ >].*?(?:</\1>|\
 _BREAK = re.compile(r"[.!?] |\n")
 _NOT_TYPED = re.compile(r"[\s>\[{$#]|(?i:error|warning|traceback)|\S+(?:Error|Exception)\b")
 _CODE = re.compile(r"[{}=|\t…]|\w[(\[]|\[redacted |;$")
+_RULE = re.compile(
+    r"(?i)\b(?:always|never|not|don[’']t|uses?|avoid|prefer|must|should|sure|remember|keep|only)\b"
+)
 _QUOTED = re.compile(r"`[^`]*`")
 
 
@@ -66,10 +69,12 @@ def summarize(cases: list[Case], period: Period) -> Summary | None:
         return None
     text = max(cases, key=lambda case: case.at).subject
     projects = {case.thread.session.project for case in cases}
+    is_rule = bool(_RULE.search(text))
     return Summary(
         f"You typed “{clip(text, 100)}” in {sessions:,} sessions.",
-        "A job that recurs can be a skill, and a standing rule need only be written once.",
-        text,
+        "A standing rule need only be written once." if is_rule else "Make this job a skill.",
+        text if is_rule else f"Write a skill that I can call by name for this job: {text}",
+        is_instruction=is_rule,
         project=projects.pop() if len(projects) == 1 else "",
     )
 

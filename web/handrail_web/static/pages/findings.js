@@ -48,15 +48,16 @@ export function Findings() {
   `;
 }
 
-function Totals({ patterns: { since, until, spend_usd: spend }, board }) {
+function Totals({ patterns: { since, until, spend_usd: spend, checks }, board }) {
   const measured = board.open.map(({ waste }) => waste).filter((one) => one?.is_waste && one.label === "measured");
   const sum = measured.reduce((total, one) => total + one.cost_usd, 0);
+  const assessed = sum > 0 || checks[0].assessed > 0;
   const unpriced = measured.some((one) => one.unpriced);
   const left = board.already_followed > 0 && `${whole(board.already_followed)} more already in your instruction files`;
   return html`
     <${Card}>
       <dl class="stats three">
-        <${Stat} label="Measured waste" value=${dollars(unpriced && !sum ? null : sum)}
+        <${Stat} label="Measured waste" value=${assessed ? dollars(unpriced && !sum ? null : sum) : "not assessed"}
           note="${spend > 0 ? `${percent(sum / spend)} of spend, ` : ""}from the findings below${unpriced ? "; some is unpriced" : ""}" />
         <${Stat} label="Spend at API prices" value=${dollars(spend)} href=${link("activity")}
           note="${since ? shortDay(since) : "All history"} to ${shortDay(until)}" />
