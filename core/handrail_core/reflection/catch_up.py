@@ -45,7 +45,7 @@ def estimate(now: int) -> Estimate:
     if past := list(billed.order_by(Attempt.started_at.desc()).limit(_RUNS_AVERAGED)):
         tokens = mean((run.input or 0) + (run.output or 0) for run in past)
         costs = [run.cost for run in past if run.cost is not None]
-        cost, basis = mean(costs) if costs else None, f"the last {counted(len(past), 'run')}"
+        cost, basis = mean(costs) if costs else None, counted(len(past), "earlier run")
     else:
         tokens, cost = _guess(endpoint, now)
         basis = f"the next payload, and a reply of {ANSWER_TOKENS:,} tokens"

@@ -1,6 +1,8 @@
 """One contract for every provider, against replies in each one's documented form."""
 
 import json
+import os
+import sys
 import threading
 from collections.abc import Callable
 from typing import NamedTuple
@@ -241,6 +243,27 @@ def test_the_payload_shrinks_to_a_small_context_or_is_not_sent(home, chat):
     chat.pages["/props"][1]["default_generation_settings"]["n_ctx"] = 2048
     assert "context is too small" in reflect().message
     assert len(chat.bodies) == 1
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="the stand-in is a shell script")
+@pytest.mark.parametrize(
+    ("script", "category"), [("echo RAW; exit 1", "agent_failed"), ("sleep 60", "timeout")]
+)
+def test_an_agent_that_fails_or_hangs_is_ended_and_its_folder_removed(
+    home, monkeypatch, script, category
+):
+    (home / "claude").write_text(f'#!/bin/sh\necho "$$ $PWD $(ls -A)" > {home}/seen\n{script}\n')
+    (home / "claude").chmod(0o700)
+    monkeypatch.setenv("PATH", f"{home}:/usr/bin:/bin")
+    Transcript(home).task()
+    imported()
+    model.choose("agent/claude-code")
+    file.update({"reflection.timeout_seconds": 2})
+    assert reflect().category == category
+    process, folder = (home / "seen").read_text().split()  # and nothing was in that folder
+    assert not os.path.exists(folder)
+    with pytest.raises(ProcessLookupError):
+        os.kill(int(process), 0)
 
 
 NAMES = st.sampled_from(

@@ -96,8 +96,9 @@ def _report(found: dict[str, Found], since: int, until: int, flags: Flags) -> re
         mine = sorted(_findings(one, since, claimed, flags), key=_weight, reverse=True)
         findings += mine if one.pattern.label == "measured" else mine[:MOST_UNMEASURED]
         checks.append(_check(one, since, len(mine)))
-    query = "SELECT sum(cost) FROM day_usage WHERE day >= ?"
-    (spend,) = db.execute_sql(query, (str(days.day_of(since)) if since else "",)).fetchone()
+    span = (str(days.day_of(since)) if since else "", str(days.day_of(until)))
+    query = "SELECT sum(cost) FROM day_usage WHERE day BETWEEN ? AND ?"
+    (spend,) = db.execute_sql(query, span).fetchone()
     return report.Report(since, until, spend, sorted(findings, key=_weight, reverse=True), checks)
 
 
