@@ -162,4 +162,5 @@ def main():
     with_the_app(logs, peers, options.runs)
 
 
-main()
+if __name__ == "__main__":
+    main()

@@ -24,7 +24,7 @@ print(time.perf_counter() - start)
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("megabytes", nargs="?", type=int, default=1000)
-    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--seed", type=int, default=21)
     parser.add_argument("--runs", type=int, default=5)
     parser.add_argument(
         "--logs", type=Path, help="a home folder to read instead of a generated one"
