@@ -47,8 +47,9 @@ def judge(
     from handrail_core.guard.bash.shell import Shell as Bash  # an edit needs no parser
 
     deadline = limits.Deadline(limits.SECONDS)
-    rule_for = rules.matcher(user_rules, places.real(cwd))
-    cwd = places.real(places.join(cwd, shell.cwd or ""))
+    project = places.real(cwd)
+    rule_for = rules.matcher(user_rules, project)
+    cwd = places.real(places.join(cwd, shell.cwd)) if shell.cwd else project
     world = World(env, deadline, rule_for)
     try:
         with contextlib.suppress(LookCloser):

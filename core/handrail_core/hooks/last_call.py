@@ -1,13 +1,17 @@
 """When each agent's hook last called: a file's date, so that it works with the app stopped."""
 
 import contextlib
+import os
 
 from handrail_core import paths
 
 
 def note(agent: str) -> None:
     with contextlib.suppress(OSError):  # a full disk must not silence the guard
-        (paths.folder("last-call") / agent).touch(mode=0o600)
+        try:
+            os.utime(paths.home() / "last-call" / agent)
+        except FileNotFoundError:
+            (paths.folder("last-call") / agent).touch(mode=0o600)
 
 
 def read(agent: str) -> int | None:

@@ -7,6 +7,7 @@ file is kept beside it as JSON, and is used for as long as the file and the mode
 import contextlib
 import json
 import os
+from functools import lru_cache
 from pathlib import Path
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, cast
@@ -23,7 +24,11 @@ LARGEST_FILE = 1 << 20
 
 def current() -> "Settings":
     """A read-only view of the settings. Raises `SettingsError` if the file has a mistake."""
-    text = read_text()
+    return _reading(paths.home(), read_text())
+
+
+@lru_cache(1)
+def _reading(home: Path, text: str) -> "Settings":
     kept = _kept()
     if kept and kept.text == text:
         return cast("Settings", kept.values)

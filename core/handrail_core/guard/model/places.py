@@ -4,6 +4,7 @@ import os
 import posixpath
 import re
 from collections.abc import Iterator, Mapping
+from functools import cached_property
 
 _SYSTEM = (
     r"(?i)/|/(?:private/)?(?:bin|boot|dev|etc|home|lib\w*|opt|root|sbin|srv|usr|var|Applications"
@@ -87,8 +88,11 @@ class Places:
 
     def __init__(self, env: Mapping[str, str]) -> None:
         self.home = real(env.get("HOME") or env.get("USERPROFILE") or os.path.expanduser("~"))
-        named = [env[name] for name in ("TMPDIR", "TEMP", "TMP") if env.get(name)]
-        self.temps = [real(folder) for folder in (*named, *_TEMP_FOLDERS)]
+        self._named_temps = [env[name] for name in ("TMPDIR", "TEMP", "TMP") if env.get(name)]
+
+    @cached_property
+    def temps(self) -> list[str]:
+        return [real(folder) for folder in (*self._named_temps, *_TEMP_FOLDERS)]
 
     def is_temp(self, path: str) -> bool:
         """A home folder stays personal even if it lies under a temp folder."""

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Mapping
+from functools import cached_property
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from handrail_core import paths
@@ -67,7 +68,10 @@ class World:
         self.start = ""  # the folder that the command starts in
         self._thorough, self._skipped = thorough, False
         self._skipped_a_change = False
-        self._own_folder = places.real(str(paths.home()))
+
+    @cached_property
+    def _own_folder(self) -> str:
+        return places.real(str(paths.home()))
 
     def looks_closely(self, only_output: bool = False) -> bool:
         """Whether to do a costly lookup. Most commands destroy nothing, and need none."""
