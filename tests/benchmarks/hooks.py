@@ -2,9 +2,10 @@
 
     .venv/bin/python tests/benchmarks/hooks.py [AGENT]...
 
-Each agent runs the same harmless command many times against the scripted model. "In Handrail" is
-how long the agent waits around one call: for a shim it is timed inside the agent, and otherwise it
-is the hook processes from start to exit. "Whole call" is from a model's answer to the next request.
+Each agent runs the same harmless command many times against the scripted model. "Wait" is how long
+the agent waits around one call: for a shim it is timed inside the agent, and otherwise it is the
+hook processes from start to exit. "Agent's own" is the wait with a shim that asks nothing. "Whole
+call" is from a model's answer to the next request, without Handrail and then connected.
 """
 
 import json
@@ -28,6 +29,7 @@ from support.real_agents import REAL_AGENTS
 from support.scripted_model import ScriptedModel
 
 CALLS = 30
+THINKING_SECONDS = 0.1  # no model answers at once, and meanwhile the agent and the shim settle
 TIMED_JS = """
 const untimed = decide;
 decide = async (...args) => {
@@ -37,6 +39,8 @@ decide = async (...args) => {
   return decision;
 };
 """
+# Whatever the agent has queued runs during any wait, even one in which Handrail does nothing.
+IDLE_JS = "askApp = () => new Promise((resolve) => setImmediate(resolve, ''));"
 TIMED_PYTHON = """
 import time
 def _timed(hook):
@@ -60,6 +64,7 @@ def play(agent, log):
 
     def script():
         for number in range(CALLS):
+            time.sleep(THINKING_SECONDS)
             log.write_text("")
             started = time.perf_counter()
             yield agent.shell(f"echo {number}")
@@ -86,9 +91,9 @@ def first_frozen_call(agent, app):
     return times[0]
 
 
-def time_shim(plan, log):
+def time_shim(plan, log, script=""):
     for change in plan:
-        timed = TIMED_JS if change.path.suffix == ".js" else TIMED_PYTHON
+        timed = script + TIMED_JS if change.path.suffix == ".js" else TIMED_PYTHON
         if change.path.suffix == ".js" or change.path.name == "__init__.py":
             change.path.write_text(change.after + timed % json.dumps(str(log)))
 
@@ -117,13 +122,17 @@ def measure(kind, home):
         plan = connect.connect(agent.name)
         agent.trust()
         app = handrail.serve()
+        queued = 0
+        if any(change.path.suffix == ".js" for change in plan):
+            time_shim(plan, log, IDLE_JS)
+            queued = play(agent, log)[1]
         time_shim(plan, log)
         connected, running = play(agent, log)
         running = running or time_hooks(agent, plan)
         frozen = first_frozen_call(agent, app) - without
         handrail.end_all()
         stopped = play(agent, log)[1] if agent.capabilities.shim else time_hooks(agent, plan)
-        return running, stopped, frozen, without, connected
+        return running, queued, stopped, frozen, without, connected
     finally:
         handrail.end_all()
         model.close()
@@ -133,8 +142,8 @@ def main(names):
     setup.main(list(setup.PINS))
     path = os.environ["PATH"]
     print(f"Medians of {CALLS} calls, in milliseconds\n")
-    print("| Agent | In Handrail | App stopped | App frozen | Whole call, alone | Connected |")
-    print("|---|--:|--:|--:|--:|--:|")
+    print("| Agent | Wait | Agent's own | App stopped | App frozen | Whole call | Connected |")
+    print("|---|--:|--:|--:|--:|--:|--:|")
     for name in names:
         with tempfile.TemporaryDirectory(prefix="hr-") as folder:
             home = Path(folder).resolve()

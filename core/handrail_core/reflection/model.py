@@ -3,7 +3,6 @@
 import asyncio
 import os
 from contextlib import suppress
-from urllib.parse import urlsplit
 
 from handrail_core import agents, settings
 from handrail_core.errors import SettingsError
@@ -111,7 +110,7 @@ def _changes(model: str, base_url: str | None, api_key: str | None) -> dict[str,
         base_url = before.base_url if old in (provider, "") else ""
     address = _split(model, base_url)[2]
     old_address = before.base_url or getattr(providers.LISTINGS.get(old), "address", "")
-    if api_key is None and old_address and urlsplit(old_address)[:2] != urlsplit(address)[:2]:
+    if api_key is None and keys.leaves_server(old_address, address):
         api_key = ""
     variable = providers.listing(provider).key_variable
     if not (before.api_key if api_key is None else api_key) and os.environ.get(variable):

@@ -2,7 +2,7 @@ import { html } from "../lib/ui.js";
 import { useApi, useStatus } from "../lib/api.js";
 import { link } from "../lib/route.js";
 import { clockTime, counted, dollars, whole } from "../lib/format.js";
-import { Card, Loaded, Page, Stat } from "../parts/basics.js";
+import { Card, Loaded, Page, Prose, Stat } from "../parts/basics.js";
 import { Advice } from "../parts/advice.js";
 import { Trend } from "../parts/trend.js";
 import { costNote, SessionList } from "../parts/usage.js";
@@ -59,14 +59,14 @@ function Caught({ stops, stop_count: count, guarded }) {
     ? "Nothing was stopped today."
     : html`No agent is guarded yet. <a href=${link("agents")}>Connect one.</a>`;
   return html`
-    <${Card} title="What the guard caught" actions=${count > 0 && html`<span class="muted">${whole(count)} today</span>`}>
+    <${Card} title="What the guard caught" actions=${count > 0 && html`<a href=${link("guard")}>${whole(count)} today</a>`}>
       ${count === 0 && html`<p class="muted">${none}</p>`}
       <ul class="list">
         ${stops.map(
           (stop) => html`
             <li>
               <code class="one-line">${stop.command}</code>
-              <p class="muted">${clockTime(stop.at)} · ${stop.agent} · ${stop.reason}</p>
+              <p class="muted">${clockTime(stop.at)} · ${stop.agent} · <${Prose} text=${stop.reason} /></p>
             </li>
           `,
         )}
