@@ -17,6 +17,7 @@ REPLY_SECONDS = 1.3  # past the guard's own deadline, with time left to decide h
 PROBE_SECONDS = 0.1
 CONNECT_SECONDS = 0.1  # Windows retries a refused loopback connection instead of failing
 LONGEST_SOCKET_PATH = 100
+_UNIX_FAMILY: int = getattr(_socket, "AF_UNIX", 0)  # Windows has none, and never a `socket_path`
 
 
 def main() -> None:
@@ -71,7 +72,7 @@ def _call(home: str, agent: str, payload: bytes, seconds: float) -> bytes:
     body = environment + payload
     headers = f"Environment-Length: {len(environment)}\r\n"
     path = socket_path(home)
-    connection = _socket.socket(_socket.AF_UNIX if path else _socket.AF_INET)
+    connection = _socket.socket(_UNIX_FAMILY if path else _socket.AF_INET)
     try:
         if path:
             connection.settimeout(seconds)
