@@ -26,7 +26,7 @@ def screen(home, monkeypatch):
 
 def write_todays_history(home):
     shutil.copytree(SAMPLE / "home", home, dirs_exist_ok=True)
-    for log in (home / ".claude").rglob("*.jsonl"):
+    for log in (home / ".claude").rglob("*.jsonl*"):
         log.write_text(re.sub(r'"\d{4}-\d\d-\d\dT', f'"{date.today()}T', log.read_text()))
 
 
@@ -45,10 +45,9 @@ def test_the_menu_opens_a_native_window_that_paints_the_imported_history(screen,
     page = screen.area(window)
     screen.click(screen.find("Skip setup", page))
     screen.click(screen.find("Activity", page))
-    screen.find(f"{LOGGED['cache_read']:,}", page)
-    painted = " ".join(screen.lines(page))
-    for text in (f"{LOGGED['input']:,}", f"{LOGGED['requests']} requests", "Bash"):
-        assert text in painted
+    for name in ("cache_read", "cache_write", "input"):
+        screen.find(f"{LOGGED[name]:,}", page)
+    screen.find(f"{LOGGED['requests']} requests", page)
     screen.open_menu()
     cost = handrail.json("activity", "--no-sync")["totals"]["cost_usd"]
     assert cost > 0.01
