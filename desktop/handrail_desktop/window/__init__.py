@@ -3,6 +3,7 @@
 import threading
 import webbrowser
 from collections.abc import Callable
+from contextlib import suppress
 
 from handrail_desktop.window import backends
 from handrail_desktop.window.process import WindowProcess
@@ -38,6 +39,9 @@ class Window:
             if not self._advised:
                 self._advised = True
                 self._say(backends.advice())
+            # Its first use lists the browsers, and a second thread would meanwhile find none.
+            with suppress(webbrowser.Error):
+                webbrowser.get()
         if not webbrowser.open(self._link(page)):  # may block for as long as the browser runs
             self._say(f"No browser could be started. Open this link: {self._link(page)}")
 
