@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import sys
 import tempfile
 import time
 from pathlib import Path
@@ -9,6 +10,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from handrail_core import paths
 from handrail_core.privacy import exact
 from support.chat_server import ChatServer
 from support.program import Handrail
@@ -16,6 +18,9 @@ from support.system_one_server import SystemOneServer
 
 UNDER_CI = os.environ.get("CI", "").lower() not in ("", "0", "false")
 KEPT_VARIABLES = ("PATH", "SYSTEMROOT", "PYTEST_CURRENT_TEST")
+FOREIGN_MARKS = {"darwin": ["linux"], "win32": ["linux", "posix"]}.get(sys.platform, [])
+
+paths.default_home()  # platformdirs picks its system once, so before any test pretends otherwise
 
 settings.register_profile(
     "seeded",
@@ -55,6 +60,12 @@ def handrail(home):
     program.end_all()
 
 
+@pytest.fixture(params=["win32"] if sys.platform == "win32" else ["linux", "darwin"])
+def system(request, monkeypatch):
+    """Each system whose files can be written here."""
+    monkeypatch.setattr(sys, "platform", request.param)
+
+
 @pytest.fixture
 def chat():
     """A scripted model server for reflections."""
@@ -67,6 +78,13 @@ def chat():
 def system_one():
     with SystemOneServer() as server:
         yield server
+
+
+def pytest_collection_modifyitems(config, items):
+    """A test for another system is left out, since a skip would fail under CI."""
+    foreign = [item for item in items if any(map(item.get_closest_marker, FOREIGN_MARKS))]
+    config.hook.pytest_deselected(items=foreign)
+    items[:] = [item for item in items if item not in foreign]
 
 
 @pytest.hookimpl(wrapper=True)

@@ -8,6 +8,10 @@ def home() -> Path:
     """The one folder that holds all of them. `HANDRAIL_HOME` moves it."""
     if chosen := os.environ.get("HANDRAIL_HOME"):
         return Path(chosen).expanduser().absolute()
+    return default_home()
+
+
+def default_home() -> Path:
     from platformdirs import user_data_path  # a hook is always told the folder, and skips this
 
     return user_data_path("handrail", appauthor=False)

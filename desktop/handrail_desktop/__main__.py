@@ -1,3 +1,10 @@
-from handrail_desktop.cli import main
+import sys
 
-main(prog_name="handrail")
+if sys.executable.endswith("pythonw.exe"):
+    from handrail_desktop.starting import detach
+
+    detach(*sys.argv[1:])
+else:
+    from handrail_desktop.cli import main
+
+    main(prog_name="handrail")

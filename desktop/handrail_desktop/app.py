@@ -9,14 +9,14 @@ from typing import Any
 
 from handrail_core import clock, connect, settings
 from handrail_core.agents import installed
-from handrail_core.errors import StoreError
+from handrail_core.errors import HandrailError, StoreError
 from handrail_core.guard import grants, pause, snapshots
 from handrail_core.guard import record as stops
 from handrail_core.history import importer, overview
 from handrail_core.reflection import notice, record
 from handrail_core.store.database import opened
 from handrail_core.wording import dollars
-from handrail_desktop import instance, login_item, tray
+from handrail_desktop import instance, launcher_entry, login_item, tray
 from handrail_desktop.controls import TrayState
 from handrail_desktop.jobs.imports import Imports
 from handrail_desktop.jobs.reflections import Reflections
@@ -181,6 +181,10 @@ class App:
 
     def _wait(self) -> None:
         if self._tray:
+            try:
+                launcher_entry.install()
+            except HandrailError as error:
+                self._say(str(error))
             self._tray.run()
             return
         while not self._quit.wait(None if os.name == "posix" else 1):  # Windows: let Ctrl-C in

@@ -1,9 +1,6 @@
 """The one running app: holding its place, finding it, and asking things of it."""
 
 import json
-import os
-import subprocess
-import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -80,16 +77,9 @@ def wait_until_running() -> Instance:
 
 
 def start_in_background() -> Instance:
-    subprocess.Popen(
-        [sys.executable, "-m", "handrail_desktop", "--background"],
-        cwd=paths.folder(),  # so that it holds no project folder or drive in use
-        env=os.environ | {"HANDRAIL_HOME": str(paths.home())},
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-        start_new_session=True,
-        creationflags=getattr(subprocess, "DETACHED_PROCESS", 0),
-    )
+    from handrail_desktop.starting import detach
+
+    detach("--background")
     return wait_until_running()
 
 

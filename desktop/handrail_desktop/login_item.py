@@ -2,23 +2,15 @@
 
 import os
 import plistlib
-import re
 import subprocess
 import sys
-import zlib
 from contextlib import suppress
-from importlib.resources import files
 from pathlib import Path
-from typing import Protocol
+from typing import Any, Protocol
 
-from handrail_core import paths
 from handrail_core.errors import HandrailError
 from handrail_core.files import write_atomically
-
-# A Windows entry cannot set a variable, so the command itself does.
-_WITH_HOME = (
-    "import os,sys;os.environ['HANDRAIL_HOME']=sys.argv.pop(1);import handrail_desktop.__main__"
-)
+from handrail_desktop import entry_formats, starting
 
 
 def enabled() -> bool:
@@ -44,14 +36,7 @@ def set_enabled(wanted: bool) -> None:
 
 
 def _command() -> list[str]:
-    python = Path(sys.executable)
-    if sys.platform == "win32":
-        python = python.with_name("pythonw.exe")  # opens no console
-    elif sys.prefix != sys.base_prefix:
-        python = python.with_name("python")  # the same entry, whichever alias started us
-    if os.environ.get("HANDRAIL_HOME"):
-        return [str(python), "-P", "-c", _WITH_HOME, str(paths.home()), "--background"]
-    return [str(python), "-P", "-m", "handrail_desktop", "--background"]
+    return starting.command("--background")
 
 
 class _Entry(Protocol):
@@ -66,9 +51,7 @@ class _Entry(Protocol):
 
 
 def _entry() -> _Entry:
-    name = "handrail"
-    if os.environ.get("HANDRAIL_HOME"):
-        name += f"-{zlib.crc32(os.fsencode(paths.home())):08x}"
+    name = starting.entry_name()
     if sys.platform == "win32":
         return _RunValue(name)
     return _LaunchAgent(name) if sys.platform == "darwin" else _Autostart(name)
@@ -95,28 +78,10 @@ class _Autostart(_File):
     def starts(self, command: list[str]) -> bool:
         lines = set(self.place.read_text("utf-8").splitlines())
         switched_off = lines & {"Hidden=true", "X-GNOME-Autostart-enabled=false"}
-        return self._exec(command) in lines and not switched_off
+        return entry_formats.exec_line(command) in lines and not switched_off
 
     def write(self, command: list[str]) -> None:
-        lines = [
-            "[Desktop Entry]",
-            "Type=Application",
-            "Name=Handrail",
-            "Comment=Guards, steers and reflects on your coding agents",
-            f"Icon={self._escape(str(files('handrail_assets') / 'icons' / 'handrail.png'))}",
-            self._exec(command),
-            "Terminal=false",
-        ]
-        self._save("".join(f"{line}\n" for line in lines).encode())
-
-    def _exec(self, command: list[str]) -> str:
-        # The format unescapes three times: the whole value, each quoted word, then field codes.
-        words = (re.sub(r'["`$\\]', r"\\\g<0>", word).replace("%", "%%") for word in command)
-        return "Exec=" + self._escape(" ".join(f'"{word}"' for word in words))
-
-    @staticmethod
-    def _escape(value: str) -> str:
-        return value.replace("\\", "\\\\").replace("\n", "\\n").replace("\r", "\\r")
+        self._save(entry_formats.desktop_entry(command))
 
 
 class _LaunchAgent(_File):
@@ -150,6 +115,8 @@ if sys.platform == "win32":
         """Windows: a value under the user's Run key."""
 
         _KEY = r"Software\Microsoft\Windows\CurrentVersion\Run"
+        # Windows' own "Startup apps" switch. An odd first byte means off.
+        _SWITCHES = r"Software\Microsoft\Windows\CurrentVersion\Explorer\StartupApproved\Run"
         _LONGEST = 260
 
         def __init__(self, name: str) -> None:
@@ -157,9 +124,10 @@ if sys.platform == "win32":
             self.place = rf"HKEY_CURRENT_USER\{self._KEY}"
 
         def starts(self, command: list[str]) -> bool:
-            with winreg.OpenKey(winreg.HKEY_CURRENT_USER, self._KEY) as key:
-                line: str = winreg.QueryValueEx(key, self._name)[0]
-            return line == subprocess.list2cmdline(command)
+            with suppress(FileNotFoundError):
+                if int.from_bytes(self._read(self._SWITCHES)[:1]) % 2:
+                    return False
+            return bool(self._read(self._KEY) == subprocess.list2cmdline(command))
 
         def write(self, command: list[str]) -> None:
             line = subprocess.list2cmdline(command)
@@ -170,7 +138,19 @@ if sys.platform == "win32":
                 )
             with winreg.CreateKey(winreg.HKEY_CURRENT_USER, self._KEY) as key:
                 winreg.SetValueEx(key, self._name, 0, winreg.REG_SZ, line)
+            self._delete(self._SWITCHES)
 
         def remove(self) -> None:
-            with winreg.CreateKey(winreg.HKEY_CURRENT_USER, self._KEY) as key:
+            self._delete(self._KEY)
+            self._delete(self._SWITCHES)
+
+        def _read(self, path: str) -> Any:
+            with winreg.OpenKey(winreg.HKEY_CURRENT_USER, path) as key:
+                return winreg.QueryValueEx(key, self._name)[0]
+
+        def _delete(self, path: str) -> None:
+            with (
+                suppress(FileNotFoundError),
+                winreg.OpenKey(winreg.HKEY_CURRENT_USER, path, 0, winreg.KEY_SET_VALUE) as key,
+            ):
                 winreg.DeleteValue(key, self._name)

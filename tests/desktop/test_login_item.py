@@ -12,16 +12,9 @@ from support.program import wait_for
 
 AWKWARD = 'Zoë\'s "files" $HOME `id` 100%f \\n; 日本'
 
-linux_only = pytest.mark.skipif(sys.platform != "linux", reason="reads a Linux desktop entry")
-
 
 def entries(home):
     return sorted((home / ".config" / "autostart").glob("*.desktop"))
-
-
-@pytest.fixture(params=["linux", "darwin"])
-def system(request, monkeypatch):
-    monkeypatch.setattr(sys, "platform", request.param)
 
 
 def test_it_turns_on_and_off_and_leaves_nothing(system, home):
@@ -39,15 +32,17 @@ def test_each_handrail_home_has_its_own_entry(system, home, monkeypatch):
         assert not login_item.enabled()
         login_item.set_enabled(False)
     assert login_item.enabled()
+    login_item.set_enabled(False)  # Windows keeps it outside the home folder
 
 
 def test_an_entry_for_another_install_counts_as_off(system, monkeypatch):
     login_item.set_enabled(True)
     monkeypatch.setattr(sys, "executable", "/moved/bin/python")
     assert not login_item.enabled()
+    login_item.set_enabled(False)
 
 
-@linux_only
+@pytest.mark.linux
 @pytest.mark.parametrize("switch", ["Hidden=true", "X-GNOME-Autostart-enabled=false"])
 def test_an_entry_that_the_desktop_switched_off_counts_as_off(home, switch):
     login_item.set_enabled(True)
@@ -58,14 +53,14 @@ def test_an_entry_that_the_desktop_switched_off_counts_as_off(home, switch):
     assert login_item.enabled()
 
 
-@linux_only
+@pytest.mark.linux
 def test_an_unwritable_folder_is_named(home):
     (home / ".config").write_text("a file")
     with pytest.raises(HandrailError, match=r"\.config/autostart.*Check that"):
         login_item.set_enabled(True)
 
 
-@linux_only
+@pytest.mark.linux
 def test_glib_reads_awkward_paths_back_unchanged(home, monkeypatch):
     if not shutil.which("gio"):
         pytest.skip("gio is missing. See docs/contributing.md.")
@@ -87,6 +82,7 @@ def test_glib_reads_awkward_paths_back_unchanged(home, monkeypatch):
     assert [argv[0], *argv[-2:]] == [str(python), str(home / AWKWARD), "--background"]
 
 
+@pytest.mark.posix
 @pytest.mark.parametrize("moved", [True, False])
 def test_the_command_starts_the_app_in_the_same_home(moved, home, handrail, monkeypatch):
     monkeypatch.setenv("HANDRAIL_HOME", str(home / "Zoë's files") if moved else "")
@@ -97,7 +93,9 @@ def test_the_command_starts_the_app_in_the_same_home(moved, home, handrail, monk
     job = plistlib.loads(file.read_bytes())
     assert job["RunAtLoad"]
 
-    app = subprocess.Popen(job["ProgramArguments"], env={"HOME": str(home)})
+    app = subprocess.Popen(
+        job["ProgramArguments"], env={"HOME": str(home), "SSH_CONNECTION": "no display"}
+    )
     handrail.started.append(app)
 
     assert wait_for(lambda: handrail.json("status")["pid"]) == app.pid
