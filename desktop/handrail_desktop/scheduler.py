@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from datetime import UTC
+from datetime import UTC, datetime
+from typing import Any
 
 from apscheduler.executors.pool import ThreadPoolExecutor
 from apscheduler.schedulers.background import BackgroundScheduler
@@ -28,10 +29,21 @@ class DailyReflection:
             self._start()
 
 
+class _Scheduler(BackgroundScheduler):  # type: ignore[misc]
+    def _process_jobs(self) -> Any:
+        """APScheduler keeps to the wall clock. With that set back a day it would rest for a day,
+        and with it set ahead it would list every run that it has missed."""
+        now = datetime.now(UTC)
+        for job in self.get_jobs():
+            if abs(job.next_run_time - now) > job.trigger.interval:
+                job.modify(next_run_time=now)
+        return super()._process_jobs()
+
+
 @contextmanager
-def repeating(jobs: dict[Callable[[], None], int]) -> Iterator[None]:
+def repeating(jobs: dict[Callable[[], None], float]) -> Iterator[None]:
     """Run each job every so many seconds, off the main thread."""
-    scheduler = BackgroundScheduler(
+    scheduler = _Scheduler(
         timezone=UTC,
         executors={"default": ThreadPoolExecutor(1)},
         job_defaults={"coalesce": True, "misfire_grace_time": None},

@@ -16,7 +16,7 @@ class Scans:
         self._on_done, self._unasked = on_done, unasked
         self._child: Child | None = None
         self._wanted = False
-        self._not_before = 0
+        self._failed_at: int | None = None
         self._starting = threading.Lock()
 
     @property
@@ -30,7 +30,8 @@ class Scans:
         """Starts one only if it could find something new."""
         now = clock.now()
         with self._starting:
-            if self._child or now < self._not_before or not (self._wanted or self._unasked):
+            is_resting = self._failed_at is not None and abs(now - self._failed_at) < HOUR
+            if self._child or is_resting or not (self._wanted or self._unasked):
                 return
             wait = report.wait_before_scan(now)
             self._wanted &= wait is not None
@@ -49,6 +50,6 @@ class Scans:
     def _follow(self, child: Child) -> None:
         self.problem = child.hear().get("error", "")
         child.end()
-        self._not_before = clock.now() + HOUR if self.problem else 0
+        self._failed_at = clock.now() if self.problem else None
         self._child = None
         self._on_done()
