@@ -66,7 +66,7 @@ def find(home: Path | None = None) -> Instance | None:
     home = home or paths.home()
     try:
         card = Instance(**json.loads(_card(home).read_bytes()))
-    except FileNotFoundError:
+    except (FileNotFoundError, ValueError, TypeError):  # the next start writes it anew
         return None
     return card if _is_locked(home) else None
 

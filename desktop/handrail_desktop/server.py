@@ -14,7 +14,7 @@ from litestar import Litestar
 
 from handrail_core import paths
 from handrail_core.files import write_atomically
-from handrail_core.hooks.client import socket_path
+from handrail_core.hooks.client import socket_path, stalled_path
 
 
 class _RestingServer(uvicorn.Server):
@@ -35,6 +35,7 @@ def serving(app: Litestar, hook_key: bytes) -> Iterator[int]:
     port = listeners[0].getsockname()[1]
     signpost = Path(socket_path(str(paths.home())) or paths.home() / "run" / "hook.tcp")
     signpost.unlink(missing_ok=True)
+    Path(stalled_path(str(paths.home()))).unlink(missing_ok=True)  # or shims would pass us by
     if signpost.suffix == ".tcp":
         write_atomically(signpost, b"%d %s" % (port, hook_key))
     else:

@@ -37,7 +37,7 @@ class Child:
         assert self._process.stdout
         noise = ""
         for line in self._process.stdout:
-            if line.startswith('{"'):
+            if line.startswith('{"') and line.endswith("}\n"):
                 return dict(json.loads(line))
             noise += line
         if noise:
