@@ -3,6 +3,7 @@
 HandrailError
 ├── SettingsError
 ├── StoreError
+│   └── DamagedStoreError
 ├── ClassifierError
 ├── GuardError
 └── ConnectError
@@ -19,6 +20,10 @@ class SettingsError(HandrailError):
 
 class StoreError(HandrailError):
     """The database cannot be opened or upgraded."""
+
+
+class DamagedStoreError(StoreError):
+    """The database is damaged, lost or too new, which `handrail restore` mends."""
 
 
 class GuardError(HandrailError):

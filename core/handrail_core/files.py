@@ -14,5 +14,7 @@ def write_atomically(path: Path, content: str | bytes, mode: int = 0o600) -> Non
             file.flush()
             os.fsync(file.fileno())
         draft.replace(target)
+    except OSError as error:  # a failed write names no file, and the draft's name means nothing
+        raise OSError(error.errno, error.strerror, str(path)) from error
     finally:
         draft.unlink(missing_ok=True)

@@ -13,14 +13,14 @@ from handrail_core.errors import HandrailError, StoreError
 from handrail_core.guard import grants, pause, snapshots
 from handrail_core.guard import record as stops
 from handrail_core.history import importer, overview
-from handrail_core.reflection import notice, record
-from handrail_core.store.database import opened
+from handrail_core.reflection import notice
 from handrail_core.wording import dollars
 from handrail_desktop import instance, launcher_entry, login_item, tray
 from handrail_desktop.controls import TrayState
 from handrail_desktop.jobs.imports import Imports
 from handrail_desktop.jobs.reflections import Reflections
 from handrail_desktop.jobs.scans import Scans
+from handrail_desktop.keeper import keeping_open
 from handrail_desktop.logs import start_logging
 from handrail_desktop.scheduler import DailyReflection, repeating
 from handrail_desktop.server import serving
@@ -64,7 +64,7 @@ class App:
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda *_: self.quit())
         with contextlib.ExitStack() as stack:
-            self._open_database(stack)
+            stack.enter_context(keeping_open(self._say))
             web = create_app(self, self._credentials)
             self._port = stack.enter_context(serving(web, self._credentials.hook_key))
             self._start_jobs(stack)
@@ -133,13 +133,12 @@ class App:
         )
 
     def tray_state(self) -> TrayState:
-        today, refused = overview.today(), grants.waiting()
-        partly = " + unpriced" if today.unpriced_requests and today.cost_usd is not None else ""
+        spend, refused = _spend_today(), grants.waiting()
         return TrayState(
-            f"Today: {dollars(today.cost_usd)}{partly}",
+            f"Today: {spend or 'the database cannot be used'}",
             self._reflections.running,
             pause.paused_until(),
-            needs_attention=bool(self._imports.problem or settings.mistake()),
+            needs_attention=bool(not spend or self._imports.problem or settings.mistake()),
             refused=(refused.id, refused.command) if refused else None,
         )
 
@@ -154,14 +153,6 @@ class App:
         with contextlib.suppress(StoreError):  # the tray and the window say so
             self._daily.check()
             self._scan_if_due()
-
-    def _open_database(self, stack: contextlib.ExitStack) -> None:
-        """One connection stays open, or SQLite would write and delete its WAL files all day."""
-        try:
-            stack.enter_context(opened())
-            record.close_orphans(clock.now())
-        except StoreError as error:  # the guard needs no database
-            self._say(str(error))
 
     def _start_jobs(self, stack: contextlib.ExitStack) -> None:
         stops.listeners.append(self._redraw)
@@ -230,3 +221,12 @@ class App:
     def _tell(self, line: str) -> None:
         self._say(line)
         self._notify(line)
+
+
+def _spend_today() -> str | None:
+    try:
+        today = overview.today()
+    except StoreError:  # the menu must still offer "allow once", and show a pause
+        return None
+    partly = " + unpriced" if today.unpriced_requests and today.cost_usd is not None else ""
+    return dollars(today.cost_usd) + partly

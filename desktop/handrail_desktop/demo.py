@@ -18,7 +18,7 @@ _ACTIONS: tuple[records.Action, ...] = ("shell", "shell", "read", "read", "edit"
 def write_sample_history() -> None:
     """Replaces the database of the current home, which must be the demo's own."""
     assert paths.home().name == "demo"
-    for old in paths.home().glob(f"{paths.database_file().name}*"):
+    for old in paths.home().glob("handrail.*"):
         old.unlink()
     text = files("handrail_assets").joinpath("sample_history.toml").read_text("utf-8")
     sample, dice, batch = tomllib.loads(text), random.Random(7), Batch(PriceTable([]))

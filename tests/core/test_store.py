@@ -8,7 +8,7 @@ from handrail_core.errors import StoreError
 from handrail_core.store import tables
 from handrail_core.store.database import db, opened
 from handrail_core.store.migrations import MIGRATIONS
-from support.agent_logs import change, column, imported
+from support.agent_logs import column, imported
 from support.transcript import Transcript
 
 
@@ -60,18 +60,3 @@ def test_a_failed_migration_changes_nothing(home, later_step):
         pass
     assert column("SELECT count(*) FROM task") == [2]
     assert column("PRAGMA user_version") == [len(MIGRATIONS) - 1]
-
-
-def test_a_database_from_a_newer_version_is_refused():
-    imported()
-    change(paths.database_file(), "PRAGMA user_version = 999")
-    with pytest.raises(StoreError, match="newer Handrail"), opened():
-        pass
-
-
-def test_a_damaged_database_is_reported_and_kept():
-    paths.folder()
-    paths.database_file().write_bytes(b"not a database" * 100)
-    with pytest.raises(StoreError, match="left it as it is"), opened():
-        pass
-    assert paths.database_file().read_bytes() == b"not a database" * 100

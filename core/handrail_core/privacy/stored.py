@@ -4,7 +4,7 @@ from zlib import crc32
 
 from handrail_core.privacy import exact
 from handrail_core.scrub import scrub
-from handrail_core.store.database import db, opened, writing
+from handrail_core.store.database import db, opened, renew_backups, writing
 from handrail_core.store.tables import Meta
 
 _NAME = "secrets"
@@ -45,3 +45,4 @@ def catch_up() -> None:
     if changed:  # the old text is still in free pages, and in the log
         db.execute_sql("VACUUM")
         db.execute_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+        renew_backups()

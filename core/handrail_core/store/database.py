@@ -1,15 +1,16 @@
 """Opening the database, and bringing it up to date."""
 
 import sqlite3
+import stat
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import peewee
 
 from handrail_core import paths
-from handrail_core.errors import StoreError
 from handrail_core.locks import lock
+from handrail_core.store import backups, failures
 from handrail_core.store.migrations import MIGRATIONS
 
 BUSY_SECONDS = 20
@@ -25,15 +26,11 @@ def opened() -> Iterator[None]:
     if not db.is_closed():
         yield
         return
-    path = paths.database_file()
     try:
-        _connect(path)
+        _connect(paths.database_file())
         yield
     except (peewee.DatabaseError, sqlite3.DatabaseError) as error:
-        raise StoreError(
-            f"The database {path} cannot be used: {error}. Handrail has left it as it is. Check "
-            f"the disk's free space and the file's permissions; backups are in {path.parent}."
-        ) from error
+        raise failures.explain(error) from error
     finally:
         if not db.is_closed():
             db.close()
@@ -46,37 +43,55 @@ def writing() -> Iterator[None]:
         yield
 
 
+@opened()
+def back_up_if_due() -> None:
+    """Reading every page also finds damage that no query has met yet."""
+    if backups.is_due(len(MIGRATIONS)):
+        backups.make(db.connection(), len(MIGRATIONS))
+
+
+@opened()
+def renew_backups() -> None:
+    """For after text has been removed for good, which no backup may keep."""
+    if found := backups.listed():
+        backups.check(paths.database_file())  # a damaged database still needs them
+        for backup in found:
+            backup.path.unlink(missing_ok=True)
+        backups.make(db.connection(), len(MIGRATIONS))
+
+
 def _connect(path: Path) -> None:
     if not path.exists():
         (paths.folder() / path.name).touch(mode=0o600)  # the WAL files copy this mode
+    for helper in (Path(f"{path}-wal"), Path(f"{path}-shm")):
+        with suppress(OSError):
+            if not helper.stat().st_mode & stat.S_IWUSR:  # made while the database was read-only
+                helper.chmod(0o600)
     if db.database != str(path):
         db.init(str(path), timeout=BUSY_SECONDS, pragmas=_PRAGMAS)
     db.connect()
-    if _version(path) < len(MIGRATIONS):
-        _migrate(path)
+    if _version() < len(MIGRATIONS):
+        _migrate()
 
 
-def _version(path: Path) -> int:
+def _version() -> int:
     version: int = db.user_version
     if version > len(MIGRATIONS):
-        raise StoreError(f"{path} was written by a newer Handrail. Upgrade Handrail to open it.")
+        raise failures.too_new()
     return version
 
 
-def _migrate(path: Path) -> None:
+def _migrate() -> None:
     with lock("migrate"):
+        if (version := _version()) == len(MIGRATIONS):
+            return
+        if version:
+            backups.make(db.connection(), version)
+        elif backups.listed():  # a new database would soon replace the old one's backup
+            raise failures.lost()
         db.page_size = 16384  # halves the cost of an import's commits; only a new file takes it
         db.journal_mode = "wal"
-        is_new = _version(path) == 0
-        while (version := _version(path)) < len(MIGRATIONS):
-            if not is_new:
-                _back_up(path.with_name(f"{path.stem}.backup-v{version}{path.suffix}"))
-            with db.atomic("IMMEDIATE"):
-                MIGRATIONS[version](db)
-                db.user_version = version + 1
-
-
-def _back_up(target: Path) -> None:
-    target.touch(mode=0o600)
-    with closing(sqlite3.connect(target)) as copy:
-        db.connection().backup(copy)  # a file copy would miss what is still in the WAL
+        with db.atomic("IMMEDIATE"):
+            for step in MIGRATIONS[version:]:
+                step(db)
+            db.user_version = len(MIGRATIONS)

@@ -32,6 +32,7 @@ _COMMANDS = {
     "secrets": "secrets:secrets",
     "reflexes": "reflexes:reflexes",
     "config": "config:config",
+    "restore": "restore:restore",
 }
 
 

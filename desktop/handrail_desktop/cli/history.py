@@ -8,6 +8,7 @@ import msgspec
 
 from handrail_core import agents, paths
 from handrail_core.history import importer, overview, totals
+from handrail_core.store.database import back_up_if_due
 from handrail_core.wording import counted
 from handrail_desktop.cli.output import json_option, print_json
 from handrail_desktop.cli.progress import sync_with_bar
@@ -22,6 +23,7 @@ _PROBLEMS_SHOWN = 10
 def sync(as_json: bool) -> None:
     """Import what is new in the agents' logs."""
     report = sync_with_bar()
+    back_up_if_due()
     if as_json:
         print_json(report._asdict())
     else:

@@ -12,6 +12,7 @@ from handrail_core import clock
 from handrail_core.errors import HandrailError
 from handrail_core.history import importer
 from handrail_core.history.sources import Root
+from handrail_core.store.database import back_up_if_due
 
 _PROGRESS_SECONDS = 0.15
 
@@ -33,6 +34,7 @@ def _import_on_order() -> None:
         last = time.monotonic()  # an import that is over at once shows no bar
         places = json.loads(line)
         importer.sync(on_progress, places and [Root(agent, Path(path)) for agent, path in places])
+        back_up_if_due()
         _report(done=True)
 
 
