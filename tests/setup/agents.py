@@ -15,7 +15,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
-CACHE = Path(__file__).resolve().parents[2] / ".cache" / "agents"
+CACHE = (Path(__file__).parents[2] / ".cache" / "agents").resolve()
 ARM = platform.machine().lower() in ("arm64", "aarch64")
 TARGET = f"{sys.platform}-{'arm64' if ARM else 'x64'}"
 BUN = f"@oven/bun-{sys.platform}-{'aarch64' if ARM else 'x64'}"
