@@ -134,5 +134,8 @@ def test_a_real_llama_server_answers_in_the_schema(home):
     with llama_server() as url:
         model.pin("openai-compatible/smol", url)
         outcome = runner.reflect(threading.Event())
-    print(outcome, feed.runs(1), feed.latest(3))
-    assert outcome.status == "success"
+    # A model this small may invent a figure in every finding. Those are dropped once parsed.
+    assert outcome.status == "success" or outcome.category == "ungrounded", outcome
+    [run] = feed.runs(1)
+    assert run.input_tokens > 0
+    assert run.output_tokens > 0
