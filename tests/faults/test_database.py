@@ -118,7 +118,7 @@ def test_a_secret_that_becomes_known_leaves_the_backups_too(home):
     shutil.copy(backup.path, paths.home() / "handrail.backup-v1.sqlite")
     known.remember("word", "tangerine-otter")
     imported()
-    assert [b"tangerine-otter" in one.path.read_bytes() for one in backups.listed()] == [False]
+    assert {b"tangerine-otter" in one.path.read_bytes() for one in backups.listed()} == {False}
 
 
 def test_a_kill_at_any_step_of_a_restore_loses_nothing(archive):

@@ -12,6 +12,7 @@ from handrail_core.classifier.system_one import DEADLINE_SECONDS
 from handrail_core.errors import ClassifierError
 
 SECONDS = 60  # a local model may have to load first
+PING_SECONDS = 20
 SMALLEST_GAP = 0.2
 SHORT_STATE = 1200
 LONGER_STATES = (3000, 8000)
@@ -45,6 +46,11 @@ def probe(endpoint: Endpoint) -> Result:
     latency = statistics.median(seconds for _, seconds in cases)
     characters = _longest_state(endpoint, (yes + no) / 2)
     return Result(cases[0][0].model, round(latency * 1000), round(batch * 1000), characters)
+
+
+def ping(endpoint: Endpoint) -> int:
+    """The milliseconds that one question takes. Raises `CallError`."""
+    return round(_timed(endpoint, {"command": _NO[0]}, _DELETES, PING_SECONDS)[1] * 1000)
 
 
 def _longest_state(endpoint: Endpoint, bar: float) -> int:

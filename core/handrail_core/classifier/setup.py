@@ -78,6 +78,14 @@ def test() -> Outcome:
     return use(Wanted(chosen.provider, chosen.base_url, chosen.model, None, chosen.fallback_model))
 
 
+def ping() -> int:
+    """Ask the saved server one fixed question, and save nothing. Gives the milliseconds."""
+    chosen = settings.current().classifier
+    provider, endpoint, _ = _endpoint(Wanted(chosen.provider, chosen.base_url, chosen.model), True)
+    with _explained(provider, endpoint, is_fallback=False):
+        return probe.ping(endpoint)
+
+
 def list_models(wanted: Wanted) -> list[str]:
     provider, endpoint, _ = _endpoint(wanted, needs_key=True)
     mistakes.check_key(endpoint.key, ())

@@ -108,6 +108,16 @@ def blob_path(name: str) -> Path:
     return paths.home() / "guard" / "blobs" / name
 
 
+def discard(unwanted: Sequence[Snapshot]) -> None:
+    """These go at once, as do those that have expired, with the blobs that no other needs."""
+    for snapshot in unwanted:
+        (paths.home() / "guard" / "snapshots" / f"{snapshot.id}.json").unlink(missing_ok=True)
+    needed = {name for snapshot in listed() for name in snapshot.blobs()}
+    for name in {name for snapshot in unwanted for name in snapshot.blobs()} - needed:
+        blob_path(name).unlink(missing_ok=True)
+    prune_if_due(at_once=True)
+
+
 def prune_if_due(at_once: bool = False) -> None:
     mark = paths.home() / "guard" / "pruned"
     with contextlib.suppress(OSError):

@@ -10,6 +10,7 @@ import msgspec
 from peewee import fn
 
 from handrail_core import agents, settings
+from handrail_core.data import forgotten
 from handrail_core.history import repricing
 from handrail_core.history.archive import Batch
 from handrail_core.history.prices import PriceTable
@@ -72,6 +73,10 @@ def sync(
             _Import(prices, on_progress, changed).run()
         finally:
             gc.enable()
+        if forgotten.listed():
+            from handrail_core.data import forget
+
+            forget.sweep()
         now_requests, now_tasks = _row_counts()
     new = (now_requests - requests, now_tasks - tasks)
     return Report(len(logs), len(changed), *new, *_problem_counts())
@@ -132,7 +137,7 @@ class _Import:
             if isinstance(found, Exception):
                 unreadable, problem = True, _describe(getattr(found, "strerror", None) or found)
                 break
-            if reasons := self._batch.extend(found):
+            if reasons := self._batch.extend(forgotten.screened(log.agent, found)):
                 bookmark.rejected += len(reasons)
                 problem = _describe(reasons[0])
             saved = msgspec.msgpack.encode(bookmark)

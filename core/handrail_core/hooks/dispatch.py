@@ -10,7 +10,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from handrail_core import agents
-from handrail_core.hooks import last_call
+from handrail_core.hooks import last_call, probe
 from handrail_core.hooks.events import NO_OPINION, AfterTool, BeforeTool, Decision, Event
 
 if TYPE_CHECKING:
@@ -24,7 +24,9 @@ def answer(
     wire, started = agents.wire(agent), time.monotonic()
     try:
         content = json.loads(payload.decode("utf-8-sig", "replace"))
-        if "handrail" in content:  # about Handrail's own tools, and alike in every agent
+        if "handrail" in content:  # about Handrail itself, and alike in every agent
+            if content["handrail"] == probe.KIND:
+                return probe.answer(advisor is not None, env)
             return json.dumps(advisor.own_tools(agent, content, env)).encode() if advisor else b""
         events = wire.parse(content, env)
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):

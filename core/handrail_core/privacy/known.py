@@ -52,9 +52,9 @@ def forget(name: str) -> None:
         _write(kept)
 
 
-def stored() -> dict[str, list[Fingerprint]]:
+def stored(path: Path | None = None) -> dict[str, list[Fingerprint]]:
     try:
-        content = json.loads(file().read_bytes())
+        content = json.loads((path or file()).read_bytes())
         return {name: [Fingerprint(*row) for row in rows] for name, rows in content.items()}
     except FileNotFoundError:
         return {}

@@ -1,10 +1,14 @@
 """A secret that becomes known later is taken out of the text that is already stored."""
 
+import sqlite3
+from functools import partial
+from typing import Any
 from zlib import crc32
 
+from handrail_core.data import copies, trails
 from handrail_core.privacy import exact
 from handrail_core.scrub import scrub
-from handrail_core.store.database import db, opened, renew_backups, writing
+from handrail_core.store.database import db, opened
 from handrail_core.store.tables import Meta
 
 _NAME = "secrets"
@@ -12,14 +16,15 @@ _TEXTS = {
     "excerpt": ("prompt", "answer"),
     "tool_call": ("subject",),
     "mark": ("name",),
+    "log_file": ("problem",),
     "finding": ("observation", "evidence", "suggestion", "expected_impact"),
     "response": ("observation", "suggestion"),
 }
 
 
 @opened()
-def catch_up() -> None:
-    """Writes nothing unless a secret is new to the archive."""
+def catch_up() -> list[str]:
+    """Writes nothing unless a secret is new. Returns the backups that could not be changed."""
     exact.look_in(
         [project for (project,) in db.execute_sql("SELECT DISTINCT project FROM session")]
     )
@@ -28,21 +33,33 @@ def catch_up() -> None:
     marks = {f"{crc32(ascii(secret).encode()):x}" for secret in listed}
     done = set((Meta.select(Meta.value).where(Meta.name == _NAME).scalar() or "").split())
     if marks <= done:
-        return
-    db.connection().create_function("holds", 1, lambda text: any(secrets.places(text)))
-    db.connection().create_function("scrub", 1, scrub)
-    with writing():
-        changed = sum(
-            db.execute_sql(
-                f"UPDATE {table} SET {text} = scrub({text}) WHERE holds({text})"
-            ).rowcount
-            for table, texts in _TEXTS.items()
-            for text in texts
-        )
-        if changed:  # the patterns' report quotes that text, and is made again when it is missed
-            Meta.delete().where(Meta.name.startswith("patterns")).execute()
-        Meta.insert(name=_NAME, value=" ".join(marks | done)).on_conflict_replace().execute()
-    if changed:  # the old text is still in free pages, and in the log
-        db.execute_sql("VACUUM")
-        db.execute_sql("PRAGMA wal_checkpoint(TRUNCATE)")
-        renew_backups()
+        return []
+    for path in (*trails.records(), *trails.debug_logs()):
+        trails.edit_rows(path, partial(_without, secrets))
+    for path in trails.logs():
+        trails.edit_lines(path, partial(_without, secrets))
+    left = copies.erase(partial(_scrub_rows, secrets))
+    Meta.insert(name=_NAME, value=" ".join(marks | done)).on_conflict_replace().execute()
+    return list(map(str, left))
+
+
+def _scrub_rows(secrets: exact.Exact, connection: sqlite3.Connection) -> int:
+    connection.create_function("holds", 1, lambda text: any(secrets.places(text)))
+    connection.create_function("scrub", 1, scrub)
+    tables = copies.columns(connection)
+    return sum(
+        connection.execute(
+            f"UPDATE {table} SET {text} = scrub({text}) WHERE holds({text})"
+        ).rowcount
+        for table, texts in _TEXTS.items()
+        for text in texts
+        if text in tables.get(table, ())
+    )
+
+
+def _without(secrets: exact.Exact, value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _without(secrets, inner) for key, inner in value.items()}
+    if isinstance(value, list):
+        return [_without(secrets, inner) for inner in value]
+    return scrub(value) if isinstance(value, str) and any(secrets.places(value)) else value

@@ -62,6 +62,14 @@ def choose(model: str, base_url: str | None = None, api_key: str | None = None) 
     return unchecked
 
 
+def ping() -> None:
+    """Raises `SettingsError` unless the pinned model's server takes the key and the name."""
+    try:
+        asyncio.run(_check(endpoint()))
+    except (TimeoutError, CallError) as error:
+        raise SettingsError(FAILURES[getattr(error, "category", "unreachable")][1]) from None
+
+
 def pin(model: str, base_url: str | None = None, api_key: str | None = None) -> None:
     """With no question to the server."""
     file.update(_changes(model, base_url, api_key))

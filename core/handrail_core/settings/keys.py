@@ -1,6 +1,5 @@
 """API keys. The settings file holds a reference; the key lives in the keyring or a private file."""
 
-import contextlib
 import os
 import re
 from pathlib import Path
@@ -39,12 +38,16 @@ def store(setting: str, key: str) -> None:
         key_file(setting).unlink(missing_ok=True)
 
 
-def forget(setting: str) -> None:
+def forget(setting: str, home: Path | None = None) -> bool:
+    """False if the keyring is locked, and so may still hold it."""
     import keyring
 
-    key_file(setting).unlink(missing_ok=True)
-    with contextlib.suppress(keyring.errors.KeyringError):
-        keyring.delete_password(_service(), setting)
+    key_file(setting, home).unlink(missing_ok=True)
+    try:
+        keyring.delete_password(_service(home), setting)
+    except keyring.errors.KeyringError as error:
+        return not isinstance(error, keyring.errors.KeyringLocked)
+    return True
 
 
 def resolve(setting: str, reference: str) -> str:
@@ -66,9 +69,9 @@ def resolve(setting: str, reference: str) -> str:
     )
 
 
-def key_file(setting: str) -> Path:
+def key_file(setting: str, home: Path | None = None) -> Path:
     """Where the key is kept on a machine with no keyring."""
-    return paths.home() / "keys" / setting
+    return (home or paths.home()) / "keys" / setting
 
 
 def _stored(setting: str) -> str:
@@ -82,5 +85,5 @@ def _stored(setting: str) -> str:
         return ""
 
 
-def _service() -> str:
-    return f"Handrail ({paths.home()})"  # two homes never share a key
+def _service(home: Path | None = None) -> str:
+    return f"Handrail ({home or paths.home()})"  # two homes never share a key

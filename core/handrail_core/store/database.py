@@ -50,16 +50,6 @@ def back_up_if_due() -> None:
         backups.make(db.connection(), len(MIGRATIONS))
 
 
-@opened()
-def renew_backups() -> None:
-    """For after text has been removed for good, which no backup may keep."""
-    if found := backups.listed():
-        backups.check(paths.database_file())  # a damaged database still needs them
-        for backup in found:
-            backup.path.unlink(missing_ok=True)
-        backups.make(db.connection(), len(MIGRATIONS))
-
-
 def _connect(path: Path) -> None:
     if not path.exists():
         (paths.folder() / path.name).touch(mode=0o600)  # the WAL files copy this mode

@@ -33,6 +33,10 @@ _COMMANDS = {
     "reflexes": "reflexes:reflexes",
     "config": "config:config",
     "restore": "restore:restore",
+    "doctor": "doctor:doctor",
+    "export": "data:export_command",
+    "forget": "data:forget_command",
+    "uninstall": "data:uninstall_command",
 }
 
 

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 import click
 
 from handrail_core import agents, paths
+from handrail_core.data.spreadsheet import inert
 from handrail_core.history.overview import Timeline
 from handrail_core.history.totals import Count, Summary, Totals
 from handrail_core.scrub import scrub
@@ -48,9 +49,7 @@ def print_csv(by: str, summary: Summary, timeline: Timeline) -> None:
     writer = csv.writer(sys.stdout, lineterminator="\n")
     writer.writerow([by, *fields])
     for name, row in _rows(by, summary, timeline):
-        # A spreadsheet would run a name that starts like a formula.
-        text = f"'{name}" if name.lstrip().startswith(("=", "+", "-", "@")) else name
-        writer.writerow([text, *(getattr(row, field) for field in fields)])
+        writer.writerow([inert(name), *(getattr(row, field) for field in fields)])
 
 
 def _rows(by: str, summary: Summary, timeline: Timeline) -> Sequence[tuple[str, Totals | Count]]:

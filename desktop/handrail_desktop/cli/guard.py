@@ -84,12 +84,12 @@ def _list_snapshots(as_json: bool) -> None:
             ]
         )
     elif found:
-        rows = [(one.id, local(one.at), command, _few(one.names())) for one, command in found]
+        rows = [(one.id, local(one.at), command, few(one.names())) for one, command in found]
         print_table(("Id", "When", "Command", "Holds"), rows)
     else:
         click.echo("There is no snapshot. One is taken whenever a command would lose work.")
 
 
-def _few(names: list[str]) -> str:
+def few(names: list[str]) -> str:
     more = f" and {len(names) - 3} more" if names[3:] else ""
     return ", ".join(map(paths.shorten, names[:3])) + more

@@ -19,8 +19,10 @@ def add(name: str) -> None:
     """Read a secret from stdin, and keep only its fingerprint, under NAME."""
     value = click.prompt("Secret", hide_input=True) if sys.stdin.isatty() else sys.stdin.read()
     known.remember(name, value.lstrip("\ufeff").strip())
-    stored.catch_up()
-    click.echo(f"{name} is scrubbed from now on, and from the archive.")
+    left = stored.catch_up()
+    click.echo(f"{name} is scrubbed from now on, and from the archive, records, logs and backups.")
+    for path in left:
+        click.echo(f"{path} cannot be changed, and may still hold it. Delete it yourself.")
 
 
 @secrets.command("list")

@@ -146,6 +146,16 @@ class StatusNotifierIcon(_base.Icon):  # type: ignore[misc]
         }
 
 
+def has_panel() -> bool:
+    if (bus := _session_bus()) is None:
+        return False
+    with bus:
+        bus.send(message_bus.NameHasOwner(_WATCHER.bus_name))
+        while (reply := bus.receive(timeout=10)).header.message_type is MessageType.signal:
+            pass
+    return bool(reply.body == (True,))
+
+
 def _session_bus() -> DBusConnection | None:
     try:
         address = os.environ.get("DBUS_SESSION_BUS_ADDRESS")

@@ -27,7 +27,11 @@ def commands() -> list[list[str]]:
 
 
 def advice() -> str:
-    """How to get the native window, for when none of the commands gave one."""
+    """For when none of the commands gave a window."""
+    return f"Opening Handrail in your browser (`handrail open --print` gives the link). {remedy()}"
+
+
+def remedy() -> str:
     remedies = {
         "darwin": "reinstall Handrail, which brings its WebKit bindings",
         "win32": "install Microsoft's WebView2 Runtime",
@@ -36,8 +40,4 @@ def advice() -> str:
         "install WebKitGTK (on Debian or Ubuntu: sudo apt install python3-gi gir1.2-webkit2-4.1)"
         " or Handrail's `qt` extra"
     )
-    remedy = remedies.get(sys.platform, linux)
-    return (
-        "Opening Handrail in your browser (`handrail open --print` gives the link)."
-        f" For a native window, {remedy}."
-    )
+    return f"For a native window, {remedies.get(sys.platform, linux)}."

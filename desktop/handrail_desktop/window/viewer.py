@@ -27,8 +27,12 @@ def main() -> None:
     import webview
 
     url = sys.stdin.readline().strip()
-    if not url:
-        return
+    if not url:  # the doctor asks whether the toolkit loads
+        from webview.guilib import initialize
+
+        toolkit = initialize(options.gui)
+        has_screen = not hasattr(toolkit, "Gdk") or toolkit.Gdk.Display.get_default()
+        sys.exit(0 if has_screen and toolkit.renderer != "mshtml" else 1)
     window = webview.create_window(
         "Handrail", url, width=1180, height=800, min_size=(760, 520), text_select=True
     )

@@ -81,6 +81,7 @@ class Stamp(Struct):
     at: int
     rows: list[int]
     prices: str
+    erasure: str = ""  # changes when text is taken out of the archive
 
 
 @opened()
@@ -91,6 +92,8 @@ def stored() -> Scan | None:
 
 @opened()
 def store(scan: Scan, made_from: Stamp) -> None:
+    if made_from.erasure != _read("erasure"):
+        return  # it may quote what was erased while it was made
     for name, value in {_NAME: scan, _STAMP: made_from}.items():
         Meta.insert(
             name=name, value=msgspec.json.encode(value).decode()
@@ -101,7 +104,7 @@ def store(scan: Scan, made_from: Stamp) -> None:
 def stamp(now: int) -> Stamp:
     columns = (Request.id, ToolCall.id, Task.at)
     rows = [column.model.select(fn.MAX(column)).scalar() or 0 for column in columns]
-    return Stamp(now, rows, _read("prices"))
+    return Stamp(now, rows, _read("prices"), _read("erasure"))
 
 
 @opened()

@@ -1,0 +1,153 @@
+"""All of the user's data as one ZIP file: each table as CSV and as JSON lines. It holds no key."""
+
+import csv
+import io
+import json
+import os
+import zipfile
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from datetime import UTC, date, datetime
+from functools import partial
+from itertools import islice
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import msgspec
+
+from handrail_core import paths, settings
+from handrail_core.data import copies, forgotten, trails
+from handrail_core.data.spreadsheet import inert
+from handrail_core.errors import HandrailError
+from handrail_core.guard import snapshots
+from handrail_core.history import days
+from handrail_core.privacy import stored
+from handrail_core.scrub import scrub
+from handrail_core.store.database import db, opened
+
+_WORKING_TABLES = {"meta", "log_file", "stale_slot", "day", "lease"}
+_WORKING_COLUMNS = {"claim", "task_known", "fingerprint"}
+_IDS = {"id", "key", "session", "task", "request"}
+_AT_ONCE = 2000
+_ABOUT = """Handrail's data. Each table is here twice: as CSV, and as one JSON object a line.
+
+- Times are UTC. A `day` is local. Costs are dollars at API prices; an empty one is unpriced.
+- An id starts with #, since a spreadsheet would round a number that long. `session` and `task`
+  hold the `id` of a row in the table of that name, and `request` holds a request's `key`.
+- In the CSV files, text that starts with = + - or @ follows an apostrophe, so that it stays text.
+- Secrets were removed from the text when it was stored. API keys are not here, nor are the
+  contents of undo snapshots, which may hold any. `handrail undo` puts those back.
+"""
+
+
+class Exported(NamedTuple):
+    path: str
+    rows: dict[str, int]  # by table
+
+
+class _Table(NamedTuple):
+    name: str
+    head: Sequence[str]
+    rows: Callable[[], Iterable[Sequence[Any]]]
+
+
+def usual_folder() -> Path:
+    """For a caller with no working folder of the user's, such as the window."""
+    from platformdirs import user_downloads_path
+
+    return downloads if (downloads := user_downloads_path()).is_dir() else Path.home()
+
+
+@opened()
+def export(target: Path) -> Exported:
+    """`target` is a new file, or a folder to put one in. Nothing is ever overwritten."""
+    path = _free_name(target) if target.is_dir() else target
+    stored.catch_up()
+    days.refresh()
+    try:
+        descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
+    except OSError as error:
+        raise _refused(path, error) from error
+    os.close(descriptor)
+    try:
+        return Exported(str(path.absolute()), _write(path))
+    except BaseException as error:
+        path.unlink(missing_ok=True)
+        if isinstance(error, OSError):
+            raise _refused(path, error) from error
+        raise
+
+
+def _refused(path: Path, error: OSError) -> HandrailError:
+    return HandrailError(f"{path} cannot be written: {error.strerror}. Name another file.")
+
+
+def _free_name(folder: Path) -> Path:
+    stem = f"handrail-export-{date.today()}"
+    names = (f"{stem}{f'-{number}' if number > 1 else ''}.zip" for number in range(1, 10_000))
+    return next(folder / name for name in names if not os.path.lexists(folder / name))
+
+
+def _write(path: Path) -> dict[str, int]:
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive, db.atomic():
+        archive.writestr("README.txt", _ABOUT)
+        chosen = json.dumps(settings.last_good(), default=vars, indent=2)
+        archive.writestr("settings.json", chosen)
+        return {table.name: _add(archive, table) for table in (*_archive(), *_files())}
+
+
+def _add(archive: zipfile.ZipFile, table: _Table) -> int:
+    count, encoder = 0, msgspec.json.Encoder()
+    with archive.open(f"{table.name}.jsonl", "w", force_zip64=True) as file:
+        rows = iter(table.rows())
+        while some := [dict(zip(table.head, row, strict=True)) for row in islice(rows, _AT_ONCE)]:
+            file.write(encoder.encode_lines(some))
+            count += len(some)
+    member = archive.open(f"{table.name}.csv", "w", force_zip64=True)
+    with io.TextIOWrapper(member, "utf-8-sig", newline="") as text:  # Excel needs the mark
+        writer = csv.writer(text)
+        writer.writerow(table.head)
+        writer.writerows(map(inert, row) for row in table.rows())
+    return count
+
+
+def _archive() -> Iterator[_Table]:
+    for name, columns in copies.columns(db.connection()).items():
+        if name not in _WORKING_TABLES:
+            head = [column for column in columns if column not in _WORKING_COLUMNS]
+            query = f'SELECT {", ".join(_shown(name, column) for column in head)} FROM "{name}"'
+            yield _Table(name, head, partial(db.execute_sql, query))
+
+
+def _shown(table: str, column: str) -> str:
+    name = f'"{column}"'
+    if column == "at" or column.endswith("_at"):
+        return f"strftime('%Y-%m-%dT%H:%M:%fZ', nullif({name}, 0) / 1000.0, 'unixepoch')"
+    if column in _IDS:
+        return f"iif(typeof({name}) = 'integer', '#' || {name}, {name})"
+    if (table, column) == ("finding", "tasks"):
+        return "(SELECT group_concat('#' || value, ' ') FROM json_each(tasks))"
+    return name
+
+
+def _files() -> Iterator[_Table]:
+    found: dict[str, list[trails.Row]] = {"guard": [], "reflexes": []}
+    for path in trails.records():
+        found[path.relative_to(paths.home()).parts[0]] += trails.rows(path)
+    found["snapshot"] = [
+        {"id": one.id, "at": one.at, "holds": name}
+        for one in snapshots.listed()
+        for name in one.names()
+    ]
+    found["forgotten"] = [{"folder": folder} for folder in forgotten.folders()]
+    for name, rows in found.items():
+        head = list({key: None for row in rows for key in row if key not in _WORKING_COLUMNS})
+        if cells := [[_cell(key, row.get(key)) for key in head] for row in rows]:
+            yield _Table(name, head, cells.copy)
+
+
+def _cell(name: str, value: Any) -> object:
+    if name == "at":
+        return datetime.fromtimestamp(value / 1000, UTC).isoformat("T", "milliseconds")[:-6] + "Z"
+    if name == "id":
+        return f"#{value}"
+    return scrub(value) if isinstance(value, str) else value

@@ -1,0 +1,171 @@
+"""Forgetting a project: all that Handrail holds of it goes, and it is not imported again."""
+
+import os
+from collections.abc import Iterable
+from functools import partial
+from typing import NamedTuple
+
+from handrail_core import clock, paths
+from handrail_core.data import copies, forgotten, project_rows, trails
+from handrail_core.errors import HandrailError
+from handrail_core.guard import snapshots
+from handrail_core.history import days
+from handrail_core.history.tasks import project_label
+from handrail_core.locks import lock
+from handrail_core.reflection import lease
+from handrail_core.store.database import db, opened, writing
+from handrail_core.wording import counted
+
+
+class Plan(NamedTuple):
+    """What forgetting deletes."""
+
+    folder: str
+    projects: list[str]  # the folder itself, and those inside it, that have history
+    sessions: int
+    tasks: int
+    findings: int
+    records: int  # of the guard and the reflexes
+    snapshots: int
+    left: tuple[str, ...] = ()  # afterwards: files that may still hold its text
+
+    def summary(self) -> str:
+        counts = ((self.sessions, "session"), (self.tasks, "task"), (self.findings, "finding"))
+        return (
+            f"{', '.join(counted(*count) for count in counts)}, "
+            f"{counted(self.records, 'guard or reflex record')} and "
+            f"{counted(self.snapshots, 'undo snapshot')}"
+        )
+
+
+@opened()
+def projects() -> list[str]:
+    """The folders that have history."""
+    query = "SELECT DISTINCT project FROM session WHERE project != '' ORDER BY 1"
+    return [project for (project,) in db.execute_sql(query)]
+
+
+@opened()
+def plan(project: str) -> Plan:
+    """`project` is a folder, or the name of exactly one. This changes nothing."""
+    known = projects()
+    cwds = {row.get("cwd", "") for path in trails.records() for row in trails.rows(path)}
+    folder = _folder(project, {*known, *forgotten.folders()}, cwds)
+    gone = project_rows.ids(db.connection(), folder)
+    sessions = sum(id in gone for (id,) in db.execute_sql("SELECT id FROM session"))
+    records = _records(folder)
+    return Plan(
+        folder,
+        [one for one in known if forgotten.holds(folder, one)],
+        sessions,
+        len(gone) - sessions,
+        len(project_rows.findings(db.connection(), folder, gone)),
+        len(records),
+        len(_snapshots(folder, records)),
+    )
+
+
+@opened()
+def forget(project: str) -> Plan:
+    """Waits for an import under way. If it is cut short, running it again finishes it."""
+    with lock("import"), lease.held(clock.now) as held:
+        if held is None:
+            raise HandrailError("A reflection is running. Wait for it to end, and try again.")
+        found = plan(project)
+        with forgotten.changing() as kept:
+            ids = project_rows.ids(db.connection(), found.folder)
+            kept[found.folder] = kept.get(found.folder, set()) | ids
+        _forget_files(found.folder)
+        left = copies.erase(partial(project_rows.delete, folder=found.folder), always_compact=True)
+        days.refresh()
+    return found._replace(left=tuple(map(str, [*left, *trails.debug_logs()])))
+
+
+@opened()
+def remember(project: str) -> str:
+    """The next import reads its logs again. What no log holds any more does not come back."""
+    wanted = _matching(project, forgotten.folders())
+    if wanted is None:
+        raise HandrailError(
+            f"{project} is not forgotten. `handrail forget --list` shows which are."
+        )
+    with lock("import"):
+        with writing():
+            db.execute_sql("UPDATE log_file SET stamp = '', bookmark = x'80'")  # an empty bookmark
+        with forgotten.changing() as kept:
+            del kept[wanted]
+    return wanted
+
+
+@opened()
+def sweep() -> None:
+    """After an import: a session's side logs may be read before the one that names its project."""
+    for folder, known in forgotten.listed().items():
+        ids = project_rows.ids(db.connection(), folder)
+        if ids or project_rows.findings(db.connection(), folder, known):
+            with forgotten.changing() as kept:
+                kept[folder] |= ids
+            copies.erase(partial(project_rows.delete, folder=folder))
+            days.refresh()
+
+
+def _folder(project: str, known: set[str], cwds: set[str]) -> str:
+    if found := _matching(project, known) or _matching(project, cwds):
+        return found
+    for path in _spellings(project):
+        if os.path.isdir(path) or any(forgotten.holds(path, one) for one in known | cwds):
+            return path
+    raise HandrailError(
+        f"No project is called {project!r}. `handrail activity --by project` lists them."
+    )
+
+
+def _matching(project: str, folders: Iterable[str]) -> str | None:
+    name, folders = project.rstrip("/\\") or project, sorted(filter(None, folders))
+    named = [folder for folder in folders if name in (folder, project_label(folder))]
+    if len(named) > 1:
+        raise HandrailError(f"{name} could be {' or '.join(named)}. Give the whole folder.")
+    return next(iter(named or [path for path in _spellings(project) if path in folders]), None)
+
+
+def _spellings(project: str) -> list[str]:
+    if not project.strip() or "\0" in project:
+        return []
+    path = os.path.expanduser(project)
+    return [os.path.realpath(path), os.path.abspath(path)]
+
+
+def _mentions(folder: str, text: str) -> bool:
+    """A folder that holds every project is in most paths, so naming it counts for nothing."""
+    spellings = (folder, paths.shorten(folder)) if forgotten.holds(folder, f"{folder}/a") else ()
+    return any(project_rows.names(text, spelling) for spelling in spellings)
+
+
+def _is_about(folder: str, row: trails.Row) -> bool:
+    texts = (value for value in row.values() if isinstance(value, str))
+    return forgotten.holds(folder, row.get("cwd", "")) or any(_mentions(folder, t) for t in texts)
+
+
+def _records(folder: str) -> list[trails.Row]:
+    return [row for path in trails.records() for row in trails.rows(path) if _is_about(folder, row)]
+
+
+def _snapshots(folder: str, records: list[trails.Row]) -> list[snapshots.Snapshot]:
+    ids = {row.get("id") for row in records}
+    return [
+        one
+        for one in snapshots.listed()
+        if one.id in ids
+        or any(forgotten.holds(folder, file.path) for file in one.files)
+        or any(forgotten.holds(folder, commits.root) for commits in one.commits)
+    ]
+
+
+def _forget_files(folder: str) -> None:
+    snapshots.discard(_snapshots(folder, _records(folder)))
+    for path in trails.records():
+        trails.edit_rows(path, lambda row: None if _is_about(folder, row) else row)
+    for path in trails.logs():
+        trails.edit_lines(path, lambda line: "" if _mentions(folder, line) else line)
+    for path in paths.home().glob("guard/own/*/pending-*"):  # lists of files about to be written
+        path.unlink(missing_ok=True)

@@ -1,0 +1,100 @@
+"""The projects that the user had Handrail forget, and keeping them out of imports.
+
+The list is a file, so that it outlasts a database that is restored or started afresh.
+"""
+
+import os
+import posixpath
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from functools import lru_cache
+from pathlib import Path
+
+import msgspec
+
+from handrail_core import paths
+from handrail_core.errors import HandrailError
+from handrail_core.files import write_atomically
+from handrail_core.history import records
+from handrail_core.locks import lock
+from handrail_core.store.tables import identity
+
+Listed = dict[str, set[int]]
+"""Each folder with the ids of its sessions and tasks. A log names its folder only once."""
+
+
+def folders() -> list[str]:
+    return sorted(listed())
+
+
+def listed() -> Listed:
+    try:
+        status = file().stat()
+    except FileNotFoundError:
+        return {}
+    return _read(file(), (status.st_ino, status.st_mtime_ns, status.st_size))
+
+
+@contextmanager
+def changing() -> Iterator[Listed]:
+    with lock("forgotten"):
+        copy = {folder: set(ids) for folder, ids in listed().items()}
+        yield copy
+        write_atomically(file(), msgspec.json.encode(copy))
+
+
+def holds(folder: str, path: str) -> bool:
+    """Subfolders count, except those of a home folder or a root, which hold every project."""
+    top, inner = _plain(folder), _plain(path)
+    if not path or not inner.startswith(top):
+        return False
+    return inner == top or not (top.count("/") == 1 or _plain(str(Path.home())).startswith(top))
+
+
+def screened(agent: str, found: list[records.Record]) -> list[records.Record]:
+    """The records of one log, without those of a forgotten project."""
+    for folder, known in listed().items():
+        ids = _ids_in(folder, known, agent, found)
+        if not ids <= known:
+            with changing() as kept:
+                kept[folder] = kept.get(folder, set()) | ids
+        if ids:
+            found = [row for row in found if ids.isdisjoint(_owners(agent, row))]
+    return found
+
+
+def file() -> Path:
+    return paths.home() / "forgotten.json"
+
+
+def _ids_in(folder: str, known: set[int], agent: str, found: list[records.Record]) -> set[int]:
+    ids = known & {owner for row in found for owner in _owners(agent, row)}
+    sessions = (row for row in found if isinstance(row, records.Session))
+    ids |= {identity(agent, row.key) for row in sessions if holds(folder, row.project)}
+    tasks = [row for row in found if isinstance(row, records.Task)]
+    return ids | {identity(agent, row.key) for row in tasks if identity(agent, row.session) in ids}
+
+
+def _owners(agent: str, row: records.Record) -> Iterable[int]:
+    if isinstance(row, records.Session):
+        return [identity(agent, row.key)]
+    if isinstance(row, records.PastReflection):
+        return [identity(agent, task) for task in row.tasks]
+    session = getattr(row, "session", None)
+    return [identity(agent, session)] if session else []
+
+
+@lru_cache(1)
+def _read(path: Path, stamp: object) -> Listed:
+    try:
+        return msgspec.json.decode(path.read_bytes(), type=Listed)
+    except msgspec.DecodeError as error:
+        raise HandrailError(
+            f"{path} is damaged, so nothing is imported. Delete it, and forget your projects again."
+        ) from error
+
+
+def _plain(path: str) -> str:
+    """Logs may come from a machine of another kind."""
+    plain = posixpath.normpath(path.replace("\\", "/")).rstrip("/") + "/"
+    return plain.casefold() if plain[1:2] == ":" else os.path.normcase(plain).replace("\\", "/")

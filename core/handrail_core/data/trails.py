@@ -1,0 +1,71 @@
+"""The files beside the database that hold text: the guard's and the reflexes' records, and logs."""
+
+import json
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from handrail_core import paths, settings
+from handrail_core.files import write_atomically
+
+Row = dict[str, Any]
+
+
+def records() -> list[Path]:
+    """Each line of each is one JSON object."""
+    home = paths.home()
+    return sorted([*home.glob("guard/stops/*.json"), *home.glob("reflexes/*.jsonl")])
+
+
+def debug_logs() -> list[Path]:
+    """The classifier's, which are JSON lines too."""
+    if not (chosen := settings.last_good().classifier.debug_log):
+        return []
+    path = paths.home() / Path(chosen).expanduser()
+    return [file for file in (path, Path(f"{path}.1")) if file.is_file()]
+
+
+def logs() -> list[Path]:
+    return sorted([*paths.home().glob("logs/handrail.log*"), *paths.home().glob("logs/window.log")])
+
+
+def rows(path: Path) -> Iterator[Row]:
+    with suppress(FileNotFoundError):
+        yield from filter(None, map(_row, path.read_bytes().splitlines()))
+
+
+def edit_rows(path: Path, edit: Callable[[Row], Row | None]) -> None:
+    """None drops a row. So does a line that a crash cut short."""
+
+    def edited(line: bytes) -> bytes:
+        row = _row(line)
+        new = row and edit(row)
+        return b"" if not new else line if new == row else f"{json.dumps(new)}\n".encode()
+
+    _edit(path, edited)
+
+
+def edit_lines(path: Path, edit: Callable[[str], str]) -> None:
+    _edit(path, lambda line: edit(line.decode(errors="replace")).encode())
+
+
+def _row(line: bytes) -> Row | None:
+    with suppress(ValueError):
+        row = json.loads(line)
+        return row if isinstance(row, dict) else None
+    return None
+
+
+def _edit(path: Path, edit: Callable[[bytes], bytes]) -> None:
+    with suppress(FileNotFoundError):  # each is cut back as it grows
+        before = path.read_bytes()
+        after = b"".join(map(edit, before.splitlines(keepends=True)))
+        if after == before:
+            return
+        if path.suffix != ".json":
+            path.write_bytes(after)  # in place, since the app holds its log open
+        elif after:
+            write_atomically(path, after)
+        else:
+            path.unlink()

@@ -1,0 +1,116 @@
+import shutil
+
+import pytest
+
+from handrail_core import clock, paths
+from handrail_core.data import forget, forgotten
+from handrail_core.errors import HandrailError
+from handrail_core.guard import record, snapshots
+from handrail_core.history import importer, totals
+from handrail_core.privacy import known, stored
+from handrail_core.reflection import lease, responses
+from handrail_core.reflection.patterns import report, scan
+from handrail_core.store.database import opened
+from handrail_core.store.tables import Finding, Response
+from support.program import SAMPLES
+from support.transcript import Transcript
+
+
+def by_project():
+    found = totals.summarize(totals.Scope()).by["project"]
+    return {project: row for project, row in found.items() if project}
+
+
+def test_no_byte_of_its_text_stays_and_the_other_project_is_whole(used):
+    responses.dismiss("finding-1", clock.now())
+    before, kept = by_project(), used.holding("walrus")
+    assert len(used.holding("zebra")) == len(kept) == 6
+    with opened():  # as the app does, which keeps the write-ahead log alive
+        done = forget.forget("shop")
+        assert used.holding("zebra") == set()
+        assert (Finding.select().count(), Response.select().count()) == (1, 0)
+    assert done == forget.Plan(str(used.shop), [str(used.shop)], 1, 1, 1, 2, 1)
+    assert used.holding("walrus") == kept
+    assert by_project() == {str(used.blog): before[str(used.blog)]}
+    assert [stop.cwd for stop in record.recent()] == [str(used.blog)]
+    assert len(snapshots.listed()) == 1
+
+
+def test_it_is_not_imported_again_until_that_is_undone(used):
+    forget.forget(str(used.shop))
+    used.logs["zebra"].task("More zebra")
+    Transcript(used.home, "new", cwd=str(used.shop / "api")).task("A new zebra")
+    shutil.copy(used.logs["zebra"].path, used.logs["zebra"].path.with_name("copy.jsonl"))
+    assert importer.sync().new_requests == 0
+    assert used.holding("zebra") == set()
+    assert forgotten.folders() == [str(used.shop)]
+
+    blog = by_project()[str(used.blog)]
+    forget.remember("shop")
+    importer.sync()
+    assert [row.tasks for _, row in sorted(by_project().items())] == [2, 1, 1]
+    assert by_project()[str(used.blog)] == blog
+
+
+def test_every_project_of_the_recorded_samples_goes_and_comes_back(home):
+    for sample in ("claude-code", "codex", "pi", "qwen-code", "oh-my-pi/with-reflect-sidecar"):
+        shutil.copytree(SAMPLES / sample / "home", home, dirs_exist_ok=True)
+    importer.sync()
+    before, projects = totals.summarize(totals.Scope()), forget.projects()
+    for project in projects:
+        forget.forget(project)
+    for path in paths.home().glob("handrail.sqlite*"):
+        path.unlink()
+    with forgotten.changing() as listed:  # as if it had been forgotten before any import
+        listed.update({project: set() for project in projects})
+    importer.sync()
+    assert totals.summarize(totals.Scope()).totals == totals.Totals()
+    with opened():
+        assert Finding.select().count() == 0
+    for project in projects:
+        forget.remember(project)
+    importer.sync()
+    assert totals.summarize(totals.Scope()) == before
+
+
+def test_forgetting_the_home_folder_spares_the_projects_in_it(used):
+    Transcript(used.home, "home", cwd=str(used.home)).task("Tidy my otters")
+    importer.sync()
+    assert forget.forget("~")[1:7] == ([str(used.home)], 1, 1, 0, 0, 0)
+    assert not used.holding("otters")
+    assert len(used.holding("zebra")) == 6
+
+
+def test_a_name_must_mean_one_project(home):
+    for number, folder in enumerate(("/work/shop", "C:\\Users\\me\\shop")):
+        Transcript(home, f"s{number}", cwd=folder).task()
+    importer.sync()
+    with pytest.raises(HandrailError, match="could be /work/shop or C:"):
+        forget.plan("shop")
+    for name in ("shoop", ""):
+        with pytest.raises(HandrailError, match="No project is called"):
+            forget.plan(name)
+    assert forget.plan("C:\\Users\\me\\shop\\").sessions == 1
+
+
+def test_work_under_way_cannot_bring_its_text_back(used):
+    with lease.held(clock.now), pytest.raises(HandrailError, match="reflection is running"):
+        forget.forget("shop")
+    begun, found = report.stamp(clock.now()), scan.scan(clock.now())
+    forget.forget("shop")
+    report.store(found, begun)
+    assert report.stored() is None
+
+
+def test_a_copy_that_cannot_be_opened_is_named_and_kept(used):
+    used.backup.write_bytes(b"damaged " + used.backup.read_bytes())
+    assert forget.forget("shop").left == (str(used.backup),)
+    assert used.holding("zebra") == {used.backup}
+
+
+def test_a_secret_that_is_added_later_leaves_all_but_the_snapshot(used):
+    known.remember("word", "walrus")
+    assert stored.catch_up() == []
+    assert [path.parent.name for path in used.holding("walrus")] == ["blobs"]
+    assert record.recent()[0].command == "rm notes.txt # [redacted key]"
+    assert len(used.holding("zebra")) == 6
