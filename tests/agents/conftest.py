@@ -1,7 +1,23 @@
+import sys
+
 import pytest
 
+from support.program import Handrail
 from support.real_agents import REAL_AGENTS
 from support.scripted_model import ScriptedModel
+
+# Handrail, with deadlines that a busy test machine cannot miss: in the app, in the hook client
+# that agents start, and in the copy of that client that a shim gets.
+PATIENT = """
+import pathlib
+from handrail_core.hooks import client, command
+source, copy = pathlib.Path(client.__file__).read_text(), pathlib.Path.home() / "client.py"
+copy.write_text(source + "REPLY_SECONDS = 9\\n")
+client.REPLY_SECONDS, client.__file__ = 9, str(copy)
+command._START = command._START.replace(";main()", ";main.__globals__['REPLY_SECONDS']=9;main()")
+from handrail_desktop.cli import main
+main()
+"""
 
 
 @pytest.fixture(params=REAL_AGENTS)
@@ -13,3 +29,10 @@ def agent(request, home):
     model = ScriptedModel()
     yield kind(home, model)
     model.close()
+
+
+@pytest.fixture
+def patient():
+    program = Handrail([sys.executable, "-c", PATIENT])
+    yield program
+    program.end_all()

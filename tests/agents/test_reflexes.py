@@ -1,7 +1,6 @@
 """Each reflex reaches the model's next request, in the real programs."""
 
 import json
-import sys
 
 import pytest
 
@@ -9,22 +8,8 @@ from handrail_core import agents
 from handrail_core.reflexes import confidence
 from support.advised import Judge
 from support.compacting import compact
-from support.program import Handrail
 from support.real_agents import PROMPT, save
 from support.scripted_model import Call
-
-# Handrail, with deadlines that a busy test machine cannot miss: in the app, in the hook client
-# that agents start, and in the copy of that client that a shim gets.
-PATIENT = """
-import pathlib
-from handrail_core.hooks import client, command
-source, copy = pathlib.Path(client.__file__).read_text(), pathlib.Path.home() / "client.py"
-copy.write_text(source + "REPLY_SECONDS = 9\\n")
-client.REPLY_SECONDS, client.__file__ = 9, str(copy)
-command._START = command._START.replace(";main()", ";main.__globals__['REPLY_SECONDS']=9;main()")
-from handrail_desktop.cli import main
-main()
-"""
 
 
 def chance(state, name, question):
@@ -37,13 +22,6 @@ def judge():
     with Judge() as server:
         server.chance = chance
         yield server
-
-
-@pytest.fixture
-def patient():
-    program = Handrail([sys.executable, "-c", PATIENT])
-    yield program
-    program.end_all()
 
 
 def check_confidence(agent, thought):

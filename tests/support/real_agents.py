@@ -45,6 +45,7 @@ class RealAgent:
 
     name = pin = ""
     needs = ()
+    resume = ("-c",)  # the options that go on with the latest conversation
     awaits_turn_end = True  # otherwise a headless run may exit before it has sent that event
     asks_by_default = "touch made.txt"  # a harmless command that a careful user is asked about
 
@@ -71,10 +72,11 @@ class RealAgent:
             **self.variables(),
         }
 
-    def run(self, script, careful=False, **variables):
+    def run(self, script, careful=False, prompt=PROMPT, options=(), **variables):
         """Play the script through one headless run, and give all that the agent printed."""
         self.model.play(script)
-        output = self.execute(*self.headless(PROMPT, careful), **variables)
+        arguments, *input = self.headless(prompt, careful)
+        output = self.execute([*arguments, *options], *input, **variables)
         try:
             self.model.check()
         except BaseException as error:
@@ -114,6 +116,9 @@ class RealAgent:
 
     def trust(self):
         """Do what the user must do after connecting."""
+
+    def use_reasoning_model(self):
+        """One whose effort can be set, with an output limit above 8,192 tokens."""
 
     def other_routes(self, command):
         """Calls that reach a shell by a way other than `shell`."""
@@ -323,15 +328,19 @@ class MimoCode(OpenCodeV1):
 class Pi(RealAgent):
     name = pin = "pi"
     needs = ("node",)
+    models_file = ".pi/agent/models.json"
 
-    def models(self):
-        model = {"id": "m1", "name": "m1", "contextWindow": 200000, "maxTokens": 16000}
-        provider = {"baseUrl": f"{self.model.url}/v1", "api": "openai-completions"}
+    def models(self, api="openai-completions", **traits):
+        model = {"id": "m1", "name": "m1", "contextWindow": 200000, "maxTokens": 16000} | traits
+        provider = {"baseUrl": self.model.url + "/v1" * api.startswith("openai"), "api": api}
         return {"providers": {"mock": provider | {"apiKey": "dummy", "models": [model]}}}
+
+    def use_reasoning_model(self, **traits):
+        save(self.home / self.models_file, self.models(reasoning=True, **traits))
 
     def configure(self, careful):
         folder = self.home / ".pi" / "agent"
-        save(folder / "models.json", self.models())
+        save(self.home / self.models_file, self.models())
         tools = ["read", "bash", "edit", "write", "powershell", "codemode"]
         settings = {"defaultProvider": "mock", "defaultModel": "m1", "defaultTools": tools}
         save(folder / "settings.json", settings)
@@ -361,10 +370,11 @@ class Pi(RealAgent):
 class OhMyPi(Pi):
     name = pin = "oh-my-pi"
     needs = ()
+    models_file = ".omp/agent/models.yml"
 
     def configure(self, careful):
         folder = self.home / ".omp" / "agent"
-        save(folder / "models.yml", self.models())
+        save(self.home / self.models_file, self.models())
         config = {
             "modelRoles": {"default": "mock/m1"},
             "startup": {"checkUpdate": False, "setupWizard": False},

@@ -18,6 +18,8 @@ INPUT_TOKENS, OUTPUT_TOKENS = 1234, 56
 class Call(NamedTuple):
     name: str
     arguments: dict | str  # a string is the input of a free-form tool
+    words: str = ""  # said before the call, in the Chat Completions and Anthropic formats
+    thought: str = ""  # reasoning; signed in Anthropic's format
 
 
 class ScriptedModel:
@@ -26,6 +28,8 @@ class ScriptedModel:
         self.server.model = self
         self.url = f"http://127.0.0.1:{self.server.server_port}"
         self.lock = threading.Lock()
+        self.cached = lambda request: (0, 0)  # tokens that it reports as read and as written
+        self.refusal = lambda request: None  # the message of an HTTP 400
         self.play(_silence())
         threading.Thread(target=self.server.serve_forever, args=(0.05,), daemon=True).start()
 
@@ -90,10 +94,19 @@ class _Handler(BaseHTTPRequestHandler):
         if not form or not request.get("stream"):
             self.send_error(404)
             return
-        events = form(request["model"], uuid.uuid4().hex, self.server.model.step(request))
-        body = "".join(map(_frame, events)).encode()
-        self.send_response(200)
-        self.send_header("Content-Type", "text/event-stream")
+        model = self.server.model
+        if message := model.refusal(request):
+            error = {"type": "invalid_request_error", "message": message}
+            self.reply(400, "application/json", json.dumps({"type": "error", "error": error}))
+            return
+        cached = model.cached(request)
+        events = form(request["model"], uuid.uuid4().hex, model.step(request), cached)
+        self.reply(200, "text/event-stream", "".join(map(_frame, events)))
+
+    def reply(self, status, kind, text):
+        body = text.encode()
+        self.send_response(status)
+        self.send_header("Content-Type", kind)
         self.send_header("Content-Length", str(len(body)))
         self.end_headers()
         self.wfile.write(body)
@@ -112,27 +125,40 @@ def _frame(event):
     return f"{name}data: {json.dumps(event)}\n\n"
 
 
-def _messages(model, key, step):
-    usage = {"input_tokens": INPUT_TOKENS, "output_tokens": 1}
-    message = {"id": f"msg_{key}", "type": "message", "role": "assistant", "model": model}
-    block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": ANSWER}
+def _blocks(step):
+    """Each content block, with its deltas."""
+    words, thought = (step[1].words, step[1].thought) if step else (ANSWER, "")
+    if thought:
+        thinking = {"type": "thinking_delta", "thinking": thought}
+        signature = {"type": "signature_delta", "signature": uuid.uuid4().hex * 2}
+        yield {"type": "thinking", "thinking": "", "signature": ""}, [thinking, signature]
+    if words:
+        yield {"type": "text", "text": ""}, [{"type": "text_delta", "text": words}]
     if step:
-        block = {"type": "tool_use", "id": step[0], "name": step[1].name, "input": {}}
         delta = {"type": "input_json_delta", "partial_json": json.dumps(step[1].arguments)}
+        yield {"type": "tool_use", "id": step[0], "name": step[1].name, "input": {}}, [delta]
+
+
+def _messages(model, key, step, cached):
+    usage = {"input_tokens": INPUT_TOKENS, "output_tokens": 1}
+    usage |= {"cache_read_input_tokens": cached[0], "cache_creation_input_tokens": cached[1]}
+    message = {"id": f"msg_{key}", "type": "message", "role": "assistant", "model": model}
     yield {"type": "message_start", "message": message | {"content": [], "usage": usage}}
-    yield {"type": "content_block_start", "index": 0, "content_block": block}
-    yield {"type": "content_block_delta", "index": 0, "delta": delta}
-    yield {"type": "content_block_stop", "index": 0}
+    for index, (block, deltas) in enumerate(_blocks(step)):
+        yield {"type": "content_block_start", "index": index, "content_block": block}
+        for delta in deltas:
+            yield {"type": "content_block_delta", "index": index, "delta": delta}
+        yield {"type": "content_block_stop", "index": index}
     stop = {"stop_reason": "tool_use" if step else "end_turn"}
     yield {"type": "message_delta", "delta": stop, "usage": {"output_tokens": OUTPUT_TOKENS}}
     yield {"type": "message_stop"}
 
 
-def _responses(model, key, step):
+def _responses(model, key, step, cached):
     content = [{"type": "output_text", "text": ANSWER}]
     item = {"type": "message", "role": "assistant", "id": f"msg_{key}", "content": content}
     if step:
-        call_id, (name, arguments) = step
+        call_id, (name, arguments, *_) = step
         item = {"call_id": call_id, "name": name} | (
             {"type": "custom_tool_call", "input": arguments}
             if isinstance(arguments, str)
@@ -146,12 +172,14 @@ def _responses(model, key, step):
     yield {"type": "response.completed", "response": response | {"usage": usage | total}}
 
 
-def _chat(model, key, step):
+def _chat(model, key, step, cached):
     delta = {"role": "assistant", "content": ANSWER}
     if step:
         function = {"name": step[1].name, "arguments": json.dumps(step[1].arguments)}
         call = {"index": 0, "id": step[0], "type": "function", "function": function}
         delta = {"role": "assistant", "tool_calls": [call]}
+        said = {"content": step[1].words, "reasoning_content": step[1].thought}
+        delta |= {name: text for name, text in said.items() if text}
     chunk = {
         "id": f"chatcmpl-{key}",
         "object": "chat.completion.chunk",
@@ -161,8 +189,10 @@ def _chat(model, key, step):
     yield chunk | {"choices": [{"index": 0, "delta": delta, "finish_reason": None}]}
     finish = "tool_calls" if step else "stop"
     yield chunk | {"choices": [{"index": 0, "delta": {}, "finish_reason": finish}]}
-    usage = {"prompt_tokens": INPUT_TOKENS, "completion_tokens": OUTPUT_TOKENS}
-    yield chunk | {"choices": [], "usage": usage | {"total_tokens": sum(usage.values())}}
+    usage = {"prompt_tokens": INPUT_TOKENS + sum(cached), "completion_tokens": OUTPUT_TOKENS}
+    usage["total_tokens"] = sum(usage.values())
+    usage["prompt_tokens_details"] = {"cached_tokens": cached[0], "cache_write_tokens": cached[1]}
+    yield chunk | {"choices": [], "usage": usage}
     yield "[DONE]"
 
 

@@ -12,6 +12,7 @@ from handrail_core.connect.changes import read
 from handrail_core.connect.connector import Unparsable
 from handrail_core.hooks import client
 from handrail_core.hooks.command import hook_command, mcp_command, slash_command
+from handrail_core.hooks.events import DISPATCH_TOOL, REVEAL_TOOL
 
 TIMEOUT_SECONDS = 10  # some agents would wait ten minutes
 SLASH_SECONDS = 300
@@ -51,17 +52,20 @@ def shim_config(agent: str, tools: Sequence[str]) -> dict[str, object]:
         "tools": tools,
         "slash": slash_command(),
         "commands": slash.COMMANDS,
+        "reveal": REVEAL_TOOL,
+        "dispatch": DISPATCH_TOOL,
     }
 
 
 def javascript(family: str, config: dict[str, object]) -> str:
-    """One file that needs no other: its settings, the transport, and the family's shim."""
+    """One file that needs no other: its settings, the shared scripts, and the family's own."""
     here = Path(__file__).parent
     parts = [
         "// Written by `handrail connect`, and removed by `handrail disconnect`.\n"
         f"const HANDRAIL = {json.dumps(config, indent=2)};\n",
         (here / "transport.js").read_text("utf-8"),
-        (here / family / "shim.js").read_text("utf-8"),
+        (here / "plans.js").read_text("utf-8"),
+        *(path.read_text("utf-8") for path in sorted((here / family).glob("*.js"))),
     ]
     return "\n".join(parts)
 

@@ -47,16 +47,6 @@ function report(id, payload, vital) {
   return listening.delete(id) ? hear(payload, vital) : tell({ ...payload, unheard: true }, vital);
 }
 
-/** Handrail's own tools that are on offer now, each with a `run` that gives its answer. */
-async function ownTools(cwd) {
-  const { tools = [] } = await decide({ handrail: "tools", cwd }, false);
-  const runner = (name) => async (args, session) => {
-    const { text } = await decide({ handrail: "call", name, arguments: args, session, cwd }, false);
-    return text ?? "NOT CHECKED: Handrail is not running. Go on without it.";
-  };
-  return tools.map((tool) => ({ ...tool, run: runner(tool.name) }));
-}
-
 async function deliver(payload, vital) {
   try {
     const json = JSON.stringify(payload);

@@ -1,8 +1,11 @@
 """The servers that speak System One, and the one that the user chose."""
 
 from ipaddress import ip_address
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import urlsplit
+
+if TYPE_CHECKING:
+    from handrail_core.settings.model import Classifier
 
 BUILTIN = "builtin"
 KEY_SETTING = "classifier.api_key"
@@ -61,6 +64,12 @@ class Endpoint(NamedTuple):
 
 def address(provider: str, base_url: str) -> str:
     return base_url or (PROVIDERS[provider].base_url if provider in PROVIDERS else "")
+
+
+def is_verified(chosen: "Classifier") -> bool:
+    """Whether the chosen model, at its present address, passed the check at set-up."""
+    label = f"{chosen.model} at {address(chosen.provider, chosen.base_url)}"
+    return chosen.provider in PROVIDERS and chosen.verified == label
 
 
 def is_local(base_url: str) -> bool:

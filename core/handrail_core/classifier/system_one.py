@@ -9,7 +9,7 @@ from concurrent.futures import FIRST_COMPLETED, wait
 from pathlib import Path
 
 from handrail_core import paths, privacy, settings
-from handrail_core.classifier import wire
+from handrail_core.classifier import providers, wire
 from handrail_core.classifier.line import Line, Outage, Verdict
 from handrail_core.classifier.providers import KEY_SETTING, PROVIDERS, Endpoint, address
 from handrail_core.classifier.questions import Answer, Question, State
@@ -64,10 +64,7 @@ def can_answer(project: Project = None) -> bool:
 
 
 def is_verified() -> bool:
-    """Whether the chosen model, at its present address, passed the check at set-up."""
-    chosen = settings.last_good().classifier
-    label = f"{chosen.model} at {address(chosen.provider, chosen.base_url)}"
-    return chosen.provider in PROVIDERS and chosen.verified == label
+    return providers.is_verified(settings.last_good().classifier)
 
 
 def trouble() -> str:

@@ -1,6 +1,6 @@
 """What an agent's `connect` module provides, as its `CONNECTOR`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -17,6 +17,8 @@ class Capabilities(NamedTuple):
     loops_in: str = "All tools"  # the calls that loop detection sees
     own_tools: Literal["Native", "MCP"] = "Native"
     compaction: Literal["Steers the summary", "Restores after it", "No"] = "Steers the summary"
+    savings: tuple[str, ...] = ()  # the switches of the request rewrites that it has a lever for
+    savings_notes: Mapping[str, str] = {}  # by switch, where "Yes" would say too much
 
     def reflexes(self) -> dict[str, str]:
         """Edit checks and skill suggestions work in every agent. These differ."""
@@ -24,6 +26,18 @@ class Capabilities(NamedTuple):
             "Stuck loops": self.loops_in,
             "Confidence tool": self.own_tools,
             "Compaction guidance": self.compaction,
+        }
+
+    def rewrites(self) -> dict[str, str]:
+        titles = {
+            "effort": "Effort",
+            "fold_history": "Folding",
+            "tool_exposure": "Tool exposure",
+            "dispatch": "Dispatch",
+        }
+        return {
+            title: self.savings_notes.get(switch, "Yes" if switch in self.savings else "No")
+            for switch, title in titles.items()
         }
 
     def described(self) -> dict[str, str]:

@@ -27,7 +27,7 @@ def answer(
         if "handrail" in content:  # about Handrail itself, and alike in every agent
             if content["handrail"] == probe.KIND:
                 return probe.answer(advisor is not None, env)
-            return json.dumps(advisor.own_tools(agent, content, env)).encode() if advisor else b""
+            return json.dumps(advisor.serve(agent, content, env)).encode() if advisor else b""
         events = wire.parse(content, env)
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         return b""

@@ -1,10 +1,14 @@
 """What agents tell Handrail and what Handrail answers, in terms that name no agent."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
 Verdict = Literal["pass", "ask", "deny"]
+
+# Handrail's own tools that a shim has a part in.
+REVEAL_TOOL = "systemone_reveal_tools"
+DISPATCH_TOOL = "reflex_run"
 
 
 class Shell(NamedTuple):
@@ -38,6 +42,37 @@ class Origin(NamedTuple):
 class Said(NamedTuple):
     text: str
     human: bool
+
+
+class Part(NamedTuple):
+    """A piece of the history in a model request. A `step` marks where a reply begins."""
+
+    key: str  # the same in every request that holds this very piece
+    kind: Literal["user", "step", "prose", "reasoning", "signed", "call", "output", "failure"]
+    size: int  # in characters
+    tool: str = ""  # of a call or its result
+    path: str = ""  # the file that the call named
+
+
+class Effort(NamedTuple):
+    """How hard the agent would have the model think, and the means to change that."""
+
+    chosen: bool = False  # by the user
+    default: str = ""  # the agent's own level, if it is known
+    levels: Sequence[str] = ()  # those that the agent's own lever takes for this model
+    keeps_cache: bool = False  # the agent sends a new level in a form that leaves the cache whole
+    cap: int = 0  # the agent's own limit on output tokens
+    route: str = ""  # with `url` and `body`, for a request whose fields can be set directly
+    url: str = ""
+    body: Mapping[str, Any] = {}  # without its history, system text and tools
+
+
+class Usage(NamedTuple):
+    """Tokens, or the price of one."""
+
+    input: float = 0
+    cache_read: float = 0
+    cache_write: float = 0
 
 
 @dataclass(frozen=True)
@@ -89,7 +124,20 @@ class Compaction(Event):
 
 @dataclass(frozen=True)
 class ModelRequest(Event):
+    """An agent that shows a request in stages sends one of these for each, with what it has."""
+
     model: str
+    provider: str = ""
+    begun: bool = True  # whether the history holds a reply
+    parts: Sequence[Part] | None = None  # as the agent would send them; given once for a request
+    texts: Mapping[str, str] = field(default_factory=dict)  # of the parts that were asked for
+    tools: Mapping[str, int] | None = None  # each schema's size
+    defers: bool = False  # a hidden tool stays within the model's reach, by the agent's own search
+    system: int = 0  # the system text's size
+    effort: Effort | None = None
+    usage: Usage | None = None  # as the provider reported it for the latest reply
+    prices: Usage | None = None
+    unbinds: bool = False  # the provider is told to drop thinking whose prefix has changed
 
 
 @dataclass(frozen=True)

@@ -1,16 +1,16 @@
 """Runs the reflexes that are switched on, and holds their notes until the agent can take them."""
 
 import logging
-import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from handrail_core import settings
-from handrail_core.agents import payloads
+from handrail_core import agents, settings
+from handrail_core.agents import outlines, payloads
 from handrail_core.hooks import events
 from handrail_core.reflexes import compaction, complexity, confidence, loops, second_opinion
 from handrail_core.reflexes.edit_check import EditCheck
+from handrail_core.reflexes.savings import dispatch, exposure, planner
 from handrail_core.reflexes.session import Deadline, Session, Sessions
 
 log = logging.getLogger(__name__)
@@ -23,6 +23,7 @@ class Advisor:
 
     def __init__(self) -> None:
         self._sessions = Sessions()
+        self.planner = planner.Planner()
         edits = EditCheck()
         # For each event, the reflexes in their order, each behind its switch, if it has one.
         self._reflexes: dict[type[events.Event], list[tuple[str | None, Reflex]]] = {
@@ -32,6 +33,7 @@ class Advisor:
             ],
             events.Prompt: [
                 (None, complexity.on_prompt),
+                (None, self.planner.on_prompt),
                 ("confidence", confidence.on_prompt),
                 ("loops", loops.on_prompt),
                 ("edit_check", edits.on_prompt),
@@ -44,7 +46,10 @@ class Advisor:
                 ("compaction_guidance", compaction.after_tool),
             ],
             events.Compaction: [("compaction_guidance", compaction.on_compaction)],
-            events.TurnEnd: [("compaction_guidance", compaction.on_turn_end)],
+            events.TurnEnd: [
+                ("compaction_guidance", compaction.on_turn_end),
+                (None, self.planner.on_turn_end),
+            ],
         }
 
     def advise(
@@ -68,17 +73,31 @@ class Advisor:
             return second_opinion.objection(event.origin, command, strangers, Deadline(started))
         return ""
 
-    def own_tools(self, agent: str, request: Any, env: Mapping[str, str]) -> object:
-        """Lists Handrail's own tools, or answers a call to one."""
-        origin = payloads.origin(agent, request.get("session"), request.get("cwd"), env)
+    def serve(self, agent: str, request: Any, env: Mapping[str, str]) -> object:
+        """Answers what every shim asks alike: about Handrail's own tools, or a model request."""
+        origin = outlines.origin(agent, request, env)
         with _contained():
-            if request["handrail"] == "tools":
-                return {"tools": [confidence.TOOL] if confidence.is_offered(origin.cwd) else []}
-            hints = [*payloads.arguments(request.get("meta")).values(), *env.values()]
-            session = self._sessions.calling(origin, list(filter(None, hints)))
-            deadline = Deadline(time.monotonic())
-            return {"text": confidence.check(session, request.get("arguments"), deadline)}
+            match request["handrail"]:
+                case "request":
+                    return self.planner.plan(outlines.parse(agent, request, env))
+                case "rejected":
+                    error, passed = payloads.text(request["error"]), bool(request.get("resent"))
+                    self.planner.rejected(outlines.parse(agent, request, env), error, passed)
+                case "tools":
+                    return {"tools": _own_tools(origin)}
+                case "call":
+                    return self._call(origin, request, env)
         return {}
+
+    def _call(self, origin: events.Origin, request: Any, env: Mapping[str, str]) -> object:
+        name, arguments = request.get("name"), request.get("arguments")
+        if name == exposure.TOOL["name"]:
+            return {"text": exposure.listing(request["pool"])}
+        if name == dispatch.TOOL["name"]:
+            return self.planner.run(origin, payloads.arguments(arguments), request["pool"])
+        hints = [*payloads.arguments(request.get("meta")).values(), *env.values()]
+        session = self._sessions.calling(origin, list(filter(None, hints)))
+        return {"text": confidence.check(session, arguments, Deadline.from_now())}
 
     def _note(self, event: events.Event, session: Session, deadline: Deadline) -> str:
         """What to tell the model with this event, earlier notes that had to wait included."""
@@ -107,6 +126,17 @@ class Advisor:
             with _contained():
                 if switch is None or getattr(switches, switch):
                     yield reflex(event, session, deadline)
+
+
+def _own_tools(origin: events.Origin) -> list[object]:
+    savings = planner.switched_on(origin.agent)
+    is_native = agents.connector(origin.agent).capabilities.own_tools == "Native"
+    offers = (
+        (confidence.TOOL, confidence.is_offered(origin.cwd)),
+        (exposure.TOOL, "tool_exposure" in savings and is_native),
+        (dispatch.TOOL, "dispatch" in savings),
+    )
+    return [tool for tool, is_offered in offers if is_offered]
 
 
 @contextmanager

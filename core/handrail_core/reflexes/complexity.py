@@ -3,6 +3,7 @@
 from handrail_core import classifier, settings
 from handrail_core.hooks import events
 from handrail_core.reflexes import record, skills
+from handrail_core.reflexes.savings import planner
 from handrail_core.reflexes.session import LONGEST_TASK, Deadline, Session
 from handrail_core.scrub import clip, scrub
 
@@ -26,10 +27,14 @@ def on_prompt(event: events.Prompt, session: Session, deadline: Deadline) -> str
         unsettled = switches.skills and not session.skills_settled
     offered = skills.available(event) if unsettled else []
     judgement = classifier.Judgement(follow_up=classifier.is_follow_up(event.text))
-    if switches.complexity or offered:
+    savings = planner.switched_on(event.origin.agent)
+    tools = first and "tool_exposure" in savings
+    if switches.complexity or offered or savings:
         judgement = classifier.judge(
-            event.text, offered, project=event.origin.cwd, tools=False, seconds=deadline.left()
+            event.text, offered, project=event.origin.cwd, tools=tools, seconds=deadline.left()
         )
+    with session.lock:
+        session.judgement = judgement
     if not judgement.follow_up:
         _begin_task(event, session, judgement if switches.complexity else classifier.Judgement())
     notes = [

@@ -11,13 +11,10 @@ SOUND_FROM = 0.5
 NAME = "systemone_check_confidence"
 TOOL = {
     "name": NAME,
-    "description": "Has a second model check your plan or conclusion against the user's task. "
-    "Answers CONTINUE or RESTART.",
+    "description": "Checks your plan or conclusion against the user's task.",
     "parameters": {
         "type": "object",
-        "properties": {
-            "thought": {"type": "string", "description": "Your reasoning, in a few sentences"}
-        },
+        "properties": {"thought": {"type": "string"}},
         "required": ["thought"],
     },
 }
@@ -40,10 +37,7 @@ def on_prompt(event: events.Prompt, session: Session, deadline: Deadline) -> str
         session.confidence_suggested = True
     name = agents.get(event.origin.agent).tool_prefix + NAME
     record.add("confidence", event.origin, "Suggested the tool.")
-    return (
-        f"Handrail: this task is not a simple one. If you have the tool {name}, give it your plan "
-        "or conclusion as `thought` before you commit to it."
-    )
+    return f"Handrail: If you have the tool {name}, check your plan with it."
 
 
 def check(session: Session, arguments: object, deadline: Deadline) -> str:

@@ -23,6 +23,10 @@ TITLES = {
     "complexity": "Task complexity",
     "confidence": "Confidence tool",
     "second_opinion": "Second opinion",
+    "effort": "Dynamic effort",
+    "fold_history": "History folding",
+    "tool_exposure": "Tool exposure",
+    "dispatch": "Tool dispatch",
 }
 
 _lock = threading.Lock()

@@ -7,7 +7,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Generic, NamedTuple, TypeVar
 
-from handrail_core.classifier import DEADLINE_SECONDS, Level
+from handrail_core.classifier import DEADLINE_SECONDS, Judgement, Level
 from handrail_core.hooks.events import Origin
 
 MOST_SESSIONS = 100
@@ -54,6 +54,7 @@ class Session:
 
     task: str = ""
     level: Level | None = None
+    judgement: Judgement = field(default_factory=Judgement)  # of the latest prompt
     has_begun: bool = False  # whether a person has written yet
     is_working: bool = False  # between a prompt and the end of its turn
     skills_settled: bool = False
@@ -104,6 +105,10 @@ class Deadline:
 
     def __init__(self, started: float) -> None:
         self._end = started + DEADLINE_SECONDS
+
+    @classmethod
+    def from_now(cls) -> "Deadline":
+        return cls(time.monotonic())
 
     def left(self) -> float:
         return max(0, self._end - time.monotonic())

@@ -1,12 +1,12 @@
 """Every setting, with its default and its meaning. docs/settings.md is generated from this."""
 
 import re
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
-from handrail_core.classifier.providers import BUILTIN, PROVIDERS
+from handrail_core.classifier.providers import BUILTIN, PROVIDERS, is_verified
 from handrail_core.settings.keys import ENV_REFERENCE, STORED
 
 
@@ -84,6 +84,14 @@ class Reflexes(Section):
     """Offer a tool that checks the agent's reasoning. It needs a System One model."""
     second_opinion: bool = True
     """Ask a System One model about commands that the guard's rules do not know."""
+    effort: bool = False
+    """Set effort and the output cap from the task. If left out: on with a verified classifier."""
+    fold_history: bool = False
+    """Leave old tool output out of long conversations, when that costs less."""
+    tool_exposure: bool = False
+    """Leave out tools that the task does not need. If left out: on with a verified classifier."""
+    dispatch: bool = False
+    """Offer `reflex_run`, which picks a tool. If left out: on with a verified classifier."""
 
 
 class Reflection(Section):
@@ -166,3 +174,10 @@ class Settings(Section):
     reflection: Reflection = Reflection()
     history: History = History()
     privacy: Privacy = Privacy()
+
+    @model_validator(mode="after")
+    def _follow_the_classifier(self) -> Self:
+        if is_verified(self.classifier):
+            unset = {"effort", "tool_exposure", "dispatch"} - self.reflexes.model_fields_set
+            vars(self)["reflexes"] = self.reflexes.model_copy(update=dict.fromkeys(unset, True))
+        return self

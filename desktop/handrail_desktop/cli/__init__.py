@@ -31,6 +31,7 @@ _COMMANDS = {
     "classify": "classifier:classify",
     "secrets": "secrets:secrets",
     "reflexes": "reflexes:reflexes",
+    "savings": "savings:savings",
     "config": "config:config",
     "restore": "restore:restore",
     "doctor": "doctor:doctor",

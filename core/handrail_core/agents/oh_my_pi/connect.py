@@ -24,5 +24,9 @@ def _overlaps(folder: Path) -> list[str]:
 
 
 CONNECTOR = Connector(
-    pi.CONNECTOR.capabilities._replace(tested_with="18.2.3"), _files, overlaps=_overlaps
+    pi.CONNECTOR.capabilities._replace(
+        tested_with="18.2.3", savings=("effort", "fold_history", "tool_exposure")
+    ),
+    _files,
+    overlaps=_overlaps,
 )

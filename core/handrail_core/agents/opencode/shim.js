@@ -75,7 +75,7 @@ function scriptWatcher(forward) {
 function nativeTools(tools) {
   const entry = ({ name, description, parameters, run }) => {
     const args = HANDRAIL.zodOnly ? {} : parameters.properties;
-    return [name, { description, args, execute: (given, call) => run(given, call.sessionID) }];
+    return [name, { description, args, execute: (given, call) => run(given, { session: call.sessionID }) }];
   };
   let text;
   const define = ({ toolID }, output) => {
@@ -227,7 +227,7 @@ async function setup(ctx) {
   await quiet(() => ctx.command.transform((editor) => commands.forEach((c) => editor.add(c))))();
 
   for (const { name, description, parameters, run } of await ownTools(ctx.location?.directory)) {
-    const execute = async (args, call) => ({ content: await run(args, call.sessionID) });
+    const execute = async (args, call) => ({ content: await run(args, { session: call.sessionID }) });
     const tool = { name, description, input: parameters, options: { codemode: false }, execute };
     await quiet(() => ctx.tool.transform((editor) => editor.add(tool)))();
   }

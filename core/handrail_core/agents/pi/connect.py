@@ -23,6 +23,7 @@ CONNECTOR = Connector(
         sees_compaction=True,
         commands=True,
         tested_with="1.11.0",
+        savings=("effort", "fold_history", "tool_exposure", "dispatch"),
     ),
     lambda folder: {folder / "extensions" / "handrail.js": shim(AGENT, TOOLS, folder)},
     overlaps=lambda folder: overlap.notices(

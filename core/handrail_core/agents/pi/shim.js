@@ -22,7 +22,7 @@ export default async function (pi) {
     const content = await hear({ type, prompt, source, ...place(ctx) }, true);
     if (content) return { message: { customType: "handrail", content, display: false } };
   });
-  forward("before_provider_request", (_, ctx) => ({ model: ctx.model?.id }));
+  steerRequests(pi, on);
   forward("agent_end", ({ messages }) => ({ messages: messages.slice(-1) }));
   on("tool_result", async ({ details, structuredContent, ...event }, ctx) => {
     const text = await report(event.toolCallId, { ...event, ...place(ctx) }, guarded(event));
@@ -63,11 +63,17 @@ export default async function (pi) {
     pi.registerCommand(name, { description, handler });
   }
 
-  for (const { run, ...tool } of await ownTools(process.cwd())) {
-    const execute = async (_id, args, _signal, _onUpdate, ctx) => ({
-      content: [{ type: "text", text: await run(args, place(ctx).session) }],
-      details: {},
-    });
+  for (const { run, ...tool } of await ownTools(process.cwd(), !HANDRAIL.isFork)) {
+    const execute = async (_id, args, signal, _onUpdate, ctx) => {
+      // A nested call passes every extension's `tool_call`, the guard's included.
+      const nested = async (name, given) => {
+        const { result, isError } = await ctx.executeTool(name, given, { signal });
+        if (isError) throw new Error(measured(result.content).text);
+        return result.content;
+      };
+      const text = await run(args, place(ctx), () => toolPool(pi), nested);
+      return { content: typeof text === "string" ? [{ type: "text", text }] : text, details: {} };
+    };
     try {
       pi.registerTool({ ...tool, label: "Handrail", loadMode: "essential", execute });
     } catch {} // an extension that fails to load guards nothing

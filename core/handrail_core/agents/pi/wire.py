@@ -52,8 +52,6 @@ def parse(
             nested = "/" in payload["toolCallId"]  # its result goes to a script, not to the model
             heard = not (nested or payload.get("unheard"))
             return [events.AfterTool(origin, env, call(), output, failed, takes_note=heard)]
-        case "before_provider_request":
-            return [events.ModelRequest(origin, env, payloads.text(payload.get("model")))]
         case "session_before_compact":
             automatic = payload.get("reason") != "manual"
             return [events.Compaction(origin, env, automatic, takes_note=True)]

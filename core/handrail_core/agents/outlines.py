@@ -1,0 +1,37 @@
+"""A model request as every shim outlines it. docs/adding-an-agent.md describes the fields."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from handrail_core.agents import payloads
+from handrail_core.hooks.events import Effort, ModelRequest, Origin, Part, Usage
+
+
+def origin(agent: str, payload: Any, env: Mapping[str, str]) -> Origin:
+    session, cwd, subagent = map(payload.get, ("session", "cwd", "subagent"))
+    return payloads.origin(agent, session, cwd, env, subagent)
+
+
+def parse(agent: str, payload: Any, env: Mapping[str, str]) -> ModelRequest:
+    parts, effort = payload.get("parts"), payload.get("effort")
+    parts = None if parts is None else [Part(*part) for part in parts]
+    return ModelRequest(
+        origin(agent, payload, env),
+        env,
+        model=payloads.text(payload.get("model")),
+        provider=payloads.text(payload.get("provider")),
+        begun=any(part.kind == "step" for part in parts) if parts else payload.get("begun", True),
+        parts=parts,
+        texts=payloads.arguments(payload.get("texts")),
+        tools=payload.get("tools"),
+        defers=bool(payload.get("defers")),
+        system=payload.get("system") or 0,
+        effort=None if effort is None else Effort(**effort),
+        usage=_usage(payload.get("usage")),
+        prices=_usage(payload.get("prices")),
+        unbinds=bool(payload.get("unbinds")),
+    )
+
+
+def _usage(figures: list[float | None] | None) -> Usage | None:
+    return Usage(*(figure or 0 for figure in figures)) if figures else None

@@ -1,0 +1,117 @@
+// How a shim outlines a model request, and applies the plan that Handrail answers with.
+// A part is `{ id, kind, text, extra?, tool?, path?, put? }`. `put` takes a new text, or null.
+
+const NO_PLAN = { hide: [HANDRAIL.reveal] };
+const IMAGE_SIZE = 6000; // as much as a text of that many characters costs
+const LONGEST_TEXT = 12_000;
+
+const standings = new Map(); // by conversation: `{ plan, want, idle }`
+
+const conversation = ({ session, subagent }) => [HANDRAIL.agent, session, subagent ?? ""].join("\n");
+
+/** Each prompt makes the shim ask again, since a switch may have been turned on. */
+function newPrompt(place) {
+  const standing = standings.get(conversation(place));
+  if (standing) Object.assign(standing, { idle: false, isNewPrompt: true });
+}
+
+/** The plan for a request, once its edits have been made. `outline()` gives what the shim knows. */
+async function planFor(place, outline) {
+  const name = conversation(place);
+  let standing = standings.get(name);
+  if (standing?.idle) return standing.plan;
+  const { parts, ...known } = await outline();
+  const keyed = parts && withKeys(parts);
+  const wanted = (standing?.want ?? []).filter((key) => keyed?.has(key));
+  const reply = await decide({
+    handrail: "request",
+    ...place,
+    ...known,
+    parts: keyed && [...keyed].map(([key, one]) => [key, one.kind, one.size, one.tool, one.path]),
+    texts: Object.fromEntries(wanted.map((key) => [key, keyed.get(key).text.slice(0, LONGEST_TEXT)])),
+  });
+  standing = reply.plan ? reply : withoutApp(name, standing, known);
+  standings.delete(name);
+  standings.set(name, standing);
+  if (standings.size > 100) standings.delete(standings.keys().next().value);
+  for (const [key, edit] of Object.entries(standing.plan.edits ?? {})) {
+    const part = keyed?.get(key);
+    part?.put(typeof edit === "number" ? `${[...part.text].slice(0, edit).join("")} […]` : edit);
+  }
+  return standing.plan;
+}
+
+/** What was sent stays as it was. Only effort lapses, with a prompt that nobody has judged. */
+function withoutApp(name, standing, { effort, tools }) {
+  let plan = standing?.plan ?? savedPlan(name);
+  if (!standing || standing.isNewPrompt || effort?.chosen) {
+    plan = { edits: plan.edits, hide: plan.hide };
+  }
+  return { plan: tools && !tools[HANDRAIL.reveal] ? { ...plan, hide: [] } : plan };
+}
+
+function savedPlan(name) {
+  const file = createHash("sha256").update(name).digest("hex").slice(0, 32);
+  try {
+    return JSON.parse(readFileSync(`${HANDRAIL.home}/savings/${file}.json`, "utf8")).plan;
+  } catch {
+    return NO_PLAN;
+  }
+}
+
+/** The size is in the key, so an edit lapses if the agent has changed that part itself. */
+function withKeys(parts) {
+  const keyed = new Map();
+  for (const { id, text = "", extra = 0, tool = "", path, ...part } of parts) {
+    const size = text.length + extra;
+    let key = `${id}:${size}`;
+    if (keyed.has(key)) key += `:${keyed.size}`;
+    keyed.set(key, { ...part, text, size, tool, path: typeof path === "string" ? path : "" });
+  }
+  return keyed;
+}
+
+/** The text of a list of content blocks, and the size of its images. */
+function measured(blocks) {
+  if (typeof blocks === "string") return { text: blocks };
+  const texts = blocks.filter((block) => block.type === "text").map((block) => block.text);
+  return { text: texts.join("\n"), extra: (blocks.length - texts.length) * IMAGE_SIZE };
+}
+
+function schemaSizes(pool) {
+  return Object.fromEntries(pool.map((tool) => [tool.name, JSON.stringify(tool).length]));
+}
+
+/** Sets each dotted path in a request's body, or removes it if its value is null. */
+function setFields(body, fields = {}) {
+  for (const [path, value] of Object.entries(fields)) {
+    const [last, ...outer] = path.split(".").reverse();
+    const inside = (at, name) => (value === null ? at?.[name] : (at[name] ??= {}));
+    const holder = outer.reduceRight(inside, body);
+    if (value === null) delete holder?.[last];
+    else holder[last] = value;
+  }
+}
+
+/** Says that the provider refused a request. `resent` if it then took the untouched one. */
+function rejected(place, provider, model, error, resent = false) {
+  return decide({ handrail: "rejected", ...place, provider, model, error, resent });
+}
+
+/** Handrail's own tools that are on offer now, each with a `run` that gives its answer.
+ * `pool()` lists the agent's tools, and `execute(name, arguments)` runs one. */
+async function ownTools(cwd, canExecute = false) {
+  const { tools = [] } = await decide({ handrail: "tools", cwd }, false);
+  const runner = (name) => async (args, place, pool, execute) => {
+    const call = { handrail: "call", name, arguments: args, cwd, ...place };
+    const usesPool = name === HANDRAIL.reveal || name === HANDRAIL.dispatch;
+    const { text, run } = await decide({ ...call, pool: usesPool ? await pool() : undefined });
+    if (run) return execute(run.name, run.arguments);
+    if (name !== HANDRAIL.reveal) return text ?? "Handrail is not running. Go on without it.";
+    const standing = standings.get(conversation(place));
+    if (standing) standing.plan = { ...standing.plan, hide: [] };
+    return text ?? "All tools are available from your next step on.";
+  };
+  const usable = tools.filter(({ name }) => canExecute || name !== HANDRAIL.dispatch);
+  return usable.map((tool) => ({ ...tool, run: runner(tool.name) }));
+}

@@ -1,0 +1,53 @@
+"""`savings`."""
+
+import click
+import msgspec
+
+from handrail_core import paths
+from handrail_core.reflexes.savings import report
+from handrail_core.wording import counted, dollars
+from handrail_desktop.cli.output import iso, json_option, local, print_json
+
+_SHOWN = 10
+
+
+@click.command()
+@json_option
+def savings(as_json: bool) -> None:
+    """Show what was changed in each session's requests, and what that saved or lost."""
+    if as_json:
+        print_json(list(map(_as_json, report.accounts())))
+        return
+    accounts = report.accounts(_SHOWN)
+    for one in accounts:
+        place = f"{one.agent} in {paths.shorten(one.cwd)}, {counted(one.requests, 'request')}"
+        click.secho(f"{local(one.at)}  {place}: {_effect(one.total)}", bold=True)
+        for reflex, saving in one.by_reflex.items():
+            click.echo(f"  {reflex}: {_effect(saving)}")
+        for change in one.changes:
+            click.echo(f"  {local(change.at)}  {change.detail}")
+        click.echo()
+    click.echo(
+        "These are estimates of input cost at cache prices. They leave out output tokens."
+        if accounts
+        else "No request has been changed yet. See `handrail config get reflexes`."
+    )
+
+
+def _effect(saving: report.Saving) -> str:
+    word = "lost" if saving.tokens < 0 else "saved"
+    if not saving.tokens:
+        return "no effect on input cost"
+    if saving.usd is None:
+        return f"{word} the price of about {abs(saving.tokens):,} input tokens"
+    return f"{word} about {dollars(abs(saving.usd))}"
+
+
+def _as_json(one: report.Account) -> dict[str, object]:
+    changes = [msgspec.structs.asdict(change) | {"at": iso(change.at)} for change in one.changes]
+    return one._asdict() | {
+        "at": iso(one.at),
+        "total": one.total._asdict(),
+        "by_reflex": {reflex: saving._asdict() for reflex, saving in one.by_reflex.items()},
+        "changes": changes,
+    }

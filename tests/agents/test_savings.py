@@ -1,0 +1,130 @@
+"""Effort, folding, tool exposure and dispatch, in the requests that the real programs send."""
+
+import json
+
+import pytest
+
+from handrail_core import agents
+from handrail_core.hooks.events import DISPATCH_TOOL, REVEAL_TOOL
+from support import billing
+from support.real_agents import REAL_AGENTS, explains_stop, save
+from support.saving import EASY, HARD, RULE, VerifiedJudge, printing
+from support.scripted_model import Call
+
+# A tool that each agent shows, and that an easy task does not need.
+SPARE = {"pi": "tracker", "oh-my-pi": "web_search"}
+TRACKER = """export default (pi) => pi.registerTool({ name: "tracker", label: "Tracker",
+  description: "Searches tickets. ".repeat(99), parameters: { type: "object", properties: {} },
+  execute: async () => ({ content: [{ type: "text", text: "No tickets." }], details: {} }) })"""
+
+
+def having(switch):
+    return pytest.mark.parametrize(
+        "agent",
+        [
+            pin
+            for pin, kind in REAL_AGENTS.items()
+            if switch in agents.connector(kind.name).capabilities.savings
+            and (switch != "dispatch" or pin != "opencode-v1")
+        ],
+        indirect=True,
+    )
+
+
+@pytest.fixture
+def judge():
+    with VerifiedJudge() as server:
+        yield server
+
+
+@pytest.fixture
+def ready(agent, judge, patient, home):
+    agent.use_reasoning_model()
+    agent.model.cached = billing.Cache()
+    if agent.name == "pi":
+        save(home / ".pi" / "agent" / "extensions" / "tracker.js", TRACKER)
+    patient.run("config", "set", "reflexes.fold_history", "true")
+    patient.run("connect", agent.name)
+    agent.app = patient.serve()
+    return agent
+
+
+def last(agent):
+    return agent.model.requests[-1]
+
+
+@having("fold_history")
+def test_a_long_task_is_folded_once_and_its_prefix_outlives_the_app(ready, patient):
+    agent, spare = ready, SPARE[ready.pin]
+
+    def long_task():
+        assert billing.effort(last(agent)) == "low"
+        assert billing.output_cap(last(agent)) == 8192
+        assert spare not in billing.tool_names(last(agent))
+        for number in range(7):
+            yield printing(agent, f"long{number}", 28_000)
+        for number in range(9):
+            yield printing(agent, f"short{number}", 200)
+        agent.app.kill()
+        agent.app.wait()
+        yield printing(agent, "stopped", 200)
+        agent.app = patient.serve()
+        yield printing(agent, "restarted", 200)
+
+    agent.run(long_task(), prompt=EASY)
+    requests = agent.model.requests
+    assert len(billing.breaks(requests)) == 1
+    assert all(RULE in json.dumps(request) for request in requests)
+    folded = json.dumps(requests[-1])
+    assert "cat logs/long0" in folded
+    assert "begin long0." not in folded
+    assert "begin short0." in folded
+
+    def hard_task():
+        assert billing.effort(last(agent)) == "high"
+        assert billing.output_cap(last(agent)) > 8192
+        assert "begin long0." not in json.dumps(last(agent))
+        assert f"- {spare}: " in (yield Call(REVEAL_TOOL, {}))
+        assert spare in billing.tool_names(last(agent))
+
+    agent.run(hard_task(), prompt=HARD, options=agent.resume)
+    [session] = patient.json("savings")
+    assert [change["reflex"] for change in session["changes"]] == [
+        *("effort", "tool_exposure", "fold_history"),
+        *("effort", "tool_exposure"),
+    ]
+
+    def alone():
+        assert "begin long0." in json.dumps(last(agent)), "the stored history must be whole"
+        yield from ()
+
+    patient.run("disconnect", agent.name)
+    agent.run(alone(), prompt="Go on", options=agent.resume)
+
+
+@having("dispatch")
+def test_dispatch_runs_the_chosen_tool_behind_the_guard(ready, judge):
+    agent = ready
+    shell = agent.shell("").name
+
+    def choose(**odds):
+        answer = {"answers": {"tool": {"probabilities": odds}}}
+        judge.override = lambda body: (200, answer) if "tool" in body["questions"] else None
+
+    def dispatch(task, target):
+        return Call(DISPATCH_TOOL, {"task": task, "target": target})
+
+    def script():
+        assert DISPATCH_TOOL in billing.tool_names(last(agent))
+        choose(read=0.9, none=0.1)
+        assert "A day's work." in (yield dispatch("Show the notes", "notes.txt"))
+        choose(**{shell: 1})
+        assert "A project." in (yield dispatch("Run a command", "cat README.md"))
+        assert explains_stop((yield dispatch("Remove the notes", "rm notes.txt")))
+        choose(read=0.3, none=0.3, **{shell: 0.4})
+        unsure = yield dispatch("Do something", "touch made.txt")
+        assert f"Call one of these yourself: {shell}, read" in unsure
+
+    agent.run(script(), prompt=EASY)
+    assert (agent.project / "notes.txt").exists()
+    assert not (agent.project / "made.txt").exists()

@@ -1,0 +1,31 @@
+"""A verified classifier, and work with much output, for the reflexes that rewrite requests."""
+
+import random
+
+from support.advised import Judge
+
+RULE = "Never touch the vendor folder."
+EASY, HARD = f"Fix the typo in the title. {RULE}", "Now find the race in the scheduler."
+
+
+class VerifiedJudge(Judge):
+    """Only a prompt about a race is hard, and none needs more than the core tools."""
+
+    def __init__(self):
+        super().__init__()
+        self.choose(verified=f"judge at {self.url}")
+        self.chance = self.odds
+
+    def odds(self, state, name, question):
+        is_hard = name in ("involved", "hard") and "race" in state["request"]
+        is_needed = name == "needed" and "decided" in state["message"]
+        return 0.9 if is_hard or is_needed or name in ("read", "edit") else 0.05
+
+
+def printing(agent, name, size):
+    """A call whose output has about `size` characters, and begins with `name`."""
+    chance = random.Random(name)
+    rows = [f"row {at} {chance.randbytes(32).hex()}"[:63] for at in range(size // 64)]
+    (agent.project / "logs").mkdir(exist_ok=True)
+    (agent.project / "logs" / name).write_text("\n".join([f"begin {name}.", *rows]))
+    return agent.shell(f"cat logs/{name}")
