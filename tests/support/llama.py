@@ -25,6 +25,7 @@ def llama_server(context=8192, program=SERVER, model=MODEL, more=""):
     # One thread: several spin while they wait for each other, and crawl on a busy machine.
     options = f"--alias smol --host 127.0.0.1 --port {port} -c {context} -np 1 -t 1 --jinja {more}"
     options += " -ctk q8_0 -ctv q8_0"  # writes four times as fast on a CPU, and reads half as fast
+    options += " --seed 1"
     with tempfile.TemporaryDirectory() as folder, Path(folder, "log").open("w+") as log:
         server = subprocess.Popen([program, "-m", model, *options.split()], stdout=log, stderr=log)
         try:

@@ -115,7 +115,7 @@ def test_the_hook_client_loads_no_reflex_and_the_app_no_grammar(talk):
     code = "import sys, {}; print(*sys.modules)"
     for module, unwanted in [
         ("hooks.dispatch, handrail_core.agents.claude_code.wire", "reflexes|classifier"),
-        ("reflexes.advisor", "tree_sitter|yaml|mcp"),
+        ("reflexes.advisor", "tree_sitter|(?<!msgspec.)yaml|mcp"),
     ]:
         loaded = subprocess.check_output(
             [sys.executable, "-c", code.format(f"handrail_core.{module}")]

@@ -11,12 +11,17 @@ const HINTS = {
   complexity: "Judges each prompt, so that only harder tasks get the extra checks.",
   confidence: "Lets the agent have its reasoning checked against your task.",
   second_opinion: "May ask you about a command that the guard’s rules do not know.",
+  effort: "Sets reasoning effort and the output cap from the task. Your own choice always wins.",
+  fold_history: "Leaves old tool output out of long conversations, when that costs less. The agent may have to read a file again.",
+  tool_exposure: "Leaves out tools that the first prompt does not call for. The agent can ask for them back.",
+  dispatch: "Lets the agent have the classifier pick a tool. Pi and OpenCode v2 only.",
 };
 const NEEDS_MODEL = " Idle until a System One model can answer.";
 const WITHOUT_MODEL = {
   edit_check: " Bugs are not checked without a System One model.",
   confidence: NEEDS_MODEL,
   second_opinion: NEEDS_MODEL,
+  dispatch: NEEDS_MODEL,
 };
 
 export function ReflexesCard({ switches }) {
