@@ -7,6 +7,7 @@ A Python shim gets a copy of this file as its transport.
 
 import _socket
 import sys
+import time
 
 if sys.platform == "win32":
     import nt as _os
@@ -102,8 +103,11 @@ def _meet_over_tcp(connection: _socket.socket, home: str, body: bytes, seconds: 
 def _post(connection: _socket.socket, target: str, headers: str, body: bytes) -> bytes:
     head = f"POST {target} HTTP/1.1\r\nHost: 127.0.0.1\r\nContent-Length: {len(body)}\r\n{headers}"
     connection.sendall(f"{head}\r\n".encode() + body)
-    received = b""
+    received, end = b"", time.monotonic() + (connection.gettimeout() or 0)
     while chunk := connection.recv(1 << 16):
+        if (left := end - time.monotonic()) <= 0:  # a stranger may send for ever
+            raise _socket.timeout
+        connection.settimeout(left)
         received += chunk
         top, complete, reply = received.partition(b"\r\n\r\n")
         if not complete:
