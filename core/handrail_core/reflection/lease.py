@@ -30,11 +30,13 @@ class Lease:
             return True
 
     def renew(self) -> bool:
-        """False once it has run out. Inside a transaction, True holds until the commit."""
+        """False once a rival has taken it; sleep or a jump of the clock alone loses nothing.
+
+        Inside a transaction, True holds until the commit.
+        """
         with writing():
-            now = self._now()
-            update = tables.Lease.update(until=now + LIFETIME)
-            return bool(update.where(tables.Lease.owner == self._owner, _is_live(now)).execute())
+            update = tables.Lease.update(until=self._now() + LIFETIME)
+            return bool(update.where(tables.Lease.owner == self._owner).execute())
 
     @opened()
     def release(self) -> None:
