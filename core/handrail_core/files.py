@@ -18,3 +18,12 @@ def write_atomically(path: Path, content: str | bytes, mode: int = 0o600) -> Non
         raise OSError(error.errno, error.strerror, str(path)) from error
     finally:
         draft.unlink(missing_ok=True)
+
+
+def remove_drafts(path: Path) -> None:
+    """Those that a killed `write_atomically` left."""
+    import glob  # a hook has no need of it
+
+    target = path.resolve()
+    for draft in target.parent.glob(f".{glob.escape(target.name)}.{'[0-9a-f]' * 8}.tmp"):
+        draft.unlink(missing_ok=True)

@@ -54,9 +54,7 @@ def plan_connect(name: str) -> list[Change]:
 
 
 def plan_disconnect(name: str) -> list[Change]:
-    theirs = agents.connector(name).entries(folder(agents.get(name)))
-    ours = [change._replace(after=None) for change in reversed(_own_files(name))]
-    return _pending([step for entry in theirs for step in entries.remove(entry)] + ours)
+    return _pending(_removals(name))
 
 
 def connect(name: str) -> list[Change]:
@@ -69,10 +67,11 @@ def connect(name: str) -> list[Change]:
 
 
 def disconnect(name: str) -> list[Change]:
-    plan, place = plan_disconnect(name), folder(agents.get(name))
+    removals, place = _removals(name), folder(agents.get(name))
     for leftover in agents.connector(name).leftovers(place):
         shutil.rmtree(leftover, ignore_errors=True)
-    changes.apply(plan)
+    changes.apply(plan := _pending(removals))
+    changes.tidy(change.path for change in removals)
     if changes.read(_note(name)) == str(place):
         _note(name).unlink()
     return plan
@@ -90,6 +89,12 @@ def refresh() -> None:
                 files = _own_files(agent.name)
                 if any(change.before is not None for change in files):
                     changes.apply(_pending(files))
+
+
+def _removals(name: str) -> list[Change]:
+    theirs = agents.connector(name).entries(folder(agents.get(name)))
+    ours = [change._replace(after=None) for change in reversed(_own_files(name))]
+    return [step for entry in theirs for step in entries.remove(entry)] + ours
 
 
 def _own_files(name: str) -> list[Change]:

@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple
 
 from handrail_core import paths
 from handrail_core.errors import ConnectError
-from handrail_core.files import write_atomically
+from handrail_core.files import remove_drafts, write_atomically
 from handrail_core.scrub import scrub
 
 LARGEST_FILE = 4 << 20
@@ -64,9 +64,18 @@ def apply(changes: Iterable[Change]) -> None:
             for earlier in reversed(done):
                 with contextlib.suppress(OSError):
                     _put(earlier.path, earlier.before)
+            tidy([change.path])
             raise ConnectError(
                 f"{change.path} cannot be changed: {error.strerror}. Fix that and try again."
             ) from error
+
+
+def tidy(files: Iterable[Path]) -> None:
+    """Remove what a killed or failed change left around these files."""
+    for file in files:
+        with contextlib.suppress(OSError):
+            remove_drafts(file)
+            _remove_made_folders(file)
 
 
 def _put(path: Path, text: str | None) -> None:
@@ -92,14 +101,16 @@ def _make_folders(file: Path) -> None:
 
 
 def _remove_made_folders(file: Path) -> None:
-    made = set(_made_folders())
+    made = set(noted := _made_folders())
     with contextlib.suppress(OSError):  # one that now holds someone else's files stays
         for folder in file.parents:
             if str(folder) not in made and not _inside_ours(folder):
                 break
-            folder.rmdir()
+            with contextlib.suppress(FileNotFoundError):
+                folder.rmdir()
             made.discard(str(folder))
-    write_atomically(_note(), json.dumps(sorted(made)))
+    if len(made) < len(noted):
+        write_atomically(_note(), json.dumps(sorted(made)))
 
 
 def _inside_ours(folder: Path) -> bool:
