@@ -183,6 +183,8 @@ class App:
 
     def _sweep(self) -> None:
         snapshots.prune_if_due()
+        grants.still_open()  # looking at these two removes what has run out
+        pause.paused_until()
         with contextlib.suppress(StoreError):
             if not self.is_demo and importer.is_behind():
                 self._imports.everything()

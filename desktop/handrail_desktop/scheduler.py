@@ -33,11 +33,12 @@ class _Scheduler(BackgroundScheduler):  # type: ignore[misc]
     def _process_jobs(self) -> Any:
         """APScheduler keeps to the wall clock. With that set back a day it would rest for a day,
         and with it set ahead it would list every run that it has missed."""
-        now = datetime.now(UTC)
-        for job in self.get_jobs():
+        now, jobs = datetime.now(UTC), self.get_jobs()
+        for job in jobs:
             if abs(job.next_run_time - now) > job.trigger.interval:
                 job.modify(next_run_time=now)
-        return super()._process_jobs()
+        longest = min((job.trigger.interval.total_seconds() for job in jobs), default=None)
+        return longest and min(super()._process_jobs() or 0, longest)
 
 
 @contextmanager

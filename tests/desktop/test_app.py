@@ -2,19 +2,13 @@
 
 import signal
 
-import httpx
 import pytest
 
 from handrail_core import paths
 from handrail_core.reflection import model
 from support.agent_logs import column, install
-from support.program import wait_for
+from support.program import api, wait_for
 from support.transcript import Transcript
-
-
-def api(link, route):
-    address, key = link.split("/#/?key=")
-    return httpx.get(f"{address}/api/{route}", headers={"Authorization": f"Bearer {key}"}).json()
 
 
 def tasks_shown(link):

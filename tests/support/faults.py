@@ -24,7 +24,9 @@ def ask_hook(project, command, **options):
     call = {"hook_event_name": "PreToolUse", "session_id": "one", "cwd": str(project)}
     payload = json.dumps(call | {"tool_name": "Bash", "tool_input": {"command": command}})
     hook = hook_command("claude-code")
-    done = subprocess.run(hook, input=payload, capture_output=True, text=True, **options)
+    done = subprocess.run(
+        hook, input=payload, capture_output=True, text=True, timeout=30, **options
+    )
     assert (done.returncode, done.stderr) == (0, "")
     return done.stdout
 
@@ -32,7 +34,10 @@ def ask_hook(project, command, **options):
 def disk_full_at(size):
     """Options for a child process in which no file can grow past this size."""
     limit = (size, resource.RLIM_INFINITY)
-    return {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_FSIZE, limit)}
+    return {
+        "preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_FSIZE, limit),
+        "env": os.environ | {"PYTHONDONTWRITEBYTECODE": "1"},  # Python would keep half a .pyc
+    }
 
 
 @contextmanager

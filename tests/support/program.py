@@ -19,6 +19,13 @@ def wait_for(condition, seconds=30):
     return result
 
 
+def api(link, route):
+    import httpx  # slow to load
+
+    address, key = link.split("/#/?key=")
+    return httpx.get(f"{address}/api/{route}", headers={"Authorization": f"Bearer {key}"}).json()
+
+
 class Handrail:
     def __init__(self, command=(sys.executable, "-m", "handrail_desktop")):
         self.command = list(map(str, command))

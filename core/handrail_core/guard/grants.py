@@ -23,25 +23,25 @@ def allow(id: str | None = None) -> record.Stop:
         raise GuardError(f"{problem}. `handrail stops` lists them.")
     if not stop.fingerprint:
         raise GuardError("No agent may run that command. If you do mean it, run it yourself.")
-    folder = paths.folder("guard", "grants")
-    for old in folder.iterdir():
-        if not is_open(old.name):
-            old.unlink(missing_ok=True)
-    (folder / stop.fingerprint).touch(mode=0o600)
+    (paths.folder("guard", "grants") / stop.fingerprint).touch(mode=0o600)
     return stop
 
 
-def is_open(fingerprint: str) -> bool:
-    try:
-        at = (paths.home() / "guard" / "grants" / fingerprint).stat().st_mtime_ns // 1_000_000
-    except OSError:
-        return False
-    return abs(clock.now() - at) < MINUTES * clock.MINUTE
+def still_open() -> set[str]:
+    """Removes those that have run out, or a clock set back could bring them to life."""
+    found = set()
+    for grant in (paths.home() / "guard" / "grants").glob("*"):
+        with contextlib.suppress(OSError):
+            if _is_recent(grant.stat().st_mtime_ns // 1_000_000):
+                found.add(grant.name)
+            else:
+                grant.unlink()
+    return found
 
 
 def use(fingerprint: str) -> bool:
     """True for one caller only, since only one can remove the file."""
-    if is_open(fingerprint):
+    if fingerprint in still_open():
         with contextlib.suppress(OSError):
             (paths.home() / "guard" / "grants" / fingerprint).unlink()
             return True
@@ -52,6 +52,10 @@ def waiting() -> record.Stop | None:
     """The latest command that was refused with no chance to ask, if it is still of interest."""
     latest = record.recent(clock.now() - MINUTES * clock.MINUTE, passes=True)
     newest = {stop.fingerprint: stop for stop in reversed(latest) if stop.fingerprint}
-    denied = (stop for stop in latest if stop.verdict == "deny")
+    denied = (stop for stop in latest if stop.verdict == "deny" and _is_recent(stop.at))
     stop = next((stop for stop in denied if newest.get(stop.fingerprint) is stop), None)
-    return stop if stop and not is_open(stop.fingerprint) else None
+    return stop if stop and stop.fingerprint not in still_open() else None
+
+
+def _is_recent(at: int) -> bool:
+    return abs(clock.now() - at) < MINUTES * clock.MINUTE

@@ -1,5 +1,7 @@
 """Pausing the guard. A pause is a stored time, so it ends by itself, app or no app."""
 
+import contextlib
+
 from handrail_core import clock, paths
 from handrail_core.files import write_atomically
 
@@ -20,4 +22,8 @@ def paused_until(now: clock.Clock = clock.now) -> int | None:
     except (OSError, ValueError):
         return None
     end = start + PAUSE_MINUTES * clock.MINUTE
-    return end if start <= now() < end else None  # a clock set back ends it too
+    if start <= now() < end:  # a clock set back ends it too
+        return end
+    with contextlib.suppress(OSError):
+        resume()  # or the clock could come round to it again
+    return None

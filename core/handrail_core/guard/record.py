@@ -3,10 +3,12 @@
 import json
 import os
 from collections.abc import Callable
+from pathlib import Path
 from typing import NamedTuple
 
 from handrail_core import clock, paths
 from handrail_core.files import write_atomically
+from handrail_core.guard import journal
 from handrail_core.hooks.events import Origin, Verdict
 
 MOST_KEPT = 1000
@@ -36,12 +38,14 @@ def add(
 ) -> None:
     from handrail_core.scrub import clip, scrub
 
-    at = clock.now()
     shown = clip(scrub(command[:_SCRUBBED_LENGTH]), LONGEST_COMMAND)
-    stop = Stop(id, at, origin.agent, origin.cwd, shown, verdict, scrub(reason), fingerprint)
+    stop = Stop(
+        id, clock.now(), origin.agent, origin.cwd, shown, verdict, scrub(reason), fingerprint
+    )
     folder = paths.folder("guard", "stops")
-    write_atomically(folder / f"{at:014}-{id}.json", json.dumps(stop._asdict()))
-    for name in _names()[MOST_KEPT:]:
+    earlier = journal.names(folder)
+    write_atomically(folder / journal.next_name(earlier, id), json.dumps(stop._asdict()))
+    for name in earlier[MOST_KEPT - 1 :]:
         (folder / name).unlink(missing_ok=True)
     for listener in listeners:
         listener()
@@ -49,20 +53,13 @@ def add(
 
 def recent(since_ms: int = 0, passes: bool = False) -> list[Stop]:
     """Newest first. `passes` adds the commands that were noted and let through."""
-    found = (_read(name) for name in _names() if name >= f"{since_ms:014}")
-    return [stop for stop in found if stop and (passes or stop.verdict != "pass")]
+    folder, first = paths.home() / "guard" / "stops", journal.prefix(since_ms)
+    found = filter(None, (_read(folder / name) for name in journal.names(folder) if name >= first))
+    return [stop for stop in found if stop.at >= since_ms and (passes or stop.verdict != "pass")]
 
 
-def _names() -> list[str]:
+def _read(path: Path) -> Stop | None:
     try:
-        names = os.listdir(paths.home() / "guard" / "stops")
-    except OSError:
-        return []
-    return sorted((name for name in names if name.endswith(".json")), reverse=True)
-
-
-def _read(name: str) -> Stop | None:
-    try:
-        return Stop(**json.loads((paths.home() / "guard" / "stops" / name).read_bytes()))
+        return Stop(**json.loads(path.read_bytes()))
     except (OSError, ValueError, TypeError):
         return None

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from handrail_core import clock, paths
+from handrail_core.guard import journal
 from handrail_core.guard.limits import Deadline
 from handrail_core.guard.model import git
 from handrail_core.guard.model.losses import MOST_FILES, LostFile
@@ -76,12 +77,13 @@ def take(
         saved_files = [store.add_file(path) for path in sources]
         saved_commits = [store.add_commits(lost, env) for lost in commits]
         snapshot = Snapshot(id, clock.now(), saved_files, saved_commits, store.size)
-        _write(paths.folder("guard", "snapshots") / f"{id}.json", [json.dumps(snapshot).encode()])
+        earlier = journal.names(paths.folder("guard", "snapshots"))
+        _write(_manifests() / journal.next_name(earlier, id), [json.dumps(snapshot).encode()])
     except TimeoutError:
         return TOO_LARGE
     except OSError as error:
         return f"No copy could be made ({error.strerror}), so there is no undo."
-    prune_if_due(at_once=store.size > _PRUNE_AFTER_BYTES)
+    prune_if_due(at_once=store.size > _PRUNE_AFTER_BYTES or len(earlier) > 1.1 * MOST_SNAPSHOTS)
     return ""
 
 
@@ -100,8 +102,7 @@ def measure(files: Sequence[LostFile]) -> list[str] | None:
 def listed() -> list[Snapshot]:
     """Newest first, without those that have expired."""
     oldest = clock.now() - KEPT_DAYS * clock.DAY
-    found = filter(None, map(_read, (paths.home() / "guard" / "snapshots").glob("*.json")))
-    return sorted((one for one in found if one.at >= oldest), key=lambda one: -one.at)
+    return [one for one in map(_read, journal.names(_manifests())) if one and one.at >= oldest]
 
 
 def blob_path(name: str) -> Path:
@@ -119,31 +120,37 @@ def discard(unwanted: Sequence[Snapshot]) -> None:
 
 
 def prune_if_due(at_once: bool = False) -> None:
-    mark = paths.home() / "guard" / "pruned"
+    """Daily. Age is counted to the day before's pruning, so that a clock that is set ahead by
+    mistake, and put right within a day, costs no snapshot."""
+    mark, now = paths.home() / "guard" / "pruned", clock.now()
     with contextlib.suppress(OSError):
-        fresh = mark.exists() and abs(clock.now() - mark.stat().st_mtime * 1000) < clock.HOUR
-        if blob_path("").is_dir() and (at_once or not fresh):
+        last = mark.stat().st_mtime_ns // 1_000_000 if mark.exists() else 0
+        if abs(now - last) >= clock.DAY and blob_path("").is_dir():
             mark.touch(mode=0o600)
-            _prune()
+            os.utime(mark, (now / 1000, now / 1000))
+            _prune(oldest=min(now, last) - KEPT_DAYS * clock.DAY)
+        elif at_once:
+            _prune(oldest=0)
 
 
-def _prune() -> None:
+def _prune(oldest: int) -> None:
     """Keep the newest snapshots that fit, and the blobs that they need."""
-    started = clock.now()
-    blobs = {entry.name: entry.stat() for entry in os.scandir(blob_path(""))}
-    kept, needed, size = set(), set[str](), 0
-    for snapshot in listed()[:MOST_SNAPSHOTS]:
-        size += sum(blobs[name].st_size for name in snapshot.blobs() - needed if name in blobs)
-        if size > LARGEST_STORE:
-            break
-        kept.add(f"{snapshot.id}.json")
-        needed |= snapshot.blobs()
-    for manifest in paths.folder("guard", "snapshots").iterdir():
-        if manifest.name not in kept and manifest.stat().st_mtime * 1000 < started - clock.SECOND:
-            manifest.unlink(missing_ok=True)
-    for name in blobs.keys() - needed:
-        if blobs[name].st_mtime * 1000 < started - _GRACE:
-            blob_path(name).unlink(missing_ok=True)
+    blobs = {entry.name: entry.stat().st_size for entry in os.scandir(blob_path(""))}
+    needed, size = set[str](), 0
+    for index, name in enumerate(journal.names(_manifests())):
+        if (snapshot := _read(name)) and snapshot.at >= oldest and index < MOST_SNAPSHOTS:
+            size += sum(blobs.get(blob, 0) for blob in snapshot.blobs() - needed)
+            if size <= LARGEST_STORE:
+                needed |= snapshot.blobs()
+                continue
+        (_manifests() / name).unlink(missing_ok=True)
+    for spare in [*map(blob_path, blobs.keys() - needed), *_manifests().glob("*.draft")]:
+        if abs(clock.now() - spare.stat().st_mtime * 1000) > _GRACE:
+            spare.unlink(missing_ok=True)
+
+
+def _manifests() -> Path:
+    return paths.home() / "guard" / "snapshots"
 
 
 class _Store:
@@ -172,7 +179,7 @@ class _Store:
             digest.update(piece)
             pieces.append(piece)
         blob = self._folder / digest.hexdigest()
-        if blob.exists():
+        if blob.exists() and blob.stat().st_size == sum(map(len, pieces)):  # a power cut tears one
             blob.touch()
         else:
             _write(blob, pieces)
@@ -190,9 +197,9 @@ def _write(path: Path, pieces: Iterable[bytes]) -> None:
         draft.unlink(missing_ok=True)
 
 
-def _read(path: Path) -> Snapshot | None:
+def _read(name: str) -> Snapshot | None:
     try:
-        id, at, files, commits, size = json.loads(path.read_bytes())
+        id, at, files, commits, size = json.loads((_manifests() / name).read_bytes())
         saved = [SavedFile(*row) for row in files], [SavedCommits(*row) for row in commits]
         return Snapshot(id, int(at), *saved, size)
     except (OSError, ValueError, TypeError):

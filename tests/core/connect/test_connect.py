@@ -7,52 +7,18 @@ import sys
 import pytest
 import yaml
 
-from handrail_core import agents, connect, paths
+from handrail_core import agents, connect
 from handrail_core.connect import changes, json_text, status
 from handrail_core.errors import ConnectError
+from support.configs import CONFIGS, configure, install, tree
 
 NAMES = [agent.name for agent in agents.having("connect")]
-THEIR_HOOK = '{"hooks": [{"type": "command", "command": "notify-me"}]}'
-CONFIGS = {
-    "codex": (
-        ".codex/hooks.json",
-        f'{{\n    // Mine\n    "hooks": {{\n        "Stop": [{THEIR_HOOK}],\n'
-        '        "PreToolUse": []\n    }\n}\n',
-    ),
-    "antigravity": (".gemini/config/hooks.json", '{"mine": {"Stop": []} /* café */}\n'),
-    "hermes": (
-        ".hermes/config.yaml",
-        "# Mine\nplugins:\n  enabled:\n  - café  # good\napi_key: sk-ant-api03-Zx81kQ92mNb47Lp\n",
-    ),
-}
 SAVINGS = {
     "plain": lambda text: text,
     "bom and crlf": lambda text: "\ufeff" + text.replace("\n", "\r\n"),
     "no last line end": str.rstrip,
     "empty": lambda text: "",
 }
-
-
-def install(name):
-    folder = connect.folder(agents.get(name))
-    folder.mkdir(parents=True, exist_ok=True)
-    return folder
-
-
-def configure(home, name, text=None):
-    install(name)
-    path = home / CONFIGS[name][0]
-    path.parent.mkdir(exist_ok=True)
-    path.write_bytes((CONFIGS[name][1] if text is None else text).encode())
-    return path
-
-
-def tree(home):
-    return {
-        path: (path.is_symlink(), path.stat().st_mode, path.is_file() and path.read_bytes())
-        for path in home.rglob("*")
-        if not path.is_relative_to(paths.home())
-    }
 
 
 @pytest.fixture(autouse=True)

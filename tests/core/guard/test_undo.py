@@ -113,6 +113,8 @@ def test_old_snapshots_give_way(limit, days, shared, monkeypatch):
     monkeypatch.setattr(snapshots, "LARGEST_STORE", limit)
     monkeypatch.setattr(clock, "now", lambda: start + days * clock.DAY + 2 * clock.HOUR)
     shared.before("rm results.csv")
+    monkeypatch.setattr(clock, "now", lambda: start + (days + 2) * clock.DAY)
+    snapshots.prune_if_due()
     (left,) = snapshots.listed()
     assert left.names() == [str(shared.dirty / "results.csv")]
     assert {path.name for path in snapshots.blob_path("").iterdir()} == left.blobs()

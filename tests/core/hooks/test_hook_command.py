@@ -3,10 +3,8 @@
 import json
 import os
 import signal
-import socket
 import subprocess
 import sys
-import threading
 
 import pytest
 
@@ -97,26 +95,6 @@ def test_a_frozen_app_is_waited_for_once_and_used_again_when_it_thaws(handrail, 
     payload = sample("codex", "Stop", project)
     wait_for(lambda: "json" not in imported("codex", payload))
     assert not os.path.exists(stalled)
-
-
-def test_a_stranger_on_a_dead_apps_port_sees_no_payload(home, monkeypatch, project):
-    monkeypatch.setenv("HANDRAIL_HOME", str(home / ("long" * 25)))
-    received = []
-
-    def stranger():
-        with server.accept()[0] as connection:
-            connection.sendall(b"HTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\n{}")
-            received.extend(iter(lambda: connection.recv(1 << 16), b""))
-
-    with socket.create_server(("127.0.0.1", 0)) as server:
-        (paths.folder("run") / "hook.tcp").write_text(f"{server.getsockname()[1]} key")
-        thread = threading.Thread(target=stranger)
-        thread.start()
-        assert stops("codex", project)
-        thread.join()
-
-    assert b"/hook-challenge" in b"".join(received)
-    assert b"notes.txt" not in b"".join(received)
 
 
 def test_a_deleted_package_never_exits_with_the_code_that_blocks(home):

@@ -48,13 +48,14 @@ class Trial(Struct):
 @get("/guard", sync_to_thread=True)
 def guard() -> Guard:
     chosen, held = settings.last_good(), {snapshot.id for snapshot in snapshots.listed()}
+    granted = grants.still_open()
     stops = [
         Stop(
             *(stop.id, stop.at, stop.agent, paths.shorten(stop.cwd)),
             *(stop.command, stop.verdict, stop.reason),
             can_undo=stop.id in held,
             can_allow=(can_allow := stop.verdict != "pass" and bool(stop.fingerprint)),
-            allowed=can_allow and grants.is_open(stop.fingerprint),
+            allowed=can_allow and stop.fingerprint in granted,
         )
         for stop in record.recent(passes=True)[:_STOPS_SHOWN]
     ]

@@ -1,0 +1,28 @@
+"""A folder of JSON files whose names keep the order of writing, whatever the clock does."""
+
+import os
+from pathlib import Path
+
+from handrail_core import clock
+
+_DIGITS = 14
+
+
+def names(folder: Path) -> list[str]:
+    """Newest first."""
+    try:
+        found = os.listdir(folder)
+    except OSError:
+        return []
+    ours = (name for name in found if name.endswith(".json") and name[:_DIGITS].isdecimal())
+    return sorted(ours, reverse=True)
+
+
+def next_name(earlier: list[str], id: str) -> str:
+    after = int(earlier[0][:_DIGITS]) + 1 if earlier else 0
+    return f"{prefix(max(clock.now(), after))}-{id}.json"
+
+
+def prefix(at: int) -> str:
+    """No file written at this time or later has a name that sorts before it."""
+    return f"{at:0{_DIGITS}}"

@@ -1,0 +1,79 @@
+"""SIGKILL before each change to the disk. Those during an import are with the importer's tests."""
+
+import shutil
+from itertools import count
+
+import pytest
+
+from handrail_core import connect, paths
+from handrail_core.connect import status
+from handrail_core.guard import snapshots
+from handrail_core.guard.undo import undo
+from handrail_core.reflection import feed, lease, model
+from support.agent_logs import change, column
+from support.configs import CONFIGS, configure, install, tree
+from support.faults import guard_is_right, killed_at
+from support.program import wait_for
+from support.transcript import Transcript
+
+
+def test_a_snapshot_is_whole_or_absent(shared):
+    files = {str(shared.dirty / name) for name in ("notes.md", "results.csv")}
+    shared.judge("rm notes.md")  # so that no fork has to load the guard
+    for step in count():
+        shutil.rmtree(paths.home() / "guard", ignore_errors=True)
+        was_killed = killed_at(step, lambda: shared.before("rm notes.md results.csv"))
+        assert all(set(undo(one.id).unchanged) == files for one in snapshots.listed())
+        assert "handrail undo" in shared.before("rm notes.md results.csv").reason
+        assert set(undo().unchanged) == files
+        if not was_killed:
+            break
+    assert step > 6
+
+
+def test_a_copy_torn_by_a_power_cut_is_not_used_again(shared):
+    shared.before("rm notes.md")
+    next(snapshots.blob_path("").iterdir()).write_bytes(b"")
+    shared.before("rm notes.md")
+    assert undo().unchanged == [str(shared.dirty / "notes.md")]
+
+
+@pytest.mark.parametrize("doing", ["connect", "disconnect"])
+@pytest.mark.parametrize("name", ["claude-code", *CONFIGS])
+def test_a_config_is_never_torn_and_disconnecting_still_leaves_nothing(name, doing, home):
+    config = configure(home, name) if name in CONFIGS else install(name) / "absent"
+    before, original = tree(home), config.exists() and config.read_bytes()
+    connect.connect(name)
+    connected = config.exists() and config.read_bytes()
+    connect.disconnect(name)
+    for step in count():
+        if doing == "disconnect":
+            connect.connect(name)
+        was_killed = killed_at(step, lambda: getattr(connect, doing)(name))
+        assert (config.exists() and config.read_bytes()) in (original, connected)
+        if step % 2:
+            connect.connect(name)
+            assert not status.status(name).outdated
+        connect.disconnect(name)
+        assert tree(home) == before, step
+        if not was_killed:
+            break
+    assert step > 4
+
+
+def test_the_tasks_of_a_killed_reflection_go_into_the_next(home, handrail, chat, project):
+    Transcript(home).task()
+    model.pin("openai-compatible/smol", chat.url)
+    chat.gate.clear()
+    run = handrail.spawn("reflect", "run")
+    wait_for(lambda: chat.bodies)
+    run.kill()
+    run.wait()
+    chat.gate.set()
+    assert guard_is_right(project)
+    assert column("SELECT task FROM covered") == []
+
+    change(paths.database_file(), f"UPDATE lease SET until = until - {lease.LIFETIME}")
+    assert handrail.json("reflect", "run")["status"] == "success"
+    assert [run.status for run in feed.runs(10)] == ["success", "aborted"]
+    assert len(column("SELECT task FROM covered")) == 1
