@@ -8,9 +8,9 @@ import contextlib
 import json
 import os
 import time
+from _blake2 import blake2b  # the same as hashlib's, which also loads OpenSSL
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from hashlib import blake2b
 from pathlib import Path
 from typing import TYPE_CHECKING
 

@@ -30,8 +30,9 @@ def main() -> None:
         except (OSError, ValueError):
             reply = _decide_here(home, agent, payload)
         sys.stdout.buffer.write(reply)
-    except Exception:  # never break the agent
-        return
+        sys.stdout.buffer.flush()
+    finally:  # never break the agent, nor keep it waiting while Python clears up
+        _os._exit(0)
 
 
 def socket_path(home: str) -> str | None:
@@ -131,9 +132,11 @@ def _encode(text: str) -> bytes:
 
 def _decide_here(home: str, agent: str, payload: bytes) -> bytes:
     """With the app stopped or frozen, run the very code that it would have run."""
+    import gc
     import os
     import site
 
+    gc.disable()  # loading modules makes many objects and no garbage
     environment = dict(os.environ)
     os.environ["HANDRAIL_HOME"] = home
     site.main()  # -S left the installed libraries off the path

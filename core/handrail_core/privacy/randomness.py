@@ -1,13 +1,12 @@
 """Keys that nothing announces: long runs of characters that no one would have typed as words."""
 
 import re
-import string
 from collections.abc import Iterator
 
 SHORTEST = 20
 
 _TRIGGER = b"a" * 12
-_ALPHANUMERIC = (string.ascii_letters + string.digits).encode()
+_ALPHANUMERIC = bytes(byte for byte in range(128) if chr(byte).isalnum())
 _CLASSES = bytes(ord("a") if byte in _ALPHANUMERIC else ord(" ") for byte in range(256))
 _JOINED = bytes(ord("a") if byte in _ALPHANUMERIC + b"+/_-" else ord(" ") for byte in range(256))
 # Compiled on first use, since a hook starts afresh and rarely needs them.

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from importlib.machinery import PathFinder
+from importlib.util import find_spec, module_from_spec
 
-import tree_sitter_bash
 from tree_sitter import Language, Node, Parser
 
 from handrail_core.guard.bash import repair
@@ -11,11 +12,21 @@ from handrail_core.guard.bash import syntax as s
 from handrail_core.guard.limits import Deadline, check_nesting
 from handrail_core.guard.model.stream import UNKNOWN, unescape
 
-_BASH = Language(tree_sitter_bash.language())
 _PIECE = 4096  # the source is fed in pieces, so that the deadline can cut a parse short
 _JOINED = ("list", "pipeline", "redirected_statement")
 _EXPANSION = r"(?s)\$\{([#!]?)(\w+|[@*?#$!-])(?:\[(.*?)\])?(:?[-=?+]|##?|%%?|//?|,,|\^\^|[^}]?)"
 _UNKNOWN_WORD: s.Word = (s.Text(UNKNOWN, True),)
+
+
+def _grammar() -> Language:
+    """From the extension alone: the package around it takes 5 ms to load what we never use."""
+    package = find_spec("tree_sitter_bash")
+    spec = package and PathFinder.find_spec("_binding", package.submodule_search_locations)
+    assert spec
+    return Language(module_from_spec(spec).language())
+
+
+_BASH = _grammar()
 
 
 def parse(text: str, deadline: Deadline) -> s.Statement:

@@ -13,11 +13,10 @@ MARK = "__handrail_here_"
 _MOST_PIPES = 1000  # on a broken pipeline, the parser's memory grows with the square of its length
 
 _COMMON = r"\\[\s\S]|`(?:[^`\\]|\\[\s\S])*+`|\$\(\(|\$\(|\""
-_IN_QUOTES = re.compile(_COMMON)
 _LOOKS_LIKE_SYNTAX = r"(?<!\S)=[=~](?=[ \t]*(?:[;&|)>\n]|\d>|\Z))|(?<![$\s])\$(?=[);|&])"
 _BARE_LOOP = r"\bfor \w+(?= do\b)"
 _NEEDS_REPAIR = re.compile(rf"<<|`|\\\s|\$\w|<>|{_LOOKS_LIKE_SYNTAX}|{_BARE_LOOP}")
-_IN_CODE = re.compile(
+_IN_CODE = (  # compiled on first use, since most commands need no repair
     rf"{_COMMON}|(?P<odd>{_LOOKS_LIKE_SYNTAX})|{_BARE_LOOP}|\$\$|\$(?P<name>[A-Za-z_][A-Za-z0-9_]*|\d)"
     r"|\$'(?:[^'\\]|\\[\s\S])*+'|'[^']*+'|(?<![^\s;&|(])#[^\n]*+|\(\(|[()\n|]|<<<[ \t]*|<>"
     r"""|<<(?P<dash>-?)[ \t]*(?P<tag>(?:'[^'\n]*'|"[^"\n]*"|\\.|[^\s;&|<>()'"\\])++)"""
@@ -52,7 +51,7 @@ class _Scanner:
         pieces: list[str] = []
         while True:
             quoted = self.inside[-1:] in (['"'], ["document"])
-            found = (_IN_QUOTES if quoted else _IN_CODE).search(self.text, self.at)
+            found = re.compile(_COMMON if quoted else _IN_CODE).search(self.text, self.at)
             if not found:
                 return "".join(pieces) + self.text[self.at :]
             pieces.append(self.text[self.at : found.start()])
@@ -67,7 +66,7 @@ class _Scanner:
             return f"'{token}'"
         if found.lastgroup == "name":  # late in a word, a bare `$name` is read as text
             return f"${{{token[1:]}}}"
-        if token in ("\\ ", "\\\t") and found.re is _IN_CODE:
+        if token in ("\\ ", "\\\t") and found.re.pattern == _IN_CODE:
             return f"'{token[1]}'"
         if token.startswith("for "):
             return f"{token};"
