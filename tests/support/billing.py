@@ -5,6 +5,7 @@ the system text and each whole request, so an edit within the history has all of
 """
 
 import json
+from itertools import accumulate
 
 READ, WRITE = 0.1, 1.25
 CHARACTERS_PER_TOKEN = 4
@@ -49,9 +50,10 @@ class Cache:
         return read // CHARACTERS_PER_TOKEN, (size - read) // CHARACTERS_PER_TOKEN
 
 
-def cost(requests):
-    """In tokens at the input price."""
-    return sum(READ * read + WRITE * written for read, written in map(Cache(), requests))
+def costs(requests):
+    """The running total, in tokens at the input price."""
+    billed = map(Cache(), requests)
+    return list(accumulate(READ * read + WRITE * written for read, written in billed))
 
 
 def breaks(requests):

@@ -1,0 +1,138 @@
+"""What the request reflexes do to input cost, and the time that they add, in each real agent.
+
+    .venv/bin/python tests/benchmarks/savings.py [AGENT... | all]    (Pi if none is named)
+
+Each agent plays the same work untouched and then connected. Its requests to the scripted model are
+priced by support/billing.py, and each figure is a share of the untouched run's cost.
+"""
+
+import contextlib
+import json
+import os
+import statistics
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).parents[1]))
+
+from handrail_core import agents, connect
+from handrail_core.settings import file
+from setup import agents as setup
+from support import billing
+from support.program import Handrail
+from support.real_agents import REAL_AGENTS
+from support.saving import EASY, HARD, RULE, VerifiedJudge, printing
+from support.scripted_model import ScriptedModel
+
+OUTPUT = 5000
+CALLS, SHORT = 100, (3, 10, 25)
+TIMED_CALLS = 170  # the last ten requests hold over 200,000 tokens of history
+TIMERS = {
+    ".js": """
+const untimedPlan = planFor;
+planFor = async (...args) => {
+  const started = performance.now();
+  const plan = await untimedPlan(...args);
+  writeFileSync(%s, `${performance.now() - started}\\n`, { flag: "a" });
+  return plan;
+};
+""",
+}
+
+
+@contextlib.contextmanager
+def prepared(kind, fold=False, verified=False, connected=True):
+    path = os.environ["PATH"]
+    with tempfile.TemporaryDirectory(prefix="hr-") as folder, contextlib.ExitStack() as stack:
+        home = Path(folder).resolve()
+        os.environ.clear()
+        os.environ.update(PATH=path, HOME=str(home), HANDRAIL_HOME=str(home / ".handrail"))
+        agent, handrail = kind(home, ScriptedModel()), Handrail()
+        stack.callback(agent.model.close)
+        stack.callback(handrail.end_all)
+        agent.use_reasoning_model()
+        if verified:
+            stack.enter_context(VerifiedJudge())
+        if connected:
+            file.update({"reflexes.fold_history": fold})
+            agent.installed = connect.connect(agent.name)
+            handrail.serve()
+        yield agent
+
+
+def work(agent, calls, prompts=(f"{HARD} {RULE}",), between=lambda: None):
+    """The requests for some prompts, each with so many calls."""
+    requests = []
+    for turn, prompt in enumerate(prompts):
+
+        def script(turn=turn):
+            for number in range(calls):
+                yield printing(agent, f"{turn}-{number}", OUTPUT)
+                between()
+
+        agent.run(script(), prompt=prompt, options=agent.resume if turn else ())
+        requests += [request for request in agent.model.requests if request.get("tools")]
+    assert all(RULE in json.dumps(request) for request in requests), "the first rule was lost"
+    return requests
+
+
+def played(kind, calls, prompts=(f"{HARD} {RULE}",), **options):
+    with prepared(kind, **options) as agent:
+        return billing.costs(work(agent, calls, prompts))
+
+
+def timed(kind):
+    """With everything on: the costs, and the shim's time at the end."""
+    with prepared(kind, fold=True, verified=True) as agent:
+        log, waits = agent.home / "times", []
+        log.touch()
+        for change in agent.installed:
+            if "function planFor" in change.after or "def plan_for" in change.after:
+                timer = TIMERS[change.path.suffix] % json.dumps(str(log))
+                change.path.write_text(change.after + timer)
+
+        def between():
+            waits.append(sum(map(float, log.read_text().split())))
+            log.write_text("")
+            time.sleep(0.02)
+
+        costs = billing.costs(work(agent, TIMED_CALLS, between=between))
+        return costs, statistics.median(waits[-10:]), max(waits[-10:])
+
+
+def measure(kind):
+    plain = played(kind, CALLS, connected=False)
+    stock = played(kind, max(SHORT))
+    masked = played(kind, CALLS, fold=True)
+    easy = played(kind, max(SHORT), [EASY], fold=True, verified=True)
+    hard, median, most = timed(kind)
+    prompts = [EASY, *(f"Now fix typo {number}." for number in range(3)), *[HARD] * 6]
+    session = played(kind, 10, prompts, connected=False)[-1]
+    return {
+        "100 calls, folding alone": masked[CALLS] / plain[CALLS],
+        "100 calls, all on": hard[CALLS] / plain[CALLS],
+        "Ended just after the first fold": max(hard[n] / plain[n] for n in range(26, CALLS)),
+        "10 prompts, folding alone": played(kind, 10, prompts, fold=True)[-1] / session,
+        "10 prompts, all on": played(kind, 10, prompts, fold=True, verified=True)[-1] / session,
+        "10 prompts, verified defaults": played(kind, 10, prompts, verified=True)[-1] / session,
+        "Up to 25 calls, defaults": max(ours / plain[n] for n, ours in enumerate(stock)),
+        **{f"{n} calls, all on": max(easy[n], hard[n]) / plain[n] for n in SHORT},
+        "ms at 200,000 tokens, median": median,
+        "ms at 200,000 tokens, most": most,
+    }
+
+
+def main(names):
+    if names == ["all"]:
+        levers = {pin: agents.connector(kind.name) for pin, kind in REAL_AGENTS.items()}
+        names = [pin for pin, connector in levers.items() if connector.capabilities.savings]
+    setup.main(list(setup.PINS))
+    for name in names:
+        print(f"\n| {name} | |\n|---|--:|")
+        for title, figure in measure(REAL_AGENTS[name]).items():
+            print(f"| {title} | {figure:.{1 if title.startswith('ms') else 3}f} |", flush=True)
+
+
+main(sys.argv[1:] or ["pi"])
