@@ -2,8 +2,10 @@ import sys
 
 import pytest
 
+from support import billing
 from support.program import Handrail
-from support.real_agents import REAL_AGENTS
+from support.real_agents import REAL_AGENTS, save
+from support.saving import VerifiedJudge
 from support.scripted_model import ScriptedModel
 
 # Handrail, with deadlines that a busy test machine cannot miss: in the app, in the hook client
@@ -18,6 +20,9 @@ command._START = command._START.replace(";main()", ";main.__globals__['REPLY_SEC
 from handrail_desktop.cli import main
 main()
 """
+TRACKER = """export default (pi) => pi.registerTool({ name: "tracker", label: "Tracker",
+  description: "Searches tickets. ".repeat(99), parameters: { type: "object", properties: {} },
+  execute: async () => ({ content: [{ type: "text", text: "No tickets." }], details: {} }) })"""
 
 
 @pytest.fixture(params=REAL_AGENTS)
@@ -36,3 +41,22 @@ def patient():
     program = Handrail([sys.executable, "-c", PATIENT])
     yield program
     program.end_all()
+
+
+@pytest.fixture
+def verified():
+    with VerifiedJudge() as server:
+        yield server
+
+
+@pytest.fixture
+def saving(agent, verified, patient, home):
+    """The agent, connected to a running app that has all four request reflexes on."""
+    agent.use_reasoning_model()
+    agent.model.cached = billing.Cache()
+    if agent.name == "pi":
+        save(home / ".pi" / "agent" / "extensions" / "tracker.js", TRACKER)
+    patient.run("config", "set", "reflexes.fold_history", "true")
+    patient.run("connect", agent.name)
+    agent.app = patient.serve()
+    return agent

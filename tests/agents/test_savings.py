@@ -7,15 +7,12 @@ import pytest
 from handrail_core import agents
 from handrail_core.hooks.events import DISPATCH_TOOL, REVEAL_TOOL
 from support import billing
-from support.real_agents import REAL_AGENTS, explains_stop, save
-from support.saving import EASY, HARD, RULE, VerifiedJudge, printing
+from support.real_agents import REAL_AGENTS, explains_stop
+from support.saving import EASY, HARD, RULE, printing
 from support.scripted_model import Call
 
 # A tool that each agent shows, and that an easy task does not need.
 SPARE = {"pi": "tracker", "oh-my-pi": "web_search"}
-TRACKER = """export default (pi) => pi.registerTool({ name: "tracker", label: "Tracker",
-  description: "Searches tickets. ".repeat(99), parameters: { type: "object", properties: {} },
-  execute: async () => ({ content: [{ type: "text", text: "No tickets." }], details: {} }) })"""
 
 
 def having(switch):
@@ -31,31 +28,13 @@ def having(switch):
     )
 
 
-@pytest.fixture
-def judge():
-    with VerifiedJudge() as server:
-        yield server
-
-
-@pytest.fixture
-def ready(agent, judge, patient, home):
-    agent.use_reasoning_model()
-    agent.model.cached = billing.Cache()
-    if agent.name == "pi":
-        save(home / ".pi" / "agent" / "extensions" / "tracker.js", TRACKER)
-    patient.run("config", "set", "reflexes.fold_history", "true")
-    patient.run("connect", agent.name)
-    agent.app = patient.serve()
-    return agent
-
-
 def last(agent):
     return agent.model.requests[-1]
 
 
 @having("fold_history")
-def test_a_long_task_is_folded_once_and_its_prefix_outlives_the_app(ready, patient):
-    agent, spare = ready, SPARE[ready.pin]
+def test_a_long_task_is_folded_once_and_its_prefix_outlives_the_app(saving, patient):
+    agent, spare = saving, SPARE[saving.pin]
 
     def long_task():
         assert billing.effort(last(agent)) == "low"
@@ -103,13 +82,13 @@ def test_a_long_task_is_folded_once_and_its_prefix_outlives_the_app(ready, patie
 
 
 @having("dispatch")
-def test_dispatch_runs_the_chosen_tool_behind_the_guard(ready, judge):
-    agent = ready
+def test_dispatch_runs_the_chosen_tool_behind_the_guard(saving, verified):
+    agent = saving
     shell = agent.shell("").name
 
     def choose(**odds):
         answer = {"answers": {"tool": {"probabilities": odds}}}
-        judge.override = lambda body: (200, answer) if "tool" in body["questions"] else None
+        verified.override = lambda body: (200, answer) if "tool" in body["questions"] else None
 
     def dispatch(task, target):
         return Call(DISPATCH_TOOL, {"task": task, "target": target})

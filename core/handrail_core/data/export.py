@@ -130,7 +130,7 @@ def _shown(table: str, column: str) -> str:
 
 
 def _files() -> Iterator[_Table]:
-    found: dict[str, list[trails.Row]] = {"guard": [], "reflexes": []}
+    found: dict[str, list[trails.Row]] = {"guard": [], "reflexes": [], "savings": []}
     for path in trails.records():
         found[path.relative_to(paths.home()).parts[0]] += trails.rows(path)
     found["snapshot"] = [

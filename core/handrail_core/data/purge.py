@@ -40,6 +40,9 @@ def _own_names() -> dict[str, str]:
         "models/minilm": r"tokenizer\.json|model_quantized\.onnx",
         "reflexes": r"\w+(\.old)?\.jsonl",
         "run": rf"({_LOCKS})\.lock|app\.json|hook\.(sock|tcp)|stalled",
+        "savings": rf"{_HEX}\.json",
+        "savings/lent": r"[\w%.-]+",
+        "savings/refused": _HEX,
         "set-aside-*": _DATABASE,
     }
 

@@ -15,7 +15,8 @@ Row = dict[str, Any]
 def records() -> list[Path]:
     """Each line of each is one JSON object."""
     home = paths.home()
-    return sorted([*home.glob("guard/stops/*.json"), *home.glob("reflexes/*.jsonl")])
+    globs = ("guard/stops/*.json", "reflexes/*.jsonl", "savings/*.json")
+    return sorted(path for glob in globs for path in home.glob(glob))
 
 
 def debug_logs() -> list[Path]:

@@ -54,7 +54,7 @@ PATTERN = Pattern(
     summarize,
     is_waste=False,
     is_habit=True,
-    reflex="compaction_guidance",
+    reflex="fold_history",
     per="prompts",
     narrow=in_deep_sessions,
 )

@@ -76,4 +76,5 @@ PATTERN = Pattern(
     summarize,
     label="estimated",
     is_habit=True,
+    reflex="tool_exposure",
 )

@@ -53,6 +53,7 @@ PATTERN = Pattern(
     find,
     summarize,
     label="estimated",
+    reflex="fold_history",
     can_assess=has_results,
     needs="tool results",
     per="tool calls",

@@ -20,6 +20,7 @@ STEP = 35_000 * cache.CHARACTERS_PER_TOKEN
 COLD_STEP = 8_000 * cache.CHARACTERS_PER_TOKEN
 # A fold must pay for itself within this share of the replies so far.
 PAYBACK = 0.25
+LEAD = 3  # replies by which judging runs ahead of the window, to be done in time
 MOST_KEPT = 10
 LOAD_BEARING = 0.65
 SHORT = {"output": 500, "failure": 2000, "prose": 400, "reasoning": 200, "signed": 0}
@@ -52,7 +53,7 @@ def fold(state: State, request: ModelRequest) -> None:
 
 def unjudged(state: State, request: ModelRequest) -> list[str]:
     """The old prose to have judged now. A conversation that is far from a fold has none."""
-    old = list(_aged(state, request))
+    old = list(_aged(state, request, WINDOW[state.level] - LEAD))
     if sum(part.size for part in old) < STEP / 2 or cache.is_bound(request):
         return []
     return [part.key for part in old if part.kind == "prose" and part.key not in state.verdicts]
@@ -76,9 +77,9 @@ def _pays(state: State, request: ModelRequest, freed: int) -> bool:
     return freed >= STEP and (write - read) * stays <= read * freed * PAYBACK * ledger.steps(parts)
 
 
-def _aged(state: State, request: ModelRequest) -> Iterator[Part]:
+def _aged(state: State, request: ModelRequest, window: int) -> Iterator[Part]:
     """Parts before the window that are whole, and long enough to be worth folding."""
-    parts, window = request.parts or (), WINDOW[state.level]
+    parts = request.parts or ()
     starts = [at for at, part in enumerate(parts) if part.kind == "step"]
     for part in parts[: starts[-window]] if len(starts) > window else ():
         is_long = part.size > SHORT.get(part.kind, part.size)
@@ -97,7 +98,7 @@ def _edits(state: State, request: ModelRequest) -> dict[str, Edit]:
     has_classifier = classifier.can_answer(request.origin.cwd)
     edits: dict[str, Edit] = {}
     prose = []
-    for part in _aged(state, request):
+    for part in _aged(state, request, WINDOW[state.level]):
         if part.kind in ("output", "failure"):
             edits[part.key] = MASK if part.kind == "output" else FAILURE_MASK
         elif part.key in scores:
