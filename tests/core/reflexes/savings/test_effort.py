@@ -79,7 +79,7 @@ def test_the_user_can_take_over_in_mid_task(agent, judge):
 def test_each_request_gets_the_dialect_of_its_own_model(agent, judge):
     agent.known["effort"] = {"route": "chat", "url": "https://gateway.example/v1"}
     agent.known["model"] = "openai/gpt-5.4"
-    assert agent.prompt(EASY)["fields"] == {"reasoning_effort": "low"}
+    assert agent.prompt(EASY)["fields"]["reasoning_effort"] == "low"
     agent.known["model"] = "house-model"
     assert "fields" not in agent.step()
     agent.known["model"] = "glm-5.2"

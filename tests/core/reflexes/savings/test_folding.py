@@ -67,6 +67,7 @@ def test_prose_is_judged_once_and_its_facts_are_appended(agent, judge):
         lead = f"I decided on plan {number}." if number % 3 == 0 else f"Step {number}."
         agent.step(prose=f"{lead} {FILLER}The root cause is bug {number}.", reasoning="Hmm. " * 50)
         if number % 20 == 0:
+            agent.send(type="agent_end")
             agent.restart()
 
     judged = [state["message"] for state in judge.states("needed")]
