@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -53,9 +53,14 @@ def add(
 
 def recent(since_ms: int = 0, passes: bool = False) -> list[Stop]:
     """Newest first. `passes` adds the commands that were noted and let through."""
+    return [stop for stop in newest_first(since_ms) if passes or stop.verdict != "pass"]
+
+
+def newest_first(since_ms: int = 0) -> Iterator[Stop]:
+    """Each is read only when it is asked for."""
     folder, first = paths.home() / "guard" / "stops", journal.prefix(since_ms)
     found = filter(None, (_read(folder / name) for name in journal.names(folder) if name >= first))
-    return [stop for stop in found if stop.at >= since_ms and (passes or stop.verdict != "pass")]
+    return (stop for stop in found if stop.at >= since_ms)
 
 
 def _read(path: Path) -> Stop | None:

@@ -5,7 +5,7 @@ import json
 import os
 import re
 import stat
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from hashlib import blake2b
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -103,6 +103,13 @@ def listed() -> list[Snapshot]:
     """Newest first, without those that have expired."""
     oldest = clock.now() - KEPT_DAYS * clock.DAY
     return [one for one in map(_read, journal.names(_manifests())) if one and one.at >= oldest]
+
+
+def held_among(ids: Collection[str]) -> set[str]:
+    """Those of these that `listed` has, without reading the others."""
+    endings = tuple(f"-{id}.json" for id in ids)
+    found = (_read(name) for name in journal.names(_manifests()) if name.endswith(endings))
+    return {one.id for one in found if one and one.at >= clock.now() - KEPT_DAYS * clock.DAY}
 
 
 def blob_path(name: str) -> Path:

@@ -1,9 +1,10 @@
 """The Guard page."""
 
-from typing import Literal
+from itertools import islice
+from typing import Annotated, Literal
 
 from litestar import get, post
-from litestar.params import FromPath, JSONBody
+from litestar.params import FromPath, FromQuery, JSONBody, QueryParameter
 from msgspec import Struct
 
 from handrail_core import paths, settings
@@ -12,7 +13,7 @@ from handrail_core.guard.preview import preview
 from handrail_core.hooks.events import Shell, Verdict
 from handrail_web.host import Host
 
-_STOPS_SHOWN = 50
+Count = Annotated[int, QueryParameter(ge=1, le=2 * record.MOST_KEPT)]
 
 
 class Stop(Struct):
@@ -35,8 +36,8 @@ class Rule(Struct):
 
 
 class Guard(Struct):
-    on: bool
     stops: list[Stop]
+    has_more: bool
     rules: list[Rule]
 
 
@@ -46,9 +47,11 @@ class Trial(Struct):
 
 
 @get("/guard", sync_to_thread=True)
-def guard() -> Guard:
-    chosen, held = settings.last_good(), {snapshot.id for snapshot in snapshots.listed()}
-    granted = grants.still_open()
+def guard(most: Count = 50, containing: FromQuery[str] = "") -> Guard:
+    found = list(
+        islice((stop for stop in record.newest_first() if _has(stop, containing)), most + 1)
+    )
+    granted, held = grants.still_open(), snapshots.held_among([stop.id for stop in found])
     stops = [
         Stop(
             *(stop.id, stop.at, stop.agent, paths.shorten(stop.cwd)),
@@ -57,10 +60,15 @@ def guard() -> Guard:
             can_allow=(can_allow := stop.verdict != "pass" and bool(stop.fingerprint)),
             allowed=can_allow and stop.fingerprint in granted,
         )
-        for stop in record.recent(passes=True)[:_STOPS_SHOWN]
+        for stop in found[:most]
     ]
-    own = [Rule(rule.action, rule.command, rule.project) for rule in chosen.guard.rules]
-    return Guard(chosen.reflexes.guard, stops, own)
+    own = settings.last_good().guard.rules
+    return Guard(stops, len(found) > most, [Rule(r.action, r.command, r.project) for r in own])
+
+
+def _has(stop: record.Stop, text: str) -> bool:
+    words = f"{stop.command}\n{paths.shorten(stop.cwd)}\n{stop.reason}"
+    return text.strip().casefold() in words.casefold()
 
 
 @post("/guard/stops/{id:str}/undo", status_code=200, sync_to_thread=True)
