@@ -17,6 +17,7 @@ from handrail_core.reflection import notice
 from handrail_core.wording import dollars
 from handrail_desktop import instance, launcher_entry, login_item, tray
 from handrail_desktop.controls import TrayState
+from handrail_desktop.jobs import errands
 from handrail_desktop.jobs.imports import Imports
 from handrail_desktop.jobs.reflections import Reflections
 from handrail_desktop.jobs.scans import Scans
@@ -28,7 +29,7 @@ from handrail_desktop.watcher import Watcher
 from handrail_desktop.window import Window
 from handrail_web.access import Credentials
 from handrail_web.app import create_app
-from handrail_web.host import Work
+from handrail_web.host import Errand, Work
 
 CHECK_SECONDS = 60
 SWEEP_SECONDS = 600  # for logs that no watch reports, as on a network drive
@@ -106,6 +107,9 @@ class App:
     def want_patterns(self) -> None:
         self._scans.want()
         self._scan_if_due()
+
+    def run_errand(self, errand: Errand, folder: str = "") -> Any:
+        return errands.ask(errand, folder)
 
     def toggle_pause(self) -> None:
         if pause.paused_until():

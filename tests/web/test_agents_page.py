@@ -3,7 +3,7 @@ from playwright.sync_api import expect
 
 from handrail_core import paths
 from handrail_core.hooks import client, last_call
-from support.browser import browser_page
+from support.browser import browser_page, visit
 from support.real_agents import save
 
 
@@ -40,7 +40,7 @@ def test_an_agent_is_connected_repaired_and_disconnected_from_the_page(handrail,
 
 def skip_welcome(page):
     (paths.home() / "welcomed").touch()
-    page.get_by_role("link", name="Agents").click()
+    visit(page, "Agents")
 
 
 def test_the_hooks_credential_opens_nothing_else(handrail, home, monkeypatch):

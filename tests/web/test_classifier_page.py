@@ -5,14 +5,10 @@ from playwright.sync_api import expect
 from handrail_core import classifier, settings
 from handrail_core.classifier.builtin import model_files
 from handrail_core.settings import file
-from support.browser import browser_page
+from support.browser import browser_page, press, visit
 from support.system_one_server import hub_pages
 
 MARKUP = "<img src=x onerror=alert(1)>"
-
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
 
 
 def reach_the_step(page):
@@ -72,7 +68,7 @@ def test_the_settings_card(handrail, system_one, home, monkeypatch):
     system_one.choose(api_key="dummy-key")
     with browser_page(handrail.serve().link, expected_errors=["400"]) as page:
         press(page, "Skip setup")
-        page.get_by_role("navigation").get_by_role("link", name="Settings").click()
+        visit(page, "Settings", "Classifier")
         card = page.get_by_role("region", name="Classifier")
         expect(card).to_contain_text("judge on Custom endpoint, not verified")
         press(card, "List the server’s models")

@@ -3,14 +3,10 @@
 from playwright.sync_api import expect
 
 from handrail_core import settings
-from support.browser import browser_page
+from support.browser import browser_page, press, visit
 from support.transcript import Transcript
 
 MARKUP = "<img src=x onerror=alert(1)>"
-
-
-def press(place, name):
-    place.get_by_role("button", name=name, exact=True).click()
 
 
 def test_the_demo_shows_findings_computed_from_its_sample(handrail):
@@ -51,17 +47,18 @@ def test_excluding_a_project_listing_a_secret_and_catching_up(home, handrail, ch
     Transcript(home).task("Use marigoldmeadow").tasks(7)
     Transcript(home, "other", cwd="/work/acme").task("HIDDEN")
     handrail.run("reflect", "model", "openai-compatible/smol", "--base-url", chat.url)
-    with browser_page(handrail.serve().link.replace("#/", "#/settings")) as page:
+    with browser_page(handrail.serve().link.replace("#/", "#/settings/privacy")) as page:
         page.get_by_label("Project to exclude").fill("acme")
         press(page, "Exclude")
         page.get_by_label("Secret to scrub").fill("marigoldmeadow")
         page.get_by_label("Call it").fill("staging")
         press(page, "Add secret")
-        expect(page.get_by_label("Privacy")).to_contain_text("staging")
-        page.get_by_label("Reflection").get_by_label("Provider").select_option("agent/codex")
+        expect(page.get_by_label("Secrets")).to_contain_text("staging")
+        visit(page, "Reflection")
+        page.get_by_label("Provider").select_option("agent/codex")
         expect(page.get_by_text("your global AGENTS.md")).to_be_visible()
 
-        page.get_by_role("navigation").get_by_role("link", name="Findings").click()
+        visit(page, "Findings")
         press(page, "Catch up…")
         expect(page.get_by_text("8 tasks in 2 runs")).to_be_visible()
         assert chat.bodies == []

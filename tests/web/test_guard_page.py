@@ -27,7 +27,8 @@ def test_undo_allow_once_rules_and_trying_a_command(handrail, home):
         notes.unlink()
         expect(stops).to_contain_text("Let through")
         stops.get_by_role("button", name="Undo").first.click()
-        expect(stops).to_contain_text("Put back")
+        page.get_by_role("dialog").get_by_role("button", name="Put back").click()
+        expect(stops).to_contain_text("Put back ~/")
         assert notes.read_text() == text
 
         trial = page.get_by_role("region", name="Try a command")

@@ -9,23 +9,11 @@ from handrail_core.clock import DAY
 from handrail_core.history import days
 from handrail_core.locks import lock
 from support.agent_logs import install
-from support.browser import browser_page
+from support.browser import browser_page, figure, press, visit
 from support.chat_server import FINDING, completion
 from support.transcript import Transcript
 
 MARKUP = "<img src=x onerror=alert(document.title)>"
-
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
-
-
-def visit(page, name):
-    page.get_by_role("navigation").get_by_role("link", name=name).click()
-
-
-def figure(page, label):
-    return page.locator(f'dt:text-is("{label}") + dd').first
 
 
 def noon(days_ago):
@@ -69,7 +57,7 @@ def test_the_wizard_then_activity_and_findings(home, handrail, chat):
         expect(figure(page, "Cost")).to_have_text("$0.04")
         expect(figure(page, "Cache read tokens")).to_have_text("27,060")
         expect(page.get_by_label("Models")).to_contain_text("claude-opus-5-6")
-        expect(page.get_by_label("Tools").get_by_role("listitem").first).to_contain_text("Bash")
+        expect(page.get_by_label("Tools").get_by_role("row").nth(1)).to_contain_text("Bash")
         assert 51 * 7 < page.locator(".cells a").count() <= 52 * 7
 
         page.reload()
@@ -139,7 +127,7 @@ def test_filters_charts_and_live_updates(home, handrail):
 
 def test_settings_price_a_model_add_a_home_and_explain_a_mistake(home, handrail):
     Transcript(home / "other").task(message={"model": "house-model"})
-    link = handrail.serve().link.replace("#/", "#/settings")
+    link = handrail.serve().link.replace("#/", "#/settings/data")
     with browser_page(link, expected_errors=["status of 400"]) as page:
         page.get_by_label("Folder", exact=True).fill(str(home / "other"))
         press(page, "Add folder")
@@ -147,9 +135,12 @@ def test_settings_price_a_model_add_a_home_and_explain_a_mistake(home, handrail)
         for label, value in {"Model name": "house-model", "Input": "2000", "Output": "0"}.items():
             page.get_by_label(label, exact=True).fill(value)
         press(page, "Add price")
+        expect(page.get_by_text("Input $2000")).to_be_visible()
+        visit(page, "General")
         page.get_by_role("switch", name="Guard").click()
         expect(page.get_by_role("switch", name="Guard")).not_to_be_checked()
         assert settings.current().reflexes.guard is False
+        visit(page, "Reflection")
         page.get_by_label("Server address").fill("8080")
         page.get_by_label("Model", exact=True).fill("smol")
         press(page, "Save model")
@@ -169,7 +160,7 @@ def test_reflect_now_shows_a_failure_and_then_a_finding(home, handrail, chat):
         press(page, "Reflect now")
         expect(page.get_by_role("heading", name=MARKUP)).to_be_visible()
         page.get_by_role("link", name="Fix the build").click()
-        expect(figure(page, "Agent")).to_have_text("claude-code")
+        expect(page.get_by_text("Claude Code · ")).to_contain_text("/work/shop")
 
 
 def test_an_import_shows_its_progress_and_the_demo_its_label(home, handrail):

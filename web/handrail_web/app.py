@@ -27,11 +27,12 @@ from handrail_web.routes import (
     settings,
     shell,
     today,
+    upkeep,
 )
 
 log = logging.getLogger(__name__)
 
-_PAGES = (shell, today, activity, findings, guard, agents, settings, classifier, reflexes)
+_PAGES = (shell, today, activity, findings, guard, agents, settings, classifier, reflexes, upkeep)
 
 
 def create_app(host: RunningApp, credentials: access.Credentials) -> Litestar:

@@ -1,9 +1,11 @@
 """What the routes need from the running app. The desktop package provides it."""
 
-from typing import Protocol, runtime_checkable
+from typing import Any, Literal, Protocol, runtime_checkable
 
 from litestar.di import NamedDependency
 from msgspec import Struct
+
+Errand = Literal["doctor", "export", "forget"]
 
 
 class Work(Struct):
@@ -31,6 +33,9 @@ class RunningApp(Protocol):
 
     def want_patterns(self) -> None:
         """Have the stored waste patterns brought up to date, if the archive has changed."""
+
+    def run_errand(self, errand: Errand, folder: str = "") -> Any:
+        """Waits for a child process to do it, and gives what its command prints as JSON."""
 
     def starts_at_login(self) -> bool: ...
 

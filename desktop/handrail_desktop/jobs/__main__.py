@@ -74,6 +74,10 @@ def main() -> None:
             _import_on_order()
         elif sys.argv[1] == "scan":
             _scan()
+        elif sys.argv[1] == "errand":
+            from handrail_desktop.jobs.errands import carry_out
+
+            _report(result=carry_out(*json.loads(sys.stdin.readline())))
         else:
             _reflect("--scheduled" in sys.argv)
     except HandrailError as error:

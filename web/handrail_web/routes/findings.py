@@ -13,6 +13,16 @@ from handrail_core.reflection.patterns import report
 from handrail_web.host import Host
 
 _RUNS_SHOWN = 10
+_TITLES = {
+    "openai-compatible": "OpenAI-compatible server",
+    "anthropic": "Anthropic",
+    "openai": "OpenAI",
+    "gemini": "Gemini",
+    "openrouter": "OpenRouter",
+    "ollama": "Ollama",
+    "llamacpp": "llama.cpp",
+    "lmstudio": "LM Studio",
+}
 
 
 class Findings(Struct):
@@ -107,7 +117,7 @@ def show_payload(host: Host) -> preview.Preview | None:
 @get("/reflection/providers", sync_to_thread=True)
 def list_providers() -> list[Provider]:
     servers = [
-        Provider(name, name, listing.address, listing.key_variable)
+        Provider(name, _TITLES.get(name, name), listing.address, listing.key_variable)
         for name, listing in providers.LISTINGS.items()
         if name != providers.AGENT
     ]

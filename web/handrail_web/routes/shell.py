@@ -1,5 +1,7 @@
 """What every page needs, and what a second launch or the command line asks of the app."""
 
+from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 from litestar import get, post
@@ -8,9 +10,12 @@ from litestar.exceptions import NotAuthorizedException
 from litestar.params import JSONBody
 from msgspec import Struct
 
-from handrail_core import paths, settings
+from handrail_core import agents, paths, settings
 from handrail_core.guard import pause
 from handrail_web.host import Host, Work
+
+# What the command line, or a hook that decided alone, changes behind the app's back.
+_WATCHED = ("guard/stops", "guard/grants", "guard/snapshots", "connect", "secrets.json", "models")
 
 
 class Status(Struct):
@@ -18,8 +23,10 @@ class Status(Struct):
     demo: bool
     welcomed: bool
     work: Work
+    guard_on: bool
     paused_until: int | None
     settings_problem: str
+    titles: dict[str, str]  # of the agents
 
 
 class Ticket(Struct):
@@ -36,16 +43,16 @@ class Switch(Struct):
 
 @get("/status", sync_to_thread=True)
 def status(host: Host, state: State) -> Status:
-    watched = (Path(f"{paths.database_file()}-wal"), paths.settings_file())
-    dates = [path.stat().st_mtime_ns for path in watched if path.exists()]
     work = host.work()
     return Status(
-        f"{dates} {state.hook_calls} {work.reflecting} {work.scanning} {work.importing is None}",
+        f"{_dates()} {state.hook_calls} {work.reflecting} {work.scanning} {work.importing is None}",
         host.is_demo,
         host.is_demo or _welcomed().exists(),
         work,
+        settings.last_good().reflexes.guard,
         pause.paused_until(),
         settings.mistake(),
+        _titles(),
     )
 
 
@@ -83,6 +90,19 @@ def close_window(host: Host) -> None:
 @post("/quit", status_code=204, sync_to_thread=True)
 def quit_app(host: Host) -> None:
     host.quit()
+
+
+def _dates() -> list[int]:
+    home, dates = paths.home(), []
+    for name in (f"{paths.database_file().name}-wal", paths.settings_file().name, *_WATCHED):
+        with suppress(OSError):
+            dates.append((home / name).stat().st_mtime_ns)
+    return dates
+
+
+@cache
+def _titles() -> dict[str, str]:
+    return {agent.name: agent.title for agent in agents.having("logs")} | {"handrail": "Handrail"}
 
 
 def _welcomed() -> Path:

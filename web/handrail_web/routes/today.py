@@ -9,24 +9,28 @@ from handrail_core import clock, settings
 from handrail_core.guard import record
 from handrail_core.history import days, sessions, totals
 from handrail_core.history.daily import Day
+from handrail_core.hooks.events import Verdict
 from handrail_core.reflection import board
 from handrail_web.host import Host
 
 _DAYS_SHOWN = 14
-_STOPS_SHOWN = 5
+_STOPS_SHOWN = 3
 
 
 class Stop(Struct):
     at: int
     agent: str
     command: str
+    verdict: Verdict
     reason: str
 
 
 class Today(Struct):
     advice: list[board.Advice]
     can_reflect: bool
+    has_history: bool
     days: list[Day]  # today last
+    week: totals.Totals
     sessions: list[sessions.SessionRow]
     stops: list[Stop]
     stop_count: int
@@ -43,9 +47,11 @@ def today(host: Host) -> Today:
     return Today(
         board.worth_changing(now),
         bool(settings.last_good().reflection.model),
+        bool(sums or totals.agents_and_projects()),
         [Day(one, sums.get(one) or totals.Totals()) for one in span],
+        totals.summarize(totals.Scope(span[-7], day)).totals,
         sessions.on_day(day, totals.Scope()),
-        [Stop(stop.at, stop.agent, stop.command, stop.reason) for stop in stops[:_STOPS_SHOWN]],
+        [Stop(s.at, s.agent, s.command, s.verdict, s.reason) for s in stops[:_STOPS_SHOWN]],
         len(stops),
     )
 

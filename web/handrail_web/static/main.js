@@ -1,8 +1,10 @@
-import { html, render, useEffect } from "./lib/ui.js";
+import { html, render, useErrorBoundary, useLayoutEffect } from "./lib/ui.js";
 import { signIn, Status, usePolledStatus } from "./lib/api.js";
-import { link, useRoute } from "./lib/route.js";
-import { Prose } from "./parts/basics.js";
-import { Banners, ImportProgress } from "./parts/banners.js";
+import { keepFocus } from "./lib/focus.js";
+import { useRoute } from "./lib/route.js";
+import { Empty, Problem, Prose } from "./parts/basics.js";
+import { Banners } from "./parts/banners.js";
+import { Sidebar } from "./parts/sidebar.js";
 import { Activity } from "./pages/activity.js";
 import { Agents } from "./pages/agents.js";
 import { Findings } from "./pages/findings.js";
@@ -19,37 +21,43 @@ const PAGES = {
   agents: ["Agents", Agents],
   settings: ["Settings", Settings],
 };
+const TITLES = Object.fromEntries(Object.entries(PAGES).map(([name, [title]]) => [name, title]));
 
 function App() {
   const { data: status, error } = usePolledStatus();
   const { parts: [name, ...parts], query } = useRoute();
-  useEffect(() => void scrollTo(0, 0), [name, parts.join("/")]);
-  if (error) return html`<main class="alone"><h1>Handrail</h1><p role="alert"><${Prose} text=${error} /></p></main>`;
+  useLayoutEffect(() => void scrollTo(0, 0), [name, parts.join("/")]);
+  if (error) {
+    return html`
+      <main class="alone">
+        <div role="alert"><${Empty} icon="unguarded" title="This window has lost touch"><${Prose} text=${error} /><//></div>
+      </main>
+    `;
+  }
   if (!status) return null;
   const welcoming = name === "welcome" || (!name && !status.welcomed);
+  const current = Object.hasOwn(PAGES, name) ? name : "today";
   return html`
     <${Status.Provider} value=${status}>
-      ${welcoming ? html`<${Welcome} />` : html`<${Shell} name=${name} parts=${parts} query=${query} />`}
+      ${welcoming ? html`<${Welcome} parts=${parts} />` : html`
+        <div class="shell">
+          <${Sidebar} pages=${TITLES} current=${current} />
+          <main><${Banners} /><${Content} key=${current} name=${current} parts=${parts} query=${query} /></main>
+        </div>
+      `}
     <//>
   `;
 }
 
-function Shell({ name, parts, query }) {
-  const current = Object.hasOwn(PAGES, name) ? name : "today";
-  const [, Content] = PAGES[current];
-  return html`
-    <div class="shell">
-      <nav aria-label="Pages">
-        <div class="brand"><img src="icons/handrail.svg" alt="" />Handrail</div>
-        ${Object.entries(PAGES).map(
-          ([page, [title]]) => html`<a href=${link(page)} aria-current=${page === current && "page"}>${title}</a>`,
-        )}
-        <${ImportProgress} />
-      </nav>
-      <main><${Banners} /><${Content} parts=${parts} query=${query} /></main>
-    </div>
-  `;
+/** A page that fails to draw says so, and leaves the others within reach. */
+function Content({ name, ...place }) {
+  const [error, retry] = useErrorBoundary((cause) => console.error(cause));
+  const [, Shown] = PAGES[name];
+  if (!error) return html`<${Shown} ...${place} />`;
+  const again = html`<button onClick=${retry}>Try again</button>`;
+  return html`<${Problem} text="This page could not be drawn: ${error.message}" action=${again} />`;
 }
 
+keepFocus();
 addEventListener("hashchange", signIn);
 signIn().then(() => render(html`<${App} />`, document.body));

@@ -3,18 +3,30 @@ const date = (options) => new Intl.DateTimeFormat(navigator.language, options).f
 
 export const whole = number();
 export const compact = number({ notation: "compact", maximumSignificantDigits: 3 });
-export const percent = number({ style: "percent", maximumFractionDigits: 1 });
+const tenths = number({ style: "percent", maximumFractionDigits: 1 });
 export const clockTime = date({ timeStyle: "short" });
-export const dateAndTime = date({ dateStyle: "medium", timeStyle: "short" });
 export const longDay = date({ weekday: "short", day: "numeric", month: "short", year: "numeric" });
 export const shortDay = date({ day: "numeric", month: "short" });
 export const month = date({ month: "short" });
+export const monthAndYear = date({ month: "short", year: "numeric" });
+export const fullDay = date({ dateStyle: "medium" });
 const cents = number({ style: "currency", currency: "USD" });
+
+export const percent = (share) => (share > 0 && share < 0.0005 ? "<0.1%" : tenths(share));
 
 export function dollars(cost) {
   if (cost === null) return "unpriced";
   return cost > 0 && cost < 0.005 ? "<$0.01" : cents(cost);
 }
+
+export function dateAndTime(at) {
+  const day = dayOf(at);
+  const named = { [today()]: "today", [addDays(today(), -1)]: "yesterday" }[day];
+  return `${named ?? (day.slice(0, 4) === today().slice(0, 4) ? shortDay : fullDay)(at)}, ${clockTime(at)}`;
+}
+
+/** The parts that are there, as one line. */
+export const joined = (...parts) => parts.filter(Boolean).join(" · ");
 
 export const counted = (count, noun) => `${whole(count)} ${noun}${count === 1 ? "" : "s"}`;
 
@@ -32,10 +44,9 @@ export function addDays(day, count) {
   return new Date(Date.parse(day) + count * 86_400_000).toISOString().slice(0, 10);
 }
 
-export function today() {
-  const now = new Date();
-  return new Date(now - now.getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
-}
+export const dayOf = (at) => new Date(at - new Date(at).getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
+export const today = () => dayOf(Date.now());
+export const isDay = (text) => /^\d{4}-\d\d-\d\d$/.test(text) && !isNaN(toDate(text));
 
 export const projectName = (folder) => folder.split(/[\\/]/).filter(Boolean).pop() || folder || "unknown";
 

@@ -1,5 +1,5 @@
 // The fragment names the page: #/activity/day/2026-03-04?agent=pi
-import { useEffect, useState } from "./ui.js";
+import { useLayoutEffect, useState } from "./ui.js";
 
 export function readRoute() {
   const url = new URL(location.hash.slice(1) || "/", location.origin);
@@ -19,7 +19,7 @@ export function go(path, query) {
 
 export function useRoute() {
   const [route, setRoute] = useState(readRoute);
-  useEffect(() => {
+  useLayoutEffect(() => {
     const follow = () => setRoute(readRoute());
     addEventListener("hashchange", follow);
     follow();

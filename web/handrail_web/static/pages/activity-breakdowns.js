@@ -1,65 +1,75 @@
 import { html } from "../lib/ui.js";
+import { useAgentTitles } from "../lib/api.js";
 import { link } from "../lib/route.js";
-import { counted, dateAndTime, dollars, percent, projectName, whole } from "../lib/format.js";
+import { dateAndTime, dollars, percent, projectName, whole } from "../lib/format.js";
 import { Card } from "../parts/basics.js";
-import { Ranking } from "../parts/usage.js";
+import { Table, useFirst } from "../parts/table.js";
 
 const KINDS = { main: "Main conversation", subagent: "Subagents", side: "Compaction and side calls", reflection: "Reflections" };
+const RANKS_SHOWN = 6;
 
 export function Breakdowns({ summary: { by, tools, skills, totals }, titles, filter }) {
-  const priced = totals.cost_usd > 0;
-  const usage = (dimension, name, linked) =>
-    Object.entries(by[dimension])
-      .map(([value, sums]) => ({
-        name: name(value),
-        title: value,
-        size: priced ? (sums.cost_usd ?? 0) : sums.requests,
-        note: `${counted(sums.requests, "request")} · ${percent(sums.requests / (totals.requests || 1))}`,
-        value: dollars(sums.cost_usd),
-        href: linked && link("activity", { ...filter, [dimension]: value }),
-      }))
-      .sort((one, other) => other.size - one.size); // JavaScript moves keys such as "10" to the front
-  const counts = (rows) =>
-    rows.map(({ name, count, failed }) => ({
-      name,
-      size: count,
-      note: failed ? `${whole(failed)} failed` : "",
-      value: whole(count),
+  const agentTitle = useAgentTitles();
+  const size = (sums) => (totals.cost_usd > 0 ? (sums.cost_usd ?? 0) : sums.requests);
+  const usageColumns = [
+    { title: "Requests", look: "number muted", cell: ({ sums }) => whole(sums.requests) },
+    { title: "Share", look: "number muted optional", cell: ({ sums }) => percent(sums.requests / (totals.requests || 1)) },
+    { title: "Cost", look: "number", cell: ({ sums }) => dollars(sums.cost_usd) },
+  ];
+  function usage(title, dimension, name) {
+    const rows = Object.entries(by[dimension]).map(([value, sums]) => ({
+      name: name(value), full: value, sums, size: size(sums),
+      href: dimension in filter && link("activity", { ...filter, [dimension]: value }),
     }));
-  const none = "No requests in this period.";
+    return html`<${Ranking} title=${title} rows=${rows} columns=${usageColumns} none="No requests in this period." />`;
+  }
+  const counts = (rows) => rows.map((row) => ({ ...row, size: row.count }));
+  const count = (title) => ({ title, look: "number", cell: (row) => whole(row.count) });
+  const failed = { title: "Failed", look: "number muted", cell: (row) => whole(row.failed) };
   return html`
     <div class="columns">
-      <${Ranking} title="Models" none=${none} rows=${usage("model", (model) => model || "unknown")} />
-      <${Ranking} title="Tools" none="No tool calls in this period." rows=${counts(tools)} />
-      <${Ranking} title="Projects" none=${none} rows=${usage("project", projectName, true)} />
-      <${Ranking} title="Skills" none="No skill was used in this period." rows=${counts(skills)} />
-      <${Ranking} title="Agents" none=${none} rows=${usage("agent", (agent) => titles[agent] ?? agent, true)} />
-      <${Ranking} title="Reasoning level" none=${none} rows=${usage("effort", (level) => level || "not logged")} />
-      <${Ranking} title="Who made the request" none=${none} rows=${usage("kind", (kind) => KINDS[kind])} />
-      <${Ranking} title="Speed tier" none=${none} rows=${usage("tier", (tier) => tier || "standard")} />
+      ${usage("Models", "model", (model) => model || "Unknown")}
+      ${usage("Projects", "project", projectName)}
+      <${Ranking} title="Tools" none="No tool calls in this period." rows=${counts(tools)} columns=${[failed, count("Calls")]} />
+      <${Ranking} title="Skills" none="No skill was used in this period." rows=${counts(skills)} columns=${[count("Uses")]} />
+      ${usage("Agents", "agent", (agent) => titles[agent] ?? agentTitle(agent))}
+      ${usage("Reasoning level", "effort", (level) => level || "not logged")}
+      ${usage("Who made the request", "kind", (kind) => KINDS[kind])}
+      ${usage("Speed tier", "tier", (tier) => tier || "standard")}
     </div>
   `;
 }
 
-export function PlanLimits({ limits, titles }) {
-  if (limits.length === 0) return null;
-  const span = (minutes) => (minutes % 1440 ? `${Math.round(minutes / 6) / 10}-hour` : `${minutes / 1440}-day`);
+/** Each row has a `name` and a `size`, and may have a `full` name and an `href`. */
+function Ranking({ title, rows, columns, none }) {
+  const [most, more] = useFirst(RANKS_SHOWN, rows.length);
+  const ranked = [...rows].sort((one, other) => other.size - one.size); // JavaScript moves keys such as "10" to the front
+  const name = ({ name, full, size, href }) => html`
+    <${Bar} share=${size / (ranked[0].size || 1)} title=${full || name}>${href ? html`<a href=${href}>${name}</a>` : name}<//>
+  `;
   return html`
-    <${Card} title="Plan limits">
-      <ul class="ranking">
-        ${limits.map(
-          (limit) => html`
-            <li>
-              <span class="name">${titles[limit.agent]}, ${span(limit.window_minutes)} window</span>
-              <span class="muted">
-                as of ${dateAndTime(limit.seen_at)}${limit.resets_at && `, resets ${dateAndTime(limit.resets_at)}`}
-              </span>
-              <span class="value">${percent(limit.used_percent / 100)}</span>
-              <span class="bar"><span style=${{ width: `${Math.min(100, limit.used_percent)}%` }}></span></span>
-            </li>
-          `,
-        )}
-      </ul>
+    <${Card} title=${title} actions=${more}>
+      ${rows.length === 0
+        ? html`<p class="muted">${none}</p>`
+        : html`<${Table} look="ranking" rows=${ranked} most=${most} columns=${[{ title: "Name", look: "wide", cell: name }, ...columns]} />`}
     <//>
   `;
+}
+
+function Bar({ share, title, children }) {
+  return html`<span class="bar one-line" title=${title} style=${{ "--share": `${100 * share}%` }}>${children}</span>`;
+}
+
+export function PlanLimits({ limits }) {
+  const agentTitle = useAgentTitles();
+  if (limits.length === 0) return null;
+  const span = (minutes) => (minutes % 1440 ? `${Math.round(minutes / 6) / 10}-hour` : `${minutes / 1440}-day`);
+  const used = (limit) => html`<${Bar} share=${limit.used_percent / 100}>${agentTitle(limit.agent)}, ${span(limit.window_minutes)}<//>`;
+  const columns = [
+    { title: "Window", look: "wide", cell: used },
+    { title: "As of", look: "muted", cell: (limit) => dateAndTime(limit.seen_at) },
+    { title: "Resets", look: "muted", cell: (limit) => (limit.resets_at ? dateAndTime(limit.resets_at) : "unknown") },
+    { title: "Used", look: "number", cell: (limit) => percent(limit.used_percent / 100) },
+  ];
+  return html`<${Card} title="Plan limits"><${Table} look="ranking limits" columns=${columns} rows=${limits} /><//>`;
 }

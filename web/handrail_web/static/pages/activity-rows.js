@@ -1,31 +1,39 @@
 // The rows behind the totals: a day's sessions, and a session's tasks.
 import { html, useState } from "../lib/ui.js";
-import { useApi } from "../lib/api.js";
-import { link, withQuery } from "../lib/route.js";
+import { useAgentTitles, useApi } from "../lib/api.js";
+import { go, link, withQuery } from "../lib/route.js";
 import * as format from "../lib/format.js";
 import { Card, Empty, Loaded, Page, Stat } from "../parts/basics.js";
 import { Chart } from "../parts/chart.js";
-import { costNote, SessionList, TokenClasses } from "../parts/usage.js";
+import { Icon } from "../parts/icons.js";
+import { Sessions, Sums } from "../parts/usage.js";
 
-const { counted, dollars, whole } = format;
+const { counted, dollars, joined, whole } = format;
 
 export function Day({ day, filter }) {
+  const agentTitle = useAgentTitles();
   const scope = { agent: filter.agent, project: filter.project };
   const results = [
     useApi(withQuery("activity/summary", { ...scope, since: day, until: day })),
     useApi(withQuery(`activity/days/${encodeURIComponent(day)}`, scope)),
   ];
-  const date = format.toDate(day);
-  const back = { href: link("activity", filter), label: "Activity" };
+  const back = { href: link("activity", filter), label: "Back to the overview" };
+  if (!format.isDay(day)) return html`<${Page} title="No such day" back=${back} />`;
+  const step = (label, icon, count) => html`
+    <button aria-label=${label} title=${label} disabled=${count > 0 && day >= format.today()}
+      onClick=${() => go(`activity/day/${format.addDays(day, count)}`, filter)}><${Icon} name=${icon} /></button>
+  `;
   return html`
-    <${Page} title=${isNaN(date) ? "No such day" : format.longDay(date)} back=${back}>
+    <${Page} title=${format.longDay(format.toDate(day))} back=${back}
+      about=${joined(agentTitle(filter.agent), filter.project && format.projectName(filter.project))}
+      actions=${[step("Previous day", "left", -1), step("Next day", "right", 1)]}>
       <${Loaded} from=${results}>
         ${({ totals }, sessions) =>
           sessions.length === 0
-            ? html`<${Empty} title="No activity on this day">Go back, and pick a shaded day in the calendar.<//>`
+            ? html`<${Empty} icon="activity" title="No activity on this day">Step to another, or go back and pick a shaded day in the calendar.<//>`
             : html`
                 <${Sums} totals=${totals}><${Stat} label="Sessions" value=${whole(sessions.length)} /><//>
-                <${Card} title="Sessions"><${SessionList} sessions=${sessions} /><//>
+                <${Sessions} title="Sessions" sessions=${sessions} />
               `}
       <//>
     <//>
@@ -33,16 +41,21 @@ export function Day({ day, filter }) {
 }
 
 export function Session({ id }) {
+  const agentTitle = useAgentTitles();
   const [page, setPage] = useState(0);
   const result = useApi(`activity/sessions/${encodeURIComponent(id)}?page=${page}`);
   const session = result.data?.session;
-  const title = session ? `${format.projectName(session.project)}, ${format.dateAndTime(session.at)}` : "Session";
+  const back = session
+    ? { href: link(`activity/day/${format.dayOf(session.at)}`), label: "Back to its day" }
+    : { href: link("activity"), label: "Back to the overview" };
   return html`
-    <${Page} title=${title} back=${{ href: link("activity"), label: "Activity" }}>
+    <${Page} title=${session ? format.projectName(session.project) : "Session"} back=${back}
+      about=${session && joined(agentTitle(session.agent), format.dateAndTime(session.at), session.project)}>
       <${Loaded} from=${result}>
         ${({ tasks, pages, curve, compactions }) => html`
           <${Sums} totals=${session.totals}>
-            <${Stat} label="Agent" value=${session.agent} note=${counted(compactions, "compaction")} />
+            <${Stat} label="Largest context" note=${counted(compactions, "compaction")}
+              value=${curve.length ? format.compact(Math.max(...curve.map(([, , size]) => size))) : "unknown"} />
           <//>
           ${curve.length > 1 && html`<${ContextCurve} curve=${curve} />`}
           <${Card} title="Tasks" actions=${pages > 1 && html`<${Pager} page=${page} pages=${pages} onChange=${setPage} />`}>
@@ -55,20 +68,6 @@ export function Session({ id }) {
   `;
 }
 
-function Sums({ totals, children }) {
-  return html`
-    <${Card}>
-      <dl class="stats four">
-        <${Stat} label="Cost" value=${dollars(totals.cost_usd)} note=${costNote(totals)} />
-        <${Stat} label="Tasks" value=${whole(totals.tasks)} />
-        <${Stat} label="Requests" value=${whole(totals.requests)} />
-        ${children}
-      </dl>
-      <${TokenClasses} totals=${totals} />
-    <//>
-  `;
-}
-
 function ContextCurve({ curve }) {
   const points = curve.map(([number, at, size]) => ({
     label: format.clockTime(at),
@@ -77,7 +76,7 @@ function ContextCurve({ curve }) {
   }));
   return html`
     <${Card} title="Context size, request by request">
-      <${Chart} label="Chart of context size" points=${points} line tick=${format.compact} />
+      <${Chart} label="Chart of context size" points=${points} line tick=${format.compact} height=${160} />
     <//>
   `;
 }
@@ -107,7 +106,7 @@ function Task({ task }) {
         <summary>
           <span class="one-line">${task.prompt || "No text"}</span>
           <span class="value">${dollars(own.cost_usd)}</span>
-          <span class="muted">${about.filter(Boolean).join(" · ")}</span>
+          <span class="meta">${joined(...about)}</span>
         </summary>
         <dl class="facts">
           <dt>Prompt</dt><dd>${task.prompt}</dd>

@@ -2,6 +2,7 @@ import { html } from "../lib/ui.js";
 import { useApi } from "../lib/api.js";
 import { Card, Empty, Loaded, Page } from "../parts/basics.js";
 import { AgentList } from "../parts/agent-list.js";
+import { Table } from "../parts/table.js";
 
 export function Agents() {
   return html`
@@ -19,32 +20,19 @@ export function Agents() {
 function Found({ agents }) {
   return agents.length
     ? html`<${Card} title="On this machine"><${AgentList} agents=${agents} /><//>`
-    : html`<${Empty} title="No agent was found">Install one of those below and run it once. It then appears here.<//>`;
+    : html`<${Empty} icon="agents" title="No agent was found">Install one of those below and run it once. It then appears here.<//>`;
 }
 
 function Support({ agents }) {
-  const columns = Object.keys(agents[0].support);
+  const answer = (text) => html`<span class=${text === "No" ? "muted" : ""}>${text}</span>`;
+  const columns = [
+    { title: "Agent", cell: (agent) => (agent.installed ? html`<strong>${agent.title}</strong>` : agent.title) },
+    ...Object.keys(agents[0].support).map((title) => ({ title, cell: (agent) => answer(agent.support[title]) })),
+  ];
   return html`
-    <${Card} title="What Handrail can do in each">
-      <table class="table support">
-        <thead>
-          <tr>${["Agent", "Found", ...columns].map((column) => html`<th scope="col">${column}</th>`)}</tr>
-        </thead>
-        <tbody>
-          ${agents.map(({ title, installed, support }) => html`
-            <tr>
-              <td>${title}</td>
-              ${[installed ? "Yes" : "No", ...Object.values(support)].map(
-                (value) => html`<td class=${value === "No" ? "muted" : ""}>${value}</td>`,
-              )}
-            </tr>
-          `)}
-        </tbody>
-      </table>
-      <p class="muted">
-        Handrail stops a command that would lose work in all of them. Where it cannot ask you, it refuses the command,
-        and you can allow it once on the Guard page.
-      </p>
+    <${Card} title="What Handrail can do in each"
+      about="It stops a command that would lose work in all of them. Where it cannot ask you, it refuses, and you can allow the command once on the Guard page.">
+      <${Table} look="wrapping" columns=${columns} rows=${agents} />
     <//>
   `;
 }

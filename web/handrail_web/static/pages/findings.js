@@ -1,13 +1,15 @@
 import { html, useState } from "../lib/ui.js";
 import { post, useAction, useApi, useStatus } from "../lib/api.js";
 import { go, link, useRoute, withQuery } from "../lib/route.js";
-import { counted, dateAndTime, dollars, percent, shortDay, whole } from "../lib/format.js";
+import { counted, dateAndTime, dollars, joined, percent, shortDay, whole } from "../lib/format.js";
 import { Advice } from "../parts/advice.js";
-import { Card, Empty, Loaded, Notice, Page, Problem, Prose, Segmented, Stat } from "../parts/basics.js";
+import { Card, Dialog, Empty, Loaded, Notice, Page, Problem, Prose, Segmented, Stat } from "../parts/basics.js";
 import { Dismissed, Tried } from "../parts/follow-up.js";
 import { CatchUp, PayloadPreview } from "../parts/reflection.js";
+import { Table, useFirst } from "../parts/table.js";
 
 const OUTCOMES = { success: "Done", invalid: "Reply rejected", provider_error: "Failed", aborted: "Stopped", running: "Running" };
+const FIRST_SHOWN = 8;
 const PERIODS = { recent: "28 days", whole: "All history" };
 
 export function Findings() {
@@ -18,25 +20,27 @@ export function Findings() {
   const [previewing, setPreviewing] = useState(false);
   const actions = html`
     <${Segmented} label="Period" options=${PERIODS} value=${period} onChange=${(one) => go("findings", { period: one })} />
-    <button aria-expanded=${previewing} onClick=${() => setPreviewing(!previewing)}>Preview payload</button>
-    <button class="primary" disabled=${work.reflecting || !result.data?.status.model}
-      onClick=${() => action.run(() => post("reflection/run"))}>
-      ${work.reflecting ? "Reflecting…" : "Reflect now"}
-    </button>
+    <button onClick=${() => setPreviewing(true)}>Preview payload</button>
+    ${result.data && !result.data.status.model
+      ? html`<a class="button primary" href=${link("settings/reflection")}>Choose a model…</a>`
+      : html`
+          <button class="primary" disabled=${work.reflecting || !result.data} onClick=${() => action.run(() => post("reflection/run"))}>
+            ${work.reflecting ? "Reflecting…" : "Reflect now"}
+          </button>
+        `}
     ${work.reflecting && html`<button onClick=${() => action.run(() => post("reflection/stop"))}>Stop</button>`}
   `;
   return html`
     <${Page} title="Findings" actions=${actions}>
       <${Problem} text=${action.error} />
       ${work.last_reflection && html`<${Notice}>Last run: <${Prose} text=${work.last_reflection} /><//>`}
-      ${previewing && html`<${Card} title="What a run sends"><${PayloadPreview} /><//>`}
+      ${previewing && html`<${Dialog} wide title="What a run sends" onClose=${() => setPreviewing(false)}><${PayloadPreview} /><//>`}
       <${Loaded} from=${result}>
         ${({ board, patterns, status, runs, daily_for_now: forced }) => html`
           ${patterns && html`<${Totals} patterns=${patterns} board=${board} />`}
           ${board.tried.length > 0 && html`<${Tried} answers=${board.tried} />`}
-          ${board.open.map((advice) => html`<${Card} key=${advice.key}><${Advice} advice=${advice} /><//>`)}
-          ${board.open.length === 0 && html`<${NoFindings} scanned=${patterns} />`}
-          <${Card} title="Reflections">
+          ${board.open.length > 0 ? html`<${Open} advice=${board.open} />` : html`<${NoFindings} scanned=${patterns} />`}
+          <${Card} title="Reflections" actions=${status.model && status.coverage.covered < status.coverage.eligible && html`<${CatchUp} />`}>
             <${Standing} status=${status} daily=${status.auto || forced} />
             ${runs.length > 0 && html`<${Runs} runs=${runs} />`}
           <//>
@@ -44,6 +48,16 @@ export function Findings() {
           ${board.dismissed.length > 0 && html`<${Dismissed} answers=${board.dismissed} />`}
         `}
       <//>
+    <//>
+  `;
+}
+
+function Open({ advice }) {
+  const [most, more] = useFirst(FIRST_SHOWN, advice.length);
+  return html`
+    <${Card} title="Worth changing">
+      ${advice.slice(0, most).map((one) => html`<${Advice} key=${one.key} advice=${one} />`)}
+      ${more}
     <//>
   `;
 }
@@ -56,10 +70,10 @@ function Totals({ patterns: { since, until, spend_usd: spend, checks }, board })
   const left = board.already_followed > 0 && `${whole(board.already_followed)} more already in your instruction files`;
   return html`
     <${Card}>
-      <dl class="stats three">
+      <dl class="stats">
         <${Stat} label="Measured waste" value=${assessed ? dollars(unpriced && !sum ? null : sum) : "not assessed"}
-          note="${spend > 0 ? `${percent(sum / spend)} of spend, ` : ""}from the findings below${unpriced ? "; some is unpriced" : ""}" />
-        <${Stat} label="Spend at API prices" value=${dollars(spend)} href=${link("activity")}
+          note=${joined(spend > 0 && `${percent(sum / spend)} of spend`, unpriced && "some is unpriced")} />
+        <${Stat} label="Spend at API prices" value=${dollars(spend)}
           note="${since ? shortDay(since) : "All history"} to ${shortDay(until)}" />
         <${Stat} label="Open findings" value=${whole(board.open.length)} note=${left} />
       </dl>
@@ -87,54 +101,38 @@ function Checks({ checks }) {
 function Standing({ status, daily }) {
   const { model, coverage, not_before: notBefore, paused, last_success_at: success, lease_holder: holder } = status;
   if (!model) {
-    return html`<p class="muted">No reflection model is chosen. Nothing leaves this machine until you <a href=${link("settings")}>choose one in Settings</a>.</p>`;
+    return html`<p class="muted">No reflection model is chosen. Nothing leaves this machine until you <a href=${link("settings/reflection")}>choose one in Settings</a>.</p>`;
   }
   const next = notBefore > Date.now() ? `next after ${dateAndTime(notBefore)}` : "next when a task is waiting";
   const newest = coverage.newest_at ? `, the newest from ${dateAndTime(coverage.newest_at)}` : "";
   return html`
-    <dl class="facts wide">
+    <dl class="facts">
       <dt>Model</dt><dd>${model}</dd>
       <dt>Coverage</dt><dd>${whole(coverage.covered)} of ${counted(coverage.eligible, "task")} reviewed${newest}</dd>
       <dt>Last success</dt><dd>${success ? dateAndTime(success) : "None yet"}</dd>
-      <dt>Daily runs</dt><dd>${daily ? `On, ${paused ? "paused" : next}` : html`<a href=${link("settings")}>Off</a>`}</dd>
-      ${holder && html`<dt>Now</dt><dd>Process ${holder} is reflecting</dd>`}
+      <dt>Daily runs</dt><dd>${daily ? `On, ${paused ? "paused" : next}` : html`Off. <a href=${link("settings/reflection")}>Turn on in Settings</a>`}</dd>
+      ${holder && html`<dt>Now</dt><dd>A run is under way, in process ${holder}</dd>`}
     </dl>
     <${Problem} text=${daily && paused && `Daily runs are paused until a run by hand succeeds. ${paused}`} />
-    ${coverage.covered < coverage.eligible && html`<${CatchUp} />`}
   `;
 }
 
 function NoFindings({ scanned }) {
   const { work } = useStatus();
-  if (work.scanning || work.importing !== null) return html`<p class="loading">Looking through your history…</p>`;
-  if (scanned) return html`<${Empty} title="Nothing to change">No finding is open in this period. What was checked is listed below.<//>`;
-  return html`<${Empty} title="No findings yet">Work with an agent, and its history is checked here for waste.<//>`;
+  if (work.scanning || work.importing !== null) return html`<${Empty} icon="findings" title="Looking through your history…">Findings show here in a moment.<//>`;
+  if (scanned) return html`<${Empty} icon="findings" title="Nothing to change">No finding is open in this period. What was checked is listed below.<//>`;
+  return html`<${Empty} icon="findings" title="No findings yet">Work with an agent, and its history is checked here for waste.<//>`;
 }
 
 function Runs({ runs }) {
   const tokens = (run) => (run.input_tokens === null ? "unknown" : `${whole(run.input_tokens)} / ${whole(run.output_tokens)}`);
-  return html`
-    <table class="table" aria-label="Recent runs">
-      <thead>
-        <tr>
-          <th>When</th><th class="wide">Outcome</th><th>Model</th><th class="number">Tasks</th>
-          <th class="number">Tokens in / out</th><th class="number">Cost</th>
-        </tr>
-      </thead>
-      <tbody>
-        ${runs.map(
-          (run) => html`
-            <tr>
-              <td>${dateAndTime(run.at)}</td>
-              <td class="wide" title=${run.message}>${OUTCOMES[run.status]} <span class="muted">${run.message}</span></td>
-              <td>${run.model}</td>
-              <td class="number">${run.tasks}</td>
-              <td class="number">${tokens(run)}</td>
-              <td class="number">${run.cost_usd === null ? "unknown" : dollars(run.cost_usd)}</td>
-            </tr>
-          `,
-        )}
-      </tbody>
-    </table>
-  `;
+  const columns = [
+    { title: "When", cell: (run) => dateAndTime(run.at) },
+    { title: "Outcome", look: "wide", cell: (run) => html`${OUTCOMES[run.status]} <span class="muted" title=${run.message}>${run.message}</span>` },
+    { title: "Model", look: "muted optional", cell: (run) => run.model },
+    { title: "Tasks", look: "number", cell: (run) => run.tasks },
+    { title: "Tokens in / out", look: "number", cell: tokens },
+    { title: "Cost", look: "number", cell: (run) => (run.cost_usd === null ? "unknown" : dollars(run.cost_usd)) },
+  ];
+  return html`<${Table} label="Recent runs" columns=${columns} rows=${runs} />`;
 }

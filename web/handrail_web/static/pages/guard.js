@@ -1,67 +1,58 @@
 import { html, useState } from "../lib/ui.js";
-import { post, useAction, useApi } from "../lib/api.js";
-import { link } from "../lib/route.js";
-import { dateAndTime } from "../lib/format.js";
-import { Card, Field, Loaded, Notice, Page, Problem, Prose, Segmented, submitting } from "../parts/basics.js";
+import { post, useAction, useApi, useStatus } from "../lib/api.js";
+import { link, withQuery } from "../lib/route.js";
+import { Card, Empty, Field, Loaded, Notice, Page, Problem, Prose, Segmented, submitting } from "../parts/basics.js";
+import { Stop } from "../parts/stops.js";
 
-const OUTCOMES = { ask: "Asked", deny: "Refused", pass: "Let through" };
 const VERDICTS = { ask: "Would ask", deny: "Would refuse", pass: "Would pass" };
 const ACTIONS = { allow: "Allow", stop: "Stop" };
-const FIRST_SHOWN = 6;
+const FIRST_SHOWN = 5;
+const MORE_SHOWN = 20;
 
 export function Guard() {
+  const { guard_on: isOn, paused_until: pausedUntil } = useStatus();
+  const [search, setSearch] = useState({ most: FIRST_SHOWN, containing: "" });
+  const action = useAction();
+  const button = (label, ...request) => html`<button onClick=${() => action.run(() => post(...request))}>${label}</button>`;
   return html`
-    <${Page} title="Guard">
-      <${Loaded} from=${useApi("guard")}>
-        ${({ on, stops, rules }) => html`
-          ${!on && html`<${Notice} action=${html`<a href=${link("settings")}>Settings</a>`}>The guard is off.<//>`}
-          <${Stops} stops=${stops} />
-          <${Trial} folder=${stops[0]?.folder ?? "~"} />
-          <${Rules} rules=${rules} />
+    <${Page} title="Guard" actions=${isOn && !pausedUntil && button("Pause for 15 minutes", "pause", { on: true })}>
+      ${!isOn && html`
+        <${Notice} tone="warning" action=${button("Turn on", "settings", { "reflexes.guard": true })}>
+          The guard is off, so no command is checked.
+        <//>
+      `}
+      <${Problem} text=${action.error} />
+      <${Loaded} from=${useApi(withQuery("guard", search))}>
+        ${({ stops, has_more: hasMore, rules }) => html`
+          <div class="split">
+            <${Stops} stops=${stops} hasMore=${hasMore} search=${search} onSearch=${setSearch} />
+            <div class="stack"><${Trial} folder=${stops[0]?.folder ?? "~"} /><${Rules} rules=${rules} /></div>
+          </div>
         `}
       <//>
     <//>
   `;
 }
 
-function Stops({ stops }) {
-  const [all, setAll] = useState(false);
-  const more = stops.length > FIRST_SHOWN && html`
-    <button class="quiet" aria-expanded=${all} onClick=${() => setAll(!all)}>${all ? "Show fewer" : "Show more"}</button>
+function Stops({ stops, hasMore, search, onSearch }) {
+  const [searched, setSearched] = useState(false);
+  const type = ({ target }) => (setSearched(true), onSearch({ most: FIRST_SHOWN, containing: target.value }));
+  const filter = (stops.length > 0 || searched) && html`
+    <input type="search" aria-label="Search the stops" placeholder="Search" value=${search.containing} onInput=${type} />
   `;
+  const none = searched
+    ? html`<p class="muted">No stop has that in its command, folder or reason.</p>`
+    : html`
+        <${Empty} icon="guard" title="Nothing has been stopped">
+          When <a href=${link("agents")}>a connected agent</a> is about to lose work, the command shows here, with a way to undo it.
+        <//>
+      `;
   return html`
-    <${Card} title="Recent stops" actions=${more}>
-      ${stops.length === 0 && html`
-        <p class="muted">
-          Nothing has been stopped. The guard works in <a href=${link("agents")}>connected agents</a>; try a command below.
-        </p>
-      `}
-      <ul class="list">
-        ${stops.slice(0, all ? undefined : FIRST_SHOWN).map((stop) => html`<${Stop} key=${stop.id} stop=${stop} />`)}
-      </ul>
+    <${Card} title="Recent stops" actions=${filter}>
+      ${stops.length === 0 && none}
+      <ul class="list">${stops.map((stop) => html`<${Stop} key=${stop.id} stop=${stop} />`)}</ul>
+      ${hasMore && html`<button onClick=${() => onSearch({ ...search, most: search.most + MORE_SHOWN })}>Show older</button>`}
     <//>
-  `;
-}
-
-function Stop({ stop }) {
-  const action = useAction();
-  const [summary, setSummary] = useState();
-  const undo = () => action.run(async () => setSummary((await post(`guard/stops/${stop.id}/undo`)).summary));
-  const allow = () => action.run(() => post(`guard/stops/${stop.id}/allow`));
-  return html`
-    <li class="stop">
-      <div class="row">
-        <span class="tag ${stop.verdict}">${OUTCOMES[stop.verdict]}</span>
-        <span class="muted apart">${dateAndTime(stop.at)} · ${stop.agent} · ${stop.folder}</span>
-        ${stop.can_undo && html`<button disabled=${action.busy} onClick=${undo}>Undo</button>`}
-        ${stop.can_allow && html`<button disabled=${action.busy || stop.allowed} onClick=${allow}>Allow once</button>`}
-      </div>
-      <pre class="code" tabindex="0">${stop.command}</pre>
-      <p><${Prose} text=${stop.reason} /></p>
-      ${stop.allowed && html`<${Notice}>Allowed once. Tell the agent to run the same command again.<//>`}
-      ${summary && html`<${Notice}>${summary}<//>`}
-      <${Problem} text=${action.error} />
-    </li>
   `;
 }
 
@@ -71,11 +62,13 @@ function Trial({ folder }) {
   const [result, setResult] = useState();
   const check = (fields) => action.run(async () => (setResult(), setResult(await post("guard/check", fields))));
   return html`
-    <${Card} title="Try a command">
-      <form class="inline-form" onSubmit=${submitting(check)}>
-        <${Field} label="Command" name="command" required placeholder="git reset --hard" hint="It is read, never run." />
-        <${Field} label="Folder" name="folder" defaultValue=${firstFolder} />
-        <button disabled=${action.busy}>Check</button>
+    <${Card} title="Try a command" about="It is read, never run.">
+      <form class="form" onSubmit=${submitting(check)}>
+        <${Field} label="Command" name="command" required placeholder="git reset --hard" />
+        <div class="inline-form">
+          <${Field} label="Folder" name="folder" defaultValue=${firstFolder} />
+          <button disabled=${action.busy}>Check</button>
+        </div>
       </form>
       <${Problem} text=${action.error} />
       ${result && html`
@@ -94,28 +87,30 @@ function Rules({ rules }) {
   const add = (fields, form) => action.run(() => post("guard/rules", { action: kind, ...fields }).then(() => form.reset()));
   const hint = kind === "allow" ? "The whole command; * stands for any text." : "How the command starts; * stands for any text.";
   return html`
-    <${Card} title="Your rules">
+    <${Card} title="Your rules" actions=${html`<${Segmented} label="Kind of rule" options=${ACTIONS} value=${kind} onChange=${setKind} />`}>
+      <form class="form" onSubmit=${submitting(add)}>
+        <${Field} label="Command to ${kind}" name="command" required hint=${hint}
+          placeholder=${kind === "allow" ? "docker compose down -v" : "npm publish"} />
+        <div class="inline-form">
+          <${Field} label="Project folder" name="project" placeholder="Everywhere" />
+          <button disabled=${action.busy}>Add rule</button>
+        </div>
+      </form>
+      <${Problem} text=${action.error} />
       <ul class="list">
         ${rules.map(
           (rule) => html`
-            <li class="row">
-              <span class="tag ${rule.action === "stop" ? "ask" : "pass"}">${ACTIONS[rule.action]}</span>
-              <code>${rule.command}</code>
-              <span class="muted apart">${rule.project || "everywhere"}</span>
+            <li class="setting">
+              <div>
+                <span class="tag ${rule.action === "stop" ? "ask" : "pass"}">${ACTIONS[rule.action]}</span> <code>${rule.command}</code>
+                <p class="meta">${rule.project || "everywhere"}</p>
+              </div>
               <button class="quiet" aria-label="Remove the rule for ${rule.command}"
                 onClick=${() => action.run(() => post("guard/rules/remove", rule))}>Remove</button>
             </li>
           `,
         )}
       </ul>
-      <div class="row"><${Segmented} label="Kind of rule" options=${ACTIONS} value=${kind} onChange=${setKind} /></div>
-      <form class="inline-form" onSubmit=${submitting(add)}>
-        <${Field} label="Command to ${kind}" name="command" required hint=${hint}
-          placeholder=${kind === "allow" ? "docker compose down -v" : "npm publish"} />
-        <${Field} label="Project folder" name="project" hint="Everywhere if left empty." />
-        <button disabled=${action.busy}>Add rule</button>
-      </form>
-      <${Problem} text=${action.error} />
     <//>
   `;
 }

@@ -1,25 +1,55 @@
 import { html } from "../lib/ui.js";
 import { useApi, useStatus } from "../lib/api.js";
 import { link } from "../lib/route.js";
-import { clockTime, counted, dollars, whole } from "../lib/format.js";
-import { Card, Loaded, Page, Prose, Stat } from "../parts/basics.js";
+import { counted, longDay, whole } from "../lib/format.js";
 import { Advice } from "../parts/advice.js";
+import { Card, Lead, Loaded, Page, Stat } from "../parts/basics.js";
+import { BriefStop } from "../parts/stops.js";
 import { Trend } from "../parts/trend.js";
-import { costNote, SessionList } from "../parts/usage.js";
+import { CostStat, Sessions } from "../parts/usage.js";
 
 export function Today() {
+  const { demo } = useStatus();
   return html`
-    <${Page} title="Today">
+    <${Page} title="Today" about=${longDay(Date.now())}>
       <${Loaded} from=${[useApi("today"), useApi("agents")]}>
-        ${(today, agents) => html`
-          <${WorthChanging} ...${today} />
-          <${Spend} ...${today} />
-          <${Caught} ...${today} guarded=${agents.some((agent) => agent.connected)} />
-          ${today.sessions.length > 0 && html`
-            <${Card} title="Today’s sessions"><${SessionList} sessions=${today.sessions} /><//>
-          `}
-        `}
+        ${(today, agents) => {
+          const guarded = demo || agents.some((agent) => agent.connected);
+          const caught = html`<${Caught} ...${today} guarded=${guarded} />`;
+          if (!today.has_history) return html`<${FirstSteps} guarded=${guarded} canReflect=${today.can_reflect} />${today.stop_count > 0 && caught}`;
+          return html`
+            <div class="split">
+              <${WorthChanging} ...${today} />
+              <div class="stack"><${Spend} ...${today} />${caught}</div>
+            </div>
+            ${today.sessions.length > 0 && html`<${Sessions} title="Today’s sessions" sessions=${today.sessions} />`}
+          `;
+        }}
       <//>
+    <//>
+  `;
+}
+
+function FirstSteps({ guarded, canReflect }) {
+  const isImporting = useStatus().work.importing !== null;
+  const step = (done, title, text, action) => html`
+    <li class="setting">
+      <${Lead} icon=${done ? "good" : "waiting"} tone=${done ? "good" : "muted"} title=${title}>${text}<//>
+      ${done ? html`<span class="muted">Done</span>` : action}
+    </li>
+  `;
+  return html`
+    <${Card} title="First steps">
+      <ol class="list">
+        ${step(guarded, "Connect an agent",
+          guarded ? "It asks Handrail before it runs a command." : "No agent is guarded yet. A connected one asks Handrail before it runs a command.",
+          html`<a class="button primary" href=${link("agents")}>Connect…</a>`)}
+        ${step(false, "Work as usual", isImporting
+          ? "Reading your agents’ logs…"
+          : html`Your spend shows here within seconds. To look around first, run <code>handrail demo</code>.`)}
+        ${step(canReflect, "Choose a reflection model", "Optional. It reviews recent tasks, and names up to three things to change.",
+          html`<a class="button" href=${link("settings/reflection")}>Choose…</a>`)}
+      </ol>
     <//>
   `;
 }
@@ -28,7 +58,7 @@ function WorthChanging({ advice, can_reflect: canReflect }) {
   const { work } = useStatus();
   const more = canReflect
     ? html`<a href=${link("findings")}>Run a reflection</a> on your recent tasks.`
-    : html`<a href=${link("settings")}>Choose a reflection model</a> to have your recent tasks reviewed.`;
+    : html`<a href=${link("settings/reflection")}>Choose a reflection model</a> to have your recent tasks reviewed.`;
   const none = work.scanning || work.importing !== null ? "Looking through your history…" : html`Nothing stands out. ${more}`;
   return html`
     <${Card} title="Worth changing" actions=${html`<a href=${link("findings")}>All findings</a>`}>
@@ -38,18 +68,17 @@ function WorthChanging({ advice, can_reflect: canReflect }) {
   `;
 }
 
-function Spend({ days }) {
+function Spend({ days, week }) {
   const { day, totals } = days.at(-1);
+  const linkTo = (one) => link(`activity/day/${one}`);
   return html`
-    <${Card} title="Spend">
-      <div class="spend">
-        <dl>
-          <${Stat} label="Today" value=${dollars(totals.cost_usd)} note=${costNote(totals)} />
-          <${Stat} label="Tasks" value=${whole(totals.tasks)} note=${counted(totals.requests, "request")} />
-        </dl>
-        <${Trend} days=${days} since=${days[0].day} until=${day} measure="cost" height=${150}
-          linkTo=${(one) => link(`activity/day/${one}`)} />
-      </div>
+    <${Card} title="Spend" actions=${html`<span class="meta">at API prices</span>`}>
+      <dl class="stats">
+        <${CostStat} label="Today" plain="so far" totals=${totals} href=${linkTo(day)} />
+        <${CostStat} label="Last 7 days" plain="with today" totals=${week} href=${link("activity", { days: 7 })} />
+        <${Stat} label="Tasks today" value=${whole(totals.tasks)} note=${counted(totals.requests, "request")} />
+      </dl>
+      <${Trend} days=${days} measure="cost" height=${130} linkTo=${linkTo} />
     <//>
   `;
 }
@@ -61,16 +90,7 @@ function Caught({ stops, stop_count: count, guarded }) {
   return html`
     <${Card} title="What the guard caught" actions=${count > 0 && html`<a href=${link("guard")}>${whole(count)} today</a>`}>
       ${count === 0 && html`<p class="muted">${none}</p>`}
-      <ul class="list">
-        ${stops.map(
-          (stop) => html`
-            <li>
-              <code class="one-line">${stop.command}</code>
-              <p class="muted">${clockTime(stop.at)} · ${stop.agent} · <${Prose} text=${stop.reason} /></p>
-            </li>
-          `,
-        )}
-      </ul>
+      <ul class="list">${stops.map((stop) => html`<${BriefStop} stop=${stop} />`)}</ul>
     <//>
   `;
 }

@@ -5,9 +5,11 @@ import { go } from "../lib/route.js";
 import { counted, dollars } from "../lib/format.js";
 import { AgentList } from "../parts/agent-list.js";
 import { Banners, ImportProgress } from "../parts/banners.js";
-import { Card, Loaded, Page, Problem } from "../parts/basics.js";
+import { Card, Lead, Loaded, Page, Problem } from "../parts/basics.js";
 import { ClassifierStep } from "../parts/classifier.js";
 import { ModelForm, PayloadPreview } from "../parts/reflection.js";
+import { StartAtLogin } from "../parts/setting.js";
+import { Rail } from "../parts/sidebar.js";
 
 const STEPS = [
   ["This machine", Found],
@@ -16,24 +18,26 @@ const STEPS = [
   ["Reflection", Reflection],
 ];
 
-export function Welcome() {
-  const [step, setStep] = useState(0);
+export function Welcome({ parts: [number] }) {
+  const step = STEPS[number - 1] ? number - 1 : 0;
+  const goTo = (index) => go(`welcome/${index + 1}`);
   const finish = () => post("welcomed").finally(() => go("today"));
-  const next = () => (step + 1 < STEPS.length ? setStep(step + 1) : finish());
-  const back = step > 0 && html`<button type="button" class="apart" onClick=${() => setStep(step - 1)}>Back</button>`;
+  const next = () => (step + 1 < STEPS.length ? goTo(step + 1) : finish());
+  const back = step > 0 && html`<button type="button" class="apart" onClick=${() => goTo(step - 1)}>Back</button>`;
   const [, Step] = STEPS[step];
   return html`
-    <main class="alone">
-      <div class="row">
-        <div class="brand"><img src="icons/handrail.svg" alt="" />Handrail</div>
+    <div class="shell wizard">
+      <${Rail}>
         <ol class="steps">
-          ${STEPS.map(([title], index) => html`<li aria-current=${index === step && "step"}>${title}</li>`)}
+          ${STEPS.map(
+            ([title], index) => html`<li class=${index < step ? "done" : ""} aria-current=${index === step ? "step" : undefined}>${title}</li>`,
+          )}
         </ol>
+        <${ImportProgress} />
         <button class="quiet" onClick=${finish}>Skip setup</button>
-      </div>
-      <${Banners} />
-      <${Step} next=${next} back=${back} />
-    </main>
+      <//>
+      <main><${Banners} /><${Step} next=${next} back=${back} /></main>
+    </div>
   `;
 }
 
@@ -41,11 +45,10 @@ function Found({ next }) {
   const results = [useApi("agents"), useApi("activity/summary"), useApi("activity/sources")];
   return html`
     <${Page} title="Welcome to Handrail">
-      <p>
-        Handrail stops commands that would lose work, and shows where your agents’ time and money go. It reads their
-        logs on this machine, and sends nothing anywhere until you choose a model.
-      </p>
-      <${Card} title="Found on this machine">
+      <${Lead} icon="guard" tone="good" title="It guards">Stops a command that would lose work, and can put back what was lost.<//>
+      <${Lead} icon="agents" tone="good" title="It steers">Tells an agent when its edit breaks a file, or it goes round in circles.<//>
+      <${Lead} icon="activity" tone="good" title="It reflects">Shows where time and money went, and names what is worth changing.<//>
+      <${Card} title="Found on this machine" about="Their logs are read here. Nothing is sent anywhere until you choose a model.">
         <${Loaded} from=${results}>
           ${(agents, { by }, { titles }) => {
             const installed = agents.filter((agent) => agent.installed).map((agent) => agent.agent);
@@ -56,13 +59,12 @@ function Found({ next }) {
             return html`
               <ul class="list">
                 ${found.map(
-                  (name) => html`<li class="setting"><strong>${titles[name]}</strong>${describe(by.agent[name])}</li>`,
+                  (name) => html`<li class="setting"><strong>${titles[name]}</strong><span class="muted">${describe(by.agent[name])}</span></li>`,
                 )}
               </ul>
             `;
           }}
         <//>
-        <${ImportProgress} />
       <//>
       <div class="row end"><button class="primary" onClick=${next}>Continue</button></div>
     <//>
@@ -77,11 +79,12 @@ function describe(totals) {
 
 function Connect({ next, back }) {
   const result = useApi("agents");
+  const settings = useApi("settings").data;
   const found = result.data?.filter((agent) => agent.installed) ?? [];
   const anyConnected = found.some((agent) => agent.connected);
   return html`
     <${Page} title="Connect your agents">
-      <p>
+      <p class="muted">
         A connected agent asks Handrail before it runs a command. You see each change before it is made, and
         disconnecting removes it.
       </p>
@@ -93,6 +96,7 @@ function Connect({ next, back }) {
               : html`<p>No agent was found. Once you have one, connect it on the Agents page.</p>`}
         <//>
       <//>
+      ${settings && html`<${Card}><${StartAtLogin} on=${settings.starts_at_login} /><//>`}
       <div class="row end">
         ${back}<button class=${anyConnected ? "primary" : ""} onClick=${next}>${anyConnected ? "Continue" : "Skip"}</button>
       </div>
@@ -107,8 +111,8 @@ function Reflection({ next, back }) {
   const decide = (daily) => action.run(() => post("settings", { "reflection.auto": daily }).then(next));
   if (saved) {
     return html`
-      <${Page} title="This is what would be sent">
-        <${Card}><${PayloadPreview} /><//>
+      <${Page} key="payload" title="This is what would be sent">
+        <${PayloadPreview} />
         <p>Run it once a day? That is one call at most, and none when there is nothing new.</p>
         <${Problem} text=${action.error} />
         <div class="row end">
@@ -121,17 +125,15 @@ function Reflection({ next, back }) {
   }
   return html`
     <${Page} title="Choose a reflection model">
-      <p>A model can review your recent tasks and name up to three things to change. You see the exact payload first.</p>
-      <${Card}>
-        <${Loaded} from=${settings}>
-          ${({ values }) => html`
-            <${ModelForm} chosen=${values.reflection} onSaved=${() => setSaved(true)}>
-              ${back}
-              <button type="button" onClick=${next}>Skip</button>
-              <button class="primary">Show the payload</button>
-            <//>
-          `}
-        <//>
+      <p class="muted">A model can review your recent tasks and name up to three things to change. You see the exact payload first.</p>
+      <${Loaded} from=${settings}>
+        ${({ values }) => html`
+          <${ModelForm} chosen=${values.reflection} onSaved=${() => setSaved(true)}>
+            ${back}
+            <button type="button" onClick=${next}>Skip</button>
+            <button class="primary">Show the payload</button>
+          <//>
+        `}
       <//>
     <//>
   `;

@@ -1,9 +1,10 @@
 // One finding, from a waste pattern or a reflection, and what can be done about it.
 import { html, useRef, useState } from "../lib/ui.js";
-import { post, useAction } from "../lib/api.js";
+import { post, useAction, useAgentTitles } from "../lib/api.js";
 import { link } from "../lib/route.js";
-import { counted, dateAndTime, dollars, projectName, whole } from "../lib/format.js";
+import { counted, dateAndTime, dollars, joined, projectName } from "../lib/format.js";
 import { Problem, Prose } from "./basics.js";
+import { Table } from "./table.js";
 
 /** `[button(label, answer), problem]` for the finding with this key. */
 export function useAnswers(key) {
@@ -18,54 +19,54 @@ export function useAnswers(key) {
 
 export function Advice({ advice: { key, observation, suggestion, offer, waste, finding, times }, brief }) {
   const [button, problem] = useAnswers(key);
+  const [open, setOpen] = useState(Boolean(finding) && !brief);
   const reflex = `the ${offer.reflex.replaceAll("_", " ")} reflex`;
-  const canTurnOn = offer.reflex && !offer.reflex_is_on;
   return html`
     <article class="finding">
       ${waste ? html`<${WasteHead} waste=${waste} />` : html`<${FindingHead} finding=${finding} times=${times} />`}
       <h3>${waste ? html`<${Prose} text=${observation} />` : observation}</h3>
-      ${offer.line !== suggestion && html`<p>${suggestion}${offer.file && ` Add this to ${offer.file}:`}</p>`}
+      ${offer.line !== suggestion && html`
+        <p class="muted">
+          ${suggestion}${offer.reflex_is_on && ` You have ${reflex} on.`}${offer.file && ` Add this to ${offer.file}:`}
+        </p>
+      `}
       <${Copyable} text=${offer.line} />
-      ${waste && html`<${Working} waste=${waste} />`}
-      ${finding && (brief
-        ? html`<details><summary>Evidence</summary><${Evidence} finding=${finding} /></details>`
-        : html`<${Evidence} finding=${finding} />`)}
       <div class="row">
-        ${canTurnOn && button(`Turn on ${reflex}`, "turn_on", "primary")}
+        ${offer.reflex && !offer.reflex_is_on && button(`Turn on ${reflex}`, "turn_on", "primary")}
         ${button("I tried this", "tried", "")}
         ${button("Dismiss", "dismiss")}
-        ${offer.reflex_is_on && html`<span class="muted">You have ${reflex} on.</span>`}
+        <button class="quiet toggle" aria-expanded=${open} onClick=${() => setOpen(!open)}>${waste ? "Sessions and formula" : "Evidence"}</button>
       </div>
       ${problem}
+      ${open && (waste ? html`<${Working} waste=${waste} />` : html`<${Evidence} finding=${finding} />`)}
     </article>
   `;
 }
 
 function WasteHead({ waste }) {
-  const where = [waste.agents.join(", "), waste.project && projectName(waste.project), counted(waste.sessions, "session")];
+  const agentTitle = useAgentTitles();
+  const where = joined(counted(waste.sessions, "session"), waste.project && projectName(waste.project), waste.agents.map(agentTitle).join(", "));
   const kind = waste.label === "measured" ? `measured ${waste.is_waste ? "waste" : "spend"}` : waste.label;
   return html`
-    <p class="row">
+    <header>
       <span class="tag">${waste.title}</span>
-      <span class="muted">${where.filter(Boolean).join(" · ")}</span>
+      <span class="meta one-line" title=${where}>${where}</span>
       ${waste.label && html`
         <span class="price">
           <strong>${dollars(waste.cost_usd)}</strong>
-          <span class="muted"> ${kind}${waste.unpriced > 0 && waste.cost_usd !== null && ", partly unpriced"}</span>
+          <small class="muted"> ${kind}${waste.unpriced > 0 && waste.cost_usd !== null && ", partly unpriced"}</small>
         </span>
       `}
-    </p>
+    </header>
   `;
 }
 
 function FindingHead({ finding, times }) {
-  const cost = finding.cost_usd === null ? "cost unknown" : `run cost ${dollars(finding.cost_usd)}`;
-  const about = [`${finding.confidence} confidence`, finding.model, cost, dateAndTime(finding.at), times > 1 && `said ${times} times`];
   return html`
-    <p class="row">
+    <header>
       <span class="tag plain">Reflection: ${finding.category}</span>
-      <span class="muted">${about.filter(Boolean).join(" · ")}</span>
-    </p>
+      <span class="meta one-line">${joined(`${finding.confidence} confidence`, dateAndTime(finding.at), times > 1 && `said ${times} times`)}</span>
+    </header>
   `;
 }
 
@@ -96,43 +97,31 @@ function Evidence({ finding }) {
           ({ session, prompt }) => html`<a class="one-line" href=${link(`activity/session/${session}`)}>${prompt || "No prompt"}</a>`,
         )}
       </dd>
+      <dt>Model</dt><dd>${joined(finding.model, finding.cost_usd === null ? "cost unknown" : `the run cost ${dollars(finding.cost_usd)}`)}</dd>
     </dl>
   `;
 }
 
 function Working({ waste }) {
-  const [open, setOpen] = useState(false);
   const more = waste.cases - waste.rows.length;
   const rest = waste.cost_usd - waste.rows.reduce((sum, row) => sum + row.cost_usd, 0);
   const price = (row) => (row.counted_elsewhere ? "counted elsewhere" : row.cost_usd === null ? "–" : dollars(row.cost_usd));
+  const session = (row) => html`
+    <a href=${link(`activity/session/${row.session}`)}>${dateAndTime(row.at)}</a>
+    <span class="meta one-line">${joined(projectName(row.project), row.runner)}</span>
+  `;
+  const event = (row) => html`${row.subject && html`<code class="one-line" title=${row.subject}>${row.subject}</code>`}${row.detail}`;
+  const columns = [{ title: "Session", cell: session }, { title: "What happened", look: "wide", cell: event }];
+  if (waste.label) columns.push({ title: "At API prices", look: "number", cell: price });
   return html`
-    <details onToggle=${(event) => setOpen(event.target.open)}>
-      <summary>Sessions and formula</summary>
-      ${open && html`
-        <dl class="facts">
-          <dt>Rule</dt><dd>${waste.rule}</dd>
-          <dt>Formula</dt><dd>${waste.formula}</dd>
-          ${waste.formula.startsWith("Carry") && html`
-            <dt>Carry cost</dt><dd>Tokens × (the rate paid to add them + the cache-read rate of each later request before a compaction).</dd>
-          `}
-        </dl>
-        <table class="table cases">
-          <thead><tr><th>Session</th><th>Project</th><th class="wide">What happened</th><th class="number">${waste.label && "At API prices"}</th></tr></thead>
-          <tbody>
-            ${waste.rows.map(
-              (row) => html`
-                <tr>
-                  <td><a href=${link(`activity/session/${row.session}`)}>${dateAndTime(row.at)}</a></td>
-                  <td>${projectName(row.project)} <span class="muted">${row.runner}</span></td>
-                  <td class="wide">${row.subject && html`<code class="one-line" title=${row.subject}>${row.subject}</code>`}${row.detail}</td>
-                  <td class="number">${waste.label && price(row)}</td>
-                </tr>
-              `,
-            )}
-            ${more > 0 && html`<tr><td colspan="3" class="muted">${whole(more)} smaller cases</td><td class="number">${waste.label && dollars(Math.max(0, rest))}</td></tr>`}
-          </tbody>
-        </table>
+    <dl class="facts">
+      <dt>Rule</dt><dd>${waste.rule}</dd>
+      <dt>Formula</dt><dd>${waste.formula}</dd>
+      ${waste.formula.startsWith("Carry") && html`
+        <dt>Carry cost</dt><dd>Tokens × (the rate paid to add them + the cache-read rate of each later request before a compaction).</dd>
       `}
-    </details>
+    </dl>
+    <${Table} look="wrapping" columns=${columns} rows=${waste.rows} />
+    ${more > 0 && html`<p class="meta">And ${counted(more, "smaller case")}${waste.label && `, ${dollars(Math.max(0, rest))} in all`}.</p>`}
   `;
 }

@@ -2,7 +2,7 @@
 import { html, useState } from "../lib/ui.js";
 import { get, post, useAction } from "../lib/api.js";
 import { dateAndTime } from "../lib/format.js";
-import { Problem, Prose } from "./basics.js";
+import { Dialog, Lead, Notice, Problem, Prose } from "./basics.js";
 
 export function AgentList({ agents }) {
   return html`<ul class="list">${agents.map((agent) => html`<${Agent} key=${agent.agent} agent=${agent} />`)}</ul>`;
@@ -11,59 +11,56 @@ export function AgentList({ agents }) {
 function Agent({ agent }) {
   const [review, setReview] = useState(null);
   const action = useAction();
-  const show = (on) => action.run(async () => setReview({ on, changes: await get(`agents/${agent.agent}/change?on=${on}`) }));
-  const apply = () =>
-    action.run(async () => {
-      await post(`agents/${agent.agent}/connection`, { on: review.on });
-      setReview(null);
-    });
-  const offer = (verb, on) => html`<button onClick=${() => show(on)} aria-label="${verb} ${agent.title}…">${verb}…</button>`;
+  const show = (verb, on) =>
+    action.run(async () => setReview({ verb, on, changes: await get(`agents/${agent.agent}/change?on=${on}`) }));
+  const offer = (verb, on) => html`
+    <button class=${on ? "primary" : ""} onClick=${() => show(verb, on)} aria-label="${verb} ${agent.title}…">${verb}…</button>
+  `;
+  const [icon, tone] = agent.problem ? ["warning", "warning"] : agent.connected ? ["guard", "good"] : ["unguarded", "muted"];
   return html`
     <li>
       <div class="setting">
-        <div>
-          <strong>${agent.title}</strong> ${agent.connected && html`<span class="tag">connected</span>`}
-          <p class="muted">${describe(agent)}</p>
-        </div>
-        ${agent.installed && !review && html`
-          <div class="row end">
+        <${Lead} icon=${icon} tone=${tone} title=${agent.title}>${describe(agent)}<//>
+        ${agent.installed && html`
+          <div class="row">
             ${agent.outdated && offer("Repair", true)}
-            ${agent.connected ? offer("Disconnect", false) : offer("Connect", true)}
+            ${offer(agent.connected ? "Disconnect" : "Connect", !agent.connected)}
           </div>
         `}
       </div>
       <${Problem} text=${action.error ?? agent.problem} />
-      ${agent.notices.map((text) => html`<p class="notice"><span><${Prose} text=${text} /></span></p>`)}
-      ${review && html`
-        <${Changes} changes=${review.changes} />
-        <div class="row end">
-          <button onClick=${() => setReview(null)}>Cancel</button>
-          <button class="primary" disabled=${action.busy} onClick=${apply}>Make this change</button>
-        </div>
-      `}
+      ${agent.notices.map((text) => html`<${Notice}><p><${Prose} text=${text} /></p><//>`)}
+      ${review && html`<${Review} agent=${agent} ...${review} onClose=${() => setReview(null)} />`}
     </li>
   `;
 }
 
 function describe({ connected, last_event_at: lastCall }) {
-  if (!connected) return "Found. Its history is read, but its commands are not guarded.";
-  return lastCall ? `Last called ${dateAndTime(lastCall)}.` : "It has not called yet. Start a new session.";
+  if (!connected) return "Not connected. Its history is read, but its commands are not guarded.";
+  return `Connected. ${lastCall ? `Last called ${dateAndTime(lastCall)}.` : "It has not called yet. Start a new session."}`;
 }
 
 /** An edit of the user's own file starts open; Handrail's files, which can be long, start shut. */
-function Changes({ changes }) {
+function Review({ agent, verb, on, changes, onClose }) {
+  const action = useAction();
+  const apply = () => action.run(() => post(`agents/${agent.agent}/connection`, { on }).then(onClose));
   const kind = (line) => ({ "+": "added", "-": "removed", "@": "head" })[line[0]];
   return html`
-    <div class="changes" role="region" aria-label="The change">
-      ${changes.map(({ summary, diff, kind: owner }) => diff
-        ? html`
-          <details open=${owner === "theirs"}>
-            <summary>${summary}</summary>
-            <pre class="code diff" tabindex="0">
-              ${diff.split("\n").map((line) => html`<span class=${kind(line)}>${line}</span>`)}
-            </pre>
-          </details>`
-        : html`<p>${summary}</p>`)}
-    </div>
+    <${Dialog} wide title="${verb} ${agent.title}" onClose=${onClose}
+      buttons=${html`<button class="primary" disabled=${action.busy} onClick=${apply}>Make this change</button>`}>
+      <p class="muted">${on ? "This is all that changes, and disconnecting takes it out again." : "This is all that changes. Its history stays."}</p>
+      <div class="stack" role="region" aria-label="The change">
+        ${changes.map(({ summary, diff, kind: owner }) => diff
+          ? html`
+            <details open=${owner === "theirs"}>
+              <summary>${summary}</summary>
+              <pre class="code diff" tabindex="0">
+                ${diff.split("\n").map((line) => html`<span class=${kind(line)}>${line}</span>`)}
+              </pre>
+            </details>`
+          : html`<p>${summary}</p>`)}
+      </div>
+      <${Problem} text=${action.error} />
+    <//>
   `;
 }

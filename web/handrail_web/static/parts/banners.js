@@ -11,7 +11,7 @@ export function Banners() {
     ${demo && html`
       <${Notice}><strong>Sample data.</strong> This history is made up, and kept apart from your own.<//>
     `}
-    ${pausedUntil && html`<${Notice} action=${resume}>The guard is paused until ${clockTime(pausedUntil)}.<//>`}
+    ${pausedUntil && html`<${Notice} tone="warning" action=${resume}>The guard is paused until ${clockTime(pausedUntil)}.<//>`}
     <${Problem} text=${mistake && `${mistake} Until then, the last good settings apply.`} />
     <${Problem} text=${work.problem} />
   `;

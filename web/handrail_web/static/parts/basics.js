@@ -1,25 +1,30 @@
 // The pieces that every page is built from.
-import { html, useEffect, useId, useRef } from "../lib/ui.js";
+import { html, useId, useLayoutEffect, useRef } from "../lib/ui.js";
+import { refresh } from "../lib/api.js";
+import { Icon } from "./icons.js";
 
-export function Page({ title, back, actions, children }) {
+export function Page({ title, about, back, actions, children }) {
   const heading = useRef();
-  useEffect(() => heading.current.focus(), [title]);
+  useLayoutEffect(() => heading.current.focus({ preventScroll: true }), []);
+  useLayoutEffect(() => void (document.title = `${title} · Handrail`), [title]);
   return html`
     <header class="page-head">
       <div>
-        ${back && html`<a class="back" href=${back.href}>‹ ${back.label}</a>`}
+        ${back && html`<a class="back" href=${back.href} aria-label=${back.label} title=${back.label}><${Icon} name="left" /></a>`}
         <h1 ref=${heading} tabindex="-1">${title}</h1>
+        ${about && html`<span class="muted one-line">${about}</span>`}
       </div>
-      <div class="row">${actions}</div>
+      ${actions && html`<div class="row">${actions}</div>`}
     </header>
     ${children}
   `;
 }
 
-export function Card({ title, actions, children }) {
+export function Card({ title, about, actions, children }) {
   return html`
-    <section class="card" aria-label=${title}>
+    <section class="card" aria-label=${title} tabindex="-1">
       ${title && html`<header><h2>${title}</h2><div class="row">${actions}</div></header>`}
+      ${about && html`<p class="muted">${about}</p>`}
       ${children}
     </section>
   `;
@@ -29,9 +34,11 @@ export function Card({ title, actions, children }) {
 export function Loaded({ from, children }) {
   const results = [from].flat();
   const error = results.find((result) => result.error)?.error;
-  if (error) return html`<${Problem} text=${error} />`;
-  if (results.some((result) => result.data === undefined)) return html`<p class="loading">Loading…</p>`;
-  return children(...results.map((result) => result.data));
+  const arrived = results.every((result) => result.data !== undefined);
+  return html`
+    <${Problem} text=${error} action=${html`<button type="button" onClick=${refresh}>Try again</button>`} />
+    ${arrived ? children(...results.map((result) => result.data)) : !error && html`<p class="loading">Loading…</p>`}
+  `;
 }
 
 /** Handrail's own messages, with `commands` set as code. */
@@ -39,25 +46,60 @@ export function Prose({ text }) {
   return text.split("`").map((part, index) => (index % 2 ? html`<code>${part}</code>` : part));
 }
 
-export function Problem({ text }) {
-  return text ? html`<p class="notice problem" role="alert"><span><${Prose} text=${text} /></span></p>` : null;
+/** `tone` is "note", "good", "warning" or "problem". */
+export function Notice({ tone = "note", action, children }) {
+  return html`
+    <div class="notice ${tone}" role=${tone === "problem" ? "alert" : "status"}>
+      <${Icon} name=${tone} /><div>${children}</div>${action}
+    </div>
+  `;
 }
 
-export function Notice({ action, children }) {
-  return html`<div class="notice" role="status"><span>${children}</span>${action}</div>`;
+export function Problem({ text, action }) {
+  return text ? html`<${Notice} tone="problem" action=${action}><p><${Prose} text=${text} /></p><//>` : null;
 }
 
-export function Empty({ title, children }) {
-  return html`<div class="empty"><strong>${title}</strong><p>${children}</p></div>`;
+export function Empty({ icon, title, children }) {
+  return html`<div class="empty"><${Icon} name=${icon} /><strong>${title}</strong><p>${children}</p></div>`;
+}
+
+/** An icon, a line in bold, and a quieter one under it. */
+export function Lead({ icon, tone, title, children }) {
+  return html`
+    <div class="lead">
+      <${Icon} name=${icon} tone=${tone} />
+      <div><strong>${title}</strong><p class="muted">${children}</p></div>
+    </div>
+  `;
 }
 
 export function Stat({ label, value, note, href }) {
   return html`
-    <div class="stat">
+    <div>
       <dt>${label}</dt>
       <dd class="figure">${href ? html`<a href=${href}>${value}</a>` : value}</dd>
-      <dd class="muted">${note}</dd>
+      ${note && html`<dd class="meta">${note}</dd>`}
     </div>
+  `;
+}
+
+/** Modal while it is rendered. Escape calls `onClose`, and focus goes back to where it was. */
+export function Dialog({ title, wide, onClose, buttons, children }) {
+  const id = useId();
+  const box = useRef();
+  useLayoutEffect(() => {
+    const dialog = box.current;
+    dialog.showModal();
+    return () => dialog.close();
+  }, []);
+  return html`
+    <dialog ref=${box} class=${wide ? "wide" : ""} aria-labelledby=${id} onClose=${onClose}>
+      <h2 id=${id}>${title}</h2>
+      <div class="stack">${children}</div>
+      <div class="row end">
+        <button type="button" autofocus onClick=${onClose}>${buttons ? "Cancel" : "Close"}</button>${buttons}
+      </div>
+    </dialog>
   `;
 }
 
@@ -88,13 +130,17 @@ export function Switch({ label, hint, on, onChange }) {
   `;
 }
 
-export function Field({ label, hint, ...input }) {
+/** An input, or with `options`, a list of `[value, label]`, a menu. */
+export function Field({ label, hint, options, ...control }) {
   const id = useId();
+  const shared = { id, "aria-describedby": `${id}-hint`, ...control };
   return html`
     <div class="field">
       <label for=${id}>${label}</label>
-      <input id=${id} aria-describedby="${id}-hint" autocomplete="off" spellcheck=${false} ...${input} />
-      <p class="muted" id="${id}-hint">${hint}</p>
+      ${options
+        ? html`<select ...${shared}>${options.map(([value, text]) => html`<option value=${value}>${text}</option>`)}</select>`
+        : html`<input autocomplete="off" spellcheck=${false} ...${shared} />`}
+      <p class="meta" id="${id}-hint">${hint}</p>
     </div>
   `;
 }

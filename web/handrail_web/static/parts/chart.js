@@ -2,65 +2,99 @@
 import { html, useLayoutEffect, useRef, useState } from "../lib/ui.js";
 import { Tooltip } from "./tooltip.js";
 
-const WHOLE_STEPS = [1, 2, 3, 4, 7, 14, 28, 50, 100, 250, 500, 1000, 5000];
+const LABEL_WIDTH = 68;
 const dark = matchMedia("(prefers-color-scheme: dark)");
 
-/** Each point is `{label, value, tip: [title, …lines], href}`. */
-export function Chart({ label, points, line, tick, height = 190 }) {
+/** Each point is `{label, value, tip: [title, …lines], href}`. Arrow keys move, and Enter opens. */
+export function Chart({ label, points, line, tick, height = 200 }) {
   const box = useRef();
+  const plot = useRef();
   const [tip, setTip] = useState(null);
+  const last = points.length - 1;
+  const index = Math.min(tip?.index ?? last, last);
+  const pointAt = (to) => plot.current.setCursor({ left: plot.current.valToPos(Math.max(0, Math.min(to, last)), "x"), top: 1 });
+  const open = () => tip?.href && (location.hash = tip.href);
+
   useLayoutEffect(() => {
     const element = box.current;
-    let plot;
     const draw = () => {
-      plot?.destroy();
-      const data = [points.map((_, index) => index), points.map((point) => point.value)];
-      plot = new uPlot(options(element, { points, line, tick, height }, setTip), data, element);
+      plot.current?.destroy();
+      const data = [points.map((_, place) => place), points.map((point) => point.value)];
+      plot.current = new uPlot(options(element, { points, line, tick, height }, setTip), data, element);
     };
-    const resizing = new ResizeObserver(() => plot.setSize({ width: element.clientWidth, height }));
+    const resizing = new ResizeObserver(() => {
+      if (element.clientWidth !== plot.current.width) plot.current.setSize({ width: element.clientWidth, height });
+    });
     draw();
     resizing.observe(element);
     dark.addEventListener("change", draw);
     return () => {
       dark.removeEventListener("change", draw);
       resizing.disconnect();
-      plot.destroy();
+      plot.current.destroy();
+      plot.current = null;
     };
   }, [JSON.stringify(points), line]);
-  const open = () => tip?.href && (location.hash = tip.href);
+
+  function press(event) {
+    const to = { ArrowLeft: index - 1, ArrowRight: index + 1, Home: 0, End: last }[event.key];
+    if (event.key === "Enter") open();
+    if (to === undefined || event.altKey) return;
+    event.preventDefault();
+    pointAt(to);
+  }
+
+  // As a slider, a screen reader says each point that the arrow keys reach.
   return html`
-    <div class="chart ${tip?.href ? "clickable" : ""}" role="img" aria-label=${label} onClickCapture=${open}>
-      <div ref=${box} style=${{ height: `${height}px` }}></div>
+    <div class="chart ${tip?.href ? "clickable" : ""}">
+      <div ref=${box} style=${{ height: `${height}px` }} tabindex="0" role="slider" aria-label=${label}
+        aria-valuemin="0" aria-valuemax=${last} aria-valuenow=${index} aria-valuetext=${points[index].tip.join(", ")}
+        onClickCapture=${open} onKeyDown=${press} onFocus=${() => tip || pointAt(last)}
+        onBlur=${() => plot.current?.setCursor({ left: -10, top: -10 })}></div>
       <${Tooltip} at=${tip} />
     </div>
   `;
 }
 
 function options(box, { points, line, tick, height }, setTip) {
-  const colour = (name) => getComputedStyle(box).getPropertyValue(name).trim();
-  const axis = { stroke: colour("--muted"), font: `11px ${getComputedStyle(box).fontFamily}`, ticks: { show: false } };
+  const style = getComputedStyle(box);
+  const colour = (name) => style.getPropertyValue(name).trim();
+  const axis = { stroke: colour("--muted"), font: `11px ${style.fontFamily}`, ticks: { show: false } };
   const shape = line
     ? { stroke: colour("--accent"), fill: colour("--accent-wash"), width: 2 }
-    : { fill: colour("--accent"), width: 0, paths: uPlot.paths.bars({ size: [0.72, 34], radius: 0.12 }) };
+    : { fill: colour("--accent"), width: 0, paths: uPlot.paths.bars({ size: [0.72, 48], radius: 0.12 }) };
+  const levels = roundLevels(Math.max(...points.map((point) => point.value)) || 1, height / 48);
   return {
     width: box.clientWidth,
     height,
-    padding: [10, 20, 0, 0],
+    padding: [10, 14, 0, 0],
     legend: { show: false },
     cursor: { y: false, drag: { x: false }, points: { show: Boolean(line) } },
-    scales: {
-      x: { time: false, range: [-0.5, points.length - 0.5] },
-      y: { range: (_, __, highest) => [0, uPlot.rangeNum(0, highest || 1, 0.1, true)[1]] },
-    },
+    scales: { x: { time: false, range: [-0.5, points.length - 0.5] }, y: { range: [0, levels.at(-1)] } },
     axes: [
-      { ...axis, size: 26, space: 72, incrs: WHOLE_STEPS, grid: { show: false },
-        values: (_, ticks) => ticks.map((index) => points[index]?.label ?? "") },
-      { ...axis, size: 54, space: 36, grid: { stroke: colour("--line"), width: 1 },
-        values: (_, ticks) => ticks.map(tick) },
+      { ...axis, size: 24, gap: 8, grid: { show: false }, splits: (plot) => labelled(points, plot.width),
+        values: (_, places) => places.map((place) => points[place]?.label) },
+      { ...axis, size: 14 + 7 * Math.max(...levels.map((level) => tick(level).length)),
+        grid: { stroke: colour("--line"), width: 1 }, splits: () => levels, values: () => levels.map(tick) },
     ],
     series: [{}, { ...shape, points: { show: Boolean(line) && points.length === 1 } }],
     hooks: { setCursor: [(plot) => setTip(tipAt(plot, points))] },
   };
+}
+
+/** From zero to just above `highest`, in at most about `most` steps of 1, 2 or 5 times a power of ten. */
+function roundLevels(highest, most) {
+  const least = Math.max(highest / most, 0.01);
+  const power = 10 ** Math.floor(Math.log10(least));
+  const step = [1, 2, 5, 10].map((factor) => factor * power).find((size) => size >= least);
+  return Array.from({ length: Math.ceil(highest / step) + 1 }, (_, count) => count * step);
+}
+
+/** The places of as many labels as fit, counted back from the newest. */
+function labelled(points, width) {
+  const places = points.flatMap((point, place) => (point.label ? [place] : []));
+  const every = Math.ceil((places.length * LABEL_WIDTH) / Math.max(width - 50, LABEL_WIDTH));
+  return places.filter((_, count) => (places.length - 1 - count) % every === 0);
 }
 
 function tipAt(plot, points) {
@@ -68,5 +102,5 @@ function tipAt(plot, points) {
   if (index == null || plot.cursor.left < 0) return null;
   const area = plot.over.getBoundingClientRect();
   const { value, tip, href } = points[index];
-  return { x: area.left + plot.valToPos(index, "x"), y: area.top + plot.valToPos(value ?? 0, "y"), lines: tip, href };
+  return { index, href, lines: tip, x: area.left + plot.valToPos(index, "x"), y: area.top + plot.valToPos(value, "y") };
 }

@@ -73,14 +73,15 @@ export function ServerFields({ form, saved, facts, change, request }) {
     <datalist id=${list}>${models?.map((name) => html`<option value=${name} />`)}</datalist>
     ${models && html`<p class="muted" role="status">${describe(models.slice(0, 12), models.length)}</p>`}
     <${Problem} text=${listing.error} />
-    ${host && !isHere(form.base_url) && html`<${Notice}><strong>${host}</strong> ${facts.will_see}<//>`}
+    ${host && !isHere(form.base_url) && html`<${Notice} tone="warning"><strong>${host}</strong> ${facts.will_see}<//>`}
   `;
 }
 
 const describe = (names, count = names.length) =>
   count ? `${counted(count, "model")}: ${names.join(", ")}${count > names.length ? ", …" : ""}` : "No decision model is listed.";
 
-export function LocalSearch({ providers, onPick }) {
+/** The child is the field that the button stands beside. */
+export function LocalSearch({ providers, onPick, children }) {
   const [found, setFound] = useState(null);
   const search = useAction();
   const pick = ({ provider, base_url, models }) => {
@@ -88,12 +89,13 @@ export function LocalSearch({ providers, onPick }) {
     setFound(null);
   };
   return html`
-    <div class="row">
+    <div class="inline-form">
+      ${children}
       <button type="button" disabled=${search.busy} onClick=${() => search.run(() => post("classifier/search").then(setFound))}>
         Look for servers on this machine
       </button>
-      <span class="muted" role="status">${found?.length === 0 && "None found. Start one, or give its address."}</span>
     </div>
+    ${found?.length === 0 && html`<${Notice}>None found. Start one, or give its address.<//>`}
     <ul class="list">
       ${found?.map(
         (server) => html`

@@ -1,5 +1,5 @@
 // Choosing the classifier: the wizard's step and the Settings card.
-import { html, useId, useState } from "../lib/ui.js";
+import { html, useLayoutEffect, useState } from "../lib/ui.js";
 import { get, post, useAction, useApi } from "../lib/api.js";
 import { whole } from "../lib/format.js";
 import { Card, Field, Loaded, Notice, Page, Problem, Prose } from "./basics.js";
@@ -15,16 +15,15 @@ export function ClassifierStep({ next, back }) {
       : html`${back}<button type="button" onClick=${next}>Skip</button>${submit}`;
   return html`
     <${Page} title="Choose a classifier">
-      <p>${PURPOSE}</p>
-      <${Card}><${Chooser} buttons=${buttons} /><//>
+      <p class="muted">${PURPOSE}</p>
+      <${Chooser} buttons=${buttons} />
     <//>
   `;
 }
 
 export function ClassifierCard() {
   return html`
-    <${Card} title="Classifier">
-      <p class="muted">${PURPOSE}</p>
+    <${Card} title="Classifier" about=${PURPOSE}>
       <${Chooser} buttons=${(submit) => submit} />
     <//>
   `;
@@ -51,7 +50,6 @@ function useInstall() {
 }
 
 function Form({ saved, facts, buttons }) {
-  const id = useId();
   const [form, setForm] = useState(() => startingForm(saved.provider, saved, facts.providers));
   const [outcome, setOutcome] = useState(null);
   const [share, install] = useInstall();
@@ -64,6 +62,8 @@ function Form({ saved, facts, buttons }) {
   };
   const pick = (provider, found) => change({ ...startingForm(provider, saved, facts.providers), ...found });
   const request = () => ({ ...form, api_key: !form.api_key && isStored(form, saved) ? null : form.api_key });
+  // It may have been changed from the command line.
+  useLayoutEffect(() => setForm(startingForm(saved.provider, saved, facts.providers)), [JSON.stringify(saved)]);
 
   function submit(event) {
     event.preventDefault();
@@ -79,24 +79,18 @@ function Form({ saved, facts, buttons }) {
   const button = html`<button class="primary" disabled=${action.busy}>${action.busy ? "Working…" : label}</button>`;
   return html`
     <form class="form" onSubmit=${submit}>
-      <div class="inline-form">
-        <div class="field">
-          <label for=${id}>Kind of classifier</label>
-          <select id=${id} value=${form.provider} disabled=${action.busy} onChange=${(event) => pick(event.target.value)}>
-            <option value=${BUILTIN}>Built-in default</option>
-            ${Object.entries(facts.providers).map(([name, { title }]) => html`<option value=${name}>${title}</option>`)}
-          </select>
-        </div>
-      </div>
+      <${LocalSearch} providers=${facts.providers} onPick=${pick}>
+        <${Field} label="Kind of classifier" value=${form.provider} disabled=${action.busy} onChange=${(event) => pick(event.target.value)}
+          options=${[[BUILTIN, "Built-in default"], ...Object.entries(facts.providers).map(([name, { title }]) => [name, title])]} />
+      <//>
       ${isBuiltin
         ? html`<${BuiltinFields} form=${form} facts=${facts} change=${change} />`
         : html`<${ServerFields} key=${form.provider} form=${form} saved=${saved} facts=${facts} change=${change} request=${request} />`}
-      <${LocalSearch} providers=${facts.providers} onPick=${pick} />
       ${share !== null && html`<label class="importing">Getting the model<progress value=${share} /></label>`}
       <${Problem} text=${action.error} />
       ${outcome && html`<${Verified} outcome=${outcome} />`}
       ${!outcome && facts.trouble && html`<${Problem} text="${saved.model} is not being asked. ${facts.trouble}" />`}
-      <p class="muted">
+      <p class="meta">
         In use: ${inUse(saved, facts)} ${" "}
         ${saved.provider !== BUILTIN && !isBuiltin && !facts.installed && html`
           <button type="button" class="quiet inline" disabled=${action.busy}
@@ -115,16 +109,17 @@ function BuiltinFields({ form, facts, change }) {
       commands; those need a System One model, and are “not checked” without one.
     </p>
     ${!facts.installed && html`
-      <${Field} label="Take it from a folder" value=${form.folder} placeholder="Optional"
-        onInput=${(event) => change({ folder: event.target.value })}
-        hint="Left empty, ${Math.round(facts.size / 1e6)} MB are downloaded from huggingface.co." />
+      <details>
+        <summary class="muted">It is a ${Math.round(facts.size / 1e6)} MB download from huggingface.co. Already have it?</summary>
+        <${Field} label="Take it from a folder" value=${form.folder} onInput=${(event) => change({ folder: event.target.value })} />
+      </details>
     `}
   `;
 }
 
 function Verified({ outcome }) {
   const text = [`It told the known cases apart, in ${whole(outcome.latency_ms)} ms each.`, ...outcome.notes].join(" ");
-  return html`<${Notice}><strong>Saved.</strong> <${Prose} text=${text} /><//>`;
+  return html`<${Notice} tone="good"><strong>Saved.</strong> <${Prose} text=${text} /><//>`;
 }
 
 function inUse(saved, { installed, verified, providers }) {

@@ -19,7 +19,7 @@ function Trial({ answer: { key, observation, suggestion, at, follow_up: plan, he
   const own = helped === null ? "Your verdict" : helped ? "You said it helped" : "You said it did not help";
   return html`
     <article class="finding">
-      <p class="row"><span class="tag">${plan ? VERDICTS[plan.verdict] : own}</span><span class="muted">Tried on ${shortDay(at)}: ${suggestion}</span></p>
+      <header><span class="tag">${plan ? VERDICTS[plan.verdict] : own}</span><span class="meta">Tried on ${shortDay(at)}: ${suggestion}</span></header>
       <h3>${plan ? headline(plan, at) : "Handrail has no rate to follow for this one."}</h3>
       <dl class="facts">
         <dt>Finding</dt><dd><${Prose} text=${observation} /></dd>

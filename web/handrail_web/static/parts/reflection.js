@@ -2,7 +2,7 @@
 import { html, useState } from "../lib/ui.js";
 import { post, useAction, useApi, useStatus } from "../lib/api.js";
 import { counted, dollars, whole } from "../lib/format.js";
-import { Field, Loaded, Notice, Problem, submitting } from "./basics.js";
+import { Dialog, Field, Loaded, Notice, Problem, submitting } from "./basics.js";
 
 /** `children` are the form's buttons. `onSaved` is given what could not be checked, if anything. */
 export function ModelForm(props) {
@@ -32,12 +32,8 @@ function Choice({ providers, chosen, onSaved, children }) {
   return html`
     <form class="form" onSubmit=${submitting(save)}>
       <div class="fields">
-        <div class="field">
-          <label for="provider">Provider</label>
-          <select id="provider" value=${name} onChange=${(event) => setName(event.target.value)}>
-            ${providers.map((one) => html`<option value=${one.name}>${one.title}</option>`)}
-          </select>
-        </div>
+        <${Field} label="Provider" options=${providers.map((one) => [one.name, one.title])} value=${name}
+          onChange=${(event) => setName(event.target.value)} />
         <${Field} key="model ${name}" label="Model" name="model" required=${!isAgent} defaultValue=${shown.model.slice(name.length + 1)}
           hint=${isAgent ? "Leave it empty for the agent’s own default." : "As the server names it."} />
         ${!isAgent && html`
@@ -88,28 +84,29 @@ export function PayloadPreview() {
 /** Reviewing the whole backlog, once its likely cost has been shown. */
 export function CatchUp() {
   const [asking, setAsking] = useState(false);
-  if (useStatus().work.reflecting) return null;
-  if (asking) return html`<${LikelyCost} onDone=${() => setAsking(false)} />`;
-  return html`<div class="row"><button onClick=${() => setAsking(true)}>Catch up…</button></div>`;
+  const { reflecting } = useStatus().work;
+  return html`
+    <button disabled=${reflecting} onClick=${() => setAsking(true)}>Catch up…</button>
+    ${asking && html`<${LikelyCost} onClose=${() => setAsking(false)} />`}
+  `;
 }
 
-function LikelyCost({ onDone }) {
+function LikelyCost({ onClose }) {
   const action = useAction();
-  const buttons = (runs) => html`
-    <span class="row nowrap">
-      <button onClick=${onDone}>Cancel</button>
-      <button class="primary" onClick=${() => action.run(() => post("reflection/catch-up", { runs }).then(onDone))}>Catch up</button>
-    </span>
-  `;
+  const estimate = useApi("reflection/catch-up");
+  const start = () => action.run(() => post("reflection/catch-up", { runs: estimate.data.runs }).then(onClose));
   return html`
-    <${Loaded} from=${useApi("reflection/catch-up")}>
-      ${({ tasks, runs, tokens, cost_usd: cost, basis }) => html`
-        <${Notice} action=${buttons(runs)}>
-          ${counted(tasks, "task")} in ${counted(runs, "run")}: about ${whole(tokens)} tokens and ${" "}
-          ${cost === null ? "no known price" : `${dollars(cost)} at API prices`}, going by ${basis}.
-        <//>
-      `}
+    <${Dialog} title="Review every waiting task?" onClose=${onClose}
+      buttons=${html`<button class="primary" disabled=${!estimate.data} onClick=${start}>Catch up</button>`}>
+      <${Loaded} from=${estimate}>
+        ${({ tasks, runs, tokens, cost_usd: cost, basis }) => html`
+          <p>
+            ${counted(tasks, "task")} in ${counted(runs, "run")}: about ${whole(tokens)} tokens and ${" "}
+            ${cost === null ? "no known price" : `${dollars(cost)} at API prices`}, going by ${basis}. You can stop at any time.
+          </p>
+        `}
+      <//>
+      <${Problem} text=${action.error} />
     <//>
-    <${Problem} text=${action.error} />
   `;
 }

@@ -1,9 +1,10 @@
 // A period's cost or tokens by day, by Sunday-keyed week, or added up.
 import { html } from "../lib/ui.js";
-import { addDays, allTokens, compact, dollars, longDay, shortDay, toDate } from "../lib/format.js";
+import { addDays, allTokens, compact, dollars, longDay, month, monthAndYear, shortDay, toDate } from "../lib/format.js";
 import { Chart } from "./chart.js";
 import { describeTotals } from "./usage.js";
 
+export const LONG = 120; // days, past which single days are too thin to read
 const FEWEST_DAYS = 14;
 const MOST_DAYS = 3660;
 const NOTHING = {
@@ -16,17 +17,24 @@ export const MEASURES = {
   tokens: { of: allTokens, tick: compact },
 };
 
-export function Trend({ days, since, until, view = "daily", measure, linkTo, height }) {
-  const points = VIEWS[view](everyDay(days, since, until)).map(({ day, totals, title }) => ({
-    label: shortDay(toDate(day)),
+/** `days` has no gaps. `linkTo(first, last)` gives the address of a day or a week. */
+export function Trend({ days, view = "daily", measure, linkTo, height }) {
+  const isLong = days.length > LONG;
+  const points = VIEWS[view](days).map(({ day, last = day, totals, title }, index, all) => ({
+    label: isLong ? monthLabel(day, all[index - 1]?.day, days.length) : shortDay(toDate(day)),
     value: MEASURES[measure].of(totals),
     tip: [title, ...describeTotals(totals)],
-    href: view === "daily" ? linkTo(day) : null,
+    href: linkTo(day, last),
   }));
   return html`
     <${Chart} label="Chart of ${view} ${measure}" points=${points} line=${view === "cumulative"}
       tick=${MEASURES[measure].tick} height=${height} />
   `;
+}
+
+function monthLabel(day, previous, span) {
+  if (!previous || day.slice(0, 7) === previous.slice(0, 7)) return "";
+  return (day.slice(5, 7) === "01" || span > 370 ? monthAndYear : month)(toDate(day));
 }
 
 const VIEWS = {
@@ -37,7 +45,7 @@ const VIEWS = {
       const sunday = addDays(day, -toDate(day).getDay());
       weeks.set(sunday, add(weeks.get(sunday) ?? NOTHING, totals));
     }
-    return [...weeks].map(([day, totals]) => ({ day, totals, title: `Week of ${longDay(toDate(day))}` }));
+    return [...weeks].map(([day, totals]) => ({ day, last: addDays(day, 6), totals, title: `Week of ${longDay(toDate(day))}` }));
   },
   cumulative(days) {
     let totals = NOTHING;
@@ -49,7 +57,7 @@ const VIEWS = {
 };
 
 /** With no start given, from the first active day: a short history should still fill the chart. */
-function everyDay(days, since, until) {
+export function everyDay(days, since, until) {
   const known = new Map(days.map(({ day, totals }) => [day, totals]));
   const start = since ?? [days[0]?.day ?? until, addDays(until, 1 - FEWEST_DAYS)].sort()[0];
   const filled = [];

@@ -1,8 +1,10 @@
-// Ways to show totals: token classes, rankings and lists of sessions.
-import { html, useState } from "../lib/ui.js";
+// Ways to show totals: in words, by token class and by session.
+import { html } from "../lib/ui.js";
+import { useAgentTitles } from "../lib/api.js";
 import { link } from "../lib/route.js";
 import { allTokens, clockTime, compact, counted, dollars, projectName, whole } from "../lib/format.js";
-import { Card } from "./basics.js";
+import { Card, Stat } from "./basics.js";
+import { Table, useFirst } from "./table.js";
 
 const CLASSES = {
   input_tokens: "Input",
@@ -10,7 +12,7 @@ const CLASSES = {
   cache_read_tokens: "Cache read",
   cache_write_tokens: "Cache write",
 };
-const RANKS_SHOWN = 6;
+const SESSIONS_SHOWN = 25;
 
 export function describeTotals(totals) {
   if (!totals.requests && !totals.tasks) return ["No activity"];
@@ -20,73 +22,43 @@ export function describeTotals(totals) {
   ];
 }
 
-export function costNote(totals) {
-  const left = totals.unpriced_requests;
-  return left && totals.cost_usd !== null ? `at API prices, ${whole(left)} unpriced left out` : "at API prices";
+export function CostStat({ label = "Cost", plain = "at API prices", totals, href }) {
+  const left = totals.cost_usd !== null && totals.unpriced_requests;
+  const note = left ? `+ ${counted(left, "unpriced request")}` : plain;
+  return html`<${Stat} label=${label} value=${dollars(totals.cost_usd)} note=${note} href=${href} />`;
 }
 
-export function TokenClasses({ totals }) {
+/** Cost, tasks and tokens. The child is a fourth `Stat`. */
+export function Sums({ totals, children }) {
   return html`
-    <dl class="tokens">
-      ${Object.entries(CLASSES).map(
-        ([name, label]) => html`<div><dt>${label} tokens</dt><dd>${whole(totals[name])}</dd></div>`,
-      )}
-    </dl>
-  `;
-}
-
-/** Each row is `{name, title, size, note, value, href}`, largest first. */
-export function Ranking({ title, rows, none }) {
-  const [all, setAll] = useState(false);
-  const largest = Math.max(...rows.map((row) => row.size)) || 1;
-  const more = rows.length > RANKS_SHOWN && html`
-    <button class="quiet" onClick=${() => setAll(!all)}>${all ? "Show fewer" : `Show all ${rows.length}`}</button>
-  `;
-  return html`
-    <${Card} title=${title} actions=${more}>
-      ${rows.length === 0 && html`<p class="muted">${none}</p>`}
-      <ol class="ranking">
-        ${rows.slice(0, all ? undefined : RANKS_SHOWN).map(
-          (row) => html`
-            <li>
-              <span class="name" title=${row.title ?? row.name}>
-                ${row.href ? html`<a href=${row.href}>${row.name}</a>` : row.name}
-              </span>
-              <span class="muted">${row.note}</span>
-              <span class="value">${row.value}</span>
-              <span class="bar"><span style=${{ width: `${(100 * row.size) / largest}%` }}></span></span>
-            </li>
-          `,
-        )}
-      </ol>
+    <${Card}>
+      <dl class="stats">
+        <${CostStat} totals=${totals} />
+        <${Stat} label="Tasks" value=${whole(totals.tasks)} note=${counted(totals.requests, "request")} />
+        <${Stat} label="Tokens" value=${compact(allTokens(totals))} note="of all four classes" />
+        ${children}
+      </dl>
+      <dl class="stats minor">
+        ${Object.entries(CLASSES).map(([name, label]) => html`<${Stat} label="${label} tokens" value=${whole(totals[name])} />`)}
+      </dl>
     <//>
   `;
 }
 
-export function SessionList({ sessions }) {
-  return html`
-    <table class="table">
-      <thead>
-        <tr>
-          <th class="wide">Session</th><th>Project</th><th>Agent</th><th class="number">From</th>
-          <th class="number">Tasks</th><th class="number">Requests</th><th class="number">Cost</th>
-        </tr>
-      </thead>
-      <tbody>
-        ${sessions.map(
-          ({ id, title, project, agent, at, totals }) => html`
-            <tr>
-              <td class="wide"><a href=${link(`activity/session/${id}`)}>${title || "No prompt"}</a></td>
-              <td title=${project}>${projectName(project)}</td>
-              <td>${agent}</td>
-              <td class="number">${clockTime(at)}</td>
-              <td class="number">${whole(totals.tasks)}</td>
-              <td class="number">${whole(totals.requests)}</td>
-              <td class="number">${dollars(totals.cost_usd)}</td>
-            </tr>
-          `,
-        )}
-      </tbody>
-    </table>
-  `;
+export function Sessions({ title, sessions }) {
+  const agentTitle = useAgentTitles();
+  const [most, more] = useFirst(SESSIONS_SHOWN, sessions.length);
+  const sum = (heading, name, show, look = "") => ({
+    title: heading, look: `number ${look}`, cell: (row) => show(row.totals[name]), by: (row) => row.totals[name] ?? -1,
+  });
+  const columns = [
+    { title: "Session", look: "wide", cell: (row) => html`<a href=${link(`activity/session/${row.id}`)} title=${row.title}>${row.title || (row.agent === "handrail" ? "Reflection" : "No prompt")}</a>` },
+    { title: "Project", look: "muted", cell: (row) => html`<span title=${row.project}>${projectName(row.project)}</span>`, by: (row) => projectName(row.project) },
+    { title: "Agent", look: "muted", cell: (row) => agentTitle(row.agent), by: (row) => row.agent },
+    { title: "From", look: "number muted", cell: (row) => clockTime(row.at), by: (row) => row.at },
+    sum("Tasks", "tasks", whole, "optional"),
+    sum("Requests", "requests", whole, "optional"),
+    sum("Cost", "cost_usd", dollars),
+  ];
+  return html`<${Card} title=${title} actions=${more}><${Table} columns=${columns} rows=${sessions} most=${most} /><//>`;
 }

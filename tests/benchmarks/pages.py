@@ -1,0 +1,130 @@
+"""Every page and the routes that feed it, on a small history and a large one.
+
+python tests/benchmarks/pages.py [MEGABYTES]... [--runs N] [--no-browser]
+
+A route's time is the app's CPU time for one call (Linux only). A page's is the wall time in
+Chromium from following its link to its first frame with data.
+"""
+
+import argparse
+import statistics
+import sys
+import time
+from pathlib import Path
+from urllib.parse import parse_qs, urlsplit
+
+import httpx
+from history import generated
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+
+from handrail_core.guard import record
+from handrail_core.hooks.events import Origin
+from support.browser import browser_page, settle
+from support.program import wait_for
+from support.scenes import throwaway_home
+
+ROUTES = [
+    "status",
+    "today",
+    "activity/summary",
+    "activity/timeline",
+    "activity/sources",
+    "activity/days/{day}",
+    "activity/sessions/{session}",
+    "findings",
+    "findings?period=whole",
+    "reflection/preview",
+    "reflection/providers",
+    "guard",
+    "agents",
+    "settings",
+    "reflexes",
+    "classifier",
+]
+PAGES = [
+    "today",
+    "activity",
+    "activity/day/{day}",
+    "activity/session/{session}",
+    "findings",
+    "guard",
+    "agents",
+    "settings",
+]
+OPEN_PAGE = """async (hash) => {
+    const frame = () => new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
+    const start = performance.now();
+    location.hash = hash;
+    do await frame(); while (document.querySelector(".loading"));
+    return performance.now() - start;
+}"""
+
+
+def cpu_milliseconds(pid):
+    threads = Path(f"/proc/{pid}/task").glob("*/schedstat")
+    return sum(int(thread.read_text().split()[0]) for thread in threads) / 1e6
+
+
+def time_routes(api, pid, names, runs):
+    for route in ROUTES:
+        costs = []
+        for _ in range(runs):
+            before = cpu_milliseconds(pid)
+            api.get(route.format(**names)).raise_for_status()
+            costs.append(cpu_milliseconds(pid) - before)
+        yield f"/api/{route}", statistics.median(costs)
+
+
+def time_pages(link, names, runs):
+    with browser_page(link.replace("#/", "#/settings")) as page:
+        settle(page)
+        rounds = [
+            [page.evaluate(OPEN_PAGE, f"#/{place.format(**names)}") for place in PAGES]
+            for _ in range(runs)
+        ]
+        for place, costs in zip(PAGES, zip(*rounds, strict=True), strict=True):
+            yield f"#/{place}", statistics.median(costs)
+        start = time.perf_counter()
+        page.reload()
+        settle(page)
+        yield "Loading the window's files", 1000 * (time.perf_counter() - start)
+
+
+def measure(megabytes, options):
+    logs, truth = generated(megabytes, seed=5)
+    with throwaway_home() as (home, handrail):
+        for agent in logs.glob(".*"):
+            (home / agent.name).symlink_to(agent)
+        handrail.run("reflect", "patterns")
+        for _ in range(min(megabytes, record.MOST_KEPT)):
+            origin = Origin("codex", "one", str(home))
+            record.add(record.new_id(), origin, "git clean -fd", "deny", "This would lose a file.")
+        app = handrail.serve()
+        address = urlsplit(app.link)
+        [key] = parse_qs(urlsplit(address.fragment).query)["key"]
+        client = {"headers": {"Authorization": f"Bearer {key}"}, "trust_env": False, "timeout": 60}
+        with httpx.Client(base_url=f"http://{address.netloc}/api/", **client) as api:
+            wait_for(lambda: api.get("status").json()["work"]["importing"] is None)
+            day = api.get("activity/timeline").json()["peak"]["day"]
+            names = {"day": day, "session": api.get(f"activity/days/{day}").json()[0]["id"]}
+            times = dict(time_routes(api, app.pid, names, options.runs))
+        if not options.no_browser:
+            times.update(time_pages(app.link, names, options.runs))
+    return f"{truth['requests']:,} requests", times
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("megabytes", nargs="*", type=int, default=[10, 1000])
+    parser.add_argument("--runs", type=int, default=5)
+    parser.add_argument("--no-browser", action="store_true")
+    options = parser.parse_args()
+    columns = dict(measure(megabytes, options) for megabytes in options.megabytes)
+    print(f"{'Median, in ms':36}", *(f"{title:>18}" for title in columns))
+    for row in next(iter(columns.values())):
+        print(f"{row:36}", *(f"{times[row]:18.1f}" for times in columns.values()))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,83 @@
+"""Saves a picture of every page and wizard step: light and dark, narrow and wide, empty and full.
+
+python tests/tools/screenshots.py FOLDER [--native] [--only REGEX]
+"""
+
+import argparse
+import re
+import sys
+import time
+from itertools import product
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+
+import pytest
+
+from handrail_desktop import instance
+from support.browser import browser_page, go, places
+from support.desktop import desktop
+from support.program import wait_for
+from support.scenes import furnish, throwaway_home
+
+THEMES, WIDTHS, HEIGHT = ("light", "dark"), (900, 1440), 860
+
+
+def in_chromium(handrail, home, path_for):
+    with browser_page(handrail.serve().link) as page:
+        for theme, width, (name, place) in product(THEMES, WIDTHS, places(handrail).items()):
+            if path := path_for(name, theme, width):
+                page.emulate_media(color_scheme=theme)
+                page.set_viewport_size({"width": width, "height": HEIGHT})
+                go(page, place)
+                page.screenshot(path=path, full_page=True)
+
+
+def in_the_native_window(handrail, home, path_for):
+    with pytest.MonkeyPatch.context() as patch, desktop(home, patch) as screen:
+        for theme in THEMES:
+            patch.setenv("GTK_THEME", f"Adwaita:{theme}")
+            handrail.spawn()
+            (window,) = wait_for(screen.windows, seconds=60)
+            screen.xdotool("windowmove", window, 0, 0, "mousemove", 1599, 999)
+            for width, (name, place) in product(WIDTHS, places(handrail).items()):
+                if path := path_for(name, theme, width):
+                    screen.xdotool("windowsize", window, width, HEIGHT)
+                    instance.find().ask("window", page=place)
+                    once_still(screen, (0, 0, width + 2, HEIGHT + 24)).save(path)
+            handrail.run("stop")
+
+
+def once_still(screen, area):
+    """Nothing tells from outside when a page has been painted."""
+    earlier = None
+    for _ in range(10):
+        time.sleep(0.7)
+        if earlier == (earlier := screen.screenshot(area)):
+            break
+    return earlier
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--native", action="store_true", help="use the window, not Chromium")
+    parser.add_argument(
+        "--only", default="", help="a pattern for names such as year-today-dark-900"
+    )
+    options = parser.parse_args()
+    options.folder.mkdir(parents=True, exist_ok=True)
+    for scene in ("empty", "year"):
+
+        def path_for(*parts, scene=scene):
+            name = "-".join(map(str, (scene, *parts)))
+            return re.search(options.only, name) and options.folder / f"{name}.png"
+
+        with throwaway_home() as (home, handrail):
+            if scene == "year":
+                furnish(home, handrail, megabytes=100)
+            (in_the_native_window if options.native else in_chromium)(handrail, home, path_for)
+
+
+if __name__ == "__main__":
+    main()

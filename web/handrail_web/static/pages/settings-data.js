@@ -1,0 +1,122 @@
+// Where history comes from, what it costs, and how to take it out or delete it.
+import { html, useState } from "../lib/ui.js";
+import { post, useAction, useApi } from "../lib/api.js";
+import { counted, joined } from "../lib/format.js";
+import { Card, Dialog, Field, Loaded, Notice, Problem, submitting } from "../parts/basics.js";
+import { including, Removable, useSetting, without } from "../parts/setting.js";
+
+const RATES = { input: "Input", output: "Output", cache_read: "Cache read", cache_write: "Cache write" };
+
+export function Data({ values: { history } }) {
+  return html`
+    <${Homes} homes=${history.extra_homes} />
+    <${Prices} prices=${history.prices} />
+    <${Loaded} from=${useApi("data")}>${(data) => html`<${Export} folder=${data.export_folder} /><${Forget} ...${data} />`}<//>
+  `;
+}
+
+function Export({ folder }) {
+  const action = useAction();
+  const [written, setWritten] = useState();
+  const write = (fields) => action.run(async () => (setWritten(), setWritten(await post("data/export", fields))));
+  const rows = written && Object.values(written.rows).reduce((sum, count) => sum + count, 0);
+  return html`
+    <${Card} title="Export" about="All your history, findings and records, as a ZIP of CSV and JSON. It holds no keys.">
+      <form class="inline-form" onSubmit=${submitting(write)}>
+        <${Field} label="Save in" name="folder" required defaultValue=${folder} />
+        <button disabled=${action.busy}>${action.busy ? "Exporting…" : "Export"}</button>
+      </form>
+      <${Problem} text=${action.error} />
+      ${written && html`<${Notice} tone="good">Wrote ${counted(rows, "row")} to <code>${written.path}</code>.<//>`}
+    <//>
+  `;
+}
+
+function Forget({ projects, forgotten }) {
+  const action = useAction();
+  const [plan, setPlan] = useState();
+  const [done, setDone] = useState();
+  const ask = (fields, form) => action.run(async () => (setDone(), setPlan({ ...(await post("data/forget/plan", fields)), form })));
+  const finish = (result) => (plan.form.reset(), setPlan(), setDone(result));
+  return html`
+    <${Card} title="Forget a project" about="Deletes all that Handrail keeps of it, and imports it no more. Your files and the agents’ logs stay.">
+      <${Removable} items=${forgotten} verb="Import again" note=${() => "forgotten"}
+        onRemove=${(folder) => action.run(() => post("data/remember", { folder }).then(() => setDone()))} />
+      <form class="inline-form" onSubmit=${submitting(ask)}>
+        <${Field} label="Project to forget" name="folder" required list="projects" placeholder="A folder, or a folder’s name" />
+        <datalist id="projects">${projects.map((project) => html`<option value=${project} />`)}</datalist>
+        <button disabled=${action.busy}>Forget…</button>
+      </form>
+      <${Problem} text=${action.error} />
+      ${done && html`
+        <${Notice} tone=${done.left.length > 0 ? "warning" : "good"}>
+          <code>${done.folder}</code> is forgotten.
+          ${done.left.map((path) => html`<p><code>${path}</code> may still hold its text. Delete that file yourself.</p>`)}
+        <//>
+      `}
+      ${plan && html`<${Confirm} plan=${plan} onDone=${finish} onClose=${() => setPlan()} />`}
+    <//>
+  `;
+}
+
+function Confirm({ plan: { folder, projects, summary }, onDone, onClose }) {
+  const action = useAction();
+  const inside = without(projects, folder);
+  const forget = () => action.run(() => post("data/forget", { folder }).then(onDone));
+  return html`
+    <${Dialog} title="Forget this project?" onClose=${onClose}
+      buttons=${html`<button class="danger" disabled=${action.busy} onClick=${forget}>${action.busy ? "Deleting…" : "Delete and forget"}</button>`}>
+      <p>This deletes ${summary} of <code>${folder}</code>.</p>
+      ${inside.length > 0 && html`
+        <p>That includes the ${counted(inside.length, "project")} inside it:</p>
+        <pre class="code" tabindex="0">${inside.join("\n")}</pre>
+      `}
+      <p class="muted">What the agents’ logs no longer hold cannot come back. Export first to keep a copy.</p>
+      <${Problem} text=${action.error} />
+    <//>
+  `;
+}
+
+function Homes({ homes }) {
+  const [set, problem] = useSetting("history.extra_homes");
+  const add = ({ folder }, form) => set(including(homes, folder), () => form.reset());
+  return html`
+    <${Card} title="Further home folders" about="A synced copy of another machine’s home, or a WSL home. A copy never counts twice.">
+      <${Removable} items=${homes} onRemove=${(home) => set(without(homes, home))} />
+      <form class="inline-form" onSubmit=${submitting(add)}>
+        <${Field} label="Folder" name="folder" required />
+        <button>Add folder</button>
+      </form>
+      ${problem}
+    <//>
+  `;
+}
+
+function Prices({ prices }) {
+  const [set, problem] = useSetting("history.prices");
+  const models = Object.entries(useApi("activity/summary").data?.by.model ?? {});
+  const unpriced = models.filter(([name, totals]) => name && totals.unpriced_requests).map(([name]) => name);
+  const rates = (price) => joined(...Object.keys(RATES).map((name) => price[name] !== null && `${RATES[name]} $${price[name]}`));
+  function add({ model, ...given }, form) {
+    const numbers = Object.entries(given).filter(([, text]) => text).map(([name, text]) => [name, Number(text)]);
+    const others = prices.filter((price) => price.model !== model.trim());
+    set([...others, { model, ...Object.fromEntries(numbers) }], () => form.reset());
+  }
+  return html`
+    <${Card} title="Your own prices"
+      about="In dollars per million tokens; old requests follow. ${unpriced.length > 0 ? `Unpriced now: ${unpriced.join(", ")}.` : ""}">
+      <${Removable} items=${prices} name=${(price) => price.model} note=${rates} onRemove=${(price) => set(without(prices, price))} />
+      <form class="inline-form" onSubmit=${submitting(add)}>
+        <${Field} label="Model name" name="model" required list="unpriced" />
+        <datalist id="unpriced">${unpriced.map((name) => html`<option value=${name} />`)}</datalist>
+        ${Object.entries(RATES).map(
+          ([name, label]) => html`
+            <${Field} label=${label} name=${name} type="number" min="0" step="any" required=${!name.startsWith("cache")} />
+          `,
+        )}
+        <button>Add price</button>
+      </form>
+      ${problem}
+    <//>
+  `;
+}

@@ -1,0 +1,56 @@
+import { html, useState } from "../lib/ui.js";
+import { post, useAction } from "../lib/api.js";
+import { clockTime, counted } from "../lib/format.js";
+import { Card, Empty, Notice, Problem, Prose } from "../parts/basics.js";
+import { Icon } from "../parts/icons.js";
+
+// Each state's icon, its tone, and its name for a screen reader. The worst comes first.
+const STATES = {
+  fault: ["problem", "problem", "Fault"],
+  warning: ["warning", "warning", "Warning"],
+  ok: ["good", "good", "Works"],
+  off: ["waiting", "muted", "Not set up"],
+};
+
+export function Health() {
+  const action = useAction();
+  const [report, setReport] = useState();
+  const run = () => action.run(async () => setReport({ checks: await post("doctor"), at: Date.now() }));
+  const label = action.busy ? "Checking…" : report ? "Check again" : "Run the checks";
+  return html`
+    <${Card} title="Health" actions=${html`<button class="primary" disabled=${action.busy} onClick=${run}>${label}</button>`}>
+      <${Problem} text=${action.error} />
+      ${report ? html`<${Report} ...${report} />` : html`
+        <${Empty} icon="good" title="Is everything working?">
+          The checks try the database, each agent’s hook, your models and the tray, and give the fix for each fault.
+          None of your text is sent.
+        <//>
+      `}
+    <//>
+  `;
+}
+
+function Report({ checks, at }) {
+  const having = (state) => checks.filter((check) => check.state === state);
+  const [faults, warnings] = [having("fault").length, having("warning").length];
+  const found = [faults && counted(faults, "fault"), warnings && counted(warnings, "warning")].filter(Boolean).join(" and ");
+  return html`
+    <${Notice} tone=${found ? "warning" : "good"}>${found || "Nothing is broken"}, as of ${clockTime(at)}.<//>
+    <ul class="list">${Object.keys(STATES).flatMap(having).map((check) => html`<${Check} ...${check} />`)}</ul>
+  `;
+}
+
+function Check({ title, state, detail, fix }) {
+  const [icon, tone, name] = STATES[state];
+  const isBroken = state === "fault" || state === "warning";
+  return html`
+    <li class="check">
+      <${Icon} name=${icon} tone=${tone} />
+      <strong>${title}<span class="unseen">: ${name}</span></strong>
+      <div>
+        <p class=${isBroken ? "" : "muted"}><${Prose} text=${detail} /></p>
+        ${fix && html`<p class=${isBroken ? "" : "muted"}>${isBroken && html`<strong>Fix: </strong>`}<${Prose} text=${fix} /></p>`}
+      </div>
+    </li>
+  `;
+}

@@ -1,0 +1,47 @@
+import { html } from "../lib/ui.js";
+import { useApi, useStatus } from "../lib/api.js";
+import { link } from "../lib/route.js";
+import { counted } from "../lib/format.js";
+import { ImportProgress } from "./banners.js";
+import { Icon } from "./icons.js";
+import { MODIFIER, Shortcuts } from "./shortcuts.js";
+
+export function Rail({ children }) {
+  return html`
+    <aside class="rail">
+      <div><div class="brand"><img src="icons/handrail.svg" alt="" />Handrail</div>${children}</div>
+    </aside>
+  `;
+}
+
+/** `pages` maps each page's name to its title. */
+export function Sidebar({ pages, current }) {
+  return html`
+    <${Rail}>
+      <nav aria-label="Pages">
+        ${Object.entries(pages).map(
+          ([name, title], index) => html`
+            <a href=${link(name)} aria-current=${name === current ? "page" : undefined} title="${MODIFIER} ${index + 1}">
+              <${Icon} name=${name} />${title}
+            </a>
+          `,
+        )}
+      </nav>
+      <${ImportProgress} />
+      <${Protection} />
+      <${Shortcuts} pages=${pages} />
+    <//>
+  `;
+}
+
+function Protection() {
+  const { guard_on: isOn, paused_until: pausedUntil } = useStatus();
+  const connected = useApi("agents").data?.filter((agent) => agent.connected);
+  if (!connected) return null;
+  const line = (page, icon, tone, text) => html`<a href=${link(page)}><${Icon} name=${icon} tone=${tone} />${text}</a>`;
+  const troubled = connected.filter((agent) => agent.problem);
+  if (!isOn || pausedUntil) return line("guard", "unguarded", "warning", isOn ? "Guard paused" : "Guard off");
+  if (troubled.length > 0) return line("agents", "warning", "warning", `Check ${troubled[0].title}`);
+  if (connected.length === 0) return line("agents", "unguarded", "", "Not connected");
+  return line("agents", "guard", "good", `Guarding ${counted(connected.length, "agent")}`);
+}
