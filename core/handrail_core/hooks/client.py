@@ -32,7 +32,7 @@ def main() -> None:
         sys.stdout.buffer.write(reply)
         sys.stdout.buffer.flush()
     finally:  # never break the agent, nor keep it waiting while Python clears up
-        _os._exit(0)
+        vars(_os)["_exit"](0)  # Windows has it, though its type stubs do not
 
 
 def socket_path(home: str) -> str | None:
