@@ -1,11 +1,12 @@
 """The `handrail` command. A command's module loads only when it is used, to start fast."""
 
 from importlib import import_module
-from typing import Any, cast
+from typing import Any
 
 import click
 
 from handrail_core.errors import HandrailError
+from handrail_desktop.cli import examples
 from handrail_desktop.cli.output import daily_option
 
 # Command name -> "module:function" in this package, in the order that --help lists them.
@@ -38,6 +39,7 @@ _COMMANDS = {
     "export": "data:export_command",
     "forget": "data:forget_command",
     "uninstall": "data:uninstall_command",
+    "completion": "completion:completion",
 }
 
 
@@ -49,7 +51,9 @@ class _Commands(click.Group):
         if cmd_name not in _COMMANDS:
             return None
         module, function = _COMMANDS[cmd_name].split(":")
-        return cast(click.Command, getattr(import_module(f"{__name__}.{module}"), function))
+        command: click.Command = getattr(import_module(f"{__name__}.{module}"), function)
+        examples.add(command, cmd_name)
+        return command
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
@@ -82,3 +86,6 @@ def main(context: click.Context, background: bool, reflect_daily: bool) -> None:
         from handrail_desktop.cli.app import launch
 
         launch(show_window=not background, daily=reflect_daily)
+
+
+examples.add(main, "")

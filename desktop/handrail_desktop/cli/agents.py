@@ -8,9 +8,10 @@ from handrail_core import agents, connect
 from handrail_core.connect import status
 from handrail_core.connect.changes import Change
 from handrail_core.errors import ConnectError
+from handrail_desktop.cli.completion import agent_names
 from handrail_desktop.cli.output import iso, json_option, local, print_json, print_table
 
-_names = click.argument("names", metavar="[AGENT]...", nargs=-1)
+_names = click.argument("names", metavar="[AGENT]...", nargs=-1, shell_complete=agent_names)
 _dry_run = click.option("--dry-run", is_flag=True, help="Show the change and make none.")
 
 

@@ -7,6 +7,7 @@ import click
 
 from handrail_core import paths
 from handrail_core.settings import file
+from handrail_desktop.cli.completion import setting_names
 from handrail_desktop.cli.output import json_option, print_json
 
 
@@ -16,7 +17,7 @@ def config() -> None:
 
 
 @config.command("get")
-@click.argument("key", default="")
+@click.argument("key", default="", shell_complete=setting_names)
 @json_option
 def get_command(key: str, as_json: bool) -> None:
     """Print one setting, such as reflexes.guard, or all of them."""
@@ -28,7 +29,7 @@ def get_command(key: str, as_json: bool) -> None:
 
 
 @config.command("set")
-@click.argument("key")
+@click.argument("key", shell_complete=setting_names)
 @click.argument("value")
 def set_command(key: str, value: str) -> None:
     """Change one setting. Give a list as JSON. A VALUE of - is read from stdin, as suits a key."""

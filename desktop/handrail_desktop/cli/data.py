@@ -8,6 +8,7 @@ import click
 from handrail_core import paths
 from handrail_core.errors import HandrailError
 from handrail_core.wording import counted
+from handrail_desktop.cli.completion import project_names
 from handrail_desktop.cli.output import json_option, print_json
 
 _yes = click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
@@ -32,7 +33,7 @@ def export_command(target: Path, no_sync: bool, as_json: bool) -> None:
 
 
 @click.command("forget")
-@click.argument("project", required=False)
+@click.argument("project", required=False, shell_complete=project_names)
 @click.option("--dry-run", is_flag=True, help="Say what would go, and delete nothing.")
 @click.option("--undo", is_flag=True, help="Import it again, from the logs that still exist.")
 @click.option("--list", "listing", is_flag=True, help="List the forgotten projects.")

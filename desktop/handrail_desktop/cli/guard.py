@@ -8,6 +8,7 @@ import click
 from handrail_core import paths
 from handrail_core.guard import grants, record
 from handrail_core.hooks.events import Shell
+from handrail_desktop.cli.completion import snapshot_ids, stop_ids
 from handrail_desktop.cli.output import iso, json_option, local, print_json, print_table
 
 _LANGUAGES = click.Choice(["bash", "powershell", "cmd", "python", "javascript"])
@@ -47,7 +48,7 @@ def stops(as_json: bool) -> None:
 
 
 @click.command()
-@click.argument("id", required=False)
+@click.argument("id", required=False, shell_complete=stop_ids)
 def allow(id: str | None) -> None:
     """Let the latest stopped command, or the one with this ID, run once."""
     stop = grants.allow(id)
@@ -56,7 +57,7 @@ def allow(id: str | None) -> None:
 
 
 @click.command("undo")
-@click.argument("id", required=False)
+@click.argument("id", required=False, shell_complete=snapshot_ids)
 @click.option("--list", "listing", is_flag=True, help="List the snapshots, and change nothing.")
 @json_option
 def undo_command(id: str | None, listing: bool, as_json: bool) -> None:

@@ -10,6 +10,7 @@ from handrail_core import agents, paths
 from handrail_core.history import importer, overview, totals
 from handrail_core.store.database import back_up_if_due
 from handrail_core.wording import counted
+from handrail_desktop.cli.completion import agent_names, project_names
 from handrail_desktop.cli.output import json_option, print_json
 from handrail_desktop.cli.progress import sync_with_bar
 
@@ -36,8 +37,8 @@ def sync(as_json: bool) -> None:
 @click.command()
 @click.option("--since", type=_DAY, help="The first local day.")
 @click.option("--until", type=_DAY, help="The last local day, included.")
-@click.option("--agent", help="One agent, such as claude-code.")
-@click.option("--project", help="A project's folder, or that folder's name.")
+@click.option("--agent", shell_complete=agent_names, help="One agent, such as claude-code.")
+@click.option("--project", shell_complete=project_names, help="A project's folder, or its name.")
 @click.option("--by", type=click.Choice(_DIMENSIONS), help="Print only this breakdown.")
 @click.option("--no-sync", is_flag=True, help="Report without importing first.")
 @click.option(

@@ -1,0 +1,71 @@
+"""`completion`, and the values that a shell offers for arguments. Offering one changes nothing."""
+
+from collections.abc import Callable, Iterable
+
+import click
+
+from handrail_core.errors import HandrailError
+
+Completer = Callable[[click.Context, click.Parameter, str], list[str]]
+
+
+@click.command()
+@click.argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
+@click.pass_context
+def completion(context: click.Context, shell: str) -> None:
+    """Print the script that lets a shell complete Handrail's commands."""
+    from click.shell_completion import get_completion_class
+
+    script = get_completion_class(shell)
+    assert script
+    if shell == "zsh":  # so that it also works at the end of a .zshrc that has not set that up
+        click.echo("(( $+functions[compdef] )) || { autoload -Uz compinit && compinit }")
+    click.echo(script(context.find_root().command, {}, "handrail", "_HANDRAIL_COMPLETE").source())
+
+
+def _offers(values: Callable[[], Iterable[str]]) -> Completer:
+    def complete(context: click.Context, parameter: click.Parameter, typed: str) -> list[str]:
+        try:
+            return [value for value in values() if value.startswith(typed)]
+        except (HandrailError, OSError):
+            return []
+
+    return complete
+
+
+@_offers
+def agent_names() -> Iterable[str]:
+    from handrail_core import agents
+
+    return (agent.name for agent in agents.having("connect"))
+
+
+@_offers
+def setting_names() -> Iterable[str]:
+    from handrail_core.settings import file
+
+    return file.names()
+
+
+@_offers
+def stop_ids() -> Iterable[str]:
+    from handrail_core.guard import record
+
+    return (stop.id for stop in record.recent()[:20] if stop.fingerprint)
+
+
+@_offers
+def snapshot_ids() -> Iterable[str]:
+    from handrail_core.guard import snapshots
+
+    return (snapshot.id for snapshot in snapshots.listed())
+
+
+@_offers
+def project_names() -> Iterable[str]:
+    from handrail_core import paths
+    from handrail_core.data import forget, forgotten
+    from handrail_core.history.tasks import project_label
+
+    known = forget.projects() if paths.database_file().exists() else []
+    return sorted({*map(project_label, (*known, *forgotten.folders()))})
