@@ -1,14 +1,13 @@
 """All of the user's data as one ZIP file: each table as CSV and as JSON lines. It holds no key."""
 
 import csv
-import io
 import json
 import os
+import tempfile
 import zipfile
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, date, datetime
-from functools import partial
-from itertools import islice
+from itertools import chain, islice, starmap
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -16,7 +15,7 @@ import msgspec
 
 from handrail_core import paths, settings
 from handrail_core.data import copies, forgotten, trails
-from handrail_core.data.spreadsheet import inert
+from handrail_core.data.spreadsheet import inert_rows
 from handrail_core.errors import HandrailError
 from handrail_core.guard import snapshots
 from handrail_core.history import days
@@ -47,7 +46,7 @@ class Exported(NamedTuple):
 class _Table(NamedTuple):
     name: str
     head: Sequence[str]
-    rows: Callable[[], Iterable[Sequence[Any]]]
+    rows: Iterable[Sequence[Any]]
 
 
 def usual_folder() -> Path:
@@ -90,23 +89,26 @@ def _free_name(folder: Path) -> Path:
 def _write(path: Path) -> dict[str, int]:
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive, db.atomic():
         archive.writestr("README.txt", _ABOUT)
-        chosen = json.dumps(settings.last_good(), default=vars, indent=2)
+        chosen = json.dumps(settings.plain(settings.last_good()), indent=2)
         archive.writestr("settings.json", chosen)
-        return {table.name: _add(archive, table) for table in (*_archive(), *_files())}
+        return {table.name: _add(archive, table) for table in chain(_archive(), _files())}
 
 
 def _add(archive: zipfile.ZipFile, table: _Table) -> int:
-    count, encoder = 0, msgspec.json.Encoder()
-    with archive.open(f"{table.name}.jsonl", "w", force_zip64=True) as file:
-        rows = iter(table.rows())
-        while some := [dict(zip(table.head, row, strict=True)) for row in islice(rows, _AT_ONCE)]:
-            file.write(encoder.encode_lines(some))
-            count += len(some)
-    member = archive.open(f"{table.name}.csv", "w", force_zip64=True)
-    with io.TextIOWrapper(member, "utf-8-sig", newline="") as text:  # Excel needs the mark
-        writer = csv.writer(text)
+    """A ZIP takes one member at a time, so the CSV waits in a temporary file."""
+    count, encoder, rows = 0, msgspec.json.Encoder(), iter(table.rows)
+    row_type = msgspec.defstruct("Row", table.head, gc=False)
+    with tempfile.TemporaryFile("w+", encoding="utf-8-sig", newline="", dir=paths.home()) as sheet:
+        writer = csv.writer(sheet)  # Excel needs that encoding's mark
         writer.writerow(table.head)
-        writer.writerows(map(inert, row) for row in table.rows())
+        with archive.open(f"{table.name}.jsonl", "w", force_zip64=True) as member:
+            while some := list(islice(rows, _AT_ONCE)):
+                member.write(encoder.encode_lines(starmap(row_type, some)))
+                writer.writerows(inert_rows(some))
+                count += len(some)
+        sheet.seek(0)
+        with archive.open(f"{table.name}.csv", "w", force_zip64=True) as member:
+            member.writelines(iter(lambda: sheet.buffer.read(1 << 20), b""))
     return count
 
 
@@ -115,7 +117,7 @@ def _archive() -> Iterator[_Table]:
         if name not in _WORKING_TABLES:
             head = [column for column in columns if column not in _WORKING_COLUMNS]
             query = f'SELECT {", ".join(_shown(name, column) for column in head)} FROM "{name}"'
-            yield _Table(name, head, partial(db.execute_sql, query))
+            yield _Table(name, head, db.execute_sql(query))
 
 
 def _shown(table: str, column: str) -> str:
@@ -142,7 +144,7 @@ def _files() -> Iterator[_Table]:
     for name, rows in found.items():
         head = list({key: None for row in rows for key in row if key not in _WORKING_COLUMNS})
         if cells := [[_cell(key, row.get(key)) for key in head] for row in rows]:
-            yield _Table(name, head, cells.copy)
+            yield _Table(name, head, cells)
 
 
 def _cell(name: str, value: Any) -> object:
@@ -150,4 +152,6 @@ def _cell(name: str, value: Any) -> object:
         return datetime.fromtimestamp(value / 1000, UTC).isoformat("T", "milliseconds")[:-6] + "Z"
     if name == "id":
         return f"#{value}"
+    if isinstance(value, dict | list):
+        value = json.dumps(value, ensure_ascii=False)
     return scrub(value) if isinstance(value, str) else value

@@ -1,7 +1,7 @@
 """Forgetting a project: all that Handrail holds of it goes, and it is not imported again."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import partial
 from typing import NamedTuple
 
@@ -61,7 +61,7 @@ def plan(project: str) -> Plan:
         len(gone) - sessions,
         len(project_rows.findings(db.connection(), folder, gone)),
         len(records),
-        len(_snapshots(folder, records)),
+        sum(map(_holding(folder, records), snapshots.listed())),
     )
 
 
@@ -150,19 +150,17 @@ def _records(folder: str) -> list[trails.Row]:
     return [row for path in trails.records() for row in trails.rows(path) if _is_about(folder, row)]
 
 
-def _snapshots(folder: str, records: list[trails.Row]) -> list[snapshots.Snapshot]:
+def _holding(folder: str, records: list[trails.Row]) -> Callable[[snapshots.Snapshot], bool]:
     ids = {row.get("id") for row in records}
-    return [
-        one
-        for one in snapshots.listed()
-        if one.id in ids
-        or any(forgotten.holds(folder, file.path) for file in one.files)
-        or any(forgotten.holds(folder, commits.root) for commits in one.commits)
-    ]
+    return lambda snapshot: (
+        snapshot.id in ids
+        or any(forgotten.holds(folder, file.path) for file in snapshot.files)
+        or any(forgotten.holds(folder, commits.root) for commits in snapshot.commits)
+    )
 
 
 def _forget_files(folder: str) -> None:
-    snapshots.discard(_snapshots(folder, _records(folder)))
+    snapshots.discard(_holding(folder, _records(folder)))
     for path in trails.records():
         trails.edit_rows(path, lambda row: None if _is_about(folder, row) else row)
     for path in trails.logs():

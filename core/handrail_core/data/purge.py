@@ -31,7 +31,7 @@ def _own_names() -> dict[str, str]:
         "guard/grants": _HEX,
         "guard/own": "",
         "guard/own/*": f"(pending-)?{_HEX}",
-        "guard/snapshots": rf"{_HEX}\.(json|draft)",
+        "guard/snapshots": rf"\d+-{_HEX}\.json|{_HEX}\.draft",
         "guard/stops": rf"\d+-{_HEX}\.json",
         "keys": r"\w+\.api_key",
         "last-call": agent,

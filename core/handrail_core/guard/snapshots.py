@@ -5,7 +5,7 @@ import json
 import os
 import re
 import stat
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from hashlib import blake2b
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -116,12 +116,16 @@ def blob_path(name: str) -> Path:
     return paths.home() / "guard" / "blobs" / name
 
 
-def discard(unwanted: Sequence[Snapshot]) -> None:
-    """These go at once, as do those that have expired, with the blobs that no other needs."""
-    for snapshot in unwanted:
-        (paths.home() / "guard" / "snapshots" / f"{snapshot.id}.json").unlink(missing_ok=True)
-    needed = {name for snapshot in listed() for name in snapshot.blobs()}
-    for name in {name for snapshot in unwanted for name in snapshot.blobs()} - needed:
+def discard(is_unwanted: Callable[[Snapshot], bool]) -> None:
+    """These go at once, expired or not, with the blobs that no other needs."""
+    needed, spare = set[str](), set[str]()
+    for name in journal.names(_manifests()):
+        if (snapshot := _read(name)) and is_unwanted(snapshot):
+            (_manifests() / name).unlink(missing_ok=True)
+            spare |= snapshot.blobs()
+        elif snapshot:
+            needed |= snapshot.blobs()
+    for name in spare - needed:
         blob_path(name).unlink(missing_ok=True)
     prune_if_due(at_once=True)
 
