@@ -1,13 +1,16 @@
 """Each pattern on a planted case, priced by hand, and on its near misses."""
 
 from functools import partial
+from itertools import count
 
 import pytest
 
 from handrail_core import clock
 from handrail_core.clock import MINUTE
+from handrail_core.hooks.events import Origin
 from handrail_core.reflection import patterns
 from handrail_core.reflection.patterns.scan import scan
+from handrail_core.reflexes import record
 from support.agent_logs import imported, install
 from support.planted import planting
 
@@ -239,6 +242,31 @@ def test_a_request_that_did_other_work_too_is_not_charged():
     plant = partial(stuck_loop, between=lambda one: one.call("ls", alongside=True))
     [found] = scanned(plant).recent.findings
     assert (found.pattern, found.cost_usd) == ("stuck_loop", None)
+
+
+def test_a_stuck_loop_says_whether_it_was_nudged(monkeypatch):
+    def nudge(folder):
+        calls = count(1)
+
+        def between(one):
+            if next(calls) == 3:
+                with monkeypatch.context() as then:
+                    then.setattr(clock, "now", lambda: one.at + 500)
+                    record.add("loops", Origin("claude-code", one.key, folder), "A loop.")
+
+        return between
+
+    [found] = scanned(
+        partial(stuck_loop, results=[7] * 5, between=nudge("/work/shop/api")),
+        lambda session: stuck_loop(partial(session, 1), between=nudge("/work/shop")),
+        lambda session: stuck_loop(partial(session, 2), between=nudge("/work/blog")),
+    ).recent.findings
+    assert found.observation.endswith("3 loops. Handrail nudged it in 2 of them.")
+    assert [row.detail.split("; ")[1] for row in sorted(found.rows, key=lambda row: row.at)] == [
+        "nudged, and 2 more calls followed",
+        "nudged, and it ended",
+        "no nudge on record",
+    ]
 
 
 def test_a_cost_is_counted_once():

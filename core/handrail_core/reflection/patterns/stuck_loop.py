@@ -3,21 +3,45 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from handrail_core.clock import MINUTE
 from handrail_core.reflection.patterns import commands
-from handrail_core.reflection.patterns.history import Call, History
+from handrail_core.reflection.patterns.history import Call, History, Thread
 from handrail_core.reflection.patterns.pattern import Case, Pattern, Period, Summary, has_results
+from handrail_core.reflexes import record
 from handrail_core.wording import counted
 
 FEWEST_CALLS, WITHIN = 3, 8
+LONGEST_CALL = 10 * MINUTE
 
 
 def find(history: History) -> Iterator[Case]:
+    nudges = record.recent("loops")
     for thread in history.threads:
         for same in _loops(thread.calls):
             charges = thread.requests_that_issued_only(same[1:])
             detail = f"{len(same)} calls with the same {'failure' if same[0].failed else 'result'}"
             agent, last = thread.session.agent, same[-1]
-            yield Case(agent, thread, last.task, last.at, detail, charges, commands.shown(last))
+            nudged_at = _nudged_at(thread, same, nudges)
+            detail += _after_nudge(same, nudged_at)
+            subject, nudged = commands.shown(last), bool(nudged_at)
+            yield Case(agent, thread, last.task, last.at, detail, charges, subject, nudged)
+
+
+def _nudged_at(thread: Thread, same: list[Call], nudges: list[record.Firing]) -> int | None:
+    """A nudge comes between a repeat and the agent's next request."""
+    session, last = thread.session, same[-1].at
+    until = next((one.at for one in thread.requests if one.at > last), last + LONGEST_CALL)
+    during = (one for one in nudges if same[1].at < one.at <= until and one.agent == session.agent)
+    return min((one.at for one in during if one.cwd.startswith(session.project)), default=None)
+
+
+def _after_nudge(same: list[Call], nudged_at: int | None) -> str:
+    if nudged_at is None:
+        return "; no nudge on record"
+    more = sum(call.at > nudged_at for call in same)
+    return (
+        f"; nudged, and {counted(more, 'more call')} followed" if more else "; nudged, and it ended"
+    )
 
 
 def _loops(calls: list[Call]) -> Iterator[list[Call]]:
@@ -46,8 +70,10 @@ def _stretches_with_no_change(calls: list[Call]) -> Iterator[list[Call]]:
 
 
 def summarize(cases: list[Case], period: Period) -> Summary:
+    loops, nudged = counted(len(cases), "loop"), sum(bool(case.figure) for case in cases)
+    nudges = f"Handrail nudged it in {nudged:,} of them." if nudged else "No nudge is on record."
     return Summary(
-        f"The agent repeated a call with the same result, in {counted(len(cases), 'loop')}.",
+        f"The agent repeated a call with the same result, in {loops}. {nudges}",
         "Have it stop and try something else after the second time.",
         "If a call gives the same result twice, do not repeat it: change the approach or ask.",
     )
