@@ -18,7 +18,9 @@ def slash(*arguments, payload=None):
 def test_each_word_does_its_command(handrail):
     app = handrail.serve()
 
-    assert f"process {app.pid}" in slash("activity", "status")
+    status = slash("activity", "status")
+    assert f"process {app.pid}" in status
+    assert "handrail.sqlite holds 0 requests" in status
     assert slash("activity", "sync") == handrail.run("sync").stdout
     assert slash("reflect") == handrail.run("reflect", "show").stdout
     assert "reflect model" in slash("reflect", "run")
@@ -31,6 +33,10 @@ def test_the_windows_key_is_not_shown_to_an_agent(handrail):
     shown = slash("activity", "open")
     assert "handrail open --print" in shown
     assert key not in shown
+
+
+def test_a_model_may_be_named_as_the_agent_names_it():
+    assert slash("--agent=pi", "reflect", "model haiku --no-verify").startswith("agent/pi/haiku\n")
 
 
 def test_no_other_command_can_be_reached():

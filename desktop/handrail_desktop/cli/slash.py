@@ -7,9 +7,11 @@ import sys
 
 import click
 
+from handrail_core import paths
 from handrail_core.agents import command_hooks
 from handrail_core.connect import slash
 from handrail_core.errors import HandrailError
+from handrail_core.wording import counted
 from handrail_desktop import instance
 
 
@@ -39,11 +41,29 @@ def _output(name: str, text: str, caller: list[str]) -> str:
     try:
         words = slash.words(name, text)
         if name == "reflect":
+            if words[0] == "model" and words[1:]:
+                words[1] = _model_name(words[1], caller[0])
             return _run([name, *words, *(["--caller", *caller] if words[0] == "run" else [])])
-        window = {"open": _open, "stop": _close}.get(words[0])
-        return window() if window else _run(words)
+        own = {"open": _open, "stop": _close, "status": _status}.get(words[0])
+        return own() if own else _run(words)
     except HandrailError as error:
         return str(error)
+
+
+def _model_name(typed: str, agent: str) -> str:
+    """A name that is none of Handrail's providers is one that the agent knows, such as an alias."""
+    from handrail_core.reflection.providers import AGENT, LISTINGS
+
+    is_ours = typed.partition("/")[0].lower() in (*LISTINGS, "clear") or typed.startswith("-")
+    return typed if is_ours or not agent else f"{AGENT}/{agent}/{typed}"
+
+
+def _status() -> str:
+    from handrail_core.history import totals
+
+    whole = totals.summarize(totals.Scope()).totals
+    held = f"{counted(whole.requests, 'request')} and {counted(whole.tasks, 'task')}"
+    return f"{_run(['status'])}\n{paths.shorten(paths.database_file())} holds {held}."
 
 
 def _open() -> str:
