@@ -1,9 +1,12 @@
 """The doctor's checks of the app, the tray and the window, joined to the core's."""
 
+import json
 import subprocess
 import sys
 import webbrowser
-from contextlib import suppress
+from contextlib import closing, suppress
+from http.client import HTTPConnection, HTTPException
+from typing import Any
 
 from handrail_core import doctor
 from handrail_core.doctor import Check, Link
@@ -32,20 +35,9 @@ def _check_app(link: Link) -> Check:
         return link.off(
             "It is not running, so only the guard works.", f"Start it with `handrail`.{at_login}"
         )
-    import httpx
-
     try:
-        problem = (
-            httpx.get(
-                f"http://127.0.0.1:{running.port}/api/status",
-                headers={"Authorization": f"Bearer {running.key}"},
-                timeout=ANSWER_SECONDS,
-                trust_env=False,
-            )
-            .raise_for_status()
-            .json()["work"]["problem"]
-        )
-    except httpx.HTTPError:
+        problem = _ask_status(running)["work"]["problem"]
+    except (OSError, HTTPException, ValueError, LookupError):
         return link.fault(
             f"It runs as process {running.pid}, but does not answer.",
             f"End that process and start again. Its log is {instance.log_file()}.",
@@ -53,6 +45,12 @@ def _check_app(link: Link) -> Check:
     if problem:
         return link.warning(f"Its last job failed. {problem}", "Run `handrail sync`.")
     return link.ok(f"It answers, as process {running.pid}.")
+
+
+def _ask_status(running: instance.Instance) -> Any:
+    with closing(HTTPConnection("127.0.0.1", running.port, timeout=ANSWER_SECONDS)) as app:
+        app.request("GET", "/api/status", headers={"Authorization": f"Bearer {running.key}"})
+        return json.load(app.getresponse())
 
 
 def _check_tray(link: Link) -> Check:

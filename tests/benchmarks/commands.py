@@ -22,7 +22,11 @@ from support.chat_server import ChatServer
 REPEATED = (
     *("--version", "--help", "status", "status --json", "open --print", "completion bash"),
     *("sync", "activity", "activity --json", "activity --csv", "activity --by model"),
-    *("reflect model openai-compatible/smol --base-url {chat}", "reflect model", "reflect auto off"),
+    *(
+        "reflect model openai-compatible/smol --base-url {chat}",
+        "reflect model",
+        "reflect auto off",
+    ),
     *("reflect patterns", "reflect preview", "reflect run", "reflect show", "reflect status"),
     *("connect", "agents", "agents --json", "doctor", "disconnect"),
     *("check 'git status'", "check 'rm -r notes'", "stops", "undo --list", "reflexes"),

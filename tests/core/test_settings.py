@@ -33,6 +33,8 @@ def test_no_file_gives_the_defaults_and_makes_none():
         "# mine\n\n\n[Reflexes]  # switches\n\n  GUARD = false # for now",
         "reflexes.guard = false",
         'reflexes = { guard = "False" }',
+        "[reflexes]\rguard = FALSE\r",
+        "[reflexes]\n\xa0guard\xa0=\xa0False # it's \"off\n",
     ],
 )
 def test_a_file_as_people_save_it_is_read_and_changed(text):
@@ -41,6 +43,19 @@ def test_a_file_as_people_save_it_is_read_and_changed(text):
     file.update({"reflexes.guard": True, "reflection.auto": True})
     assert settings.current().reflexes.guard is True
     assert settings.current().reflection.auto is True
+
+
+def test_windows_paths_and_pasted_rules_mean_what_they_say():
+    folders = r""" "D:\temp\bank", "C:\Users\O'Neil\", "E:\\done", 'F:\True' """
+    rule = 'action = " Stop"\ncommand = "make\xa0True"'
+    write(f"[privacy]\nexcluded_projects = [{folders}]\n[[guard.rules]]\n{rule}")
+    for chosen in (settings.current(), file.update({"reflection.auto": True}), settings.current()):
+        meant = [r"D:\temp\bank", "C:\\Users\\O'Neil\\", r"E:\done", r"F:\True"]
+        assert chosen.privacy.excluded_projects == meant
+        assert (chosen.guard.rules[0].action, chosen.guard.rules[0].command) == (
+            "stop",
+            "make True",
+        )
 
 
 def test_a_change_keeps_comments_and_line_ends():
@@ -65,6 +80,7 @@ def test_a_change_keeps_comments_and_line_ends():
         ('\n[[history.prices]]\nmodel = "m"\ninput = 1\n', 2, "output"),
         ('[[history.prices]]\nmodel = "m"\ninput = -1\noutput = 1\n', 3, "input"),
         ("\n\n[old.thing]\nx = 1\n", 3, "old is not a setting"),
+        ('[privacy]\nexcluded_projects = ["clients\\bank"]', 2, "single quotes"),
         ("\n\n[[old]]\nx = 1\n", 3, "old is not a setting"),
     ],
 )
@@ -159,7 +175,9 @@ def test_any_text_is_settings_or_a_mistake_with_a_line(pieces):
     assert "guard=" in outcome or ", line " in outcome
 
 
-@given(st.lists(st.text().filter(lambda text: "\0" not in text).map("/".__add__), max_size=3))
+@given(
+    st.lists(st.text(st.characters(codec="utf-8", min_codepoint=14)).map("/".__add__), max_size=3)
+)
 def test_any_folder_name_survives_the_file(homes):
     saved = file.update({"history.extra_homes": homes})
     assert settings.current().history.extra_homes == saved.history.extra_homes

@@ -111,7 +111,7 @@ def _endpoint(wanted: Wanted, needs_key: bool) -> tuple[str, Endpoint, str]:
     base_url = mistakes.checked_address(providers.address(provider, wanted.base_url.strip()))
     if not base_url:
         raise ClassifierError("A custom endpoint needs an address, such as https://host/v1.")
-    reference = _reference(wanted.api_key, base_url)
+    reference = _reference(wanted.api_key, provider, base_url)
     mistakes.check_key_field(reference)
     if keys.ENV_REFERENCE.fullmatch(reference) and not needs_key:
         key = os.environ.get(reference[5:-1], "").strip()
@@ -121,12 +121,11 @@ def _endpoint(wanted: Wanted, needs_key: bool) -> tuple[str, Endpoint, str]:
     return provider, Endpoint(base_url, wanted.model.strip(), key), reference
 
 
-def _reference(given: str | None, base_url: str) -> str:
+def _reference(given: str | None, provider: str, base_url: str) -> str:
     if given is not None and given.strip() != keys.STORED:
         return given.strip()
-    saved = settings.current().classifier
-    server = providers.address(saved.provider, saved.base_url)
-    return "" if keys.leaves_server(server, base_url) else saved.api_key
+    moved = {"classifier.provider": provider, "classifier.base_url": base_url}
+    return file.preview(moved).classifier.api_key
 
 
 def _usual_model(provider: str, endpoint: Endpoint, may_ask: bool) -> str:

@@ -5,13 +5,15 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
+from handrail_core.scrub import visible
+
 LONGEST_HEAD = 64 << 10
 LONGEST_DESCRIPTION = 1024
 MOST_SKILLS = 2000
 DEEPEST_FOLDER = 4
 
 _FRONT_MATTER = re.compile(
-    r"\A\s*+(?:<!--.*?-->\s*+)?+---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*$", re.S | re.M
+    r"\A\s*+(?:<!--.*?-->\s*+)*+---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*$", re.S | re.M
 )
 _FIELD = re.compile(
     r"^[\"']?([\w-]++)[\"']?[ \t]*+:(.*+(?:\n(?![\"']?[\w-]++[\"']?[ \t]*+:).*+)*+)", re.M
@@ -61,6 +63,9 @@ def _read(path: Path) -> Skill | None:
             text = file.read(LONGEST_HEAD)
     except OSError:
         return None
+    if text.startswith("\ufffd\ufffd") or not text.strip():  # UTF-16 or empty: no agent loads it
+        return None
+    text = visible(text).replace("\xa0", " ")
     head = _FRONT_MATTER.match(text)
     fields = _fields(head[1]) if head else {}
     if fields.get("disable_model_invocation", "").lower() in ("true", "yes", "on"):

@@ -6,7 +6,7 @@ from handrail_core.errors import StoreError
 
 
 def check_classifier(link: Link) -> Check | None:
-    from handrail_core.classifier import builtin, is_verified, setup
+    from handrail_core.classifier import builtin, is_verified
     from handrail_core.classifier.builtin import model_files
     from handrail_core.classifier.providers import BUILTIN
 
@@ -22,6 +22,8 @@ def check_classifier(link: Link) -> Check | None:
         return None  # the settings' own check says so, and until then nothing is sent
     if not chosen.model:
         return link.off("No model is named.", f"Run `handrail classifier use {chosen.provider}`.")
+    from handrail_core.classifier import setup  # slow to load
+
     answered = f"{chosen.model} answers in {setup.ping():,} ms"
     if not is_verified():
         return link.warning(f"{answered}, but is not verified.", "Run `handrail classifier test`.")

@@ -46,10 +46,7 @@ def of_session(agent: str, session: str, model: str = "") -> str:
 def choose(model: str, base_url: str | None = None, api_key: str | None = None) -> str:
     """Pin it, unless its server rejects the key or the name. Gives what could not be checked."""
     changes = _changes(model, base_url, api_key)
-    before = settings.current().reflection
-    reference = changes.get(_KEY, before.api_key)
-    file.check({name: value for name, value in changes.items() if name != _KEY})
-    wanted, unchecked = _endpoint(model, changes["reflection.base_url"], reference), ""
+    wanted, unchecked = _endpoint(model, changes["reflection.base_url"], changes[_KEY]), ""
     try:
         asyncio.run(_check(wanted))
     except TimeoutError:
@@ -111,20 +108,18 @@ async def _check(wanted: Endpoint) -> None:
 
 
 def _changes(model: str, base_url: str | None, api_key: str | None) -> dict[str, str]:
-    """What is None stays as it was, except that a key never follows to another server."""
+    """What is None stays as it was, as far as the settings let it."""
     before = settings.current().reflection
     provider, old = (name.partition("/")[0].lower() for name in (model, before.model))
     if base_url is None:
         base_url = before.base_url if old in (provider, "") else ""
-    address = _split(model, base_url)[2]
-    old_address = before.base_url or getattr(providers.LISTINGS.get(old), "address", "")
-    if api_key is None and keys.leaves_server(old_address, address):
-        api_key = ""
-    variable = providers.listing(provider).key_variable
-    if not (before.api_key if api_key is None else api_key) and os.environ.get(variable):
-        api_key = f"{{env:{variable}}}"
+    _split(model, base_url)  # its errors say more than those of the settings
     changes = {"reflection.model": model, "reflection.base_url": base_url}
-    return changes if api_key is None else changes | {_KEY: api_key}
+    kept = file.preview(changes).reflection.api_key
+    api_key = kept if api_key is None else api_key
+    if not api_key and os.environ.get(variable := providers.listing(provider).key_variable):
+        api_key = f"{{env:{variable}}}"
+    return changes | {_KEY: api_key}
 
 
 def _endpoint(model: str, base_url: str, api_key: str) -> Endpoint:

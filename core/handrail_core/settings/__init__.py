@@ -10,7 +10,7 @@ import os
 from functools import lru_cache
 from pathlib import Path
 from types import SimpleNamespace
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING, Any, cast
 
 from handrail_core import paths
 from handrail_core.errors import SettingsError
@@ -51,6 +51,22 @@ def last_good() -> "Settings":
         from handrail_core.settings.model import Settings
 
         return Settings()
+
+
+def get(key: str) -> Any:
+    """The value of a dotted key, or a whole section, as plain data; everything for an empty key."""
+    value = plain(current())
+    for name in filter(None, key.lower().split(".")):
+        if not isinstance(value, dict) or name not in value:
+            from handrail_core.settings.file import unknown
+
+            raise unknown(key)
+        value = value[name]
+    return value
+
+
+def plain(settings: "Settings") -> Any:
+    return json.loads(json.dumps(settings, default=vars))
 
 
 def mistake() -> str:

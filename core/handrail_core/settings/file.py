@@ -5,6 +5,7 @@ import re
 import tomllib
 from collections.abc import Mapping, Sequence
 from typing import Any
+from urllib.parse import urlsplit
 
 import tomlkit
 from pydantic import BaseModel, ValidationError
@@ -18,7 +19,7 @@ from handrail_core.errors import SettingsError
 from handrail_core.files import write_atomically
 from handrail_core.locks import lock
 from handrail_core.reflection.providers import LISTINGS
-from handrail_core.settings import keys, read_text
+from handrail_core.settings import keys, read_text, slips
 from handrail_core.settings.model import Settings
 
 _MARK = "handrail-line-mark"
@@ -33,16 +34,6 @@ def parse(text: str) -> Settings:
         raise SettingsError(f"{place}: {_explain(problem)}. Correct that line.") from None
 
 
-def get(key: str) -> Any:
-    """The value of a dotted key, or a whole section; everything for an empty key."""
-    value: Any = parse(read_text()).model_dump(mode="json")
-    for name in filter(None, key.lower().split(".")):
-        if not isinstance(value, dict) or name not in value:
-            raise SettingsError(f"{_unknown(key)}. `handrail config get` lists them all.")
-        value = value[name]
-    return value
-
-
 def update(changes: Mapping[str, Any]) -> Settings:
     """Set dotted keys, all or none. A key given for an `api_key` is stored and not written."""
     changes = {key.lower(): value for key, value in changes.items()}
@@ -55,7 +46,7 @@ def update(changes: Mapping[str, Any]) -> Settings:
     with lock("settings"):
         text = read_text()
         before = parse(text).model_dump(mode="json")
-        changes = _keys_left_behind(before, _validated(before, changes)) | changes
+        changes = _without_stray_keys(before, changes)
         settings = _validated(before, changes)
         document = _document(text)
         written = settings.model_dump(mode="json", exclude_none=True)
@@ -72,9 +63,14 @@ def update(changes: Mapping[str, Any]) -> Settings:
     return settings
 
 
-def check(changes: Mapping[str, Any]) -> None:
-    """Raises as `update` would, and changes nothing."""
-    _validated(parse(read_text()).model_dump(mode="json"), changes)
+def preview(changes: Mapping[str, Any]) -> Settings:
+    """The settings that `update` would leave, or its error. It changes nothing."""
+    before = parse(read_text()).model_dump(mode="json")
+    return _validated(before, _without_stray_keys(before, changes))
+
+
+def unknown(key: str) -> SettingsError:
+    return SettingsError(f"{_unknown(key)}. `handrail config get` lists them all.")
 
 
 def names(model: type[BaseModel] = Settings) -> list[str]:
@@ -92,7 +88,7 @@ def _validated(values: dict[str, Any], changes: Mapping[str, Any]) -> Settings:
     merged = {section: dict(table) for section, table in values.items()}
     for key, value in changes.items():
         if key not in names():
-            raise SettingsError(f"{_unknown(key)}. `handrail config get` lists them all.")
+            raise unknown(key)
         section, name = key.split(".")
         merged[section][name] = value
     try:
@@ -101,12 +97,14 @@ def _validated(values: dict[str, Any], changes: Mapping[str, Any]) -> Settings:
         raise SettingsError(f"{_explain(error.errors()[0])}. Nothing was changed.") from None
 
 
-def _keys_left_behind(before: dict[str, Any], after: Settings) -> dict[str, str]:
-    return {
-        f"{name}.api_key": ""
-        for name, values in after.model_dump(mode="json").items()
-        if values.get("api_key") and keys.leaves_server(_server(before[name]), _server(values))
-    }
+def _without_stray_keys(before: dict[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    """A saved key never follows to another server."""
+    dropped = {}
+    for name, after in _validated(before, changes).model_dump(mode="json").items():
+        old = _server(before[name]) if after.get("api_key") else ""
+        if old and urlsplit(old)[:2] != urlsplit(_server(after))[:2]:
+            dropped[f"{name}.api_key"] = ""
+    return {**dropped, **changes}
 
 
 def _server(section: Mapping[str, str]) -> str:
@@ -117,6 +115,7 @@ def _server(section: Mapping[str, str]) -> str:
 
 
 def _document(text: str) -> tomlkit.TOMLDocument:
+    text = slips.mended(text)
     try:
         return tomlkit.parse(text)
     except (TOMLKitError, RecursionError) as error:
@@ -124,7 +123,6 @@ def _document(text: str) -> tomlkit.TOMLDocument:
 
 
 def _syntax_mistake(text: str, error: Exception) -> str:
-
     lines = text.split("\n")
     number, cause = len(lines), str(error)
     try:

@@ -3,7 +3,6 @@
 import os
 import re
 from pathlib import Path
-from urllib.parse import urlsplit
 
 from handrail_core import paths
 from handrail_core.errors import SettingsError
@@ -16,11 +15,6 @@ ENV_REFERENCE = re.compile(r"\{env:([A-Za-z_][A-Za-z0-9_]*)\}")
 
 def is_reference(value: str) -> bool:
     return value in ("", STORED) or value.startswith("{env:")
-
-
-def leaves_server(before: str, after: str) -> bool:
-    """A key never follows to another server."""
-    return bool(before) and urlsplit(before)[:2] != urlsplit(after)[:2]
 
 
 def store(setting: str, key: str) -> None:

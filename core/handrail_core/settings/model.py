@@ -4,7 +4,7 @@ import re
 from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from handrail_core.classifier.providers import BUILTIN, PROVIDERS, is_verified
 from handrail_core.settings.keys import ENV_REFERENCE, STORED
@@ -25,10 +25,24 @@ def _server_address(value: str) -> str:
     return value.rstrip("/")
 
 
+def _path(value: str) -> str:
+    if re.search(r"[\b\t\n\f\r]", value):
+        raise ValueError("has a backslash that was read as an escape; put it in single quotes")
+    return value
+
+
 def _full_path(value: str) -> str:
     if not re.match(r"[~/\\]|[A-Za-z]:", value) or "\0" in value:
         raise ValueError("must be a full path, such as ~/sync/laptop or /mnt/wsl/home/me")
-    return value
+    return _path(value)
+
+
+def _word(value: object) -> object:
+    return value.strip().lower() if isinstance(value, str) else value
+
+
+def _spaced(value: str) -> str:
+    return value.replace("\xa0", " ")  # as pasted from a web page, it would match no command
 
 
 def _model_name(value: str) -> str:
@@ -149,16 +163,16 @@ class History(Section):
 
 
 class Privacy(Section):
-    excluded_projects: list[Annotated[str, Field(min_length=1)]] = []
+    excluded_projects: list[Annotated[str, Field(min_length=1), AfterValidator(_path)]] = []
     """Folders, or folder names, whose text no model is sent. Subfolders count, and `*` works."""
 
 
 class Rule(Section):
-    action: Literal["allow", "stop"]
+    action: Annotated[Literal["allow", "stop"], BeforeValidator(_word)]
     """`allow` lets the command through. `stop` always asks first."""
-    command: Annotated[str, Field(min_length=1, max_length=500)]
+    command: Annotated[str, Field(min_length=1, max_length=500), AfterValidator(_spaced)]
     """One command, where `*` stands for any text, such as `docker compose down *`."""
-    project: str = ""
+    project: Annotated[str, AfterValidator(_path)] = ""
     """The folder that the rule holds in. Everywhere if left out."""
 
 

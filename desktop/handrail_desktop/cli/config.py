@@ -5,8 +5,7 @@ import sys
 
 import click
 
-from handrail_core import paths
-from handrail_core.settings import file
+from handrail_core import paths, settings
 from handrail_desktop.cli.completion import setting_names
 from handrail_desktop.cli.output import json_option, print_json
 
@@ -21,7 +20,7 @@ def config() -> None:
 @json_option
 def get_command(key: str, as_json: bool) -> None:
     """Print one setting, such as reflexes.guard, or all of them."""
-    value = file.get(key)
+    value = settings.get(key)
     if isinstance(value, str) and not as_json:
         click.echo(value)
     else:
@@ -33,9 +32,11 @@ def get_command(key: str, as_json: bool) -> None:
 @click.argument("value")
 def set_command(key: str, value: str) -> None:
     """Change one setting. Give a list as JSON. A VALUE of - is read from stdin, as suits a key."""
+    from handrail_core.settings import file
+
     if value == "-":
         value = sys.stdin.read().strip()
-    file.update({key: _list(value) if isinstance(file.get(key), list) else value})
+    file.update({key: _list(value) if isinstance(settings.get(key), list) else value})
 
 
 @config.command("path")

@@ -54,6 +54,7 @@ EXAMPLES = {
     "secrets list": ("secrets list",),
     "secrets remove": ("secrets remove staging-db",),
     "reflexes": ("reflexes", "reflexes loops --json"),
+    "savings": ("savings", "savings --json"),
     "config get": ("config get reflexes.guard", "config get"),
     "config set": (
         "config set reflexes.loops false",

@@ -210,7 +210,7 @@ def model_command(
     from handrail_core.reflection import model
 
     notes: list[str | None] = []
-    if name == "clear":
+    if name and name.lower() == "clear":
         model.clear()
     elif name or base_url or api_key is not None:
         key = sys.stdin.read().strip() if api_key == "-" else api_key

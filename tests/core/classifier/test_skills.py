@@ -27,7 +27,10 @@ def found(*folders):
         CLEAN,
         "\ufeff" + CLEAN.replace("\n", "\r\n"),
         "\n\n" + CLEAN.replace("---", "--- "),
-        "<!-- generated -->\n" + CLEAN,
+        "<!-- generated -->\n<!-- licence -->\n" + CLEAN,
+        CLEAN.replace("\n", "\r"),
+        CLEAN.replace(": ", ":\xa0").replace("---", "---\xa0"),
+        CLEAN.replace("description", "\x1b[32mdescription").replace("named.", "named.\x1b[0m\0"),
         CLEAN.replace("name:", "Name :").replace("description", "DESCRIPTION"),
         f"---\n# about\nname: 'pdf' # short\n\ndescription: \"{TEXT}\"\n# end\n---",
         f"---\ndescription: {TEXT} # why\nmetadata:\n  name: other\n  description: no\n---\n",
@@ -50,6 +53,8 @@ def test_folders_links_and_strays(home):
     save(skills / "group" / "nested", "Nested.", "skill.md")
     save(skills / "group" / "nested" / "examples", "An example, not a skill.")
     save(skills / "manual", "---\ndisable-model-invocation: True\n---\n")
+    save(skills / "wide", CLEAN.encode("utf-16"))
+    save(skills / "empty", "\r\n")
     save(skills, "Not a skill.", "README.md")
     (skills / "odd" / "SKILL.md").mkdir(parents=True)
     save(home / "elsewhere", "Linked.")
@@ -64,7 +69,9 @@ def test_folders_links_and_strays(home):
 
 
 @given(
-    st.text(st.characters(min_codepoint=32, max_codepoint=0x2FFF), min_size=1).filter(str.split),
+    st.text(st.characters(categories=("L", "N", "P", "S", "Zs"), max_codepoint=0x2FFF)).filter(
+        str.split
+    ),
     st.booleans(),
 )
 def test_a_quoted_description_comes_back(home, text, escaped):
@@ -78,4 +85,4 @@ def test_a_quoted_description_comes_back(home, text, escaped):
 )
 def test_no_content_is_an_error(home, pieces):
     save(home / "s" / "one", b"".join(pieces))
-    assert len(found(home / "s")) == 1
+    assert all(name for name, _ in found(home / "s"))

@@ -5,7 +5,7 @@ from typing import Any
 from litestar import get, post
 from litestar.params import JSONBody
 
-from handrail_core import paths
+from handrail_core import paths, settings
 from handrail_core.errors import HandrailError
 from handrail_core.settings import file, keys
 from handrail_web.host import Host
@@ -16,7 +16,7 @@ from handrail_web.routes.shell import Switch
 def read(host: Host) -> dict[str, Any]:
     key_file = keys.key_file("reflection.api_key")
     return {
-        "values": file.get(""),
+        "values": settings.get(""),
         "file": paths.shorten(paths.settings_file()),
         "key_file": paths.shorten(key_file) if key_file.exists() else None,
         "starts_at_login": host.starts_at_login(),
