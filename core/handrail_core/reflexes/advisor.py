@@ -84,7 +84,8 @@ class Advisor:
                     error, passed = payloads.text(request["error"]), bool(request.get("resent"))
                     self.planner.rejected(outlines.parse(agent, request, env), error, passed)
                 case "tools":
-                    return {"tools": _own_tools(origin)}
+                    savings = sorted(planner.switched_on(agent))
+                    return {"tools": _own_tools(origin), "savings": savings}
                 case "call":
                     return self._call(origin, request, env)
         return {}
