@@ -13,6 +13,7 @@ from support.scripted_model import Call
 
 # A tool that each agent shows, and that an easy task does not need.
 SPARE = {"pi": "tracker", "oh-my-pi": "web_search"}
+SPARE |= dict.fromkeys(("opencode-v1", "opencode-v2", "mimo-code"), "webfetch")
 
 
 def having(switch):

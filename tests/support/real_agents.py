@@ -257,6 +257,21 @@ class OpenCodeV1(RealAgent):
         save(folder / "package-lock.json", {"packages": {"": types}})
         (folder / "node_modules").mkdir(exist_ok=True)
 
+    def use_reasoning_model(self, name="m1", npm="@ai-sdk/openai-compatible", **traits):
+        variants = {level: {"reasoningEffort": level} for level in ("low", "high")}
+        model = {"tool_call": True, "limit": {"context": 200000, "output": 16000}}
+        with self.settings() as config:
+            model |= {"reasoning": True, "variants": variants} | traits
+            config["provider"]["mock"] |= {"npm": npm, "models": {name: model}}
+            config["model"] = f"mock/{name}"
+
+    @contextlib.contextmanager
+    def settings(self):
+        path = self.home / ".config" / self.folder / f"{self.folder}.json"
+        config = json.loads(path.read_text())
+        yield config
+        save(path, config)
+
     def variables(self):
         off = {f"{self.prefix}_DISABLE_{switch}": "1" for switch in self.switches}
         return off | {"npm_config_offline": "true"}

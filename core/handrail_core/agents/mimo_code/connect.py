@@ -8,7 +8,11 @@ from handrail_core.connect import overlap
 from handrail_core.connect.connector import Connector
 
 CONNECTOR = Connector(
-    opencode.CONNECTOR.capabilities._replace(tested_with="0.1.15"),
+    opencode.CONNECTOR.capabilities._replace(
+        tested_with="0.1.15",
+        savings=("effort", "fold_history", "tool_exposure"),
+        savings_notes={"tool_exposure": "Yes, but not MCP tools"},
+    ),
     partial(opencode.files, agent=AGENT.name),
     overlaps=lambda folder: overlap.notices(
         "agent-reflex", [*folder.glob("agent-reflex*"), *folder.glob("hooks/agent-reflex*")]

@@ -10,8 +10,7 @@ from handrail_core.connect.connector import Capabilities, Connector
 
 
 def files(folder: Path, agent: str = AGENT.name) -> dict[Path, str]:
-    is_fork = agent != AGENT.name
-    config = installed.shim_config(agent, TOOLS) | {"idleEvent": not is_fork, "zodOnly": is_fork}
+    config = installed.shim_config(agent, TOOLS) | {"isFork": agent != AGENT.name}
     return {folder / "plugins" / "handrail.js": installed.javascript("opencode", config)}
 
 
@@ -23,6 +22,8 @@ CONNECTOR = Connector(
         sees_compaction=True,
         commands=True,
         tested_with="1.19.5 and 2.2.5",
+        savings=("effort", "fold_history", "tool_exposure", "dispatch"),
+        savings_notes={"tool_exposure": "Yes; in v1, not MCP tools", "dispatch": "v2 only"},
     ),
     files,
     overlaps=lambda folder: overlap.notices(

@@ -72,10 +72,13 @@ function scriptWatcher(forward) {
 
 // MiMo Code takes arguments only as zod schemas, which a plugin cannot import. So there each tool
 // starts with none, and gets text arguments made from one of the shell tool's.
-function nativeTools(tools) {
+function nativeTools(tools, directory, pool) {
   const entry = ({ name, description, parameters, run }) => {
-    const args = HANDRAIL.zodOnly ? {} : parameters.properties;
-    return [name, { description, args, execute: (given, call) => run(given, { session: call.sessionID }) }];
+    const execute = (given, { sessionID, actorID }) => {
+      const place = placeV1(directory, sessionID, actorID);
+      return run(given, place, () => pool(place));
+    };
+    return [name, { description, args: HANDRAIL.isFork ? {} : parameters.properties, execute }];
   };
   let text;
   const define = ({ toolID }, output) => {
@@ -86,7 +89,7 @@ function nativeTools(tools) {
       output.parameters = output.parameters.extend({ [name]: text.describe(description) });
     }
   };
-  const needsZod = HANDRAIL.zodOnly && tools.length > 0;
+  const needsZod = HANDRAIL.isFork && tools.length > 0;
   return {
     tool: Object.fromEntries(tools.map(entry)),
     ...(needsZod && { "tool.definition": quiet(define) }),
@@ -97,6 +100,8 @@ async function server({ client, directory }) {
   const forward = forwarder(directory);
   const scripts = scriptWatcher(forward);
   const ours = new Set();
+  const tools = await ownTools(directory);
+  const requests = requestsV1(client, directory, tools.some(({ name }) => name === HANDRAIL.reveal));
   return {
     "tool.execute.before": async (input, output) => {
       await quiet(scripts.begin)(input);
@@ -112,6 +117,7 @@ async function server({ client, directory }) {
     }),
     "chat.message": quiet(async (input, output) => {
       if (!sessions.has(input.sessionID)) await began(forward, input.sessionID);
+      requests.prompted(output.message);
       const text = await forward("chat.message", input, output);
       // Parts are ordered by id, so ours takes the last one's and extends it.
       const { id, sessionID, messageID } = output.parts.at(-1);
@@ -122,20 +128,19 @@ async function server({ client, directory }) {
     "session.post": quiet(({ sessionID, agentID, finalText }) =>
       forward("idle", { sessionID, agentID, finalText }),
     ),
-    "chat.params": quiet(
-      ({ sessionID, agent, model }) =>
-        agent === "title" || forward("model.request", { sessionID, model: model.id }),
-    ),
+    ...requests.hooks,
     "experimental.session.compacting": quiet(async (input, output) => {
       const text = await forward("compaction", input);
+      requests.compacting(input.sessionID);
       if (text) output.context.push(text);
     }),
-    ...nativeTools(await ownTools(directory)),
+    ...nativeTools(tools, directory, requests.pool),
     event: quiet(async ({ event: { type, properties } }) => {
       const { info, part } = properties;
       if (part?.tool === "exec") await scripts.progress(part);
+      if (type === "message.updated") return requests.failed(info);
       if (type === "session.created") return began(forward, info.id, info.parentID, info.directory);
-      if (type === "session.idle" && HANDRAIL.idleEvent) return forward("idle", properties);
+      if (type === "session.idle" && !HANDRAIL.isFork) return forward("idle", properties);
       if (part?.state?.status === "error") {
         // A tool that throws skips `tool.execute.after`.
         const { tool, sessionID, callID, state } = part;
@@ -182,6 +187,7 @@ async function setup(ctx) {
     return forward(name, input);
   };
 
+  const requests = requestsV2(ctx);
   const judged = new Set();
   await hook("tool", "execute.before", async (e) => {
     refuse(await send("tool.execute.before", e));
@@ -202,17 +208,27 @@ async function setup(ctx) {
   await hook("permission", "evaluate", quiet(nested));
   const prompted = async (e) => {
     const text = await send("session.prompt", e);
+    requests.prompted(e);
     if (text) await ctx.session.synthetic({ sessionID: e.sessionID, text, resume: false });
   };
   await hook("session", "prompt", quiet(prompted));
-  await hook("session", "experimental.idle", quiet((e) => send("idle", e)));
+  const ended = async (e) => {
+    await quiet(requests.ended)(e);
+    await send("idle", e);
+  };
+  await hook("session", "experimental.idle", quiet(ended));
   const compacting = async ({ sessionID, system }) => {
+    requests.compacting(sessionID);
     const text = await send("compaction", { sessionID });
     if (text) system.push({ type: "text", text });
   };
   await hook("session", "compaction", quiet(compacting));
-  const request = ({ sessionID, model }) => send("model.request", { sessionID, model: model.id });
-  await hook("session", "context", quiet(request));
+  const requesting = async (e) => {
+    if (!sessions.has(e.sessionID)) await meet(e.sessionID);
+    await requests.context(e);
+  };
+  await hook("session", "context", quiet(requesting));
+  await hook("session", "retry", quiet(requests.retry));
 
   const command = ([name, description]) => ({
     name,
@@ -226,8 +242,23 @@ async function setup(ctx) {
   const commands = Object.entries(HANDRAIL.commands).map(command);
   await quiet(() => ctx.command.transform((editor) => commands.forEach((c) => editor.add(c))))();
 
-  for (const { name, description, parameters, run } of await ownTools(ctx.location?.directory)) {
-    const execute = async (args, call) => ({ content: await run(args, { session: call.sessionID }) });
+  // The tool asks for the user's permission itself, but no `execute` hook sees a nested call.
+  const dispatcher = (call) => async (tool, input) => {
+    const e = { tool, sessionID: call.sessionID, id: `${call.id}/1`, input };
+    refuse(await send("tool.execute.before", e));
+    judged.add(call.id);
+    const chosen = (await ctx.tool.list()).find(({ id }) => id === tool);
+    const { content, output, metadata } = await chosen.execute(input, call);
+    const result = { content: content ?? JSON.stringify(output), metadata };
+    listening.delete(e.id); // a note waits for the outer call
+    await send("tool.execute.after", { ...e, result });
+    return result.content;
+  };
+  for (const { name, description, parameters, run } of await ownTools(ctx.location?.directory, true)) {
+    const execute = async (args, call) => {
+      const place = placeV2(ctx, call.sessionID);
+      return { content: await run(args, place, () => requests.pool(place), dispatcher(call)) };
+    };
     const tool = { name, description, input: parameters, options: { codemode: false }, execute };
     await quiet(() => ctx.tool.transform((editor) => editor.add(tool)))();
   }

@@ -33,8 +33,6 @@ def parse(payload: Any, env: Mapping[str, str], agent: str = AGENT.name) -> list
             return [events.Prompt(origin, env, text, human=bool(typed) and not subagent)]
         case "session.prompt":
             return [events.Prompt(origin, env, given["prompt"]["text"], human=not subagent)]
-        case "model.request":
-            return [events.ModelRequest(origin, env, given["model"])]
         case "compaction":
             return [events.Compaction(origin, env, automatic=True, takes_note=True)]
         case "idle":
