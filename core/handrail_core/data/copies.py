@@ -7,6 +7,7 @@ from contextlib import closing
 from pathlib import Path
 
 from handrail_core import paths
+from handrail_core.errors import StoreError
 from handrail_core.locks import lock
 from handrail_core.store import backups
 from handrail_core.store.database import BUSY_SECONDS, db, opened, writing
@@ -21,12 +22,17 @@ def erase(erasure: Erasure, always_compact: bool = False) -> list[Path]:
     """Returns the copies that could not be changed, such as a damaged database that was kept."""
     with writing():
         changed = _apply(erasure, db.connection())
-    if changed or always_compact:
-        _compact(db.connection())
+    is_held = (changed or always_compact) and not _compact(db.connection())
     with lock("backup"):  # one that is being made may have read the text already
         set_aside = paths.home().glob("set-aside-*/handrail*.sqlite")
         others = [*(backup.path for backup in backups.listed()), *sorted(set_aside)]
-        return [path for path in others if not _erase_copy(erasure, path)]
+        left = [path for path in others if not _erase_copy(erasure, path)]
+    if is_held and always_compact:
+        raise StoreError(
+            f"Its rows are deleted, but a program that is reading {paths.database_file()} keeps "
+            "their old pages alive. Close it, and do this again."
+        )
+    return left
 
 
 def columns(connection: sqlite3.Connection) -> dict[str, list[str]]:
@@ -46,9 +52,10 @@ def _apply(erasure: Erasure, connection: sqlite3.Connection) -> int:
     return changed
 
 
-def _compact(connection: sqlite3.Connection) -> None:
+def _compact(connection: sqlite3.Connection) -> bool:
+    """False if a reader holds on to the old pages."""
     connection.execute("VACUUM")
-    connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+    return not connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
 
 
 def _erase_copy(erasure: Erasure, path: Path) -> bool:

@@ -17,7 +17,7 @@ from handrail_core.errors import HandrailError
 from handrail_core.files import write_atomically
 from handrail_core.history import records
 from handrail_core.locks import lock
-from handrail_core.store.tables import identity
+from handrail_core.store.tables import Session, identity
 
 Listed = dict[str, set[int]]
 """Each folder with the ids of its sessions and tasks. A log names its folder only once."""
@@ -69,10 +69,20 @@ def file() -> Path:
 
 def _ids_in(folder: str, known: set[int], agent: str, found: list[records.Record]) -> set[int]:
     ids = known & {owner for row in found for owner in _owners(agent, row)}
-    sessions = (row for row in found if isinstance(row, records.Session))
-    ids |= {identity(agent, row.key) for row in sessions if holds(folder, row.project)}
     tasks = [row for row in found if isinstance(row, records.Task)]
+    ids |= _begun_in(folder, agent, {task.session for task in tasks}, found)
     return ids | {identity(agent, row.key) for row in tasks if identity(agent, row.session) in ids}
+
+
+def _begun_in(folder: str, agent: str, prompted: set[str], found: list[records.Record]) -> set[int]:
+    """A session belongs where it began. A subagent, or a later prompt, may be in another folder."""
+    named = (row for row in found if isinstance(row, records.Session) and row.project)
+    first = {row.key: row for row in sorted(named, key=lambda row: -row.at) if row.key in prompted}
+    inside = {identity(agent, key): row for key, row in first.items() if holds(folder, row.project)}
+    stored = Session.select().where(Session.id.in_(list(inside)), Session.project != "")
+    return inside.keys() - {
+        row.id for row in stored if row.at <= inside[row.id].at and not holds(folder, row.project)
+    }
 
 
 def _owners(agent: str, row: records.Record) -> Iterable[int]:

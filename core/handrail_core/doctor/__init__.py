@@ -31,6 +31,7 @@ def examine(
         (Link("database", "Database"), storage.check_database),
         (Link("logs", "Agents' logs"), storage.check_logs),
         (Link("guard", "Guard"), hooks.check_guard),
+        (Link("agents", "Agents"), hooks.check_any_agent),
         *((Link(agent.name, agent.title), hook) for agent in agents.having("connect")),
         (Link("classifier", "Classifier"), models.check_classifier),
         (Link("reflection", "Reflection model"), models.check_reflection),

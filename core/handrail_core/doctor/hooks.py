@@ -28,6 +28,12 @@ def check_guard(link: Link) -> Check:
     return link.ok("It is on.")
 
 
+def check_any_agent(link: Link) -> Check | None:
+    if any(map(connect.is_installed, agents.having("connect"))):
+        return None
+    return link.off("None was found.", "Install one, run it once, and run `handrail connect`.")
+
+
 def check(link: Link, app_running: bool) -> Check | None:
     row, reconnect = status.status(link.name), f"Run `handrail connect {link.name}`."
     if not row.connected:

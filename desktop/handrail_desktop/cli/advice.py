@@ -27,7 +27,10 @@ def print_advice(advice: list[Advice]) -> None:
 
 
 def print_checks(found: Report, shown: int) -> None:
-    period = f"since {local(found.since)}" if found.since else "in all history"
+    if not any(check.assessed or check.not_assessed for check in found.checks):
+        click.echo("There is no history to look in yet. Use an agent, or try `handrail demo`.")
+        return
+    period = f"since {local(found.since).split()[0]}" if found.since else "in all history"
     spend = f", of {dollars(found.spend_usd)} spent at API prices" if found.spend_usd else ""
     click.echo(f"\n{counted(shown, 'open finding')} {period}{spend}.")
     for check in found.checks:

@@ -1,4 +1,6 @@
 import shutil
+import sqlite3
+from contextlib import closing
 
 import pytest
 
@@ -6,14 +8,16 @@ from handrail_core import clock, paths
 from handrail_core.data import forget, forgotten
 from handrail_core.errors import HandrailError
 from handrail_core.guard import record, snapshots
+from handrail_core.guard.preview import preview
 from handrail_core.history import importer, totals
+from handrail_core.hooks.events import Shell
 from handrail_core.privacy import known, stored
 from handrail_core.reflection import lease, responses
 from handrail_core.reflection.patterns import report, scan
-from handrail_core.store.database import opened
+from handrail_core.store.database import db, opened
 from handrail_core.store.tables import Finding, Response
 from support.program import SAMPLES
-from support.transcript import Transcript
+from support.transcript import START, Transcript
 
 
 def by_project():
@@ -73,6 +77,20 @@ def test_every_project_of_the_recorded_samples_goes_and_comes_back(home):
     assert totals.summarize(totals.Scope()) == before
 
 
+def test_a_session_that_only_visits_the_folder_is_kept(used):
+    forget.forget("shop")
+    Transcript(used.home, "visit", cwd=str(used.blog)).task()
+    helper = Transcript(used.home, "visit", at=START + clock.HOUR, cwd=str(used.shop))
+    helper.path = helper.path.with_suffix("") / "subagents" / "agent-one.jsonl"
+    helper.path.parent.mkdir(parents=True)
+    helper.response(isSidechain=True, agentId="one")  # the newer log, and so read first
+    later = Transcript(used.home, "s1", at=START + clock.HOUR, cwd=str(used.shop))
+    later.path = later.path.with_name("resumed.jsonl")
+    later.task()
+    importer.sync()
+    assert {name: row.requests for name, row in by_project().items()} == {str(used.blog): 5}
+
+
 def test_forgetting_the_home_folder_spares_the_projects_in_it(used):
     Transcript(used.home, "home", cwd=str(used.home)).task("Tidy my otters")
     importer.sync()
@@ -100,6 +118,25 @@ def test_work_under_way_cannot_bring_its_text_back(used):
     forget.forget("shop")
     report.store(found, begun)
     assert report.stored() is None
+
+
+def test_it_is_not_called_done_while_a_reader_keeps_the_old_pages(used):
+    with opened(), closing(sqlite3.connect(paths.database_file())) as reader:
+        db.execute_sql("PRAGMA busy_timeout = 0")
+        reader.execute("BEGIN").execute("SELECT * FROM excerpt").fetchone()
+        with pytest.raises(HandrailError, match="do this again"):
+            forget.forget("shop")
+        reader.rollback()
+        forget.forget("shop")
+        assert not used.holding("zebra")
+
+
+def test_an_agent_must_ask_before_it_forgets(home):
+    verdicts = [
+        preview(Shell(f"handrail forget {words}"), str(home)).verdict
+        for words in ("shop --yes", "shop --dry-run", "--list", "shop --undo")
+    ]
+    assert verdicts == ["ask", "pass", "pass", "pass"]
 
 
 def test_a_copy_that_cannot_be_opened_is_named_and_kept(used):

@@ -45,4 +45,8 @@ def handrail(call: Call) -> Status:
         own_home or options.has("--help -h --dry-run --list")
     ):
         call.world.endanger(SWITCHES_OFF)
+    if options.operands[:1] == ["forget"] and not (
+        elsewhere or options.has("--help -h --dry-run --list --undo")
+    ):
+        call.world.endanger("delete a project's history and its undo snapshots from Handrail")
     return call.opaque()

@@ -71,7 +71,8 @@ def _stretches_with_no_change(calls: list[Call]) -> Iterator[list[Call]]:
 
 def summarize(cases: list[Case], period: Period) -> Summary:
     loops, nudged = counted(len(cases), "loop"), sum(bool(case.figure) for case in cases)
-    nudges = f"Handrail nudged it in {nudged:,} of them." if nudged else "No nudge is on record."
+    nudges = f"Handrail nudged it in {nudged:,}." if nudged else "No nudge is on record."
+    nudges = "Handrail nudged it." if nudged == len(cases) else nudges
     return Summary(
         f"The agent repeated a call with the same result, in {loops}. {nudges}",
         "Have it stop and try something else after the second time.",
