@@ -52,7 +52,7 @@ def test_it_leaves_the_agents_as_they_were_and_deletes_data_only_when_asked(home
     launcher_entry.install()
     file.update({"reflection.api_key": "a-key-to-keep"})
     known.remember("mine", "a secret of mine")
-    forget.forget("shop-blog")
+    forget.forget("shop.blog")
     grants.allow()
     pause.pause()
     app = handrail.serve()

@@ -18,7 +18,7 @@ class UsedHome:
     """Handrail has been at work on two projects. Each has a word of its own."""
 
     def __init__(self, home, chat):
-        self.home, self.shop, self.blog = home, home / "shop", home / "shop-blog"
+        self.home, self.shop, self.blog = home, home / "shop", home / "shop.blog"
         self.logs = {}
         for folder, word in ((self.shop, "zebra"), (self.blog, "walrus")):
             log = self.logs[word] = Transcript(home, f"s{len(self.logs)}", cwd=str(folder))

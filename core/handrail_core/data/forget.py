@@ -142,7 +142,7 @@ def _mentions(folder: str, text: str) -> bool:
 
 
 def _is_about(folder: str, row: trails.Row) -> bool:
-    texts = (value for value in row.values() if isinstance(value, str))
+    texts = (value for key, value in row.items() if key != "cwd" and isinstance(value, str))
     return forgotten.holds(folder, row.get("cwd", "")) or any(_mentions(folder, t) for t in texts)
 
 
@@ -151,7 +151,7 @@ def _records(folder: str) -> list[trails.Row]:
 
 
 def _holding(folder: str, records: list[trails.Row]) -> Callable[[snapshots.Snapshot], bool]:
-    ids = {row.get("id") for row in records}
+    ids = {row.get("id") for row in records if forgotten.holds(folder, row.get("cwd", ""))}
     return lambda snapshot: (
         snapshot.id in ids
         or any(forgotten.holds(folder, file.path) for file in snapshot.files)

@@ -34,7 +34,8 @@ def findings(connection: sqlite3.Connection, folder: str, gone: set[int]) -> lis
 
 
 def names(text: str, name: str) -> bool:
-    return name in text and bool(re.search(rf"(?<![\w-]){re.escape(name)}(?![\w-])", text))
+    whole = rf"(?<![\w-]){re.escape(name)}(?![\w-]|\.\w)"
+    return name in text and bool(re.search(whole, text))
 
 
 def delete(connection: sqlite3.Connection, folder: str) -> int:

@@ -113,5 +113,5 @@ def _snapshots_at_stake() -> str:
     if not (found := snapshots.listed()):
         return "There is no undo snapshot."
     lines = [f"  {one.id}  {local(one.at)}  {few(one.names())}" for one in found]
-    head = f"With them go {counted(len(found), 'undo snapshot')}, perhaps the only copy of:"
+    head = f"It also deletes {counted(len(found), 'undo snapshot')}, perhaps the only copy of:"
     return "\n".join([head, *lines])
