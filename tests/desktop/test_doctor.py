@@ -3,7 +3,10 @@
 import json
 import shutil
 import signal
+import sqlite3
 import sys
+import webbrowser
+from contextlib import closing
 
 import pytest
 
@@ -13,6 +16,7 @@ from handrail_core.doctor import hooks
 from handrail_core.history import importer
 from handrail_core.hooks import last_call
 from handrail_core.reflection import model
+from handrail_core.store import database
 from handrail_desktop import doctor as desktop_doctor
 from support.desktop import desktop, require_webkit
 from support.program import wait_for
@@ -110,10 +114,17 @@ def test_hooks_that_are_switched_off_or_that_call_another_handrail(home, monkeyp
     assert "calls the Handrail in" in hook("claude-code").detail
 
 
-def test_a_database_that_is_damaged_deep_inside_and_a_folder_that_is_a_file(home):
+def test_a_database_that_is_locked_or_damaged_deep_inside_and_a_folder_that_is_a_file(
+    home, monkeypatch
+):
     Transcript(home).tasks(3)
     importer.sync()
     assert examined()["database"].detail.startswith("3 requests")
+    monkeypatch.setattr(database, "BUSY_SECONDS", 0)
+    database.db.init(None)
+    with closing(sqlite3.connect(paths.database_file())) as other:
+        other.execute("BEGIN IMMEDIATE")
+        assert "Close any other program" in faults()["database"]
     with paths.database_file().open("r+b") as file:
         file.seek(10 * 16384)
         file.write(b"\xff" * 16384)
@@ -156,6 +167,5 @@ def test_the_tray_and_the_window_on_a_real_desktop(home, monkeypatch):
         screen.start_panel()
         wait_for(lambda: desktop_doctor._check_tray(link).state == "ok")
         assert desktop_doctor._check_window(link).state == "ok"
-    assert "No native window" in desktop_doctor._check_window(link).detail.replace(
-        "Neither a", "No"
-    )
+    monkeypatch.setattr(webbrowser, "_tryorder", [])  # the screen has gone; so has any browser
+    assert desktop_doctor._check_window(link).state == "fault"

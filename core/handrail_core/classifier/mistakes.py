@@ -7,7 +7,8 @@ from urllib.parse import urlsplit
 
 from pydantic import TypeAdapter, ValidationError
 
-from handrail_core.classifier.providers import PROVIDERS, Endpoint, is_local
+from handrail_core.addresses import is_local
+from handrail_core.classifier.providers import PROVIDERS, Endpoint
 from handrail_core.errors import ClassifierError
 from handrail_core.scrub import scrub
 from handrail_core.settings.keys import ENV_REFERENCE

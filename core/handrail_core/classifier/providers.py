@@ -1,8 +1,6 @@
 """The servers that speak System One, and the one that the user chose."""
 
-from ipaddress import ip_address
 from typing import TYPE_CHECKING, NamedTuple
-from urllib.parse import urlsplit
 
 if TYPE_CHECKING:
     from handrail_core.settings.model import Classifier
@@ -70,11 +68,3 @@ def is_verified(chosen: "Classifier") -> bool:
     """Whether the chosen model, at its present address, passed the check at set-up."""
     label = f"{chosen.model} at {address(chosen.provider, chosen.base_url)}"
     return chosen.provider in PROVIDERS and chosen.verified == label
-
-
-def is_local(base_url: str) -> bool:
-    host = urlsplit(base_url).hostname or ""
-    try:
-        return host == "localhost" or ip_address(host).is_loopback
-    except ValueError:
-        return False

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from handrail_core import settings
+from handrail_core.addresses import is_local
 from handrail_core.classifier import builtin, mistakes, probe, providers, servers
 from handrail_core.classifier.builtin import model_files
 from handrail_core.classifier.providers import BUILTIN, KEY_SETTING, PROVIDERS, Endpoint
@@ -99,7 +100,7 @@ def list_models(wanted: Wanted) -> list[str]:
 
 def disclosure(base_url: str) -> str:
     """What a server on another machine will see; empty for one on this machine."""
-    if not base_url or providers.is_local(base_url):
+    if not base_url or is_local(base_url):
         return ""
     return f"{urlsplit(base_url).hostname} {providers.WILL_SEE}"
 

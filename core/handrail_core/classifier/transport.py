@@ -13,8 +13,9 @@ from typing import Any
 import httpx
 
 from handrail_core import clock, paths
+from handrail_core.addresses import is_local
 from handrail_core.classifier import wire
-from handrail_core.classifier.providers import Endpoint, is_local
+from handrail_core.classifier.providers import Endpoint
 from handrail_core.classifier.questions import Answer, Question, State
 from handrail_core.scrub import clip, scrub
 

@@ -10,6 +10,7 @@ from handrail_core import agents, paths
 from handrail_core.data import trails
 from handrail_core.errors import HandrailError
 from handrail_core.privacy import known
+from handrail_core.reflexes import record
 from handrail_core.settings import file, keys
 
 _LOCKS = "app|backup|import|migrate|secrets|settings|forgotten"
@@ -33,12 +34,12 @@ def _own_names() -> dict[str, str]:
         "guard/own/*": f"(pending-)?{_HEX}",
         "guard/snapshots": rf"\d+-{_HEX}\.json|{_HEX}\.draft",
         "guard/stops": rf"\d+-{_HEX}\.json",
-        "keys": r"\w+\.api_key",
+        "keys": "|".join(map(re.escape, file.names())),
         "last-call": agent,
         "logs": r"handrail\.log(\.\d)?|window\.log",
         "models": "",
         "models/minilm": r"tokenizer\.json|model_quantized\.onnx",
-        "reflexes": r"\w+(\.old)?\.jsonl",
+        "reflexes": rf"({'|'.join(record.TITLES)})(\.old)?\.jsonl",
         "run": rf"({_LOCKS})\.lock|app\.json|hook\.(sock|tcp)|stalled",
         "savings": rf"{_HEX}\.json",
         "savings/lent": r"[\w%.-]+",

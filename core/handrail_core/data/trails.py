@@ -37,12 +37,14 @@ def rows(path: Path) -> Iterator[Row]:
 
 
 def edit_rows(path: Path, edit: Callable[[Row], Row | None]) -> None:
-    """None drops a row. So does a line that a crash cut short."""
+    """None drops a row. A line that is no row, as after a crash, goes if its text would change."""
 
     def edited(line: bytes) -> bytes:
-        row = _row(line)
-        new = row and edit(row)
-        return b"" if not new else line if new == row else f"{json.dumps(new)}\n".encode()
+        if (row := _row(line)) is None:
+            torn = {"text": line.decode(errors="replace")}
+            return line if edit(torn) == torn else b""
+        new = edit(row)
+        return b"" if new is None else line if new == row else f"{json.dumps(new)}\n".encode()
 
     _edit(path, edited)
 

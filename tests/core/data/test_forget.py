@@ -146,8 +146,13 @@ def test_a_copy_that_cannot_be_opened_is_named_and_kept(used):
 
 
 def test_a_secret_that_is_added_later_leaves_all_but_the_snapshot(used):
+    with (paths.home() / "reflexes" / "loops.jsonl").open("a") as torn:
+        torn.write('{"detail": "the walrus')
+    stranger = paths.folder("savings") / "budget.json"
+    stranger.write_text('{\n  "rent": 900\n}\n')
     known.remember("word", "walrus")
     assert stored.catch_up() == []
     assert [path.parent.name for path in used.holding("walrus")] == ["blobs"]
     assert record.recent()[0].command == "rm notes.txt # [redacted key]"
+    assert stranger.read_text() == '{\n  "rent": 900\n}\n'
     assert len(used.holding("zebra")) == 6

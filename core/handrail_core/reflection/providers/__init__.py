@@ -1,10 +1,9 @@
 """What can answer a reflection. Each is one file and one line in `LISTINGS`."""
 
 from importlib import import_module
-from ipaddress import ip_address
 from typing import TYPE_CHECKING, NamedTuple, Protocol, cast
-from urllib.parse import urlsplit
 
+from handrail_core import addresses
 from handrail_core.errors import SettingsError
 
 if TYPE_CHECKING:
@@ -96,11 +95,7 @@ class Endpoint(NamedTuple):
 
     @property
     def is_local(self) -> bool:
-        host = urlsplit(self.base_url).hostname or ""
-        try:
-            return host == "localhost" or ip_address(host).is_loopback
-        except ValueError:
-            return False
+        return addresses.is_local(self.base_url)
 
     @property
     def biller(self) -> str:
