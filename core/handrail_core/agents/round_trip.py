@@ -55,5 +55,6 @@ def _run(command: list[str], given: str) -> bytes:
         capture_output=True,
         timeout=TIMEOUT_SECONDS,
         check=True,
+        env=os.environ | {"BUN_RUNTIME_TRANSPILER_CACHE_PATH": "0"},  # or Bun leaves files behind
         creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
     ).stdout
