@@ -25,6 +25,7 @@ from handrail_desktop.keeper import keeping_open
 from handrail_desktop.logs import start_logging
 from handrail_desktop.scheduler import DailyReflection, repeating
 from handrail_desktop.server import serving
+from handrail_desktop.tray.attention import attention
 from handrail_desktop.watcher import Watcher
 from handrail_desktop.window import Window
 from handrail_web.access import Credentials
@@ -142,8 +143,9 @@ class App:
             f"Today: {spend or 'the database cannot be used'}",
             self._reflections.running,
             pause.paused_until(),
-            needs_attention=bool(not spend or self._imports.problem or settings.mistake()),
+            attention(has_database=bool(spend), import_failed=bool(self._imports.problem)),
             refused=(refused.id, refused.command) if refused else None,
+            guard_on=settings.last_good().reflexes.guard,
         )
 
     def refresh(self) -> None:

@@ -7,8 +7,9 @@ class TrayState(NamedTuple):
     spend_today: str  # a whole label, such as "Today: $4.20"
     reflecting: bool
     paused_until: int | None
-    needs_attention: bool
+    attention: str  # what needs it, in a few words; empty if nothing does
     refused: tuple[str, str] | None = None  # the id and command of a stop that may be allowed once
+    guard_on: bool = True
 
 
 class TrayControls(Protocol):

@@ -106,7 +106,7 @@ def test_the_hook_loads_no_heavy_library(handrail, space):
 
 
 def test_the_tray_offers_a_refused_command():
-    state = TrayState("Today: $0", False, None, False)
+    state = TrayState("Today: $0", False, None, "")
     offer = Row("Allow once: rm notes.md && ls", "allow")
     assert offer not in describe(state, False).rows
     assert offer in describe(state._replace(refused=("id", "rm notes.md &&\n  ls")), False).rows

@@ -5,10 +5,13 @@ import threading
 
 import pytest
 
+from handrail_core import connect
 from handrail_core.errors import HandrailError
 from handrail_desktop import tray
 from handrail_desktop.controls import TrayState
-from support.desktop import GREY, MENU_AREA, NOTIFICATION_AREA, desktop
+from handrail_desktop.tray import attention
+from handrail_desktop.tray.menu import describe
+from support.desktop import AMBER, GREY, MENU_AREA, NOTIFICATION_AREA, desktop
 from support.program import wait_for
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="drives the Linux backend")
@@ -16,7 +19,7 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="drives the Linu
 
 class Controls:
     def __init__(self):
-        self.state = TrayState("Today: $4.20", False, None, False)
+        self.state = TrayState("Today: $4.20", False, None, "")
         self.reads = 0
 
     def tray_state(self):
@@ -64,6 +67,20 @@ def test_it_is_available_only_with_a_display(name, monkeypatch):
     assert tray.available()
 
 
+def test_the_icon_says_when_nothing_is_guarded(home):
+    def shown(**changes):
+        attention._unguarded.cache_clear()
+        state = TrayState("Today: $0", False, None, attention.attention(True, False))
+        return describe(state._replace(**changes), starts_at_login=False)
+
+    (home / ".codex").mkdir()
+    assert shown().icon == "handrail"
+    connect.connect("codex")  # which skips the hook until the user trusts it
+    assert shown().icon == "handrail-attention"
+    assert shown().rows[1] == ("Codex may not be guarded…", "attend", None)
+    assert shown(guard_on=False)[:2] == ("handrail-paused", "Handrail · The guard is off")
+
+
 def test_stop_before_run():
     icon = tray.Tray(Controls())
     icon.stop()
@@ -91,7 +108,7 @@ def test_the_icon_follows_the_state_and_outlives_panel_and_bus(screen, running):
     screen.end(panel)
     wait_for(lambda: not screen.icon())
 
-    controls.state = TrayState("Today: $4.20", True, 13 * 3_600_000 + 45 * 60_000, False)
+    controls.state = TrayState("Today: $4.20", True, 13 * 3_600_000 + 45 * 60_000, "")
     icon.refresh()
     screen.start_panel()
     wait_for(lambda: screen.icon(GREY))
@@ -112,5 +129,6 @@ def test_failures_are_shown_and_leave_the_menu_working(screen, running):
     controls.state = OSError("disk gone")
     screen.choose("Reflect now")
     screen.find("<first> & retry", NOTIFICATION_AREA)
+    wait_for(lambda: screen.icon(AMBER))
     screen.open_menu()
     screen.find("Today: unknown", MENU_AREA)

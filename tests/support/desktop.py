@@ -16,7 +16,7 @@ from support.program import wait_for
 
 PROGRAMS = ("Xvfb", "dbus-daemon", "openbox", "xfce4-panel", "dunst", "xdotool", "tesseract")
 PANEL_HEIGHT = 32
-TEAL, GREY = (15, 118, 110), (100, 116, 139)  # the icon: guarding, and paused
+TEAL, GREY, AMBER = (15, 118, 110), (100, 116, 139), (245, 158, 11)  # guarding, paused, attention
 MENU_AREA = (0, PANEL_HEIGHT, 400, 260)
 NOTIFICATION_AREA = (1100, PANEL_HEIGHT, 1600, 300)
 
@@ -166,7 +166,9 @@ class Desktop:
         return (sum(columns) // len(columns), middle) if len(columns) > 30 else None
 
     def open_menu(self):
-        self.click(wait_for(lambda: self.icon() or self.icon(GREY), 60), button=3)
+        self.click(
+            wait_for(lambda: self.icon() or self.icon(GREY) or self.icon(AMBER), 60), button=3
+        )
         self.find("Quit", MENU_AREA)
 
     def choose(self, label):

@@ -37,6 +37,7 @@ class Tray:
         self._refused: tuple[str, str] | None = None
         self._actions: dict[Action, Callable[[], None]] = {
             "open": controls.open_window,
+            "attend": lambda: controls.open_window("settings/health"),
             "reflect": controls.reflect_now,
             "pause": controls.toggle_pause,
             "allow": self._allow_once,

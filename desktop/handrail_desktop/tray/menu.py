@@ -7,9 +7,9 @@ from handrail_core.guard.pause import PAUSE_MINUTES
 from handrail_core.scrub import clip
 from handrail_desktop.controls import TrayState
 
-Action = Literal["open", "reflect", "pause", "allow", "login", "quit"]
+Action = Literal["open", "attend", "reflect", "pause", "allow", "login", "quit"]
 
-_UNREADABLE = TrayState("Today: unknown", reflecting=False, paused_until=None, needs_attention=True)
+_UNREADABLE = TrayState("Today: unknown", False, None, attention="Handrail's state cannot be read")
 
 
 class Row(NamedTuple):
@@ -28,14 +28,17 @@ def describe(state: TrayState | None, starts_at_login: bool) -> View:
     state = state or _UNREADABLE
     icon, remark = "handrail", state.spend_today
     pause = Row(f"Pause guard for {PAUSE_MINUTES} minutes", "pause")
-    if state.needs_attention:
-        icon, remark = "handrail-attention", "Needs your attention"
-    if state.paused_until is not None:
+    if state.attention:
+        icon, remark = "handrail-attention", state.attention
+    if not state.guard_on:
+        icon, remark, pause = "handrail-paused", "The guard is off", Row("The guard is off")
+    elif state.paused_until is not None:
         until = f"{datetime.fromtimestamp(state.paused_until / 1000):%H:%M}"
         icon, remark = "handrail-paused", f"Guard paused until {until}"
         pause = Row(f"Resume guard (paused until {until})", "pause")
     rows = (
         Row(state.spend_today),
+        *([Row(f"{state.attention}…", "attend")] if state.attention else []),
         None,
         Row("Open", "open"),
         Row("Reflecting…") if state.reflecting else Row("Reflect now", "reflect"),
