@@ -2,8 +2,8 @@
 
 python tests/benchmarks/pages.py [MEGABYTES]... [--runs N] [--no-browser]
 
-A route's time is the app's CPU time for one call (Linux only). A page's is the wall time in
-Chromium from following its link to its first frame with data.
+A route's time is the app's CPU time for one call (Linux only). A page's runs from following its
+link in Chromium to its first frame with data, and its CPU time is the app's plus the page's.
 """
 
 import argparse
@@ -11,6 +11,7 @@ import statistics
 import sys
 import time
 from pathlib import Path
+from unittest import mock
 from urllib.parse import parse_qs, urlsplit
 
 import httpx
@@ -18,6 +19,7 @@ from history import generated
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
+from handrail_core import clock
 from handrail_core.guard import record
 from handrail_core.hooks.events import Origin
 from support.browser import browser_page, settle
@@ -36,9 +38,10 @@ ROUTES = [
     "findings?period=whole",
     "reflection/preview",
     "reflection/providers",
-    "guard",
+    "guard?most=5",
     "agents",
     "settings",
+    "data",
     "reflexes",
     "classifier",
 ]
@@ -76,19 +79,37 @@ def time_routes(api, pid, names, runs):
         yield f"/api/{route}", statistics.median(costs)
 
 
-def time_pages(link, names, runs):
-    with browser_page(link.replace("#/", "#/settings")) as page:
+def time_pages(app, names, runs):
+    with browser_page(app.link.replace("#/", "#/settings")) as page:
         settle(page)
-        rounds = [
-            [page.evaluate(OPEN_PAGE, f"#/{place.format(**names)}") for place in PAGES]
-            for _ in range(runs)
-        ]
+        inspector = page.context.new_cdp_session(page)
+        inspector.send("Performance.enable", {"timeDomain": "threadTicks"})
+
+        def cpu():
+            metrics = inspector.send("Performance.getMetrics")["metrics"]
+            drawing = next(one["value"] for one in metrics if one["name"] == "TaskDuration")
+            return 1000 * drawing + cpu_milliseconds(app.pid)
+
+        def cost(place):
+            before = cpu()
+            return page.evaluate(OPEN_PAGE, f"#/{place.format(**names)}"), cpu() - before
+
+        rounds = [list(map(cost, PAGES)) for _ in range(runs)]
         for place, costs in zip(PAGES, zip(*rounds, strict=True), strict=True):
-            yield f"#/{place}", statistics.median(costs)
-        start = time.perf_counter()
+            for kind, column in zip(("wall", "CPU"), zip(*costs, strict=True), strict=True):
+                yield f"#/{place}, {kind}", statistics.median(column)
+        start, before = time.perf_counter(), cpu_milliseconds(app.pid)
         page.reload()
         settle(page)
-        yield "Loading the window's files", 1000 * (time.perf_counter() - start)
+        yield "A first load, wall", 1000 * (time.perf_counter() - start)
+        yield "A first load, the app's CPU", cpu_milliseconds(app.pid) - before
+
+
+def write_stops(count, origin):
+    """One every hour, up to now."""
+    for at in range(clock.now() - count * clock.HOUR, clock.now(), clock.HOUR):
+        with mock.patch.object(clock, "now", return_value=at):
+            record.add(record.new_id(), origin, "git clean -fd", "deny", "This would lose a file.")
 
 
 def measure(megabytes, options):
@@ -97,9 +118,7 @@ def measure(megabytes, options):
         for agent in logs.glob(".*"):
             (home / agent.name).symlink_to(agent)
         handrail.run("reflect", "patterns")
-        for _ in range(min(megabytes, record.MOST_KEPT)):
-            origin = Origin("codex", "one", str(home))
-            record.add(record.new_id(), origin, "git clean -fd", "deny", "This would lose a file.")
+        write_stops(min(megabytes, record.MOST_KEPT), Origin("codex", "one", str(home)))
         app = handrail.serve()
         address = urlsplit(app.link)
         [key] = parse_qs(urlsplit(address.fragment).query)["key"]
@@ -110,7 +129,7 @@ def measure(megabytes, options):
             names = {"day": day, "session": api.get(f"activity/days/{day}").json()[0]["id"]}
             times = dict(time_routes(api, app.pid, names, options.runs))
         if not options.no_browser:
-            times.update(time_pages(app.link, names, options.runs))
+            times.update(time_pages(app, names, options.runs))
     return f"{truth['requests']:,} requests", times
 
 

@@ -15,7 +15,8 @@ def test_the_demo_shows_findings_computed_from_its_sample(handrail):
         expect(page.locator(".finding").first).to_contain_text("measured waste")
         page.get_by_role("link", name="All findings").click()
         expect(page.get_by_text("Use `uv run pytest -q`, not `pytest -q`.")).to_be_visible()
-        expect(page.get_by_text("Not assessed: the logs lack a list")).to_be_visible()
+        page.get_by_text("Not assessed").first.click()
+        expect(page.locator("details[open]")).to_contain_text("not: the logs lack")
 
 
 def test_from_a_pattern_to_its_rows_its_reflex_and_its_follow_up(home, handrail):

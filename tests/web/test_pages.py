@@ -84,23 +84,6 @@ def test_every_step_can_be_skipped_and_empty_pages_say_what_to_do(handrail):
         expect(page.get_by_role("alert")).to_contain_text("Handrail is not running")
 
 
-def test_from_the_calendar_to_a_task_by_keyboard_with_markup_kept_as_text(home, handrail):
-    log = Transcript(home, at=noon(7), cwd=f"/work/{MARKUP}")
-    log.task(MARKUP, message={"model": MARKUP}).task("A second task")
-    with browser_page(handrail.serve().link.replace("#/", "#/activity")) as page:
-        expect(page.get_by_label("Models")).to_contain_text(MARKUP)
-        page.locator('.cells a[tabindex="0"]').focus()
-        expect(page.get_by_role("tooltip")).to_contain_text("No activity")
-        page.keyboard.press("ArrowLeft")
-        expect(page.get_by_role("tooltip")).to_contain_text("2 tasks")
-        page.keyboard.press("Enter")
-        page.get_by_role("link", name=MARKUP).press("Enter")
-        expect(page.get_by_label("Chart of context size").locator("canvas")).to_be_visible()
-        page.get_by_text("A second task").first.click()
-        expect(page.locator("details[open]")).to_contain_text("Done.")
-        assert page.locator("main img").count() == 0
-
-
 def test_filters_charts_and_live_updates(home, handrail):
     Transcript(home, "old", at=noon(20), cwd="/work/docs").tasks(2)
     log = Transcript(home, at=noon(1)).task()

@@ -6,7 +6,6 @@ from litestar import get, post
 from litestar.params import JSONBody
 from msgspec import Struct
 
-from handrail_core import paths
 from handrail_core.data import export, forget, forgotten
 from handrail_core.errors import HandrailError
 from handrail_web.host import Host
@@ -31,7 +30,7 @@ def run_checks(host: Host) -> Any:
 
 @get("/data", sync_to_thread=True)
 def overview() -> Data:
-    return Data(paths.shorten(export.usual_folder()), forget.projects(), forgotten.folders())
+    return Data(str(export.usual_folder()), forget.projects(), forgotten.folders())
 
 
 @post("/data/export", status_code=200, sync_to_thread=True)

@@ -30,7 +30,7 @@ function App() {
   if (error) {
     return html`
       <main class="alone">
-        <div role="alert"><${Empty} icon="unguarded" title="This window has lost touch"><${Prose} text=${error} /><//></div>
+        <div role="alert"><${Empty} icon="unguarded" title="Not connected to Handrail"><${Prose} text=${error} /><//></div>
       </main>
     `;
   }

@@ -23,12 +23,14 @@ export function Settings({ parts: [name] }) {
   const [, Section] = SECTIONS[current];
   return html`
     <${Page} title="Settings">
-      <nav class="tabs" aria-label="Sections">
-        ${Object.entries(SECTIONS).map(
-          ([one, [title]]) => html`<a href=${link(`settings/${one}`)} aria-current=${one === current ? "page" : undefined}>${title}</a>`,
-        )}
-      </nav>
-      <div class="stack narrow">${Section === Health ? html`<${Health} />` : html`<${WithSettings} section=${Section} />`}</div>
+      <div class="sections">
+        <nav class="tabs" aria-label="Sections">
+          ${Object.entries(SECTIONS).map(
+            ([one, [title]]) => html`<a href=${link(`settings/${one}`)} aria-current=${one === current ? "page" : undefined}>${title}</a>`,
+          )}
+        </nav>
+        <div class="stack">${Section === Health ? html`<${Health} />` : html`<${WithSettings} section=${Section} />`}</div>
+      </div>
     <//>
   `;
 }

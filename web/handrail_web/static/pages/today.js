@@ -18,7 +18,7 @@ export function Today() {
           const caught = html`<${Caught} ...${today} guarded=${guarded} />`;
           if (!today.has_history) return html`<${FirstSteps} guarded=${guarded} canReflect=${today.can_reflect} />${today.stop_count > 0 && caught}`;
           return html`
-            <div class="split">
+            <div class="split level">
               <${WorthChanging} ...${today} />
               <div class="stack"><${Spend} ...${today} />${caught}</div>
             </div>

@@ -29,9 +29,11 @@ export function Welcome({ parts: [number] }) {
     <div class="shell wizard">
       <${Rail}>
         <ol class="steps">
-          ${STEPS.map(
-            ([title], index) => html`<li class=${index < step ? "done" : ""} aria-current=${index === step ? "step" : undefined}>${title}</li>`,
-          )}
+          ${STEPS.map(([title], index) => html`
+            <li aria-current=${index === step ? "step" : undefined}>
+              <span class=${index < step ? "done" : ""} aria-hidden="true">${index + 1}</span>${title}
+            </li>
+          `)}
         </ol>
         <${ImportProgress} />
         <button class="quiet" onClick=${finish}>Skip setup</button>

@@ -43,7 +43,7 @@ export function Loaded({ from, children }) {
 
 /** Handrail's own messages, with `commands` set as code. */
 export function Prose({ text }) {
-  return text.split("`").map((part, index) => (index % 2 ? html`<code>${part}</code>` : part));
+  return text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? html`<code>${part}</code>` : part));
 }
 
 /** `tone` is "note", "good", "warning" or "problem". */

@@ -64,18 +64,19 @@ function options(box, { points, line, tick, height }, setTip) {
     ? { stroke: colour("--accent"), fill: colour("--accent-wash"), width: 2 }
     : { fill: colour("--accent"), width: 0, paths: uPlot.paths.bars({ size: [0.72, 48], radius: 0.12 }) };
   const levels = roundLevels(Math.max(...points.map((point) => point.value)) || 1, height / 48);
+  const ticks = levels.map((level) => tick(level, levels[1]));
   return {
     width: box.clientWidth,
     height,
-    padding: [10, 14, 0, 0],
+    padding: [10, line ? 28 : 14, 0, 0],
     legend: { show: false },
     cursor: { y: false, drag: { x: false }, points: { show: Boolean(line) } },
     scales: { x: { time: false, range: [-0.5, points.length - 0.5] }, y: { range: [0, levels.at(-1)] } },
     axes: [
       { ...axis, size: 24, gap: 8, grid: { show: false }, splits: (plot) => labelled(points, plot.width),
         values: (_, places) => places.map((place) => points[place]?.label) },
-      { ...axis, size: 14 + 7 * Math.max(...levels.map((level) => tick(level).length)),
-        grid: { stroke: colour("--line"), width: 1 }, splits: () => levels, values: () => levels.map(tick) },
+      { ...axis, size: 14 + 7 * Math.max(...ticks.map((text) => text.length)),
+        grid: { stroke: colour("--line"), width: 1 }, splits: () => levels, values: () => ticks },
     ],
     series: [{}, { ...shape, points: { show: Boolean(line) && points.length === 1 } }],
     hooks: { setCursor: [(plot) => setTip(tipAt(plot, points))] },

@@ -13,7 +13,7 @@ const NOTHING = {
 };
 
 export const MEASURES = {
-  cost: { of: (totals) => totals.cost_usd ?? 0, tick: (value) => (value % 1 ? dollars(value) : `$${compact(value)}`) },
+  cost: { of: (totals) => totals.cost_usd ?? 0, tick: (value, step) => (value && step < 1 ? dollars(value) : `$${compact(value)}`) },
   tokens: { of: allTokens, tick: compact },
 };
 

@@ -1,0 +1,48 @@
+"""Health, export and forgetting a project, on the Settings page."""
+
+import zipfile
+
+from playwright.sync_api import expect
+
+from handrail_core import paths
+from handrail_core.data import forget
+from support.browser import browser_page, press, visit
+from support.transcript import Transcript
+
+
+def test_export_forget_and_the_health_checks(home, handrail, monkeypatch):
+    monkeypatch.setenv("PATH", "/usr/bin:/bin")
+    Transcript(home).task("Keep this")
+    Transcript(home, "other", cwd="/work/acme").task()
+    link = handrail.serve().link.replace("#/", "#/settings/data")
+    with browser_page(link, expected_errors=["status of 400"]) as page:
+        expect(page.locator("#projects option")).to_have_count(2)
+        page.get_by_label("Save in").fill("~/missing")
+        press(page, "Export")
+        expect(page.get_by_role("alert")).to_contain_text("is not a folder")
+        page.get_by_label("Save in").fill("~")
+        press(page, "Export")
+        expect(page.get_by_label("Export")).to_contain_text("Wrote")
+        with zipfile.ZipFile(next(home.glob("*.zip"))) as archive:
+            assert b"Keep this" in archive.read("excerpt.csv")
+
+        page.get_by_label("Project to forget").fill("acme")
+        press(page, "Forget…")
+        expect(page.get_by_role("dialog")).to_contain_text("1 session, 1 task")
+        page.keyboard.press("Enter")  # lands on Cancel
+        expect(page.get_by_role("button", name="Forget…")).to_be_focused()
+        assert "/work/acme" in forget.projects()
+        press(page, "Forget…")
+        press(page, "Delete and forget")
+        expect(page.get_by_text("is forgotten")).to_be_visible()
+        assert forget.projects() == ["/work/shop"]
+        press(page, "Import again /work/acme")
+        expect(page.locator("#projects option")).to_have_count(2)
+
+        paths.settings_file().write_text("[reflexes\n")
+        visit(page, "Health")
+        press(page, "Run the checks")
+        checks = page.get_by_role("listitem")
+        expect(checks.filter(has_text="Database: Works")).to_be_visible()
+        expect(checks.first).to_contain_text("Settings: Fault")
+        expect(checks.first).to_contain_text("Fix:")

@@ -1,0 +1,55 @@
+// Where reflections stand, and their latest runs.
+import { html } from "../lib/ui.js";
+import { link } from "../lib/route.js";
+import { counted, dateAndTime, dollars, joined, whole } from "../lib/format.js";
+import { Card, Problem, Prose } from "../parts/basics.js";
+import { CatchUp } from "../parts/reflection.js";
+import { useFirst } from "../parts/table.js";
+
+const OUTCOMES = { success: "Done", invalid: "Reply rejected", provider_error: "Failed", aborted: "Stopped", running: "Running" };
+const RUNS_SHOWN = 3;
+
+export function Reflections({ status, runs, daily }) {
+  const [most, more] = useFirst(RUNS_SHOWN, runs.length);
+  const isBehind = status.model && status.coverage.covered < status.coverage.eligible;
+  return html`
+    <${Card} title="Reflections" actions=${isBehind && html`<${CatchUp} />`}>
+      <${Standing} status=${status} daily=${daily} />
+      <ul class="list ruled" aria-label="Recent runs">${runs.slice(0, most).map((run) => html`<${Run} ...${run} />`)}</ul>
+      ${more}
+    <//>
+  `;
+}
+
+function Standing({ status, daily }) {
+  const { model, coverage, not_before: notBefore, paused, last_success_at: success, lease_holder: holder } = status;
+  if (!model) {
+    return html`<p class="muted">No reflection model is chosen. Nothing leaves this machine until you <a href=${link("settings/reflection")}>choose one in Settings</a>.</p>`;
+  }
+  const next = notBefore > Date.now() ? `next after ${dateAndTime(notBefore)}` : "next when a task is waiting";
+  const newest = coverage.newest_at ? `, the newest from ${dateAndTime(coverage.newest_at)}` : "";
+  return html`
+    <dl class="facts">
+      <dt>Model</dt><dd>${model}</dd>
+      <dt>Coverage</dt><dd>${whole(coverage.covered)} of ${counted(coverage.eligible, "task")} reviewed${newest}</dd>
+      <dt>Last success</dt><dd>${success ? dateAndTime(success) : "None yet"}</dd>
+      <dt>Daily runs</dt><dd>${daily ? `On, ${paused ? "paused" : next}` : html`Off. <a href=${link("settings/reflection")}>Turn on in Settings</a>`}</dd>
+      ${holder && html`<dt>Now</dt><dd>A run is under way, in process ${holder}</dd>`}
+    </dl>
+    <${Problem} text=${daily && paused && `Daily runs are paused until a run by hand succeeds. ${paused}`} />
+  `;
+}
+
+function Run({ at, status, message, model, tasks, input_tokens: input, output_tokens: output, cost_usd: cost }) {
+  const tokens = input === null ? "tokens unknown" : `${whole(input)} tokens in, ${whole(output)} out`;
+  return html`
+    <li>
+      <div class="setting">
+        <span>${OUTCOMES[status]} <span class="muted">${dateAndTime(at)}</span></span>
+        <span class="price">${cost === null ? "cost unknown" : dollars(cost)}</span>
+      </div>
+      <p class="meta">${joined(counted(tasks, "task"), tokens, model)}</p>
+      ${message && html`<p class="meta"><${Prose} text=${message} /></p>`}
+    </li>
+  `;
+}
