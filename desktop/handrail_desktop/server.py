@@ -42,6 +42,8 @@ def serving(app: Litestar, hook_key: bytes) -> Iterator[int]:
         listeners.append(_unix_listener(signpost))
     config = uvicorn.Config(
         app,
+        # Windows' default loop stops listening for good if one caller hangs up before it is heard.
+        loop="asyncio:SelectorEventLoop",
         log_config=None,  # uvicorn's own fails where there is no console
         access_log=False,
         lifespan="off",
