@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import os
+import sys
 from typing import Any
 
 from litestar import Request, post
@@ -52,6 +53,8 @@ def _answer(advisor: Advisor, agent: str, body: bytes, split: str) -> bytes:
     try:
         pairs = body[: int(split)].decode(errors="surrogateescape").split("\0")
         env = {name: value for name, _, value in (pair.partition("=") for pair in pairs) if name}
+        if sys.platform == "win32":  # callers send `Path` and `SystemRoot`, as Windows spells them
+            env = {name.upper(): value for name, value in env.items()}
         return dispatch.answer(agent, body[int(split) :], env, advisor)
     except Exception:  # never break the agent
         log.exception("A hook call from %r was not understood", agent)
