@@ -1,6 +1,8 @@
 """Writing a file so that a crash leaves either the old content or the new."""
 
 import os
+import sys
+import time
 from pathlib import Path
 
 
@@ -13,11 +15,22 @@ def write_atomically(path: Path, content: str | bytes, mode: int = 0o600) -> Non
             file.write(content.encode() if isinstance(content, str) else content)
             file.flush()
             os.fsync(file.fileno())
-        draft.replace(target)
+        _replace(draft, target)
     except OSError as error:  # a failed write names no file, and the draft's name means nothing
         raise OSError(error.errno, error.strerror, str(path)) from error
     finally:
         draft.unlink(missing_ok=True)
+
+
+def _replace(draft: Path, target: Path) -> None:
+    """Windows refuses while any process has the target open, as a hook or a virus scanner may."""
+    for pause in (0.01, 0.05, 0.1, 0.3) if sys.platform == "win32" else ():
+        try:
+            draft.replace(target)
+            return
+        except PermissionError:
+            time.sleep(pause)
+    draft.replace(target)
 
 
 def remove_drafts(path: Path) -> None:
