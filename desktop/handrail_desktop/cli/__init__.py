@@ -1,5 +1,7 @@
 """The `handrail` command. A command's module loads only when it is used, to start fast."""
 
+import io
+import sys
 from importlib import import_module
 from typing import Any
 
@@ -44,6 +46,14 @@ _COMMANDS = {
 
 
 class _Commands(click.Group):
+    def main(self, *args: Any, **options: Any) -> Any:
+        if sys.platform == "win32":  # its pipes and files get a code page that lacks most letters
+            for stream in (sys.stdin, sys.stdout, sys.stderr):
+                if isinstance(stream, io.TextIOWrapper):
+                    stream.reconfigure(encoding="utf-8", errors=stream.errors)
+        # On Windows click would expand `*` and `%VAR%`, even in a command that is to be checked.
+        return super().main(*args, windows_expand_args=False, **options)
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(_COMMANDS)
 
