@@ -41,10 +41,12 @@ def _import_on_order() -> None:
 def _reflect(scheduled: bool) -> None:
     from handrail_core.reflection import catch_up, runner
 
-    stop = threading.Event()
+    stop, orders = threading.Event(), os.dup(0)
+    # On Windows, a DLL that inspects standard input as it loads would wait behind our read.
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
 
     def stop_at_end_of_input() -> None:
-        os.read(0, 1)
+        os.read(orders, 1)
         stop.set()
 
     threading.Thread(target=stop_at_end_of_input, daemon=True).start()

@@ -13,6 +13,7 @@ from handrail_desktop.instance import log_file
 log = logging.getLogger(__name__)
 
 _GRACE_SECONDS = 5
+_WINDOWS_FLAGS = ("CREATE_NO_WINDOW", "BELOW_NORMAL_PRIORITY_CLASS")  # elsewhere a job calls nice
 
 
 class Child:
@@ -24,7 +25,7 @@ class Child:
             stderr=subprocess.STDOUT,
             encoding="utf-8",
             errors="replace",
-            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+            creationflags=sum(getattr(subprocess, flag, 0) for flag in _WINDOWS_FLAGS),
         )
 
     def tell(self, order: object) -> None:

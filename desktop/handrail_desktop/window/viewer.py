@@ -26,6 +26,7 @@ def main() -> None:
     sys.argv = ["handrail"]  # GTK and Qt name the window's class after this
     import webview
 
+    _move_input()
     url = sys.stdin.readline().strip()
     if not url:  # the doctor asks whether the toolkit loads
         from webview.guilib import initialize
@@ -45,6 +46,12 @@ def main() -> None:
     webview.settings["ALLOW_FILE_URLS"] = False
     webview.start(gui=options.gui, icon=options.icon)
     os._exit(0)  # a normal exit would trip over the thread that is reading stdin
+
+
+def _move_input() -> None:
+    """On Windows, a DLL that inspects standard input as it loads would wait for our next line."""
+    sys.stdin = os.fdopen(os.dup(0), encoding="utf-8")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
 
 
 def _options() -> argparse.Namespace:

@@ -168,4 +168,7 @@ def _slash(config: Any, name: str, text: str = "") -> str:
 
 
 def _run(command: list[str], payload: bytes, seconds: int) -> bytes:
-    return subprocess.run(command, input=payload, capture_output=True, timeout=seconds).stdout
+    hidden = getattr(subprocess, "CREATE_NO_WINDOW", 0)
+    return subprocess.run(
+        command, input=payload, capture_output=True, timeout=seconds, creationflags=hidden
+    ).stdout
