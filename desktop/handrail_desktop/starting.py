@@ -13,6 +13,7 @@ from handrail_core import paths
 _WITH_HOME = (
     "import os,sys;os.environ['HANDRAIL_HOME']=sys.argv.pop(1);import handrail_desktop.__main__"
 )
+_MAC_PROGRAM_FOLDERS = ("~/.local/bin", "/opt/homebrew/bin", "/usr/local/bin", "~/.bun/bin")
 
 
 def command(*arguments: str) -> list[str]:
@@ -60,6 +61,14 @@ def detach(*arguments: str) -> None:
         start_new_session=True,
         creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
     )
+
+
+def widen_path() -> None:
+    """macOS gives an app that no shell started a PATH without the places where agents install."""
+    if sys.platform == "darwin":
+        folders = os.get_exec_path()
+        usual = [os.path.expanduser(folder) for folder in _MAC_PROGRAM_FOLDERS]
+        os.environ["PATH"] = os.pathsep.join(folders + [x for x in usual if x not in folders])
 
 
 def _home_is_moved() -> bool:

@@ -27,7 +27,9 @@ def launch(*, show_window: bool, daily: bool, tray: bool = True, demo: bool = Fa
 
 def _run(*, show_window: bool, daily: bool, tray: bool, demo: bool) -> None:
     from handrail_desktop.jobs.imports import Imports
+    from handrail_desktop.starting import widen_path
 
+    widen_path()
     imports = Imports()
     if demo:
         from handrail_desktop.demo import write_sample_history
