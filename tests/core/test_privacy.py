@@ -1,13 +1,17 @@
+import os
 import re
 
 import pytest
 
 from handrail_core import paths
 from handrail_core.errors import HandrailError
+from handrail_core.history import records
+from handrail_core.history.archive import Batch
+from handrail_core.history.prices import PriceTable
 from handrail_core.privacy import exact, is_excluded, known
 from handrail_core.scrub import scrub
 from handrail_core.settings import file, keys
-from support.agent_logs import exchanges, imported
+from support.agent_logs import column, exchanges, imported
 from support.transcript import Transcript
 
 
@@ -97,6 +101,30 @@ def test_a_broken_secrets_file_keeps_all_text_on_the_machine(home, content):
     (home / ".omp" / "agent" / "secrets.yml").write_text(content)
     assert "secrets.yml cannot be used" in exact.refresh().problem
     assert is_excluded("/srv/any")
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_secret_learned_during_an_import_is_in_none_of_its_rows(home, order):
+    (home / "shop/.omp").mkdir(parents=True)
+    (home / "shop/.omp/secrets.yml").write_text("- content: marigoldmeadow")
+    for second, project in enumerate(["shop", "other"][::order]):
+        log = Transcript(home, project, cwd=str(home / project))
+        log.tool("Bash", {"command": "run marigoldmeadow"})
+        os.utime(log.path, (second, second))
+    imported()
+    assert column("SELECT subject FROM tool_call") == ["run [redacted key]"] * 2
+    assert b"marigold" not in own_files()
+
+
+def test_a_command_seen_before_a_secret_was_known_is_scrubbed_afresh(home):
+    (home / ".omp").mkdir()
+    (home / ".omp/secrets.yml").write_text("- content: marigoldmeadow")
+    batch, at = Batch(PriceTable([])), 1_800_000_000_000
+    batch.add(records.ToolCall("before", "one", at, "Bash", subject="run marigoldmeadow"))
+    batch.add(records.Session("two", str(home), at))
+    batch.add(records.ToolCall("after", "two", at, "Bash", subject="run marigoldmeadow"))
+    batch.write()
+    assert column("SELECT subject FROM tool_call ORDER BY id")[1] == "run [redacted key]"
 
 
 def test_a_secret_added_later_leaves_the_archive(home, handrail):

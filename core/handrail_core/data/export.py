@@ -23,7 +23,7 @@ from handrail_core.privacy import stored
 from handrail_core.scrub import scrub
 from handrail_core.store.database import db, opened
 
-_WORKING_TABLES = {"meta", "log_file", "stale_slot", "day", "lease"}
+_WORKING_TABLES = {"meta", "log_file", "stale_slot", "busy", "day", "lease"}
 _WORKING_COLUMNS = {"claim", "task_known", "fingerprint"}
 _IDS = {"id", "key", "session", "task", "request"}
 _AT_ONCE = 2000

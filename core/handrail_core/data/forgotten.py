@@ -16,6 +16,7 @@ from handrail_core import paths
 from handrail_core.errors import HandrailError
 from handrail_core.files import write_atomically
 from handrail_core.history import records
+from handrail_core.history.found import Found
 from handrail_core.locks import lock
 from handrail_core.store.tables import Session, identity
 
@@ -51,16 +52,17 @@ def holds(folder: str, path: str) -> bool:
     return inner == top or not (top.count("/") == 1 or _plain(str(Path.home())).startswith(top))
 
 
-def screened(agent: str, found: list[records.Record]) -> list[records.Record]:
-    """The records of one log, without those of a forgotten project."""
+def leave_out(agent: str, found: Found) -> None:
+    """Takes the records of forgotten projects from those of one log."""
     for folder, known in listed().items():
-        ids = _ids_in(folder, known, agent, found)
+        ids = _ids_in(
+            folder, known, agent, [row for rows in found.by_type.values() for row in rows]
+        )
         if not ids <= known:
             with changing() as kept:
                 kept[folder] = kept.get(folder, set()) | ids
-        if ids:
-            found = [row for row in found if ids.isdisjoint(_owners(agent, row))]
-    return found
+        for rows in found.by_type.values() if ids else ():
+            rows[:] = [row for row in rows if ids.isdisjoint(_owners(agent, row))]
 
 
 def file() -> Path:

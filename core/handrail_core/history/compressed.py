@@ -2,33 +2,30 @@
 
 import sys
 from collections.abc import Iterator
-from itertools import chain
 from pathlib import Path
 from typing import IO, Any, cast
 
+from handrail_core.history.found import Found
 from handrail_core.history.jsonl import LineFormat
 from handrail_core.history.reader import Bookmark
-from handrail_core.history.records import Record, Rejected
+from handrail_core.history.records import Rejected
 
 
-def read(lines: LineFormat[Any, Any], path: Path, bookmark: Bookmark) -> Iterator[Record | None]:
+def read(lines: LineFormat[Any, Any], path: Path, bookmark: Bookmark) -> Iterator[Found]:
     """Read a plain, `.gz` or `.zst` file. A packed file never grows, so it is read whole."""
     if path.suffix in (".gz", ".zst"):
         return _read_packed(lines, path, bookmark)
     return lines.read(path, bookmark)
 
 
-def _read_packed(
-    lines: LineFormat[Any, Any], path: Path, bookmark: Bookmark
-) -> Iterator[Record | None]:
+def _read_packed(lines: LineFormat[Any, Any], path: Path, bookmark: Bookmark) -> Iterator[Found]:
     bookmark.offset = 0
     packed, damage = _open(path)
     try:
         with packed as file:
-            yield from chain.from_iterable(lines.read_stream(file, path, bookmark))
+            yield from lines.read_stream(file, path, bookmark)
     except damage as error:
-        yield Rejected(f"the compressed data is damaged: {error}")
-        yield None
+        yield Found([Rejected(f"the compressed data is damaged: {error}")])
 
 
 def _open(path: Path) -> tuple[IO[bytes], tuple[type[Exception], ...]]:

@@ -12,14 +12,24 @@ from handrail_core.store.database import db, writing
 
 SLOT = 15 * MINUTE  # every zone's midnight falls on one of these
 _ROWS = "AS row JOIN session ON session.id = row.session WHERE row.at >= ?2 AND row.at < ?3"
+_BUSY = f"""WHERE at >= ?2 AND at < ?3
+    AND session IN (SELECT session FROM busy WHERE slot >= ?2 / {SLOT} AND slot < ?3 / {SLOT})"""
+# The large tables are summed by session first, which their indexes make cheap.
 _SUMS = (
-    f"""INSERT INTO day_usage SELECT ?1, agent, project, model, effort, tier, kind, count(*),
-        sum(input), sum(output), sum(cache_read), sum(cache_write), sum(cost), sum(cost IS NULL),
-        sum(NOT final) FROM request {_ROWS} GROUP BY 2, 3, 4, 5, 6, 7""",
+    f"""INSERT INTO day_usage SELECT ?1, agent, project, model, effort, tier, kind, sum(requests),
+        sum(input), sum(output), sum(cache_read), sum(cache_write), sum(cost),
+        sum(requests - priced), sum(requests - final)
+        FROM (SELECT session, model, effort, tier, kind, count(*) AS requests, sum(input) AS input,
+            sum(output) AS output, sum(cache_read) AS cache_read, sum(cache_write) AS cache_write,
+            sum(cost) AS cost, count(cost) AS priced, sum(final) AS final
+            FROM request {_BUSY} GROUP BY 1, 2, 3, 4, 5)
+        JOIN session ON id = session GROUP BY 2, 3, 4, 5, 6, 7""",
+    f"""INSERT INTO day_count SELECT ?1, agent, project, 'tool', name, sum(calls), sum(failed)
+        FROM (SELECT session, name, count(*) AS calls, sum(failed IS 1) AS failed
+            FROM tool_call {_BUSY} GROUP BY 1, 2)
+        JOIN session ON id = session GROUP BY 2, 3, 5""",
     f"""INSERT INTO day_count SELECT ?1, agent, project, 'task', '', count(*), 0
         FROM task {_ROWS} GROUP BY 2, 3""",
-    f"""INSERT INTO day_count SELECT ?1, agent, project, 'tool', name, count(*), sum(failed IS 1)
-        FROM tool_call {_ROWS} GROUP BY 2, 3, 5""",
     f"""INSERT INTO day_count SELECT ?1, agent, project, 'skill', name, count(*), 0
         FROM mark {_ROWS} AND kind = 'skill_used' GROUP BY 2, 3, 5""",
 )

@@ -1,12 +1,14 @@
 """Pieces that the logs of several agents have in common: counts, text blocks and tool arguments."""
 
 import re
-from collections.abc import Mapping
-from contextlib import suppress
-from typing import Annotated
+from collections.abc import Callable, Mapping
+from functools import cache
+from typing import Annotated, Any
 
 import msgspec
 from msgspec import Meta, Raw, Struct
+from msgspec.structs import astuple
+from xxhash import xxh3_64_intdigest
 
 from handrail_core.history.records import Action, ToolResult, fingerprint
 
@@ -21,6 +23,7 @@ NULL = Raw(b"null")
 UNKNOWN_MODEL = "unknown"
 ERROR_BYTES = 600
 
+_long_hash: Callable[[Any], int] = xxh3_64_intdigest  # five times as fast on kilobytes
 _SKILL_FILE = re.compile(r"""([^/\\\s"']++)[/\\]+SKILL\.md""")
 
 
@@ -29,8 +32,6 @@ class _Block(Struct, gc=False):
 
 
 _content = msgspec.json.Decoder(str | list[_Block] | None).decode
-_members = msgspec.json.Decoder(dict[str, Raw]).decode
-_words = msgspec.json.Decoder(str | list[str]).decode
 
 
 def text_of(content: Raw | bytes | str) -> str:
@@ -43,30 +44,40 @@ def text_of(content: Raw | bytes | str) -> str:
 
 def argument(arguments: Raw | str, names: str) -> str:
     """The first of the named arguments that is given. Models do send malformed ones."""
-    with suppress(ValueError):
-        members = _members(arguments)
-        for name in names.split():
-            if name in members:
-                value = _words(members[name])
-                return value if isinstance(value, str) else " ".join(value)
+    try:
+        for value in astuple(_decoder_of(names)(arguments)):
+            if type(value) is str:
+                return value
+            if type(value) is list:
+                return " ".join(value)
+    except (ValueError, TypeError):
+        pass
     return ""
+
+
+@cache
+def _decoder_of(names: str) -> Callable[[Raw | str], Struct]:
+    members = [(name, Any, None) for name in names.split()]
+    return msgspec.json.Decoder(msgspec.defstruct("Arguments", members, gc=False)).decode
 
 
 def describe(tools: Tools, name: str, arguments: Raw | str) -> tuple[Action, str, int]:
     """A `ToolCall`'s action, subject and arguments."""
     action, names = tools.get(name, ("other", ""))
-    logged = arguments.encode() if isinstance(arguments, str) else arguments
+    logged = arguments.encode() if type(arguments) is str else arguments
     return action, argument(arguments, names) if names else "", fingerprint(logged)
 
 
 def tool_result(call: str, failed: bool, output: Raw | bytes, stable: bytes = b"") -> ToolResult:
     """`stable` is the output less whatever differs from run to run, such as a wall time."""
     error = str(memoryview(output)[:ERROR_BYTES], "utf-8", "replace") if failed else ""
-    return ToolResult(call, failed, len(output), fingerprint(stable or output), error)
+    return ToolResult(call, failed, len(output), _long_hash(stable or output) >> 32, error)
 
 
 def skill_in(subject: str) -> str:
     """The skill whose SKILL.md a path or a command names."""
+    if "SKILL.md" not in subject:
+        return ""
     end = subject.find("SKILL.md")
-    found = _SKILL_FILE.search(subject, max(0, end - 200), end + 8) if end > 0 else None
+    found = _SKILL_FILE.search(subject, max(0, end - 200), end + 8)
     return found[1] if found else ""

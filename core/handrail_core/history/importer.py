@@ -13,20 +13,22 @@ from handrail_core import agents, settings
 from handrail_core.data import forgotten
 from handrail_core.history import repricing
 from handrail_core.history.archive import Batch
+from handrail_core.history.found import Found
 from handrail_core.history.prices import PriceTable
-from handrail_core.history.reader import Bookmark
-from handrail_core.history.records import Record
+from handrail_core.history.reader import Bookmark, Reader
 from handrail_core.history.sources import Log, Root, find_logs, homes_without_logs, roots
 from handrail_core.locks import lock
-from handrail_core.privacy import stored
+from handrail_core.privacy import exact, stored
 from handrail_core.scrub import clip, scrub
 from handrail_core.store.database import db, opened, writing
 from handrail_core.store.tables import LogFile, Request, Task
 
 # Small commits put the newest days on screen at once; large ones are cheaper for the rest.
 FEWEST_ROWS_PER_COMMIT = 2500
-MOST_ROWS_PER_COMMIT = 40_000
+MOST_ROWS_PER_COMMIT = 60_000
 CACHE_KILOBYTES = 24_000
+
+_decode_bookmark = msgspec.msgpack.Decoder(Bookmark).decode
 
 OnProgress = Callable[[int, int], None]
 """Called with the bytes done and the bytes in all."""
@@ -56,8 +58,7 @@ def sync(
     """Waits for an import that is under way. `only` names the places known to have changed."""
     history = settings.last_good().history
     prices = PriceTable(history.prices)
-    places = roots(history.extra_homes) if only is None else only
-    logs = find_logs(places)
+    logs = find_logs(roots(history.extra_homes) if only is None else only)
     stored.catch_up()
     if not _changed(logs) and not repricing.is_due(prices):
         return Report(len(logs), 0, 0, 0, *_problem_counts())
@@ -65,8 +66,7 @@ def sync(
         db.cache_size = -CACHE_KILOBYTES
         if repricing.is_due(prices):
             repricing.price_all_again(prices)
-        logs = find_logs(places)
-        changed = _changed(logs)
+        changed, secrets = _changed(logs), exact.current()  # a rival may have read them meanwhile
         requests, tasks = _row_counts()
         gc.disable()  # rows hold no cycles, and looking for some takes a tenth of the time
         try:
@@ -77,6 +77,8 @@ def sync(
             from handrail_core.data import forget
 
             forget.sweep()
+        if exact.refresh() != secrets:  # text from before they were known may hold them
+            stored.catch_up(again=True)
         now_requests, now_tasks = _row_counts()
     new = (now_requests - requests, now_tasks - tasks)
     return Report(len(logs), len(changed), *new, *_problem_counts())
@@ -110,6 +112,9 @@ class _Import:
         self._batch = Batch(prices)
         self._on_progress = on_progress
         self._logs = logs
+        self._known = _bookmarks(logs)
+        self._any_forgotten = bool(forgotten.listed())  # forgetting waits for the import's lock
+        self._readers = {agent: agents.reader(agent) for agent in {log.agent for log in logs}}
         self._done, self._total = 0, sum(log.size for log in logs)
         self._files: dict[Log, tuple[object, ...]] = {}
         self._rows_per_commit = FEWEST_ROWS_PER_COMMIT
@@ -124,20 +129,18 @@ class _Import:
 
     def _read(self, log: Log) -> None:
         name = (log.agent, os.fsencode(log.path))
-        query = "SELECT claim, bookmark, problem FROM log_file WHERE agent = ? AND path = ?"
-        claim, saved, problem = db.execute_sql(query, name).fetchone() or (
-            log.modified,
-            b"\x80",
-            "",
-        )
-        bookmark = msgspec.msgpack.decode(saved, type=Bookmark)
+        claim, saved, problem = self._known.get(name) or (log.modified, b"\x80", "")
+        bookmark = _decode_bookmark(saved)
         self._batch.start_source(log.agent, claim)
         unreadable = False
-        for found in _stretches(log, bookmark):
+        for found in _stretches(self._readers[log.agent], log, bookmark):
             if isinstance(found, Exception):
                 unreadable, problem = True, _describe(getattr(found, "strerror", None) or found)
                 break
-            if reasons := self._batch.extend(forgotten.screened(log.agent, found)):
+            if self._any_forgotten:
+                forgotten.leave_out(log.agent, found)
+            self._batch.extend(found)
+            if reasons := found.reasons:
                 bookmark.rejected += len(reasons)
                 problem = _describe(reasons[0])
             saved = msgspec.msgpack.encode(bookmark)
@@ -156,21 +159,14 @@ class _Import:
             statement = "REPLACE INTO log_file VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
             db.cursor().executemany(statement, self._files.values())
         self._files.clear()
-        self._rows_per_commit = min(2 * self._rows_per_commit, MOST_ROWS_PER_COMMIT)
+        self._rows_per_commit = min(3 * self._rows_per_commit, MOST_ROWS_PER_COMMIT)
 
 
-def _stretches(log: Log, bookmark: Bookmark) -> Iterator[list[Record] | Exception]:
-    """The records from one bookmark to the next."""
-    found: list[Record] = []
+def _stretches(reader: Reader, log: Log, bookmark: Bookmark) -> Iterator[Found | Exception]:
     try:
         if log.problem:
             raise OSError(log.problem)
-        for record in agents.reader(log.agent).read(Path(log.path), bookmark):
-            if record is None:
-                yield found
-                found = []
-            else:
-                found.append(record)
+        yield from reader.read(Path(log.path), bookmark)
     except Exception as error:  # whatever is wrong with one log, the others are still read
         yield error
 
@@ -179,6 +175,12 @@ def _changed(logs: list[Log], retry: bool = True) -> list[Log]:
     query = "SELECT agent, path, stamp FROM log_file WHERE NOT (unreadable AND ?)"
     known = set(db.execute_sql(query, (retry,)))
     return [log for log in logs if (log.agent, os.fsencode(log.path), log.stamp) not in known]
+
+
+def _bookmarks(logs: list[Log]) -> dict[tuple[str, bytes], tuple[int, bytes, str]]:
+    query = "SELECT claim, bookmark, problem FROM log_file WHERE agent = ? AND path = ?"
+    names, cursor = [(log.agent, os.fsencode(log.path)) for log in logs], db.cursor()
+    return {name: cursor.execute(query, name).fetchone() for name in names}
 
 
 def _row_counts() -> tuple[int, int]:

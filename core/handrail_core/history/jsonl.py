@@ -3,53 +3,67 @@
 import json
 import os
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
-from datetime import datetime
-from itertools import chain
+from datetime import UTC, datetime
+from io import BytesIO
 from pathlib import Path
 from typing import IO, Generic, TypeVar
 
 import msgspec
+from msgspec import Struct
 
+from handrail_core.clock import DAY
+from handrail_core.history.found import Found
 from handrail_core.history.reader import Bookmark
-from handrail_core.history.records import TIMES, Record, Rejected, fingerprint
+from handrail_core.history.records import TIMES, Record, fingerprint
 
 LONGEST_LINE = 64 << 20
-_PIECE = 1 << 17
+_PIECE = 1 << 19
+_HELD_UNMEASURED = 2 << 20
 _BETWEEN_BOOKMARKS = 16 << 20
 _TAIL = 256
 _BOM = b"\xef\xbb\xbf"
 _FAULTS = (ValueError, TypeError, OverflowError, RecursionError)
-_FIRST, _LAST = TIMES.start, TIMES.stop
+_EPOCH = datetime.fromtimestamp(0, UTC)
+_FIRST_DAY, _LAST_DAY = TIMES.start // DAY, TIMES.stop // DAY
 _read_time = datetime.fromisoformat
 
-Stretch = list[Record | None]  # the records up to a bookmark, and the None that marks it
 Line = TypeVar("Line")
 State = TypeVar("State")
+
+
+class Run(Struct, gc=False):
+    """The lines in `text[start:end]`, which is not copied."""
+
+    text: bytes
+    start: int
+    end: int
+
+
+def _whole(run: Run) -> memoryview:
+    return memoryview(run.text)[run.start : run.end]
 
 
 class LineFormat(Generic[Line, State]):
     """`line` is a Struct that names only the fields needed, which is what makes decoding fast.
 
     `state` is a Struct whose fields all have defaults; it carries over from line to line and from
-    one import to the next. `interpret` may raise `ValueError` to reject a line.
+    one import to the next. `interpret` adds to what is found, or raises `ValueError` to reject
+    a line. `shorten` gives a run of lines without parts that would only be skipped.
     """
 
     def __init__(
         self,
         line: type[Line],
         state: type[State],
-        interpret: Callable[[Line, State, Path], Iterable[Record]],
+        interpret: Callable[[Line, State, Path, Found], None],
+        shorten: Callable[[Run], bytes | memoryview] = _whole,
     ) -> None:
         self._decoder = msgspec.json.Decoder(line, strict=False)
-        self._state = state
-        self._interpret = interpret
+        self._decode_state = msgspec.msgpack.Decoder(state).decode
+        self._interpret, self._shorten = interpret, shorten
 
-    def read(self, path: Path, bookmark: Bookmark) -> Iterator[Record | None]:
-        return chain.from_iterable(self._read_file(path, bookmark))
-
-    def _read_file(self, path: Path, bookmark: Bookmark) -> Iterator[Stretch]:
-        with open(path, "rb") as file:
+    def read(self, path: Path, bookmark: Bookmark) -> Iterator[Found]:
+        with open(path, "rb", buffering=0) as file:
             inode = str(os.fstat(file.fileno()).st_ino)
             if (inode, _tail(file, bookmark.offset)) != (bookmark.inode, bookmark.tail):
                 bookmark.offset, bookmark.inode = 0, inode
@@ -58,45 +72,56 @@ class LineFormat(Generic[Line, State]):
                 bookmark.tail = _tail(file, bookmark.offset)
                 yield stretch
 
-    def read_stream(self, file: IO[bytes], path: Path, bookmark: Bookmark) -> Iterator[Stretch]:
+    def read_stream(self, file: IO[bytes], path: Path, bookmark: Bookmark) -> Iterator[Found]:
         """Read on from the stream's position, which is the bookmark's offset."""
         if not bookmark.offset:
             bookmark.state, bookmark.rejected = b"", 0
-        state = msgspec.msgpack.decode(bookmark.state or b"\x80", type=self._state)
+        state = self._decode_state(bookmark.state or b"\x80")
         interpret, offset = self._interpret, bookmark.offset
-        found: list[Record] = []
-        for text, size in _pieces(file):
-            lines, unfinished = self._lines(text, found)
+        found = Found()
+        for run in _runs(file):
+            lines, size = self._lines(run, found)
             for line in lines:
                 try:
-                    found += interpret(line, state, path)
+                    interpret(line, state, path, found)
                 except _FAULTS as error:
-                    found.append(Rejected(str(error)))
-            offset += size - unfinished
+                    found.reject(error)
+            offset += size
             if offset - bookmark.offset > _BETWEEN_BOOKMARKS:
                 bookmark.offset, bookmark.state = offset, msgspec.msgpack.encode(state)
-                yield [*found, None]
-                found = []
+                yield found
+                found = Found()
         bookmark.offset, bookmark.state = offset, msgspec.msgpack.encode(state)
-        yield [*found, None]
+        yield found
 
-    def _lines(self, text: bytes | None, found: list[Record]) -> tuple[list[Line], int]:
-        """Those that can be decoded, and the size of a last one that is still being written."""
-        if text is None:
-            found.append(Rejected(f"a line is over {LONGEST_LINE >> 20} MB"))
-            return [], 0
-        with suppress(*_FAULTS):
-            return self._decoder.decode_lines(text), 0
-        lines, parts = [], text.split(b"\n")
-        for left, part in zip(reversed(range(len(parts))), parts, strict=True):
+    def _lines(self, run: Run | int, found: Found) -> tuple[list[Line], int]:
+        """Those that can be decoded, and the bytes done: a last line may still be being written."""
+        if isinstance(run, int):
+            found.reject(f"a line is over {LONGEST_LINE >> 20} MB")
+            return [], run
+        try:
+            return self._decoder.decode_lines(self._shorten(run)), run.end - run.start
+        except _FAULTS:
+            return self._one_by_one(run.text[run.start : run.end], found)
+
+    def _one_by_one(self, text: bytes, found: Found) -> tuple[list[Line], int]:
+        lines = []
+        for part in BytesIO(text):
             try:
                 lines.append(parse(self._decoder.decode, part))
             except _FAULTS as error:
-                if not left:
-                    return lines, len(part)
+                if not part.endswith(b"\n"):
+                    return lines, len(text) - len(part)
                 if part.removeprefix(_BOM).strip():
-                    found.append(Rejected(str(error)))
-        return lines, 0
+                    found.reject(error)
+        return lines, len(text)
+
+
+def yielding(
+    interpret: Callable[[Line, State, Path], Iterable[Record]],
+) -> Callable[[Line, State, Path, Found], None]:
+    """For a reader that returns its records."""
+    return lambda line, state, path, found: found.extend(interpret(line, state, path))
 
 
 def parse(decode: Callable[[bytes], Line], text: bytes) -> Line:
@@ -111,39 +136,54 @@ def parse(decode: Callable[[bytes], Line], text: bytes) -> Line:
 
 
 def milliseconds(timestamp: str) -> int:
-    """An ISO 8601 time with its zone, as records hold it."""
-    at = int(_read_time(timestamp).timestamp() * 1000 + 0.5)
-    if not _FIRST <= at < _LAST:
+    """An ISO 8601 time as records hold it. One with no zone is local."""
+    try:
+        since = _read_time(timestamp) - _EPOCH
+    except TypeError:
+        since = _read_time(timestamp).astimezone() - _EPOCH
+    if not _FIRST_DAY <= since.days < _LAST_DAY:
         raise ValueError("a time before 2000 or after 2199")
-    return at
+    return since.days * DAY + (since.seconds * 1000 + since.microseconds // 1000)
 
 
-def _pieces(file: IO[bytes]) -> Iterator[tuple[bytes | None, int]]:
-    """Runs of whole lines with their sizes; only the last may end mid-line.
-
-    A long line is measured first, so that one over the limit is never held. It is given as None.
-    """
+def _runs(file: IO[bytes]) -> Iterator[Run | int]:
+    """Only the last may end mid-line. Of a line over the limit, only the size is given."""
+    begun = b""
     while text := file.read(_PIECE):
-        if not text.endswith(b"\n"):
-            text += file.readline(_PIECE)
-        if text.endswith(b"\n") or len(text) < 2 * _PIECE:
-            yield text, len(text)
-        else:
-            whole = text.rfind(b"\n") + 1
-            yield text[:whole], whole
-            size = len(text) - whole
-            while not text.endswith(b"\n") and (text := file.readline(_PIECE)):
-                size += len(text)
+        if last := text.rfind(b"\n") + 1:
+            first = text.find(b"\n") + 1 if begun else 0
+            if begun:
+                yield Run(begun + text[:first], 0, len(begun) + first)
+            yield Run(text, first, last)
+            begun = text[last:]
+        elif len(begun) < _HELD_UNMEASURED:
+            begun += text
+        else:  # measured first, so that one over the limit is never held
+            start, begun = file.tell() - len(text) - len(begun), b""
+            size, is_whole = _measure_line(file, start)
             if size <= LONGEST_LINE:
-                file.seek(-size, os.SEEK_CUR)
-                yield file.read(size), size
-            elif text:
-                yield None, size
-        if not text.endswith(b"\n"):
-            return  # whatever has been appended since belongs to that line
+                file.seek(start)
+                text = file.read(size)
+                yield Run(text, 0, len(text))
+            elif is_whole:
+                file.seek(start + size)
+                yield size
+            if not is_whole:
+                return  # whatever has been appended since belongs to that line
+    if begun:
+        yield Run(begun, 0, len(begun))
+
+
+def _measure_line(file: IO[bytes], start: int) -> tuple[int, bool]:
+    while text := file.read(_PIECE):
+        if end := text.find(b"\n") + 1:
+            return file.tell() - len(text) + end - start, True
+    return file.tell() - start, False
 
 
 def _tail(file: IO[bytes], offset: int) -> int:
+    if not offset:
+        return 0
     position = file.tell()
     file.seek(max(0, offset - _TAIL))
     tail = fingerprint(file.read(min(offset, _TAIL)))

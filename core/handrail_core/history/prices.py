@@ -6,7 +6,9 @@ from collections.abc import Callable, Iterable
 from datetime import UTC, datetime
 from functools import cache
 from importlib.util import find_spec
-from typing import TYPE_CHECKING, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Protocol
+
+from msgspec import Struct
 
 from handrail_core.clock import MINUTE
 
@@ -31,7 +33,7 @@ class Billed(Protocol):
     cache_write_1h: int
 
 
-class Rates(NamedTuple):
+class Rates(Struct, frozen=True):
     """Dollars per token."""
 
     input: float
@@ -42,22 +44,30 @@ class Rates(NamedTuple):
     per_request: float = 0
 
     def cost(self, request: Billed) -> float:
-        long_lived = min(request.cache_write_1h, request.cache_write)
+        written, long_lived = request.cache_write, request.cache_write_1h
+        if long_lived > written:
+            long_lived = written
         return (
-            request.input * self.input
-            + request.output * self.output
-            + request.cache_read * self.cache_read
-            + (request.cache_write - long_lived) * self.cache_write
-            + long_lived * self.cache_write_1h
+            self.input * request.input
+            + self.output * request.output
+            + self.cache_read * request.cache_read
+            + self.cache_write * (written - long_lived)
+            + self.cache_write_1h * long_lived
             + self.per_request
         )
 
 
-class _Tariff(NamedTuple):
+class _Tariff(Struct):
     """Rates by prompt size: past a threshold, the next rates apply to the whole request."""
 
     thresholds: list[int]
     rates: list[Rates]
+
+    def of(self, request: Billed) -> Rates:
+        if not self.thresholds:
+            return self.rates[0]
+        prompt = request.input + request.cache_read + request.cache_write
+        return self.rates[bisect_left(self.thresholds, prompt)]
 
 
 class PriceTable:
@@ -74,21 +84,39 @@ class PriceTable:
         return f"{os.stat(library.origin).st_mtime_ns} {sorted(self._own.items())}"
 
     def cost(self, request: Billed) -> float | None:
-        rates = self.rates(request)
-        return rates.cost(request) if rates else None
+        return self.costs([request])[0]
+
+    def costs(self, requests: Iterable[Billed]) -> list[float | None]:
+        """Fastest in a log's order, where a request mostly has the tariff of the one before."""
+        costs: list[float | None] = []
+        last, tariff, starts, ends = None, None, 0, 0
+        for one in requests:
+            if not (
+                last
+                and starts <= one.at < ends
+                and one.model == last.model
+                and one.tier == last.tier
+                and one.provider == last.provider
+            ):
+                last, tariff, starts = one, self._tariff(one), one.at // _SLOT * _SLOT
+                ends = starts + _SLOT
+            costs.append(None if tariff is None else tariff.of(one).cost(one))
+        return costs
 
     def rates(self, request: Billed) -> Rates | None:
-        tariff = self._by_slot(request.provider, request.model, request.tier, request.at // _SLOT)
-        if tariff is None:
-            return None
-        prompt = request.input + request.cache_read + request.cache_write
-        return tariff.rates[bisect_left(tariff.thresholds, prompt)]
+        tariff = self._tariff(request)
+        return None if tariff is None else tariff.of(request)
+
+    def _tariff(self, request: Billed) -> _Tariff | None:
+        return self._by_slot(request.provider, request.model, request.tier, request.at // _SLOT)
 
     def _look_up(self, provider: str, model: str, tier: str, slot: int) -> _Tariff | None:
         if own := self._own.get(model.lower()):
             return own
         if (listing := _listing(provider.lower(), model)) is None:
             return None
+        if slot and not tier and not isinstance(listing.prices, list):  # the same at all times
+            return self._by_slot(provider, model, tier, 0)
         context = {"speed": tier, "service_tier": tier, "processing": tier} if tier else None
         price = listing.get_prices(datetime.fromtimestamp(slot * _SLOT / 1000, UTC), context)
         name = (*vars(price), *map(id, vars(price).values()))  # the listing keeps them alive

@@ -6,7 +6,7 @@ from typing import Protocol
 
 from msgspec import Struct
 
-from handrail_core.history.records import Record
+from handrail_core.history.found import Found
 
 
 class Bookmark(Struct):
@@ -26,9 +26,8 @@ class Reader(Protocol):
     def roots(self, home: Path, env: Mapping[str, str]) -> list[Path]:
         """Folders to search and watch, or single files. They need not exist."""
 
-    def read(self, path: Path, bookmark: Bookmark) -> Iterator[Record | None]:
-        """Records past the bookmark.
+    def read(self, path: Path, bookmark: Bookmark) -> Iterator[Found]:
+        """What lies past the bookmark, a few megabytes at a time.
 
-        `None` says that the bookmark has been moved to cover every record so far. The importer
-        may commit there. One comes last, and one after every few megabytes of a large file.
+        The bookmark covers each stretch by the time it is given: the importer may commit there.
         """

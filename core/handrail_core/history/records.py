@@ -95,7 +95,7 @@ class ToolResult(Struct, gc=False):
     call: str
     failed: bool
     size: int  # of what the model saw, in bytes as logged
-    content: int  # its `fingerprint`
+    content: int  # a hash of that
     error: str = ""  # the start of a failure's text; only its class is kept
 
 

@@ -9,7 +9,7 @@ from peewee import Node, fn
 from handrail_core.history import days, tasks
 from handrail_core.history.totals import Scope, Totals, in_project, request_sums, totals_of
 from handrail_core.store.database import db, opened
-from handrail_core.store.tables import Excerpt, Mark, Request, Session, Task
+from handrail_core.store.tables import Busy, Excerpt, Mark, Request, Session, Task
 
 TASKS_PER_PAGE = 20
 CURVE_POINTS = 1500
@@ -37,8 +37,10 @@ class SessionDetail(Struct):
 def on_day(day: date, scope: Scope) -> list[SessionRow]:
     """Each with what it used on that day, dearest first."""
     starts, ends = days.bounds(day)
+    slots = Busy.slot.between(starts // days.SLOT, ends // days.SLOT)
+    busy = Request.session.in_(Busy.select(Busy.session).where(slots))
     rows = _rows(
-        [Request.at >= starts, Request.at < ends, *within(scope)],
+        [busy, Request.at >= starts, Request.at < ends, *within(scope)],
         [Task.at >= starts, Task.at < ends, *within(scope)],
     )
     return sorted(rows, key=lambda row: (-(row.totals.cost_usd or 0), row.at))

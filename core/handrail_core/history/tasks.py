@@ -1,14 +1,17 @@
 """One task, with everything that it used."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from pathlib import PureWindowsPath
+from typing import Any
 
 from msgspec import Struct
+from peewee import Node
 
+from handrail_core.history.days import SLOT
 from handrail_core.history.totals import Count, Totals, request_sums, totals_of
 from handrail_core.store.database import db, opened
-from handrail_core.store.tables import Excerpt, Mark, Request, Session, Task, ToolCall
+from handrail_core.store.tables import Busy, Excerpt, Mark, Request, Session, Task, ToolCall
 
 
 class TaskFacts(Struct):
@@ -36,15 +39,35 @@ def project_label(folder: str) -> str:
 @opened()
 def facts(ids: Sequence[int]) -> list[TaskFacts]:
     """In time order. A task that the archive does not hold is left out."""
-    found = (Task.get_or_none(Task.id == task) for task in ids)
-    return [_facts(task) for task in sorted(filter(None, found), key=lambda task: task.at)]
-
-
-def _facts(task: Task) -> TaskFacts:
-    session, excerpt = Session.get_by_id(task.session), Excerpt.get_by_id(task.id)
+    tasks = list(Task.select().where(Task.id.in_(ids)).order_by(Task.at))
     by = (Request.kind, Request.model, Request.effort)
-    query = Request.select(*by, *request_sums()).where(Request.task == task.id).group_by(*by)
-    usage = list(db.execute(query))
+    usage = Request.select(Request.task, *by, *request_sums()).group_by(Request.task, *by)
+    used = _by_task(usage.where(_of(Request, tasks)))
+    called = ToolCall.select(ToolCall.task, ToolCall.name, ToolCall.failed)
+    calls = _by_task(called.where(_of(ToolCall, tasks)))
+    return [_facts(task, used[task.id], calls[task.id]) for task in tasks]
+
+
+def _of(table: type[Request | ToolCall], tasks: list[Task]) -> Node:
+    """Rows are indexed by session. A fork may carry a task on, in a session that was busy then."""
+    sessions = {task.session for task in tasks}
+    for task in tasks:
+        during = Busy.slot.between(task.at // SLOT, task.ended_at // SLOT)
+        sessions.update(
+            session for (session,) in db.execute(Busy.select(Busy.session).where(during))
+        )
+    return table.session.in_(sessions) & table.task.in_([task.id for task in tasks])
+
+
+def _by_task(query: Node) -> defaultdict[int, list[Any]]:
+    rows = defaultdict(list)
+    for task, *row in db.execute(query):
+        rows[task].append(row)
+    return rows
+
+
+def _facts(task: Task, usage: list[Any], calls: list[Any]) -> TaskFacts:
+    session, excerpt = Session.get_by_id(task.session), Excerpt.get_by_id(task.id)
     main = [row for row in usage if row[0] == "main"]
     skills = Mark.select(Mark.name).where(
         Mark.session == task.session, Mark.task == task.id, Mark.kind == "skill_used"
@@ -63,16 +86,12 @@ def _facts(task: Task) -> TaskFacts:
         subagents=totals_of([row for row in usage if row[0] == "subagent"]),
         models=sorted({row[1] for row in main if row[1]}),
         efforts=sorted({row[2] for row in main if row[2]}),
-        tools=_tools(task),
+        tools=_tools(calls),
         skills=sorted({name for (name,) in db.execute(skills)}),
     )
 
 
-def _tools(task: Task) -> list[Count]:
-    query = ToolCall.select(ToolCall.name, ToolCall.failed).where(
-        ToolCall.session == task.session, ToolCall.task == task.id
-    )
-    calls = list(db.execute(query))
+def _tools(calls: list[Any]) -> list[Count]:
     failures = Counter(name for name, failed in calls if failed)
     counts = Counter(sorted(name for name, _ in calls))
     return [Count(name, count, failures[name]) for name, count in counts.most_common()]

@@ -3,23 +3,35 @@
 They are plain SQL for `executemany`, which is twelve times faster than peewee's bulk insert.
 """
 
+import re
 import sqlite3
-from collections.abc import Sequence
-from itertools import chain
+from collections.abc import Iterator
 from typing import Any
 
-_ROWS_PER_STATEMENT = 200
+NULL: Any = float("nan")
+"""SQLite stores it as NULL. The driver binds None and booleans ten times slower than numbers."""
+
+_ROWS_AT_ONCE = 50
+_ROW = re.compile(r"(?<=VALUES )\([?, ]+\)")
 
 
-def execute(cursor: sqlite3.Cursor, statement: str, rows: Sequence[tuple[Any, ...]]) -> None:
-    """A table with triggers opens a journal for each statement, so many rows go into one."""
-    step = _ROWS_PER_STATEMENT
-    bulk = len(rows) // step * step if statement in (REQUEST, TOOL_CALL) else 0
-    if bulk:
-        one = f"({', '.join('?' * len(rows[0]))})"
-        many = (list(chain.from_iterable(rows[at : at + step])) for at in range(0, bulk, step))
-        cursor.executemany(statement.replace(one, ", ".join([one] * step)), many)
-    cursor.executemany(statement, rows[bulk:])
+def execute(cursor: sqlite3.Cursor, statement: str, values: list[Any]) -> None:
+    """`values` holds the rows end to end."""
+    row = _ROW.search(statement)
+    width = row[0].count("?") if row else max(map(int, re.findall(r"\?(\d+)", statement)))
+    bulk = len(values) - len(values) % (width * _ROWS_AT_ONCE) if row else 0
+    if row and bulk:
+        # An upsert first copies the pages that it may change, and most rows are new.
+        upsert = statement.replace(row[0], ", ".join([row[0]] * _ROWS_AT_ONCE))
+        insert = re.sub(r"(?s)^INSERT (INTO .*) ON CONFLICT .*", r"INSERT OR IGNORE \1", upsert)
+        for some in _cut(values, 0, bulk, width * _ROWS_AT_ONCE):
+            if cursor.execute(insert, some).rowcount < _ROWS_AT_ONCE:
+                cursor.execute(upsert, some)
+    cursor.executemany(statement, _cut(values, bulk, len(values), width))
+
+
+def _cut(values: list[Any], start: int, end: int, size: int) -> Iterator[list[Any]]:
+    return (values[at : at + size] for at in range(start, end, size))
 
 
 def _upsert(table: str, columns: str, conflict: str, *rules: tuple[str, str]) -> str:
@@ -45,15 +57,25 @@ SESSION = _upsert(
     "session",
     "id agent key project at headless",
     "id",
-    _EARLIER,
-    ("project headless", "excluded.project != '' AND (project = '' OR excluded.at < at)"),
+    ("at project headless", "excluded.project != '' AND (project = '' OR excluded.at < at)"),
 )
-TASK = _upsert("task", "id session claim at", "id", _EARLIER, ("session claim", _BETTER_CLAIM))
-PROMPT = "INSERT INTO excerpt (task, prompt) VALUES (?, ?) ON CONFLICT DO NOTHING"
+NAMED_SESSION = "INSERT INTO session VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING"
+TASK = _upsert(
+    "task",
+    "id session claim at ended_at finished",
+    "id",
+    _EARLIER,
+    ("session claim", _BETTER_CLAIM),
+    ("ended_at finished", "excluded.ended_at >= ended_at"),
+)
+EXCERPT = _upsert(
+    "excerpt",
+    "task prompt answer answered_at",
+    "task",
+    ("answer answered_at", "excluded.answered_at >= answered_at"),
+)
 PROGRESS = "UPDATE task SET ended_at = ?2, finished = ?3 WHERE id = ?1 AND ended_at <= ?2"
-ANSWERED = "UPDATE task SET answered_at = ?2 WHERE id = ?1 AND answered_at < ?2"
-ANSWER = """UPDATE excerpt SET answer = ?3
-    WHERE task = ?1 AND ?2 >= (SELECT answered_at FROM task WHERE id = ?1)"""
+ANSWER = "UPDATE excerpt SET answer = ?2, answered_at = ?3 WHERE task = ?1 AND answered_at <= ?3"
 REQUEST = _upsert(
     "request",
     "key session claim task task_known kind thread at provider model effort tier "
@@ -98,7 +120,7 @@ PLAN_LIMIT = _upsert(
 _OPEN_TASK = """(SELECT id FROM task WHERE session = request.session AND at <= request.at
     ORDER BY at DESC LIMIT 1)"""
 LINK_TO_TASK = f"""UPDATE request SET task = {_OPEN_TASK}
-    WHERE session = ? AND NOT task_known AND task IS NOT {_OPEN_TASK}"""
+    WHERE session = ?1 AND NOT task_known AND task IS NOT {_OPEN_TASK}"""
 
 # A side call logged with no model, such as a compaction, ran on its conversation's.
 _LAST_MAIN = """FROM request AS main WHERE main.session = request.session AND main.kind = 'main'
@@ -107,9 +129,10 @@ INHERIT_MODEL = f"""UPDATE request
     SET (provider, model) = (SELECT provider, model {_LAST_MAIN} ORDER BY main.at DESC LIMIT 1)
     WHERE session = ? AND kind = 'side' AND model = '' AND EXISTS (SELECT 1 {_LAST_MAIN})"""
 
+BUSY = "INSERT INTO busy VALUES (?, ?) ON CONFLICT DO NOTHING"
 STALE_SLOT = "INSERT INTO stale_slot VALUES (?) ON CONFLICT DO NOTHING"
 
 IN_ORDER = (
-    *(SESSION, REQUEST, TOOL_CALL, TOOL_RESULT, CALLER, TASK, PROMPT, PROGRESS, ANSWERED, ANSWER),
-    *(MARK, PLAN_LIMIT, LINK_TO_TASK, STALE_SLOT),
+    *(SESSION, NAMED_SESSION, REQUEST, TOOL_CALL, TOOL_RESULT, CALLER, TASK, EXCERPT, PROGRESS),
+    *(ANSWER, MARK, PLAN_LIMIT, LINK_TO_TASK, BUSY, STALE_SLOT),
 )

@@ -23,8 +23,11 @@ _TEXTS = {
 
 
 @opened()
-def catch_up() -> list[str]:
-    """Writes nothing unless a secret is new. Returns the backups that could not be changed."""
+def catch_up(again: bool = False) -> list[str]:
+    """Writes nothing unless a secret is new, or all are to be sought `again`.
+
+    Returns the backups that could not be changed.
+    """
     exact.look_in(
         [project for (project,) in db.execute_sql("SELECT DISTINCT project FROM session")]
     )
@@ -32,7 +35,7 @@ def catch_up() -> list[str]:
     listed = (*secrets.fingerprints, *secrets.values, *(one.pattern for one in secrets.patterns))
     marks = {f"{crc32(ascii(secret).encode()):x}" for secret in listed}
     done = set((Meta.select(Meta.value).where(Meta.name == _NAME).scalar() or "").split())
-    if marks <= done:
+    if marks <= done and not again:
         return []
     for path in (*trails.records(), *trails.debug_logs()):
         trails.edit_rows(path, partial(_without, secrets))

@@ -26,7 +26,8 @@ class Coverage(Struct):
 def next_tasks(now: int) -> list[int]:
     """The costliest that a pattern flagged, then the newest, so that runs walk the backlog."""
     waiting = _eligible(now, Task.id).where(~_is_covered())
-    spent = Request.select(fn.TOTAL(Request.cost)).where(Request.task == Task.id)
+    its = (Request.session == Task.session, Request.at >= Task.at, Request.task == Task.id)
+    spent = Request.select(fn.TOTAL(Request.cost)).where(*its)
     flagged = waiting.where(Task.id.in_(Flag.select(Flag.task))).order_by(
         Ordering(spent, "DESC"), Task.at.desc()
     )

@@ -5,6 +5,8 @@ import uuid
 from operator import mul
 from typing import NamedTuple
 
+from msgspec.structs import astuple
+
 from handrail_core import settings
 from handrail_core.clock import SECOND
 from handrail_core.history import records
@@ -60,7 +62,8 @@ def finish(
         if reply.model:
             outcome |= {"answered_by": clip(scrub(reply.model), 100)}
         Attempt.update(**outcome).where(Attempt.id == attempt.id).execute()
-    costs = tuple(map(mul, reply.usage, rates)) if reply.usage and rates else (0, 0, 0, 0)
+    per_token = astuple(rates) if rates else (0, 0, 0, 0)
+    costs = tuple(map(mul, reply.usage or (0, 0, 0, 0), per_token))
     end = mirror.Finish(now, status, category or "", [] if failure else cited, reply.usage, costs)
     mirror.finish(attempt.copies, end)
     return failure

@@ -12,19 +12,20 @@ def m001_history(db: SqliteDatabase) -> None:
         """CREATE TABLE log_file (
             agent TEXT NOT NULL, path BLOB NOT NULL, stamp TEXT NOT NULL, claim INTEGER NOT NULL,
             bookmark BLOB NOT NULL, rejected INTEGER NOT NULL, unreadable INTEGER NOT NULL,
-            problem TEXT NOT NULL, PRIMARY KEY (agent, path)) WITHOUT ROWID""",
+            problem TEXT NOT NULL, PRIMARY KEY (agent, path))""",
         """CREATE TABLE session (
             id INTEGER PRIMARY KEY, agent TEXT NOT NULL, key TEXT NOT NULL, project TEXT NOT NULL,
             at INTEGER NOT NULL, headless INTEGER NOT NULL)""",
         """CREATE TABLE task (
             id INTEGER PRIMARY KEY, session INTEGER NOT NULL, claim INTEGER NOT NULL,
             at INTEGER NOT NULL, ended_at INTEGER NOT NULL DEFAULT 0,
-            finished INTEGER NOT NULL DEFAULT 0, answered_at INTEGER NOT NULL DEFAULT 0)""",
+            finished INTEGER NOT NULL DEFAULT 0)""",
         "CREATE INDEX task_at ON task (at)",
         "CREATE INDEX task_session ON task (session, at)",
         "CREATE INDEX task_elapsed ON task (ended_at - at)",
         """CREATE TABLE excerpt (
-            task INTEGER PRIMARY KEY, prompt TEXT NOT NULL, answer TEXT NOT NULL DEFAULT '')""",
+            task INTEGER PRIMARY KEY, prompt TEXT NOT NULL, answer TEXT NOT NULL DEFAULT '',
+            answered_at INTEGER NOT NULL DEFAULT 0)""",
         """CREATE TABLE request (
             id INTEGER PRIMARY KEY, key INTEGER NOT NULL UNIQUE, session INTEGER NOT NULL,
             claim INTEGER NOT NULL, task INTEGER, task_known INTEGER NOT NULL, kind TEXT NOT NULL,
@@ -33,17 +34,15 @@ def m001_history(db: SqliteDatabase) -> None:
             output INTEGER NOT NULL, cache_read INTEGER NOT NULL, cache_write INTEGER NOT NULL,
             cache_write_1h INTEGER NOT NULL, reasoning INTEGER, final INTEGER NOT NULL,
             share_of INTEGER NOT NULL DEFAULT 0, cost REAL)""",
-        "CREATE INDEX request_at ON request (at)",
-        "CREATE INDEX request_session ON request (session)",
-        "CREATE INDEX request_task ON request (task)",
+        "CREATE INDEX request_session ON request (session, at)",
+        "CREATE INDEX request_without_model ON request (session) WHERE model = ''",
         """CREATE TABLE tool_call (
             id INTEGER PRIMARY KEY, key INTEGER NOT NULL UNIQUE, session INTEGER NOT NULL,
             claim INTEGER NOT NULL, task INTEGER, request INTEGER, thread TEXT NOT NULL,
             at INTEGER NOT NULL, name TEXT NOT NULL, action TEXT NOT NULL, subject TEXT NOT NULL,
             arguments INTEGER NOT NULL, failed INTEGER, result_size INTEGER, result INTEGER,
             error TEXT)""",
-        "CREATE INDEX tool_call_at ON tool_call (at)",
-        "CREATE INDEX tool_call_session ON tool_call (session)",
+        "CREATE INDEX tool_call_session ON tool_call (session, name, at, failed)",
         """CREATE TABLE mark (
             id INTEGER PRIMARY KEY, key INTEGER NOT NULL UNIQUE, session INTEGER NOT NULL,
             claim INTEGER NOT NULL, task INTEGER, thread TEXT NOT NULL, at INTEGER NOT NULL,
@@ -60,6 +59,9 @@ def m002_daily_totals(db: SqliteDatabase) -> None:
     _run(
         db,
         "CREATE TABLE stale_slot (slot INTEGER PRIMARY KEY)",
+        """CREATE TABLE busy (
+            slot INTEGER NOT NULL, session INTEGER NOT NULL, PRIMARY KEY (slot, session))
+            WITHOUT ROWID""",
         "CREATE TABLE day (day TEXT PRIMARY KEY, starts INTEGER NOT NULL, ends INTEGER NOT NULL)",
         """CREATE TABLE day_usage (
             day TEXT NOT NULL, agent TEXT NOT NULL, project TEXT NOT NULL, model TEXT NOT NULL,
@@ -88,6 +90,12 @@ def m002_daily_totals(db: SqliteDatabase) -> None:
             db,
             f"CREATE TRIGGER {table}_removed AFTER DELETE ON {table} BEGIN {old} END",
             f"CREATE TRIGGER {table}_changed AFTER UPDATE ON {table} BEGIN {old} {new} END",
+        )
+    busy = "INSERT INTO busy VALUES (new.at / 900000, new.session) ON CONFLICT DO NOTHING;"
+    for table in ("request", "tool_call"):
+        _run(
+            db,
+            f"CREATE TRIGGER {table}_moved AFTER UPDATE OF session, at ON {table} BEGIN {busy} END",
         )
     whole_session = "".join(note.format(table, "session = new.id") for table in summed)
     _run(

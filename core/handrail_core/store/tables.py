@@ -5,6 +5,8 @@ of the agent's own key. Of several copies of a row, the one with the lowest `cla
 session it belongs to.
 """
 
+from collections.abc import Iterable
+
 from peewee import (
     BlobField,
     BooleanField,
@@ -20,8 +22,13 @@ from handrail_core.store.database import db
 
 
 def identity(agent: str, key: str) -> int:
-    """63 bits: ten million rows collide with a chance of 1 in 180,000."""
-    return xxh3_64_intdigest(f"{agent} {key}".encode(errors="surrogatepass")) >> 1
+    return identities(agent, [key])[0]
+
+
+def identities(agent: str, keys: Iterable[str]) -> list[int]:
+    """63 bits each: ten million rows collide with a chance of 1 in 180,000."""
+    seed = xxh3_64_intdigest(agent.encode())
+    return [xxh3_64_intdigest(key.encode("utf-8", "surrogatepass"), seed) >> 1 for key in keys]
 
 
 class Table(Model):
@@ -65,13 +72,13 @@ class Task(Table):
     at = IntegerField()
     ended_at = IntegerField()  # its last activity; 0 before any
     finished = BooleanField()
-    answered_at = IntegerField()
 
 
 class Excerpt(Table):
     task = IntegerField(primary_key=True)
     prompt = TextField()
     answer = TextField()
+    answered_at = IntegerField(default=0)
 
 
 class Request(Table):
@@ -128,6 +135,19 @@ class Mark(Table):
     at = IntegerField()
     kind = TextField()
     name = TextField()
+
+
+class Busy(Table):
+    """The quarters of an hour in which a session has rows.
+
+    Requests and tool calls are found by time through it: an index of their times slows an import.
+    """
+
+    slot = IntegerField()
+    session = IntegerField()
+
+    class Meta:
+        primary_key = CompositeKey("slot", "session")
 
 
 class PlanLimit(Table):

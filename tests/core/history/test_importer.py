@@ -46,6 +46,13 @@ def test_only_what_is_new_is_read(home):
     assert importer.sync()[:4] == (2, 1, 1, 1)
 
 
+def test_the_folders_are_walked_once(home, monkeypatch):
+    folder, scandir, walked = Transcript(home).task().path.parent, os.scandir, []
+    monkeypatch.setattr(os, "scandir", lambda path: walked.append(path) or scandir(path))
+    assert importer.sync().new_tasks == 1
+    assert walked.count(os.path.realpath(folder)) == 1
+
+
 def test_progress_runs_from_nothing_to_everything(home):
     size = sum(Transcript(home, name).tasks(3).path.stat().st_size for name in "abc")
     seen = []

@@ -9,7 +9,8 @@ from msgspec import Raw, Struct
 from handrail_core.agents.antigravity import AGENT, conversation
 from handrail_core.history import fields
 from handrail_core.history.fields import NULL, Count
-from handrail_core.history.jsonl import LineFormat, milliseconds
+from handrail_core.history.found import Found
+from handrail_core.history.jsonl import LineFormat, milliseconds, yielding
 from handrail_core.history.reader import Bookmark
 from handrail_core.history.records import (
     Mark,
@@ -72,13 +73,12 @@ def roots(home: Path, env: Mapping[str, str]) -> list[Path]:
     return [AGENT.folder(home, env) / name for name in ("brain", "conversations")]
 
 
-def read(path: Path, bookmark: Bookmark) -> Iterator[Record | None]:
+def read(path: Path, bookmark: Bookmark) -> Iterator[Found]:
     if path.suffix == ".db" and path.parent.name == "conversations":
         bookmark.rejected = 0
-        yield from _older_usage(path)
+        yield Found(_older_usage(path))
     elif path.parts[-3:] == _TRANSCRIPT.parts:
         yield from _STEPS.read(path, bookmark)
-    yield None
 
 
 def _interpret(step: _Step, state: _Reading, path: Path) -> Iterator[Record]:
@@ -149,15 +149,14 @@ def _older_usage(path: Path) -> Iterator[Record]:
 def _responses(transcript: Path) -> dict[int | None, _Step]:
     found: dict[int | None, _Step] = {}
 
-    def keep(step: _Step, state: _Reading, path: Path) -> tuple[()]:
+    def keep(step: _Step, state: _Reading, path: Path, _: Found) -> None:
         if step.type == "PLANNER_RESPONSE":
             step.content, step.tool_calls = NULL, None
             found[step.step_index] = step
-        return ()
 
     if transcript.exists():
         list(LineFormat(_Step, _Reading, keep).read(transcript, Bookmark()))
     return found
 
 
-_STEPS = LineFormat(_Step, _Reading, _interpret)
+_STEPS = LineFormat(_Step, _Reading, yielding(_interpret))

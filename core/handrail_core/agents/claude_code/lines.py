@@ -2,7 +2,13 @@
 
 from typing import Any
 
+from ahocorasick_rs import BytesAhoCorasick
 from msgspec import Raw, Struct
+
+from handrail_core.history.fields import Count
+from handrail_core.history.jsonl import Run
+
+_RESULT_AGAIN = BytesAhoCorasick([b'}]},"toolUseResult":'])  # six times as fast as bytes.find
 
 
 class Part(Struct, gc=False):
@@ -10,23 +16,23 @@ class Part(Struct, gc=False):
 
 
 class CacheWrites(Part):
-    ephemeral_1h_input_tokens: int | None = None
+    ephemeral_1h_input_tokens: Count = None
 
 
 class OutputDetails(Part):
-    thinking_tokens: int | None = None
+    thinking_tokens: Count = None
 
 
 class Usage(Part):
-    input_tokens: int | None = None
-    output_tokens: int | None = None
-    cache_read_input_tokens: int | None = None
-    cache_creation_input_tokens: int | None = None
+    input_tokens: Count = None
+    cache_creation_input_tokens: Count = None
+    cache_read_input_tokens: Count = None
     cache_creation: CacheWrites | None = None
+    output_tokens: Count = None
     output_tokens_details: OutputDetails | None = None
-    speed: str | None = None
     service_tier: str | None = None
     iterations: "list[Usage] | None" = None
+    speed: str | None = None
     type: str | None = None  # these two are an iteration's
     model: str | None = None
 
@@ -81,21 +87,36 @@ class Relay(Part, rename="camel"):
 
 
 class Line(Part, rename="camel"):
+    is_sidechain: bool | None = None
+    agent_id: str | None = None
+    message: Message | str | None = None
+    request_id: str | None = None
     type: str | None = None
-    subtype: str | None = None
     uuid: str | None = None
     timestamp: str | float | None = None
-    session_id: str | None = None
-    cwd: str | None = None
-    entrypoint: str | None = None
-    agent_id: str | None = None
-    request_id: str | None = None
     effort: Any = None
-    is_sidechain: bool | None = None
+    entrypoint: str | None = None
+    cwd: str | None = None
+    session_id: str | None = None
+    subtype: str | None = None
     is_meta: bool | None = None
     is_compact_summary: bool | None = None
     turn_origin: str | None = None
     origin: Origin | str | None = None
-    message: Message | str | None = None
     attachment: Attachment | None = None
     data: Relay | str | list[Raw] | None = None
+
+
+def without_repeats(run: Run) -> bytes:
+    """A tool's result is logged a second time for display, which is two fifths of a transcript.
+
+    Such a row is closed where its message ends. Should that ever be inside another object, the
+    run no longer decodes, and is read again as it was logged.
+    """
+    text, kept, done = memoryview(run.text), list[bytes | memoryview](), run.start
+    for _, start, _ in _RESULT_AGAIN.find_matches_as_indexes(run.text):
+        end = run.text.find(b"\n", start, run.end) if start >= done else -1
+        if end > 0 and text[end - 1] == ord("}"):
+            kept += (text[done : start + 3], b',"type":"user"}')
+            done = end
+    return b"".join([*kept, text[done : run.end]])

@@ -1,7 +1,7 @@
 """Claude Code's transcripts: one line per content block, with subagents in files of their own."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -16,11 +16,13 @@ from handrail_core.agents.claude_code.lines import (
     Origin,
     Relay,
     Usage,
+    without_repeats,
 )
 from handrail_core.history import records
 from handrail_core.history.fields import tool_result
+from handrail_core.history.found import Found
 from handrail_core.history.jsonl import LineFormat, milliseconds
-from handrail_core.history.records import Record, fingerprint
+from handrail_core.history.records import Progress, Record, Request, ToolCall, fingerprint
 
 SUFFIXES = (".jsonl", ".jsonl.record")  # the second holds the calls that compact a conversation
 
@@ -44,7 +46,7 @@ _ACTIONS: dict[str, records.Action] = {
 _decode_arguments = msgspec.json.Decoder(Arguments).decode
 
 
-class State(msgspec.Struct):
+class State(msgspec.Struct, gc=False):
     session: str = ""
     task: str | None = None
     opened_at: int = 0  # the file's first time; in a fork, the copied rows are older
@@ -63,41 +65,41 @@ def roots(home: Path, env: Mapping[str, str]) -> list[Path]:
     return [AGENT.folder(home, env) / "projects", home / ".config" / "claude" / "projects"]
 
 
-def _interpret(line: Line, state: State, path: Path) -> Iterable[Record]:
+def _interpret(line: Line, state: State, path: Path, found: Found) -> None:
     if not state.opened_at and isinstance(line.timestamp, str):
         state.opened_at = milliseconds(line.timestamp)
     if line.type == "progress":
         line = _mirrored(line)
     if line.type not in _CONVERSATION:
-        return ()
+        return
     message, thread = line.message, (line.agent_id or "side") if line.is_sidechain else ""
     task = None if thread else state.task
-    if line.type == "user" and type(message) is Message and type(message.content) is list:
-        blocks = message.content
-        if results := [_result(one, task or thread) for one in blocks if one.type == "tool_result"]:
-            return results
-    if not isinstance(line.timestamp, str):
+    if (
+        line.type == "user"
+        and type(message) is Message
+        and _results(message, task or thread, found)
+    ):
+        return
+    if type(line.timestamp) is not str:
         raise ValueError(f"a row of type {line.type} has no time")
     at = milliseconds(line.timestamp)
     session = line.session_id or state.session or path.stem
     place = _Place(session, at, thread, task, at < state.opened_at)
-    found: Iterable[Record] = ()
-    if not isinstance(message, Message):
-        found = _event(line, place)
+    if session != state.session:
+        state.session, headless = session, (line.entrypoint or "").startswith("sdk")
+        found.add(records.Session(session, line.cwd or "", at, headless))
+    if type(message) is not Message:
+        found.extend(_event(line, place))
     elif line.type == "assistant":
-        found = _response(line, message, place)
+        _response(line, message, place, found)
     elif line.type == "user" and not (thread or line.is_meta or line.is_compact_summary):
-        found = _prompt(line, message, place, state)
-    if session == state.session:
-        return found
-    state.session, headless = session, (line.entrypoint or "").startswith("sdk")
-    return [records.Session(session, line.cwd or "", at, headless), *found]
+        found.extend(_prompt(line, message, place, state))
 
 
 def _mirrored(line: Line) -> Line:
     """In early 2026 a parent repeated its subagents' rows, which may be all that is left."""
     relay = line.data
-    if not isinstance(relay, Relay) or not isinstance(relay.message, Line):
+    if type(relay) is not Relay or type(relay.message) is not Line:
         return line
     inner = relay.message
     inner.is_sidechain, inner.agent_id = True, relay.agent_id
@@ -106,37 +108,59 @@ def _mirrored(line: Line) -> Line:
     return inner
 
 
-def _response(line: Line, message: Message, place: _Place) -> Iterator[Record]:
+def _response(line: Line, message: Message, place: _Place, found: Found) -> None:
     if message.model == "<synthetic>":
         return
     key = message.id or line.request_id or line.uuid or str(place.at)
-    if usage := message.usage:
+    if (usage := message.usage) is not None:
         if len(key) < _SHORTEST_UNIQUE_ID:  # one relay gives every response the same id
             prompt = (usage.input_tokens, usage.cache_read_input_tokens)
             key += f" {line.request_id or (*prompt, usage.cache_creation_input_tokens)}"
         request = _request(key, message.model, usage, place)
-        request.effort = str(line.effort) if isinstance(line.effort, str | int) else ""
         request.final = bool(message.stop_reason)
+        if line.effort is not None and isinstance(line.effort, str | int):
+            request.effort = str(line.effort)
         if request.input or request.output or request.cache_read or request.cache_write:
-            yield request
-        for index, iteration in enumerate(usage.iterations or ()):
-            if iteration.type == "advisor_message":  # another model, outside the counts above
-                yield _request(f"{key} {index}", iteration.model, iteration, place, "side")
-    answer = message.content if isinstance(message.content, str) else ""
-    for block in message.content if isinstance(message.content, list) else ():
-        if block.type == "tool_use":
-            yield from _call(block, key, place)
-        elif block.text:
-            answer = f"{answer}\n{block.text}" if answer else block.text
+            _count(request, found.requests)
+        if usage.iterations:
+            found.extend(_advice(key, usage.iterations, place))
+    answer = ""
+    if type(message.content) is list:
+        for block in message.content:
+            if block.type == "tool_use":
+                _call(block, key, place, found)
+            elif block.text:
+                answer = f"{answer}\n{block.text}" if answer else block.text
+    elif isinstance(message.content, str):
+        answer = message.content
     if place.task:
-        yield records.Progress(place.task, place.at, answer, message.stop_reason == "end_turn")
+        found.advance(place.task, place.at, answer, message.stop_reason == "end_turn")
+
+
+def _count(new: Request, requests: list[Request]) -> None:
+    """Each block repeats its response's usage. The archive would choose too, but slowly."""
+    old = requests[-1] if requests else None
+    if old and old.key == new.key and new.output >= old.output and new.final >= old.final:
+        if old.at < new.at:
+            new.at = old.at
+        requests[-1] = new
+    else:
+        requests.append(new)
+
+
+def _advice(key: str, iterations: list[Usage], place: _Place) -> Iterator[Record]:
+    """Requests to another model, which are outside the response's own counts."""
+    for index, iteration in enumerate(iterations):
+        if iteration.type == "advisor_message":
+            yield _request(f"{key} {index}", iteration.model, iteration, place, "side")
 
 
 def _request(
     key: str, model: str | None, usage: Usage, place: _Place, kind: records.Kind | None = None
-) -> records.Request:
+) -> Request:
     tier = usage.speed if usage.speed == "fast" else usage.service_tier
-    return records.Request(
+    writes, details = usage.cache_creation, usage.output_tokens_details
+    return Request(
         key,
         place.session,
         place.at,
@@ -145,19 +169,20 @@ def _request(
         usage.output_tokens or 0,
         usage.cache_read_input_tokens or 0,
         usage.cache_creation_input_tokens or 0,
-        (usage.cache_creation.ephemeral_1h_input_tokens or 0) if usage.cache_creation else 0,
-        usage.output_tokens_details.thinking_tokens if usage.output_tokens_details else None,
+        0 if writes is None else writes.ephemeral_1h_input_tokens or 0,
+        None if details is None else details.thinking_tokens,
         "anthropic",
         "",
-        "" if not tier or tier == "standard" else tier,
+        "" if tier is None or tier == "standard" else tier,
         kind or ("subagent" if place.thread else "main"),
         place.thread,
         place.task,
-        copied=place.copied,
+        True,
+        place.copied,
     )
 
 
-def _call(block: Block, request: str, place: _Place) -> Iterator[Record]:
+def _call(block: Block, request: str, place: _Place, found: Found) -> None:
     name = block.name or ""
     key = _call_key(block.id or request, place.task or place.thread)
     try:
@@ -165,7 +190,7 @@ def _call(block: Block, request: str, place: _Place) -> Iterator[Record]:
     except ValueError:  # a model can send arguments that are no object
         given = Arguments()
     subject = given.command or given.file_path or given.notebook_path or given.pattern
-    yield records.ToolCall(
+    call = ToolCall(
         key,
         place.session,
         place.at,
@@ -178,8 +203,9 @@ def _call(block: Block, request: str, place: _Place) -> Iterator[Record]:
         place.task,
         place.copied,
     )
+    found.calls.append(call)
     if name == "Skill" and isinstance(skill := given.skill or given.command, str):
-        yield _mark(key, "skill_used", skill, place)
+        found.add(_mark(key, "skill_used", skill, place))
 
 
 def _call_key(call: str, scope: str) -> str:
@@ -216,9 +242,14 @@ def _text(blocks: list[Block]) -> str:
     return "\n".join(text for text in texts if not text.startswith(("<ide_", "<system-reminder>")))
 
 
-def _result(block: Block, scope: str) -> records.ToolResult:
-    key = _call_key(block.tool_use_id or "", scope)
-    return tool_result(key, bool(block.is_error), block.content)
+def _results(message: Message, scope: str, found: Found) -> bool:
+    """Whether the message held any."""
+    held = False
+    for block in message.content if type(message.content) is list else ():
+        if block.type == "tool_result":
+            key, held = _call_key(block.tool_use_id or "", scope), True
+            found.results.append(tool_result(key, block.is_error is True, block.content))
+    return held
 
 
 def _event(line: Line, place: _Place) -> Iterator[Record]:
@@ -226,7 +257,7 @@ def _event(line: Line, place: _Place) -> Iterator[Record]:
     if line.subtype == "compact_boundary":
         yield _mark(key, "compaction", "", place)
     elif line.subtype == "turn_duration" and place.task:
-        yield records.Progress(place.task, place.at, finished=True)
+        yield Progress(place.task, place.at, finished=True)
     elif (attachment := line.attachment) is None:
         return
     elif (call := attachment.came) and call.usage:
@@ -250,4 +281,4 @@ def _mark(key: str, kind: records.MarkKind, name: str, place: _Place) -> records
     )
 
 
-read = LineFormat(Line, State, _interpret).read
+read = LineFormat(Line, State, _interpret, without_repeats).read

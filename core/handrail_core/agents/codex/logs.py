@@ -1,7 +1,7 @@
 """Codex's rollouts, from September 2025 on. Earlier ones hold neither usage nor times."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 
 import msgspec
@@ -11,9 +11,10 @@ from handrail_core.agents.codex import AGENT, tool_log, usage
 from handrail_core.agents.codex.rollout import Line, Payload, Thread
 from handrail_core.history import compressed
 from handrail_core.history.fields import NULL, text_of
+from handrail_core.history.found import Found
 from handrail_core.history.jsonl import LineFormat, milliseconds
 from handrail_core.history.reader import Bookmark
-from handrail_core.history.records import Mark, Progress, Record, Session, Task, fingerprint
+from handrail_core.history.records import Mark, Record, Session, Task, fingerprint
 
 SUFFIXES = (".jsonl", ".jsonl.zst")
 
@@ -35,25 +36,28 @@ def roots(home: Path, env: Mapping[str, str]) -> list[Path]:
     return [folder / "sessions", folder / "archived_sessions"]
 
 
-def read(path: Path, bookmark: Bookmark) -> Iterator[Record | None]:
+def read(path: Path, bookmark: Bookmark) -> Iterator[Found]:
     return compressed.read(_ROLLOUT, path, bookmark)
 
 
-def _interpret(line: Line, thread: Thread, path: Path) -> Iterable[Record]:
+def _interpret(line: Line, thread: Thread, path: Path, found: Found) -> None:
     payload = line.payload
     if payload is None:
-        return ()
+        return
     if not thread.session:  # stands in, should the first line be damaged
         thread.session = thread.family = path.name.partition(".")[0][-36:]
     kind = payload.type or line.type
     if kind == "item_completed" and payload.item:
         kind = payload.item.type
-    if handle := _HANDLERS.get(kind):
-        return handle(payload, thread, milliseconds(line.timestamp))
-    return tool_log.result(payload, thread) if kind.endswith("_call_output") else ()
+    if kind == "message" and payload.role == "assistant":  # its text is logged as an event too
+        thread.inherits_total = False
+    elif handle := _HANDLERS.get(kind):
+        handle(payload, thread, milliseconds(line.timestamp), found)
+    elif kind[-12:] == "_call_output":
+        tool_log.result(payload, thread, found)
 
 
-def _session(payload: Payload, thread: Thread, at: int) -> Iterator[Record]:
+def _session(payload: Payload, thread: Thread, at: int, found: Found) -> None:
     own = str(payload.id or thread.session)
     if thread.id:
         # The replayed lines of each ancestor in turn come before anything else.
@@ -67,7 +71,7 @@ def _session(payload: Payload, thread: Thread, at: int) -> Iterator[Record]:
     if (parent := _parent(payload)) is not None:
         thread.session, thread.kind, thread.subagent = parent or own, "subagent", own
     headless = payload.source == "exec" or payload.originator == "codex_exec"
-    yield Session(thread.session, payload.cwd or "", at, headless)
+    found.add(Session(thread.session, payload.cwd or "", at, headless))
 
 
 def _parent(payload: Payload) -> str | None:
@@ -84,31 +88,29 @@ def _parent(payload: Payload) -> str | None:
     return str(root or payload.parent_thread_id or spawner or payload.forked_from_id or "")
 
 
-def _turn(payload: Payload, thread: Thread, at: int) -> Iterable[Record]:
+def _turn(payload: Payload, thread: Thread, at: int, found: Found) -> None:
     thread.enter(payload.turn_id)
     if payload.model:
         thread.model, thread.effort = payload.model, payload.effort or ""
     if payload.service_tier:
         thread.tier = _TIERS.get(payload.service_tier, "")
-    return ()
 
 
-def _settings(payload: Payload, thread: Thread, at: int) -> Iterable[Record]:
+def _settings(payload: Payload, thread: Thread, at: int, found: Found) -> None:
     settings = msgspec.json.decode(payload.thread_settings, type=_Settings)
     thread.model = settings.model or thread.model
     thread.provider = settings.model_provider_id or thread.provider
     thread.effort = settings.reasoning_effort or thread.effort
     thread.tier = _TIERS.get(settings.service_tier or "", "")
-    return ()
 
 
-def _prompt_item(payload: Payload, thread: Thread, at: int) -> Iterable[Record]:
+def _prompt_item(payload: Payload, thread: Thread, at: int, found: Found) -> None:
     thread.enter(payload.turn_id)
-    return _task(text_of(payload.item.content if payload.item else NULL), "item", thread, at)
+    found.extend(_task(text_of(payload.item.content if payload.item else NULL), "item", thread, at))
 
 
-def _prompt(payload: Payload, thread: Thread, at: int) -> Iterable[Record]:
-    return _task(text_of(payload.message), "event", thread, at)
+def _prompt(payload: Payload, thread: Thread, at: int, found: Found) -> None:
+    found.extend(_task(text_of(payload.message), "event", thread, at))
 
 
 def _task(text: str, form: str, thread: Thread, at: int) -> Iterator[Record]:
@@ -121,14 +123,10 @@ def _task(text: str, form: str, thread: Thread, at: int) -> Iterator[Record]:
     yield Task(thread.task, thread.session, at, text, thread.is_replay(at))
 
 
-def _message(payload: Payload, thread: Thread, at: int) -> Iterable[Record]:
-    if payload.role == "assistant":
-        thread.inherits_total = False
-        return ()
+def _message(payload: Payload, thread: Thread, at: int, found: Found) -> None:
     content = bytes(payload.content)
     if b"<skill>" in content or b"### Available skills" in content:
-        return _skills(text_of(content), thread, at)
-    return ()
+        found.extend(_skills(text_of(content), thread, at))
 
 
 def _skills(text: str, thread: Thread, at: int) -> Iterator[Record]:
@@ -141,23 +139,23 @@ def _skills(text: str, thread: Thread, at: int) -> Iterator[Record]:
             yield Mark(f"{session}:listed/{name}", session, at, "skill_listed", name)
 
 
-def _answer(payload: Payload, thread: Thread, at: int) -> Iterator[Record]:
+def _answer(payload: Payload, thread: Thread, at: int, found: Found) -> None:
     if payload.phase == "commentary" or payload.message == NULL:  # or a subagent's report
         return
     if thread.task and not thread.is_replay(at):
-        yield Progress(thread.task, at, text_of(payload.message))
+        found.advance(thread.task, at, text_of(payload.message), False)
 
 
-def _turn_end(payload: Payload, thread: Thread, at: int) -> Iterator[Record]:
+def _turn_end(payload: Payload, thread: Thread, at: int, found: Found) -> None:
     task, thread.task = thread.task, None
     if not task or thread.is_replay(at):
         return
-    yield Progress(task, at, payload.last_agent_message or "", finished=True)
+    found.advance(task, at, payload.last_agent_message or "", True)
     if payload.reason == "interrupted":
-        yield Mark(f"{task}:interrupted", thread.session, at, "interruption", task=task)
+        found.add(Mark(f"{task}:interrupted", thread.session, at, "interruption", task=task))
 
 
-_HANDLERS: dict[str, Callable[[Payload, Thread, int], Iterable[Record]]] = {
+_HANDLERS: dict[str, Callable[[Payload, Thread, int, Found], None]] = {
     "session_meta": _session,
     "task_started": _turn,
     "turn_started": _turn,

@@ -43,9 +43,9 @@ class Payload(Struct, gc=False):
     message: Raw = NULL
     name: str | None = None
     namespace: str | None = None
-    arguments: Raw = NULL
-    input: Raw = NULL
-    action: Raw = NULL
+    arguments: Any = None
+    input: Any = None
+    action: Any = None
     call_id: str | None = None
     output: Raw = NULL
     response_id: str | None = None
@@ -75,7 +75,7 @@ class Line(Struct, gc=False):
     payload: Payload | None = None
 
 
-class Thread(Struct):
+class Thread(Struct, gc=False):
     """Forks replay their parent's lines with new times and no ids, so keys are made of content."""
 
     id: str = ""
@@ -108,7 +108,8 @@ class Thread(Struct):
 
     def key(self, content: str, form: str = "") -> str:
         """Name the next occurrence of `content`. Logged in two forms, it gets one key."""
-        count = self.seen[form + content] = self.seen.get(form + content, 0) + 1
+        name = form + content
+        count = self.seen[name] = self.seen.get(name, 0) + 1
         return f"{self.turn or self.family}:{content}:{count}"
 
     def latest_key(self, content: str) -> str:

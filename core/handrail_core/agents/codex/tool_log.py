@@ -1,13 +1,13 @@
 """Tool calls and their results, as rollouts hold them."""
 
 import re
-from collections.abc import Iterable, Iterator
 
 import msgspec
 
 from handrail_core.agents.codex.rollout import UNIQUE_ID_LENGTH, Payload, Thread
 from handrail_core.history import fields
-from handrail_core.history.records import Action, Mark, Record, ToolCall, fingerprint
+from handrail_core.history.found import Found
+from handrail_core.history.records import Action, Mark, ToolCall, fingerprint
 
 _TOOLS: fields.Tools = {
     "exec_command": ("shell", "cmd"),
@@ -34,7 +34,7 @@ _EXIT_CODE = re.compile(rb'code(?: |: |\\": ?)(-?\d)')
 _HEAD = 400
 
 
-def call(payload: Payload, thread: Thread, at: int) -> Iterator[Record]:
+def call(payload: Payload, thread: Thread, at: int, found: Found) -> None:
     name = payload.name or (payload.type or "").removesuffix("_call")
     if payload.namespace and payload.namespace.startswith("mcp__"):
         name = f"{payload.namespace.removesuffix('__')}__{name.removeprefix('__')}"
@@ -46,32 +46,30 @@ def call(payload: Payload, thread: Thread, at: int) -> Iterator[Record]:
     session, subagent, copied = thread.session, thread.subagent, thread.is_replay(at)
     if not copied:
         thread.calls.append(key)
-    yield ToolCall(
+    made = ToolCall(
         key, session, at, name, action, subject, arguments, None, subagent, thread.task, copied
     )
+    found.calls.append(made)
     if action == "shell" and (skill := fields.skill_in(subject)) and _READS_FILE.search(subject):
-        yield Mark(key, session, at, "skill_used", skill, subagent, thread.task, copied)
+        found.add(Mark(key, session, at, "skill_used", skill, subagent, thread.task, copied))
 
 
-def result(payload: Payload, thread: Thread) -> Iterable[Record]:
+def result(payload: Payload, thread: Thread, found: Found) -> None:
     if not (key := payload.call_id):
-        return ()
+        return
     if len(key) < UNIQUE_ID_LENGTH:
         key = thread.latest_key(f"call/{key}")
     output = bytes(payload.output)
     start, end = _body(output)
     code = _EXIT_CODE.search(output, 0, start) if start else _EXIT_CODE.search(output, end)
-    failed = bool(code and code[1] != b"0") or bool(_REFUSAL.match(output))
-    return (fields.tool_result(key, failed, output, output[start:end]),)
+    failed = (code is not None and code[1] != b"0") or _REFUSAL.match(output) is not None
+    found.results.append(fields.tool_result(key, failed, output, output[start:end]))
 
 
 def _arguments(payload: Payload) -> str:
     """A function's JSON, or a custom tool's free text."""
-    for logged in (payload.arguments, payload.input, payload.action):
-        if logged != fields.NULL:
-            value = msgspec.json.decode(logged)
-            return value if isinstance(value, str) else str(logged, "utf-8")
-    return ""
+    given = payload.arguments or payload.input or payload.action or ""
+    return given if type(given) is str else msgspec.json.encode(given).decode()
 
 
 def _describe(name: str, arguments: str) -> tuple[Action, str, int]:
@@ -91,9 +89,9 @@ def _describe(name: str, arguments: str) -> tuple[Action, str, int]:
 
 def _body(output: bytes) -> tuple[int, int]:
     """Where a command's own output lies, between the exit code, chunk id and timings."""
-    if output.startswith(rb'"{\"output\":'):
+    if output[:13] == rb'"{\"output\":':
         return 0, max(0, output.rfind(rb"\"metadata\":"))
-    start = output.find(rb"\"output\":", 0, _HEAD) if output.startswith(b"[") else -1
+    start = output.find(rb"\"output\":", 0, _HEAD) if output[:1] == b"[" else -1
     if start < 0:
         start = output.find(rb"\nOutput:", 0, _HEAD)
-    return max(0, start), len(output)
+    return start if start > 0 else 0, len(output)

@@ -8,8 +8,9 @@ from msgspec import Meta, Struct
 
 from handrail_core.agents.codex.rollout import Counters, Payload, Thread, Usage
 from handrail_core.history.fields import Count
+from handrail_core.history.found import Found
 from handrail_core.history.jsonl import milliseconds
-from handrail_core.history.records import Mark, PlanLimit, Progress, Record, Request, fingerprint
+from handrail_core.history.records import Mark, PlanLimit, Request, fingerprint
 
 _LIMITS_REFRESH = 300_000
 
@@ -30,30 +31,30 @@ class _Limits(Struct, gc=False):
 _limits = msgspec.json.Decoder(_Limits | None, strict=False).decode
 
 
-def record(payload: Payload, thread: Thread, at: int) -> Iterator[Record]:
+def record(payload: Payload, thread: Thread, at: int, found: Found) -> None:
     thread.enter(payload.turn_id)
     repeated = thread.has_records and payload.response_id and payload.response_id == thread.response
     if payload.usage and not repeated:
         thread.has_records, thread.response = True, payload.response_id
         thread.recorded = payload.usage
-        yield from _request(payload.usage, payload.model, "record", thread, at)
+        _request(payload.usage, payload.model, "record", thread, at, found)
 
 
-def counters(payload: Payload, thread: Thread, at: int) -> Iterator[Record]:
+def counters(payload: Payload, thread: Thread, at: int, found: Found) -> None:
     if payload.info and (usage := _uncounted(payload.info, thread)):
-        yield from _request(usage, None, "counters", thread, at)
+        _request(usage, None, "counters", thread, at, found)
     limits = fingerprint(payload.rate_limits)
     stale = limits != thread.limits or at > thread.limits_at + _LIMITS_REFRESH
     if stale and not thread.is_replay(at):
         thread.limits, thread.limits_at = limits, at
-        yield from _plan_limits(_limits(payload.rate_limits), at)
+        found.extend(_plan_limits(_limits(payload.rate_limits), at))
 
 
-def compaction(payload: Payload, thread: Thread, at: int) -> Iterator[Record]:
+def compaction(payload: Payload, thread: Thread, at: int, found: Found) -> None:
     key, copied = thread.key("compaction"), thread.is_replay(at)
-    yield Mark(key, thread.session, at, "compaction", "", thread.subagent, thread.task, copied)
+    found.add(Mark(key, thread.session, at, "compaction", "", thread.subagent, thread.task, copied))
     if thread.request and thread.response and payload.compaction_response_id == thread.response:
-        yield msgspec.structs.replace(thread.request, kind="side")
+        found.add(msgspec.structs.replace(thread.request, kind="side"))
 
 
 def _uncounted(info: Counters, thread: Thread) -> Usage | None:
@@ -67,8 +68,8 @@ def _uncounted(info: Counters, thread: Thread) -> Usage | None:
 
 
 def _request(
-    usage: Usage, model: str | None, form: str, thread: Thread, at: int
-) -> Iterator[Record]:
+    usage: Usage, model: str | None, form: str, thread: Thread, at: int, found: Found
+) -> None:
     prompt, output = usage.input_tokens or 0, usage.output_tokens or 0
     read, written = usage.cached_input_tokens or 0, usage.cache_write_input_tokens or 0
     if not (prompt or output or read or written):
@@ -80,7 +81,7 @@ def _request(
         thread.session,
         at,
         model or thread.model,
-        max(0, prompt - read - written),
+        prompt - read - written if prompt > read + written else 0,
         output,
         read,
         written,
@@ -95,9 +96,9 @@ def _request(
         calls=tuple(thread.calls),
     )
     thread.calls.clear()
-    yield thread.request
+    found.requests.append(thread.request)
     if thread.task and not copied:
-        yield Progress(thread.task, at)
+        found.advance(thread.task, at, "", False)
 
 
 def _difference(total: Usage, before: Usage) -> Usage:

@@ -10,6 +10,7 @@ import msgspec
 
 from handrail_core.agents.hermes import AGENT, transcript, usage
 from handrail_core.history import sqlite_log
+from handrail_core.history.found import Found, stretches
 from handrail_core.history.reader import Bookmark
 from handrail_core.history.records import Record, Rejected, Session, fingerprint
 from handrail_core.history.sqlite_log import Database
@@ -37,14 +38,13 @@ def roots(home: Path, env: Mapping[str, str]) -> list[Path]:
     return list(dict.fromkeys([folder / "state.db" for folder in folders] + profiles))
 
 
-def read(path: Path, bookmark: Bookmark) -> Iterator[Record | None]:
+def read(path: Path, bookmark: Bookmark) -> Iterator[Found]:
     seen = msgspec.msgpack.decode(bookmark.state or b"\x80", type=_Seen)
     with sqlite_log.opened(path) as database:
-        for record in _changes(database, seen):
-            if record is None:
-                database.confirm()
-                bookmark.state = msgspec.msgpack.encode(seen)
-            yield record
+        for found in stretches(_changes(database, seen)):
+            database.confirm()
+            bookmark.state = msgspec.msgpack.encode(seen)
+            yield found
 
 
 def _changes(database: Database, seen: _Seen) -> Iterator[Record | None]:

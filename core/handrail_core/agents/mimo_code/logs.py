@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from handrail_core.agents.opencode import database
+from handrail_core.history.found import Found
 from handrail_core.history.reader import Bookmark
-from handrail_core.history.records import Record
 from handrail_core.history.sqlite_log import Database
 
 SUFFIXES = (".db",)
@@ -25,7 +25,7 @@ def roots(home: Path, env: Mapping[str, str]) -> list[Path]:
     return database.databases(folder, "mimocode", env.get("MIMOCODE_DB"))
 
 
-def read(path: Path, bookmark: Bookmark) -> Iterator[Record | None]:
+def read(path: Path, bookmark: Bookmark) -> Iterator[Found]:
     return database.read(path, bookmark, _imported)
 
 

@@ -7,8 +7,8 @@ from handrail_core.agents.oh_my_pi import AGENT, base_folder, sidecar
 from handrail_core.agents.pi import shared_folder
 from handrail_core.agents.pi.session_log import SESSION
 from handrail_core.history import compressed
+from handrail_core.history.found import Found
 from handrail_core.history.reader import Bookmark
-from handrail_core.history.records import Record
 
 SUFFIXES = (".jsonl", ".jsonl.gz")
 
@@ -23,9 +23,9 @@ def roots(home: Path, env: Mapping[str, str]) -> list[Path]:
     ] + shared_folder.session_folders(env)
 
 
-def read(path: Path, bookmark: Bookmark) -> Iterator[Record | None]:
+def read(path: Path, bookmark: Bookmark) -> Iterator[Found]:
     if shared_folder.is_shared(path) and not shared_folder.written_by_oh_my_pi(path):
-        return iter([None])
+        return iter([])
     if path.name.startswith(sidecar.NAME):
         return sidecar.read(path, bookmark)
     return compressed.read(SESSION, path, bookmark)

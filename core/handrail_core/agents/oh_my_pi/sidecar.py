@@ -13,7 +13,8 @@ from handrail_core.agents.pi.entries import Usage
 from handrail_core.agents.pi.session_log import SESSION
 from handrail_core.history import compressed
 from handrail_core.history.fields import UNKNOWN_MODEL, Milliseconds
-from handrail_core.history.jsonl import LineFormat
+from handrail_core.history.found import Found
+from handrail_core.history.jsonl import LineFormat, yielding
 from handrail_core.history.reader import Bookmark
 from handrail_core.history.records import (
     PastFinding,
@@ -73,7 +74,7 @@ class _Unfinished(Struct):
     starts: dict[str, _Start] = {}
 
 
-def read(path: Path, bookmark: Bookmark) -> Iterator[Record | None]:
+def read(path: Path, bookmark: Bookmark) -> Iterator[Found]:
     keys = cache(partial(task_keys, path.parent))
 
     def interpret(line: _Line, unfinished: _Unfinished, path: Path) -> Iterator[Record]:
@@ -90,7 +91,7 @@ def read(path: Path, bookmark: Bookmark) -> Iterator[Record | None]:
             if started := unfinished.starts.pop(finish.attempt_id, None):
                 yield from _reflection(started, finish, keys())
 
-    return compressed.read(LineFormat(_Line, _Unfinished, interpret), path, bookmark)
+    return compressed.read(LineFormat(_Line, _Unfinished, yielding(interpret)), path, bookmark)
 
 
 def _reflection(start: _Start, finish: _Finish, keys: dict[str, str]) -> Iterator[Record]:
@@ -132,6 +133,7 @@ def task_keys(folder: Path) -> dict[str, str]:
     """By entry id, which is all that a sidecar says of a task. The session file has the rest."""
     for session in (Path(f"{folder}.jsonl"), Path(f"{folder}.jsonl.gz")):
         with suppress(FileNotFoundError):
-            records = compressed.read(SESSION, session, Bookmark())
-            return {row.key.partition(":")[0]: row.key for row in records if isinstance(row, Task)}
+            read = compressed.read(SESSION, session, Bookmark())
+            tasks = (task for found in read for task in found.by_type[Task])
+            return {task.key.partition(":")[0]: task.key for task in tasks}
     return {}

@@ -14,6 +14,7 @@ from handrail_core.agents.opencode import messages
 from handrail_core.agents.opencode.messages import Message, Part, Place
 from handrail_core.history import jsonl, sqlite_log
 from handrail_core.history.fields import Milliseconds
+from handrail_core.history.found import Found, stretches
 from handrail_core.history.reader import Bookmark
 from handrail_core.history.records import Record, Rejected, Session
 from handrail_core.history.sqlite_log import Database
@@ -67,17 +68,16 @@ def databases(folder: Path, name: str, override: str | None) -> list[Path]:
 
 def read(
     path: Path, bookmark: Bookmark, foreign: Foreign = lambda database: set()
-) -> Iterator[Record | None]:
+) -> Iterator[Found]:
     inode = str(path.stat().st_ino)
     if inode != bookmark.inode:
         bookmark.inode, bookmark.state, bookmark.rejected = inode, b"", 0
     reading = msgspec.msgpack.decode(bookmark.state or b"\x80", type=_Reading)
     with sqlite_log.opened(path) as database:
-        for record in _Scan(database, reading, foreign(database)).records():
-            if record is None:
-                database.confirm()
-                bookmark.state = msgspec.msgpack.encode(_trimmed(reading))
-            yield record
+        for found in stretches(_Scan(database, reading, foreign(database)).records()):
+            database.confirm()
+            bookmark.state = msgspec.msgpack.encode(_trimmed(reading))
+            yield found
 
 
 def _trimmed(reading: _Reading) -> _Reading:

@@ -36,7 +36,9 @@ class Usage(Struct, gc=False, rename="camel"):
         written = self.cache_write or 0
         if not (fresh or output or read or written):
             return None
-        hour = min(written, (self.cttl.ephemeral1h if self.cttl else self.cache_write_1h) or 0)
+        hour = (self.cttl.ephemeral1h if self.cttl else self.cache_write_1h) or 0
+        if hour > written:
+            hour = written
         reasoning = self.reasoning_tokens if self.reasoning is None else self.reasoning
         return Request(key, session, at, model, fresh, output, read, written, hour, reasoning)
 

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from handrail_core.agents.pi import AGENT, shared_folder
 from handrail_core.agents.pi.session_log import SESSION
+from handrail_core.history.found import Found
 from handrail_core.history.reader import Bookmark
-from handrail_core.history.records import Record
 
 SUFFIXES = (".jsonl",)
 
@@ -18,10 +18,10 @@ def roots(home: Path, env: Mapping[str, str]) -> list[Path]:
     return [folder / "sessions", *shared_folder.session_folders(env), *_configured(folder, home)]
 
 
-def read(path: Path, bookmark: Bookmark) -> Iterator[Record | None]:
+def read(path: Path, bookmark: Bookmark) -> Iterator[Found]:
     repeats_a_session = "subagent-artifacts" in path.parts  # left by the pi-subagents extension
     foreign = shared_folder.is_shared(path) and shared_folder.written_by_oh_my_pi(path)
-    return iter([None]) if repeats_a_session or foreign else SESSION.read(path, bookmark)
+    return iter([]) if repeats_a_session or foreign else SESSION.read(path, bookmark)
 
 
 def _configured(folder: Path, home: Path) -> list[Path]:

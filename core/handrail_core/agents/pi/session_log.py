@@ -1,8 +1,8 @@
 """What a session file means. oh-my-pi descends from Pi, and one reading serves both."""
 
+import os
 import re
-from collections.abc import Iterable, Iterator
-from itertools import takewhile
+from collections.abc import Iterator
 from pathlib import Path
 
 import msgspec
@@ -10,12 +10,12 @@ from msgspec import Struct
 
 from handrail_core.agents.pi.entries import Block, Entry, Message, Usage
 from handrail_core.history import fields
+from handrail_core.history.found import Found
 from handrail_core.history.jsonl import LineFormat, milliseconds
 from handrail_core.history.records import (
     Kind,
     Mark,
     MarkKind,
-    Progress,
     Record,
     Request,
     Session,
@@ -47,7 +47,7 @@ _OLD_TIERS = {"openai-only": {"openai": "priority"}, "claude-only": {"anthropic"
 _blocks = msgspec.json.Decoder(list[Block] | str | None).decode
 
 
-class _Reading(Struct):
+class _Reading(Struct, gc=False):
     session: str = ""
     forked_at: int = 0  # entries before this were copied from another session
     kind: Kind = "main"
@@ -61,35 +61,36 @@ class _Reading(Struct):
     skills: dict[str, str] = {}  # by call: reads that count as a use once they succeed
 
 
-def _interpret(entry: Entry, state: _Reading, path: Path) -> Iterable[Record]:
+def _interpret(entry: Entry, state: _Reading, path: Path, found: Found) -> None:
     if not state.session:
         _locate(path, state)
-    if not isinstance(message := entry.message, Message):
-        return _other(entry, state)
+    if type(message := entry.message) is not Message:
+        found.extend(_other(entry, state))
+        return
     match message.role:
         case "toolResult":
-            return _result(entry, message, state)
+            _result(entry, message, state, found)
         case "assistant":
-            return _response(entry, message, state)
+            _response(entry, message, state, found)
         case "user" if message.attribution != "agent" and not (message.synthetic or state.thread):
-            return _prompt(entry, message, state)
+            found.extend(_prompt(entry, message, state))
         case "system" if not state.thread:
-            return _listed_skills(entry, message, state)
-    return ()
+            found.extend(_listed_skills(entry, message, state))
 
 
 def _locate(path: Path, state: _Reading) -> None:
     """Subagents and advisors log into a folder that is named after their session's file."""
     state.session = path.name.partition(".")[0].rpartition("_")[2] or path.name
-    inside = list(takewhile(lambda folder: folder.name != "sessions", path.parents))
-    for folder in reversed(inside):
-        named = _SESSION_NAME.fullmatch(folder.name)
-        if named or (folder == path.parent and Path(f"{folder}.jsonl").is_file()):
+    *folders, name = path.parts
+    start = len(folders) - folders[::-1].index("sessions") if "sessions" in folders else 0
+    for depth, folder in enumerate(folders[start:], start + 1):
+        named = _SESSION_NAME.fullmatch(folder)
+        if named or (depth == len(folders) and os.path.isfile(f"{os.path.dirname(path)}.jsonl")):
             if named:  # a fork copies this folder too
                 state.forked_at = milliseconds("{}T{}:{}:{}.{}Z".format(*named.groups()))
-            state.session = folder.name.rpartition("_")[2]
-            state.thread = path.relative_to(folder).as_posix().partition(".jsonl")[0]
-            state.kind = "side" if path.name.startswith("__advisor") else "subagent"
+            state.session = folder.rpartition("_")[2]
+            state.thread = "/".join(path.parts[depth:]).partition(".jsonl")[0]
+            state.kind = "side" if name.startswith("__advisor") else "subagent"
             return
 
 
@@ -151,26 +152,26 @@ def _prompt(entry: Entry, message: Message, state: _Reading) -> Iterator[Record]
         yield _mark(entry, state, "skill_used", invoked[1])
 
 
-def _response(entry: Entry, message: Message, state: _Reading) -> Iterator[Record]:
+def _response(entry: Entry, message: Message, state: _Reading, found: Found) -> None:
     key, at = entry.key(), milliseconds(entry.timestamp)
     state.provider, state.model = message.provider or "", message.model or state.model
     request = message.usage and _request(message.usage, key, at, state)
     if request:
         request.effort = message.thinking_level or state.effort
-        request.tier = _tier(message, state) if state.tiers else ""
-        yield request
-    blocks = _blocks(message.content) or []
-    if isinstance(blocks, str):
-        blocks = [Block("text", blocks)]
-    for block in blocks:
+        if state.tiers:
+            request.tier = _tier(message, state)
+        found.requests.append(request)
+    content, answer = _blocks(message.content), ""
+    for block in content if isinstance(content, list) else [Block("text", content)]:
         if block.type == "toolCall":
             state.caller = key
-            yield _call(block, at, key if request else None, state)
+            found.calls.append(_call(block, at, key if request else None, state))
+        elif block.text:
+            answer = f"{answer}\n{block.text}" if answer else block.text
     if state.task:
-        answer = "\n".join([block.text for block in blocks if block.text])
-        yield Progress(state.task, at, answer, message.stop_reason in ("stop", "aborted"))
+        found.advance(state.task, at, answer, message.stop_reason in ("stop", "aborted"))
         if message.stop_reason == "aborted":
-            yield _mark(entry, state, "interruption")
+            found.add(_mark(entry, state, "interruption"))
 
 
 def _call(block: Block, at: int, request: str | None, state: _Reading) -> ToolCall:
@@ -183,22 +184,25 @@ def _call(block: Block, at: int, request: str | None, state: _Reading) -> ToolCa
     elif action == "edit" and not subject:
         patched = _PATCHED_FILE.match(fields.argument(block.arguments, "input"))
         subject = patched[1] if patched else ""
-    where = (state.thread, state.task, at < state.forked_at)
-    return ToolCall(key, state.session, at, name, action, subject, arguments, request, *where)
+    session, thread, copied = state.session, state.thread, at < state.forked_at
+    return ToolCall(
+        key, session, at, name, action, subject, arguments, request, thread, state.task, copied
+    )
 
 
-def _result(entry: Entry, message: Message, state: _Reading) -> Iterator[Record]:
+def _result(entry: Entry, message: Message, state: _Reading, found: Found) -> None:
     call, output = f"{state.caller}:{message.tool_call_id}", bytes(message.content)
     timed = output.rfind(rb"\nWall time: ", -200)
-    yield fields.tool_result(call, bool(message.is_error), output, output[: max(0, timed)])
+    stable = output[:timed] if timed > 0 else b""
+    found.results.append(fields.tool_result(call, message.is_error is True, output, stable))
     if state.skills and (skill := state.skills.pop(call, "")) and not message.is_error:
-        yield _mark(entry, state, "skill_used", skill)
+        found.add(_mark(entry, state, "skill_used", skill))
     # A tool's own model calls are counted here, unless it says that they have a session file.
     request = message.usage and _side_request(entry, message.usage, state)
     if request and b'"sessionFile"' not in bytes(message.details):
         request.provider = message.provider or ""
         request.model = message.model or fields.UNKNOWN_MODEL
-        yield request
+        found.add(request)
 
 
 def _listed_skills(entry: Entry, message: Message, state: _Reading) -> Iterator[Record]:

@@ -11,7 +11,8 @@ from msgspec import Raw, Struct, field
 from handrail_core.agents.qwen_code import AGENT
 from handrail_core.history import fields
 from handrail_core.history.fields import NULL, Count
-from handrail_core.history.jsonl import LineFormat, milliseconds
+from handrail_core.history.found import Found
+from handrail_core.history.jsonl import LineFormat, milliseconds, yielding
 from handrail_core.history.reader import Bookmark
 from handrail_core.history.records import (
     Mark,
@@ -129,8 +130,8 @@ def roots(home: Path, env: Mapping[str, str]) -> list[Path]:
     return [Path(env.get("QWEN_RUNTIME_DIR") or AGENT.folder(home, env), "projects").expanduser()]
 
 
-def read(path: Path, bookmark: Bookmark) -> Iterator[Record | None]:
-    return _CHAT.read(path, bookmark) if "chats" in path.parts[-3:] else iter([None])
+def read(path: Path, bookmark: Bookmark) -> Iterator[Found]:
+    return _CHAT.read(path, bookmark) if "chats" in path.parts[-3:] else iter([])
 
 
 def _interpret(row: _Row, chat: _Chat, path: Path) -> Iterator[Record]:
@@ -271,4 +272,4 @@ def _mark(key: str, row: _Row, chat: _Chat, at: int, kind: MarkKind, name: str =
     return Mark(key, chat.session, at, kind, name, "", chat.task, bool(row.forked_from))
 
 
-_CHAT = LineFormat(_Row, _Chat, _interpret)
+_CHAT = LineFormat(_Row, _Chat, yielding(_interpret))

@@ -11,6 +11,7 @@ from typing import Any
 import msgspec
 
 from handrail_core.clock import DAY
+from handrail_core.history.days import SLOT
 from handrail_core.history.prices import PriceTable
 from handrail_core.reflection.patterns.history import (
     Call,
@@ -41,8 +42,10 @@ _CACHING = "SELECT DISTINCT agent, model FROM day_usage WHERE cache_read OR cach
 _LISTING = """SELECT DISTINCT agent FROM mark JOIN session ON session.id = session
     WHERE kind IN ('skill_listed', 'mcp_listed')"""
 _AVERAGED = "SELECT DISTINCT session FROM request WHERE share_of > 0"
-_END = """SELECT max(at) FROM (SELECT max(at) AS at FROM task WHERE at <= ?1 UNION ALL
-    SELECT (SELECT at FROM request WHERE at <= ?1 AND kind != 'reflection' ORDER BY at DESC))"""
+_END = f"""SELECT max(at) FROM (SELECT max(at) AS at FROM task WHERE at <= ?1 UNION ALL
+    SELECT (SELECT at FROM busy CROSS JOIN request USING (session)
+        WHERE slot <= ?1 / {SLOT} AND at BETWEEN slot * {SLOT} AND min(?1, (slot + 1) * {SLOT} - 1)
+        AND kind != 'reflection' ORDER BY slot DESC, at DESC LIMIT 1))"""
 
 _time, _place = attrgetter("at"), attrgetter("session", "thread")
 
