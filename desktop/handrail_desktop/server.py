@@ -15,6 +15,7 @@ from litestar import Litestar
 from handrail_core import paths
 from handrail_core.files import write_atomically
 from handrail_core.hooks.client import socket_path, stalled_path
+from handrail_web.routes import hooks
 
 
 class _RestingServer(uvicorn.Server):
@@ -41,7 +42,7 @@ def serving(app: Litestar, hook_key: bytes) -> Iterator[int]:
     else:
         listeners.append(_unix_listener(signpost))
     config = uvicorn.Config(
-        app,
+        hooks.in_front_of(app),
         # Windows' default loop stops listening for good if one caller hangs up before it is heard.
         loop="asyncio:SelectorEventLoop",
         log_config=None,  # uvicorn's own fails where there is no console
@@ -50,6 +51,7 @@ def serving(app: Litestar, hook_key: bytes) -> Iterator[int]:
         proxy_headers=False,
         server_header=False,
         date_header=False,
+        timeout_keep_alive=3600,  # a shim keeps its connection while the model thinks
         timeout_graceful_shutdown=2,
     )
     server = _RestingServer(config)

@@ -36,6 +36,7 @@ def test_every_api_route_needs_the_windows_key(client):
 def test_another_site_is_refused_even_with_the_key(client, foreign):
     for path in ("/", "/api/status"):
         assert client.get(path, headers=client.signed | foreign).status_code == 403
+    assert client.post("/hook/codex", headers=foreign, json={}).status_code == 403
 
 
 def test_pages_carry_a_strict_policy_and_no_file_outside_is_served(client):

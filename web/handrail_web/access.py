@@ -3,6 +3,7 @@
 import hmac
 import secrets
 import time
+from collections.abc import Mapping
 from typing import Any
 
 from litestar.connection import ASGIConnection
@@ -48,9 +49,13 @@ def same(given: str, expected: str) -> bool:
 
 
 async def from_this_machine(connection: Connection, _: BaseRouteHandler) -> None:
+    check_site(connection.headers)
+
+
+def check_site(headers: Mapping[str, str]) -> None:
     """A foreign name pointed at 127.0.0.1 gives itself away in Host, another site in Origin."""
-    host = connection.headers.get("host", "")
-    origin = connection.headers.get("origin", f"http://{host}")
+    host = headers.get("host", "")
+    origin = headers.get("origin", f"http://{host}")
     if host.partition(":")[0] not in ("127.0.0.1", "localhost") or origin != f"http://{host}":
         raise PermissionDeniedException("Handrail answers only its own pages, on this machine.")
 

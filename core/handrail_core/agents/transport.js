@@ -7,7 +7,9 @@ import { connect } from "node:net";
 
 const CLIENT_MS = 10_000;
 const SLASH_MS = 300_000;
+const CLOSED = new Error("closed");
 
+const idleLines = [];
 let told = Promise.resolve(); // settles once all that `tell` was given has arrived
 
 /** Handrail's decision, or {} for no opinion. Never throws. Without the app, only an event that
@@ -36,7 +38,7 @@ async function judge(id, payload, vital) {
 async function hear(payload, vital) {
   await told;
   try {
-    return JSON.parse((await askApp(JSON.stringify(payload))) || "{}").note;
+    return JSON.parse((await askApp(JSON.stringify(payload), true)) || "{}").note;
   } catch {
     tell(payload, vital);
   }
@@ -50,7 +52,8 @@ function report(id, payload, vital) {
 async function deliver(payload, vital) {
   try {
     const json = JSON.stringify(payload);
-    const reply = await askApp(json).catch(() => vital && run(HANDRAIL.client, json, CLIENT_MS));
+    const asked = askApp(json, payload.handrail !== "request"); // a plan needs no environment
+    const reply = await asked.catch(() => vital && run(HANDRAIL.client, json, CLIENT_MS));
     return JSON.parse(reply || "{}");
   } catch {
     return {};
@@ -64,62 +67,76 @@ async function slash(name, text, session = "", model = "") {
   return output.trim() || "Handrail did not answer. Run `handrail agents` in a terminal.";
 }
 
-async function askApp(json) {
+async function askApp(json, withEnvironment) {
   if (existsSync(HANDRAIL.stalled)) throw new Error("stalled"); // the client probes it
-  const pairs = Object.entries(process.env).map(([name, value]) => `${name}=${value}`);
-  const environment = Buffer.from(pairs.join("\0"));
-  const body = Buffer.concat([environment, Buffer.from(json)]);
+  const pairs = withEnvironment ? Object.entries(process.env) : [];
+  const environment = pairs.map(([name, value]) => `${name}=${value}`).join("\0");
+  const body = Buffer.from(environment + json);
+  const headers = `Environment-Length: ${Buffer.byteLength(environment)}\r\n`;
+  const deadline = performance.now() + HANDRAIL.replyMs;
+  const ask = async (line) => {
+    const signature = line.key ? await signed(line, body, deadline) : "";
+    const reply = await line.post(`/hook/${HANDRAIL.agent}`, headers + signature, body, deadline);
+    idleLines.push(line);
+    return reply;
+  };
+  const kept = idleLines.pop();
+  if (!kept) return ask(openLine());
+  // The app may have closed it, or been restarted, a moment ago.
+  return ask(kept).catch((error) => (error === CLOSED ? ask(openLine()) : Promise.reject(error)));
+}
+
+/** A connection for one call at a time. A kept one sends at once, while a new one first waits for
+ * all the work that the agent has queued. Only a call's timer keeps the agent from exiting. */
+function openLine() {
   const [port, key] = HANDRAIL.socket
     ? []
     : readFileSync(`${HANDRAIL.home}/run/hook.tcp`, "utf8").trim().split(/\s+/);
   const socket = connect(port ? { host: "127.0.0.1", port: +port } : { path: HANDRAIL.socket });
-  let timer;
-  const broken = new Promise((_, reject) => {
-    socket.on("error", reject).on("close", reject);
-    timer = setTimeout(() => {
-      reject(new Error("no answer"));
-      try {
-        writeFileSync(HANDRAIL.stalled, "", { mode: 0o600 });
-      } catch {}
-    }, HANDRAIL.replyMs);
+  let call, received;
+  const end = (error, reply) => {
+    clearTimeout(call?.timer);
+    if (error) socket.destroy();
+    error ? call?.reject(error) : call?.resolve(reply);
+    call = undefined;
+  };
+  for (const event of ["error", "end", "close"]) socket.on(event, () => end(CLOSED));
+  socket.unref().on("data", (chunk) => {
+    received = received ? Buffer.concat([received, chunk]) : chunk;
+    const start = received.indexOf("\r\n\r\n") + 4;
+    if (start < 4) return;
+    const top = received.toString("latin1", 0, start);
+    const length = /^HTTP\/1\.1 200.*content-length: *(\d+)/is.exec(top)?.[1];
+    if (!length) end(new Error(top));
+    else if (received.length >= start + +length) end(null, received.toString("utf8", start));
   });
-  const send = (...request) => Promise.race([post(socket, ...request), broken]);
-  try {
-    const proof = port ? await meet(send, key, body) : "";
-    const headers = `Environment-Length: ${environment.length}\r\n${proof}`;
-    return await send(`/hook/${HANDRAIL.agent}`, headers, body);
-  } finally {
-    clearTimeout(timer);
-    socket.destroy();
-  }
+  const giveUp = () => {
+    end(new Error("no answer"));
+    try {
+      writeFileSync(HANDRAIL.stalled, "", { mode: 0o600 });
+    } catch {}
+  };
+  const post = (target, headers, body, deadline) =>
+    new Promise((resolve, reject) => {
+      if (socket.destroyed) return reject(CLOSED);
+      const head = `POST ${target} HTTP/1.1\r\nHost: 127.0.0.1\r\nContent-Length: ${body.length}`;
+      received = undefined;
+      call = { resolve, reject, timer: setTimeout(giveUp, Math.max(deadline - performance.now(), 0)) };
+      socket.write(Buffer.concat([Buffer.from(`${head}\r\n${headers}\r\n`), body]));
+    });
+  return { key, post, close: () => socket.destroy() };
 }
 
 /** Anyone may hold a dead app's port, so the listener proves itself before it sees anything. */
-async function meet(send, key, body) {
+async function signed(line, body, deadline) {
   const nonce = randomBytes(16).toString("hex");
   const sign = (purpose, rest) =>
-    createHash("blake2b512").update(`${key}\0${purpose}\0${nonce}`).update(rest).digest("hex");
-  if ((await send("/hook-challenge", "", Buffer.from(nonce))) !== sign("listener", "")) {
-    throw new Error("the listener is not Handrail");
-  }
-  return `Nonce: ${nonce}\r\nSignature: ${sign("caller", body)}\r\n`;
-}
-
-function post(socket, target, headers, body) {
-  return new Promise((resolve, reject) => {
-    let received = Buffer.alloc(0);
-    socket.removeAllListeners("data").on("data", (chunk) => {
-      received = Buffer.concat([received, chunk]);
-      const end = received.indexOf("\r\n\r\n");
-      if (end < 0) return;
-      const top = received.toString("latin1", 0, end);
-      const length = /^HTTP\/1\.1 200.*content-length: *(\d+)/is.exec(top)?.[1];
-      if (!length) reject(new Error(top));
-      else if (received.length >= end + 4 + +length) resolve(received.toString("utf8", end + 4));
-    });
-    const head = `POST ${target} HTTP/1.1\r\nHost: 127.0.0.1\r\nContent-Length: ${body.length}`;
-    socket.write(Buffer.concat([Buffer.from(`${head}\r\n${headers}\r\n`), body]));
-  });
+    createHash("blake2b512").update(`${line.key}\0${purpose}\0${nonce}`).update(rest).digest("hex");
+  line.isProven ||=
+    (await line.post("/hook-challenge", "", Buffer.from(nonce), deadline)) === sign("listener", "");
+  if (line.isProven) return `Nonce: ${nonce}\r\nSignature: ${sign("caller", body)}\r\n`;
+  line.close();
+  throw new Error("the listener is not Handrail");
 }
 
 function run([program, ...args], input, timeout) {
