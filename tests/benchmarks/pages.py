@@ -65,8 +65,7 @@ OPEN_PAGE = """async (hash) => {
 
 
 def cpu_milliseconds(pid):
-    threads = Path(f"/proc/{pid}/task").glob("*/schedstat")
-    return sum(int(thread.read_text().split()[0]) for thread in threads) / 1e6
+    return 1000 * time.clock_gettime(~pid << 3 | 2)  # how Linux numbers a process's CPU clock
 
 
 def time_routes(api, pid, names, runs):
