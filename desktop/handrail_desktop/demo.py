@@ -12,6 +12,7 @@ from handrail_core.history import days, records
 from handrail_core.history.archive import Batch
 from handrail_core.history.prices import PriceTable
 
+_BUSY_DAYS = 120  # before them, the sample works less
 _ACTIONS: tuple[records.Action, ...] = ("shell", "shell", "read", "read", "edit", "search")
 
 
@@ -40,7 +41,8 @@ def _session_starts(day_count: int) -> Iterator[int]:
     for back in range(day_count):
         at = latest - back * DAY
         is_weekend = days.day_of(at).weekday() >= 5
-        for _ in range(dice.choice((0, 0, 1) if is_weekend else (0, 1, 1, 2, 2, 3))):
+        count = dice.choice((0, 0, 1) if is_weekend else (0, 1, 1, 2, 2, 3))
+        for _ in range(count if back < _BUSY_DAYS else count // 2):
             yield at - dice.randrange(5 * HOUR)
 
 

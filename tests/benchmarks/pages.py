@@ -31,6 +31,7 @@ ROUTES = [
     "today",
     "activity/summary",
     "activity/timeline",
+    "activity/by-agent",
     "activity/sources",
     "activity/days/{day}",
     "activity/sessions/{session}",

@@ -1,6 +1,7 @@
 """Saves a picture of every page and wizard step: light and dark, narrow and wide, empty and full.
 
 python tests/tools/screenshots.py FOLDER [--native] [--only REGEX]
+python tests/tools/screenshots.py docs --readme
 """
 
 import argparse
@@ -21,6 +22,10 @@ from support.program import wait_for
 from support.scenes import furnish, throwaway_home
 
 THEMES, WIDTHS, HEIGHT = ("light", "dark"), (900, 1440), 860
+PREFER_INTER = """<fontconfig><match target="pattern">
+  <test name="family" compare="not_eq" qual="all"><string>monospace</string></test>
+  <edit name="family" mode="prepend" binding="strong"><string>Inter</string></edit>
+</match></fontconfig>"""
 
 
 def in_chromium(handrail, home, path_for):
@@ -58,6 +63,16 @@ def once_still(screen, area):
     return earlier
 
 
+def for_the_readme(path):
+    """The demo's Activity page, in Inter where that font is installed."""
+    with throwaway_home() as (home, handrail):
+        (home / ".fonts.conf").write_text(PREFER_INTER)
+        link = handrail.serve("demo").link
+        with browser_page(link, viewport={"width": 1240, "height": 1120}) as page:
+            go(page, "activity")
+            page.screenshot(path=path)
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
@@ -65,8 +80,12 @@ def main():
     parser.add_argument(
         "--only", default="", help="a pattern for names such as year-today-dark-900"
     )
+    parser.add_argument("--readme", action="store_true", help="save only activity.png")
     options = parser.parse_args()
     options.folder.mkdir(parents=True, exist_ok=True)
+    if options.readme:
+        for_the_readme(options.folder / "activity.png")
+        return
     for scene in ("empty", "year"):
 
         def path_for(*parts, scene=scene):

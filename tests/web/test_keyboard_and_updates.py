@@ -9,7 +9,8 @@ from handrail_core.history import days
 from handrail_core.hooks.events import Origin
 from handrail_core.settings import file
 from support.browser import browser_page, figure, go
-from support.transcript import Transcript
+from support.planted import planting
+from support.transcript import START, Transcript
 
 HIDE = """(hidden) => {
     Object.defineProperty(document, "hidden", { value: hidden, configurable: true });
@@ -35,7 +36,8 @@ def tab_to(page, target):
 def test_pages_charts_tables_and_dialogs_by_keyboard(home, handrail):
     start = days.bounds(days.day_of(clock.now() - 2 * DAY))[0]
     Transcript(home, "dear", start, "/work/zoo").task("Dear").task()
-    Transcript(home, "cheap", start, "/work/ant").task("Cheap")
+    with planting() as session:
+        session((start - START) / DAY, "/work/ant", "codex", prompt="Cheap").request(model="small")
     with browser_page(handrail.serve().link.replace("#/", "#/guard")) as page:
         keys, title = page.keyboard, page.get_by_role("heading", level=1)
         expect(title).to_be_focused()
@@ -51,6 +53,7 @@ def test_pages_charts_tables_and_dialogs_by_keyboard(home, handrail):
             expect(chart).to_have_attribute("aria-valuenow", str(13 - back))
             if "task" in chart.get_attribute("aria-valuetext"):
                 break
+        expect(page.get_by_role("tooltip")).to_contain_text("Claude Code: $0.01Codex: <$0.01")
         keys.press("Enter")
 
         first = page.get_by_role("row").nth(1)

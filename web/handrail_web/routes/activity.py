@@ -8,8 +8,9 @@ from litestar.di import NamedDependency, Provide
 from litestar.exceptions import NotFoundException, ValidationException
 from litestar.params import FromPath, FromQuery, PathParameter, QueryParameter
 
-from handrail_core import agents, paths
+from handrail_core import paths
 from handrail_core.history import importer, overview, sessions, totals
+from handrail_core.history.daily import Day
 from handrail_core.history.totals import Scope
 from handrail_web.host import Host
 
@@ -28,15 +29,19 @@ def timeline(period: NamedDependency[Scope]) -> overview.Timeline:
     return overview.timeline(period)
 
 
+@get("/by-agent", sync_to_thread=True)
+def days_by_agent(period: NamedDependency[Scope]) -> dict[str, list[Day]]:
+    """Each agent's active days in the period, if it has any."""
+    names = {agent for agent, _ in totals.agents_and_projects() if period.agent in (None, agent)}
+    found = {name: totals.by_day(period._replace(agent=name)) for name in sorted(names)}
+    return {name: [Day(*one) for one in days.items()] for name, days in found.items() if days}
+
+
 @get("/sources", sync_to_thread=True)
 def sources() -> dict[str, Any]:
     """What there is to filter by, and what could not be read."""
     problems = importer.problems()
     return {
-        "titles": {
-            agent.name: agent.title if agent.verified else f"{agent.title} (unverified)"
-            for agent in agents.having("logs")
-        },
         "pairs": totals.agents_and_projects(),
         "rejected_lines": sum(problem.rejected_lines for problem in problems),
         "unreadable_files": sum(problem.unreadable for problem in problems),
@@ -80,7 +85,15 @@ async def _period(
 ROUTES = [
     Router(
         "/activity",
-        route_handlers=[summary, timeline, sources, day_sessions, session_detail, sync],
+        route_handlers=[
+            summary,
+            timeline,
+            days_by_agent,
+            sources,
+            day_sessions,
+            session_detail,
+            sync,
+        ],
         dependencies={"period": Provide(_period)},
     )
 ]

@@ -102,7 +102,10 @@ def _dates() -> list[int]:
 
 @cache
 def _titles() -> dict[str, str]:
-    return {agent.name: agent.title for agent in agents.having("logs")} | {"handrail": "Handrail"}
+    return {"handrail": "Handrail"} | {
+        agent.name: agent.title if agent.verified else f"{agent.title} (unverified)"
+        for agent in agents.having("logs")
+    }
 
 
 def _welcomed() -> Path:

@@ -8,12 +8,12 @@ import { Table, useFirst } from "../parts/table.js";
 const KINDS = { main: "Main conversation", subagent: "Subagents", side: "Compaction and side calls", reflection: "Reflections" };
 const RANKS_SHOWN = 6;
 
-export function Breakdowns({ summary: { by, tools, skills, totals }, titles, filter }) {
+export function Breakdowns({ summary: { by, tools, skills, totals }, filter }) {
   const agentTitle = useAgentTitles();
   const size = (sums) => (totals.cost_usd > 0 ? (sums.cost_usd ?? 0) : sums.requests);
-  const usageColumns = [
+  const usageColumns = (hasLongNames) => [
     { title: "Requests", look: "number muted", cell: ({ sums }) => whole(sums.requests) },
-    { title: "Share", look: "number muted optional", cell: ({ sums }) => percent(sums.requests / (totals.requests || 1)) },
+    { title: "Share", look: `number muted ${hasLongNames ? "optional" : ""}`, cell: ({ sums }) => percent(sums.requests / (totals.requests || 1)) },
     { title: "Cost", look: "number", cell: ({ sums }) => dollars(sums.cost_usd) },
   ];
   function usage(title, dimension, name) {
@@ -21,7 +21,7 @@ export function Breakdowns({ summary: { by, tools, skills, totals }, titles, fil
       name: name(value), full: value, sums, size: size(sums),
       href: dimension in filter && link("activity", { ...filter, [dimension]: value }),
     }));
-    return html`<${Ranking} title=${title} rows=${rows} columns=${usageColumns} none="No requests in this period." />`;
+    return html`<${Ranking} title=${title} rows=${rows} columns=${usageColumns(rows.some((row) => row.name.length > 10))} none="No requests in this period." />`;
   }
   const counts = (rows) => rows.map((row) => ({ ...row, size: row.count }));
   const count = (title) => ({ title, look: "number", cell: (row) => whole(row.count) });
@@ -32,7 +32,7 @@ export function Breakdowns({ summary: { by, tools, skills, totals }, titles, fil
       ${usage("Projects", "project", projectName)}
       <${Ranking} title="Tools" none="No tool calls in this period." rows=${counts(tools)} columns=${[failed, count("Calls")]} />
       <${Ranking} title="Skills" none="No skill was used in this period." rows=${counts(skills)} columns=${[count("Uses")]} />
-      ${usage("Agents", "agent", (agent) => titles[agent] ?? agentTitle(agent))}
+      ${usage("Agents", "agent", agentTitle)}
       ${usage("Reasoning level", "effort", (level) => level || "not logged")}
       ${usage("Who made the request", "kind", (kind) => KINDS[kind])}
       ${usage("Speed tier", "tier", (tier) => tier || "standard")}

@@ -30,20 +30,20 @@ function bounds(days) {
 function Overview({ filter }) {
   const scope = { ...bounds(filter.days), agent: filter.agent, project: filter.project };
   const sources = useApi("activity/sources");
-  const results = [useApi(withQuery("activity/summary", scope)), useApi(withQuery("activity/timeline", scope)), sources];
+  const results = ["summary", "timeline", "by-agent"].map((route) => useApi(withQuery(`activity/${route}`, scope)));
   const filters = sources.data?.pairs.length > 0 && html`<${Filters} filter=${filter} sources=${sources.data} />`;
   return html`
     <${Page} title="Activity" actions=${filters}>
-      <${Loaded} from=${results}>
-        ${(summary, timeline, found) => html`
+      <${Loaded} from=${[...results, sources]}>
+        ${(summary, timeline, byAgent, found) => html`
           <${Unread} ...${found} />
           ${found.pairs.length === 0 && summary.totals.tasks === 0
             ? html`<${NoHistory} />`
             : html`
                 <${Sums} totals=${summary.totals}><${HitRate} totals=${summary.totals} /><//>
-                <${OverTime} timeline=${timeline} scope=${scope} filter=${filter} priced=${summary.totals.cost_usd !== null} />
+                <${OverTime} timeline=${timeline} byAgent=${byAgent} scope=${scope} filter=${filter} priced=${summary.totals.cost_usd !== null} />
                 <${PlanLimits} limits=${timeline.plan_limits} />
-                <${Breakdowns} summary=${summary} titles=${found.titles} filter=${filter} />
+                <${Breakdowns} summary=${summary} filter=${filter} />
                 <${Footnote} totals=${summary.totals} />
               `}
         `}
@@ -52,7 +52,7 @@ function Overview({ filter }) {
   `;
 }
 
-function Filters({ filter, sources: { pairs, titles } }) {
+function Filters({ filter, sources: { pairs } }) {
   const agentTitle = useAgentTitles();
   const agents = [...new Set(pairs.map(([agent]) => agent))];
   const projects = [...new Set(pairs.map(([, project]) => project))];
@@ -69,7 +69,7 @@ function Filters({ filter, sources: { pairs, titles } }) {
   const byLabel = (one, other) => one[1].localeCompare(other[1]);
   return html`
     ${select("days", "Period", "All time", [...Object.entries(PERIODS), ...week])}
-    ${select("agent", "Agent", "All agents", agents.map((agent) => [agent, titles[agent] ?? agentTitle(agent)]))}
+    ${select("agent", "Agent", "All agents", agents.map((agent) => [agent, agentTitle(agent)]))}
     ${select("project", "Project", "All projects", projects.map((one, index) => [one, label(one, index)]).sort(byLabel))}
   `;
 }
@@ -80,7 +80,8 @@ function HitRate({ totals }) {
   return html`<${Stat} label="Cache hit rate" value=${rate} note="of prompt tokens" />`;
 }
 
-function OverTime({ timeline, scope, filter, priced }) {
+function OverTime({ timeline, byAgent, scope, filter, priced }) {
+  const agentTitle = useAgentTitles();
   const [chosenView, setView] = useState(null);
   const [chosenMeasure, setMeasure] = useState(null);
   const days = everyDay(timeline.days, scope.since, scope.until ?? timeline.today);
@@ -95,7 +96,8 @@ function OverTime({ timeline, scope, filter, priced }) {
   useLayoutEffect(() => void (scope.until && setView(null)), [scope.until]); // a week opens to its days
   return html`
     <${Card} title="${MEASURE_NAMES[measure]} over time" actions=${choices}>
-      <${Trend} days=${days} view=${view} measure=${measure} linkTo=${linkTo} />
+      <${Trend} days=${days} view=${view} measure=${measure} linkTo=${linkTo}
+        shares=${Object.entries(byAgent).map(([agent, own]) => [agentTitle(agent), own])} />
     <//>
     <${Card} title="Last 52 weeks" actions=${html`<${Legend} />`}>
       <${Calendar} days=${timeline.calendar} measure=${MEASURES[measure].of} linkTo=${linkTo} />

@@ -1,7 +1,7 @@
 import { html, useState } from "../lib/ui.js";
 import { post, useAction, useApi, useStatus } from "../lib/api.js";
 import { go, link, useRoute, withQuery } from "../lib/route.js";
-import { counted, dollars, joined, percent, shortDay, whole } from "../lib/format.js";
+import { counted, dollars, joined, percent, shortDay, sum, whole } from "../lib/format.js";
 import { Advice } from "../parts/advice.js";
 import { Card, Dialog, Empty, Loaded, Notice, Page, Problem, Prose, Segmented, Stat } from "../parts/basics.js";
 import { Dismissed, Tried } from "../parts/follow-up.js";
@@ -67,15 +67,15 @@ function Open({ advice }) {
 
 function Totals({ patterns: { since, until, spend_usd: spend, checks }, board }) {
   const measured = board.open.map(({ waste }) => waste).filter((one) => one?.is_waste && one.label === "measured");
-  const sum = measured.reduce((total, one) => total + one.cost_usd, 0);
-  const assessed = sum > 0 || checks[0].assessed > 0;
+  const wasted = sum(measured.map((one) => one.cost_usd));
+  const assessed = wasted > 0 || checks[0].assessed > 0;
   const unpriced = measured.some((one) => one.unpriced);
   const left = board.already_followed > 0 && `${whole(board.already_followed)} more already in your instruction files`;
   return html`
     <${Card}>
       <dl class="stats">
-        <${Stat} label="Measured waste" value=${assessed ? dollars(unpriced && !sum ? null : sum) : "not assessed"}
-          note=${joined(spend > 0 && `${percent(sum / spend)} of spend`, unpriced && "some is unpriced")} />
+        <${Stat} label="Measured waste" value=${assessed ? dollars(unpriced && !wasted ? null : wasted) : "not assessed"}
+          note=${joined(spend > 0 && `${percent(wasted / spend)} of spend`, unpriced && "some is unpriced")} />
         <${Stat} label="Spend at API prices" value=${dollars(spend)}
           note="${since ? shortDay(since) : "All history"} to ${shortDay(until)}" />
         <${Stat} label="Open findings" value=${whole(board.open.length)} note=${left} />

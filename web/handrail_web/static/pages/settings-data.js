@@ -1,7 +1,7 @@
 // Where history comes from, what it costs, and how to take it out or delete it.
 import { html, useState } from "../lib/ui.js";
 import { post, useAction, useApi } from "../lib/api.js";
-import { counted, joined } from "../lib/format.js";
+import { counted, joined, sum } from "../lib/format.js";
 import { Card, Dialog, Field, Loaded, Notice, Problem, submitting } from "../parts/basics.js";
 import { including, Removable, useSetting, without } from "../parts/setting.js";
 
@@ -19,7 +19,7 @@ function Export({ folder }) {
   const action = useAction();
   const [written, setWritten] = useState();
   const write = (fields) => action.run(async () => (setWritten(), setWritten(await post("data/export", fields))));
-  const rows = written && Object.values(written.rows).reduce((sum, count) => sum + count, 0);
+  const rows = written && sum(Object.values(written.rows));
   return html`
     <${Card} title="Export" about="All your history, findings and records, as a ZIP of CSV and JSON. It holds no keys.">
       <form class="inline-form" onSubmit=${submitting(write)}>

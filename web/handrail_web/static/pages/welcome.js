@@ -1,6 +1,6 @@
 // The first-run wizard. Every step can be skipped, and none changes anything unasked.
 import { html, useState } from "../lib/ui.js";
-import { post, useAction, useApi } from "../lib/api.js";
+import { post, useAction, useAgentTitles, useApi } from "../lib/api.js";
 import { go } from "../lib/route.js";
 import { counted, dollars } from "../lib/format.js";
 import { AgentList } from "../parts/agent-list.js";
@@ -44,7 +44,8 @@ export function Welcome({ parts: [number] }) {
 }
 
 function Found({ next }) {
-  const results = [useApi("agents"), useApi("activity/summary"), useApi("activity/sources")];
+  const results = [useApi("agents"), useApi("activity/summary")];
+  const agentTitle = useAgentTitles();
   return html`
     <${Page} title="Welcome to Handrail">
       <${Lead} icon="guard" tone="good" title="It guards">Stops a command that would lose work, and can put back what was lost.<//>
@@ -52,16 +53,16 @@ function Found({ next }) {
       <${Lead} icon="activity" tone="good" title="It reflects">Shows where time and money went, and names what is worth changing.<//>
       <${Card} title="Found on this machine" about="Their logs are read here. Nothing is sent anywhere until you choose a model.">
         <${Loaded} from=${results}>
-          ${(agents, { by }, { titles }) => {
+          ${(agents, { by }) => {
             const installed = agents.filter((agent) => agent.installed).map((agent) => agent.agent);
-            const found = [...new Set([...installed, ...Object.keys(by.agent)])].filter((name) => name in titles);
+            const found = [...new Set([...installed, ...Object.keys(by.agent)])].filter((name) => name !== "handrail");
             if (found.length === 0) {
               return html`<p>No coding agent yet. To look around on sample data, run <code>handrail demo</code>.</p>`;
             }
             return html`
               <ul class="list">
                 ${found.map(
-                  (name) => html`<li class="setting"><strong>${titles[name]}</strong><span class="muted">${describe(by.agent[name])}</span></li>`,
+                  (name) => html`<li class="setting"><strong>${agentTitle(name)}</strong><span class="muted">${describe(by.agent[name])}</span></li>`,
                 )}
               </ul>
             `;

@@ -2,7 +2,7 @@
 import { html, useRef, useState } from "../lib/ui.js";
 import { post, useAction, useAgentTitles } from "../lib/api.js";
 import { link } from "../lib/route.js";
-import { counted, dateAndTime, dollars, joined, projectName } from "../lib/format.js";
+import { counted, dateAndTime, dollars, joined, projectName, sum } from "../lib/format.js";
 import { Problem, Prose } from "./basics.js";
 import { Table } from "./table.js";
 
@@ -104,7 +104,7 @@ function Evidence({ finding }) {
 
 function Working({ waste }) {
   const more = waste.cases - waste.rows.length;
-  const rest = waste.cost_usd - waste.rows.reduce((sum, row) => sum + row.cost_usd, 0);
+  const rest = waste.cost_usd - sum(waste.rows.map((row) => row.cost_usd));
   const price = (row) => (row.counted_elsewhere ? "counted elsewhere" : row.cost_usd === null ? "–" : dollars(row.cost_usd));
   const session = (row) => html`
     <a href=${link(`activity/session/${row.session}`)}>${dateAndTime(row.at)}</a>

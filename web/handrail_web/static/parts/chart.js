@@ -1,12 +1,16 @@
-// One series as bars or as a line. Points are evenly spaced, so no time zone comes into it.
+// Bars, which may be stacked, or a line. Points are evenly spaced, so no time zone comes into it.
 import { html, useLayoutEffect, useRef, useState } from "../lib/ui.js";
+import { sum } from "../lib/format.js";
 import { Tooltip } from "./tooltip.js";
 
 const LABEL_WIDTH = 68;
 const dark = matchMedia("(prefers-color-scheme: dark)");
 
-/** Each point is `{label, value, tip: [title, …lines], href}`. Arrow keys move, and Enter opens. */
-export function Chart({ label, points, line, tick, height = 200 }) {
+/**
+ * Each point is `{label, value, tip: [title, …lines], href}`. With `layers`, their names from the
+ * bottom up, its `parts` add up to its value. Arrow keys move, and Enter opens.
+ */
+export function Chart({ label, points, layers = [], line, tick, height = 200 }) {
   const box = useRef();
   const plot = useRef();
   const [tip, setTip] = useState(null);
@@ -19,8 +23,10 @@ export function Chart({ label, points, line, tick, height = 200 }) {
     const element = box.current;
     const draw = () => {
       plot.current?.destroy();
-      const data = [points.map((_, place) => place), points.map((point) => point.value)];
-      plot.current = new uPlot(options(element, { points, line, tick, height }, setTip), data, element);
+      // Each layer is drawn from the ground to its own top, the tallest first.
+      const tops = layers.map((_, layer) => points.map(({ parts }) => sum(parts.slice(0, layer + 1)))).reverse();
+      const data = [points.map((_, place) => place), points.map((point) => point.value), ...tops.slice(1)];
+      plot.current = new uPlot(options(element, { points, layers, line, tick, height }, setTip), data, element);
     };
     const resizing = new ResizeObserver(() => {
       if (element.clientWidth !== plot.current.width) plot.current.setSize({ width: element.clientWidth, height });
@@ -51,18 +57,23 @@ export function Chart({ label, points, line, tick, height = 200 }) {
         aria-valuemin="0" aria-valuemax=${last} aria-valuenow=${index} aria-valuetext=${points[index].tip.join(", ")}
         onClickCapture=${open} onKeyDown=${press} onFocus=${() => tip || pointAt(last)}
         onBlur=${() => plot.current?.setCursor({ left: -10, top: -10 })}></div>
+      ${layers.length > 0 && html`
+        <ul class="legend">${layers.map((name, layer) => html`<li><i style=${{ background: `var(--layer-${layer})` }}></i>${name}</li>`)}</ul>
+      `}
       <${Tooltip} at=${tip} />
     </div>
   `;
 }
 
-function options(box, { points, line, tick, height }, setTip) {
+function options(box, { points, layers, line, tick, height }, setTip) {
   const style = getComputedStyle(box);
   const colour = (name) => style.getPropertyValue(name).trim();
   const axis = { stroke: colour("--muted"), font: `11px ${style.fontFamily}`, ticks: { show: false } };
-  const shape = line
-    ? { stroke: colour("--accent"), fill: colour("--accent-wash"), width: 2 }
-    : { fill: colour("--accent"), width: 0, paths: uPlot.paths.bars({ size: [0.72, 48], radius: 0.12 }) };
+  const paths = uPlot.paths.bars({ size: [0.72, 48], radius: layers.length > 0 ? 0 : 0.12 });
+  const bars = (layer) => ({ fill: colour(`--layer-${layer}`), width: 0, paths, points: { show: false } });
+  const shapes = line
+    ? [{ stroke: colour("--accent"), fill: colour("--accent-wash"), width: 2, points: { show: points.length === 1 } }]
+    : Array.from({ length: layers.length || 1 }, (_, layer) => bars(layer)).reverse();
   const levels = roundLevels(Math.max(...points.map((point) => point.value)) || 1, height / 48);
   const ticks = levels.map((level) => tick(level, levels[1]));
   return {
@@ -78,7 +89,7 @@ function options(box, { points, line, tick, height }, setTip) {
       { ...axis, size: 14 + 7 * Math.max(...ticks.map((text) => text.length)),
         grid: { stroke: colour("--line"), width: 1 }, splits: () => levels, values: () => ticks },
     ],
-    series: [{}, { ...shape, points: { show: Boolean(line) && points.length === 1 } }],
+    series: [{}, ...shapes],
     hooks: { setCursor: [(plot) => setTip(tipAt(plot, points))] },
   };
 }

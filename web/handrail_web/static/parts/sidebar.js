@@ -35,13 +35,13 @@ export function Sidebar({ pages, current }) {
 }
 
 function Protection() {
-  const { guard_on: isOn, paused_until: pausedUntil } = useStatus();
+  const { demo, guard_on: isOn, paused_until: pausedUntil } = useStatus();
   const connected = useApi("agents").data?.filter((agent) => agent.connected);
-  if (!connected) return null;
+  if (!connected || demo) return null;
   const line = (page, icon, tone, text) => html`<a href=${link(page)}><${Icon} name=${icon} tone=${tone} />${text}</a>`;
   const troubled = connected.filter((agent) => agent.problem);
   if (!isOn || pausedUntil) return line("guard", "unguarded", "warning", isOn ? "Guard paused" : "Guard off");
   if (troubled.length > 0) return line("agents", "warning", "warning", `Check ${troubled[0].title}`);
-  if (connected.length === 0) return line("agents", "unguarded", "", "Not connected");
+  if (connected.length === 0) return line("agents", "unguarded", "", "No agent guarded");
   return line("agents", "guard", "good", `Guarding ${counted(connected.length, "agent")}`);
 }

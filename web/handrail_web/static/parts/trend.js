@@ -1,10 +1,11 @@
 // A period's cost or tokens by day, by Sunday-keyed week, or added up.
 import { html } from "../lib/ui.js";
-import { addDays, allTokens, compact, dollars, longDay, month, monthAndYear, shortDay, toDate } from "../lib/format.js";
+import { addDays, allTokens, compact, dollars, longDay, month, monthAndYear, shortDay, sum, toDate } from "../lib/format.js";
 import { Chart } from "./chart.js";
 import { describeTotals } from "./usage.js";
 
 export const LONG = 120; // days, past which single days are too thin to read
+const MOST_LAYERS = 4;
 const FEWEST_DAYS = 14;
 const MOST_DAYS = 3660;
 const NOTHING = {
@@ -13,23 +14,40 @@ const NOTHING = {
 };
 
 export const MEASURES = {
-  cost: { of: (totals) => totals.cost_usd ?? 0, tick: (value, step) => (value && step < 1 ? dollars(value) : `$${compact(value)}`) },
-  tokens: { of: allTokens, tick: compact },
+  cost: { of: (totals) => totals.cost_usd ?? 0, show: dollars, tick: (value, step) => (value && step < 1 ? dollars(value) : `$${compact(value)}`) },
+  tokens: { of: allTokens, show: compact, tick: compact },
 };
 
-/** `days` has no gaps. `linkTo(first, last)` gives the address of a day or a week. */
-export function Trend({ days, view = "daily", measure, linkTo, height }) {
-  const isLong = days.length > LONG;
+/**
+ * `days` has no gaps. `linkTo(first, last)` gives the address of a day or a week. `shares`, a list
+ * of `[name, days]`, splits the bars.
+ */
+export function Trend({ days, shares = [], view = "daily", measure, linkTo, height }) {
+  const { of, show, tick } = MEASURES[measure];
+  const line = view === "cumulative";
+  const layers = line ? [] : layersOf(shares, (own) => VIEWS[view](everyDay(own, days[0].day, days.at(-1).day)).map(({ totals }) => of(totals)));
   const points = VIEWS[view](days).map(({ day, last = day, totals, title }, index, all) => ({
-    label: isLong ? monthLabel(day, all[index - 1]?.day, days.length) : shortDay(toDate(day)),
-    value: MEASURES[measure].of(totals),
-    tip: [title, ...describeTotals(totals)],
+    label: days.length > LONG ? monthLabel(day, all[index - 1]?.day, days.length) : shortDay(toDate(day)),
+    value: of(totals),
+    parts: layers.map(({ values }) => values[index]),
+    tip: [title, ...describeTotals(totals), ...layers.flatMap(({ name, values }) => (values[index] ? `${name}: ${show(values[index])}` : []))],
     href: linkTo(day, last),
   }));
   return html`
-    <${Chart} label="Chart of ${view} ${measure}" points=${points} line=${view === "cumulative"}
-      tick=${MEASURES[measure].tick} height=${height} />
+    <${Chart} label="Chart of ${view} ${measure}" points=${points} layers=${layers.map(({ name }) => name)} line=${line}
+      tick=${tick} height=${height} />
   `;
+}
+
+/** The largest first, with the smallest as one. A single share needs no layers. */
+function layersOf(shares, valuesOf) {
+  const ranked = shares
+    .map(([name, days]) => ({ name, values: valuesOf(days) }))
+    .filter(({ values }) => values.some(Boolean))
+    .sort((one, other) => sum(other.values) - sum(one.values));
+  if (ranked.length <= MOST_LAYERS) return ranked.length > 1 ? ranked : [];
+  const rest = ranked.splice(MOST_LAYERS - 1);
+  return [...ranked, { name: "Others", values: rest[0].values.map((_, index) => sum(rest.map(({ values }) => values[index]))) }];
 }
 
 function monthLabel(day, previous, span) {
@@ -68,6 +86,6 @@ export function everyDay(days, since, until) {
 }
 
 function add(one, other) {
-  const sum = Object.fromEntries(Object.keys(NOTHING).map((name) => [name, one[name] + other[name]]));
-  return sum.requests && sum.requests === sum.unpriced_requests ? { ...sum, cost_usd: null } : sum;
+  const both = Object.fromEntries(Object.keys(NOTHING).map((name) => [name, one[name] + other[name]]));
+  return both.requests && both.requests === both.unpriced_requests ? { ...both, cost_usd: null } : both;
 }
