@@ -1,6 +1,6 @@
 """What holds on every page: axe-core finds nothing serious, and the user's markup stays text."""
 
-import json
+import time
 from importlib.resources import files
 
 from playwright.sync_api import expect
@@ -44,7 +44,7 @@ def markup(kind):
 
 def write_markup_everywhere(home, handrail, chat):
     folder = f"/work/{markup('path')}"
-    log = Transcript(home, at=clock.now(), cwd=folder)
+    log = Transcript(home, at=clock.now() - clock.HOUR, cwd=folder)
     log.prompt(markup("prompt"))
     log.tool("Skill", {"skill": markup("skill")})
     log.tool(markup("tool"), {})
@@ -60,7 +60,7 @@ def write_markup_everywhere(home, handrail, chat):
         reason = f"This would lose `{markup('reason')}`. Leave it."
         origin = Origin("claude-code", "one", folder)
         record.add(record.new_id(), origin, markup("command"), verdict, reason, "print")
-    rules.add("stop", json.dumps(markup("rule")), "")
+    rules.add("stop", f"'{markup('rule')}'", "")
     file.update({"privacy.excluded_projects": [f"/other/{markup('path')}"]})
 
 
@@ -72,7 +72,10 @@ def faults(page, name):
     return found
 
 
-def test_every_page_is_accessible_and_shows_markup_as_text(home, handrail, chat):
+def test_every_page_is_accessible_and_shows_markup_as_text(home, handrail, chat, monkeypatch):
+    # Where it is about noon, so that today stays today. These names count hours westward.
+    monkeypatch.setenv("TZ", f"Etc/GMT{time.gmtime().tm_hour - 12:+}")
+    time.tzset()
     (home / ".claude").mkdir()
     write_markup_everywhere(home, handrail, chat)
     everywhere, found = places(handrail), []

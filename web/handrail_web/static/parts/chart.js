@@ -17,7 +17,8 @@ export function Chart({ label, points, layers = [], line, tick, height = 200 }) 
   const last = points.length - 1;
   const index = Math.min(tip?.index ?? last, last);
   const pointAt = (to) => plot.current.setCursor({ left: plot.current.valToPos(Math.max(0, Math.min(to, last)), "x"), top: 1 });
-  const open = () => tip?.href && (location.hash = tip.href);
+  const href = tip && points[index].href;
+  const open = () => href && (location.hash = href);
 
   useLayoutEffect(() => {
     const element = box.current;
@@ -41,6 +42,7 @@ export function Chart({ label, points, layers = [], line, tick, height = 200 }) 
       plot.current = null;
     };
   }, [JSON.stringify(points), line]);
+  useLayoutEffect(() => setTip(null), [last]);
 
   function press(event) {
     const to = { ArrowLeft: index - 1, ArrowRight: index + 1, Home: 0, End: last }[event.key];
@@ -52,7 +54,7 @@ export function Chart({ label, points, layers = [], line, tick, height = 200 }) 
 
   // As a slider, a screen reader says each point that the arrow keys reach.
   return html`
-    <div class="chart ${tip?.href ? "clickable" : ""}">
+    <div class="chart ${href ? "clickable" : ""}">
       <div ref=${box} style=${{ height: `${height}px` }} tabindex="0" role="slider" aria-label=${label}
         aria-valuemin="0" aria-valuemax=${last} aria-valuenow=${index} aria-valuetext=${points[index].tip.join(", ")}
         onClickCapture=${open} onKeyDown=${press} onFocus=${() => tip || pointAt(last)}
@@ -60,7 +62,7 @@ export function Chart({ label, points, layers = [], line, tick, height = 200 }) 
       ${layers.length > 0 && html`
         <ul class="legend">${layers.map((name, layer) => html`<li><i style=${{ background: `var(--layer-${layer})` }}></i>${name}</li>`)}</ul>
       `}
-      <${Tooltip} at=${tip} />
+      <${Tooltip} at=${tip && { ...tip, lines: points[index].tip }} />
     </div>
   `;
 }
@@ -113,6 +115,5 @@ function tipAt(plot, points) {
   const index = plot.cursor.idx;
   if (index == null || plot.cursor.left < 0) return null;
   const area = plot.over.getBoundingClientRect();
-  const { value, tip, href } = points[index];
-  return { index, href, lines: tip, x: area.left + plot.valToPos(index, "x"), y: area.top + plot.valToPos(value, "y") };
+  return { index, x: area.left + plot.valToPos(index, "x"), y: area.top + plot.valToPos(points[index].value, "y") };
 }
