@@ -42,6 +42,7 @@ OLLAMA_THINKS = (
 DIALECTS = (
     Dialect("claude", 4.5, "messages", {OUTPUT: LOW_HIGH}, named="opus"),
     Dialect("claude", 4.6, "messages", {OUTPUT: LOW_HIGH}, named="sonnet|fable|mythos"),
+    Dialect("claude", 5.5, "messages", {OUTPUT: LOW_HIGH}, named="haiku"),
     #
     Dialect("gpt", 5, "chat", {CHAT: LOW_HIGH} | NO_SAMPLING),
     Dialect("gpt", 5, "responses", {NESTED: LOW_HIGH} | NO_SAMPLING),

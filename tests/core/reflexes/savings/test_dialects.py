@@ -20,6 +20,7 @@ KNOWN = [
     ("claude-opus-4-5-20251101", "messages", VENDOR, OUTPUT, "low medium high"),
     ("us.anthropic.claude-sonnet-4-6-v1:0", "messages", VENDOR, OUTPUT, "low medium high"),
     ("claude-fable-5-1[1m]", "messages", VENDOR, OUTPUT, "low medium high"),
+    ("claude-haiku-5-5", "messages", VENDOR, OUTPUT, "low medium high"),
     ("gpt-5.2-codex", "responses", VENDOR, NESTED, "low medium high"),
     ("gpt-5-2025-08-07", "chat", VENDOR, CHAT, "low medium high"),
     ("o4-mini", "chat", VENDOR, CHAT, "low medium high"),
