@@ -30,6 +30,7 @@ def parse(agent: str, payload: Any, env: Mapping[str, str]) -> ModelRequest:
         usage=_usage(payload.get("usage")),
         prices=_usage(payload.get("prices")),
         unbinds=bool(payload.get("unbinds")),
+        can_unbind=bool(payload.get("can_unbind")),
     )
 
 

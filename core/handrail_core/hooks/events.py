@@ -139,6 +139,7 @@ class ModelRequest(Event):
     usage: Usage | None = None  # as the provider reported it for the latest reply
     prices: Usage | None = None
     unbinds: bool = False  # the provider is told to drop thinking whose prefix has changed
+    can_unbind: bool = False  # the shim will tell it so, if the plan asks
 
 
 @dataclass(frozen=True)

@@ -37,13 +37,18 @@ def choose(state: State, request: ModelRequest, needed: Collection[str] | None) 
 def follow(state: State, request: ModelRequest) -> None:
     """The model has asked for the pool, or has called a hidden tool all the same."""
     called = {part.tool for part in request.parts or () if part.kind == "call"}
-    if wanted := sorted(called.intersection([*state.plan.hide, REVEAL_TOOL])):
+    if request.defers:  # the agent's search has brought back just those
+        state.plan.hide = [name for name in state.plan.hide if name not in called]
+    elif wanted := sorted(called.intersection([*state.plan.hide, REVEAL_TOOL])):
         restore(state, request, f"the model called {wanted[0]}")
 
 
 def restore(state: State, request: ModelRequest, reason: str) -> None:
-    """All at once, since each change to the tools forfeits the whole cache."""
-    if is_trimming(state):
+    """All at once, since each change to the tools forfeits the whole cache.
+
+    Deferred tools are within the model's reach as they are, and so they stay.
+    """
+    if is_trimming(state) and not request.defers:
         state.plan.hide = []
         ledger.changed(state, request.origin, "tool_exposure", f"Restored all tools: {reason}.")
 

@@ -38,10 +38,11 @@ def fold(state: State, request: ModelRequest) -> None:
     freed = spared(parts, edits)
     if not _pays(state, request, freed):
         return
-    if cache.is_bound(request):
+    if _is_barred(request):
         detail = "Not folded: this model's thinking is bound to the history before it."
         ledger.note(state, request.origin, "fold_history", detail)
         return
+    state.plan.unbind = state.plan.unbind or cache.is_bound(request)
     _add_notes(state, edits)
     present = {part.key for part in parts}  # the rest has gone into the agent's own summary
     state.verdicts = {key: one for key, one in state.verdicts.items() if key in present}
@@ -54,13 +55,17 @@ def fold(state: State, request: ModelRequest) -> None:
 def unjudged(state: State, request: ModelRequest) -> list[str]:
     """The old prose to have judged now. A conversation that is far from a fold has none."""
     old = list(_aged(state, request, WINDOW[state.level] - LEAD))
-    if sum(part.size for part in old) < STEP / 2 or cache.is_bound(request):
+    if sum(part.size for part in old) < STEP / 2 or _is_barred(request):
         return []
     return [part.key for part in old if part.kind == "prose" and part.key not in state.verdicts]
 
 
 def spared(parts: Sequence[Part], edits: Mapping[str, Edit]) -> int:
     return sum(part.size - _size(edits[part.key]) for part in parts if part.key in edits)
+
+
+def _is_barred(request: ModelRequest) -> bool:
+    return cache.is_bound(request) and not request.can_unbind
 
 
 def _size(edit: Edit) -> int:

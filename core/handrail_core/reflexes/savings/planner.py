@@ -104,6 +104,7 @@ class Planner:
                 blamed = ["effort", "fold_history", "tool_exposure"]
             elif refusals.is_about_history(error):
                 blamed = ["fold_history", "tool_exposure"]
+            one.state.plan.unbind &= "fold_history" not in blamed
             for reflex in filter(lambda reflex: _is_in_force(one.state, reflex), blamed):
                 _stand_down(one.state, request, reflex, "the provider rejected the request")
 
@@ -150,7 +151,7 @@ class Planner:
             known.tools, known.system = dict(request.tools), request.system or known.system
             if not known.tools_settled and (active or events.REVEAL_TOOL in request.tools):
                 exposure.choose(known, request, one.groups if "tool_exposure" in active else None)
-        if known.sent.model not in ("", request.model) and not request.defers:
+        if known.sent.model not in ("", request.model):
             exposure.restore(known, request, "the model changed")
         if request.parts is None or not (active or known.changes):
             return

@@ -30,6 +30,7 @@ class Plan(Struct, omit_defaults=True):
     effort: Level | None = None  # for the agent's own lever
     fields: dict[str, Any] = {}  # for the request's body, by dotted path; None removes one
     cap: int = 0
+    unbind: bool = False  # it outlasts the edits, since undoing them changes the prefix too
 
 
 class Change(Struct):

@@ -68,3 +68,11 @@ def test_the_built_in_default_trims_when_switched_on(agent):
     install_minilm()
     file.update({"reflexes.tool_exposure": True})
     assert "webfetch" in agent.prompt("Rename the variable total to sum in cart.py")["hide"]
+
+
+def test_deferred_tools_come_back_one_by_one_and_at_no_cost(agent, judge):
+    agent.known |= {"defers": True, "model": "claude-opus-5-5"}
+    assert agent.prompt(EASY)["hide"] == ["webfetch", "mcp_tracker"]
+    assert agent.step(tool="webfetch")["hide"] == ["mcp_tracker"]
+    file.update({"reflexes.tool_exposure": False})
+    assert agent.step()["hide"] == ["mcp_tracker"]

@@ -147,3 +147,13 @@ def test_any_history_keeps_its_prompts_and_its_prefix_between_folds(home, patien
     assert len(billing.breaks(agent.sent)) == sum(map(len, folds))
     assert agent.texts("user") == [EASY, *[HARD * 99] * sizes.count(1)]
     assert all(text.startswith("result") for text in agent.texts("output")[-5:])
+
+
+@pytest.mark.parametrize(("model", "asked"), [("claude-opus-5-5", True), ("claude-opus-5", False)])
+def test_a_shim_that_can_unbind_thinking_is_asked_to_only_where_it_is_bound(agent, model, asked):
+    agent.known |= {"model": model, "can_unbind": True}
+    assert "unbind" not in agent.prompt(EASY)
+    agent.steps(50, signed="Hmm.")
+    assert (bool(agent.plan["edits"]), "unbind" in agent.plan) == (True, asked)
+    agent.send(handrail="rejected", error="", resent=True, **agent.known)
+    assert not agent.step().keys() & {"edits", "unbind"}
