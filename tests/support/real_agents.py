@@ -470,6 +470,16 @@ class Hermes(RealAgent):
         checked = {"ts": time.time(), "behind": 0, "rev": None, "ver": version}
         save(config.with_name(".update_check"), checked)
 
+    def use_reasoning_model(self, mode="chat_completions"):
+        """One of two behind a gateway."""
+        config = self.home / ".hermes" / "config.yaml"
+        gateway = {"name": "gateway", "base_url": f"{self.model.url}/v1", "api_key": "dummy"}
+        models = {name: {"context_length": 400_000} for name in ("gpt-5.2", "glm-5.2")}
+        gateway |= {"api_mode": mode, "models": models}
+        rest = config.read_text().partition("model_catalog")
+        ours = "model: {provider: 'custom:gateway', default: gpt-5.2}\n"
+        save(config, f"{ours}custom_providers: [{json.dumps(gateway)}]\n{rest[1]}{rest[2]}")
+
     def headless(self, prompt, careful):
         return (["chat", "-Q", "-q", prompt, *([] if careful else ["--yolo"])],)
 

@@ -14,6 +14,7 @@ from handrail_core.hooks import client
 
 _NAME = "handrail"
 _ENABLED = ("plugins", "enabled")
+_MODULES = ("plans.py", "formats.py", "steering.py")
 
 
 def _homes(folder: Path) -> list[Path]:
@@ -21,10 +22,12 @@ def _homes(folder: Path) -> list[Path]:
 
 
 def _files(folder: Path) -> dict[Path, str]:
+    here = Path(__file__).parent
     plugin = {
+        **{name: (here / name).read_text("utf-8") for name in _MODULES},
         "client.py": Path(client.__file__).read_text("utf-8"),
         "handrail.json": installed.as_json(installed.shim_config(AGENT.name, TOOLS)),
-        "__init__.py": Path(__file__).with_name("shim.py").read_text("utf-8"),
+        "__init__.py": (here / "shim.py").read_text("utf-8"),
         "plugin.yaml": f"name: {_NAME}\nversion: 1.0.0\ndescription: {installed.DESCRIPTION}\n",
     }
     return {
@@ -61,6 +64,8 @@ CONNECTOR = Connector(
         commands=True,
         tested_with="0.19.0",
         compaction="No",
+        savings=("effort", "fold_history", "tool_exposure"),
+        savings_notes={"effort": "Unless `reasoning_effort` is set"},
     ),
     _files,
     _entries,

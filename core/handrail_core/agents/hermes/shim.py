@@ -15,12 +15,15 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+from . import formats, steering
+from .plans import Plans
+
 CLIENT_SECONDS = 10
 SLASH_SECONDS = 300
 OBSERVED = ("on_session_start", "post_llm_call")
 # Other arguments hold the whole history, or are not JSON.
 FORWARDED = (
-    *("session_id", "platform", "model", "user_message", "assistant_response"),
+    *("session_id", "platform", "user_message", "assistant_response"),
     *("tool_name", "tool_call_id", "args", "result", "status"),
 )
 
@@ -32,19 +35,20 @@ _notes: deque[tuple[str, str]] = deque(maxlen=100)  # each with its call, until 
 
 def register(ctx: Any) -> None:
     config = json.loads(Path(__file__).with_name("handrail.json").read_bytes())
+    book = Plans(config, partial(_ask_quietly, config))
     ctx.register_hook("pre_tool_call", partial(_before_tool, config))
-    ctx.register_hook("pre_llm_call", partial(_before_prompt, config))
+    ctx.register_hook("pre_llm_call", partial(_before_prompt, config, book))
     ctx.register_hook("post_tool_call", partial(_after_tool, config))
     ctx.register_hook("transform_tool_result", _with_note)
     for hook in OBSERVED:
         ctx.register_hook(hook, partial(_observe, config, hook))
-    ctx.register_middleware("llm_request", partial(_observe, config, "llm_request"))
+    ctx.register_middleware("llm_execution", partial(_around_request, book))
     ctx.register_hook("on_session_end", _catch_up)  # after each turn; a headless run then exits
     for name, description in config["commands"].items():
         ctx.register_command(name, partial(_slash, config, name), description)
     with contextlib.suppress(Exception):  # a plugin that fails to load guards nothing
         for tool in _hear(config, {"handrail": "tools", "cwd": _folder(None)}).get("tools", ()):
-            handler = partial(_own_tool, config, tool["name"])
+            handler = partial(_own_tool, config, book, tool["name"])
             ctx.register_tool(name=tool["name"], toolset="handrail", schema=tool, handler=handler)
 
 
@@ -74,9 +78,22 @@ def _before_tool(config: Any, **arguments: Any) -> dict[str, str] | None:
     return None
 
 
-def _before_prompt(config: Any, **arguments: Any) -> dict[str, str] | None:
+def _before_prompt(config: Any, book: Plans, **arguments: Any) -> dict[str, str] | None:
+    if steering.is_review():
+        return None
+    book.new_prompt(arguments.get("session_id", ""))
     note = _hear(config, _event("pre_llm_call", arguments)).get("note")
     return {"context": note} if note else None
+
+
+def _around_request(book: Plans, request: Any, next_call: Any, **call: Any) -> Any:
+    """If this fails before it has sent anything, Hermes sends the request as it was."""
+    session = call.get("session_id")
+    if not session or call.get("api_mode") not in formats.ROUTES:
+        return next_call(request)
+    subagent = session if call.get("platform") == "subagent" else None
+    place = {"session": session, "subagent": subagent, "cwd": _folder(call.get("task_id"))}
+    return steering.Attempt(book, place, request, call).run(next_call)
 
 
 def _after_tool(config: Any, **arguments: Any) -> None:
@@ -98,15 +115,24 @@ def _with_note(result: Any = None, tool_call_id: str = "", **_: Any) -> str | No
     return f"{result}\n\n{found[1]}"
 
 
-def _own_tool(config: Any, name: str, arguments: Any, **call: Any) -> str:
+def _own_tool(config: Any, book: Plans, name: str, arguments: Any, **call: Any) -> str:
     request = {"handrail": "call", "name": name, "arguments": arguments}
-    reply = _hear(config, request | {"session": call.get("session_id"), "cwd": _folder(None)})
-    return json.dumps({"result": reply.get("text", "NOT CHECKED: Handrail is not running.")})
+    session, unanswered = call.get("session_id"), "NOT CHECKED: Handrail is not running."
+    if name == config["reveal"]:
+        standing = book.standing(session or "")
+        standing.plan, request["pool"] = (standing.plan or {}) | {"hide": []}, standing.pool
+        unanswered = "All tools are available from your next step on."
+    reply = _hear(config, request | {"session": session, "cwd": _folder(None)})
+    return json.dumps({"result": reply.get("text", unanswered)})
 
 
 def _hear(config: Any, event: dict[str, Any]) -> Any:
     """The app's reply. Only the app has notes, so nothing else is waited for."""
     _catch_up()
+    return _ask_quietly(config, event)
+
+
+def _ask_quietly(config: Any, event: dict[str, Any]) -> Any:
     try:
         return json.loads(_ask_app(config, json.dumps(event, default=str).encode()) or "{}")
     except (OSError, ValueError):

@@ -28,8 +28,6 @@ def parse(payload: Any, env: Mapping[str, str]) -> list[events.Event]:
             return [events.BeforeTool(origin, env, _call(payload), bool(payload.get("can_ask")))]
         case "post_tool_call":
             return [_finished(payload, origin, env)]
-        case "llm_request":
-            return [events.ModelRequest(origin, env, payloads.text(payload.get("model")))]
         case "post_llm_call":
             return [events.TurnEnd(origin, env, payloads.text(payload.get("assistant_response")))]
     return []
