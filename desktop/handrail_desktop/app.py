@@ -58,7 +58,7 @@ class App:
         self._scans = Scans(self._tell_news, unasked=bool(self._tray))
         self._daily = DailyReflection(lambda: self._reflections.start(scheduled=True), daily)
         self._history_settings = repr(settings.last_good().history)
-        self._offers_mcp = installed.offers_mcp()
+        self._extras = installed.extras()
 
     def run(self, show_window: bool) -> None:
         """Until `quit`. The caller holds the instance lock."""
@@ -153,8 +153,8 @@ class App:
         if (history := repr(settings.last_good().history)) != self._history_settings:
             self._history_settings = history
             self._sweep()
-        if (offers := installed.offers_mcp()) != self._offers_mcp and not self.is_demo:
-            self._offers_mcp = offers
+        if (extras := installed.extras()) != self._extras and not self.is_demo:
+            self._extras = extras
             connect.refresh()
         with contextlib.suppress(StoreError):  # the tray and the window say so
             self._daily.check()

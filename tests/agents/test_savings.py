@@ -14,6 +14,7 @@ from support.scripted_model import Call
 # A tool that each agent shows, and that an easy task does not need.
 SPARE = {"pi": "tracker", "oh-my-pi": "web_search"}
 SPARE |= dict.fromkeys(("opencode-v1", "opencode-v2", "mimo-code"), "webfetch")
+SPARE |= {"hermes": "todo", "claude-code": "Workflow"}
 
 
 def having(switch):
@@ -64,14 +65,17 @@ def test_a_long_task_is_folded_once_and_its_prefix_outlives_the_app(saving, pati
         assert billing.effort(last(agent)) == "high"
         assert billing.output_cap(last(agent)) > 8192
         assert "begin long0." not in json.dumps(last(agent))
-        assert f"- {spare}: " in (yield Call(REVEAL_TOOL, {}))
+        if agent.name == "claude-code":
+            assert spare in (yield Call("ToolSearch", {"query": f"select:{spare}"}))
+        else:
+            assert f"- {spare}: " in (yield Call(REVEAL_TOOL, {}))
         assert spare in billing.tool_names(last(agent))
 
     agent.run(hard_task(), prompt=HARD, options=agent.resume)
     [session] = patient.json("savings")
     assert [change["reflex"] for change in session["changes"]] == [
         *("effort", "tool_exposure", "fold_history"),
-        *("effort", "tool_exposure"),
+        *(["effort"] if agent.name == "claude-code" else ["effort", "tool_exposure"]),
     ]
 
     def alone():

@@ -30,6 +30,17 @@ def offers_mcp() -> bool:
     return has_model and chosen.reflexes.confidence and bool(find_spec("mcp"))
 
 
+def rewrites_requests() -> bool:
+    """A lever that costs the agent something by being there is installed only for a switch."""
+    switches = settings.last_good().reflexes
+    return switches.effort or switches.fold_history or switches.tool_exposure
+
+
+def extras() -> tuple[bool, ...]:
+    """The installed files are out of date once this changes."""
+    return offers_mcp(), rewrites_requests()
+
+
 def mcp_server(agent: str) -> dict[str, object]:
     program, *arguments = mcp_command(agent)
     return {"command": program, "args": arguments}
@@ -58,14 +69,17 @@ def shim_config(agent: str, tools: Sequence[str]) -> dict[str, object]:
 
 
 def javascript(family: str, config: dict[str, object]) -> str:
-    """One file that needs no other: its settings, the shared scripts, and the family's own."""
+    """One file that needs no other: its settings, the shared scripts, and the family's own.
+
+    A family whose runtime is not Node's brings its own transport.js.
+    """
     here = Path(__file__).parent
+    own = sorted((here / family).glob("*.js"))
+    transport = [] if here / family / "transport.js" in own else [here / "transport.js"]
     parts = [
         "// Written by `handrail connect`, and removed by `handrail disconnect`.\n"
         f"const HANDRAIL = {json.dumps(config, indent=2)};\n",
-        (here / "transport.js").read_text("utf-8"),
-        (here / "plans.js").read_text("utf-8"),
-        *(path.read_text("utf-8") for path in sorted((here / family).glob("*.js"))),
+        *(path.read_text("utf-8") for path in (*transport, here / "plans.js", *own)),
     ]
     return "\n".join(parts)
 

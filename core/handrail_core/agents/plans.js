@@ -30,30 +30,34 @@ async function planFor(place, outline) {
     parts: keyed && [...keyed].map(([key, one]) => [key, one.kind, one.size, one.tool, one.path]),
     texts: Object.fromEntries(wanted.map((key) => [key, keyed.get(key).text.slice(0, LONGEST_TEXT)])),
   });
-  standing = reply.plan ? reply : withoutApp(name, standing, known);
+  standing = reply.plan ? reply : await withoutApp(name, standing, known);
   standings.delete(name);
   standings.set(name, standing);
   if (standings.size > 100) standings.delete(standings.keys().next().value);
-  for (const [key, edit] of Object.entries(standing.plan.edits ?? {})) {
-    const part = keyed?.get(key);
-    part?.put(typeof edit === "number" ? `${[...part.text].slice(0, edit).join("")} […]` : edit);
-  }
+  makeEdits(standing.plan, keyed);
   return standing.plan;
 }
 
+function makeEdits(plan, keyed) {
+  for (const [key, edit] of Object.entries(plan.edits ?? {})) {
+    const part = keyed?.get(key);
+    part?.put(typeof edit === "number" ? `${[...part.text].slice(0, edit).join("")} […]` : edit);
+  }
+}
+
 /** What was sent stays as it was. Only effort lapses, with a prompt that nobody has judged. */
-function withoutApp(name, standing, { effort, tools }) {
-  let plan = standing?.plan ?? savedPlan(name);
+async function withoutApp(name, standing, { effort, tools }) {
+  let plan = standing?.plan ?? (await savedPlan(name));
   if (!standing || standing.isNewPrompt || effort?.chosen) {
-    plan = { edits: plan.edits, hide: plan.hide };
+    plan = { edits: plan.edits, hide: plan.hide, unbind: plan.unbind };
   }
   return { plan: tools && !tools[HANDRAIL.reveal] ? { ...plan, hide: [] } : plan };
 }
 
-function savedPlan(name) {
-  const file = createHash("sha256").update(name).digest("hex").slice(0, 32);
+async function savedPlan(name) {
   try {
-    return JSON.parse(readFileSync(`${HANDRAIL.home}/savings/${file}.json`, "utf8")).plan;
+    const file = (await sha256(name)).slice(0, 32);
+    return JSON.parse(await readText(`${HANDRAIL.home}/savings/${file}.json`)).plan;
   } catch {
     return NO_PLAN;
   }

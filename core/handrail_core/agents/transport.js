@@ -12,6 +12,9 @@ const CLOSED = new Error("closed");
 const idleLines = [];
 let told = Promise.resolve(); // settles once all that `tell` was given has arrived
 
+const sha256 = (text) => createHash("sha256").update(text).digest("hex");
+const readText = (path) => readFileSync(path, "utf8");
+
 /** Handrail's decision, or {} for no opinion. Never throws. Without the app, only an event that
  * is `vital` is worth starting the hook client for. */
 async function decide(payload, vital) {

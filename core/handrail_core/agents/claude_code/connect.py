@@ -1,5 +1,6 @@
 """Connects as a plugin dropped into the skills folder, so no file of the user's is edited."""
 
+import sys
 from pathlib import Path
 
 from handrail_core.agents import installed
@@ -10,16 +11,41 @@ from handrail_core.connect import overlap, slash
 from handrail_core.connect.connector import Capabilities, Connector
 from handrail_core.hooks.command import hook_command, slash_command
 
+# The level that Claude Code gives each model unasked. A mod is not told who chose a level, so any
+# other is taken to be the user's, and so is that of a model that is not here.
+_OWN_EFFORT = {
+    "medium": "(opus|sonnet|haiku)-5-[56]|(fable|mythos)-5-2",
+    "high": "opus-4-[568]|sonnet-4-6|(opus|sonnet|fable|mythos)-5|(fable|mythos)-5-1",
+    "xhigh": "opus-4-7",
+}
+_WINDOWS_PROCESS = "(Get-CimInstance Win32_Process -Filter ('ProcessId=' + {}))"
+
 
 def _files(folder: Path) -> dict[Path, str]:
     plugin = folder / "skills" / "handrail"
     manifest = {"name": "handrail", "description": installed.DESCRIPTION}
     servers = installed.mcp_servers(AGENT.name, alwaysLoad=True)  # or it hides behind a search
+    modules = {"modules": ["./mod.js"]} if installed.rewrites_requests() else {}
     return {
         **installed.command_files(plugin, "skills/{}/SKILL.md"),  # commands/ would need a prefix
-        plugin / "hooks" / "hooks.json": installed.as_json({"hooks": _hooks()}),
+        plugin / "hooks" / "mod.js": _mod(),
+        plugin / "hooks" / "hooks.json": installed.as_json({"hooks": _hooks()} | modules),
         plugin / ".claude-plugin" / "plugin.json": installed.as_json(manifest | servers),
     }
+
+
+def _mod() -> str:
+    own = {"ownEffort": _OWN_EFFORT, "commandLine": _command_line()}
+    return installed.javascript("claude_code", installed.shim_config(AGENT.name, ()) | own)
+
+
+def _command_line() -> list[str]:
+    """Prints its parent's arguments, which a mod cannot see."""
+    if sys.platform == "win32":
+        parent = _WINDOWS_PROCESS.format("$PID") + ".ParentProcessId"
+        script = _WINDOWS_PROCESS.format(parent) + ".CommandLine"
+        return ["powershell", "-NoProfile", "-Command", script]
+    return ["/bin/sh", "-c", "cat /proc/$PPID/cmdline 2>/dev/null || ps -ww -o args= -p $PPID"]
 
 
 def _hooks() -> dict[str, object]:
@@ -52,6 +78,11 @@ CONNECTOR = Connector(
         commands=True,
         tested_with="2.1.358",
         own_tools="MCP",
+        savings=("effort", "fold_history", "tool_exposure"),
+        savings_notes={
+            "fold_history": "Not on Bedrock or Vertex",
+            "tool_exposure": "Behind its tool search",
+        },
     ),
     _files,
     leftovers=lambda folder: [folder / "plugins" / "data" / "handrail-skills-dir"],

@@ -1,0 +1,111 @@
+"""Claude Code's mod, in the real program."""
+
+import json
+import os
+import signal
+
+import pytest
+
+from handrail_core import connect, paths
+from handrail_core.settings import file
+from support import billing
+from support.real_agents import save
+from support.saving import EASY, printing
+from support.scripted_model import Call
+
+pytestmark = pytest.mark.parametrize("agent", ["claude-code"], indirect=True)
+UNBOUND = {"prefix_mismatch_behavior": "drop_block"}
+
+
+@pytest.fixture(autouse=True)
+def without_mcp(verified):
+    """The server takes longer to start than all the rest."""
+    file.update({"reflexes.confidence": False})
+
+
+def first(agent, *options, **variables):
+    agent.run((step for step in ()), prompt=EASY, options=options, **variables)
+    return agent.model.requests[-1]
+
+
+def long_task(agent):
+    printing(agent, "first", 20_000)
+    yield Call("Read", {"file_path": str(agent.project / "logs" / "first")}, thought="Hmm.")
+    for number in range(15):
+        step = printing(agent, str(number), 28_000 if number < 6 else 100)
+        yield step._replace(thought="Hmm.")
+
+
+def test_the_mod_is_there_only_for_a_switch_and_is_valid(agent):
+    plugin = agent.home / ".claude" / "skills" / "handrail"
+    file.update({"reflexes.effort": False, "reflexes.tool_exposure": False})
+    connect.connect(agent.name)
+    assert "modules" not in json.loads((plugin / "hooks" / "hooks.json").read_text())
+    file.update({"reflexes.effort": True})
+    connect.refresh()
+    said = agent.execute(["plugin", "validate", str(plugin)])
+    assert "./mod.js hooks:" in said
+    assert "Validation passed" in said
+
+
+def test_the_users_own_effort_wins_even_at_the_default_level(saving):
+    agent = saving
+    assert billing.effort(first(agent, "--effort", "medium")) == "medium"
+    assert billing.effort(first(agent, CLAUDE_CODE_EFFORT_LEVEL="medium")) == "medium"
+    assert billing.effort(first(agent, "--settings", '{"effortLevel": "medium"}')) == "medium"
+    without = first(agent, "--model", "claude-haiku-4-5", ENABLE_TOOL_SEARCH="false")
+    assert (billing.effort(without), billing.output_cap(without)) == (None, 32_000)
+    assert "Workflow" in billing.tool_names(without)
+    older = first(agent, "--model", "claude-sonnet-4-6[1m]")
+    assert (billing.effort(older), billing.output_cap(older)) == ("low", 8192)
+
+
+def test_bound_thinking_is_unbound_for_a_fold_and_a_folded_file_can_be_read_again(saving):
+    agent = saving
+
+    def script():
+        yield from long_task(agent)
+        assert "begin first." not in json.dumps(agent.model.requests[-1])
+        path = agent.project / "logs" / "first"
+        assert "begin first." in (yield Call("Read", {"file_path": str(path)}))
+
+    agent.run(script(), prompt=EASY)
+    requests = agent.model.requests
+    [fold] = billing.breaks(requests)
+    bindings = [request["thinking"].get("block_binding") for request in requests]
+    assert bindings == [None] * fold + [UNBOUND] * (len(requests) - fold)
+
+    agent.model.play(step for step in ())
+    agent.execute(["-p", "/compact", "-c"])
+    summary = agent.model.requests[0]
+    assert billing.pieces(summary)[3:20] == billing.pieces(requests[-1])[3:20]
+
+
+def test_a_refused_fold_is_sent_untouched_and_not_tried_again(saving, patient):
+    agent, refused = saving, []
+
+    def refusal(request):
+        if "block_binding" in request["thinking"]:
+            refused.append(request)
+            return "Extra inputs are not permitted"
+        return None
+
+    agent.model.refusal = refusal
+    agent.run(long_task(agent), prompt=EASY)
+    assert len(refused) == 1
+    assert all("begin first." in json.dumps(request) for request in agent.model.requests[1:])
+    [session] = patient.json("savings")
+    assert any("Stood down" in change["detail"] for change in session["changes"])
+
+
+@pytest.mark.posix
+def test_a_frozen_app_costs_only_the_savings(saving):
+    agent = saving
+    save(paths.home() / "run" / "stalled", "")  # as the first hook to miss its deadline leaves it
+    os.kill(agent.app.pid, signal.SIGSTOP)
+    try:
+        request = first(agent)
+    finally:
+        os.kill(agent.app.pid, signal.SIGCONT)
+    assert billing.effort(request) == "medium"
+    assert "Workflow" in billing.tool_names(request)
