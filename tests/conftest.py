@@ -1,4 +1,4 @@
-"""Keeps every test away from the real home folder, and makes a skip fail under CI."""
+"""Keeps every test away from the real home folder, and makes a skip fail under CI on Linux."""
 
 import os
 import shutil
@@ -15,10 +15,12 @@ from handrail_core.privacy import exact
 from support.chat_server import ChatServer
 from support.program import Handrail
 from support.system_one_server import SystemOneServer
+from support.systems import FOREIGN_FILES, FOREIGN_MARKS
 
 UNDER_CI = os.environ.get("CI", "").lower() not in ("", "0", "false")
-KEPT_VARIABLES = ("PATH", "SYSTEMROOT", "PYTEST_CURRENT_TEST")
-FOREIGN_MARKS = {"darwin": ["linux"], "win32": ["linux", "posix"]}.get(sys.platform, [])
+KEPT_VARIABLES = ("PATH", "SYSTEMROOT", "COMSPEC", "PATHEXT", "TEMP", "TMP", "PYTEST_CURRENT_TEST")
+
+collect_ignore_glob = FOREIGN_FILES
 
 paths.default_home()  # platformdirs picks its system once, so before any test pretends otherwise
 
@@ -45,7 +47,12 @@ def home(monkeypatch):
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
     monkeypatch.setenv("LANG", "C.UTF-8")
     monkeypatch.setenv("TZ", "UTC")
-    if hasattr(time, "tzset"):
+    if sys.platform != "linux":
+        monkeypatch.setenv("SSH_CONNECTION", "no display")  # or the real desktop would be used
+    if sys.platform == "win32":
+        monkeypatch.setenv("WIN_PD_OVERRIDE_LOCAL_APPDATA", str(folder))  # read by platformdirs
+        monkeypatch.setenv("HERMES_HOME", str(folder / ".hermes"))  # where the samples have it
+    else:
         time.tzset()
     exact.refresh()  # it is kept for a second, and the last test had another home
     yield folder
@@ -81,7 +88,6 @@ def system_one():
 
 
 def pytest_collection_modifyitems(config, items):
-    """A test for another system is left out, since a skip would fail under CI."""
     foreign = [item for item in items if any(map(item.get_closest_marker, FOREIGN_MARKS))]
     config.hook.pytest_deselected(items=foreign)
     items[:] = [item for item in items if item not in foreign]
@@ -90,7 +96,7 @@ def pytest_collection_modifyitems(config, items):
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
     report = yield
-    if UNDER_CI and report.skipped:
+    if UNDER_CI and report.skipped and not FOREIGN_MARKS:  # only Linux can install everything
         report.outcome = "failed"
         report.longrepr = f"Under CI a skip fails. {report.longrepr[2]}"
     return report

@@ -37,6 +37,7 @@ def test_a_project_is_excluded_by_folder_or_name(home, entry, folder, excluded):
     assert is_excluded(folder.format(home=home)) == excluded
 
 
+@pytest.mark.posix
 def test_a_link_to_an_excluded_folder_is_excluded(home):
     (home / "real").mkdir()
     (home / "link").symlink_to(home / "real")

@@ -10,6 +10,7 @@ from keyring.backend import KeyringBackend
 from handrail_core import paths, settings
 from handrail_core.errors import SettingsError
 from handrail_core.settings import file, keys
+from support.systems import is_private
 
 KEY = "reflection.api_key"
 
@@ -122,7 +123,7 @@ def test_a_wrong_value_changes_nothing():
 def test_without_a_keyring_a_key_goes_to_an_owner_only_file():
     chosen = file.update({KEY: "very-private"}).reflection
     assert "very-private" not in paths.settings_file().read_text()
-    assert keys.key_file(KEY).stat().st_mode & 0o077 == 0
+    assert is_private(keys.key_file(KEY))
     assert keys.resolve(KEY, chosen.api_key) == "very-private"
     file.update({KEY: ""})
     assert not keys.key_file(KEY).exists()

@@ -9,6 +9,7 @@ from handrail_core.store import tables
 from handrail_core.store.database import db, opened
 from handrail_core.store.migrations import MIGRATIONS
 from support.agent_logs import column, imported
+from support.systems import is_private
 from support.transcript import Transcript
 
 
@@ -26,7 +27,7 @@ def test_a_new_database_is_private_and_in_wal_mode():
         tables.Meta.insert(name="a", value="b").execute()
         made = list(paths.home().glob("handrail.sqlite*"))
         assert len(made) == 3
-        assert all(path.stat().st_mode & 0o077 == 0 for path in [paths.home(), *made])
+        assert all(is_private(path) for path in [paths.home(), *made])
     assert not list(paths.home().glob("*backup*"))
 
 
@@ -46,7 +47,7 @@ def test_a_migration_keeps_the_rows_and_is_preceded_by_a_backup(home, later_step
     assert imported() == before
     assert column("PRAGMA user_version") == [version + 1]
     backup = paths.home() / f"handrail.backup-v{version}.sqlite"
-    assert backup.stat().st_mode & 0o077 == 0
+    assert is_private(backup)
     with closing(sqlite3.connect(backup)) as old:
         assert old.execute("PRAGMA user_version").fetchone() == (version,)
         assert old.execute("SELECT count(*) FROM task").fetchone() == (2,)

@@ -15,6 +15,7 @@ def tasks_shown(link):
     return api(link, "activity/summary")["totals"]["tasks"]
 
 
+@pytest.mark.posix
 def test_with_no_display_it_serves_and_a_second_launch_prints_the_link(handrail):
     assert handrail.json("status") == {"running": False, "pid": None}
     app = handrail.serve("--background")
@@ -62,7 +63,8 @@ def test_reflect_daily_is_for_that_process_only(home, handrail, chat):
     assert len(chat.bodies) == 1
 
 
-@pytest.mark.parametrize("how", [signal.SIGTERM, signal.SIGKILL])
+@pytest.mark.posix
+@pytest.mark.parametrize("how", [signal.SIGTERM, getattr(signal, "SIGKILL", None)])
 def test_quitting_during_a_reflection_records_aborted(home, handrail, chat, how):
     Transcript(home).task()
     model.pin("openai-compatible/smol", chat.url)
@@ -101,6 +103,7 @@ def test_the_demo_is_labelled_and_apart_from_the_users_data(home, handrail):
     assert demo.wait(timeout=10) == 0
 
 
+@pytest.mark.posix
 def test_every_file_of_ours_is_owner_only(home, handrail):
     Transcript(home).task()
     link = handrail.serve().link

@@ -58,6 +58,7 @@ def test_nothing_set_up_is_no_fault_and_a_fault_sets_the_exit_status(handrail):
     assert "line 2" in fault["detail"]
 
 
+@pytest.mark.posix
 def test_every_hook_reaches_the_app_with_no_trace_until_its_socket_or_the_app_fails(
     handrail, monkeypatch
 ):

@@ -3,7 +3,6 @@
 import csv
 import io
 import os
-import pty
 import subprocess
 
 import pytest
@@ -52,9 +51,10 @@ def test_sync_counts_and_names_rejected_lines(home, handrail):
     assert "Skipped 1 line in ~/.claude" in handrail.run("sync").stderr
 
 
+@pytest.mark.posix
 def test_a_terminal_gets_a_progress_bar(home, handrail):
     Transcript(home).tasks(3)
-    ours, theirs = pty.openpty()
+    ours, theirs = os.openpty()
     subprocess.run([*handrail.command, "sync"], stderr=theirs, check=True)
     shown = os.read(ours, 4096)
     os.close(ours)

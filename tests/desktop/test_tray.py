@@ -1,6 +1,5 @@
 """The tray's life around a real session bus. test_desktop.py clicks its menu."""
 
-import sys
 import threading
 
 import pytest
@@ -13,8 +12,6 @@ from handrail_desktop.tray import attention
 from handrail_desktop.tray.menu import describe
 from support.desktop import AMBER, GREY, MENU_AREA, NOTIFICATION_AREA, desktop
 from support.program import wait_for
-
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="drives the Linux backend")
 
 
 class Controls:

@@ -70,7 +70,7 @@ def is_gone(pid):
     return False
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere the real viewer always has a screen")
+@pytest.mark.linux
 def test_the_real_viewer_without_a_screen_gives_way_to_the_browser(window, browser, said):
     window.open("activity")
     assert wait_for(browser, seconds=90)[0].startswith("http://127.0.0.1:1/#activity-")

@@ -5,7 +5,6 @@ import json
 import os
 import resource
 import socket
-import sys
 import threading
 
 import pytest
@@ -43,7 +42,7 @@ def test_with_a_full_disk_the_hook_still_stops_and_promises_no_undo(project, han
     assert "Traceback" not in refused.stderr
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="limits another process")
+@pytest.mark.linux
 def test_the_app_guards_while_the_disk_is_full_and_catches_up_after(home, project, handrail):
     app = handrail.serve()
     wait_for(backups.listed)

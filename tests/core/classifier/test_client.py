@@ -14,6 +14,7 @@ from handrail_core.classifier import Answer, Choice, Noul, Score, line, wire
 from handrail_core.settings import file
 from support.program import wait_for
 from support.system_one_server import recorded
+from support.systems import is_private
 
 DELETES = {"deletes": Noul("Does this command delete files?")}
 ALL_KINDS = DELETES | {
@@ -207,7 +208,7 @@ def test_requests_and_the_debug_log_are_scrubbed(system_one, home):
     for text in (json.dumps(system_one.bodies), log.read_text()):
         assert TOKEN[:12] not in text
         assert "plainwordsonly" not in text
-    assert sys.platform == "win32" or log.stat().st_mode & 0o077 == 0
+    assert is_private(log)
 
 
 def test_nothing_is_sent_for_an_excluded_project(system_one, home):

@@ -48,6 +48,7 @@ def test_every_spelling_reads_alike(home, content):
     assert found(home / "skills") == [("pdf", TEXT)]
 
 
+@pytest.mark.posix
 def test_folders_links_and_strays(home):
     skills = home / "skills"
     save(skills / "group" / "nested", "Nested.", "skill.md")

@@ -1,5 +1,4 @@
 import json
-import os
 import shutil
 import subprocess
 import sys
@@ -48,6 +47,7 @@ def test_an_agent_that_is_absent_is_not_connected(name, home):
     assert tree(home) == {}
 
 
+@pytest.mark.posix
 def test_an_agent_is_found_by_its_program_alone(home, monkeypatch):
     (home / "codex").touch(mode=0o700)
     monkeypatch.setenv("PATH", str(home))
@@ -60,6 +60,7 @@ def test_an_agent_is_found_by_its_program_alone(home, monkeypatch):
     assert tree(home) == before
 
 
+@pytest.mark.posix
 @pytest.mark.parametrize("saving", SAVINGS)
 @pytest.mark.parametrize("name", CONFIGS)
 def test_a_linked_config_is_backed_up_and_comes_back_byte_for_byte(name, saving, home):
@@ -136,6 +137,7 @@ def test_a_broken_config_is_refused_by_line_and_holds_up_no_other_agent(name, ho
     assert "Pi is disconnected" in handrail.run("disconnect").stdout
 
 
+@pytest.mark.posix
 def test_a_dry_run_shows_the_change_but_no_key_and_writes_nothing(home, handrail):
     configure(home, "hermes")
     before = tree(home)
@@ -237,7 +239,7 @@ def test_an_agent_that_would_skip_the_hook_says_what_to_do(name, file, text, adv
     assert advice in status.status(name).problem
 
 
-@pytest.mark.skipif(os.name != "posix", reason="the launcher for Windows is a batch file")
+@pytest.mark.posix
 @pytest.mark.parametrize("gone", ["nothing", "python", "launcher"])
 def test_a_hook_line_works_from_an_odd_path_and_succeeds_once_handrail_is_gone(
     gone, home, monkeypatch

@@ -9,6 +9,7 @@ from handrail_core.data.export import export
 from handrail_core.errors import HandrailError
 from handrail_core.history import importer, totals
 from handrail_core.settings import file
+from support.systems import is_private
 
 FORMULA = '=HYPERLINK("http://example.com", "café")\nand a second line'
 
@@ -43,7 +44,7 @@ def test_it_holds_every_row_in_both_forms_and_no_key(used):
 def test_it_is_private_and_overwrites_nothing(home):
     first, second = export(home).path, export(home).path
     assert first != second
-    assert (home / first).stat().st_mode & 0o077 == 0
+    assert is_private(home / first)
     with pytest.raises(HandrailError, match="Name another file"):
         export(home / first)
     assert zipfile.is_zipfile(first)

@@ -70,7 +70,6 @@ def marks_left(folder):
     return set(re.findall(r"ONLY-[a-z]+", found))
 
 
-@pytest.mark.skipif(os.name == "nt", reason="needs bash")
 @pytest.mark.parametrize("seed", [1, 2, 3])
 def test_it_stops_exactly_when_content_is_really_lost(seed, home):
     (home / ".gitconfig").write_text("[user]\nname = Dev\nemail = dev@example.com\n")
@@ -102,7 +101,6 @@ PIECES = [
 ]
 
 
-@pytest.mark.skipif(os.name == "nt", reason="needs bash")
 def test_words_expand_as_in_bash(home):
     bash("mkdir d; touch a b x.txt 'y z.txt' d/in.txt", home)
     dice, wrong = random.Random(1), []

@@ -1,6 +1,5 @@
 """Allow once, rules, the agent's own files and the record."""
 
-import os
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -10,6 +9,7 @@ from handrail_core.errors import GuardError, SettingsError
 from handrail_core.guard import grants, pause, record, rules, undo
 from handrail_core.hooks.events import Edit
 from handrail_core.settings import file
+from support.systems import is_private
 
 
 def test_an_agent_that_cannot_ask_is_refused_until_the_user_allows_it_once(shared):
@@ -175,7 +175,7 @@ def test_the_record_is_scrubbed_private_and_bounded(shared, monkeypatch):
     assert len(record.recent(0)) == 3
     assert record.recent(clock.now() + 1000) == []
     for path in (paths.home() / "guard").rglob("*"):
-        assert os.name == "nt" or path.stat().st_mode & 0o077 == 0
+        assert is_private(path)
         stored = path.read_bytes() if path.is_file() else b""
         assert b"hunter2secret" not in stored
         assert b"from-the-environment" not in stored

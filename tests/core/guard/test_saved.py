@@ -44,6 +44,7 @@ def test_a_repository_under_a_temp_folder_is_still_a_repository(space, home):
     assert "clone/README.md" in judge(command, str(space.clean), env).reason
 
 
+@pytest.mark.posix
 def test_the_temp_folder_is_the_agents_own(space):
     command, folder = Shell("rm -r ~/sketches"), str(space.clean)
     assert judge(command, folder, space.env).verdict == "ask"
@@ -51,6 +52,7 @@ def test_the_temp_folder_is_the_agents_own(space):
     assert judge(command, folder, env).verdict == "pass"
 
 
+@pytest.mark.posix
 def test_a_link_is_not_what_it_points_at(space):
     (space.clean / "link").symlink_to(space.home / "Documents")
     commands = ["rm -rf link", "rm -rf link/", "rm link/budget.csv", "echo > link/budget.csv"]

@@ -61,6 +61,7 @@ def test_progress_runs_from_nothing_to_everything(home):
     assert (seen[0], seen[-1]) == ((0, size), (size, size))
 
 
+@pytest.mark.posix
 def test_a_kill_at_any_moment_changes_no_total(home):
     maker = [sys.executable, ROOT / "tests" / "tools" / "make-history", home, "--megabytes", "6"]
     truth = json.loads(subprocess.check_output(maker))
@@ -132,6 +133,7 @@ def test_a_mended_file_no_longer_counts_as_rejected(home):
     assert imported().tasks == 1
 
 
+@pytest.mark.posix
 def test_links_are_followed_but_cannot_loop(home):
     folder = Transcript(home).task().path.parent
     outside = Transcript(home / "elsewhere", "two").task().path.parent
@@ -142,6 +144,7 @@ def test_links_are_followed_but_cannot_loop(home):
     assert imported().tasks == 2
 
 
+@pytest.mark.posix
 def test_an_unreadable_file_is_shown_and_the_others_are_read(home):
     folder = Transcript(home).task().path.parent
     (folder / "itself.jsonl").symlink_to(folder / "itself.jsonl")

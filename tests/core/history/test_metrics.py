@@ -29,6 +29,7 @@ def requests_by_day():
     return {str(day): sums.requests for day, sums in totals.by_day(Scope()).items()}
 
 
+@pytest.mark.posix
 def test_days_are_local_across_a_change_of_clocks_and_of_zones(home, zone):
     zone("America/New_York")
     # 1 November 2026 has 25 hours there: from 04:00 UTC to 05:00 UTC on the 2nd.

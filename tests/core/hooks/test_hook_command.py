@@ -4,7 +4,6 @@ import json
 import os
 import signal
 import subprocess
-import sys
 
 import pytest
 
@@ -82,7 +81,7 @@ def test_the_client_stays_light(app, project):
     wait_for(is_light)
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="needs SIGSTOP")
+@pytest.mark.posix
 def test_a_frozen_app_is_waited_for_once_and_used_again_when_it_thaws(handrail, project):
     app, stalled = handrail.serve(), client.stalled_path(str(paths.home()))
     app.send_signal(signal.SIGSTOP)

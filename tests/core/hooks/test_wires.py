@@ -105,6 +105,7 @@ def before_tool(agent, name, arguments):
     }
 
 
+@pytest.mark.posix
 @pytest.mark.parametrize(
     ("agent", "name", "arguments", "actions"),
     [

@@ -1,5 +1,7 @@
 import json
 
+import pytest
+
 from handrail_core.clock import DAY, SECOND
 from handrail_core.reflection import feed, lease
 from support.agent_logs import column, imported
@@ -21,6 +23,7 @@ def test_four_rival_processes_never_overlap(home, chat, reflect, handrail):
     assert sorted(rival.returncode for rival in rivals) == [0, 1, 1, 1]
 
 
+@pytest.mark.posix
 def test_a_killed_holders_lease_is_recovered(home, chat, reflect, now, handrail):
     Transcript(home).task()
     chat.gate.clear()

@@ -2,7 +2,6 @@
 
 import json
 import os
-import sys
 import threading
 from collections.abc import Callable
 from typing import NamedTuple
@@ -245,7 +244,7 @@ def test_the_payload_shrinks_to_a_small_context_or_is_not_sent(home, chat):
     assert len(chat.bodies) == 1
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="the stand-in is a shell script")
+@pytest.mark.posix
 @pytest.mark.parametrize(
     ("script", "category"), [("echo RAW; exit 1", "agent_failed"), ("sleep 60", "timeout")]
 )

@@ -14,6 +14,7 @@ from handrail_core.settings import file
 from support.advised import Conversation
 from support.program import SAMPLES, wait_for
 from support.real_agents import make_project
+from support.systems import is_private
 
 
 def verdict(talk, command):
@@ -101,7 +102,7 @@ def test_the_record_is_scrubbed_bounded_private_and_survives_damage(talk, monkey
     for at in range(100):
         record.add("loops", origin, f"{at} curl -H 'Authorization: Bearer abcdef0123456789abcdef'")
     files = list((paths.home() / "reflexes").iterdir())
-    assert all(path.stat().st_size < 2500 and path.stat().st_mode & 0o77 == 0 for path in files)
+    assert all(path.stat().st_size < 2500 and is_private(path) for path in files)
     assert not any(b"abcdef0123" in path.read_bytes() for path in files)
     with files[0].open("a") as damaged:
         damaged.write('{"at": 1\n')

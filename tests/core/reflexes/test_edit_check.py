@@ -48,6 +48,7 @@ def test_each_file_of_a_patch_is_checked(talk):
     assert [line.split()[1] for line in note.splitlines()] == ["a.py", "b.json"]
 
 
+@pytest.mark.posix
 def test_a_pipe_or_a_huge_file_is_passed_over(talk):
     os.mkfifo(talk.project / "pipe.py")
     (talk.project / "huge.py").write_text("(" + " " * (1 << 20))

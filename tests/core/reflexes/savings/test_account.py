@@ -7,6 +7,7 @@ from handrail_core.settings import file
 from support import billing
 from support.outlined import Outlined
 from support.saving import EASY, HARD
+from support.systems import is_private
 
 
 def billed_saving(agent):
@@ -89,7 +90,7 @@ def test_switching_off_restores_the_request(agent, judge, folding):
 def test_a_damaged_file_costs_only_the_plan(agent, judge):
     agent.prompt(EASY)
     [path] = (paths.home() / "savings").iterdir()
-    assert path.stat().st_mode & 0o077 == 0
+    assert is_private(path)
     path.write_text('{"agent": 1')
     agent.restart()
     assert "effort" not in agent.step()
