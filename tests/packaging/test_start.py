@@ -1,7 +1,7 @@
 """packaging/start in a fresh checkout, with nothing on the PATH but what each test puts there."""
 
 import json
-import os
+import re
 import shutil
 import signal
 import subprocess
@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from support.install import UV, copy_checkout, run, use_downloaded_wheels
-from support.program import Handrail, wait_for
+from support.program import Handrail
 
 BASE_PYTHON = Path(sys._base_executable).resolve()
 
@@ -38,14 +38,19 @@ def with_uv(home, checkout):
     (home / "bin" / "uv").symlink_to(UV)
 
 
+@pytest.fixture
+def slim(checkout):
+    """Only what `--version` needs, for the tests in which it does not matter what is installed."""
+    project = checkout / "pyproject.toml"
+    few = 'dependencies = [\n    "click",\n    "platformdirs",\n]'
+    project.write_text(re.sub(r"(?ms)^dependencies = \[.*?^\]", few, project.read_text()))
+
+
 def installed(checkout, package):
     return [path.name for path in checkout.glob(f".venv/lib/*/site-packages/{package}-*-info")]
 
 
-@pytest.mark.parametrize("installer", ["pip", "uv"])
-def test_the_first_run_sets_up_and_the_next_does_not(installer, start, checkout, home, request):
-    if installer == "uv":
-        request.getfixturevalue("with_uv")
+def test_the_first_run_sets_up_and_the_next_does_not(start, checkout, home, with_uv):
     work = home / "work"
     run("git", "init", work)
     (work / "notes.txt").write_text("only here")
@@ -54,14 +59,23 @@ def test_the_first_run_sets_up_and_the_next_does_not(installer, start, checkout,
     first = start.run("check", "rm notes.txt", "--json", cwd=work)
 
     assert json.loads(first.stdout)["verdict"] != "pass"  # so it ran in the caller's folder
-    assert f"with {installer}" in first.stderr
+    assert "with uv" in first.stderr
     assert list(checkout.glob(".venv/lib/*/site-packages/litestar/__pycache__/app.*.pyc"))
     assert list(checkout.glob("desktop/handrail_desktop/tray/__pycache__/menu.*.pyc"))
     assert start.run("--version").stderr == ""
     assert start.run("no-such-command", check=False).returncode == 2
 
 
-def test_changed_pins_and_dependencies_are_obeyed_even_after_a_failure(start, checkout, with_uv):
+@pytest.mark.usefixtures("slim")
+def test_without_uv_pip_does_the_same(start, checkout):
+    assert "with pip" in start.run("--version").stderr
+    assert list(checkout.glob(".venv/lib/*/site-packages/click/__pycache__/core.*.pyc"))
+    assert list(checkout.glob("desktop/handrail_desktop/tray/__pycache__/menu.*.pyc"))
+    assert start.run("--version").stderr == ""
+
+
+@pytest.mark.usefixtures("slim", "with_uv")
+def test_changed_pins_and_dependencies_are_obeyed_even_after_a_failure(start, checkout):
     start.run("--version")
     pins = checkout / "constraints.txt"
     good = pins.read_text()
@@ -83,12 +97,15 @@ def test_changed_pins_and_dependencies_are_obeyed_even_after_a_failure(start, ch
     assert installed(checkout, "editables")
 
 
-def test_an_interrupted_set_up_is_redone_once_by_rival_starts(start, checkout, with_uv):
-    first = start.spawn("--version", start_new_session=True)
-    (module,) = wait_for(lambda: list(checkout.glob(".venv/lib/*/*/click/core.py")), seconds=120)
-    wait_for(lambda: installed(checkout, "click"))
-    os.killpg(first.pid, signal.SIGKILL)
-    assert first.wait() == -signal.SIGKILL
+@pytest.mark.usefixtures("slim")
+def test_an_interrupted_set_up_is_redone_once_by_rival_starts(start, checkout, home):
+    uv = home / "bin" / "uv"
+    uv.write_text(f'#!/bin/sh\n"{UV}" "$@"\n[ "$1" = venv ] || kill -KILL $PPID\n')
+    uv.chmod(0o700)
+    assert start.run("--version", check=False).returncode == -signal.SIGKILL
+    uv.unlink()
+    uv.symlink_to(UV)
+    (module,) = checkout.glob(".venv/lib/*/*/click/core.py")
     module.unlink()  # a half-written package, which its record calls installed
 
     rivals = [start.spawn("--version", stderr=subprocess.PIPE) for _ in range(3)]
@@ -98,7 +115,8 @@ def test_an_interrupted_set_up_is_redone_once_by_rival_starts(start, checkout, w
     assert sum("Setting up" in err for _, err in outputs) == 1
 
 
-def test_a_moved_checkout_still_starts(start, checkout, with_uv):
+@pytest.mark.usefixtures("slim", "with_uv")
+def test_a_moved_checkout_still_starts(start, checkout):
     start.run("--version")
     moved = checkout.rename(checkout.with_name("moved"))
     assert "version" in run(moved / "packaging" / "start", "--version").stdout

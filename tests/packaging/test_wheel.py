@@ -34,7 +34,8 @@ def build(source):
 
 def pip_from_wheel(source, home):
     run(sys._base_executable, "-m", "venv", home / "env")
-    run(home / "env" / "bin" / "pip", "install", "--no-compile", build(source))
+    pins = ("-c", source / "constraints.txt")  # as packaging/start has them
+    run(home / "env" / "bin" / "pip", "install", "--no-compile", *pins, build(source))
     return home / "env" / "bin" / "handrail"
 
 

@@ -6,6 +6,7 @@ import subprocess
 
 from steps import Unavailable, run, step
 
+UNDER_CI = os.environ.get("CI", "").lower() not in ("", "0", "false")
 PACKAGES = {
     "browser": "chromium fonts-dejavu-core",
     "desktop": "xvfb dbus openbox xfce4-panel xfconf dunst libglib2.0-bin librsvg2-common",
@@ -24,12 +25,14 @@ def missing():
 def install(packages):
     if os.geteuid() == 0:
         as_root = []
-    elif os.environ.get("CI", "").lower() not in ("", "0", "false"):
+    elif UNDER_CI:
         as_root = ["sudo", "--non-interactive"]
     else:
         raise Unavailable(f"that takes root. Run: sudo apt install {' '.join(packages)}")
     apt = [*as_root, "env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "-qy"]
     apt += ["-o", "DPkg::Lock::Timeout=300"]
+    if UNDER_CI:  # a throwaway machine need not flush each file to its disk
+        apt += ["-o", "DPkg::Options::=--force-unsafe-io"]
     run(*apt, "update")
     run(*apt, "install", "--no-install-recommends", *packages)
 

@@ -21,6 +21,7 @@ def use_downloaded_wheels(home, monkeypatch):
     config = home / "uv.toml"
     config.write_text(f"no-index = true\nfind-links = [{json.dumps(str(WHEELS))}]\n")
     monkeypatch.setenv("UV_CONFIG_FILE", str(config))
+    monkeypatch.setenv("UV_CACHE_DIR", str(WHEELS / "unpacked"))  # once, for all the tests
     monkeypatch.setenv("PIP_CONFIG_FILE", os.devnull)
     monkeypatch.setenv("PIP_NO_INDEX", "1")
     monkeypatch.setenv("PIP_FIND_LINKS", WHEELS.as_uri())
