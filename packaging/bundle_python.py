@@ -21,6 +21,7 @@ _UNUSED_PARTS = (
     *("_openmp_mutex", "zstd"),
 )
 _UNUSED_FILES = (
+    *(".mambarc", "man", "ssl", "Library/ssl"),
     *("conda-meta", "include", "share", "etc", "compiler_compat", "libs", "Scripts", "Tools"),
     *("Library/include", "Library/lib", "Library/share", "lib/pkgconfig", "lib/cmake"),
     *("**/*.a", "**/*.pdb", "**/__pycache__", "DLLs/_tk*", "DLLs/_test*", "Library/bin/*.pl"),
