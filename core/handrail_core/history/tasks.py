@@ -45,7 +45,22 @@ def facts(ids: Sequence[int]) -> list[TaskFacts]:
     used = _by_task(usage.where(_of(Request, tasks)))
     called = ToolCall.select(ToolCall.task, ToolCall.name, ToolCall.failed)
     calls = _by_task(called.where(_of(ToolCall, tasks)))
-    return [_facts(task, used[task.id], calls[task.id]) for task in tasks]
+    homes = {task.session for task in tasks}
+    sessions = {one.id: one for one in Session.select().where(Session.id.in_(homes))}
+    excerpts = {one.task: one for one in Excerpt.select().where(Excerpt.task.in_(ids))}
+    marks = Mark.select(Mark.task, Mark.name).where(Mark.session.in_(homes), Mark.task.in_(ids))
+    skills = _by_task(marks.where(Mark.kind == "skill_used"))
+    return [
+        _facts(
+            one,
+            sessions[one.session],
+            excerpts[one.id],
+            used[one.id],
+            calls[one.id],
+            skills[one.id],
+        )
+        for one in tasks
+    ]
 
 
 def _of(table: type[Request | ToolCall], tasks: list[Task]) -> Node:
@@ -66,12 +81,15 @@ def _by_task(query: Node) -> defaultdict[int, list[Any]]:
     return rows
 
 
-def _facts(task: Task, usage: list[Any], calls: list[Any]) -> TaskFacts:
-    session, excerpt = Session.get_by_id(task.session), Excerpt.get_by_id(task.id)
+def _facts(
+    task: Task,
+    session: Session,
+    excerpt: Excerpt,
+    usage: list[Any],
+    calls: list[Any],
+    skills: list[Any],
+) -> TaskFacts:
     main = [row for row in usage if row[0] == "main"]
-    skills = Mark.select(Mark.name).where(
-        Mark.session == task.session, Mark.task == task.id, Mark.kind == "skill_used"
-    )
     return TaskFacts(
         id=str(task.id),
         session=str(task.session),
@@ -87,7 +105,7 @@ def _facts(task: Task, usage: list[Any], calls: list[Any]) -> TaskFacts:
         models=sorted({row[1] for row in main if row[1]}),
         efforts=sorted({row[2] for row in main if row[2]}),
         tools=_tools(calls),
-        skills=sorted({name for (name,) in db.execute(skills)}),
+        skills=sorted({name for (name,) in skills}),
     )
 
 
