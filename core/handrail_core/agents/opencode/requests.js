@@ -46,7 +46,8 @@ function backgrounds(directory) {
       if (known.get(name)?.variety === variety) return known.get(name).facts;
       const { savings } = await decide({ handrail: "tools", cwd: directory });
       if (!savings) return;
-      const facts = savings.length ? await lookUp() : undefined;
+      // If the agent will not say, the history is still folded, and the prefix stays as it was.
+      const facts = savings.length ? await lookUp().catch(() => {}) : undefined;
       remember(known, name, { variety, facts });
       return facts;
     },

@@ -128,7 +128,8 @@ async function lookUpV2(ctx, { model: { providerID, id }, agent }) {
 
 /** With the app stopped, a plan may name a level before anything has been looked up. */
 async function variantV2(ctx, e, facts, level) {
-  return (facts ?? (await lookUpV2(ctx, e))).model.variants.find(({ id }) => id === level);
+  const known = facts ?? (await lookUpV2(ctx, e).catch(() => {}));
+  return known?.model.variants.find(({ id }) => id === level);
 }
 
 function outlineV2({ model, options }, e) {
