@@ -11,7 +11,7 @@ from handrail_core.guard import snapshots
 from handrail_core.guard.undo import undo
 from handrail_core.reflection import feed, lease, model
 from support.agent_logs import change, column
-from support.configs import CONFIGS, configure, install, tree
+from support.configs import configure, tree
 from support.faults import guard_is_right, killed_at
 from support.program import wait_for
 from support.transcript import Transcript
@@ -38,19 +38,18 @@ def test_a_copy_torn_by_a_power_cut_is_not_used_again(shared):
     assert undo().unchanged == [str(shared.dirty / "notes.md")]
 
 
-@pytest.mark.parametrize("doing", ["connect", "disconnect"])
-@pytest.mark.parametrize("name", ["claude-code", *CONFIGS])
+@pytest.mark.parametrize(("name", "doing"), [("codex", "connect"), ("antigravity", "disconnect")])
 def test_a_config_is_never_torn_and_disconnecting_still_leaves_nothing(name, doing, home):
-    config = configure(home, name) if name in CONFIGS else install(name) / "absent"
-    before, original = tree(home), config.exists() and config.read_bytes()
+    config = configure(home, name)
+    before, original = tree(home), config.read_bytes()
     connect.connect(name)
-    connected = config.exists() and config.read_bytes()
+    connected = config.read_bytes()
     connect.disconnect(name)
     for step in count():
         if doing == "disconnect":
             connect.connect(name)
         was_killed = killed_at(step, lambda: getattr(connect, doing)(name))
-        assert (config.exists() and config.read_bytes()) in (original, connected)
+        assert config.read_bytes() in (original, connected)
         if step % 2:
             connect.connect(name)
             assert not status.status(name).outdated

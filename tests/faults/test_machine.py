@@ -1,7 +1,6 @@
 """A full disk, what a dead app leaves behind, and odd home folders."""
 
 import contextlib
-import json
 import os
 import resource
 import socket
@@ -17,20 +16,12 @@ from handrail_core.store import backups
 from handrail_desktop import instance
 from support.agent_logs import column
 from support.configs import configure, install, tree
-from support.faults import ask_hook, disk_full_at, guard_is_right
+from support.faults import app_answers, ask_hook, disk_full_at, guard_is_right
 from support.program import api, wait_for
 from support.real_agents import make_project
 from support.transcript import Transcript
 
 LONG = "long" * 25
-
-
-def app_answers(project):
-    """Over the app's own listener, with no falling back on the hook client."""
-    call = {"hook_event_name": "PreToolUse", "cwd": str(project), "tool_name": "Bash"}
-    payload = json.dumps(call | {"tool_input": {"command": "rm notes.txt"}}).encode()
-    with contextlib.suppress(OSError):  # late, on a busy machine
-        return client.ask_app(str(paths.home()), "claude-code", payload).decode()
 
 
 def test_with_a_full_disk_the_hook_still_stops_and_promises_no_undo(project, handrail):

@@ -8,8 +8,10 @@ import signal
 import subprocess
 import sys
 import warnings
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
+from handrail_core import paths
+from handrail_core.hooks import client
 from handrail_core.hooks.command import hook_command
 from support.real_agents import explains_stop
 
@@ -21,14 +23,24 @@ def guard_is_right(project):
 
 
 def ask_hook(project, command, **options):
-    call = {"hook_event_name": "PreToolUse", "session_id": "one", "cwd": str(project)}
-    payload = json.dumps(call | {"tool_name": "Bash", "tool_input": {"command": command}})
-    hook = hook_command("claude-code")
+    hook, payload = hook_command("claude-code"), _payload(project, command)
     done = subprocess.run(
         hook, input=payload, capture_output=True, text=True, timeout=30, **options
     )
     assert (done.returncode, done.stderr) == (0, "")
     return done.stdout
+
+
+def app_answers(project):
+    """Over the app's own listener, with no falling back on the hook client."""
+    payload = _payload(project, "rm notes.txt").encode()
+    with suppress(OSError):  # late, on a busy machine
+        return client.ask_app(str(paths.home()), "claude-code", payload).decode()
+
+
+def _payload(project, command):
+    call = {"hook_event_name": "PreToolUse", "session_id": "one", "cwd": str(project)}
+    return json.dumps(call | {"tool_name": "Bash", "tool_input": {"command": command}})
 
 
 def disk_full_at(size):

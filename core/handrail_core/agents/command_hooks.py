@@ -18,7 +18,8 @@ def origin(agent: str, payload: Any, env: Mapping[str, str]) -> events.Origin:
 
 
 def call(payload: Any, meaning: Meaning) -> events.ToolCall:
-    name, arguments = payload["tool_name"], payloads.arguments(payload.get("tool_input"))
+    name = payloads.text(payload["tool_name"])
+    arguments = payloads.arguments(payload.get("tool_input"))
     call_id = payloads.text(payload.get("tool_use_id"))
     return events.ToolCall(call_id, name, arguments, meaning(name, arguments))
 

@@ -16,8 +16,15 @@ def origin(
     agent: str, session: object, cwd: object, env: Mapping[str, str], subagent: object = None
 ) -> Origin:
     """A payload that lacks its folder is still judged, from where the agent was started."""
-    folder = string(cwd) or env.get("PWD") or os.path.expanduser("~")
+    folder = _path(cwd) or env.get("PWD") or os.path.expanduser("~")
     return Origin(agent, string(session) or "", folder, string(subagent))
+
+
+def _path(value: object) -> str | None:
+    try:
+        return string(value) if b"\0" not in os.fsencode(string(value) or "") else None
+    except UnicodeError:
+        return None
 
 
 def string(value: object) -> str | None:

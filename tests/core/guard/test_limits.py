@@ -1,15 +1,16 @@
 """What happens when a command cannot be read."""
 
+import gc
+import random
+
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from handrail_core.guard import limits, record
+from handrail_core.guard.bash import parse
 from handrail_core.guard.model import losses
-from support.guard import read_cases
+from support.fuzz import damaged_case
 
 NESTED = "echo " + "$(echo " * 101 + "{}" + ")" * 101
-COMMANDS = [case for case in read_cases() if "/" not in case["command"].replace("./", "")]
 
 
 @pytest.mark.parametrize(
@@ -54,12 +55,22 @@ def test_windows_line_ends_and_a_byte_order_mark_change_nothing(space):
     assert "drafts/plan.md" in space.judge("./tidy.sh").reason
 
 
-@settings(max_examples=400)
-@given(st.sampled_from(COMMANDS), st.data())
-def test_damaged_commands_never_break_the_guard(shared, case, data):
-    text = case["command"]
-    start = data.draw(st.integers(0, len(text)))
-    end = data.draw(st.integers(start, min(len(text), start + 12)))
-    insert = data.draw(st.text("'\"`$(){}[]<>|&;\\\n -=é\0", max_size=3))
-    found = shared.judge(**case | {"command": text[:start] + insert + text[end:]})
-    assert "failed on" not in found.reason
+def test_damaged_commands_never_break_the_guard(shared):
+    dice = random.Random(1)
+    for case in (damaged_case(dice) for _ in range(600)):
+        assert "failed on" not in shared.judge(**case).reason, case
+
+
+@pytest.mark.parametrize(
+    "start",
+    ["awk '" + " " * 500_000 + "'", "echo a" + f" | sed s/a/{'a' * 20}/g" * 12 + " | cat > list"],
+    ids=["backtracking", "growth"],
+)
+def test_a_filter_that_could_run_away_is_got_through(start, shared):
+    assert "notes.md" in shared.judge(f"{start}; rm notes.md").reason
+
+
+def test_judging_leaves_nothing_in_memory(shared):
+    shared.judge("git status | head")
+    gc.collect()
+    assert [item for item in gc.get_objects() if type(item) is parse._Reader] == []

@@ -62,7 +62,7 @@ def _event_name(payload: Any, env: Mapping[str, str]) -> object:
 
 def _call(payload: Any) -> events.ToolCall:
     call = payload["toolCall"]
-    name, arguments = call["name"], payloads.arguments(call.get("args"))
+    name, arguments = payloads.text(call["name"]), payloads.arguments(call.get("args"))
     call_id = str(call.get("id") or payload.get("stepIdx", ""))
     return events.ToolCall(call_id, name, arguments, _actions(name, arguments))
 

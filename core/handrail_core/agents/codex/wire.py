@@ -18,7 +18,8 @@ def parse(payload: Any, env: Mapping[str, str]) -> list[events.Event]:
     origin = command_hooks.origin(AGENT.name, payload, env)
     match payload["hook_event_name"]:
         case "UserPromptSubmit":
-            return [events.Prompt(origin, env, payload["prompt"], human=not origin.subagent)]
+            text = payloads.text(payload["prompt"])
+            return [events.Prompt(origin, env, text, human=not origin.subagent)]
         case "PreToolUse":  # Codex takes "ask" for a failed hook, and runs the command
             call = command_hooks.call(payload, _actions)
             return [events.BeforeTool(origin, env, call, can_ask=False, takes_note=True)]

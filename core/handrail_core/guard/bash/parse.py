@@ -50,10 +50,11 @@ class _Reader:
     def __init__(
         self, text: str, documents: list[repair.Document], deadline: Deadline, depth: int = 0
     ) -> None:
-        self.source = text.encode(errors="replace") + b"\n"
+        self.source = source = text.encode(errors="replace") + b"\n"
 
+        # The tree holds this function, unseen by the collector. It must not refer to `self`.
         def read(offset: int, _: object) -> bytes:
-            return self.source[offset : offset + _PIECE] if deadline.left() > 0 else b""
+            return source[offset : offset + _PIECE] if deadline.left() > 0 else b""
 
         self.root = Parser(_BASH).parse(read).root_node  # a parser serves one thread
         deadline.check()

@@ -48,7 +48,10 @@ def join(folder: str, name: str) -> str:
 
 
 def real(path: str) -> str:
-    return slashed(os.path.realpath(slashed(path)))
+    try:
+        return slashed(os.path.realpath(slashed(path)))
+    except ValueError:  # no file can have that name
+        return slashed(path.encode(errors="replace").decode().replace("\0", "?"))
 
 
 def within(path: str, folder: str) -> bool:

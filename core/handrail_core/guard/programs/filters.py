@@ -12,6 +12,12 @@ from handrail_core.guard.programs.call import Call, Options
 Filter = Callable[[list[str]], list[str]]
 _GREP_VALUES = "-e -f -m -A -B -C -g -t --glob --type --include --exclude --exclude-dir"
 _MOST_REPEATS = 3  # more can make a search outlast the deadline, and it cannot be interrupted
+_LONGEST_LINE = 1000
+_AWK = (
+    r"\s*+(?:(?:\$(?P<tested>\d|NF)\s*+)?(?P<no>!?)"
+    r'(?:~?\s*+/(?P<pattern>[^/]*)/|==?\s*+"(?P<text>[^"]*)")|NR\s*>\s*(?P<skip>\d))?'
+    r"\s*+\{\s*print(?: \$(?P<printed>\d|NF))?;?\s*\}\s*"
+)
 
 
 def grep(call: Call) -> Status:
@@ -27,7 +33,8 @@ def grep(call: Call) -> Status:
     find = pattern.fullmatch if options.has("-x") else pattern.search
 
     def pick(lines: list[str]) -> list[str]:
-        return [line for line in lines if bool(find(line[:1000])) != options.has("-v")]
+        inverted, timed = options.has("-v"), _in_time(call, lines)
+        return [line for line in timed if bool(find(line[:_LONGEST_LINE])) != inverted]
 
     if options.has("-l -L --files-with-matches"):
         if not call.world.looks_closely(only_output=True):
@@ -63,7 +70,7 @@ def sed(call: Call) -> Status:
     script = ";".join(options.values("-e") or options.operands[:1])
     files = options.operands[0 if options.has("-e -f") else 1 :]
     if not in_place:
-        _apply(call, files, _substitution(script, options))
+        _apply(call, files, _substitution(call, script, options))
         return None
     suffix = re.sub(r"^(?:--in-place=?|-[nEr]*i)", "", in_place[0])
     silent = options.has("-n") or re.match(r"-[Er]*n", in_place[0])
@@ -76,12 +83,15 @@ def sed(call: Call) -> Status:
     return None
 
 
-def _substitution(script: str, options: Options) -> Filter | None:
+def _substitution(call: Call, script: str, options: Options) -> Filter | None:
     found = re.fullmatch(r"s([/|#,@])((?:\\.|(?!\1).)*+)\1([^\\&]*?)\1(g?)", script)
     pattern = regex(found[2], options.has("-E -r")) if found else None
     if not (found and pattern) or options.has("-n"):
         return None
-    return lambda lines: [pattern.sub(found[3], line, count=not found[4]) for line in lines]
+    return lambda lines: [
+        pattern.sub(found[3], line, count=not found[4]) if len(line) <= _LONGEST_LINE else UNKNOWN
+        for line in _in_time(call, lines)
+    ]
 
 
 def awk(call: Call) -> Status:
@@ -91,30 +101,28 @@ def awk(call: Call) -> Status:
         call.child().script(command)
     for file in re.findall(r'\bprintf?\b[^;{}()>]*>\s*"([^"]+)"\s*[;}]', program):
         call.make(file)
-    shape = (
-        r"\s*(?:(?P<no>!?)/(?P<pattern>[^/]*)/|\$1\s*==\s*\"(?P<first>[^\"]*)\"|NR\s*>\s*(?P<skip>\d))?"
-        r"\s*\{\s*print(?: \$(?P<field>\d|NF))?;?\s*\}\s*"
-    )
-    found = re.fullmatch(shape, program)
-    pattern = regex(found["pattern"] or "", True) if found else None
-
-    def pick(lines: list[str]) -> list[str]:
-        assert found
-        assert pattern
-        index = -1 if found["field"] == "NF" else int(found["field"] or 0)
-        rows = [
-            [line, *line.split(options.value("-F") or None)]
-            for line in lines[int(found["skip"] or 0) :]
-            if bool(pattern.search(line)) != bool(found["no"])
-        ]
-        return [
-            row[index]
-            for row in rows
-            if len(row) > max(index, 1) and found["first"] in (None, row[1])
-        ]
-
-    _apply(call, options.operands[1:], pick if pattern else None)
+    _apply(call, options.operands[1:], _columns(call, program, options.value("-F") or None))
     return None
+
+
+def _columns(call: Call, program: str, separator: str | None) -> Filter | None:
+    """For a program that prints one field of the lines that pass one test."""
+    found = re.fullmatch(_AWK, program)
+    if not found:
+        return None
+    exact = found["text"] is not None
+    pattern = regex(f"^{re.escape(found['text'])}$" if exact else found["pattern"] or "", True)
+    tested, printed = (-1 if n == "NF" else int(n or 0) for n in found.group("tested", "printed"))
+
+    def pick(lines: list[str]) -> Iterator[str]:
+        for line in _in_time(call, lines[int(found["skip"] or 0) :]):
+            row = [line, *line.split(separator)]
+            value = row[tested] if tested < len(row) else ""
+            passes = pattern and bool(pattern.search(value[:_LONGEST_LINE])) != bool(found["no"])
+            if passes and len(row) > max(printed, 1):
+                yield row[printed]
+
+    return (lambda lines: list(pick(lines))) if pattern else None
 
 
 def lines(call: Call) -> Status:
@@ -168,6 +176,12 @@ def _apply(
     kept = change(text.splitlines())
     call.stdout.write_lines([] if quiet else kept)
     return kept
+
+
+def _in_time(call: Call, lines: list[str]) -> Iterator[str]:
+    for line in lines:
+        call.world.deadline.check()
+        yield line
 
 
 def regex(source: str, extended: bool) -> re.Pattern[str] | None:
