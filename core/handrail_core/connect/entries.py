@@ -1,5 +1,6 @@
 """Adding to a file of the user's, with a backup beside it, and taking the addition out again."""
 
+import re
 from collections.abc import Callable
 from pathlib import Path
 
@@ -51,12 +52,14 @@ def _may_hold_ours(path: Path) -> bool:
 
 def _edit(entry: Entry, edit: Callable[[str], str], text: str) -> str:
     try:
-        return BOM * text.startswith(BOM) + edit(text.removeprefix(BOM))
+        edited = BOM * text.startswith(BOM) + edit(text.removeprefix(BOM))
     except (Unparsable, RecursionError) as error:
         cause = error if isinstance(error, Unparsable) else "line 1: it is nested too deeply"
         raise ConnectError(
             f"{entry.path}, {cause}. Nothing was changed. Fix that line and try again."
         ) from error
+    is_crlf = 0 < text.count("\r\n") == text.count("\n")
+    return re.sub(r"\r?\n", "\r\n", edited) if is_crlf else edited
 
 
 def _backup(entry: Entry) -> Path:

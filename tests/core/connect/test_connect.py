@@ -7,6 +7,7 @@ import pytest
 import yaml
 
 from handrail_core import agents, connect
+from handrail_core.agents import installed
 from handrail_core.connect import changes, json_text, status
 from handrail_core.errors import ConnectError
 from support.configs import CONFIGS, configure, install, tree
@@ -81,6 +82,17 @@ def test_a_linked_config_is_backed_up_and_comes_back_byte_for_byte(name, saving,
 
     connect.disconnect(name)
     assert tree(home) == before
+
+
+def test_an_entry_in_toml_takes_the_files_own_line_ends(home, monkeypatch):
+    monkeypatch.setattr(installed, "offers_mcp", lambda: True)
+    config, original = install("codex") / "config.toml", b'\xef\xbb\xbf# Mine\r\nmodel = "x"\r\n'
+    config.write_bytes(original)
+    connect.connect("codex")
+    assert b"[mcp_servers.handrail]\r\n" in config.read_bytes()
+    assert b"\n" not in config.read_bytes().replace(b"\r\n", b"")
+    connect.disconnect("codex")
+    assert config.read_bytes() == original
 
 
 @pytest.mark.parametrize("name", CONFIGS)

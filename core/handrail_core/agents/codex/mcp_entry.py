@@ -12,6 +12,8 @@ def add(server: dict[str, object], text: str) -> str:
     present = config.get(_SERVERS, {}).get(_NAME)
     if present is None:
         config.setdefault(_SERVERS, tomlkit.table(is_super_table=True))[_NAME] = server
+    elif not isinstance(present, dict):
+        raise Unparsable(1, f"`{_SERVERS}.{_NAME}` is not a table")
     elif any(present.get(key) != value for key, value in server.items()):
         present.update(server)
     return tomlkit.dumps(config)
