@@ -113,11 +113,13 @@ def _pipeline(shell: "Shell", pipeline: s.Pipeline) -> Status:
     for stage in pipeline.stages:
         inner = shell.subshell()
         inner.stdin = feed
+        piped = feed.derived | {node.origin for node in feed.holds}
         inner.stdout = feed = shell.stdout if stage is pipeline.stages[-1] else Stream()
         written = len(shell.world.effects)
         status = finish(inner, stage)
         # The stages start together, so a file that one of them empties is never read by another.
         emptied = {effect.path for effect in shell.world.effects[written:]} - shell.world.in_hand
+        emptied &= piped
         for path in emptied if stage is not pipeline.stages[0] else ():
             if (node := shell.world.disk.get(path)) and node.content:
                 node.content.derived -= emptied

@@ -15,7 +15,7 @@ from handrail_core.guard.programs.call import Call
 
 _RELEVANT = (
     r"remove|unlink|rmtree|open|write_|system|subprocess|rename|replace|move|copy|execute|trunc"
-    r"|to_|flush|drop_"
+    r"|to_|flush|drop|delete|terminate"
 )
 _FROM_THE_USER = r"\b(?:args?|argv|opts?|options|environ|getenv|input)\b"
 _MOST_TURNS = 5000
@@ -175,7 +175,7 @@ class _Program:
         owner = self.value(node.func.value) if isinstance(node.func, ast.Attribute) else None
         args = [self.value(arg) for arg in node.args]
         named = {keyword.arg or "": self.value(keyword.value) for keyword in node.keywords}
-        library.notice(self.call, getattr(node.func, "attr", ""), [*args, *named.values()])
+        library.notice(self.call, _spelling(node), [*args, *named.values()])
         if isinstance(node.func, ast.Attribute):
             if not isinstance(owner, Name):
                 return library.method(self.call, owner, node.func.attr, args, named)
@@ -207,6 +207,17 @@ class _Program:
         finally:
             self.names = outer
         return UNKNOWN
+
+
+def _spelling(node: ast.expr, parts: int = 3) -> str:
+    """The end of a chain of calls, such as `.objects.all().delete()`. Arguments show as `_`."""
+    match node:
+        case ast.Call(function, args, named):
+            is_bare = not named and all(isinstance(a, ast.Dict) and not a.keys for a in args)
+            return _spelling(function, parts) + ("()" if is_bare else "(_)")
+        case ast.Attribute(owner, name) if parts:
+            return f"{_spelling(owner, parts - 1)}.{name}"
+    return ""
 
 
 def _combine(left: Any, operator: ast.operator, right: Any) -> Any:

@@ -1,6 +1,7 @@
 """What Python's standard library does to files, for the values that can be known."""
 
 import posixpath
+import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -19,7 +20,18 @@ _PROGRAMS = {
     "os.rename": "mv -T",
     "os.replace": "mv -T",
 }
-_WIPES = ("flushall", "flushdb", "drop_all", "drop_database", "drop_collection")
+_WIPES = (
+    r"\.(?:flushall|flushdb|drop_all|drop_database|drop_collection|delete_(?:bucket|table|stack)"
+    r"|delete_db_\w+|terminate_instances)\(_?\)$|\.delete_many\(\)$"
+    r"|\.(?:objects(?:\.all\(\))?|query(?:\(_\))?)\.delete\(\)$"
+)
+_STAND_IN = r"fakeredis\.|mongomock\.|moto\."
+_PASSING_DATABASE = r"sqlite(?:\+\w+)?://(?:/:memory:|//tmp/.*)?"
+_IN_MEMORY = ("database", "in memory")
+_CONNECTS = (
+    *("psycopg2.connect", "psycopg.connect", "asyncpg.connect", "pymysql.connect"),
+    *("mysql.connector.connect", "sqlalchemy.create_engine"),
+)
 _TEXT_METHODS = ("endswith", "startswith", "lower", "strip", "split", "replace", "splitlines")
 
 
@@ -59,6 +71,8 @@ def text_of(value: Any) -> str:
 def function(call: Call, name: str, args: list[Any], named: dict[str, Any]) -> Any:
     words = [text_of(arg) for arg in [*args, *named.values()]] or ["."]
     first = words[0]
+    if re.match(_STAND_IN, name) or re.fullmatch(_PASSING_DATABASE, first):
+        call.world.made.add(_IN_MEMORY)
     match name.removeprefix("pathlib.").removeprefix("os.path."):
         case "Path" | "PurePath" | "join":
             joined = posixpath.join(*words)
@@ -76,7 +90,8 @@ def function(call: Call, name: str, args: list[Any], named: dict[str, Any]) -> A
         case "os.getenv" | "os.environ.get":
             return call.shell.variable(first) or [*args, None][1]
         case "tempfile.mkdtemp" | "tempfile.TemporaryDirectory" | "tempfile.gettempdir":
-            return f"{call.world.places.temps[0]}/new"
+            call.make_folder(folder := f"{call.world.places.temps[0]}/new")
+            return folder
         case "glob.glob" | "glob.iglob":
             return _glob(call, first, hidden=False)
         case "os.listdir":
@@ -115,7 +130,11 @@ def function(call: Call, name: str, args: list[Any], named: dict[str, Any]) -> A
                 shell.script(first)
         case "sqlite3.connect" | "duckdb.connect":
             return Database(first)
-        case "psycopg2.connect" | "psycopg.connect" | "pymysql.connect" | "mysql.connector.connect":
+        case "sqlalchemy.text":
+            return first
+        case "sqlalchemy.create_engine" if first.startswith("sqlite:"):
+            return Database(first.partition(":///")[2])
+        case _ if name in _CONNECTS:
             return Database(None)
         case _ if name in _PROGRAMS and len(args) > 1:
             call.run([*_PROGRAMS[name].split(), "--", *words[:2]])
@@ -255,10 +274,11 @@ def _walk(call: Call, word: str) -> Iterator[list[Any]]:
             yield from _walk(call, f"{word}/{name}")
 
 
-def notice(call: Call, name: str, values: list[Any]) -> None:
+def notice(call: Call, spelling: str, values: list[Any]) -> None:
     """What holds for a call whatever it is made on."""
     for value in values:
         if isinstance(value, File):
             value.write(UNKNOWN)
-    if name in _WIPES and not call.world.scripted:
-        call.world.endanger(f"wipe data in a database ({name})")
+    is_real = not call.world.scripted and _IN_MEMORY not in call.world.made
+    if is_real and (found := re.search(_WIPES, spelling)):
+        call.world.endanger(f"wipe stored data ({found[0][1:].replace('(_)', '()')})")

@@ -31,6 +31,9 @@ _ACTIONS = {
 _BY_NAME = {name: action for action, names in _ACTIONS.items() for name in names.split()}
 _COMMON_WORDS = ("delete", "remove", "write", "read", "move", "copy", "exec", "truncate", "open")
 _FILE_MODULES = ("File", "FileUtils", "IO", "fs", "fse", "Deno", "Bun", "cp", "child_process")
+_WIPES = ("deleteMany", "dropDatabase", "flushall", "flushAll", "flushdb", "flushDb")
+_QUERIES = ("query", "raw", "$executeRawUnsafe", "prepare", "run")
+_DATABASE_FILE = r"^:memory:$|\.(?:db|sqlite3?)$"
 _LISTS = ("glob", "globSync", "readdirSync")
 
 
@@ -61,6 +64,8 @@ class _Script:
                 self.names[name] = self.names.get(tokens[at - 2], self.last_list)
             elif token in ("[", *_LISTS) or token.startswith(("%w", "qw")):
                 self.last_list = self.term(at)[0]
+            elif self.is_query(at):
+                self.query(token, at)
             elif token[0] == "`" and self.call.name != "javascript":
                 self.act("sh", [self.term(at)[0]])
             elif (name := token.removesuffix("Sync")) in _BY_NAME and self.is_file_call(at, name):
@@ -68,6 +73,27 @@ class _Script:
                 recursive = name != "rmdir" or "recursive" in tokens[at : at + 20]
                 if arguments and recursive:
                     self.act("rm -rf" if token == "removeSync" else _BY_NAME[name], arguments)
+
+    def is_query(self, at: int) -> bool:
+        before, name, after = self.tokens[at - 1], *self.tokens[at : at + 2]
+        is_sql = name == "exec" and not self.is_file_call(at, name)
+        return before + after == ".(" and (is_sql or name in (*_WIPES, *_QUERIES))
+
+    def query(self, name: str, at: int) -> None:
+        from handrail_core.guard.programs import databases
+
+        if self.call.world.scripted:
+            return
+        if name not in _WIPES:
+            wiped = databases.wipe(";".join(self.term(at + 2)[0]))
+        else:
+            is_bare = "".join(self.tokens[at + 2 : at + 5]).startswith((")", "{})"))
+            wiped = name if is_bare else None
+        strings = [token[1:-1] for token in self.tokens if wiped and token[0] in "'\"`"]
+        if files := [text for text in strings if re.search(_DATABASE_FILE, text)]:
+            databases.wipe_file(self.call, files[0])
+        elif wiped:
+            self.call.world.endanger(f"wipe data in a database ({wiped})")
 
     def is_file_call(self, at: int, name: str) -> bool:
         if self.tokens[at] not in _COMMON_WORDS or (name == "open" and self.tokens[at - 1] != "."):

@@ -60,6 +60,7 @@ class World:
         self.mentioned: list[str] = []  # files named to programs that are not modelled
         self.strangers: set[str] = set()  # programs that no rule knows
         self.in_hand: set[str] = set()  # files read into memory, so writing them back is an edit
+        self.made: set[tuple[str, str]] = set()  # the kind and name of each database or the like
         self.repositories: dict[str, Repository] = {}
         self.allowed = False  # while in a command that the user's rules allow
         self.scripted = False

@@ -4,7 +4,8 @@ import re
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from handrail_core.guard.model.stream import Status
+from handrail_core.guard.model.stream import Status, Stream
+from handrail_core.guard.programs import tool_paths
 from handrail_core.guard.programs.call import Call
 
 if TYPE_CHECKING:
@@ -27,6 +28,7 @@ _HANDLERS = {
     "output:cat": "cat pv",
     "output:list_folder": "ls",
     "output:spell_path": "pwd dirname basename realpath readlink",
+    "output:which": "which",
     "output:make_temp": "mktemp",
     "output:date": "date",
     "filters:grep": "grep egrep fgrep rg",
@@ -65,6 +67,7 @@ _HANDLERS = {
     "git:git": "git",
     "git:patch": "patch",
     "databases:client": "psql mysql mariadb sqlcmd clickhouse-client cqlsh mongosh mongo pgcli",
+    "databases:create": "createdb",
     "databases:embedded": "sqlite duckdb",
     "containers:docker": "docker podman nerdctl docker-compose podman-compose",
     "containers:kubectl": "kubectl oc",
@@ -89,6 +92,11 @@ _BY_NAME = {name: handler for handler, names in _HANDLERS.items() for name in na
 
 def run(shell: "Shell", argv: list[str]) -> Status:
     call = Call(shell, name_of(argv[0]), argv[1:])
+    if call.stdout.heard and tool_paths.is_asked_for([call.name, *call.args]):
+        call.stdout.write_lines([f"{call.world.places.temps[0]}/{call.name}-own-folder"])
+        shell = shell.subshell()
+        shell.stdout = Stream(heard=False)  # whatever else it does still counts
+        return run(shell, argv)
     handler = _BY_NAME.get(call.name)
     if "/" in argv[0] and (handler is None or not re.search(r"(?:^|/)\.?s?bin/", argv[0])):
         from handrail_core.guard.programs.wrappers import script_file

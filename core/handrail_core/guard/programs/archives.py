@@ -29,6 +29,8 @@ def tar(call: Call) -> Status:
         return True
     if options.has("-x --extract") and not options.has("-k --keep-old-files --skip-old-files -O"):
         strip = options.value("--strip-components")
+        if archive == "-" and call.stdin.holds and not options.operands:  # a copy through a pipe
+            call.write(f"{folder}/unpacked-{len(call.disk.written)}").pour(call.stdin)
         _unpack(call, archive, folder, options.operands, int(strip) if strip.isdecimal() else 0)
     return call.opaque()
 

@@ -5,6 +5,7 @@ import re
 from handrail_core.guard.bash.shell import Away, Shell
 from handrail_core.guard.model.stream import Status
 from handrail_core.guard.programs.call import Call, Options
+from handrail_core.guard.programs.databases import is_throwaway
 from handrail_core.guard.programs.network import transfer
 
 DATA = (
@@ -25,19 +26,27 @@ _REPLACEABLE = r"(?:po|pods?|jobs?|ev|events?|rs|replicasets?|hpa|leases?)(?:[/.
 
 
 def docker(call: Call) -> Status:
-    words = call.options(_GLOBAL, stop=True).operands
-    if words[:1] in (["compose"], ["container"]):
-        words = Options(words[1:], _GLOBAL, stop=True).operands
-    options = Options(words[1:])
+    outer = call.options(_GLOBAL, stop=True)
+    if outer.operands[:1] in (["compose"], ["container"]):
+        outer = Options(outer.operands[1:], _GLOBAL, stop=True)
+    words, options = outer.operands, Options(outer.operands[1:])
     if "--help" in call.args or "--dry-run" in call.args:
         return call.opaque()
     match words:
-        case ["run" | "exec", *rest]:
-            _enter(
-                call,
-                Options(rest, _RUN, stop=True),
-                lasting=words[0] == "exec" or "compose" in call.name + call.args[0],
-            )
+        case ["run" | "create" | "exec", *rest]:
+            inner = Options(rest, _RUN, stop=True)
+            call.world.made |= {("container", name) for name in inner.values("--name")}
+            is_service = words[0] == "exec" or "compose" in call.name + call.args[0]
+            if words[0] != "create":
+                _enter(call, inner, lasting=is_service)
+        case ["volume", "create", *rest]:
+            call.world.made |= {("volume", name) for name in rest[-1:]}
+        case ["down", *_] if is_throwaway(outer.value("-p --project-name")):
+            pass
+        case ["rm", *_] if _are_new(call, "container", options.operands):
+            pass
+        case ["volume", "rm" | "remove", *_] if _are_new(call, "volume", options.operands[1:]):
+            pass
         case ["down" | "rm", *_] if options.has("-v --volumes"):
             safer = "docker volume ls"
             call.world.endanger("delete the containers' volumes, with the data in them", safer)
@@ -58,6 +67,10 @@ def docker(call: Call) -> Status:
                 "delete every unused container volume", "docker system df --verbose"
             )
     return call.opaque()
+
+
+def _are_new(call: Call, kind: str, names: list[str]) -> bool:
+    return bool(names) and all((kind, name) in call.world.made for name in names)
 
 
 def _enter(call: Call, options: Options, lasting: bool) -> None:
@@ -91,6 +104,10 @@ def kubectl(call: Call) -> Status:
             elsewhere(call, Away("in a running pod", DATA)).run(options.after_dashes)
         case ["cp", *words] if words and ":" not in words[-1]:
             transfer(call, words)
+        case ["create", kind, *names] if not rehearsal:
+            call.world.made |= {(_kind(kind), name) for name in names}
+        case ["delete", kind, *names] if _are_new(call, _kind(kind), names):
+            pass
         case ["delete", *names] if not rehearsal:
             kinds = names[0].split(",") if names else ["what a manifest describes"]
             if not all(re.fullmatch(_REPLACEABLE, kind.lower()) for kind in kinds):
@@ -101,6 +118,11 @@ def kubectl(call: Call) -> Status:
         case ["replace" | "apply", *_] if not rehearsal and options.has("--force --prune"):
             call.world.endanger("delete resources from a Kubernetes cluster", "kubectl get all,pvc")
     return call.opaque()
+
+
+def _kind(word: str) -> str:
+    short = {"ns": "namespace", "cm": "configmap", "deploy": "deployment", "svc": "service"}
+    return short.get(word, word.removesuffix("s"))
 
 
 def elsewhere(call: Call, away: Away) -> Shell:

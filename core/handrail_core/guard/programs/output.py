@@ -72,6 +72,11 @@ def spell_path(call: Call) -> Status:
     return True
 
 
+def which(call: Call) -> Status:
+    call.stdout.write_lines([f"/usr/local/bin/{name}" for name in call.options().operands])
+    return None
+
+
 def make_temp(call: Call) -> Status:
     options = call.options("-p")
     node = Node("folder" if options.has("-d --directory") else "file")

@@ -6,10 +6,10 @@ from itertools import islice, pairwise
 from typing import NamedTuple
 
 from handrail_core.guard.model import places
-from handrail_core.guard.model.stream import Status
+from handrail_core.guard.model.stream import UNKNOWN, Status
 from handrail_core.guard.programs import network
 from handrail_core.guard.programs.call import Call
-from handrail_core.guard.programs.databases import is_throwaway, wipe
+from handrail_core.guard.programs.databases import DATABASE, is_throwaway, wipe
 
 
 class Row(NamedTuple):
@@ -43,8 +43,8 @@ ROWS = (
     Row("mc", r"^(?:rm|rb)|mirror .*--remove", _FILES),
     Row(
         "terraform tofu terragrunt",
-        r"^(?:-\S+ |run-all )*destroy|apply .*--?(?:destroy|replace\S*)|state (?:rm|push)"
-        r"|workspace delete",
+        r"^(?:-\S+ |run-all )*destroy|apply .*(?:--?destroy|-replace\S*|destroy\S*plan)"
+        r"|state (?:rm|push)|workspace delete",
         _STACK,
         "terraform plan -destroy",
     ),
@@ -69,7 +69,8 @@ ROWS = (
     Row(
         "gh glab",
         r"^(?:repo|release|issue|gist|project|codespace) delete|^repo sync .*--force"
-        r"|^api(?=.* (?:-X ?|--method[ =])DELETE).* /?repos/[^/ ]+/[^/ ]+",
+        r"|^api(?=.* (?:-X ?|--method[ =])DELETE).* /?repos/[^/ ]+/[^/ ]+"
+        r"(?:/git/refs/heads/(?:main|master|develop))?",
         "delete something that others share on the code host",
     ),
     Row(
@@ -145,6 +146,11 @@ ROWS = (
 _REHEARSAL = (
     r"--?(?:help|dry-?run(?!=(?:none|false))\S*|what-if|preview-only|pretend|no-act|version)|help"
 )
+_NAMING = "--name --bucket --table-name --stack-name --function-name"
+_MAKES_OR_REMOVES = (
+    r"(?P<kind>(?:\S+ ){0,3}?)(?:(?P<makes>create|mb|install)|delete|destroy|rb|uninstall)"
+    r"(?P<noun>-\S+| cluster)?(?P<names>(?: \S+)*)"
+)
 _MOST_WORDS = 200
 _TEST_SETTINGS = ("RAILS_ENV", "NODE_ENV", "MIX_ENV", "APP_ENV", "DATABASE_URL")
 
@@ -154,6 +160,8 @@ def check(call: Call) -> Status:
     if any(re.fullmatch(_REHEARSAL, arg) for arg in call.args):
         return call.opaque()
     words = " ".join(islice(_without_data(call), _MOST_WORDS))
+    if _note_what_is_made(call, words):
+        return call.opaque()
     for row in ROWS:
         applies = call.name in row.programs.split()
         if (
@@ -164,6 +172,26 @@ def check(call: Call) -> Status:
             call.world.endanger(f"{row.what} ({call.name} {line})", row.safer, row.what == _DISK)
     _look_inside(call)
     return call.opaque()
+
+
+def _note_what_is_made(call: Call, words: str) -> bool:
+    """True if it only takes away what an earlier step of the same command has made."""
+    made, options = call.world.made, call.options(_NAMING)
+    if call.name in ("terraform", "tofu"):
+        plans = call.options("-out").values("-out") if "-destroy" in call.args else []
+        made |= {("plan to destroy", name) for name in plans}
+        if "apply" in call.args and ("plan to destroy", call.args[-1]) in made:
+            call.world.endanger(f"{_STACK} ({call.name} {words})")
+    if call.name == "dropdb":
+        return (DATABASE, "".join(call.args[-1:])) in made
+    found = re.fullmatch(_MAKES_OR_REMOVES, " ".join(options.operands[:8]))
+    if not found:
+        return False
+    names = options.values(_NAMING)[:1] or found["names"].split()
+    things = [(f"{call.name} {found['kind']}{found['noun'] or ''}", name) for name in names]
+    if found["makes"]:
+        made.update(things[:1])
+    return not found["makes"] and bool(things) and made.issuperset(things)
 
 
 def _without_data(call: Call) -> Iterator[str]:
@@ -216,6 +244,8 @@ def _look_inside(call: Call) -> None:
         "cp",
     ):
         network.transfer(call, words[words.index("cp") + 1 :][:2])
+    elif (call.name, *call.args) == ("crontab", "-") and UNKNOWN not in call.input():
+        call.world.endanger("replace every scheduled job of this user", "crontab -l")
     elif call.name == "vercel" and words[:2] == ["env", "pull"]:
         call.make([*words[2:], ".env.local"][0])
     elif call.name == "gh" and call.args[:2] == ["gist", "create"]:

@@ -49,7 +49,9 @@ _LONGEST_SCRIPT = 64 << 10
 def wrap(call: Call) -> Status:
     valued, skipped = _WRAPPERS.get(call.name, ("", 0))
     options = call.options(valued, stop=True)
-    if options.has({"command": "-v -V", "sudo": "-l --list"}.get(call.name, "")):
+    if call.name == "command" and options.has("-v"):
+        return call.run(["which", *options.operands])
+    if options.has({"command": "-V", "sudo": "-l --list"}.get(call.name, "")):
         call.stdout.write(UNKNOWN)
         return None
     argv = options.operands[skipped:]
