@@ -82,6 +82,22 @@ def test_every_step_can_be_skipped_and_empty_pages_say_what_to_do(handrail):
         expect(page.get_by_role("heading", name="Today", level=1)).to_be_visible()
         handrail.run("stop")
         expect(page.get_by_role("alert")).to_contain_text("Handrail is not running")
+        assert_that_a_stranger_on_the_port_is_not_believed(page)
+
+
+def assert_that_a_stranger_on_the_port_is_not_believed(page):
+    call = """([name, ...rest]) => import("/lib/api.js")
+        .then((api) => api[name](...rest)).then(() => "believed", (error) => error.message)"""
+    methods = set()
+
+    def stranger(route):
+        methods.add(route.request.method)
+        route.fulfill(json={}, headers={"Handrail-Proof": "a guess"})
+
+    page.route("**/api/**", stranger)
+    assert "not running" in page.evaluate(call, ["get", "status"])
+    assert "not running" in page.evaluate(call, ["post", "settings", {"key": "private"}])
+    assert methods == {"GET"}
 
 
 def test_filters_charts_and_live_updates(home, handrail):

@@ -32,6 +32,7 @@ class Credentials:
     def __init__(self) -> None:
         self.window_key = secrets.token_urlsafe(24)
         self.hook_key = secrets.token_hex(24).encode()
+        self.window_proof = secrets.token_hex(16).encode()
         self._tickets: dict[str, float] = {}
 
     def new_ticket(self) -> str:
@@ -61,12 +62,15 @@ def check_site(headers: Mapping[str, str]) -> None:
 
 
 async def from_the_window(connection: Connection, _: BaseRouteHandler) -> None:
-    key = connection.app.state.credentials.window_key
-    if not same(connection.headers.get("authorization", ""), f"Bearer {key}"):
+    credentials = connection.app.state.credentials
+    if not same(connection.headers.get("authorization", ""), f"Bearer {credentials.window_key}"):
         raise NotAuthorizedException("This link is no longer valid. Run `handrail open`.")
+    # By this a page that was left open tells us from whoever has the port after us.
+    connection.state.proof = [(b"handrail-proof", credentials.window_proof)]
 
 
-async def add_headers(message: Message, _: Scope) -> None:
+async def add_headers(message: Message, scope: Scope) -> None:
     """As a `before_send` hook, because Litestar's `response_headers` miss static files."""
     if message["type"] == "http.response.start":
-        message["headers"] = [*message.get("headers", ()), *_HEADERS]
+        proof = scope.get("state", {}).get("proof", ())
+        message["headers"] = [*message.get("headers", ()), *_HEADERS, *proof]

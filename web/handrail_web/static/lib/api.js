@@ -3,6 +3,7 @@ import { link, readRoute } from "./route.js";
 
 const POLL = { idle: 2000, busy: 300 };
 const TRIES = 4;
+const PROOF_MS = 3000;
 const STOPPED = "Handrail is not running. Start it with `handrail`.";
 
 // The native window has no storage, and never needs it: it is not reloaded.
@@ -10,6 +11,8 @@ const storage = window.sessionStorage;
 let key = storage?.getItem("key") ?? "";
 let pollNow = () => {};
 let refreshes = 0;
+// Anyone may have the port once the app has quit. Only the app repeats its first reply's proof.
+let proof, provenAt = 0;
 
 /** The app's status. Its `revision` changes whenever a page's data may have. */
 export const Status = createContext();
@@ -35,10 +38,22 @@ export async function signIn() {
 async function send(path, body) {
   const request = { headers: { Authorization: `Bearer ${key}` } };
   if (body !== undefined) Object.assign(request, { method: "POST", body: JSON.stringify(body) });
-  const response = await fetch(path, request).catch(() => Promise.reject(new Error(STOPPED)));
+  if (request.body && proof && Math.abs(Date.now() - provenAt) > PROOF_MS) await get("status");
+  const response = await fetch(path, request).catch(() => null);
+  if (!response || (path.startsWith("/api/") && !isProven(response))) {
+    provenAt = 0;
+    throw new Error(STOPPED);
+  }
   const content = response.status === 204 ? null : await response.json();
   if (!response.ok) throw new Error(content.error);
   return content;
+}
+
+function isProven(response) {
+  const given = response.headers.get("handrail-proof");
+  proof ??= given;
+  provenAt = Date.now();
+  return given === proof;
 }
 
 export const get = (path) => send(`/api/${path}`);
