@@ -1,0 +1,110 @@
+"""The app at rest, on a year of history. Linux only, as it reads /proc.
+
+    python tests/benchmarks/idle.py [--seconds S]
+
+The window is closed, and the tray is shown wherever the desktop tests can run. "Ready" is from
+starting the program until it answers a hook. Before it rests, it answers a few hundred hook calls
+and serves the pages' data, so that it has loaded what a day's use loads. Its child processes'
+memory, CPU time and writes count.
+"""
+
+import argparse
+import contextlib
+import os
+import shutil
+import statistics
+import sys
+import time
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).parents[1]))
+
+import pytest
+from history import generated
+from load import AGENT, megabytes, play, throwaway_home
+
+from handrail_core import paths
+from handrail_core.hooks import client
+from handrail_desktop import instance
+from support.desktop import PROGRAMS, desktop
+from support.program import api, wait_for
+from support.real_agents import make_project
+
+
+def start(handrail):
+    began = time.perf_counter()
+    app = handrail.spawn("--background")
+    while True:
+        with contextlib.suppress(OSError):
+            client.ask_app(str(paths.home()), AGENT, b"{}")
+            return app, time.perf_counter() - began
+        assert app.poll() is None
+        time.sleep(0.01)
+
+
+def family(pid):
+    lists = Path(f"/proc/{pid}/task").glob("*/children")
+    return [
+        pid,
+        *(one for file in lists for child in file.read_text().split() for one in family(child)),
+    ]
+
+
+def cpu_seconds(pid):
+    ticks = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:15]
+    return sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK")
+
+
+def bytes_written(pid):
+    return int(Path(f"/proc/{pid}/io").read_text().partition("\nwrite_bytes:")[2].split()[0])
+
+
+def usage(app):
+    return [sum(map(read, family(app.pid))) for read in (cpu_seconds, bytes_written, megabytes)]
+
+
+def dates():
+    return {(path, path.stat().st_mtime_ns) for path in paths.home().rglob("*")}
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seconds", type=int, default=100)
+    seconds = parser.parse_args().seconds
+    logs, _ = generated(1000, 5)
+    with throwaway_home() as (home, handrail), contextlib.ExitStack() as stack:
+        for agent in logs.glob(".*"):
+            (home / agent.name).symlink_to(agent)
+        handrail.run("sync")
+        if has_tray := all(map(shutil.which, PROGRAMS)):
+            stack.enter_context(desktop(home, pytest.MonkeyPatch())).start_panel()
+        stack.callback(handrail.end_all)
+        starts = []
+        for _ in range(5):
+            handrail.end_all()
+            app, ready = start(handrail)
+            starts.append(ready)
+        link = wait_for(instance.find).link()
+        play(make_project(home), "day", 300, 0)
+        for route in ("today", "activity/summary", "activity/timeline", "guard", "agents"):
+            api(link, route)
+        wait_for(
+            lambda: (
+                {"importing": None, "scanning": False}.items()
+                <= api(link, "status")["work"].items()
+            )
+        )
+        time.sleep(3)
+        files, (cpu, written, first) = dates(), usage(app)
+        time.sleep(seconds)
+        cpu_after, written_after, memory = usage(app)
+        changed = sorted(str(path) for path, _ in dates() - files)
+        print(f"{'With' if has_tray else 'Without'} the tray, over {seconds} s")
+        print(f"Ready after  {statistics.median(starts):.2f} s (median of {len(starts)})")
+        print(f"Memory       {first:.0f} MB at first, {memory:.0f} MB at the end")
+        print(f"CPU          {(cpu_after - cpu) / seconds:.2%} of a core")
+        print(f"Disk writes  {written_after - written} bytes; files changed: {changed or 'none'}")
+
+
+if __name__ == "__main__":
+    main()
