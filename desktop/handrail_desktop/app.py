@@ -1,8 +1,10 @@
 """The running app: joins the server, the tray, the window, the timers and the jobs."""
 
 import contextlib
+import gc
 import os
 import signal
+import sys
 import threading
 from collections.abc import Callable
 from typing import Any
@@ -14,6 +16,7 @@ from handrail_core.guard import grants, pause, snapshots
 from handrail_core.guard import record as stops
 from handrail_core.history import importer, overview
 from handrail_core.reflection import notice
+from handrail_core.store.database import stay_connected
 from handrail_core.wording import dollars
 from handrail_desktop import instance, launcher_entry, login_item, tray
 from handrail_desktop.controls import TrayState
@@ -79,6 +82,7 @@ class App:
                 self._say(f"Handrail is running at {me.link()}")
             if show_window:
                 self.open_window()
+            _keep_pauses_short()
             self._wait()
 
     def quit(self) -> None:
@@ -138,6 +142,7 @@ class App:
         )
 
     def tray_state(self) -> TrayState:
+        stay_connected()  # only the tray's own thread calls this
         spend, refused = _spend_today(), grants.waiting()
         return TrayState(
             f"Today: {spend or 'the database cannot be used'}",
@@ -214,6 +219,7 @@ class App:
         with contextlib.suppress(StoreError):
             if self._tray and not self._quit.is_set() and (text := notice.take(clock.now())):
                 self._notify(text)
+        self._redraw()  # the first read after a write leaves a mark, and better now than when idle
 
     def _one_time_link(self, page: str) -> str:
         return f"http://127.0.0.1:{self._port}/#/{page}?ticket={self._credentials.new_ticket()}"
@@ -229,6 +235,12 @@ class App:
     def _tell(self, line: str) -> None:
         self._say(line)
         self._notify(line)
+
+
+def _keep_pauses_short() -> None:
+    """Hooks wait for whatever holds the interpreter: a collection, or another thread's turn."""
+    gc.freeze()  # a full collection would go through every loaded library
+    sys.setswitchinterval(0.001)
 
 
 def _spend_today() -> str | None:

@@ -10,6 +10,7 @@ from apscheduler.schedulers.background import BackgroundScheduler
 
 from handrail_core import clock
 from handrail_core.reflection import schedule
+from handrail_core.store.database import stay_connected
 
 
 class DailyReflection:
@@ -46,7 +47,7 @@ def repeating(jobs: dict[Callable[[], None], float]) -> Iterator[None]:
     """Run each job every so many seconds, off the main thread."""
     scheduler = _Scheduler(
         timezone=UTC,
-        executors={"default": ThreadPoolExecutor(1)},
+        executors={"default": ThreadPoolExecutor(1, {"initializer": stay_connected})},
         job_defaults={"coalesce": True, "misfire_grace_time": None},
     )
     for job, seconds in jobs.items():

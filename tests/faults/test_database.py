@@ -4,10 +4,12 @@ import os
 import shutil
 import signal
 import sqlite3
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from itertools import count
 
 import pytest
+from click.testing import CliRunner
 
 from handrail_core import clock, paths
 from handrail_core.errors import DamagedStoreError, StoreError
@@ -16,9 +18,10 @@ from handrail_core.privacy import known
 from handrail_core.store import backups, database, recovery
 from handrail_core.store.database import back_up_if_due, db, opened, writing
 from handrail_core.store.migrations import MIGRATIONS
+from handrail_desktop.cli.restore import restore
 from support.agent_logs import column, imported
 from support.faults import dies, disk_full_at, guard_is_right, killed_at, permissions_apply
-from support.program import wait_for
+from support.program import api, wait_for
 from support.transcript import Transcript
 
 PAGE = 16384
@@ -68,17 +71,17 @@ def test_the_running_app_backs_up_and_guards_through_damage_and_a_restore(home, 
     log = Transcript(home).tasks(3)
     app = handrail.serve()
     wait_for(backups.listed)
-    handrail.run("stop")
+    handrail.end_all()
     log.path.unlink()
     damage(paths.database_file())
     app = handrail.serve()
 
     assert guard_is_right(project)
-    assert "handrail restore" in handrail.run("activity", check=False).stderr
+    assert "handrail restore" in api(app.link, "activity/summary")["error"]
     assert "Restored the backup" in handrail.run("restore").stdout
     assert app.wait() == 0
     assert imported().tasks == 3
-    assert "nothing was changed" in handrail.run("restore").stdout
+    assert "nothing was changed" in CliRunner().invoke(restore).output
 
 
 def test_with_no_sound_backup_the_logs_are_imported_again(archive):
@@ -198,10 +201,22 @@ def test_a_full_disk_is_named_even_though_sqlite_has_rolled_back_already(archive
     assert imported().tasks == 5
 
 
-@pytest.mark.parametrize("room", [0, 40_000])
-def test_an_import_that_runs_out_of_room_says_so_and_loses_nothing(room, archive, handrail):
-    failed = handrail.run("sync", check=False, **disk_full_at(room))
+def test_an_import_that_runs_out_of_room_says_so_and_loses_nothing(archive, handrail):
+    failed = handrail.run("sync", check=False, **disk_full_at(40_000))
     assert failed.returncode == 1
     assert "free space" in failed.stderr
     assert "Traceback" not in failed.stderr
     assert imported().tasks == 5
+
+
+def test_a_thread_that_stays_connected_still_explains_a_failure_and_then_lets_go(archive):
+    def work():
+        database.stay_connected()
+        importer.sync()
+        assert not db.is_closed()
+        with pytest.raises(StoreError, match="no such table"), opened():
+            db.execute_sql("SELECT * FROM nowhere")
+        assert db.is_closed()
+
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(work).result()

@@ -2,6 +2,7 @@
 
 import sqlite3
 import stat
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -18,22 +19,32 @@ BUSY_SECONDS = 20
 _PRAGMAS = {"synchronous": "normal", "temp_store": "memory"}
 
 db = peewee.SqliteDatabase(None, autoconnect=False)
+_thread = threading.local()
 
 
 @contextmanager
 def opened() -> Iterator[None]:
     """Connects this thread, unless it is connected already. Also works as a decorator."""
-    if not db.is_closed():
+    if getattr(_thread, "is_inside", False):
         yield
         return
+    _thread.is_inside, stays = True, False
     try:
-        _connect(paths.database_file())
+        if db.is_closed():
+            _connect(paths.database_file())
         yield
+        stays = getattr(_thread, "stays", False)
     except (peewee.DatabaseError, sqlite3.DatabaseError) as error:
         raise failures.explain(error) from error
     finally:
-        if not db.is_closed():
+        _thread.is_inside = False
+        if not (stays or db.is_closed()):
             db.close()
+
+
+def stay_connected() -> None:
+    """For a thread that looks every minute: each new connection can touch SQLite's files."""
+    _thread.stays = True
 
 
 @contextmanager

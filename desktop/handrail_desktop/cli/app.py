@@ -37,6 +37,8 @@ def _run(*, show_window: bool, daily: bool, tray: bool, demo: bool) -> None:
         write_sample_history()
     else:
         imports.everything()  # on another core, while this process loads the server
+    # httpx would load its own command line, and rich and pygments with it: a tenth of our start.
+    sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
     from handrail_desktop.app import App
     from handrail_desktop.tray import available
 
