@@ -7,6 +7,7 @@ import socket
 from handrail_core import paths
 from handrail_core.hooks import client
 from handrail_desktop import instance
+from handrail_web.routes.hooks import LARGEST_EVENT
 from support.faults import app_answers
 from support.fuzz import damaged_event
 from support.program import wait_for
@@ -40,6 +41,6 @@ def test_damaged_events_and_requests_stop_nothing(handrail, project, monkeypatch
             with connection() as one, contextlib.suppress(ConnectionError):
                 one.sendall(WHOLE[:at] + dice.randbytes(dice.randrange(3)) + WHOLE[at + 1 :])
         with connection() as one:
-            one.sendall(HEAD + b"%d\r\n\r\n{" % (1 << 40))
+            one.sendall(HEAD + b"%d\r\n\r\n" % (1 << 40) + bytes(LARGEST_EVENT + 1))
             assert one.recv(12) == b"HTTP/1.1 413"
         assert wait_for(lambda: app_answers(project))
