@@ -3,7 +3,7 @@
 from typing import Any
 
 from msgspec import Struct
-from peewee import Node, Ordering, fn
+from peewee import Node, fn
 
 from handrail_core import settings
 from handrail_core.clock import MINUTE
@@ -26,14 +26,16 @@ class Coverage(Struct):
 def next_tasks(now: int) -> list[int]:
     """The costliest that a pattern flagged, then the newest, so that runs walk the backlog."""
     waiting = _eligible(now, Task.id).where(~_is_covered())
-    its = (Request.session == Task.session, Request.at >= Task.at, Request.task == Task.id)
-    spent = Request.select(fn.TOTAL(Request.cost)).where(*its)
-    flagged = waiting.where(Task.id.in_(Flag.select(Flag.task))).order_by(
-        Ordering(spent, "DESC"), Task.at.desc()
-    )
+    flagged = waiting.where(Task.id.in_(Flag.select(Flag.task)))
+    # One pass over their sessions. A sum for each task would read its session again each time.
+    sums = Request.select(Request.task, fn.TOTAL(Request.cost)).group_by(Request.task)
+    theirs = (Request.session.in_(flagged.select(Task.session)), Request.task.in_(flagged))
+    spent = dict(db.execute(sums.where(*theirs)).fetchall())
+    ids = [id for (id,) in db.execute(flagged.order_by(Task.at.desc()))]
+    costliest = sorted(ids, key=lambda id: -spent.get(id, 0))[:MOST_FLAGGED]
     newest = waiting.order_by(Task.at.desc(), Task.id)
-    chosen = (*flagged.limit(MOST_FLAGGED), *newest.limit(TASKS_PER_RUN))
-    return list(dict.fromkeys(task.id for task in chosen))[:TASKS_PER_RUN]
+    chosen = (*costliest, *(task.id for task in newest.limit(TASKS_PER_RUN)))
+    return list(dict.fromkeys(chosen))[:TASKS_PER_RUN]
 
 
 @opened()
