@@ -9,7 +9,8 @@ BUILTIN = "builtin"
 KEY_SETTING = "classifier.api_key"
 WILL_SEE = (
     "will see excerpts of your prompts, skill descriptions, commands that the guard does not know, "
-    "edited code, repeated tool calls with their output, and what an agent asks to have checked. "
+    "edited code, repeated tool calls with their output, what an agent asks to have checked or "
+    "dispatched, its tools' descriptions and, with history folding on, its older replies. "
     "Secrets are removed; names, customer data and code are not. Excluded projects send nothing."
 )
 
