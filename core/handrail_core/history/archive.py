@@ -1,6 +1,7 @@
 """Gathers records and writes them to the database in one go. Text is scrubbed on the way in."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from itertools import chain
 from operator import attrgetter
 from typing import Any
@@ -88,7 +89,7 @@ class Batch:
         self._add_calls(found.calls, found.results, found.requests)
         self._add_rest(by_type)
         self._ids.clear()
-        self._size += sum(map(len, by_type.values())) - len(found.results)
+        self._size += sum(map(len, by_type.values()))
 
     def __len__(self) -> int:
         """About how many rows are waiting."""
@@ -123,7 +124,7 @@ class Batch:
         for row in by_type[records.Session]:
             project = self._subjects[row.project]
             values += (ids[row.key], agent, row.key, project, row.at, +row.headless)
-        busy = {(row.at // SLOT, row.session) for kind in _PLACED for row in by_type[kind]}
+        busy = {place for kind in _PLACED for place in _slots(by_type[kind])}
         self._busy.update([(slot, ids[key]) for slot, key in busy])
         for key, slot in {key: slot for slot, key in busy}.items():  # it may never be described
             self._values[upserts.NAMED_SESSION] += (ids[key], agent, key, "", slot * SLOT, 0)
@@ -157,16 +158,14 @@ class Batch:
     def _add_calls(
         self,
         calls: list[records.ToolCall],
-        results: list[records.ToolResult],
+        outcomes: dict[str, records.ToolResult],
         requests: list[records.Request],
     ) -> None:
         ids, claims, subjects = self._ids, self._claims, self._subjects
         callers = {call: row.key for row in requests if row.calls for call in row.calls}
-        outcomes = {row.call: row for row in results}
         values = self._values[upserts.TOOL_CALL]
-        for row, own in zip(
-            calls, identities(self._agent, [row.key for row in calls]), strict=True
-        ):
+        keys = identities(self._agent, map(attrgetter("key"), calls))
+        for row, own in zip(calls, keys, strict=True):
             result = outcomes.pop(row.key, _NO_RESULT)
             values += (
                 own, ids[row.session], claims[row.copied], ids[row.task],
@@ -196,6 +195,16 @@ class Batch:
             cost = self._prices.cost(past.usage) if past.usage else None
             for statement, its in past_reflections.rows(past, self._agent, cost):
                 values[statement] += its
+
+
+def _slots(rows: list[Any]) -> Iterator[tuple[int, str]]:
+    """The slot and session of each row that differs in them from the one before."""
+    starts, ends, session = 0, 0, ""
+    for row in rows:
+        if not starts <= row.at < ends or row.session != session:
+            slot, session = row.at // SLOT, row.session
+            starts, ends = slot * SLOT, (slot + 1) * SLOT
+            yield slot, session
 
 
 def _answer(course: Course) -> str:

@@ -33,14 +33,15 @@ class Found:
     """`add` takes any record, and rejects one that cannot be true.
 
     A gigabyte of logs is half a million records. So a reader whose times and counts are bounded
-    already, by `milliseconds` and `Count`, may append to the three lists and call `advance` itself.
+    already, by `milliseconds` and `Count`, may itself fill `requests`, `calls` and `results`, and
+    call `advance`.
     """
 
     def __init__(self, records: Iterable[Record] = ()) -> None:
         self.by_type: dict[type, list[Any]] = defaultdict(list)
         self.requests: list[Request] = self.by_type[Request]
         self.calls: list[ToolCall] = self.by_type[ToolCall]
-        self.results: list[ToolResult] = self.by_type[ToolResult]
+        self.results: dict[str, ToolResult] = {}  # by call
         self.courses: dict[str, Course] = defaultdict(Course)  # by task
         self.extend(records)
 
@@ -53,6 +54,8 @@ class Found:
             self.reject("an impossible time or count")
         elif type(record) is Progress:
             self.advance(record.task, record.at, record.answer, record.finished)
+        elif type(record) is ToolResult:
+            self.results[record.call] = record
         else:
             self.by_type[type(record)].append(record)
 

@@ -11,7 +11,7 @@ from typing import Any
 NULL: Any = float("nan")
 """SQLite stores it as NULL. The driver binds None and booleans ten times slower than numbers."""
 
-_ROWS_AT_ONCE = 50
+_ROWS_AT_ONCE = 50  # running a statement costs about as much as a row does
 _ROW = re.compile(r"(?<=VALUES )\([?, ]+\)")
 
 
@@ -21,12 +21,8 @@ def execute(cursor: sqlite3.Cursor, statement: str, values: list[Any]) -> None:
     width = row[0].count("?") if row else max(map(int, re.findall(r"\?(\d+)", statement)))
     bulk = len(values) - len(values) % (width * _ROWS_AT_ONCE) if row else 0
     if row and bulk:
-        # An upsert first copies the pages that it may change, and most rows are new.
-        upsert = statement.replace(row[0], ", ".join([row[0]] * _ROWS_AT_ONCE))
-        insert = re.sub(r"(?s)^INSERT (INTO .*) ON CONFLICT .*", r"INSERT OR IGNORE \1", upsert)
-        for some in _cut(values, 0, bulk, width * _ROWS_AT_ONCE):
-            if cursor.execute(insert, some).rowcount < _ROWS_AT_ONCE:
-                cursor.execute(upsert, some)
+        many = statement.replace(row[0], ", ".join([row[0]] * _ROWS_AT_ONCE))
+        cursor.executemany(many, _cut(values, 0, bulk, width * _ROWS_AT_ONCE))
     cursor.executemany(statement, _cut(values, bulk, len(values), width))
 
 

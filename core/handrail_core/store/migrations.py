@@ -26,21 +26,20 @@ def m001_history(db: SqliteDatabase) -> None:
         """CREATE TABLE excerpt (
             task INTEGER PRIMARY KEY, prompt TEXT NOT NULL, answer TEXT NOT NULL DEFAULT '',
             answered_at INTEGER NOT NULL DEFAULT 0)""",
+        # These two and `busy` have no NOT NULL: a statement that it could abort first copies every
+        # page that it changes, which slows an import more, the larger the table is.
         """CREATE TABLE request (
-            id INTEGER PRIMARY KEY, key INTEGER NOT NULL UNIQUE, session INTEGER NOT NULL,
-            claim INTEGER NOT NULL, task INTEGER, task_known INTEGER NOT NULL, kind TEXT NOT NULL,
-            thread TEXT NOT NULL, at INTEGER NOT NULL, provider TEXT NOT NULL, model TEXT NOT NULL,
-            effort TEXT NOT NULL, tier TEXT NOT NULL, input INTEGER NOT NULL,
-            output INTEGER NOT NULL, cache_read INTEGER NOT NULL, cache_write INTEGER NOT NULL,
-            cache_write_1h INTEGER NOT NULL, reasoning INTEGER, final INTEGER NOT NULL,
-            share_of INTEGER NOT NULL DEFAULT 0, cost REAL)""",
+            id INTEGER PRIMARY KEY, key INTEGER UNIQUE, session INTEGER, claim INTEGER,
+            task INTEGER, task_known INTEGER, kind TEXT, thread TEXT, at INTEGER, provider TEXT,
+            model TEXT, effort TEXT, tier TEXT, input INTEGER, output INTEGER, cache_read INTEGER,
+            cache_write INTEGER, cache_write_1h INTEGER, reasoning INTEGER, final INTEGER,
+            share_of INTEGER DEFAULT 0, cost REAL)""",
         "CREATE INDEX request_session ON request (session, at)",
         "CREATE INDEX request_without_model ON request (session) WHERE model = ''",
         """CREATE TABLE tool_call (
-            id INTEGER PRIMARY KEY, key INTEGER NOT NULL UNIQUE, session INTEGER NOT NULL,
-            claim INTEGER NOT NULL, task INTEGER, request INTEGER, thread TEXT NOT NULL,
-            at INTEGER NOT NULL, name TEXT NOT NULL, action TEXT NOT NULL, subject TEXT NOT NULL,
-            arguments INTEGER NOT NULL, failed INTEGER, result_size INTEGER, result INTEGER,
+            id INTEGER PRIMARY KEY, key INTEGER UNIQUE, session INTEGER, claim INTEGER,
+            task INTEGER, request INTEGER, thread TEXT, at INTEGER, name TEXT, action TEXT,
+            subject TEXT, arguments INTEGER, failed INTEGER, result_size INTEGER, result INTEGER,
             error TEXT)""",
         "CREATE INDEX tool_call_session ON tool_call (session, name, at, failed)",
         """CREATE TABLE mark (
@@ -59,9 +58,7 @@ def m002_daily_totals(db: SqliteDatabase) -> None:
     _run(
         db,
         "CREATE TABLE stale_slot (slot INTEGER PRIMARY KEY)",
-        """CREATE TABLE busy (
-            slot INTEGER NOT NULL, session INTEGER NOT NULL, PRIMARY KEY (slot, session))
-            WITHOUT ROWID""",
+        "CREATE TABLE busy (slot INTEGER, session INTEGER, UNIQUE (slot, session))",
         "CREATE TABLE day (day TEXT PRIMARY KEY, starts INTEGER NOT NULL, ends INTEGER NOT NULL)",
         """CREATE TABLE day_usage (
             day TEXT NOT NULL, agent TEXT NOT NULL, project TEXT NOT NULL, model TEXT NOT NULL,

@@ -1,10 +1,23 @@
 """The traps of Claude Code's logs that neither the sample nor the generator holds."""
 
+import json
+
 import pytest
 
-from handrail_core.history.totals import Scope, summarize
-from support.agent_logs import column, counts, exchanges, imported, install, marks, rows
-from support.transcript import Transcript
+from handrail_core.history import sessions, tasks
+from handrail_core.history.days import day_of
+from handrail_core.history.totals import Scope, by_day, summarize
+from support.agent_logs import (
+    column,
+    counts,
+    exchanges,
+    imported,
+    install,
+    marks,
+    rows,
+    write_lines,
+)
+from support.transcript import START, Transcript
 
 SAME = {"id": "msg_0123456789abcdefghij"}
 
@@ -75,6 +88,53 @@ def test_what_an_editor_adds_is_left_out_of_the_prompt(home):
     Transcript(home).task([{"type": "text", "text": text} for text in texts])
     imported()
     assert exchanges() == [("Explain this", "Done.", 1)]
+
+
+def test_a_row_with_usage_and_no_type_counts(home):
+    Transcript(home).row(None, message=SAME | {"usage": {"input_tokens": 7}})
+    assert counts(imported()) == (1, 7, 0, 0, 0)
+
+
+@pytest.mark.parametrize("mirrored", [False, True])
+def test_a_result_is_read_whatever_follows_its_message(home, mirrored):
+    log, call = Transcript(home), "toolu_0123456789abcdef"
+    log.response([{"type": "tool_use", "id": call, "name": "Bash", "input": {}}])
+    block = {"type": "tool_result", "tool_use_id": call, "content": "no", "is_error": True}
+    row = {"message": {"content": [block]}, "toolUseResult": {"stdout": "no"}, "type": "user"}
+    row = {"type": "progress", "data": {"message": row}} if mirrored else row
+    write_lines(log.path, json.loads(log.path.read_bytes()), row)
+    log.task()
+    assert imported().tasks == 1
+    assert rows("SELECT failed, result_size FROM tool_call") == [(1, len('"no"'))]
+
+
+def test_a_result_torn_after_its_message_is_counted(home):
+    log = Transcript(home)
+    log.path.write_text('{"message":{"content":[{"type":"tool_result"}]},"toolUseResult":"cut\n')
+    log.task()
+    assert imported(rejected=1).tasks == 1
+
+
+def test_a_task_keeps_what_a_fork_spent_on_it(home):
+    Transcript(home).task()
+    imported()
+    fork = Transcript(home, "fork", at=START + 3_600_000)
+    fork.path.write_bytes(Transcript(home).path.read_bytes())
+    fork.tool("Bash", {"command": "ls"})
+    imported()
+    (task,) = tasks.facts(column("SELECT id FROM task"))
+    assert len(set(column("SELECT session FROM request"))) == 2
+    assert (task.own.requests, [tool.name for tool in task.tools]) == (2, ["Bash"])
+
+
+def test_a_request_moves_to_the_day_of_an_original_found_later(home):
+    Transcript(home, "copy", at=START + 3 * 86_400_000).response(message=SAME)
+    imported()
+    original = Transcript(home, "original")
+    original.response(message=SAME)
+    imported()
+    assert {day: sums.requests for day, sums in by_day(Scope()).items()} == {day_of(START): 1}
+    assert len(sessions.on_day(day_of(START), Scope())) == 1
 
 
 def test_the_sample_is_told_in_full(home):

@@ -71,7 +71,9 @@ def _interpret(line: Line, state: State, path: Path, found: Found) -> None:
     if line.type == "progress":
         line = _mirrored(line)
     if line.type not in _CONVERSATION:
-        return
+        if line.type or type(line.message) is not Message or not line.message.usage:
+            return
+        line.type = "assistant"  # a transcript that was cut down to its usage
     message, thread = line.message, (line.agent_id or "side") if line.is_sidechain else ""
     task = None if thread else state.task
     if (
@@ -84,10 +86,10 @@ def _interpret(line: Line, state: State, path: Path, found: Found) -> None:
         raise ValueError(f"a row of type {line.type} has no time")
     at = milliseconds(line.timestamp)
     session = line.session_id or state.session or path.stem
-    place = _Place(session, at, thread, task, at < state.opened_at)
     if session != state.session:
         state.session, headless = session, (line.entrypoint or "").startswith("sdk")
         found.add(records.Session(session, line.cwd or "", at, headless))
+    place = _Place(state.session, at, thread, task, at < state.opened_at)
     if type(message) is not Message:
         found.extend(_event(line, place))
     elif line.type == "assistant":
@@ -248,7 +250,7 @@ def _results(message: Message, scope: str, found: Found) -> bool:
     for block in message.content if type(message.content) is list else ():
         if block.type == "tool_result":
             key, held = _call_key(block.tool_use_id or "", scope), True
-            found.results.append(tool_result(key, block.is_error is True, block.content))
+            found.results[key] = tool_result(key, block.is_error is True, block.content)
     return held
 
 

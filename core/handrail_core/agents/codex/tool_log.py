@@ -63,7 +63,7 @@ def result(payload: Payload, thread: Thread, found: Found) -> None:
     start, end = _body(output)
     code = _EXIT_CODE.search(output, 0, start) if start else _EXIT_CODE.search(output, end)
     failed = (code is not None and code[1] != b"0") or _REFUSAL.match(output) is not None
-    found.results.append(fields.tool_result(key, failed, output, output[start:end]))
+    found.results[key] = fields.tool_result(key, failed, output, output[start:end])
 
 
 def _arguments(payload: Payload) -> str:

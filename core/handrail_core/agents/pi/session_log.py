@@ -194,7 +194,7 @@ def _result(entry: Entry, message: Message, state: _Reading, found: Found) -> No
     call, output = f"{state.caller}:{message.tool_call_id}", bytes(message.content)
     timed = output.rfind(rb"\nWall time: ", -200)
     stable = output[:timed] if timed > 0 else b""
-    found.results.append(fields.tool_result(call, message.is_error is True, output, stable))
+    found.results[call] = fields.tool_result(call, message.is_error is True, output, stable)
     if state.skills and (skill := state.skills.pop(call, "")) and not message.is_error:
         found.add(_mark(entry, state, "skill_used", skill))
     # A tool's own model calls are counted here, unless it says that they have a session file.
