@@ -77,7 +77,7 @@ def places(handrail):
     steps = re.findall(
         r'^  \["', (static / "pages" / "welcome.js").read_text("utf-8"), re.MULTILINE
     )
-    sections = ("general", "classifier", "reflection", "privacy", "data", "health")
+    sections = ("general", "classifier", "savings", "reflection", "privacy", "data", "health")
     found = {f"wizard{number}": f"welcome/{number}" for number in range(1, len(steps) + 1)}
     found |= {name: name for name in ("today", "activity", "findings", "guard", "agents")}
     found |= {name: f"settings/{name}" for name in sections}

@@ -1,7 +1,10 @@
+import re
+
 from playwright.sync_api import expect
 
 from handrail_core import paths
-from support.browser import browser_page
+from support.browser import browser_page, go
+from support.outlined import Outlined
 
 
 def test_a_firing_shows_in_settings_and_on_the_command_line_and_has_a_switch(handrail, home):
@@ -21,3 +24,23 @@ def test_a_firing_shows_in_settings_and_on_the_command_line_and_has_a_switch(han
         expect(switch).not_to_be_checked()
 
     assert handrail.json("config", "get", "reflexes.loops") is False
+
+
+def test_the_wizard_offers_folding_and_settings_shows_what_it_saved(handrail, home):
+    with browser_page(handrail.serve().link.replace("#/", "#/welcome/2")) as page:
+        offer = page.get_by_role("switch", name="Fold long histories")
+        offer.click()
+        expect(offer).to_be_checked()
+        page.get_by_role("button", name="Skip setup").click()
+        expect(page.get_by_role("heading", name="Today", level=1)).to_be_visible()
+
+        agent = Outlined(home / "<i>shop")
+        agent.prompt("Tidy up")
+        agent.steps(60)
+        agent.send(type="agent_end")
+        go(page, "settings/savings")
+        card = page.get_by_role("region", name="By session")
+        expect(card.get_by_text("<i>shop")).to_be_visible()
+        expect(card.get_by_text(re.compile(r"^Saved \$0\.\d\d$"))).to_be_visible()
+        card.get_by_text("1 change").click()
+        expect(card.get_by_text("old parts of the history")).to_be_visible()

@@ -1,5 +1,7 @@
 """`savings`."""
 
+from typing import Any
+
 import click
 import msgspec
 
@@ -44,10 +46,7 @@ def _effect(saving: report.Saving) -> str:
 
 
 def _as_json(one: report.Account) -> dict[str, object]:
-    changes = [msgspec.structs.asdict(change) | {"at": iso(change.at)} for change in one.changes]
-    return one._asdict() | {
-        "at": iso(one.at),
-        "total": one.total._asdict(),
-        "by_reflex": {reflex: saving._asdict() for reflex, saving in one.by_reflex.items()},
-        "changes": changes,
-    }
+    row: dict[str, Any] = msgspec.to_builtins(one)
+    for dated in (row, *row["changes"]):
+        dated["at"] = iso(dated["at"])
+    return row

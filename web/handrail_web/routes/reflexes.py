@@ -1,12 +1,15 @@
-"""The Reflexes card on the Settings page."""
+"""The reflexes and their records, on the Settings page."""
 
 from litestar import get
 from msgspec import Struct
 
 from handrail_core import agents, classifier, paths
 from handrail_core.reflexes import record
+from handrail_core.reflexes.savings import report
+from handrail_core.reflexes.savings.state import SWITCHES
 
 _SHOWN = 10
+_SESSIONS_SHOWN = 50
 
 
 class Firing(Struct):
@@ -19,6 +22,7 @@ class Firing(Struct):
 class Reflex(Struct):
     name: str
     title: str
+    rewrites: bool
     recent: list[Firing]
 
 
@@ -30,10 +34,15 @@ class Reflexes(Struct):
 @get("/reflexes", sync_to_thread=True)
 def read() -> Reflexes:
     rows = [
-        Reflex(name, title, list(map(_shown, record.recent(name)[:_SHOWN])))
+        Reflex(name, title, name in SWITCHES, list(map(_shown, record.recent(name)[:_SHOWN])))
         for name, title in record.TITLES.items()
     ]
     return Reflexes(rows, classifier.can_answer())
+
+
+@get("/savings", sync_to_thread=True)
+def savings() -> dict[str, object]:
+    return {"accounts": report.accounts(_SESSIONS_SHOWN), "titles": record.TITLES}
 
 
 def _shown(firing: record.Firing) -> Firing:
@@ -41,4 +50,4 @@ def _shown(firing: record.Firing) -> Firing:
     return Firing(firing.at, title, paths.shorten(firing.cwd), firing.detail)
 
 
-ROUTES = [read]
+ROUTES = [read, savings]

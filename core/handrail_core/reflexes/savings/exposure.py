@@ -30,7 +30,7 @@ def choose(state: State, request: ModelRequest, needed: Collection[str] | None) 
         return
     state.plan.hide = spare
     tokens = size // cache.CHARACTERS_PER_TOKEN
-    detail = f"Hid {counted(len(spare), 'tool')}, about {tokens:,} tokens: {', '.join(spare)}."
+    detail = f"Hid {counted(len(spare), 'tool')}, about {round(tokens, -2):,} tokens: {', '.join(spare)}."
     ledger.changed(state, request.origin, "tool_exposure", detail)
 
 

@@ -48,7 +48,7 @@ def fold(state: State, request: ModelRequest) -> None:
     state.verdicts = {key: one for key, one in state.verdicts.items() if key in present}
     state.plan.edits = {key: one for key, one in state.plan.edits.items() if key in present} | edits
     tokens = spared(parts, edits) // cache.CHARACTERS_PER_TOKEN
-    detail = f"Folded {counted(len(edits), 'old part')} of the history, about {tokens:,} tokens."
+    detail = f"Folded {counted(len(edits), 'old part')} of the history, about {round(tokens, -2):,} tokens."
     ledger.changed(state, request.origin, "fold_history", detail)
 
 

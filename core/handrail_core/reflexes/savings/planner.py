@@ -21,7 +21,7 @@ from handrail_core.reflexes.savings import (
     relevance,
     state,
 )
-from handrail_core.reflexes.savings.state import Plan, Reflex, State
+from handrail_core.reflexes.savings.state import SWITCHES, Plan, Reflex, State
 from handrail_core.reflexes.session import MOST_SESSIONS, Deadline, Recent, Session
 from handrail_core.scrub import scrub
 
@@ -30,8 +30,6 @@ if TYPE_CHECKING:
 
 SAVE_EVERY = 30 * clock.SECOND  # the account; a new plan is saved before it is used
 MOST_WANTED = 50
-
-_SWITCHES: tuple[Reflex, ...] = ("effort", "fold_history", "tool_exposure", "dispatch")
 
 
 @dataclass
@@ -47,7 +45,7 @@ class _Open:
 def switched_on(agent: str) -> set[Reflex]:
     """Those whose lever the agent has."""
     switches: Reflexes = settings.last_good().reflexes
-    chosen = {name for name in _SWITCHES if getattr(switches, name)}
+    chosen = {name for name in SWITCHES if getattr(switches, name)}
     return chosen and chosen & set(agents.connector(agent).capabilities.savings)
 
 
@@ -84,7 +82,7 @@ class Planner:
             chosen = switched_on(request.origin.agent)
             _watch(one.state, request)
             active = chosen - set(one.state.stood_down)
-            for reflex in set(_SWITCHES) - active:
+            for reflex in set(SWITCHES) - active:
                 _withdraw(one.state, request, reflex, "it is switched off")
             self._revise(one, request, active)
             wanted = self._wanted(one, request) if "fold_history" in active else []

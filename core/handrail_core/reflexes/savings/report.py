@@ -1,7 +1,8 @@
 """For each session, what was changed in its requests, and the estimated effect at cache prices."""
 
 from itertools import islice
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from handrail_core import settings
 from handrail_core.history import records
@@ -10,14 +11,14 @@ from handrail_core.reflexes.savings import cache, state
 from handrail_core.reflexes.savings.state import Change, Effect, Reflex, State
 
 
-class Saving(NamedTuple):
+class Saving(Struct):
     """A loss is negative. Output tokens are left out, since their change cannot be known."""
 
     tokens: int  # as many uncached input tokens cost the same
     usd: float | None  # None if a model has no price
 
 
-class Account(NamedTuple):
+class Account(Struct):
     at: int
     agent: str
     session: str

@@ -7,7 +7,7 @@ import contextlib
 import hashlib
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 import msgspec
 from msgspec import Struct, field
@@ -21,6 +21,7 @@ MOST_FILES = 500
 MOST_CHANGES = 200
 
 Reflex = Literal["effort", "fold_history", "tool_exposure", "dispatch"]
+SWITCHES: tuple[Reflex, ...] = get_args(Reflex)
 Edit = str | int | None  # a part's new text; how many characters it keeps; or its removal
 
 

@@ -5,6 +5,7 @@ import { Card, Empty, Field, Loaded, Page, Problem, submitting, Switch } from ".
 import { ClassifierCard } from "../parts/classifier.js";
 import { ModelForm, PayloadPreview } from "../parts/reflection.js";
 import { ReflexesCard } from "../parts/reflexes.js";
+import { Savings } from "../parts/savings.js";
 import { including, Removable, StartAtLogin, useSetting, without } from "../parts/setting.js";
 import { Data } from "./settings-data.js";
 import { Health } from "./settings-health.js";
@@ -12,6 +13,7 @@ import { Health } from "./settings-health.js";
 const SECTIONS = {
   general: ["General", General],
   classifier: ["Classifier", ClassifierCard],
+  savings: ["Savings", Savings],
   reflection: ["Reflection", Reflection],
   privacy: ["Privacy", Privacy],
   data: ["Data", Data],

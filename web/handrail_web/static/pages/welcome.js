@@ -8,6 +8,7 @@ import { Banners, ImportProgress } from "../parts/banners.js";
 import { Card, Lead, Loaded, Page, Problem } from "../parts/basics.js";
 import { ClassifierStep } from "../parts/classifier.js";
 import { ModelForm, PayloadPreview } from "../parts/reflection.js";
+import { FoldingOffer } from "../parts/savings.js";
 import { StartAtLogin } from "../parts/setting.js";
 import { Rail } from "../parts/sidebar.js";
 
@@ -99,7 +100,14 @@ function Connect({ next, back }) {
               : html`<p>No agent was found. Once you have one, connect it on the Agents page.</p>`}
         <//>
       <//>
-      ${settings && html`<${Card}><${StartAtLogin} on=${settings.starts_at_login} /><//>`}
+      ${settings && html`
+        <${Card}>
+          <ul class="list">
+            <li><${StartAtLogin} on=${settings.starts_at_login} /></li>
+            <li><${FoldingOffer} on=${settings.values.reflexes.fold_history} /></li>
+          </ul>
+        <//>
+      `}
       <div class="row end">
         ${back}<button class=${anyConnected ? "primary" : ""} onClick=${next}>${anyConnected ? "Continue" : "Skip"}</button>
       </div>

@@ -24,15 +24,15 @@ const WITHOUT_MODEL = {
   dispatch: NEEDS_MODEL,
 };
 
-export function ReflexesCard({ switches }) {
+export function ReflexesCard({ switches, title = "Reflexes", about, rewriting = false }) {
   const action = useAction();
   const set = (name) => (on) => action.run(() => post("settings", { [`reflexes.${name}`]: on }));
   return html`
-    <${Card} title="Reflexes">
+    <${Card} title=${title} about=${about}>
       <${Loaded} from=${useApi("reflexes")}>
         ${({ reflexes, has_model: hasModel }) => html`
           <ul class="list">
-            ${reflexes.map(
+            ${reflexes.filter(({ rewrites }) => rewrites === rewriting).map(
               ({ name, title, recent }) => html`
                 <li key=${name}>
                   <${Switch} label=${title} on=${switches[name]} onChange=${set(name)}
