@@ -99,6 +99,7 @@ def test_its_hook_guards_with_the_app_stopped_and_checks_edits_with_it_running(h
         return "syntax error" in handrail.hook("claude-code", edited)
 
     wait_for(warns_of_a_broken_edit)
+    handrail.run("doctor")
 
 
 def test_its_classifier_runs(handrail, home):
