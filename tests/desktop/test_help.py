@@ -45,6 +45,7 @@ def test_every_example_parses():
         command.make_context("handrail", words)
 
 
+@pytest.mark.linux
 @pytest.mark.parametrize(
     "shell", ["bash", *(pytest.param(one, marks=pytest.mark.opt_in) for one in ("zsh", "fish"))]
 )

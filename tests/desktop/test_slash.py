@@ -2,6 +2,8 @@ import json
 import os
 import subprocess
 
+import pytest
+
 from handrail_core.connect.slash import UNANSWERED
 from handrail_core.hooks.command import slash_command
 
@@ -15,6 +17,7 @@ def slash(*arguments, payload=None):
     ).stdout
 
 
+@pytest.mark.posix
 def test_each_word_does_its_command(handrail):
     app = handrail.serve()
 
