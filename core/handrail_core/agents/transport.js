@@ -145,7 +145,8 @@ async function signed(line, body, deadline) {
 function run([program, ...args], input, timeout) {
   return new Promise((resolve) => {
     const stdio = ["pipe", "pipe", "ignore"];
-    const child = spawn(program, args, { stdio, timeout, windowsHide: true });
+    const child = spawn(program, args, { stdio, windowsHide: true });
+    setTimeout(() => child.kill(), timeout).unref(); // spawn's own outlasts a failed start
     const chunks = [];
     child.on("error", () => resolve(""));
     child.on("close", () => resolve(Buffer.concat(chunks).toString()));

@@ -20,6 +20,7 @@ from handrail_core.errors import HandrailError
 from handrail_core.guard import snapshots
 from handrail_core.history import days
 from handrail_core.privacy import stored
+from handrail_core.reflexes.savings import report
 from handrail_core.scrub import scrub
 from handrail_core.store.database import db, opened
 
@@ -132,9 +133,16 @@ def _shown(table: str, column: str) -> str:
 
 
 def _files() -> Iterator[_Table]:
-    found: dict[str, list[trails.Row]] = {"guard": [], "reflexes": [], "savings": []}
+    found: dict[str, list[trails.Row]] = {"guard": [], "reflexes": []}
     for path in trails.records():
-        found[path.relative_to(paths.home()).parts[0]] += trails.rows(path)
+        if (name := path.relative_to(paths.home()).parts[0]) in found:
+            found[name] += trails.rows(path)
+    found["savings"] = [
+        {"at": one.at, "agent": one.agent, "cwd": one.cwd, "reflex": reflex}
+        | {"tokens": saving.tokens, "usd": saving.usd}
+        for one in report.accounts()
+        for reflex, saving in one.by_reflex.items()
+    ]
     found["snapshot"] = [
         {"id": one.id, "at": one.at, "holds": name}
         for one in snapshots.listed()

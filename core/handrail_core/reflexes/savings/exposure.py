@@ -29,8 +29,8 @@ def choose(state: State, request: ModelRequest, needed: Collection[str] | None) 
         state.plan.hide = [REVEAL_TOOL]
         return
     state.plan.hide = spare
-    tokens = size // cache.CHARACTERS_PER_TOKEN
-    detail = f"Hid {counted(len(spare), 'tool')}, about {round(tokens, -2):,} tokens: {', '.join(spare)}."
+    tokens = round(size // cache.CHARACTERS_PER_TOKEN, -2)
+    detail = f"Hid {counted(len(spare), 'tool')}, about {tokens:,} tokens: {', '.join(spare)}."
     ledger.changed(state, request.origin, "tool_exposure", detail)
 
 

@@ -47,8 +47,8 @@ def fold(state: State, request: ModelRequest) -> None:
     present = {part.key for part in parts}  # the rest has gone into the agent's own summary
     state.verdicts = {key: one for key, one in state.verdicts.items() if key in present}
     state.plan.edits = {key: one for key, one in state.plan.edits.items() if key in present} | edits
-    tokens = spared(parts, edits) // cache.CHARACTERS_PER_TOKEN
-    detail = f"Folded {counted(len(edits), 'old part')} of the history, about {round(tokens, -2):,} tokens."
+    tokens = round(spared(parts, edits) // cache.CHARACTERS_PER_TOKEN, -2)
+    detail = f"Folded {counted(len(edits), 'old part')} of the history, about {tokens:,} tokens."
     ledger.changed(state, request.origin, "fold_history", detail)
 
 
