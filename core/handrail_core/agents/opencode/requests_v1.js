@@ -12,6 +12,7 @@ const OPTION_NAMES = {
   },
 };
 const SAMPLING = { temperature: "temperature", top_p: "topP" };
+const FITTING_CHARACTERS = 2.5; // for each token of a window, with room for the rest of a request
 const NEVER_SHOWN = ["invalid", "mcp_tool_search"];
 
 /** MiMo Code's subagents share their parent's session. */
@@ -30,7 +31,7 @@ function requestsV1(client, directory, canReveal) {
 
   async function transform(_, { messages }) {
     if (!messages.length) return summarising.clear();
-    if (summarising.delete(messages[0].info.sessionID)) return;
+    if (summarising.delete(messages[0].info.sessionID)) return fit(messages);
     const user = messages.findLast(({ info }) => info.role === "user").info;
     const [place, { providerID: provider, modelID, variant }] = [placeOf(user), user.model];
     latest.delete(conversation(place));
@@ -47,6 +48,20 @@ function requestsV1(client, directory, canReveal) {
     }));
     const step = { answers: user.id, plan, unfold: unfolder(messages, stored) };
     remember(latest, conversation(place), { provider, model, pool: facts?.pool, step });
+  }
+
+  // Folding lets the stored history outgrow the model's window, and compaction would then fail.
+  async function fit(messages) {
+    const user = messages.findLast(({ info }) => info.role === "user").info;
+    const name = conversation(placeOf(user));
+    const plan = standings.get(name)?.plan ?? (await savedPlan(name));
+    if (!plan.edits) return;
+    const keyed = withKeys(partsV1(messages));
+    const longest = HANDRAIL.isFork ? Infinity : 2000; // OpenCode cuts each result for a summary
+    const sent = ({ kind, size }) => (/output|failure/.test(kind) ? Math.min(size, longest) : size);
+    const size = [...keyed.values()].reduce((sum, part) => sum + sent(part), 0);
+    const { model } = await lookUpV1(client, user, false);
+    if (size > model.limit.context * FITTING_CHARACTERS) makeEdits(plan, keyed);
   }
 
   // The title request comes with the same message, under another agent.
