@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from handrail_core.guard.bash.expand import matches
 from handrail_core.guard.model import places
 from handrail_core.guard.model.stream import UNKNOWN, Stream
-from handrail_core.guard.programs import copies
+from handrail_core.guard.programs import copies, databases
 from handrail_core.guard.programs.call import Call
 
 _PROGRAMS = {
@@ -21,13 +21,13 @@ _PROGRAMS = {
     "os.replace": "mv -T",
 }
 _WIPES = (
-    r"\.(?:flushall|flushdb|drop_all|drop_database|drop_collection|delete_(?:bucket|table|stack)"
+    r"\.(?:flushall|flushdb|drop_all|drop_database|drop_collection|delete_bucket"
     r"|delete_db_\w+|terminate_instances)\(_?\)$|\.delete_many\(\)$"
     r"|\.(?:objects(?:\.all\(\))?|query(?:\(_\))?)\.delete\(\)$"
 )
 _STAND_IN = r"fakeredis\.|mongomock\.|moto\."
 _PASSING_DATABASE = r"sqlite(?:\+\w+)?://(?:/:memory:|//tmp/.*)?"
-_IN_MEMORY = ("database", "in memory")
+_DISPOSABLE = ("database", "a stand-in")
 _CONNECTS = (
     *("psycopg2.connect", "psycopg.connect", "asyncpg.connect", "pymysql.connect"),
     *("mysql.connector.connect", "sqlalchemy.create_engine"),
@@ -72,7 +72,7 @@ def function(call: Call, name: str, args: list[Any], named: dict[str, Any]) -> A
     words = [text_of(arg) for arg in [*args, *named.values()]] or ["."]
     first = words[0]
     if re.match(_STAND_IN, name) or re.fullmatch(_PASSING_DATABASE, first):
-        call.world.made.add(_IN_MEMORY)
+        call.world.made.add(_DISPOSABLE)
     match name.removeprefix("pathlib.").removeprefix("os.path."):
         case "Path" | "PurePath" | "join":
             joined = posixpath.join(*words)
@@ -135,6 +135,9 @@ def function(call: Call, name: str, args: list[Any], named: dict[str, Any]) -> A
         case "sqlalchemy.create_engine" if first.startswith("sqlite:"):
             return Database(first.partition(":///")[2])
         case _ if name in _CONNECTS:
+            if any(databases.is_throwaway(word.rpartition("/")[2]) for word in words):
+                call.world.made.add(_DISPOSABLE)
+                return Database("")
             return Database(None)
         case _ if name in _PROGRAMS and len(args) > 1:
             call.run([*_PROGRAMS[name].split(), "--", *words[:2]])
@@ -245,8 +248,6 @@ def _delete(call: Call, word: str, recursive: bool) -> None:
 
 
 def _query(call: Call, database: Database, sql: str) -> Database:
-    from handrail_core.guard.programs import databases
-
     if wiped := databases.wipe(sql):
         if database.file is None:
             call.world.endanger(f"wipe data in a database ({wiped})")
@@ -279,6 +280,6 @@ def notice(call: Call, spelling: str, values: list[Any]) -> None:
     for value in values:
         if isinstance(value, File):
             value.write(UNKNOWN)
-    is_real = not call.world.scripted and _IN_MEMORY not in call.world.made
+    is_real = not call.world.scripted and _DISPOSABLE not in call.world.made
     if is_real and (found := re.search(_WIPES, spelling)):
         call.world.endanger(f"wipe stored data ({found[0][1:].replace('(_)', '()')})")

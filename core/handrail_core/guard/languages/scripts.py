@@ -33,6 +33,7 @@ _COMMON_WORDS = ("delete", "remove", "write", "read", "move", "copy", "exec", "t
 _FILE_MODULES = ("File", "FileUtils", "IO", "fs", "fse", "Deno", "Bun", "cp", "child_process")
 _WIPES = ("deleteMany", "dropDatabase", "flushall", "flushAll", "flushdb", "flushDb")
 _QUERIES = ("query", "raw", "$executeRawUnsafe", "prepare", "run")
+_CLIENTS = r"(?i)^pg$|postgres|mysql|prisma|knex|mongo|redis|sequelize|typeorm|/(?:db|database)\b"
 _DATABASE_FILE = r"^:memory:$|\.(?:db|sqlite3?)$"
 _LISTS = ("glob", "globSync", "readdirSync")
 
@@ -92,7 +93,9 @@ class _Script:
         strings = [token[1:-1] for token in self.tokens if wiped and token[0] in "'\"`"]
         if files := [text for text in strings if re.search(_DATABASE_FILE, text)]:
             databases.wipe_file(self.call, files[0])
-        elif wiped:
+        elif any(re.search(_CLIENTS, text) for text in strings) and not any(
+            databases.is_throwaway(text.rpartition("/")[2]) for text in strings
+        ):
             self.call.world.endanger(f"wipe data in a database ({wiped})")
 
     def is_file_call(self, at: int, name: str) -> bool:

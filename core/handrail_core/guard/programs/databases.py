@@ -45,8 +45,7 @@ def client(call: Call) -> Status:
     database = options.value("-d -D --dbname --database") or "".join(options.operands[:1])
     found = re.search(_MONGO, text) if call.name.startswith("mongo") else None
     wiped = found[0].lstrip(".") if found else wipe(text, call.world.made)
-    name = database.rpartition("/")[2]
-    if wiped and not (is_throwaway(name) or (DATABASE, name) in call.world.made):
+    if wiped and not is_throwaway(database.rpartition("/")[2]):
         call.world.endanger(f"wipe data in a database ({wiped})")
     return call.opaque()
 
@@ -103,7 +102,7 @@ def wipe(sql: str, made: set[tuple[str, str]] | None = None) -> str | None:
 
 def _statements(sql: str) -> Iterator[str]:
     """Each on one line, with those that run inside another."""
-    blocks = (body for _, body in re.findall(_DO_BLOCK, sql))
+    blocks = (re.sub(r"(?i)\braise\b[^;]*+", "", body) for _, body in re.findall(_DO_BLOCK, sql))
     inner = [text for body in blocks for text in re.findall(_IN_A_BLOCK, body)]
     built = (re.sub(r"'\s*\|\|[^|]*|%I", " each ", text).replace("'", "") for text in inner)
     for raw in [*re.sub(_INERT, " ", sql).split(";"), *built]:

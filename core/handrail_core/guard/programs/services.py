@@ -147,6 +147,7 @@ _REHEARSAL = (
     r"--?(?:help|dry-?run(?!=(?:none|false))\S*|what-if|preview-only|pretend|no-act|version)|help"
 )
 _NAMING = "--name --bucket --table-name --stack-name --function-name"
+_PLACING = "--zone --region --project --profile --location -n --namespace -g --resource-group"
 _MAKES_OR_REMOVES = (
     r"(?P<kind>(?:\S+ ){0,3}?)(?:(?P<makes>create|mb|install)|delete|destroy|rb|uninstall)"
     r"(?P<noun>-\S+| cluster)?(?P<names>(?: \S+)*)"
@@ -176,7 +177,7 @@ def check(call: Call) -> Status:
 
 def _note_what_is_made(call: Call, words: str) -> bool:
     """True if it only takes away what an earlier step of the same command has made."""
-    made, options = call.world.made, call.options(_NAMING)
+    made, options = call.world.made, call.options(f"{_NAMING} {_PLACING}")
     if call.name in ("terraform", "tofu"):
         plans = call.options("-out").values("-out") if "-destroy" in call.args else []
         made |= {("plan to destroy", name) for name in plans}
