@@ -29,15 +29,32 @@ from support.scripted_model import ScriptedModel
 OUTPUT = 5000
 CALLS, SHORT = 100, (3, 10, 25)
 TIMED_CALLS = 170  # the last ten requests hold over 200,000 tokens of history
+# By the words that declare a shim's work on a request. That is renamed, and the timer calls it.
 TIMERS = {
-    ".js": """
-const untimedPlan = planFor;
-planFor = async (...args) => {
+    "function rewritten(": """
+async function rewritten($, init) {
   const started = performance.now();
-  const plan = await untimedPlan(...args);
+  const changed = await untimed($, init);
+  await $.fs.write(%s, `${performance.now() - started}\\n`);
+  return changed;
+}
+""",
+    "def _changed(": """
+def timed(attempt):
+    from time import perf_counter
+    started, changed = perf_counter(), attempt.untimed()
+    with open(%s, "a") as log:
+        print((perf_counter() - started) * 1000, file=log)
+    return changed
+Attempt._changed = timed
+""",
+    "function planFor(": """
+async function planFor(...args) {
+  const started = performance.now();
+  const plan = await untimed(...args);
   writeFileSync(%s, `${performance.now() - started}\\n`, { flag: "a" });
   return plan;
-};
+}
 """,
 }
 
@@ -89,9 +106,9 @@ def timed(kind):
         log, waits = agent.home / "times", []
         log.touch()
         for change in agent.installed:
-            if "function planFor" in change.after or "def plan_for" in change.after:
-                timer = TIMERS[change.path.suffix] % json.dumps(str(log))
-                change.path.write_text(change.after + timer)
+            if words := next((words for words in TIMERS if words in change.after), None):
+                renamed = change.after.replace(words, f"{words.split()[0]} untimed(")
+                change.path.write_text(renamed + TIMERS[words] % json.dumps(str(log)))
 
         def between():
             waits.append(sum(map(float, log.read_text().split())))

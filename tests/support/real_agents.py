@@ -463,7 +463,8 @@ class Hermes(RealAgent):
             "model_catalog: {enabled: false}\nlsp: {enabled: false}\n"
             "security: {tirith_enabled: false, allow_lazy_installs: false}\n"
             "auxiliary: {title_generation: {enabled: false}}\n"
-            "agent: {verify_on_stop: false}\nskills: {creation_nudge_interval: 0}\n"
+            "agent: {verify_on_stop: false, max_turns: 500}\n"
+            "skills: {creation_nudge_interval: 0}\n"
             "approvals: {mode: manual, timeout: 1}\n",
         )
         version = PINS[self.pin].packages[0].partition("==")[2]
@@ -474,7 +475,7 @@ class Hermes(RealAgent):
         """One of two behind a gateway."""
         config = self.home / ".hermes" / "config.yaml"
         gateway = {"name": "gateway", "base_url": f"{self.model.url}/v1", "api_key": "dummy"}
-        models = {name: {"context_length": 400_000} for name in ("gpt-5.2", "glm-5.2")}
+        models = {name: {"context_length": 1_000_000} for name in ("gpt-5.2", "glm-5.2")}
         gateway |= {"api_mode": mode, "models": models}
         rest = config.read_text().partition("model_catalog")
         ours = "model: {provider: 'custom:gateway', default: gpt-5.2}\n"
