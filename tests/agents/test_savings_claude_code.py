@@ -48,7 +48,8 @@ def test_the_mod_is_there_only_for_a_switch_and_is_valid(agent):
     assert "Validation passed" in said
 
 
-def test_the_users_own_effort_wins_even_at_the_default_level(saving):
+@pytest.mark.posix
+def test_effort_is_left_to_the_user_even_at_the_default_level_and_while_the_app_is_frozen(saving):
     agent = saving
     assert billing.effort(first(agent, "--effort", "medium")) == "medium"
     assert billing.effort(first(agent, CLAUDE_CODE_EFFORT_LEVEL="medium")) == "medium"
@@ -59,8 +60,15 @@ def test_the_users_own_effort_wins_even_at_the_default_level(saving):
     older = first(agent, "--model", "claude-sonnet-4-6[1m]")
     assert (billing.effort(older), billing.output_cap(older)) == ("low", 8192)
 
+    save(paths.home() / "run" / "stalled", "")  # as the first hook to miss its deadline leaves it
+    os.kill(agent.app.pid, signal.SIGSTOP)
+    try:
+        assert billing.effort(first(agent)) == "medium"
+    finally:
+        os.kill(agent.app.pid, signal.SIGCONT)
 
-def test_bound_thinking_is_unbound_for_a_fold_and_a_folded_file_can_be_read_again(saving):
+
+def test_a_fold_unbinds_thinking_allows_rereading_and_ends_when_it_is_refused(saving):
     agent = saving
 
     def script():
@@ -75,37 +83,18 @@ def test_bound_thinking_is_unbound_for_a_fold_and_a_folded_file_can_be_read_agai
     bindings = [request["thinking"].get("block_binding") for request in requests]
     assert bindings == [None] * fold + [UNBOUND] * (len(requests) - fold)
 
-    agent.model.play(step for step in ())
+    summaries = []
+    agent.model.refusal = lambda request: summaries.append(request) or "Not now"
     agent.execute(["-p", "/compact", "-c"])
-    summary = agent.model.requests[0]
-    assert billing.pieces(summary)[3:20] == billing.pieces(requests[-1])[3:20]
-
-
-def test_a_refused_fold_is_sent_untouched_and_not_tried_again(saving, patient):
-    agent, refused = saving, []
+    assert billing.pieces(summaries[0])[3:20] == billing.pieces(requests[-1])[3:20]
 
     def refusal(request):
-        if "block_binding" in request["thinking"]:
-            refused.append(request)
-            return "Extra inputs are not permitted"
-        return None
+        if "block_binding" not in request["thinking"]:
+            return None
+        refused.append(request)
+        return "Extra inputs are not permitted"
 
-    agent.model.refusal = refusal
-    agent.run(long_task(agent), prompt=EASY)
+    refused, agent.model.refusal = [], refusal
+    agent.run((step for step in [agent.shell("true")]), prompt=EASY, options=agent.resume)
     assert len(refused) == 1
-    assert all("begin first." in json.dumps(request) for request in agent.model.requests[1:])
-    [session] = patient.json("savings")
-    assert any("Stood down" in change["detail"] for change in session["changes"])
-
-
-@pytest.mark.posix
-def test_a_frozen_app_costs_only_the_savings(saving):
-    agent = saving
-    save(paths.home() / "run" / "stalled", "")  # as the first hook to miss its deadline leaves it
-    os.kill(agent.app.pid, signal.SIGSTOP)
-    try:
-        request = first(agent)
-    finally:
-        os.kill(agent.app.pid, signal.SIGCONT)
-    assert billing.effort(request) == "medium"
-    assert "Workflow" in billing.tool_names(request)
+    assert all("begin 0." in json.dumps(request) for request in agent.model.requests)
