@@ -44,6 +44,7 @@ ROUTES = [
     "settings",
     "data",
     "reflexes",
+    "savings",
     "classifier",
 ]
 PAGES = [

@@ -57,7 +57,7 @@ def once_still(screen, area):
     """Nothing tells from outside when a page has been painted."""
     earlier = None
     for _ in range(10):
-        time.sleep(0.7)
+        time.sleep(1.5)
         if earlier == (earlier := screen.screenshot(area)):
             break
     return earlier

@@ -15,7 +15,7 @@ export function Reflections({ status, runs, daily }) {
   return html`
     <${Card} title="Reflections" actions=${isBehind && html`<${CatchUp} />`}>
       <${Standing} status=${status} daily=${daily} />
-      <ul class="list ruled" aria-label="Recent runs">${runs.slice(0, most).map((run) => html`<${Run} ...${run} />`)}</ul>
+      <ul class="list" aria-label="Recent runs">${runs.slice(0, most).map((run) => html`<${Run} ...${run} />`)}</ul>
       ${more}
     <//>
   `;

@@ -12,8 +12,8 @@ import { Health } from "./settings-health.js";
 
 const SECTIONS = {
   general: ["General", General],
-  classifier: ["Classifier", ClassifierCard],
   savings: ["Savings", Savings],
+  classifier: ["Classifier", ClassifierCard],
   reflection: ["Reflection", Reflection],
   privacy: ["Privacy", Privacy],
   data: ["Data", Data],

@@ -44,9 +44,9 @@ function Session({ at, agent, cwd, requests, total, by_reflex: byReflex, stood_d
           <strong title=${cwd}>${projectName(cwd)}</strong>
           <p class="muted">${dateAndTime(at)} · ${agentTitle(agent)} · ${counted(requests, "request")}</p>
         </div>
-        <strong>${effect(total)}</strong>
+        <strong class="price ${total.tokens < 0 ? "warning" : total.tokens > 0 ? "good" : "muted"}">${effect(total)}</strong>
       </div>
-      ${stoodDown.map((reflex) => html`<p>${titles[reflex]} stood down for this session.</p>`)}
+      ${stoodDown.map((reflex) => html`<p class="meta">${titles[reflex]} stood down for this session.</p>`)}
       <details class="firings">
         <summary class="muted">${counted(changes.length, "change")}</summary>
         ${changes.map((change) => html`<p><span class="muted">${clockTime(change.at)}</span> ${change.detail}</p>`)}
