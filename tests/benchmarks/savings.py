@@ -1,6 +1,8 @@
 """What the request reflexes do to input cost, and the time that they add, in each real agent.
 
-    .venv/bin/python tests/benchmarks/savings.py [AGENT... | all]    (Pi if none is named)
+    .venv/bin/python tests/benchmarks/savings.py [--time] [AGENT... | all]
+
+Pi is run if none is named; all take half an hour. --time leaves out the costs.
 
 Each agent plays the same work untouched and then connected. Its requests to the scripted model are
 priced by support/billing.py, and each figure is a share of the untouched run's cost.
@@ -141,15 +143,19 @@ def measure(kind):
     }
 
 
-def main(names):
+def main(names, only_time):
     if names == ["all"]:
         levers = {pin: agents.connector(kind.name) for pin, kind in REAL_AGENTS.items()}
         names = [pin for pin, connector in levers.items() if connector.capabilities.savings]
     setup.main(list(setup.PINS))
     for name in names:
+        if only_time:
+            _, median, most = timed(REAL_AGENTS[name])
+            print(f"{name}: {median:.1f} ms at the median, {most:.1f} at most", flush=True)
+            continue
         print(f"\n| {name} | |\n|---|--:|")
         for title, figure in measure(REAL_AGENTS[name]).items():
             print(f"| {title} | {figure:.{1 if title.startswith('ms') else 3}f} |", flush=True)
 
 
-main(sys.argv[1:] or ["pi"])
+main([word for word in sys.argv[1:] if word != "--time"] or ["pi"], "--time" in sys.argv)
