@@ -74,7 +74,8 @@ def main():
     logs, _ = generated(1000, 5)
     with throwaway_home() as (home, handrail), contextlib.ExitStack() as stack:
         for agent in logs.glob(".*"):
-            (home / agent.name).symlink_to(agent)
+            # In folders of its own, or the watcher would hear other programs read these logs.
+            shutil.copytree(agent, home / agent.name, copy_function=os.symlink)
         handrail.run("sync")
         if has_tray := all(map(shutil.which, PROGRAMS)):
             stack.enter_context(desktop(home, pytest.MonkeyPatch())).start_panel()
