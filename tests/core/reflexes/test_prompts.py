@@ -68,13 +68,13 @@ def check(talk, thought, **fields):
 
 def test_without_a_model_the_tool_is_not_offered_and_invents_nothing(talk):
     assert talk.prompt("Design a distributed lock that is safe under partitions") == ""
-    assert own(talk, "tools") == {"tools": []}
+    assert own(talk, "tools")["tools"] == []
     assert check(talk, "Use a lease").startswith("NOT CHECKED")
 
 
 def test_the_tool_is_suggested_once_for_harder_tasks(talk, judge):
     judge.says()
-    assert own(talk, "tools") == {"tools": [confidence.TOOL]}
+    assert own(talk, "tools")["tools"] == [confidence.TOOL]
     assert talk.prompt("Fix the typo") == ""
     judge.says(others=0.9)
     assert confidence.NAME in talk.prompt(TASK)
