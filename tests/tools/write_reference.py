@@ -82,7 +82,13 @@ def spelled(parameter):
     return f"[{parameter.opts[0]}{'' if parameter.is_flag else ' …'}]"
 
 
-PAGES = {"settings.md": settings_page, "commands.md": commands_page}
+PAGES = {
+    "settings.md": settings_page,
+    "commands.md": commands_page,
+    "../core/handrail_core/settings/defaults.json": lambda: (
+        Settings().model_dump_json(indent=2) + "\n"
+    ),
+}
 
 if __name__ == "__main__":
     for name, page in PAGES.items():

@@ -2,6 +2,7 @@
 
 Loading pydantic takes longer than a whole hook or report may, so each validated reading of the
 file is kept beside it as JSON, and is used for as long as the file and the model are unchanged.
+`defaults.json` is the reading of no file at all, and is generated from the model.
 """
 
 import contextlib
@@ -32,6 +33,8 @@ def _reading(home: Path, text: str) -> "Settings":
     kept = _kept()
     if kept and kept.text == text:
         return cast("Settings", kept.values)
+    if not kept and not text:
+        return _defaults()
     from handrail_core.settings.file import parse
 
     settings = parse(text)
@@ -46,11 +49,8 @@ def last_good() -> "Settings":
     try:
         return current()
     except SettingsError:
-        if kept := _kept():
-            return cast("Settings", kept.values)
-        from handrail_core.settings.model import Settings
-
-        return Settings()
+        kept = _kept()
+        return cast("Settings", kept.values) if kept else _defaults()
 
 
 def get(key: str) -> Any:
@@ -94,11 +94,18 @@ def read_text() -> str:
 
 def _kept() -> SimpleNamespace | None:
     try:
-        content = (paths.home() / "cache" / "settings.json").read_bytes()
-        kept: SimpleNamespace = json.loads(content, object_hook=lambda row: SimpleNamespace(**row))
+        kept: SimpleNamespace = _loaded(paths.home() / "cache" / "settings.json")
     except (OSError, ValueError):
         return None
     return kept if kept.model == _model_stamp() else None
+
+
+def _defaults() -> "Settings":
+    return cast("Settings", _loaded(Path(__file__).with_name("defaults.json")))
+
+
+def _loaded(path: Path) -> Any:
+    return json.loads(path.read_bytes(), object_hook=lambda row: SimpleNamespace(**row))
 
 
 def _model_stamp() -> int:
