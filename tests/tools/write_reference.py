@@ -1,4 +1,4 @@
-"""Writes docs/settings.md from the settings model, and docs/commands.md from the program."""
+"""Writes docs/settings.md and the default settings from the model, and docs/commands.md."""
 
 import json
 from pathlib import Path

@@ -48,6 +48,7 @@ class Capabilities(NamedTuple):
             "Sees failed calls": answer[self.sees_failures],
             "Sees compaction": answer[self.sees_compaction],
             "Slash commands": answer[self.commands],
+            "Rewrites requests": answer[bool(self.savings)],
             "Tested with": self.tested_with or "Experimental",
         }
 
