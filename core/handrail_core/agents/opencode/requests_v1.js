@@ -46,7 +46,8 @@ function requestsV1(client, directory, canReveal) {
       usage: tokenUsage(messages.findLast(({ info }) => info.tokens && !info.error)?.info.tokens),
       ...(facts ? outlineV1(facts, variant, defaults.get(model)) : chosenOnly(variant)),
     }));
-    const step = { answers: user.id, plan, unfold: unfolder(messages, stored) };
+    const cap = messages.some(({ info }) => info.finish === "length") ? undefined : plan.cap;
+    const step = { answers: user.id, plan: { ...plan, cap }, unfold: unfolder(messages, stored) };
     remember(latest, conversation(place), { provider, model, pool: facts?.pool, step });
   }
 

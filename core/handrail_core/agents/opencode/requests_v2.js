@@ -10,7 +10,8 @@ function requestsV2(ctx) {
   const background = backgrounds(ctx.location?.directory);
   const latest = new Map(); // by working session: its request, and what was done to it
   const refusals = new Map(); // by session: `{ error, isResent }`
-  const usage = usageWatcher(ctx);
+  const cut = new Map(); // sessions in which a reply has run into the cap
+  const usage = usageWatcher(ctx, cut);
   let rewriting;
 
   async function context(e) {
@@ -38,7 +39,7 @@ function requestsV2(ctx) {
     for (const name of hidden) delete e.tools[name];
     const variant = plan.effort && (await variantV2(ctx, e, facts, plan.effort));
     Object.assign(e.options, merged(e.options, variant?.settings));
-    if (plan.cap < e.options.maxTokens) e.options.maxTokens = plan.cap;
+    if (plan.cap < e.options.maxTokens && !cut.has(e.sessionID)) e.options.maxTokens = plan.cap;
     const rewrite = (variant?.body || plan.fields) && { body: variant?.body, fields: plan.fields };
     // With this hook in place every request is copied, so it comes only once one needs it.
     if (rewrite) await (rewriting ??= ctx.session.hook("http.request", quiet(rewriteBody)));
@@ -103,11 +104,13 @@ function poolV2(tools) {
 }
 
 /** Gives the usage of a history's latest reply. It listens to events from its first use on. */
-function usageWatcher(ctx) {
+function usageWatcher(ctx, cut) {
   const replies = new Map();
   const listen = quiet(async () => {
     for await (const { type, data } of ctx.event.subscribe()) {
-      if (type === "session.step.ended") remember(replies, data.assistantMessageID, data.tokens);
+      if (type !== "session.step.ended") continue;
+      remember(replies, data.assistantMessageID, data.tokens);
+      if (data.finish === "length") remember(cut, data.sessionID, true);
     }
   });
   let listener;

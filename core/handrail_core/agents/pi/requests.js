@@ -8,7 +8,7 @@ function steerRequests(pi, on) {
   const thinking = thinkingLever(pi);
   const about = (model) => ({ model: model.id, provider: model.provider });
   let plan = NO_PLAN;
-  let lent;
+  let lent, wasCut;
 
   on("session_start", (_, ctx) => thinking.giveBack(place(ctx)));
   on(HANDRAIL.isFork ? "agent_end" : "agent_settled", (_, ctx) => thinking.giveBack(place(ctx)));
@@ -28,6 +28,7 @@ function steerRequests(pi, on) {
   on(HANDRAIL.isFork ? "context" : "context_with_system", async (event, ctx) => {
     const [messages, { model }] = [[...event.messages], ctx];
     const usage = messages.findLast(({ role }) => role === "assistant")?.usage;
+    wasCut = messages.some(({ stopReason }) => stopReason === "length");
     plan = NO_PLAN;
     plan = await planFor(place(ctx), () => ({
       ...about(model),
@@ -53,7 +54,8 @@ function steerRequests(pi, on) {
     for (const holder of ["config", "toolConfig"].filter((name) => payload[name]?.tools)) {
       changed[holder] = { ...payload[holder], tools: withoutTools(payload[holder].tools, hidden) };
     }
-    const hasRoom = plan.cap > (payload.thinking?.budget_tokens ?? 0);
+    const isStep = payload.tools?.length > 0; // and not a summary
+    const hasRoom = isStep && !wasCut && plan.cap > (payload.thinking?.budget_tokens ?? 0);
     for (const field of CAP_FIELDS) if (hasRoom && payload[field] > plan.cap) changed[field] = plan.cap;
     return changed;
   });
