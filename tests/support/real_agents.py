@@ -334,7 +334,9 @@ class MimoCode(OpenCodeV1):
     def is_stuck_asking(self):
         """After a slow start `mimo run` stops reading events, and never refuses its own prompt."""
         logs = self.home.glob(".local/share/mimocode/log/*.log")
-        return any(re.search(rb"service=permission .* asking", log.read_bytes()) for log in logs)
+        with contextlib.suppress(FileNotFoundError):  # it renames its log as it exits
+            return any(re.search(rb"service=permission .* asking", x.read_bytes()) for x in logs)
+        return False
 
     def write(self, path):
         return Call("write", {"file_path": str(path), "content": "x = 1\n"})
