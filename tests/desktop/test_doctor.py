@@ -50,6 +50,7 @@ def hook(name, app_running=False):
 def test_nothing_set_up_is_no_fault_and_a_fault_sets_the_exit_status(handrail):
     assert "Nothing is broken." in handrail.run("doctor").stdout
     assert not paths.database_file().exists()
+    paths.folder()
     paths.settings_file().write_text("[reflexes]\ngaurd = true\n")
     result = handrail.run("doctor", "--json", check=False)
     report = json.loads(result.stdout)
