@@ -3,7 +3,6 @@
 import contextlib
 import gc
 import os
-import signal
 import sys
 import threading
 from collections.abc import Callable
@@ -28,6 +27,7 @@ from handrail_desktop.keeper import keeping_open
 from handrail_desktop.logs import start_logging
 from handrail_desktop.scheduler import DailyReflection, repeating
 from handrail_desktop.server import serving
+from handrail_desktop.signals import quit_on_signals
 from handrail_desktop.tray.attention import attention
 from handrail_desktop.watcher import Watcher
 from handrail_desktop.window import Window
@@ -66,8 +66,7 @@ class App:
     def run(self, show_window: bool) -> None:
         """Until `quit`. The caller holds the instance lock."""
         start_logging()
-        for number in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(number, lambda *_: self.quit())
+        quit_on_signals(self.quit)
         with contextlib.ExitStack() as stack:
             stack.enter_context(keeping_open(self._say))
             web = create_app(self, self._credentials)
@@ -189,8 +188,7 @@ class App:
                 self._say(str(error))
             self._tray.run()
             return
-        while not self._quit.wait(None if os.name == "posix" else 1):  # Windows: let Ctrl-C in
-            pass
+        self._quit.wait()
 
     def _sweep(self) -> None:
         snapshots.prune_if_due()

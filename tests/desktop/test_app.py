@@ -1,5 +1,6 @@
 """The running app, through the command line."""
 
+import os
 import signal
 
 import pytest
@@ -111,3 +112,11 @@ def test_every_file_of_ours_is_owner_only(home, handrail):
     wait_for(lambda: tasks_shown(link) == 1)
     open_to_others = [path for path in paths.home().rglob("*") if path.stat().st_mode & 0o077]
     assert open_to_others == []
+
+
+@pytest.mark.linux
+def test_a_signal_that_reaches_another_thread_still_ends_the_app(handrail):
+    app = handrail.serve()
+    threads = sorted(map(int, os.listdir(f"/proc/{app.pid}/task")))
+    os.kill(threads[1], signal.SIGTERM)  # given a thread's id, Linux tries that thread first
+    assert app.wait(30) == 0
