@@ -33,7 +33,9 @@ class Instance(NamedTuple):
         headers = {"Authorization": f"Bearer {self.key}"}
         url = f"http://127.0.0.1:{self.port}/api/{route}"
         try:
-            httpx.post(url, headers=headers, json=body, trust_env=False).raise_for_status()
+            # This is plain HTTP, and loading certificates would take longer than the call.
+            reply = httpx.post(url, headers=headers, json=body, trust_env=False, verify=False)
+            reply.raise_for_status()
         except httpx.HTTPError as error:
             raise HandrailError(
                 f"Handrail (process {self.pid}) does not answer. End that process and start again."

@@ -151,7 +151,7 @@ def measure(kind, home, calls):
         agent.trust()
         app = handrail.serve()
         time_shim(plan, log)
-        is_script = any(change.path.suffix == ".js" for change in plan)
+        is_script = agent.capabilities.shim and any(one.path.suffix == ".js" for one in plan)
         whole, inside = play(agent, log, MODES if is_script else ("on",), calls)
         running = inside["on"] or time_hooks(agent, plan)
         frozen = first_frozen_call(agent, app) - without

@@ -172,11 +172,17 @@ def main():
         busy, memory = statistics.mean(importing.busy), importing.memory.copy()
         unpaused, most = run(project, "rush", SESSIONS, 2000, 0, importing)
         errors += more + most
+        wait_for(lambda: api(app.link, "status")["work"]["importing"] is None, 120)
+        later = []
+        for lap in range(4):  # each copy of the logs is more to watch, so these add none
+            errors += run(project, f"lap{lap}-", SESSIONS, options.calls // 2, 0)[1]
+            later.append(f"{megabytes(app.pid):.1f}")
         if instance.log_file().exists():
             errors += instance.log_file().read_text().splitlines()
     show(quiet, loaded, unpaused)
     fifths = ", ".join(f"{memory[(len(memory) - 1) * n // 5]:.1f}" for n in range(6))
     print(f"\nThe app's memory, at the start and after each fifth of the run: {fifths} MB")
+    print(f"Then with no import, after each {options.calls // 2} calls: {', '.join(later)} MB")
     print(
         f"An import was running for {busy:.0%} of it. Errors: {len(errors)}", *errors[:10], sep="\n"
     )

@@ -23,7 +23,8 @@ def api(link, route):
     import httpx  # slow to load
 
     address, key = link.split("/#/?key=")
-    return httpx.get(f"{address}/api/{route}", headers={"Authorization": f"Bearer {key}"}).json()
+    headers = {"Authorization": f"Bearer {key}"}
+    return httpx.get(f"{address}/api/{route}", headers=headers, verify=False).json()  # no TLS here
 
 
 class Handrail:
