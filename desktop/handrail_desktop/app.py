@@ -172,7 +172,7 @@ class App:
         stack.callback(self._scans.close)
         if not self.is_demo:
             connect.refresh()
-            watcher = Watcher(self._imports.only)
+            watcher = Watcher(self._imports.only, self._catch_up)
             watcher.start()
             stack.callback(watcher.close)
         stack.enter_context(repeating({self.refresh: CHECK_SECONDS, self._sweep: SWEEP_SECONDS}))
@@ -194,6 +194,9 @@ class App:
         snapshots.prune_if_due()
         grants.still_open()  # looking at these two removes what has run out
         pause.paused_until()
+        self._catch_up()
+
+    def _catch_up(self) -> None:
         with contextlib.suppress(StoreError):
             if not self.is_demo and importer.is_behind():
                 self._imports.everything()

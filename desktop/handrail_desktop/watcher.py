@@ -18,8 +18,11 @@ LOOK_AROUND_MILLISECONDS = 5000  # for folders that are new, and for logs that a
 
 
 class Watcher:
-    def __init__(self, on_change: Callable[[list[Root]], None]) -> None:
-        self._on_change = on_change
+    def __init__(
+        self, on_change: Callable[[list[Root]], None], catch_up: Callable[[], None]
+    ) -> None:
+        """`catch_up` looks for what was written before a watch was in place."""
+        self._on_change, self._catch_up = on_change, catch_up
         self._stop = threading.Event()
         self._thread = threading.Thread(target=self._run, name="watcher", daemon=True)
 
@@ -33,6 +36,7 @@ class Watcher:
     def _run(self) -> None:
         folders, files = _places()
         while not self._stop.is_set():
+            has_caught_up = False
             for changed in self._changes(folders):
                 before, (folders, now) = folders, _places()
                 changed += [Root(new.agent, Path(new.path)) for new in now - files]
@@ -40,6 +44,9 @@ class Watcher:
                 files = now
                 if changed:
                     self._on_change(changed)
+                elif not has_caught_up:
+                    self._catch_up()
+                    has_caught_up = True
                 if folders != before:
                     break
 

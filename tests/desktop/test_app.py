@@ -2,11 +2,13 @@
 
 import os
 import signal
+import threading
 
 import pytest
 
 from handrail_core import paths
 from handrail_core.reflection import model
+from handrail_desktop import watcher
 from support.agent_logs import column, install
 from support.program import api, wait_for
 from support.transcript import Transcript
@@ -120,3 +122,15 @@ def test_a_signal_that_reaches_another_thread_still_ends_the_app(handrail):
     threads = sorted(map(int, os.listdir(f"/proc/{app.pid}/task")))
     os.kill(threads[1], signal.SIGTERM)  # given a thread's id, Linux tries that thread first
     assert app.wait(30) == 0
+
+
+def test_a_log_from_just_before_the_watch_began_is_looked_for(home, monkeypatch):
+    monkeypatch.setattr(watcher, "LOOK_AROUND_MILLISECONDS", 50)
+    Transcript(home).task()
+    asked = threading.Event()
+    watching = watcher.Watcher(lambda places: None, asked.set)
+    watching.start()
+    try:
+        assert asked.wait(30)
+    finally:
+        watching.close()
