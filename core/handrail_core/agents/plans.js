@@ -9,6 +9,12 @@ const standings = new Map(); // by conversation: `{ plan, want, idle }`
 
 const conversation = ({ session, subagent }) => [HANDRAIL.agent, session, subagent ?? ""].join("\n");
 
+function remember(recent, key, value) {
+  recent.delete(key);
+  recent.set(key, value);
+  if (recent.size > 100) recent.delete(recent.keys().next().value);
+}
+
 /** Each prompt makes the shim ask again, since a switch may have been turned on. */
 function newPrompt(place) {
   const standing = standings.get(conversation(place));
@@ -31,9 +37,7 @@ async function planFor(place, outline) {
     texts: Object.fromEntries(wanted.map((key) => [key, keyed.get(key).text.slice(0, LONGEST_TEXT)])),
   });
   standing = reply.plan ? reply : await withoutApp(name, standing, known);
-  standings.delete(name);
-  standings.set(name, standing);
-  if (standings.size > 100) standings.delete(standings.keys().next().value);
+  remember(standings, name, standing);
   makeEdits(standing.plan, keyed);
   return standing.plan;
 }

@@ -14,12 +14,6 @@ const isChosen = (variant) => Boolean(variant) && variant !== "default";
 const isObject = (value) => value?.constructor === Object;
 const chosenOnly = (variant) => ({ effort: isChosen(variant) ? { chosen: true } : undefined });
 
-function remember(recent, key, value) {
-  recent.delete(key);
-  recent.set(key, value);
-  if (recent.size > 100) recent.delete(recent.keys().next().value);
-}
-
 /** A copy of `base` with each of `others` laid over it, at any depth. */
 function merged(base, ...others) {
   const result = {};
