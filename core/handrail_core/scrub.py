@@ -16,6 +16,8 @@ from handrail_core.privacy.known import SHORTEST
 from handrail_core.privacy.randomness import random_runs
 from handrail_core.privacy.shapes import GATES, SHAPES, Shape
 
+PLACEHOLDER = "[redacted "  # how each one begins
+
 _INVISIBLE = (
     r"\x1b\[[0-?]*+[ -/]*+[@-~]"
     r"|[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\xad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff"
@@ -85,7 +87,7 @@ def _gate(index: int) -> Callable[[str, int], object]:
 def _shaped(text: str, cues: list[tuple[str, int]]) -> Iterator[tuple[int, int, str]]:
     covered: dict[str, range] = {}
     for cue, start in cues:
-        if text.endswith("[redacted ", 0, start):
+        if text.endswith(PLACEHOLDER, 0, start):
             continue
         for label, _, pattern, behind in _SHAPES[cue]:
             if start in covered.get(pattern, ()):
@@ -104,6 +106,6 @@ def _replaced(text: str, found: list[tuple[int, int, str]]) -> str:
     pieces, done = [], 0
     for start, end, label in sorted(found, key=lambda place: (place[0], -place[1])):
         if start >= done:
-            pieces += [text[done:start], f"[redacted {label}]"]
+            pieces += [text[done:start], f"{PLACEHOLDER}{label}]"]
         done = max(done, end)
     return "".join(pieces) + text[done:]

@@ -10,7 +10,7 @@ from pydantic import TypeAdapter, ValidationError
 from handrail_core.addresses import is_local
 from handrail_core.classifier.providers import PROVIDERS, Endpoint
 from handrail_core.errors import ClassifierError
-from handrail_core.scrub import scrub
+from handrail_core.scrub import PLACEHOLDER, scrub
 from handrail_core.settings.keys import ENV_REFERENCE
 from handrail_core.settings.model import ServerAddress
 
@@ -87,7 +87,7 @@ def check_key(key: str, models: Collection[str], listed: Collection[str] = ()) -
 
 
 def check_model(model: str) -> None:
-    if ENV_REFERENCE.fullmatch(model) or "[redacted" in scrub(model):
+    if ENV_REFERENCE.fullmatch(model) or PLACEHOLDER in scrub(model):
         raise ClassifierError("The model field holds a key. Give that as the key instead.")
 
 

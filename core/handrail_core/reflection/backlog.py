@@ -8,6 +8,7 @@ from peewee import Node, fn
 from handrail_core import settings
 from handrail_core.clock import MINUTE
 from handrail_core.privacy import is_excluded
+from handrail_core.scrub import PLACEHOLDER
 from handrail_core.store.database import db, opened
 from handrail_core.store.tables import Covered, Flag, Request, Session, Task
 
@@ -40,10 +41,11 @@ def next_tasks(now: int) -> list[int]:
 
 @opened()
 def excluded_projects() -> set[str]:
+    """As the archive spells them. One whose name was scrubbed could be any, so it is among them."""
     if not settings.last_good().privacy.excluded_projects:
         return set()
     projects = db.execute(Session.select(Session.project).distinct())
-    return {project for (project,) in projects if is_excluded(project)}
+    return {project for (project,) in projects if is_excluded(project) or PLACEHOLDER in project}
 
 
 @opened()

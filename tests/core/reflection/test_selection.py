@@ -8,6 +8,7 @@ import pytest
 
 from handrail_core import paths
 from handrail_core.history.totals import Scope, summarize
+from handrail_core.privacy import known
 from handrail_core.reflection import board, catch_up, feed, model, responses
 from handrail_core.settings import file
 from support.agent_logs import imported, install
@@ -138,3 +139,12 @@ def test_a_session_is_found_again_by_id_and_never_recreated(sessions, chat, refl
     finish = sidecar(moved)[1]["data"]
     assert (finish["status"], finish["errorCategory"]) == ("invalid", "invalid_shape")
     assert (finish["findings"], finish["usage"]["output"]) == ([], 70)
+
+
+def test_a_project_stays_excluded_when_its_name_is_a_listed_secret(home, chat, reflect, now):
+    known.remember("client", "marigold-corp")
+    file.update({"privacy.excluded_projects": ["/work/marigold-corp"]})
+    Transcript(home, "hidden", at=now() - 9_000_000, cwd="/work/marigold-corp/api").task("HIDDEN")
+    Transcript(home, at=now() - 9_000_000).task("Open work")
+    reflect()
+    assert chat.prompts() == [["Open work"]]
