@@ -26,7 +26,7 @@ class Coverage(Struct):
 @opened()
 def next_tasks(now: int) -> list[int]:
     """The costliest that a pattern flagged, then the newest, so that runs walk the backlog."""
-    waiting = _eligible(now, Task.id).where(~_is_covered())
+    waiting = _waiting(now)
     flagged = waiting.where(Task.id.in_(Flag.select(Flag.task)))
     # One pass over their sessions. A sum for each task would read its session again each time.
     sums = Request.select(Request.task, fn.TOTAL(Request.cost)).group_by(Request.task)
@@ -37,6 +37,11 @@ def next_tasks(now: int) -> list[int]:
     newest = waiting.order_by(Task.at.desc(), Task.id)
     chosen = (*costliest, *(task.id for task in newest.limit(TASKS_PER_RUN)))
     return list(dict.fromkeys(chosen))[:TASKS_PER_RUN]
+
+
+@opened()
+def any_waiting(now: int) -> bool:
+    return bool(_waiting(now).exists())
 
 
 @opened()
@@ -53,6 +58,10 @@ def coverage(now: int) -> Coverage:
     covered = _eligible(now, fn.COUNT(Task.id), fn.MAX(Task.at)).where(_is_covered())
     count, newest_at = covered.scalar(as_tuple=True)
     return Coverage(count, _eligible(now, Task.id).count(), newest_at)
+
+
+def _waiting(now: int) -> Any:
+    return _eligible(now, Task.id).where(~_is_covered())
 
 
 def _eligible(now: int, *columns: Node) -> Any:

@@ -78,7 +78,7 @@ def reflect(
 def _attempt(
     endpoint: Endpoint, held: lease.Lease, stop: threading.Event, now: clock.Clock
 ) -> Outcome:
-    if backlog.next_tasks(now()):
+    if backlog.any_waiting(now()):
         scan.current(now())
         asyncio.run(model.learn_context(endpoint))
     if (sent := payload.build(now(), endpoint)) is None:

@@ -42,7 +42,7 @@ def is_due(now: int, daily: bool = False) -> bool:
     chosen = settings.last_good().reflection
     if not chosen.model or not (chosen.auto or daily):
         return False
-    return allows(now) and not lease.holder(now) and bool(backlog.next_tasks(now))
+    return allows(now) and not lease.holder(now) and backlog.any_waiting(now)
 
 
 def allows(now: int) -> bool:

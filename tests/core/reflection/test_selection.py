@@ -10,6 +10,7 @@ from handrail_core import paths
 from handrail_core.history.totals import Scope, summarize
 from handrail_core.privacy import known
 from handrail_core.reflection import board, catch_up, feed, model, responses
+from handrail_core.reflection.patterns import report
 from handrail_core.settings import file
 from support.agent_logs import imported, install
 from support.chat_server import FINDING, completion
@@ -148,3 +149,10 @@ def test_a_project_stays_excluded_when_its_name_is_a_listed_secret(home, chat, r
     Transcript(home, at=now() - 9_000_000).task("Open work")
     reflect()
     assert chat.prompts() == [["Open work"]]
+
+
+def test_a_reflections_own_request_calls_for_no_new_scan(home, chat, reflect, now):
+    Transcript(home, at=now() - 9_000_000).task("Open work")
+    reflect()
+    assert summarize(Scope()).by["kind"]["reflection"].requests == 1
+    assert report.wait_before_scan(now()) is None

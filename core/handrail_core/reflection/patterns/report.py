@@ -102,8 +102,13 @@ def store(scan: Scan, made_from: Stamp) -> None:
 
 @opened()
 def stamp(now: int) -> Stamp:
-    columns = (Request.id, ToolCall.id, Task.at)
-    rows = [column.model.select(fn.MAX(column)).scalar() or 0 for column in columns]
+    of_agents = Request.select(Request.id).where(Request.kind != "reflection")
+    latest = (
+        of_agents.order_by(Request.id.desc()).limit(1),
+        ToolCall.select(fn.MAX(ToolCall.id)),
+        Task.select(fn.MAX(Task.at)),
+    )
+    rows = [query.scalar() or 0 for query in latest]
     return Stamp(now, rows, _read("prices"), _read("erasure"))
 
 
