@@ -259,7 +259,7 @@ def test_a_stuck_loop_says_whether_it_was_nudged(monkeypatch):
     [found] = scanned(
         partial(stuck_loop, results=[7] * 5, between=nudge("/work/shop/api")),
         lambda session: stuck_loop(partial(session, 1), between=nudge("/work/shop")),
-        lambda session: stuck_loop(partial(session, 2), between=nudge("/work/blog")),
+        lambda session: stuck_loop(partial(session, 2), between=nudge("/work/shop-api")),
     ).recent.findings
     assert found.observation.endswith("3 loops. Handrail nudged it in 2.")
     assert [row.detail.split("; ")[1] for row in sorted(found.rows, key=lambda row: row.at)] == [

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from pathlib import PurePath
 
 from handrail_core.clock import MINUTE
 from handrail_core.reflection.patterns import commands
@@ -29,10 +30,11 @@ def find(history: History) -> Iterator[Case]:
 
 def _nudged_at(thread: Thread, same: list[Call], nudges: list[record.Firing]) -> int | None:
     """A nudge comes between a repeat and the agent's next request."""
-    session, last = thread.session, same[-1].at
+    agent, project, last = thread.session.agent, thread.session.project, same[-1].at
     until = next((one.at for one in thread.requests if one.at > last), last + LONGEST_CALL)
-    during = (one for one in nudges if same[1].at < one.at <= until and one.agent == session.agent)
-    return min((one.at for one in during if one.cwd.startswith(session.project)), default=None)
+    during = (one for one in nudges if same[1].at < one.at <= until and one.agent == agent)
+    here = (one for one in during if not project or PurePath(one.cwd).is_relative_to(project))
+    return min((one.at for one in here), default=None)
 
 
 def _after_nudge(same: list[Call], nudged_at: int | None) -> str:
