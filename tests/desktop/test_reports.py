@@ -7,6 +7,7 @@ import subprocess
 
 import pytest
 
+from handrail_core.settings import keys
 from support.agent_logs import install
 from support.chat_server import FINDING
 from support.transcript import Transcript
@@ -86,7 +87,8 @@ def test_config_sets_and_gets(handrail):
     assert handrail.run("config", "get", "reflexes.guard").stdout == "false\n"
     handrail.run("config", "set", "history.extra_homes", '["/mnt/a b"]')
     assert handrail.json("config", "get", "history.extra_homes") == ["/mnt/a b"]
-    handrail.run("config", "set", "reflection.api_key", "-", input="private\n")
+    handrail.run("config", "set", "reflection.api_key", "-", input="\ufeffprivate\r\n")
+    assert keys.resolve("reflection.api_key", keys.STORED) == "private"
     assert "private" not in handrail.run("config", "get").stdout
 
 

@@ -10,7 +10,7 @@ from handrail_core import classifier, paths, settings
 from handrail_core.classifier import system_one
 from handrail_core.classifier.builtin import model_files
 from handrail_core.classifier.providers import BUILTIN, PROVIDERS, address
-from handrail_desktop.cli.output import json_option, print_json
+from handrail_desktop.cli.output import json_option, print_json, read_stdin
 
 if TYPE_CHECKING:
     from handrail_core.classifier.setup import Outcome, Wanted
@@ -71,7 +71,7 @@ def use(
     if provider != BUILTIN:
         if folder or no_download:
             raise click.UsageError("--folder and --no-download are for `builtin` only.")
-        key = sys.stdin.read().strip() if api_key == "-" else api_key
+        key = read_stdin().strip() if api_key == "-" else api_key
         wanted = setup.Wanted(provider, base_url, model, key, fallback_model, debug_log)
         _report(_use(wanted, no_verify), as_json)
         return
@@ -127,7 +127,7 @@ def import_command(path: Path | None, no_verify: bool, as_json: bool) -> None:
 def classify(prompt: str, folders: tuple[Path, ...], as_json: bool) -> None:
     """Judge a prompt's complexity, tools and skills. A PROMPT of - is read from stdin."""
     settings.current()  # a mistake there would silently leave the chosen model out
-    text = sys.stdin.buffer.read().decode("utf-8-sig", "replace") if prompt == "-" else prompt
+    text = read_stdin("replace") if prompt == "-" else prompt
     seconds = _SERVER_SECONDS if classifier.can_answer(Path.cwd()) else _BUILTIN_SECONDS
     skills = classifier.read_skills(*folders)
     judged = classifier.judge(text, skills, project=Path.cwd(), seconds=seconds)

@@ -1,13 +1,12 @@
 """`config get` and `config set`."""
 
 import json
-import sys
 
 import click
 
 from handrail_core import paths, settings
 from handrail_desktop.cli.completion import setting_names
-from handrail_desktop.cli.output import json_option, print_json
+from handrail_desktop.cli.output import json_option, print_json, read_stdin
 
 
 @click.group()
@@ -35,7 +34,7 @@ def set_command(key: str, value: str) -> None:
     from handrail_core.settings import file
 
     if value == "-":
-        value = sys.stdin.read().strip()
+        value = read_stdin().strip()
     file.update({key: _list(value) if isinstance(settings.get(key), list) else value})
 
 

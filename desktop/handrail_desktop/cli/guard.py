@@ -1,6 +1,5 @@
 """`check`, `stops`, `allow` and `undo`."""
 
-import sys
 from typing import Any
 
 import click
@@ -9,7 +8,7 @@ from handrail_core import paths
 from handrail_core.guard import grants, record
 from handrail_core.hooks.events import Shell
 from handrail_desktop.cli.completion import snapshot_ids, stop_ids
-from handrail_desktop.cli.output import iso, json_option, local, print_json, print_table
+from handrail_desktop.cli.output import iso, json_option, local, print_json, print_table, read_stdin
 
 _LANGUAGES = click.Choice(["bash", "powershell", "cmd", "python", "javascript"])
 _STOPS_SHOWN = 20
@@ -24,7 +23,7 @@ def check(command: str, cwd: str, language: Any, as_json: bool) -> None:
     """Show the guard's verdict on a command, without running it. A COMMAND of - is stdin."""
     from handrail_core.guard.preview import preview
 
-    text = sys.stdin.buffer.read().decode("utf-8-sig", "replace") if command == "-" else command
+    text = read_stdin("replace") if command == "-" else command
     found = preview(Shell(text, language), cwd)
     if as_json:
         print_json({"verdict": found.verdict, "reason": found.reason})

@@ -1,6 +1,7 @@
-"""What all commands print alike."""
+"""What all commands read and print alike."""
 
 import json
+import sys
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 
@@ -10,6 +11,13 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print one JS
 daily_option = click.option(
     "--reflect-daily", is_flag=True, help="Reflect daily while this process runs."
 )
+
+
+def read_stdin(errors: str = "strict") -> str:
+    try:
+        return sys.stdin.buffer.read().decode("utf-8-sig", errors)
+    except UnicodeDecodeError as error:
+        raise click.ClickException("The input is not UTF-8 text. Save it as UTF-8.") from error
 
 
 def print_json(value: object) -> None:

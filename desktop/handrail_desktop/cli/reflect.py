@@ -13,7 +13,7 @@ from handrail_core.errors import SettingsError
 from handrail_core.reflection import board, feed, responses
 from handrail_core.wording import counted, dollars
 from handrail_desktop.cli.advice import print_advice, print_checks
-from handrail_desktop.cli.output import iso, json_option, local, print_json
+from handrail_desktop.cli.output import iso, json_option, local, print_json, read_stdin
 from handrail_desktop.cli.progress import sync_with_bar
 
 if TYPE_CHECKING:
@@ -213,7 +213,7 @@ def model_command(
     if name and name.lower() == "clear":
         model.clear()
     elif name or base_url or api_key is not None:
-        key = sys.stdin.read().strip() if api_key == "-" else api_key
+        key = read_stdin().strip() if api_key == "-" else api_key
         save = model.pin if no_verify else model.choose
         notes.append(save(name or settings.current().reflection.model, base_url, key))
     chosen = settings.current().reflection

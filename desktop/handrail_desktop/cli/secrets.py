@@ -5,7 +5,7 @@ import sys
 import click
 
 from handrail_core.privacy import known, stored
-from handrail_desktop.cli.output import json_option, print_json
+from handrail_desktop.cli.output import json_option, print_json, read_stdin
 
 
 @click.group()
@@ -17,8 +17,8 @@ def secrets() -> None:
 @click.argument("name")
 def add(name: str) -> None:
     """Read a secret from stdin, and keep only its fingerprint, under NAME."""
-    value = click.prompt("Secret", hide_input=True) if sys.stdin.isatty() else sys.stdin.read()
-    known.remember(name, value.lstrip("\ufeff").strip())
+    value = click.prompt("Secret", hide_input=True) if sys.stdin.isatty() else read_stdin()
+    known.remember(name, value.strip())
     left = stored.catch_up()
     click.echo(f"{name} is scrubbed from now on, and from the archive, records, logs and backups.")
     for path in left:
