@@ -71,7 +71,8 @@ def _carry_out(
             continue
         for change in plan:
             click.echo(change.summary())
-            if (dry_run or change.kind == "theirs") and (diff := change.diff()):
+            is_edit = change.kind == "theirs" and None not in (change.before, change.after)
+            if (dry_run or is_edit) and (diff := change.diff()):
                 click.echo(diff)
         if not plan:
             click.echo(f"{agent.title} is already {outcome}.")

@@ -1,5 +1,6 @@
 """`export`, `forget` and `uninstall`."""
 
+import shlex
 import sys
 from pathlib import Path
 
@@ -74,7 +75,8 @@ def _forget(project: str, dry_run: bool, yes: bool) -> tuple[object, str]:
     elif not yes and len(plan.projects) > 1:
         raise HandrailError(f"This would delete {what}\nAdd --yes to forget them all.")
     done = forget.forget(plan.folder)
-    lines = [f"Deleted {what}", "It is not imported again, until `handrail forget --undo`."]
+    undo = shlex.join(["handrail", "forget", "--undo", plan.folder])
+    lines = [f"Deleted {what}", f"It is not imported again, until `{undo}`."]
     lines += [f"{path} may still hold its text. Delete that file yourself." for path in done.left]
     return done._asdict(), "\n".join(lines)
 
