@@ -2,14 +2,15 @@
 
 from handrail_core.history import days
 from handrail_core.history.prices import PriceTable
+from handrail_core.store import meta
 from handrail_core.store.database import db, writing
-from handrail_core.store.tables import Meta, Request
+from handrail_core.store.tables import Request
 
 _ROWS_AT_ONCE = 20_000
 
 
 def is_due(prices: PriceTable) -> bool:
-    return bool(Meta.select(Meta.value).where(Meta.name == "prices").scalar() != prices.version())
+    return meta.read("prices") != prices.version()
 
 
 def price_all_again(prices: PriceTable) -> None:
@@ -19,7 +20,7 @@ def price_all_again(prices: PriceTable) -> None:
         with writing():
             _price(prices, Request.id.between(first, first + _ROWS_AT_ONCE - 1))
             days.refresh()
-    Meta.insert(name="prices", value=prices.version()).on_conflict_replace().execute()
+    meta.write("prices", prices.version())
 
 
 def price_again(prices: PriceTable, session: int) -> None:

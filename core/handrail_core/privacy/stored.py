@@ -8,8 +8,8 @@ from zlib import crc32
 from handrail_core.data import copies, trails
 from handrail_core.privacy import exact
 from handrail_core.scrub import scrub
+from handrail_core.store import meta
 from handrail_core.store.database import db, opened
-from handrail_core.store.tables import Meta
 
 _NAME = "secrets"
 _TEXTS = {
@@ -34,7 +34,7 @@ def catch_up(again: bool = False) -> list[str]:
     secrets = exact.refresh()
     listed = (*secrets.fingerprints, *secrets.values, *(one.pattern for one in secrets.patterns))
     marks = {f"{crc32(ascii(secret).encode()):x}" for secret in listed}
-    done = set((Meta.select(Meta.value).where(Meta.name == _NAME).scalar() or "").split())
+    done = set(meta.read(_NAME).split())
     if marks <= done and not again:
         return []
     for path in (*trails.records(), *trails.debug_logs()):
@@ -42,7 +42,7 @@ def catch_up(again: bool = False) -> list[str]:
     for path in trails.logs():
         trails.edit_lines(path, partial(_without, secrets))
     left = copies.erase(partial(_scrub_rows, secrets))
-    Meta.insert(name=_NAME, value=" ".join(marks | done)).on_conflict_replace().execute()
+    meta.write(_NAME, " ".join(marks | done))
     return list(map(str, left))
 
 

@@ -4,8 +4,8 @@ import json
 
 from handrail_core.clock import DAY
 from handrail_core.reflection import board
-from handrail_core.store.database import opened, writing
-from handrail_core.store.tables import Meta
+from handrail_core.store import meta
+from handrail_core.store.database import opened
 
 LEAST_DOLLARS = 1  # a cheaper pattern is not worth an interruption
 
@@ -16,15 +16,13 @@ _KEYS_KEPT = 500
 @opened()
 def take(now: int) -> str | None:
     """Its text. Once taken, it is never given again, and nothing else is for 24 hours."""
-    at, told = json.loads(Meta.select(Meta.value).where(Meta.name == _NAME).scalar() or "[0, []]")
+    at, told = json.loads(meta.read(_NAME) or "[0, []]")
     if abs(now - at) < DAY:
         return None
     news = {key: text for key, text in _news(now).items() if key not in told}
     if not news:
         return None
-    with writing():
-        value = json.dumps([now, [*told, *news][-_KEYS_KEPT:]])
-        Meta.insert(name=_NAME, value=value).on_conflict_replace().execute()
+    meta.write(_NAME, json.dumps([now, [*told, *news][-_KEYS_KEPT:]]))
     more = f" {len(news) - 1} more in Handrail." if len(news) > 1 else ""
     return next(iter(news.values())).replace("`", "") + more
 

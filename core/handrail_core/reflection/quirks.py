@@ -4,8 +4,8 @@ import msgspec
 from msgspec import Struct
 
 from handrail_core.reflection.providers import Endpoint
+from handrail_core.store import meta
 from handrail_core.store.database import opened
-from handrail_core.store.tables import Meta
 
 
 class Quirks(Struct):
@@ -15,16 +15,14 @@ class Quirks(Struct):
 
 @opened()
 def of(endpoint: Endpoint) -> Quirks:
-    value = Meta.select(Meta.value).where(Meta.name == _name(endpoint)).scalar()
-    return msgspec.json.decode(value or "{}", type=Quirks)
+    return msgspec.json.decode(meta.read(_name(endpoint)) or "{}", type=Quirks)
 
 
 @opened()
 def note(endpoint: Endpoint, **learnt: object) -> None:
     before = of(endpoint)
     if (after := msgspec.structs.replace(before, **learnt)) != before:
-        value = msgspec.json.encode(after).decode()
-        Meta.insert(name=_name(endpoint), value=value).on_conflict_replace().execute()
+        meta.write(_name(endpoint), msgspec.json.encode(after).decode())
 
 
 def _name(endpoint: Endpoint) -> str:

@@ -6,8 +6,9 @@ from peewee import fn
 
 from handrail_core.clock import MINUTE
 from handrail_core.reflection import follow_up
+from handrail_core.store import meta
 from handrail_core.store.database import opened
-from handrail_core.store.tables import Meta, Request, Task, ToolCall
+from handrail_core.store.tables import Request, Task, ToolCall
 
 RECENT_DAYS = 28
 REST = 2 * MINUTE  # between two scans, while a session trickles in
@@ -86,18 +87,16 @@ class Stamp(Struct):
 
 @opened()
 def stored() -> Scan | None:
-    value = _read(_NAME)
+    value = meta.read(_NAME)
     return msgspec.json.decode(value, type=Scan) if value else None
 
 
 @opened()
 def store(scan: Scan, made_from: Stamp) -> None:
-    if made_from.erasure != _read("erasure"):
+    if made_from.erasure != meta.read("erasure"):
         return  # it may quote what was erased while it was made
     for name, value in {_NAME: scan, _STAMP: made_from}.items():
-        Meta.insert(
-            name=name, value=msgspec.json.encode(value).decode()
-        ).on_conflict_replace().execute()
+        meta.write(name, msgspec.json.encode(value).decode())
 
 
 @opened()
@@ -109,7 +108,7 @@ def stamp(now: int) -> Stamp:
         Task.select(fn.MAX(Task.at)),
     )
     rows = [query.scalar() or 0 for query in latest]
-    return Stamp(now, rows, _read("prices"), _read("erasure"))
+    return Stamp(now, rows, meta.read("prices"), meta.read("erasure"))
 
 
 @opened()
@@ -132,9 +131,5 @@ def wait_before_scan(now: int) -> int | None:
 
 
 def _last_stamp() -> Stamp:
-    value = _read(_STAMP)
+    value = meta.read(_STAMP)
     return msgspec.json.decode(value, type=Stamp) if value else Stamp(0, [0], "")
-
-
-def _read(name: str) -> str:
-    return Meta.select(Meta.value).where(Meta.name == name).scalar() or ""
