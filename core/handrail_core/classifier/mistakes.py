@@ -11,7 +11,7 @@ from handrail_core.addresses import is_local
 from handrail_core.classifier.providers import PROVIDERS, Endpoint
 from handrail_core.errors import ClassifierError
 from handrail_core.scrub import PLACEHOLDER, scrub
-from handrail_core.settings.keys import ENV_REFERENCE
+from handrail_core.settings import keys
 from handrail_core.settings.model import ServerAddress
 
 if TYPE_CHECKING:
@@ -64,10 +64,10 @@ def checked_address(typed: str) -> str:
 
 
 def check_key_field(typed: str) -> None:
-    if not ENV_REFERENCE.fullmatch(typed) and (meant := _VARIABLE.fullmatch(typed)):
+    if not keys.variable(typed) and (meant := _VARIABLE.fullmatch(typed)):
         name = meant[meant.lastindex or 0]
         raise ClassifierError(f"The key looks like a variable's name. Write it as {{env:{name}}}.")
-    if typed.startswith("{env") and not ENV_REFERENCE.fullmatch(typed):
+    if typed.startswith("{env") and not keys.variable(typed):
         raise ClassifierError("Write a variable as {env:NAME}, with letters, digits and _ only.")
 
 
@@ -87,7 +87,7 @@ def check_key(key: str, models: Collection[str], listed: Collection[str] = ()) -
 
 
 def check_model(model: str) -> None:
-    if ENV_REFERENCE.fullmatch(model) or PLACEHOLDER in scrub(model):
+    if keys.variable(model) or PLACEHOLDER in scrub(model):
         raise ClassifierError("The model field holds a key. Give that as the key instead.")
 
 

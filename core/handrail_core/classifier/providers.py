@@ -65,7 +65,12 @@ def address(provider: str, base_url: str) -> str:
     return base_url or (PROVIDERS[provider].base_url if provider in PROVIDERS else "")
 
 
+def label(model: str, base_url: str) -> str:
+    """As the setting `classifier.verified` names a model."""
+    return f"{model} at {base_url}"
+
+
 def is_verified(chosen: "Classifier") -> bool:
     """Whether the chosen model, at its present address, passed the check at set-up."""
-    label = f"{chosen.model} at {address(chosen.provider, chosen.base_url)}"
-    return chosen.provider in PROVIDERS and chosen.verified == label
+    present = label(chosen.model, address(chosen.provider, chosen.base_url))
+    return chosen.provider in PROVIDERS and chosen.verified == present

@@ -61,7 +61,7 @@ def use(wanted: Wanted, verify: bool = True) -> Outcome:
     outcome = Outcome(provider, endpoint.base_url, endpoint.model)
     if verify:
         outcome, values["state_characters"] = _verify(provider, endpoint, fallback)
-        values["verified"] = f"{endpoint.model} at {endpoint.base_url}"
+        values["verified"] = providers.label(endpoint.model, endpoint.base_url)
     file.update({f"classifier.{name}": value for name, value in values.items()})
     return outcome._replace(notes=(*outcome.notes, *_key_notes(reference)))
 
@@ -114,8 +114,8 @@ def _endpoint(wanted: Wanted, needs_key: bool) -> tuple[str, Endpoint, str]:
         raise ClassifierError("A custom endpoint needs an address, such as https://host/v1.")
     reference = _reference(wanted.api_key, provider, base_url)
     mistakes.check_key_field(reference)
-    if keys.ENV_REFERENCE.fullmatch(reference) and not needs_key:
-        key = os.environ.get(reference[5:-1], "").strip()
+    if keys.unset_variable(reference) and not needs_key:
+        key = ""
     else:
         key = keys.resolve(KEY_SETTING, reference) if keys.is_reference(reference) else reference
     mistakes.check_encryption(base_url, reference)
@@ -185,9 +185,8 @@ def _log_path(given: str | None) -> str:
 
 
 def _key_notes(reference: str) -> list[str]:
-    variable = keys.ENV_REFERENCE.fullmatch(reference)
-    if not variable:
-        return []
-    if not os.environ.get(variable[1], "").strip():
-        return [f"The variable {variable[1]} is not set. Nothing is sent until it is."]
-    return [f"An app started at login may lack {variable[1]}. If so, give the key itself."]
+    if name := keys.unset_variable(reference):
+        return [f"The variable {name} is not set. Nothing is sent until it is."]
+    if name := keys.variable(reference):
+        return [f"An app started at login may lack {name}. If so, give the key itself."]
+    return []

@@ -1,7 +1,6 @@
 """Asking the user's System One model, and their fallback model, under one deadline."""
 
 import functools
-import os
 import threading
 import time
 from collections.abc import Mapping
@@ -90,9 +89,8 @@ def _lines(project: Project) -> tuple[Line, ...]:
         return ()
     if privacy.is_excluded(project or ""):
         return ()
-    variable = keys.ENV_REFERENCE.fullmatch(chosen.api_key)
     base_url = address(chosen.provider, chosen.base_url)
-    if not base_url or (variable and not os.environ.get(variable[1])):
+    if not base_url or keys.unset_variable(chosen.api_key):
         return ()
     try:
         saved_at = paths.settings_file().stat().st_mtime_ns  # a new stored key changes only this

@@ -10,11 +10,23 @@ from handrail_core.files import write_atomically
 from handrail_core.privacy import known
 
 STORED = "{stored}"
-ENV_REFERENCE = re.compile(r"\{env:([A-Za-z_][A-Za-z0-9_]*)\}")
+_ENV_REFERENCE = re.compile(r"\{env:([A-Za-z_][A-Za-z0-9_]*)\}")
 
 
 def is_reference(value: str) -> bool:
     return value in ("", STORED) or value.startswith("{env:")
+
+
+def variable(reference: str) -> str:
+    """The NAME of an {env:NAME}; empty for anything else."""
+    found = _ENV_REFERENCE.fullmatch(reference)
+    return found[1] if found else ""
+
+
+def unset_variable(reference: str) -> str:
+    """The same, but only while that variable holds no key."""
+    name = variable(reference)
+    return "" if not name or os.environ.get(name, "").strip() else name
 
 
 def store(setting: str, key: str) -> None:
@@ -48,13 +60,13 @@ def resolve(setting: str, reference: str) -> str:
     """The key that a reference stands for; empty when there is no reference."""
     if not reference:
         return ""
-    if variable := ENV_REFERENCE.fullmatch(reference):
-        if key := os.environ.get(variable[1], "").strip():
-            return key
+    if name := unset_variable(reference):
         raise SettingsError(
-            f"{setting} names the variable {variable[1]}, which is not set. "
+            f"{setting} names the variable {name}, which is not set. "
             "Set it and start Handrail again."
         )
+    if name := variable(reference):
+        return os.environ[name].strip()
     if key := _stored(setting):
         return key
     raise SettingsError(

@@ -7,11 +7,11 @@ from urllib.parse import urlsplit
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from handrail_core.classifier.providers import BUILTIN, PROVIDERS, is_verified
-from handrail_core.settings.keys import ENV_REFERENCE, STORED
+from handrail_core.settings import keys
 
 
 def _key_reference(value: str) -> str:
-    if value not in ("", STORED) and not ENV_REFERENCE.fullmatch(value):
+    if value not in ("", keys.STORED) and not keys.variable(value):
         raise ValueError("must be {env:NAME}; to keep a key itself, use `handrail config set`")
     return value
 

@@ -11,6 +11,7 @@ import msgspec
 from handrail_core import clock, settings
 from handrail_core.errors import SettingsError
 from handrail_core.reflection import board, feed, responses
+from handrail_core.settings import keys
 from handrail_core.wording import counted, dollars
 from handrail_desktop.cli.advice import print_advice, print_checks
 from handrail_desktop.cli.output import iso, json_option, local, print_json, read_stdin
@@ -217,8 +218,8 @@ def model_command(
         save = model.pin if no_verify else model.choose
         notes.append(save(name or settings.current().reflection.model, base_url, key))
     chosen = settings.current().reflection
-    if chosen.api_key.startswith("{env:"):
-        notes.append(f"The key is read from {chosen.api_key[5:-1]}.")
+    if variable := keys.variable(chosen.api_key):
+        notes.append(f"The key is read from {variable}.")
     if as_json:
         print_json({"model": chosen.model or None, "base_url": chosen.base_url or None})
     else:

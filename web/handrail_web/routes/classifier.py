@@ -34,14 +34,13 @@ class Builtin(Struct):
 
 @get("/classifier", sync_to_thread=True)
 def read() -> dict[str, Any]:
-    variable = keys.ENV_REFERENCE.fullmatch(settings.current().classifier.api_key)
-    is_unset = variable and not os.environ.get(variable[1])
-    unset = variable and f"Handrail was started without {variable[1]}. Give the key itself."
+    variable = keys.unset_variable(settings.current().classifier.api_key)
+    unset = variable and f"Handrail was started without {variable}. Give the key itself."
     return {
         "providers": {name: one._asdict() for name, one in providers.PROVIDERS.items()},
         "will_see": providers.WILL_SEE,
         "verified": classifier.is_verified(),
-        "trouble": unset if is_unset else system_one.trouble(),
+        "trouble": unset or system_one.trouble(),
         "installed": model_files.is_installed(),
         "size": model_files.SIZE,
     }
