@@ -1,0 +1,85 @@
+"""The settings as TOML text: parsed, edited in place, and searched for the line of a mistake."""
+
+import re
+import tomllib
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import tomlkit
+from tomlkit.exceptions import TOMLKitError
+from tomlkit.items import AoT, Table
+
+from handrail_core import paths
+from handrail_core.errors import SettingsError
+from handrail_core.settings import slips
+
+_MARK = "handrail-line-mark"
+
+
+def values(text: str) -> dict[str, Any]:
+    return _document(text).unwrap()
+
+
+def edited(text: str, changes: Mapping[str, Any]) -> str:
+    """With these dotted keys set. Comments, the case of keys and line ends stay as they are."""
+    document = _document(text)
+    for key, value in changes.items():
+        section, name = key.split(".")
+        table = document.setdefault(_spelling(document, section), tomlkit.table())
+        table[_spelling(table, name)] = value
+    newline = "\r\n" if "\r\n" in text else "\n"
+    return tomlkit.dumps(document).replace("\r\n", "\n").replace("\n", newline)
+
+
+def line_of(text: str, location: Sequence[str | int]) -> int:
+    """tomlkit keeps no positions, so mark the item and see where the mark is printed."""
+    document = _document(text)
+    parent: Any = None
+    item: Any = document
+    key: str | int = ""
+    for step in location:
+        if isinstance(step, str) and isinstance(item, Mapping):
+            step = _spelling(item, step)
+            if step not in item:
+                break
+        elif not (isinstance(step, int) and isinstance(item, list)):
+            break
+        parent, key, item = item, step, item[step]
+    item = item[0] if isinstance(item, AoT) else item
+    while isinstance(item, Mapping) and item and not _has_header(item):
+        key = next(iter(item))
+        parent, item = item, item[key]
+    if _has_header(item):
+        item.comment(_MARK)
+    elif parent is not None:
+        parent[key] = _MARK
+    before, found, _ = tomlkit.dumps(document).partition(_MARK)
+    return before.count("\n") + 1 if found else 1
+
+
+def _document(text: str) -> tomlkit.TOMLDocument:
+    text = slips.mended(text)
+    try:
+        return tomlkit.parse(text)
+    except (TOMLKitError, RecursionError) as error:
+        raise SettingsError(_syntax_mistake(text, error)) from None
+
+
+def _syntax_mistake(text: str, error: Exception) -> str:
+    lines = text.split("\n")
+    number, cause = len(lines), str(error)
+    try:
+        tomllib.loads(text)  # unlike tomlkit, it gives the line of a repeated key
+    except (tomllib.TOMLDecodeError, RecursionError) as exact:
+        cause, _, place = str(exact).partition(" (at ")
+        number = int(found[1]) if (found := re.match(r"line (\d+)", place)) else number
+    key = lines[number - 1].partition("=")[0].strip()[:60]  # never the value: it may be a secret
+    return f"{paths.settings_file()}, line {number}, at `{key}`: {cause}. Correct that line."
+
+
+def _spelling(table: Mapping[str, Any], name: str) -> str:
+    return next((key for key in table if key.lower() == name), name)
+
+
+def _has_header(item: Any) -> bool:
+    return isinstance(item, Table) and not item.is_super_table()
