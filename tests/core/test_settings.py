@@ -104,13 +104,15 @@ def test_a_mistake_leaves_the_last_good_settings_in_force():
 
 
 def test_unchanged_settings_are_read_without_pydantic():
-    file.update({"reflexes.guard": False})
+    (paths.folder() / "settings.toml").write_text("[reflexes]\nguard = false\n")
     script = (
         "import sys; from handrail_core import settings;"
         "print(settings.current().reflexes.guard, 'pydantic' in sys.modules)"
     )
     runs = [subprocess.check_output([sys.executable, "-c", script], text=True) for _ in range(2)]
     assert runs == ["False True\n", "False False\n"]
+    file.update({"reflexes.guard": True})
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "True False\n"
 
 
 def test_a_wrong_value_changes_nothing():

@@ -14,7 +14,7 @@ from handrail_core.errors import SettingsError
 from handrail_core.files import write_atomically
 from handrail_core.locks import lock
 from handrail_core.reflection.providers import LISTINGS
-from handrail_core.settings import document, keys, read_text
+from handrail_core.settings import document, keys, last_good, read_text
 from handrail_core.settings.model import Settings
 
 
@@ -49,6 +49,7 @@ def update(changes: Mapping[str, Any]) -> Settings:
             elif _pick(before, key) == keys.STORED != value:
                 keys.forget(key)
         write_atomically(paths.settings_file(), text)
+        last_good()  # keeps the new reading, or the next hook or command would load pydantic for it
     return settings
 
 
