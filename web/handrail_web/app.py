@@ -23,6 +23,7 @@ from handrail_web.routes import (
     findings,
     guard,
     hooks,
+    reflection,
     reflexes,
     settings,
     shell,
@@ -32,7 +33,10 @@ from handrail_web.routes import (
 
 log = logging.getLogger(__name__)
 
-_PAGES = (shell, today, activity, findings, guard, agents, settings, classifier, reflexes, upkeep)
+_PAGES = (
+    *(shell, today, activity, findings, reflection, guard, agents),
+    *(settings, classifier, reflexes, upkeep),
+)
 
 
 def create_app(host: RunningApp, credentials: access.Credentials) -> Litestar:

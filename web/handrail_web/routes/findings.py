@@ -1,28 +1,17 @@
-"""The Findings page, and choosing the model behind it."""
+"""The Findings page."""
 
-from typing import Annotated, Literal
+from typing import Literal
 
 from litestar import get, post
 from litestar.params import FromQuery, JSONBody
-from msgspec import Meta, Struct, structs
+from msgspec import Struct, structs
 
-from handrail_core import agents, clock
-from handrail_core.privacy import known, stored
-from handrail_core.reflection import board, catch_up, feed, model, preview, providers, responses
+from handrail_core import clock
+from handrail_core.reflection import board, feed, responses
 from handrail_core.reflection.patterns import report
 from handrail_web.host import Host
 
 _RUNS_SHOWN = 10
-_TITLES = {
-    "openai-compatible": "OpenAI-compatible server",
-    "anthropic": "Anthropic",
-    "openai": "OpenAI",
-    "gemini": "Gemini",
-    "openrouter": "OpenRouter",
-    "ollama": "Ollama",
-    "llamacpp": "llama.cpp",
-    "lmstudio": "LM Studio",
-}
 
 
 class Findings(Struct):
@@ -36,29 +25,6 @@ class Findings(Struct):
 class Answer(Struct):
     key: str
     answer: Literal["dismiss", "tried", "turn_on", "helped", "did_not_help", "restore"]
-
-
-class Runs(Struct):
-    runs: Annotated[int, Meta(ge=1)]
-
-
-class Provider(Struct):
-    name: str
-    title: str
-    address: str
-    key_variable: str
-    also_sent: str = ""
-
-
-class Secret(Struct):
-    name: str
-    value: str | None = None  # None removes it
-
-
-class Choice(Struct):
-    model: str  # empty clears it
-    base_url: str = ""
-    api_key: str | None = None  # None keeps the key
 
 
 @get("/findings", sync_to_thread=True)
@@ -88,69 +54,4 @@ def answer(data: JSONBody[Answer]) -> None:
             responses.restore(data.key)
 
 
-@post("/reflection/run", status_code=204, sync_to_thread=True)
-def run(host: Host) -> None:
-    host.reflect_now()
-
-
-@post("/reflection/stop", status_code=204, sync_to_thread=True)
-def stop(host: Host) -> None:
-    host.stop_reflecting()
-
-
-@get("/reflection/catch-up", sync_to_thread=True)
-def likely_cost() -> catch_up.Estimate:
-    return catch_up.estimate(clock.now())
-
-
-@post("/reflection/catch-up", status_code=204, sync_to_thread=True)
-def walk_backlog(data: JSONBody[Runs], host: Host) -> None:
-    host.reflect_now(data.runs)
-
-
-@get("/reflection/preview", sync_to_thread=True)
-def show_payload(host: Host) -> preview.Preview | None:
-    host.want_patterns()
-    return preview.preview(clock.now())
-
-
-@get("/reflection/providers", sync_to_thread=True)
-def list_providers() -> list[Provider]:
-    servers = [
-        Provider(name, _TITLES.get(name, name), listing.address, listing.key_variable)
-        for name, listing in providers.LISTINGS.items()
-        if name != providers.AGENT
-    ]
-    own = {f"{providers.AGENT}/{one.name}": one.title for one in agents.having("one_shot")}
-    return servers + [
-        Provider(name, f"Your {title}, with no key", "", "", model.also_sent(name))
-        for name, title in own.items()
-    ]
-
-
-@post("/reflection/model", status_code=200, sync_to_thread=True)
-def choose_model(data: JSONBody[Choice]) -> dict[str, str]:
-    if data.model:
-        return {"note": model.choose(data.model, data.base_url, data.api_key)}
-    model.clear()
-    return {}
-
-
-@get("/secrets", sync_to_thread=True)
-def secret_names() -> list[str]:
-    return list(known.stored())
-
-
-@post("/secrets", status_code=204, sync_to_thread=True)
-def change_secret(data: JSONBody[Secret]) -> None:
-    if data.value is None:
-        known.forget(data.name)
-    else:
-        known.remember(data.name, data.value.strip())
-        stored.catch_up()
-
-
-ROUTES = [
-    *(findings, answer, run, stop, likely_cost, walk_backlog, show_payload, list_providers),
-    *(choose_model, secret_names, change_secret),
-]
+ROUTES = [findings, answer]

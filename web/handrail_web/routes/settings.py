@@ -4,12 +4,19 @@ from typing import Any
 
 from litestar import get, post
 from litestar.params import JSONBody
+from msgspec import Struct
 
 from handrail_core import paths, settings
 from handrail_core.errors import HandrailError
+from handrail_core.privacy import known, stored
 from handrail_core.settings import file, keys
 from handrail_web.host import Host
 from handrail_web.routes.shell import Switch
+
+
+class Secret(Struct):
+    name: str
+    value: str | None = None  # None removes it
 
 
 @get("/settings", sync_to_thread=True)
@@ -36,4 +43,18 @@ def start_at_login(data: JSONBody[Switch], host: Host) -> None:
     host.set_start_at_login(data.on)
 
 
-ROUTES = [read, change, start_at_login]
+@get("/secrets", sync_to_thread=True)
+def secret_names() -> list[str]:
+    return list(known.stored())
+
+
+@post("/secrets", status_code=204, sync_to_thread=True)
+def change_secret(data: JSONBody[Secret]) -> None:
+    if data.value is None:
+        known.forget(data.name)
+    else:
+        known.remember(data.name, data.value.strip())
+        stored.catch_up()
+
+
+ROUTES = [read, change, start_at_login, secret_names, change_secret]

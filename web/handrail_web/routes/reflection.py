@@ -1,0 +1,80 @@
+"""Running reflections, and choosing their model."""
+
+from typing import Annotated
+
+from litestar import get, post
+from litestar.params import JSONBody
+from msgspec import Meta, Struct
+
+from handrail_core import agents, clock
+from handrail_core.reflection import catch_up, model, preview, providers
+from handrail_web.host import Host
+
+
+class Runs(Struct):
+    runs: Annotated[int, Meta(ge=1)]
+
+
+class Provider(Struct):
+    name: str
+    title: str
+    address: str
+    key_variable: str
+    also_sent: str = ""
+
+
+class Choice(Struct):
+    model: str  # empty clears it
+    base_url: str = ""
+    api_key: str | None = None  # None keeps the key
+
+
+@post("/reflection/run", status_code=204, sync_to_thread=True)
+def run(host: Host) -> None:
+    host.reflect_now()
+
+
+@post("/reflection/stop", status_code=204, sync_to_thread=True)
+def stop(host: Host) -> None:
+    host.stop_reflecting()
+
+
+@get("/reflection/catch-up", sync_to_thread=True)
+def likely_cost() -> catch_up.Estimate:
+    return catch_up.estimate(clock.now())
+
+
+@post("/reflection/catch-up", status_code=204, sync_to_thread=True)
+def walk_backlog(data: JSONBody[Runs], host: Host) -> None:
+    host.reflect_now(data.runs)
+
+
+@get("/reflection/preview", sync_to_thread=True)
+def show_payload(host: Host) -> preview.Preview | None:
+    host.want_patterns()
+    return preview.preview(clock.now())
+
+
+@get("/reflection/providers", sync_to_thread=True)
+def list_providers() -> list[Provider]:
+    servers = [
+        Provider(name, listing.title, listing.address, listing.key_variable)
+        for name, listing in providers.LISTINGS.items()
+        if name != providers.AGENT
+    ]
+    own = {f"{providers.AGENT}/{one.name}": one.title for one in agents.having("one_shot")}
+    return servers + [
+        Provider(name, f"Your {title}, with no key", "", "", model.also_sent(name))
+        for name, title in own.items()
+    ]
+
+
+@post("/reflection/model", status_code=200, sync_to_thread=True)
+def choose_model(data: JSONBody[Choice]) -> dict[str, str]:
+    if data.model:
+        return {"note": model.choose(data.model, data.base_url, data.api_key)}
+    model.clear()
+    return {}
+
+
+ROUTES = [run, stop, likely_cost, walk_backlog, show_payload, list_providers, choose_model]
