@@ -1,19 +1,16 @@
 """The doctor's checks of the app, the tray and the window, joined to the core's."""
 
-import json
 import subprocess
 import sys
 import webbrowser
-from contextlib import closing, suppress
-from http.client import HTTPConnection, HTTPException
-from typing import Any
+from contextlib import suppress
 
 from handrail_core import doctor
 from handrail_core.doctor import Check, Link
+from handrail_core.errors import HandrailError
 from handrail_desktop import instance, login_item, tray
 from handrail_desktop.window import backends
 
-ANSWER_SECONDS = 5
 TOOLKIT_SECONDS = 30
 
 _HEADLESS = "There is no display here."
@@ -36,8 +33,8 @@ def _check_app(link: Link) -> Check:
             "It is not running, so only the guard works.", f"Start it with `handrail`.{at_login}"
         )
     try:
-        problem = _ask_status(running)["work"]["problem"]
-    except (OSError, HTTPException, ValueError, LookupError):
+        problem = running.status()["work"]["problem"]
+    except (HandrailError, ValueError, LookupError):
         return link.fault(
             f"It runs as process {running.pid}, but does not answer.",
             f"End that process and start again. Its log is {instance.log_file()}.",
@@ -45,12 +42,6 @@ def _check_app(link: Link) -> Check:
     if problem:
         return link.warning(f"Its last job failed. {problem}", "Run `handrail sync`.")
     return link.ok(f"It answers, as process {running.pid}.")
-
-
-def _ask_status(running: instance.Instance) -> Any:
-    with closing(HTTPConnection("127.0.0.1", running.port, timeout=ANSWER_SECONDS)) as app:
-        app.request("GET", "/api/status", headers={"Authorization": f"Bearer {running.key}"})
-        return json.load(app.getresponse())
 
 
 def _check_tray(link: Link) -> Check:

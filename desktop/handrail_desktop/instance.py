@@ -3,15 +3,16 @@
 import json
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from handrail_core import paths
 from handrail_core.errors import HandrailError
 from handrail_core.files import write_atomically
 from handrail_core.locks import lock
 
+ANSWER_SECONDS = 5
 START_SECONDS = 30
 STOP_SECONDS = 20
 
@@ -28,18 +29,24 @@ class Instance(NamedTuple):
         return f"http://127.0.0.1:{self.port}/#/?key={self.key}"
 
     def ask(self, route: str, **body: str) -> None:
-        import httpx  # slow to load, and `handrail status` asks nothing
+        self._call("POST", route, json.dumps(body))
 
-        headers = {"Authorization": f"Bearer {self.key}"}
-        url = f"http://127.0.0.1:{self.port}/api/{route}"
-        try:
-            # This is plain HTTP, and loading certificates would take longer than the call.
-            reply = httpx.post(url, headers=headers, json=body, trust_env=False, verify=False)
-            reply.raise_for_status()
-        except httpx.HTTPError as error:
-            raise HandrailError(
-                f"Handrail (process {self.pid}) does not answer. End that process and start again."
-            ) from error
+    def status(self) -> Any:
+        return json.loads(self._call("GET", "status"))
+
+    def _call(self, method: str, route: str, body: str | None = None) -> bytes:
+        from http.client import HTTPConnection, HTTPException  # httpx takes far longer to load
+
+        with (
+            suppress(OSError, HTTPException),
+            closing(HTTPConnection("127.0.0.1", self.port, timeout=ANSWER_SECONDS)) as app,
+        ):
+            app.request(method, f"/api/{route}", body, {"Authorization": f"Bearer {self.key}"})
+            if (reply := app.getresponse()).status < 300:
+                return reply.read()
+        raise HandrailError(
+            f"Handrail (process {self.pid}) does not answer. End that process and start again."
+        )
 
 
 @contextmanager

@@ -18,6 +18,7 @@ from handrail_core.hooks import last_call
 from handrail_core.reflection import model
 from handrail_core.store import database
 from handrail_desktop import doctor as desktop_doctor
+from handrail_desktop import instance
 from support.desktop import desktop, require_webkit
 from support.program import wait_for
 from support.system_one_server import install_minilm
@@ -78,7 +79,7 @@ def test_every_hook_reaches_the_app_with_no_trace_until_its_socket_or_the_app_fa
     (paths.home() / "run" / "hook.sock").unlink()
     assert "cannot reach the running app" in faults()["claude-code"]
     connect.disconnect("claude-code")
-    monkeypatch.setattr(desktop_doctor, "ANSWER_SECONDS", 0.2)
+    monkeypatch.setattr(instance, "ANSWER_SECONDS", 0.2)
     app.send_signal(signal.SIGSTOP)
     try:
         assert list(faults()) == ["app"]
