@@ -1,4 +1,4 @@
-"""Writing a file so that a crash leaves either the old content or the new."""
+"""Writing a file privately, and so that a crash leaves either the old content or the new."""
 
 import os
 import sys
@@ -20,6 +20,11 @@ def write_atomically(path: Path, content: str | bytes, mode: int = 0o600) -> Non
         raise OSError(error.errno, error.strerror, str(path)) from error
     finally:
         draft.unlink(missing_ok=True)
+
+
+def owner_only(name: str, flags: int) -> int:
+    """An `opener` for `open`."""
+    return os.open(name, flags, 0o600)
 
 
 def _replace(draft: Path, target: Path) -> None:

@@ -23,3 +23,8 @@ def compact(number: int) -> str:
     if number < 1_000_000:
         return f"{number:,}"
     return f"{number / 1e6:.1f}M" if number < 999_950_000 else f"{number / 1e9:,.2f}B"
+
+
+def few(names: list[str], most: int) -> str:
+    more = f" and {len(names) - most} more" if names[most:] else ""
+    return ", ".join(names[:most]) + more

@@ -8,7 +8,7 @@ from typing import Any
 
 from handrail_core import paths, settings
 from handrail_core.connect import json_text, slash
-from handrail_core.connect.changes import read
+from handrail_core.connect.changes import content
 from handrail_core.connect.connector import Unparsable
 from handrail_core.hooks import client
 from handrail_core.hooks.command import hook_command, mcp_command, slash_command
@@ -86,17 +86,16 @@ def javascript(family: str, config: dict[str, object]) -> str:
 
 def command_files(folder: Path, pattern: str) -> dict[Path, str]:
     """A hook answers these commands, so their text reaches the model only if Handrail is gone."""
+    text = "---\nname: {}\ndescription: {}\ndisable-model-invocation: true\n---\n{}\n"
     return {
-        folder
-        / pattern.format(name): f"---\nname: {name}\ndescription: {json.dumps(description)}\n"
-        f"disable-model-invocation: true\n---\n{slash.UNANSWERED}\n"
+        folder / pattern.format(name): text.format(name, json.dumps(description), slash.UNANSWERED)
         for name, description in slash.COMMANDS.items()
     }
 
 
 def hooks_switched_off(settings: Path) -> str | None:
     try:
-        values: Any = json_text.get((read(settings) or "").removeprefix("\ufeff"), (), dict)
+        values: Any = json_text.get(content(settings), (), dict)
     except (Unparsable, RecursionError):
         return None  # the agent says so itself, and our files are apart from it
     if values.get("disableAllHooks") is True:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
-from handrail_core.reflection.providers import Reply
+from handrail_core.reflection.providers import Reply, Usage, failed
 
 
 class Command(NamedTuple):
@@ -46,3 +46,12 @@ def events(printed: str) -> list[Any]:
             value = json.loads(line)
             found += value if isinstance(value, list) else [value]
     return found
+
+
+def structured(answer: object, usage: Usage | None, model: str) -> Reply:
+    """From an agent that holds its model to the schema, and gives None if that failed."""
+    if answer is not None:
+        return Reply(json.dumps(answer), usage, model=model)
+    if not (usage and usage.output):
+        return failed("agent_failed")
+    return failed("invalid_shape", usage)._replace(model=model)

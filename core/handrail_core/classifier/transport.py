@@ -3,7 +3,6 @@
 import contextlib
 import functools
 import json
-import os
 import re
 import time
 from collections.abc import Mapping
@@ -17,6 +16,7 @@ from handrail_core.addresses import is_local
 from handrail_core.classifier import wire
 from handrail_core.classifier.providers import Endpoint
 from handrail_core.classifier.questions import Answer, Question, State
+from handrail_core.files import owner_only
 from handrail_core.scrub import clip, scrub
 
 LARGEST_REPLY = 4 << 20
@@ -143,5 +143,5 @@ def _log(endpoint: Endpoint, body: wire.Body, started: float, **outcome: object)
         path = paths.home() / Path(endpoint.debug_log).expanduser()
         if path.is_file() and path.stat().st_size > LARGEST_LOG:
             path.replace(f"{path}.1")
-        with open(path, "ab", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+        with open(path, "ab", opener=owner_only) as file:
             file.write(f"{line}\n".encode())

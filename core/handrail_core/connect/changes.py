@@ -51,6 +51,11 @@ def read(path: Path) -> str | None:
         raise ConnectError(f"{path} cannot be read: {error.strerror}. Check that file.") from error
 
 
+def content(path: Path) -> str:
+    """For a look at a file that is not to be written: no byte order mark, and empty if absent."""
+    return (read(path) or "").removeprefix("\ufeff")
+
+
 def apply(changes: Iterable[Change]) -> None:
     """Make all of the changes, or, if one fails, none."""
     done: list[Change] = []

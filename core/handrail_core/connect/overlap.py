@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from handrail_core import paths
-from handrail_core.connect.changes import read
+from handrail_core.connect.changes import content
 from handrail_core.errors import ConnectError
 
 _ADVICE = {
@@ -21,7 +21,7 @@ def notices(tool: str, places: Iterable[Path], configs: Iterable[Path] = ()) -> 
     found = [place for place in places if place.exists()]
     for config in configs:
         with contextlib.suppress(ConnectError):
-            lines = (read(config) or "").splitlines()
+            lines = content(config).splitlines()
             if any(tool in line and not line.lstrip().startswith(("#", "//")) for line in lines):
                 found.append(config)
     return [f"{tool} is installed too ({paths.shorten(at)}). {_ADVICE[tool]}" for at in found[:1]]

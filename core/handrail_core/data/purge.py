@@ -12,6 +12,7 @@ from handrail_core.errors import HandrailError
 from handrail_core.privacy import known
 from handrail_core.reflexes import record
 from handrail_core.settings import file, keys
+from handrail_core.wording import few
 
 _LOCKS = "app|backup|import|migrate|secrets|settings|forgotten"
 _DATABASE = r"handrail\.(backup-v\d+\.)?sqlite(-wal|-shm|-journal)?"
@@ -56,8 +57,7 @@ def purge() -> list[str]:
         notes += _forget_keys(one)
         _empty(one)
     if home.is_dir() and (others := sorted(path.name for path in home.iterdir())):
-        shown = ", ".join(others[:5]) + (f" and {len(others) - 5} more" if others[5:] else "")
-        notes.append(f"{home} stays, since it holds what is not Handrail's: {shown}.")
+        notes.append(f"{home} stays, since it holds what is not Handrail's: {few(others, 5)}.")
     return list(dict.fromkeys(notes))
 
 

@@ -10,7 +10,7 @@ from handrail_core import paths
 from handrail_core.errors import HandrailError
 from handrail_core.wording import counted
 from handrail_desktop.cli.completion import project_names
-from handrail_desktop.cli.output import json_option, print_json
+from handrail_desktop.cli.output import few_paths, json_option, local, print_json
 
 _yes = click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
 
@@ -109,11 +109,9 @@ def uninstall_command(purge: bool, yes: bool) -> None:
 
 def _snapshots_at_stake() -> str:
     from handrail_core.guard import snapshots
-    from handrail_desktop.cli.guard import few
-    from handrail_desktop.cli.output import local
 
     if not (found := snapshots.listed()):
         return "There is no undo snapshot."
-    lines = [f"  {one.id}  {local(one.at)}  {few(one.names())}" for one in found]
+    lines = [f"  {one.id}  {local(one.at)}  {few_paths(one.names())}" for one in found]
     head = f"It also deletes {counted(len(found), 'undo snapshot')}, perhaps the only copy of:"
     return "\n".join([head, *lines])

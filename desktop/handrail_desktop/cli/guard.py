@@ -8,7 +8,15 @@ from handrail_core import paths
 from handrail_core.guard import grants, record
 from handrail_core.hooks.events import Shell
 from handrail_desktop.cli.completion import snapshot_ids, stop_ids
-from handrail_desktop.cli.output import iso, json_option, local, print_json, print_table, read_stdin
+from handrail_desktop.cli.output import (
+    few_paths,
+    iso,
+    json_option,
+    local,
+    print_json,
+    print_table,
+    read_stdin,
+)
 
 _LANGUAGES = click.Choice(["bash", "powershell", "cmd", "python", "javascript"])
 _STOPS_SHOWN = 20
@@ -84,12 +92,7 @@ def _list_snapshots(as_json: bool) -> None:
             ]
         )
     elif found:
-        rows = [(one.id, local(one.at), command, few(one.names())) for one, command in found]
+        rows = [(one.id, local(one.at), command, few_paths(one.names())) for one, command in found]
         print_table(("Id", "When", "Command", "Holds"), rows)
     else:
         click.echo("There is no snapshot. One is taken whenever a command would lose work.")
-
-
-def few(names: list[str]) -> str:
-    more = f" and {len(names) - 3} more" if names[3:] else ""
-    return ", ".join(map(paths.shorten, names[:3])) + more

@@ -7,6 +7,9 @@ from datetime import UTC, datetime
 
 import click
 
+from handrail_core import paths
+from handrail_core.wording import few
+
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON value.")
 daily_option = click.option(
     "--reflect-daily", is_flag=True, help="Reflect daily while this process runs."
@@ -32,6 +35,10 @@ def iso(at: int | None) -> str | None:
 def local(at: int | None) -> str:
     """A stored time, for people."""
     return "never" if at is None else f"{datetime.fromtimestamp(at / 1000):%Y-%m-%d %H:%M}"
+
+
+def few_paths(names: list[str]) -> str:
+    return few(list(map(paths.shorten, names)), 3)
 
 
 def print_table(head: Sequence[str], rows: Iterable[Sequence[str]], figures: bool = False) -> None:

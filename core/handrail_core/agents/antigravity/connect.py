@@ -38,21 +38,22 @@ def _add(script: Path, text: str) -> str:
         **{event: [group(_hook(script, event), TOOLS)] for event in ("PreToolUse", "PostToolUse")},
         **{event: [_hook(script, event)] for event in ("PreInvocation", "Stop")},
     }
-    present = json_text.get(text, (), dict)
+    return _put((), wanted, text)
+
+
+def _add_server(text: str) -> str:
+    return _put(_SERVERS, installed.mcp_server(AGENT.name), text)
+
+
+def _put(keys: tuple[str, ...], wanted: object, text: str) -> str:
+    present = json_text.get(text, keys, dict)
     if _KEY not in present:
-        return json_text.append(text, (), wanted, _KEY)
-    return text if present[_KEY] == wanted else json_text.replace(text, (_KEY,), wanted)
+        return json_text.append(text, keys, wanted, _KEY)
+    return text if present[_KEY] == wanted else json_text.replace(text, (*keys, _KEY), wanted)
 
 
 def _remove(text: str) -> str:
     return json_text.remove(text, (_KEY,)) if _KEY in json_text.get(text, (), dict) else text
-
-
-def _add_server(text: str) -> str:
-    wanted, present = installed.mcp_server(AGENT.name), json_text.get(text, _SERVERS, dict)
-    if _KEY not in present:
-        return json_text.append(text, _SERVERS, wanted, _KEY)
-    return text if present[_KEY] == wanted else json_text.replace(text, (*_SERVERS, _KEY), wanted)
 
 
 def _remove_server(text: str) -> str:

@@ -2,8 +2,8 @@
 
 import json
 
-from handrail_core.agents.one_shots import Command, Job, events
-from handrail_core.reflection.providers import Reply, failed, fields
+from handrail_core.agents.one_shots import Command, Job, events, structured
+from handrail_core.reflection.providers import Reply, fields
 
 ALSO_SENDS = (
     "the temporary folder's path, the date, your system and shell, and a few lines of its own"
@@ -32,8 +32,4 @@ async def ask(job: Job) -> Reply:
     usage = fields.usage_apart(fields.pick(result, "usage"), *_COUNTS)
     models = fields.pick(result, "modelUsage")
     model = next(iter(models), "") if isinstance(models, dict) else ""
-    if (answer := fields.pick(result, "structured_output")) is not None:
-        return Reply(json.dumps(answer), usage, model=model)
-    if not (usage and usage.output):
-        return failed("agent_failed")
-    return failed("invalid_shape", usage)._replace(model=model)
+    return structured(fields.pick(result, "structured_output"), usage, model)

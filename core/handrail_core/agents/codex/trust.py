@@ -9,7 +9,7 @@ from typing import Any
 
 from handrail_core import paths
 from handrail_core.agents.codex import AGENT, hooks_file
-from handrail_core.connect.changes import read
+from handrail_core.connect.changes import content
 from handrail_core.connect.connector import Unparsable
 from handrail_core.hooks import last_call
 
@@ -25,7 +25,7 @@ _EMPTY_TABLE = re.compile(r"(^\r?\n)?^\[hooks\.state\]\r?\n(?=\s*(\[|\Z))", re.M
 def obstacle(folder: Path) -> str | None:
     file = folder / "config.toml"
     try:
-        config = tomllib.loads((read(file) or "").removeprefix("\ufeff"))
+        config = tomllib.loads(content(file))
         switched_off = config.get("features", {}).get("hooks") is False
         trusted = _all_trusted(folder, config.get("hooks", {}).get("state", {}))
     except (tomllib.TOMLDecodeError, AttributeError) as error:
@@ -83,7 +83,7 @@ def _all_trusted(folder: Path, state: dict[str, Any]) -> bool:
 
 def _entries(folder: Path) -> list[tuple[str, int, Any]]:
     try:
-        return hooks_file.ours((read(folder / "hooks.json") or "").removeprefix("\ufeff"))
+        return hooks_file.ours(content(folder / "hooks.json"))
     except Unparsable:
         return []
 

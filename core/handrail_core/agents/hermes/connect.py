@@ -8,7 +8,7 @@ from handrail_core.agents import installed
 from handrail_core.agents.hermes import AGENT
 from handrail_core.agents.hermes.wire import TOOLS
 from handrail_core.connect import overlap, yaml_text
-from handrail_core.connect.changes import read
+from handrail_core.connect.changes import content
 from handrail_core.connect.connector import Capabilities, Connector, Entry, Unparsable
 from handrail_core.hooks import client
 
@@ -46,7 +46,7 @@ def _entries(folder: Path) -> list[Entry]:
 def _obstacle(folder: Path) -> str | None:
     config = folder / "config.yaml"
     try:
-        if _NAME not in yaml_text.get(read(config) or "", ("plugins", "disabled")):
+        if _NAME not in yaml_text.get(content(config), ("plugins", "disabled")):
             return None
     except Unparsable:
         return None  # Hermes ignores a `disabled` that is not a list

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from handrail_core.agents.oh_my_pi import AGENT, logs, sidecar
+from handrail_core.files import owner_only
 from handrail_core.reflection.mirror import Finish, Start
 from handrail_core.store.tables import identity
 
@@ -89,11 +90,7 @@ def _append(folder: Path, kind: str, attempt: str, at: int, data: dict[str, Any]
         "parentId": None if is_start else attempt,
     }
     folder.mkdir(mode=0o700, exist_ok=True)
-    with open(folder / sidecar.NAME, "a+b", opener=_owner_only) as file:
+    with open(folder / sidecar.NAME, "a+b", opener=owner_only) as file:
         file.seek(max(0, file.seek(0, os.SEEK_END) - 1))
         unfinished = file.read(1) not in (b"", b"\n")
         file.write(b"\n" * unfinished + json.dumps(line, separators=(",", ":")).encode() + b"\n")
-
-
-def _owner_only(name: str, flags: int) -> int:
-    return os.open(name, flags, 0o600)

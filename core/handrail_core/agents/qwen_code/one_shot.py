@@ -2,8 +2,8 @@
 
 import json
 
-from handrail_core.agents.one_shots import Command, Job, events
-from handrail_core.reflection.providers import Reply, failed, fields
+from handrail_core.agents.one_shots import Command, Job, events, structured
+from handrail_core.reflection.providers import Reply, fields
 
 ALSO_SENDS = (
     "the temporary folder's path, the date, your system's name, and the descriptions of built-in "
@@ -24,8 +24,4 @@ async def ask(job: Job) -> Reply:
     counts = fields.pick(result, "usage")
     usage = fields.usage_within(counts, "input_tokens", "output_tokens", "cache_read_input_tokens")
     model = fields.text(fields.of_type(printed, "system"), 0, "model")
-    if (answer := fields.pick(result, "structured_result")) is not None:
-        return Reply(json.dumps(answer), usage, model=model)
-    if not (usage and usage.output):
-        return failed("agent_failed")
-    return failed("invalid_shape", usage)._replace(model=model)
+    return structured(fields.pick(result, "structured_result"), usage, model)
