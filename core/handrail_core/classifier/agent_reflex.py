@@ -10,7 +10,6 @@ from handrail_core.classifier.setup import Wanted
 from handrail_core.connect import json_text
 from handrail_core.connect.connector import Unparsable
 from handrail_core.errors import ClassifierError
-from handrail_core.settings import file
 
 LARGEST_FILE = 1 << 20
 
@@ -65,13 +64,12 @@ def read(path: Path) -> Copy:
     if not options.get("model"):
         raise ClassifierError(f"{paths.shorten(path)} names no agent-reflex model. Add one there.")
     provider, base_url, model, key, fallback, log = (options.get(name, "") for name in _FIELDS)
-    usable = {name: _SWITCHES[name] for name in _SWITCHES if _SWITCHES[name][0] in file.names()}
     switches = {
         switch: str(options[name]).lower() not in (off, "false")
-        for name, (switch, off) in usable.items()
+        for name, (switch, off) in _SWITCHES.items()
         if name in options
     }
-    ignored = [name for name in given if name.lower() not in (*_FIELDS, *_RETIRED, *usable)]
+    ignored = [name for name in given if name.lower() not in (*_FIELDS, *_RETIRED, *_SWITCHES)]
     wanted = Wanted(provider or "custom", base_url, model, key, fallback, log or None)
     return Copy(path, wanted, switches, ignored)
 

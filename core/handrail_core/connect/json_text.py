@@ -89,9 +89,8 @@ def remove(text: str, keys: Keys) -> str:
         comma = bare.index(",", item.end)
         return text[:start] + text[item.end : comma] + text[comma + 1 :]
     comma = bare.rfind(",", box.value, start)
-    return (text[:start] if comma < 0 else text[:comma] + text[comma + 1 : start]) + text[
-        item.end :
-    ]
+    before = text[:start] if comma < 0 else text[:comma] + text[comma + 1 : start]
+    return before + text[item.end :]
 
 
 def _plain(text: str) -> str:

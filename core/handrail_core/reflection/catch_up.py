@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 
 from handrail_core import clock, settings
+from handrail_core.history.past_reflections import OWN
 from handrail_core.history.prices import PriceTable
 from handrail_core.history.records import Request
-from handrail_core.reflection import backlog, model, payload, schedule
+from handrail_core.reflection import backlog, model, payload
 from handrail_core.reflection.providers import ANSWER_TOKENS, Endpoint
 from handrail_core.store.database import opened
 from handrail_core.store.tables import Attempt
@@ -39,7 +40,7 @@ def estimate(now: int) -> Estimate:
     name, tasks = f"{endpoint.provider}/{endpoint.model}", seen.eligible - seen.covered
     runs = math.ceil(tasks / backlog.TASKS_PER_RUN)
     billed = Attempt.select().where(
-        *(Attempt.source == schedule.OWN, Attempt.model == name, Attempt.status == "success"),
+        *(Attempt.source == OWN, Attempt.model == name, Attempt.status == "success"),
         *(Attempt.tasks == backlog.TASKS_PER_RUN, Attempt.input.is_null(False)),
     )
     if past := list(billed.order_by(Attempt.started_at.desc()).limit(_RUNS_AVERAGED)):

@@ -6,6 +6,7 @@ from typing import Any
 from msgspec import Struct
 
 from handrail_core import settings
+from handrail_core.history.past_reflections import OWN
 from handrail_core.reflection import backlog, lease, schedule
 from handrail_core.reflection.providers import FAILURES
 from handrail_core.store.database import db, opened
@@ -82,7 +83,7 @@ def latest(limit: int) -> list[Card]:
 
 @opened()
 def runs(limit: int) -> list[Run]:
-    query = Attempt.select().where(Attempt.source == schedule.OWN)
+    query = Attempt.select().where(Attempt.source == OWN)
     return [_run(row) for row in query.order_by(Attempt.started_at.desc()).limit(limit)]
 
 
@@ -90,7 +91,7 @@ def runs(limit: int) -> list[Run]:
 def status(now: int) -> Status:
     chosen, due = settings.last_good().reflection, schedule.current(now)
     successes = Attempt.select(Attempt.finished_at).where(
-        Attempt.source == schedule.OWN, Attempt.status == "success"
+        Attempt.source == OWN, Attempt.status == "success"
     )
     return Status(
         chosen.model,

@@ -12,6 +12,7 @@ from msgspec import Struct
 from handrail_core.clock import DAY
 from handrail_core.history.tasks import project_label
 from handrail_core.store.tables import Response
+from handrail_core.wording import counted
 
 if TYPE_CHECKING:
     from handrail_core.reflection.patterns.history import Thread
@@ -141,13 +142,10 @@ def _also_changed(before: _Sample, after: _Sample, others: int) -> list[str]:
     notes = []
     mixes = (("model", before.models, after.models), ("project", before.projects, after.projects))
     for what, old, new in mixes:
-        if (
-            +old
-            and +new
-            and (was := max(old, key=old.__getitem__)) != max(new, key=new.__getitem__)
-        ):
-            names = map(project_label, (was, max(new, key=new.__getitem__)))
-            notes.append("The most used {} went from {} to {}.".format(what, *names))
+        tops = [name for counts in (old, new) for name, _ in (+counts).most_common(1)]
+        if len(set(tops)) == 2:
+            was, now = map(project_label, tops)
+            notes.append(f"The most used {what} went from {was} to {now}.")
     if others > 0:
-        notes.append(f"You also tried {others} other suggestion{'s' * (others > 1)}.")
+        notes.append(f"You also tried {counted(others, 'other suggestion')}.")
     return notes

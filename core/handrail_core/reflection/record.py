@@ -11,12 +11,12 @@ from handrail_core import settings
 from handrail_core.clock import SECOND
 from handrail_core.history import records
 from handrail_core.history.archive import Batch
+from handrail_core.history.past_reflections import OWN
 from handrail_core.history.prices import PriceTable
 from handrail_core.reflection import lease, mirror
 from handrail_core.reflection.findings import Finding
 from handrail_core.reflection.payload import Payload
 from handrail_core.reflection.providers import FAILURES, CallError, Endpoint, Reply
-from handrail_core.reflection.schedule import OWN
 from handrail_core.scrub import clip, scrub
 from handrail_core.store import tables
 from handrail_core.store.database import opened, writing

@@ -26,7 +26,7 @@ def mark_tried(key: str, now: int, turn_on_reflex: bool = False) -> None:
     plan = None
     if (waste := advice.waste) and scan and (pattern := patterns.get(waste.pattern)).per:
         scope = (waste.agents, waste.project, scan.recent.since)
-        frozen = FollowUp(pattern.id, pattern.version, pattern.per or "", *scope)
+        frozen = FollowUp(pattern.id, pattern.version, pattern.per, *scope)
         plan = msgspec.json.encode(frozen).decode()
     _keep(advice, tried_at=now, follow_up=plan)
 

@@ -6,13 +6,12 @@ from msgspec import Struct
 
 from handrail_core import settings
 from handrail_core.clock import DAY, HOUR
-from handrail_core.history import past_reflections
+from handrail_core.history.past_reflections import OWN
 from handrail_core.reflection import backlog, lease
 from handrail_core.reflection.providers import FAILURES
 from handrail_core.store.database import opened
 from handrail_core.store.tables import Attempt
 
-OWN = past_reflections.OWN
 AFTER_SUCCESS = DAY
 AFTER_FAILURE = HOUR
 MOST_BILLED_FAILURES = 3

@@ -42,10 +42,8 @@ def print_csv(by: str, summary: Summary, timeline: Timeline) -> None:
     if by in ("tool", "skill"):
         fields = ["count", "failed"]
     else:
-        unknown = {"day": ["tool_calls"], "agent": [], "project": []}.get(
-            by, ["tasks", "tool_calls"]
-        )
-        fields = [name for name in Totals.__struct_fields__ if name not in unknown]
+        known = {"tasks": by in _KNOWS_TASKS, "tool_calls": by in ("agent", "project")}
+        fields = [name for name in Totals.__struct_fields__ if known.get(name, True)]
     writer = csv.writer(sys.stdout, lineterminator="\n")
     writer.writerow([by, *fields])
     for name, row in _rows(by, summary, timeline):

@@ -8,6 +8,7 @@ import msgspec
 
 from handrail_core import agents, paths
 from handrail_core.history import importer, overview, totals
+from handrail_core.history.past_reflections import OWN
 from handrail_core.store.database import back_up_if_due
 from handrail_core.wording import counted
 from handrail_desktop.cli.completion import agent_names, project_names
@@ -60,7 +61,7 @@ def activity(
         raise click.UsageError("--since is after --until. Swap them.")
     if as_csv and as_json:
         raise click.UsageError("Choose --csv or --json, not both.")
-    if agent not in (None, "handrail"):
+    if agent not in (None, OWN):
         agent = agents.get(str(agent).lower()).name
     if not no_sync:
         report = sync_with_bar()

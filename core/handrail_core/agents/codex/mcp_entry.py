@@ -20,13 +20,11 @@ def add(server: dict[str, object], text: str) -> str:
 
 
 def remove(text: str) -> str:
-    if (
-        _SERVERS not in text
-        or _NAME not in text
-        or _NAME not in (config := _parse(text)).get(_SERVERS, {})
-    ):
+    if _SERVERS not in text or _NAME not in text:  # it need not even be valid
         return text
-    servers = config.get(_SERVERS, {})
+    config = _parse(text)
+    if _NAME not in (servers := config.get(_SERVERS, {})):
+        return text
     del servers[_NAME]
     if not servers:
         config.pop(_SERVERS, None)

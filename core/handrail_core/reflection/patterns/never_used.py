@@ -40,9 +40,8 @@ def _used(history: History) -> set[str]:
 
 
 def _short(name: str) -> str:
-    return name.rpartition(":")[
-        2
-    ].casefold()  # a plugin's skill is called with or without its prefix
+    """A plugin's skill is called with or without its prefix."""
+    return name.rpartition(":")[2].casefold()
 
 
 def _logs_listings(thread: Thread, history: History) -> bool:

@@ -6,18 +6,8 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from handrail_core.reflection import similarity
-from handrail_core.reflection.patterns.history import (
-    History,
-    Prompt,
-    Thread,
-)
-from handrail_core.reflection.patterns.pattern import (
-    Case,
-    Pattern,
-    Period,
-    Summary,
-    sessions_in,
-)
+from handrail_core.reflection.patterns.history import History, Prompt, Thread
+from handrail_core.reflection.patterns.pattern import Case, Pattern, Period, Summary, sessions_in
 from handrail_core.scrub import clip
 
 SHORTEST, LONGEST = 40, 400

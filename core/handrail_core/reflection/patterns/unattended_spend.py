@@ -7,11 +7,7 @@ from itertools import groupby
 from statistics import median
 
 from handrail_core.history import days
-from handrail_core.reflection.patterns.history import (
-    History,
-    Request,
-    Thread,
-)
+from handrail_core.reflection.patterns.history import History, Request, Thread
 from handrail_core.reflection.patterns.pattern import Case, Pattern, Period, Summary
 from handrail_core.wording import counted, dollars, duration
 
