@@ -106,6 +106,7 @@ def _read(path: Path, stamp: object) -> Listed:
         ) from error
 
 
+@lru_cache(1024)
 def _plain(path: str) -> str:
     """Logs may come from a machine of another kind."""
     plain = posixpath.normpath(path.replace("\\", "/")).rstrip("/") + "/"

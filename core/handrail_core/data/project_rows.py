@@ -48,15 +48,15 @@ def delete(connection: sqlite3.Connection, folder: str) -> int:
         if "response" in tables:
             keys = [f"finding-{id}" for id in quoting] + _answered_patterns(connection, folder)
             connection.executemany("DELETE FROM response WHERE key = ?", zip(keys))
-    connection.create_function("is_gone", 1, gone.__contains__)
     connection.create_function("is_inside", 1, lambda path: forgotten.holds(folder, path or ""))
+    listed = {"gone": json.dumps([*gone])}
     for table, columns in tables.items():
-        tests = [f"is_gone({name})" for name in ("session", "task") if name in columns][:1]
-        tests += ["is_gone(id)"] * (table == "session") + ["is_inside(project)"] * (
-            "project" in columns
-        )
+        owners = ["id"] if table == "session" else [c for c in ("session", "task") if c in columns]
+        tests = [f"{owner} IN (SELECT value FROM json_each(:gone))" for owner in owners[:1]]
+        if "project" in columns:
+            tests.append("is_inside(project)")
         if tests:
-            connection.execute(f'DELETE FROM "{table}" WHERE {" OR ".join(tests)}')
+            connection.execute(f'DELETE FROM "{table}" WHERE {" OR ".join(tests)}', listed)
     return connection.total_changes - before
 
 
