@@ -1,8 +1,11 @@
 """All of the user's data as one ZIP file: each table as CSV and as JSON lines. It holds no key."""
 
+import codecs
 import csv
+import io
 import json
 import os
+import shutil
 import tempfile
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
@@ -99,18 +102,23 @@ def _add(archive: zipfile.ZipFile, table: _Table) -> int:
     """A ZIP takes one member at a time, so the CSV waits in a temporary file."""
     count, encoder, rows = 0, msgspec.json.Encoder(), iter(table.rows)
     row_type = msgspec.defstruct("Row", table.head, gc=False)
-    with tempfile.TemporaryFile("w+", encoding="utf-8-sig", newline="", dir=paths.home()) as sheet:
-        writer = csv.writer(sheet)  # Excel needs that encoding's mark
-        writer.writerow(table.head)
+    with tempfile.TemporaryFile(dir=paths.home()) as sheet:
+        sheet.write(codecs.BOM_UTF8 + _as_csv([table.head]))  # Excel needs the mark
         with archive.open(f"{table.name}.jsonl", "w", force_zip64=True) as member:
             while some := list(islice(rows, _AT_ONCE)):
                 member.write(encoder.encode_lines(starmap(row_type, some)))
-                writer.writerows(inert_rows(some))
+                sheet.write(_as_csv(some))
                 count += len(some)
         sheet.seek(0)
         with archive.open(f"{table.name}.csv", "w", force_zip64=True) as member:
-            member.writelines(iter(lambda: sheet.buffer.read(1 << 20), b""))
+            shutil.copyfileobj(sheet, member)
     return count
+
+
+def _as_csv(rows: Sequence[Sequence[object]]) -> bytes:
+    text = io.StringIO(newline="")
+    csv.writer(text).writerows(inert_rows(rows))
+    return text.getvalue().encode()
 
 
 def _archive() -> Iterator[_Table]:

@@ -1,21 +1,22 @@
 """Keeping text as text in a CSV file."""
 
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Sequence
+from itertools import chain
+
+_FORMULA = re.compile(r"\s*[=+@-]")
 
 
 def inert(cell: object) -> object:
     """A spreadsheet would run a cell that starts like a formula."""
-    if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")):
+    if isinstance(cell, str) and _FORMULA.match(cell):
         return f"'{cell}"
     return cell
 
 
-def inert_rows(rows: Sequence[Sequence[object]]) -> Iterable[Sequence[object]]:
-    """Column by column, since most hold numbers or a few names."""
-    return zip(*map(_inert_column, zip(*rows, strict=True)), strict=True)
-
-
-def _inert_column(cells: Sequence[object]) -> Sequence[object]:
-    if str in set(map(type, cells)) and any(inert(cell) is not cell for cell in set(cells)):
-        return [inert(cell) for cell in cells]
-    return cells
+def inert_rows(rows: Sequence[Sequence[object]]) -> Sequence[Sequence[object]]:
+    """Few batches hold a formula, so their distinct texts are searched first, with no Python."""
+    texts = filter(str.__instancecheck__, set(chain.from_iterable(rows)))
+    if any(map(_FORMULA.match, texts)):  # type: ignore[arg-type]
+        return [list(map(inert, row)) for row in rows]
+    return rows
