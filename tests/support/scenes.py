@@ -1,5 +1,6 @@
 """Made-up homes for looking at the window and timing it, outside pytest."""
 
+import json
 import os
 import subprocess
 import sys
@@ -10,8 +11,14 @@ from pathlib import Path
 
 from handrail_core import clock, paths
 from handrail_core.clock import HOUR, MINUTE
+from handrail_core.guard import rules
+from handrail_core.hooks import dispatch
+from handrail_core.privacy import known
+from handrail_core.reflexes.advisor import Advisor
+from handrail_core.settings import file
 from support.chat_server import FINDING, ChatServer, completion
 from support.guard import Workspace
+from support.outlined import Outlined
 from support.program import ROOT, Handrail
 from support.transcript import Transcript
 
@@ -51,14 +58,18 @@ def throwaway_home():
 
 
 def furnish(home, handrail, megabytes):
-    """A year with three connected agents, today's work, the guard's stops and a reflection."""
+    """A year with three connected agents, and something in every list that the window has."""
     maker = [sys.executable, ROOT / "tests/tools/make-history", home, "--agents", ",".join(AGENTS)]
     subprocess.run([*maker, "--megabytes", str(megabytes)], check=True, capture_output=True)
     _work_today(home)
+    file.update({"reflexes.fold_history": True})
     handrail.run("connect", *AGENTS)
     space = Workspace(home / "code")
     for agent, command in STOPPED:
         handrail.hook(agent, space.payload(command))
+    _go_round_in_circles(space)
+    _fold_histories(home)
+    _fill_settings(home, space)
     with closing(ChatServer()) as chat:
         chat.body = completion(FINDING | ADVICE)
         handrail.run("reflect", "model", "openai-compatible/smol", "--base-url", chat.url)
@@ -76,3 +87,42 @@ def _work_today(home):
             for step in range(8):
                 log.tool("Read", {"file_path": f"src/{turn}-{step}.py"})
             log.response(usage={"cache_read_input_tokens": 40_000 * turn, "output_tokens": 4000})
+
+
+def _go_round_in_circles(space):
+    call = space.payload("npm test") | {
+        "hook_event_name": "PostToolUse",
+        "tool_response": "2 failed",
+    }
+    advisor = Advisor()
+    for _ in range(3):
+        dispatch.answer("claude-code", json.dumps(call).encode(), {}, advisor)
+
+
+def _fold_histories(home):
+    """A loss, a saving with no price, and two with one."""
+    for project, model, steps in (
+        ("infra", "claude-sonnet-4-6", 1),
+        ("dotfiles", "house-model", 60),
+        ("web-app", "claude-sonnet-4-6", 60),
+        ("shop-api", "claude-opus-4-7", 140),
+    ):
+        agent = Outlined(home / "code" / project, project, model)
+        agent.prompt(PROMPTS[0])
+        agent.steps(steps)
+        if project == "infra":
+            while not agent.step().get("edits"):
+                pass
+            agent.cache = lambda request: (0, 30_000)  # the provider's cache stays broken
+            agent.steps(4)
+        agent.send(type="agent_end")
+
+
+def _fill_settings(home, space):
+    rules.add("allow", "docker compose down -v", str(space.dirty))
+    rules.add("stop", "npm publish")
+    known.remember("staging-db", "marigoldmeadow")
+    Transcript(home / "laptop", "away", clock.now() - 200 * HOUR, "/home/dev/code/infra").task()
+    price = {"model": "house-model-large", "input": 0.6, "output": 2.4, "cache_read": 0.06}
+    file.update({"history.prices": [price], "history.extra_homes": ["~/laptop"]})
+    file.update({"privacy.excluded_projects": ["client-portal", "/home/dev/code/tax-return"]})

@@ -1,6 +1,6 @@
 """Saves a picture of every page and wizard step: light and dark, narrow and wide, empty and full.
 
-python tests/tools/screenshots.py FOLDER [--native] [--only REGEX]
+python tests/tools/screenshots.py FOLDER [--native | --states] [--only REGEX]
 python tests/tools/screenshots.py docs --readme
 """
 
@@ -8,20 +8,23 @@ import argparse
 import re
 import sys
 import time
-from itertools import product
+from itertools import count, product
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 import pytest
+from PIL import ImageChops
 
 from handrail_desktop import instance
+from support import states
 from support.browser import browser_page, go, places
 from support.desktop import desktop
 from support.program import wait_for
 from support.scenes import furnish, throwaway_home
 
 THEMES, WIDTHS, HEIGHT = ("light", "dark"), (900, 1440), 860
+SCROLLBAR = 24
 PREFER_INTER = """<fontconfig><match target="pattern">
   <test name="family" compare="not_eq" qual="all"><string>monospace</string></test>
   <edit name="family" mode="prepend" binding="strong"><string>Inter</string></edit>
@@ -30,12 +33,24 @@ PREFER_INTER = """<fontconfig><match target="pattern">
 
 def in_chromium(handrail, home, path_for):
     with browser_page(handrail.serve().link) as page:
-        for theme, width, (name, place) in product(THEMES, WIDTHS, places(handrail).items()):
-            if path := path_for(name, theme, width):
-                page.emulate_media(color_scheme=theme)
-                page.set_viewport_size({"width": width, "height": HEIGHT})
-                go(page, place)
-                page.screenshot(path=path, full_page=True)
+        for name, place in places(handrail).items():
+            go(page, place)
+            save_each_look(page, name, path_for)
+
+
+def in_each_state(handrail, home, path_for):
+    with browser_page(handrail.serve().link, states.EXPECTED_ERRORS) as page:
+        for name in states.tour(page, handrail, home):
+            save_each_look(page, name, path_for)
+
+
+def save_each_look(page, name, path_for):
+    for theme, width in product(THEMES, WIDTHS):
+        if path := path_for(name, theme, width):
+            page.emulate_media(color_scheme=theme, reduced_motion="reduce")
+            page.set_viewport_size({"width": width, "height": HEIGHT})
+            page.wait_for_timeout(100)  # for a chart to follow the new width
+            page.screenshot(path=path, full_page=not page.get_by_role("dialog").count())
 
 
 def in_the_native_window(handrail, home, path_for):
@@ -49,15 +64,28 @@ def in_the_native_window(handrail, home, path_for):
                 if path := path_for(name, theme, width):
                     screen.xdotool("windowsize", window, width, HEIGHT)
                     instance.find().ask("window", page=place)
-                    once_still(screen, (0, 0, width + 2, HEIGHT + 24)).save(path)
+                    save_each_screenful(screen, (0, 0, width + 2, HEIGHT + 24), path)
             handrail.run("stop")
+
+
+def save_each_screenful(screen, area, path):
+    """What lies further down goes in NAME-2.png, NAME-3.png and so on."""
+    picture = once_still(screen, area)
+    picture.save(path)
+    for number in count(2):
+        screen.xdotool("key", "Page_Down")
+        above, picture = picture, once_still(screen, area)
+        moved = ImageChops.difference(above, picture).getbbox()
+        if not moved or moved[0] > picture.width - SCROLLBAR:
+            return
+        picture.save(path.with_stem(f"{path.stem}-{number}"))
 
 
 def once_still(screen, area):
     """Nothing tells from outside when a page has been painted."""
     earlier = None
     for _ in range(10):
-        time.sleep(1.5)
+        time.sleep(0.8)
         if earlier == (earlier := screen.screenshot(area)):
             break
     return earlier
@@ -77,6 +105,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--native", action="store_true", help="use the window, not Chromium")
+    parser.add_argument("--states", action="store_true", help="dialogs, results and errors")
     parser.add_argument(
         "--only", default="", help="a pattern for names such as year-today-dark-900"
     )
@@ -86,16 +115,17 @@ def main():
     if options.readme:
         for_the_readme(options.folder / "activity.png")
         return
-    for scene in ("empty", "year"):
+    take = in_the_native_window if options.native else in_chromium
+    for scene in ("state",) if options.states else ("empty", "year"):
 
         def path_for(*parts, scene=scene):
             name = "-".join(map(str, (scene, *parts)))
             return re.search(options.only, name) and options.folder / f"{name}.png"
 
         with throwaway_home() as (home, handrail):
-            if scene == "year":
+            if scene != "empty":
                 furnish(home, handrail, megabytes=100)
-            (in_the_native_window if options.native else in_chromium)(handrail, home, path_for)
+            (in_each_state if options.states else take)(handrail, home, path_for)
 
 
 if __name__ == "__main__":
