@@ -1,9 +1,10 @@
 import { html, render, useErrorBoundary, useLayoutEffect } from "./lib/ui.js";
-import { signIn, Status, usePolledStatus } from "./lib/api.js";
+import { signIn } from "./lib/session.js";
+import { refresh, Status, usePolledStatus } from "./lib/api.js";
 import { keepFocus } from "./lib/focus.js";
 import { useRoute } from "./lib/route.js";
-import { Empty, Problem, Prose } from "./parts/basics.js";
 import { Banners } from "./parts/banners.js";
+import { Empty, Problem, Prose } from "./parts/basics.js";
 import { Sidebar } from "./parts/sidebar.js";
 import { Activity } from "./pages/activity.js";
 import { Agents } from "./pages/agents.js";
@@ -59,5 +60,5 @@ function Content({ name, ...place }) {
 }
 
 keepFocus();
-addEventListener("hashchange", signIn);
+addEventListener("hashchange", () => signIn().then((isNew) => isNew && refresh()));
 signIn().then(() => render(html`<${App} />`, document.body));

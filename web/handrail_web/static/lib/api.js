@@ -1,18 +1,12 @@
+// The app's data, as hooks that keep it current.
 import { createContext, useContext, useLayoutEffect, useRef, useState } from "./ui.js";
-import { link, readRoute } from "./route.js";
+import { send } from "./session.js";
 
 const POLL = { idle: 2000, busy: 300 };
 const TRIES = 4;
-const PROOF_MS = 3000;
-const STOPPED = "Handrail is not running. Start it with `handrail`.";
 
-// The native window has no storage, and never needs it: it is not reloaded.
-const storage = window.sessionStorage;
-let key = storage?.getItem("key") ?? "";
 let pollNow = () => {};
 let refreshes = 0;
-// Anyone may have the port once the app has quit. Only the app repeats its first reply's proof.
-let proof, provenAt = 0;
 
 /** The app's status. Its `revision` changes whenever a page's data may have. */
 export const Status = createContext();
@@ -22,38 +16,6 @@ export const useStatus = () => useContext(Status);
 export function useAgentTitles() {
   const { titles } = useStatus();
   return (name) => (Object.hasOwn(titles, name) ? titles[name] : name);
-}
-
-/** Takes the credential out of the address, where it would stay in the history. */
-export async function signIn() {
-  const { parts, query } = readRoute();
-  const { key: given, ticket, ...rest } = query;
-  if (!given && !ticket) return;
-  history.replaceState(null, "", link(parts.join("/"), rest));
-  key = given ?? (await send("/ticket", { ticket }).catch(() => ({ key }))).key;
-  storage?.setItem("key", key);
-  pollNow();
-}
-
-async function send(path, body) {
-  const request = { headers: { Authorization: `Bearer ${key}` } };
-  if (body !== undefined) Object.assign(request, { method: "POST", body: JSON.stringify(body) });
-  if (request.body && proof && Math.abs(Date.now() - provenAt) > PROOF_MS) await get("status");
-  const response = await fetch(path, request).catch(() => null);
-  if (!response || (path.startsWith("/api/") && !isProven(response))) {
-    provenAt = 0;
-    throw new Error(STOPPED);
-  }
-  const content = response.status === 204 ? null : await response.json();
-  if (!response.ok) throw new Error(content.error);
-  return content;
-}
-
-function isProven(response) {
-  const given = response.headers.get("handrail-proof");
-  proof ??= given;
-  provenAt = Date.now();
-  return given === proof;
 }
 
 export const get = (path) => send(`/api/${path}`);

@@ -3,7 +3,8 @@ import { useAgentTitles } from "../lib/api.js";
 import { link } from "../lib/route.js";
 import { dateAndTime, dollars, percent, projectName, whole } from "../lib/format.js";
 import { Card } from "../parts/basics.js";
-import { Table, useFirst } from "../parts/table.js";
+import { useFirst } from "../parts/controls.js";
+import { Table } from "../parts/table.js";
 
 const KINDS = { main: "Main conversation", subagent: "Subagents", side: "Compaction and side calls", reflection: "Reflections" };
 const RANKS_SHOWN = 6;

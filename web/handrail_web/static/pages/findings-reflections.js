@@ -1,10 +1,10 @@
 // Where reflections stand, and their latest runs.
-import { html } from "../lib/ui.js";
+import { html, useState } from "../lib/ui.js";
+import { post, useAction, useApi, useStatus } from "../lib/api.js";
 import { link } from "../lib/route.js";
 import { counted, dateAndTime, dollars, joined, whole } from "../lib/format.js";
-import { Card, Problem, Prose } from "../parts/basics.js";
-import { CatchUp } from "../parts/reflection.js";
-import { useFirst } from "../parts/table.js";
+import { Card, Loaded, Problem, Prose } from "../parts/basics.js";
+import { Dialog, useFirst } from "../parts/controls.js";
 
 const OUTCOMES = { success: "Done", invalid: "Reply rejected", provider_error: "Failed", aborted: "Stopped", running: "Running" };
 const RUNS_SHOWN = 3;
@@ -51,5 +51,35 @@ function Run({ at, status, message, model, tasks, input_tokens: input, output_to
       <p class="meta">${joined(counted(tasks, "task"), tokens, model)}</p>
       ${message && html`<p class="meta"><${Prose} text=${message} /></p>`}
     </li>
+  `;
+}
+
+/** Reviewing the whole backlog, once its likely cost has been shown. */
+function CatchUp() {
+  const [asking, setAsking] = useState(false);
+  const { reflecting } = useStatus().work;
+  return html`
+    <button disabled=${reflecting} onClick=${() => setAsking(true)}>Catch up…</button>
+    ${asking && html`<${LikelyCost} onClose=${() => setAsking(false)} />`}
+  `;
+}
+
+function LikelyCost({ onClose }) {
+  const action = useAction();
+  const estimate = useApi("reflection/catch-up");
+  const start = () => action.run(() => post("reflection/catch-up", { runs: estimate.data.runs }).then(onClose));
+  return html`
+    <${Dialog} title="Review every waiting task?" onClose=${onClose}
+      buttons=${html`<button class="primary" disabled=${!estimate.data} onClick=${start}>Catch up</button>`}>
+      <${Loaded} from=${estimate}>
+        ${({ tasks, runs, tokens, cost_usd: cost, basis }) => html`
+          <p>
+            ${counted(tasks, "task")} in ${counted(runs, "run")}: about ${whole(tokens)} tokens and ${" "}
+            ${cost === null ? "no known price" : `${dollars(cost)} at API prices`}, going by ${basis}. You can stop at any time.
+          </p>
+        `}
+      <//>
+      <${Problem} text=${action.error} />
+    <//>
   `;
 }

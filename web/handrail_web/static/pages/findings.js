@@ -3,10 +3,10 @@ import { post, useAction, useApi, useStatus } from "../lib/api.js";
 import { go, link, useRoute, withQuery } from "../lib/route.js";
 import { counted, dollars, joined, percent, shortDay, sum, whole } from "../lib/format.js";
 import { Advice } from "../parts/advice.js";
-import { Card, Dialog, Empty, Loaded, Notice, Page, Problem, Prose, Segmented, Stat } from "../parts/basics.js";
-import { Dismissed, Tried } from "../parts/follow-up.js";
-import { PayloadPreview } from "../parts/reflection.js";
-import { useFirst } from "../parts/table.js";
+import { Card, Empty, Loaded, Notice, Page, Problem, Prose, Stat } from "../parts/basics.js";
+import { Dialog, Segmented, useFirst } from "../parts/controls.js";
+import { PayloadPreview } from "../parts/payload.js";
+import { Dismissed, Tried } from "./findings-answered.js";
 import { Reflections } from "./findings-reflections.js";
 
 const FIRST_SHOWN = 8;

@@ -1,7 +1,8 @@
 import { html, useState } from "../lib/ui.js";
 import { post, useAction, useApi, useStatus } from "../lib/api.js";
 import { link, withQuery } from "../lib/route.js";
-import { Card, Empty, Field, Loaded, Notice, Page, Problem, Prose, Segmented, submitting } from "../parts/basics.js";
+import { Card, Empty, Loaded, Notice, Page, Problem, Prose } from "../parts/basics.js";
+import { Field, Segmented, submitting } from "../parts/controls.js";
 import { Stop } from "../parts/stops.js";
 
 const VERDICTS = { ask: "Would ask", deny: "Would refuse", pass: "Would pass" };

@@ -2,7 +2,8 @@
 import { html, useState } from "../lib/ui.js";
 import { post, useAction, useApi } from "../lib/api.js";
 import { counted, joined, sum } from "../lib/format.js";
-import { Card, Dialog, Field, Loaded, Notice, Problem, submitting } from "../parts/basics.js";
+import { Card, Loaded, Notice, Problem } from "../parts/basics.js";
+import { Dialog, Field, submitting } from "../parts/controls.js";
 import { including, Removable, useSetting, without } from "../parts/setting.js";
 
 const RATES = { input: "Input", output: "Output", cache_read: "Cache read", cache_write: "Cache write" };

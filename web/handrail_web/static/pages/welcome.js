@@ -7,16 +7,17 @@ import { AgentList } from "../parts/agent-list.js";
 import { Banners, ImportProgress } from "../parts/banners.js";
 import { Card, Lead, Loaded, Page, Problem } from "../parts/basics.js";
 import { ClassifierStep } from "../parts/classifier.js";
-import { ModelForm, PayloadPreview } from "../parts/reflection.js";
-import { FoldingOffer } from "../parts/savings.js";
-import { StartAtLogin } from "../parts/setting.js";
+import { Switch } from "../parts/controls.js";
+import { ModelForm } from "../parts/model-form.js";
+import { PayloadPreview } from "../parts/payload.js";
+import { StartAtLogin, useSetting } from "../parts/setting.js";
 import { Rail } from "../parts/sidebar.js";
 
 const STEPS = [
   ["This machine", Found],
   ["Agents", Connect],
   ["Classifier", ClassifierStep],
-  ["Reflection", Reflection],
+  ["Reflection", ChooseModel],
 ];
 
 export function Welcome({ parts: [number] }) {
@@ -115,7 +116,14 @@ function Connect({ next, back }) {
   `;
 }
 
-function Reflection({ next, back }) {
+function FoldingOffer({ on }) {
+  const [set, problem] = useSetting("reflexes.fold_history");
+  const tradeOff = `In long tasks, old tool output is left out of what the model is sent. That costs less, but the agent
+    may have to read a file again, and the effect on its answers is not measured. Your messages and its stored history stay whole.`;
+  return html`<${Switch} label="Fold long histories" hint=${tradeOff} on=${on} onChange=${set} />${problem}`;
+}
+
+function ChooseModel({ next, back }) {
   const [saved, setSaved] = useState(false);
   const settings = useApi("settings");
   const action = useAction();

@@ -2,7 +2,8 @@
 import { html, useState } from "../lib/ui.js";
 import { get, post, useAction } from "../lib/api.js";
 import { dateAndTime } from "../lib/format.js";
-import { Dialog, Lead, Notice, Problem, Prose } from "./basics.js";
+import { Lead, Notice, Problem, Prose } from "./basics.js";
+import { Dialog } from "./controls.js";
 
 export function AgentList({ agents }) {
   return html`<ul class="list">${agents.map((agent) => html`<${Agent} key=${agent.agent} agent=${agent} />`)}</ul>`;

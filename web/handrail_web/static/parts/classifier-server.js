@@ -2,7 +2,8 @@
 import { html, useId, useState } from "../lib/ui.js";
 import { post, useAction } from "../lib/api.js";
 import { counted } from "../lib/format.js";
-import { Field, Notice, Problem, Segmented } from "./basics.js";
+import { Notice, Problem } from "./basics.js";
+import { Field, Segmented } from "./controls.js";
 
 const PLACES = { here: "This machine", elsewhere: "Another machine" };
 

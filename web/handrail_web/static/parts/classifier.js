@@ -2,8 +2,9 @@
 import { html, useLayoutEffect, useState } from "../lib/ui.js";
 import { get, post, useAction, useApi } from "../lib/api.js";
 import { whole } from "../lib/format.js";
-import { Card, Field, Loaded, Notice, Page, Problem, Prose } from "./basics.js";
+import { Card, Loaded, Notice, Page, Problem, Prose } from "./basics.js";
 import { isStored, LocalSearch, ServerFields, startingForm } from "./classifier-server.js";
+import { Field } from "./controls.js";
 
 const BUILTIN = "builtin";
 const PURPOSE = "It judges how hard a task is and which skills fit it. The guard and reports need none.";

@@ -1,7 +1,8 @@
 import { html } from "../lib/ui.js";
 import { post, useAction, useApi } from "../lib/api.js";
 import { dateAndTime } from "../lib/format.js";
-import { Card, Loaded, Problem, Prose, Switch } from "./basics.js";
+import { Card, Loaded, Problem, Prose } from "./basics.js";
+import { Switch } from "./controls.js";
 
 const HINTS = {
   edit_check: "Tells the agent when its edit breaks a file’s syntax.",

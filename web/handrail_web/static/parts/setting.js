@@ -1,7 +1,8 @@
 // Saving a setting, and lists whose entries can be removed.
 import { html } from "../lib/ui.js";
 import { post, useAction } from "../lib/api.js";
-import { Problem, Switch } from "./basics.js";
+import { Problem } from "./basics.js";
+import { Switch } from "./controls.js";
 
 /** `[set(value, after), problem]`. `after` runs only if the value was saved. */
 export function useSetting(key) {

@@ -2,7 +2,7 @@
 import { html, useLayoutEffect, useState } from "../lib/ui.js";
 import { post } from "../lib/api.js";
 import { go } from "../lib/route.js";
-import { Dialog } from "./basics.js";
+import { Dialog } from "./controls.js";
 import { Icon } from "./icons.js";
 
 const IS_MAC = navigator.platform.startsWith("Mac");

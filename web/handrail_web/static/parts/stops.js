@@ -2,7 +2,8 @@
 import { html, useState } from "../lib/ui.js";
 import { post, useAction, useAgentTitles } from "../lib/api.js";
 import { clockTime, dateAndTime, joined } from "../lib/format.js";
-import { Dialog, Notice, Problem, Prose } from "./basics.js";
+import { Notice, Problem, Prose } from "./basics.js";
+import { Dialog } from "./controls.js";
 
 const OUTCOMES = { ask: "Asked", deny: "Refused", pass: "Let through" };
 

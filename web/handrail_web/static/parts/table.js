@@ -4,7 +4,7 @@ import { html, useState } from "../lib/ui.js";
  * Each column is `{title, cell(row), look, by(row)}`. `look` is its cells' class, and `by` makes it
  * sortable. Rows stay in the order given until a heading is pressed.
  */
-export function Table({ label, look = "", columns, rows, most }) {
+export function Table({ look = "", columns, rows, most }) {
   const [order, setOrder] = useState({});
   const by = columns.find((column) => column.title === order.title)?.by;
   const sorted = by ? [...rows].sort((one, other) => compare(by(one), by(other)) * (order.down ? -1 : 1)) : rows;
@@ -18,7 +18,7 @@ export function Table({ label, look = "", columns, rows, most }) {
     `;
   };
   return html`
-    <table class="table ${look}" aria-label=${label}>
+    <table class="table ${look}">
       <thead><tr>${columns.map(heading)}</tr></thead>
       <tbody>
         ${sorted.slice(0, most).map(
@@ -30,12 +30,3 @@ export function Table({ label, look = "", columns, rows, most }) {
 }
 
 const compare = (one, other) => (typeof one === "number" ? one - other : one.localeCompare(other));
-
-/** `[how many to show, a button that shows the rest]` for a list of this length. */
-export function useFirst(first, length) {
-  const [all, setAll] = useState(false);
-  const button = length > first && html`
-    <button class="quiet" aria-expanded=${all} onClick=${() => setAll(!all)}>${all ? "Show fewer" : `Show all ${length}`}</button>
-  `;
-  return [all ? length : first, button];
-}

@@ -4,7 +4,8 @@ import { useAgentTitles } from "../lib/api.js";
 import { link } from "../lib/route.js";
 import { allTokens, clockTime, compact, counted, dollars, projectName, whole } from "../lib/format.js";
 import { Card, Stat } from "./basics.js";
-import { Table, useFirst } from "./table.js";
+import { useFirst } from "./controls.js";
+import { Table } from "./table.js";
 
 const CLASSES = {
   input_tokens: "Input",

@@ -1,8 +1,8 @@
-// Choosing the reflection model, and seeing what it would be sent.
+// Choosing the reflection model.
 import { html, useState } from "../lib/ui.js";
-import { post, useAction, useApi, useStatus } from "../lib/api.js";
-import { counted, dollars, whole } from "../lib/format.js";
-import { Dialog, Field, Loaded, Notice, Problem, submitting } from "./basics.js";
+import { post, useAction, useApi } from "../lib/api.js";
+import { Loaded, Notice, Problem } from "./basics.js";
+import { Field, submitting } from "./controls.js";
 
 /** `children` are the form's buttons. `onSaved` is given what could not be checked, if anything. */
 export function ModelForm(props) {
@@ -50,63 +50,5 @@ function Choice({ providers, chosen, onSaved, children }) {
       <${Problem} text=${action.error} />
       <div class="row end">${children}</div>
     </form>
-  `;
-}
-
-export function PayloadPreview() {
-  return html`
-    <${Loaded} from=${useApi("reflection/preview")}>
-      ${(preview) => html`
-        <p>
-          A run sends excerpts of up to six prompts and final answers, with counts. It never sends tool
-          arguments or results, images, system prompts or subagent text. Secrets are removed; names, customer
-          data and code in a prompt are not detected.
-        </p>
-        ${preview === null
-          ? html`<p class="muted">No finished task is waiting, so a run would send nothing now.</p>`
-          : html`
-              <h3>
-                The next payload: ${counted(preview.tasks, "task")}, ${whole(preview.payload.length)} characters
-                ${preview.base_url && `, to ${preview.base_url}`}
-              </h3>
-              ${preview.also_sent && html`<p>${preview.also_sent}</p>`}
-              <pre class="code" tabindex="0" role="region" aria-label="Payload">${preview.payload}</pre>
-              <details>
-                <summary>The instructions sent with it</summary>
-                <pre class="code" tabindex="0">${preview.instructions}</pre>
-              </details>
-            `}
-      `}
-    <//>
-  `;
-}
-
-/** Reviewing the whole backlog, once its likely cost has been shown. */
-export function CatchUp() {
-  const [asking, setAsking] = useState(false);
-  const { reflecting } = useStatus().work;
-  return html`
-    <button disabled=${reflecting} onClick=${() => setAsking(true)}>Catch up…</button>
-    ${asking && html`<${LikelyCost} onClose=${() => setAsking(false)} />`}
-  `;
-}
-
-function LikelyCost({ onClose }) {
-  const action = useAction();
-  const estimate = useApi("reflection/catch-up");
-  const start = () => action.run(() => post("reflection/catch-up", { runs: estimate.data.runs }).then(onClose));
-  return html`
-    <${Dialog} title="Review every waiting task?" onClose=${onClose}
-      buttons=${html`<button class="primary" disabled=${!estimate.data} onClick=${start}>Catch up</button>`}>
-      <${Loaded} from=${estimate}>
-        ${({ tasks, runs, tokens, cost_usd: cost, basis }) => html`
-          <p>
-            ${counted(tasks, "task")} in ${counted(runs, "run")}: about ${whole(tokens)} tokens and ${" "}
-            ${cost === null ? "no known price" : `${dollars(cost)} at API prices`}, going by ${basis}. You can stop at any time.
-          </p>
-        `}
-      <//>
-      <${Problem} text=${action.error} />
-    <//>
   `;
 }

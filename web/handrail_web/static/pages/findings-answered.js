@@ -1,8 +1,8 @@
 // Advice that the user has answered: what was tried and how it went, and what was dismissed.
 import { html } from "../lib/ui.js";
 import { counted, shortDay, whole } from "../lib/format.js";
-import { useAnswers } from "./advice.js";
-import { Card, Prose } from "./basics.js";
+import { useAnswers } from "../parts/advice.js";
+import { Card, Prose } from "../parts/basics.js";
 
 const TRIAL = 14 * 86_400_000;
 const VERDICTS = { waiting: "Counting", lower: "Lower", higher: "Higher", "no clear change": "No clear change", "too little data": "Too little data" };

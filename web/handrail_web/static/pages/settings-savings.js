@@ -1,40 +1,31 @@
-// The reflexes that rewrite requests: their switches, the wizard's offer, and each session's record.
+// The reflexes that rewrite requests: their switches, and each session's record.
 import { html } from "../lib/ui.js";
 import { useAgentTitles, useApi } from "../lib/api.js";
 import { clockTime, compact, counted, dateAndTime, dollars, projectName } from "../lib/format.js";
-import { Card, Empty, Loaded, Switch } from "./basics.js";
-import { ReflexesCard } from "./reflexes.js";
-import { useSetting } from "./setting.js";
-import { useFirst } from "./table.js";
-
-const TRADE_OFF = `In long tasks, old tool output is left out of what the model is sent. That costs less, but the agent
-  may have to read a file again, and the effect on its answers is not measured. Your messages and its stored history stay whole.`;
-
-export function FoldingOffer({ on }) {
-  const [set, problem] = useSetting("reflexes.fold_history");
-  return html`<${Switch} label="Fold long histories" hint=${TRADE_OFF} on=${on} onChange=${set} />${problem}`;
-}
+import { Card, Empty, Loaded } from "../parts/basics.js";
+import { useFirst } from "../parts/controls.js";
+import { ReflexesCard } from "../parts/reflexes.js";
 
 export function Savings({ values }) {
   return html`
     <${ReflexesCard} title="Cutting the bill" rewriting switches=${values.reflexes}
       about="These rewrite model requests, in the agents that allow it. Effort, exposure and dispatch come on with a verified System One model." />
     <${Card} title="By session" about="Estimates of input cost at cache prices, losses included. Output tokens are left out.">
-      <${Loaded} from=${useApi("savings")}>${(found) => html`<${Sessions} ...${found} />`}<//>
+      <${Loaded} from=${useApi("savings")}>${(found) => html`<${Accounts} ...${found} />`}<//>
     <//>
   `;
 }
 
-function Sessions({ accounts, titles }) {
+function Accounts({ accounts, titles }) {
   const [shown, more] = useFirst(8, accounts.length);
   if (accounts.length === 0) {
     return html`<${Empty} icon="activity" title="No request has been changed">Turn one of these on, and start a new session.<//>`;
   }
-  const row = (account) => html`<${Session} key=${account.agent + account.session} ...${account} titles=${titles} />`;
+  const row = (account) => html`<${Account} key=${account.agent + account.session} ...${account} titles=${titles} />`;
   return html`<ul class="list">${accounts.slice(0, shown).map(row)}</ul>${more}`;
 }
 
-function Session({ at, agent, cwd, requests, total, by_reflex: byReflex, stood_down: stoodDown, changes, titles }) {
+function Account({ at, agent, cwd, requests, total, by_reflex: byReflex, stood_down: stoodDown, changes, titles }) {
   const agentTitle = useAgentTitles();
   const effects = Object.entries(byReflex).map(([reflex, saving]) => `${titles[reflex]}: ${effect(saving).toLowerCase()}`);
   return html`

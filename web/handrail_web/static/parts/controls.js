@@ -1,0 +1,79 @@
+// What the user presses, fills in and answers.
+import { html, useId, useLayoutEffect, useRef, useState } from "../lib/ui.js";
+
+/** Modal while it is rendered. Escape calls `onClose`, and focus goes back to where it was. */
+export function Dialog({ title, wide, onClose, buttons, children }) {
+  const id = useId();
+  const box = useRef();
+  useLayoutEffect(() => {
+    const dialog = box.current;
+    dialog.showModal();
+    return () => dialog.close();
+  }, []);
+  return html`
+    <dialog ref=${box} class=${wide ? "wide" : ""} aria-labelledby=${id} onClose=${onClose}>
+      <h2 id=${id}>${title}</h2>
+      <div class="stack">${children}</div>
+      <div class="row end">
+        <button type="button" autofocus onClick=${onClose}>${buttons ? "Cancel" : "Close"}</button>${buttons}
+      </div>
+    </dialog>
+  `;
+}
+
+/** `options` maps each value to its label. */
+export function Segmented({ label, options, value, onChange }) {
+  return html`
+    <div class="segmented" role="group" aria-label=${label}>
+      ${Object.entries(options).map(
+        ([option, text]) => html`
+          <button type="button" aria-pressed=${option === value} onClick=${() => onChange(option)}>${text}</button>
+        `,
+      )}
+    </div>
+  `;
+}
+
+export function Switch({ label, hint, on, onChange }) {
+  const id = useId();
+  return html`
+    <div class="setting">
+      <div>
+        <label for=${id}>${label}</label>
+        <p class="muted" id="${id}-hint">${hint}</p>
+      </div>
+      <button id=${id} type="button" class="switch" role="switch" aria-checked=${on}
+        aria-describedby="${id}-hint" onClick=${() => onChange(!on)}></button>
+    </div>
+  `;
+}
+
+/** An input, or with `options`, a list of `[value, label]`, a menu. */
+export function Field({ label, hint, options, ...control }) {
+  const id = useId();
+  const shared = { id, "aria-describedby": `${id}-hint`, ...control };
+  return html`
+    <div class="field">
+      <label for=${id}>${label}</label>
+      ${options
+        ? html`<select ...${shared}>${options.map(([value, text]) => html`<option value=${value}>${text}</option>`)}</select>`
+        : html`<input autocomplete="off" spellcheck=${false} ...${shared} />`}
+      <p class="meta" id="${id}-hint">${hint}</p>
+    </div>
+  `;
+}
+
+/** A submit handler that passes on the form's fields by name. */
+export const submitting = (handle) => (event) => {
+  event.preventDefault();
+  handle(Object.fromEntries(new FormData(event.target)), event.target);
+};
+
+/** `[how many to show, a button that shows the rest]` for a list of this length. */
+export function useFirst(first, length) {
+  const [all, setAll] = useState(false);
+  const button = length > first && html`
+    <button class="quiet" aria-expanded=${all} onClick=${() => setAll(!all)}>${all ? "Show fewer" : `Show all ${length}`}</button>
+  `;
+  return [all ? length : first, button];
+}
