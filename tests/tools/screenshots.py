@@ -49,6 +49,7 @@ def save_each_look(page, name, path_for):
         if path := path_for(name, theme, width):
             page.emulate_media(color_scheme=theme, reduced_motion="reduce")
             page.set_viewport_size({"width": width, "height": HEIGHT})
+            page.evaluate("scrollTo(0, 0)")
             page.wait_for_timeout(100)  # for a chart to follow the new width
             page.screenshot(path=path, full_page=not page.get_by_role("dialog").count())
 

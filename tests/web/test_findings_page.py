@@ -15,6 +15,9 @@ def test_the_demo_shows_findings_computed_from_its_sample(handrail):
         expect(page.locator(".finding").first).to_contain_text("measured waste")
         page.get_by_role("link", name="All findings").click()
         expect(page.get_by_text("Use `uv run pytest -q`, not `pytest -q`.")).to_be_visible()
+        second = page.locator(".finding h3").nth(1).inner_text()
+        page.get_by_role("button", name="Dismiss").first.press("Enter")
+        expect(page.locator(".finding:focus h3")).to_have_text(second)
         page.get_by_text("Not assessed").first.click()
         expect(page.locator("details[open]")).to_contain_text("not: the logs lack")
 

@@ -122,6 +122,10 @@ def test_filters_charts_and_live_updates(home, handrail):
         log.tasks(3)
         expect(figure(page, "Tasks")).to_have_text("4")
         expect(page.get_by_text("1 line could not be read")).to_be_visible()
+        page.get_by_label("Project", exact=True).select_option("docs")
+        expect(page.get_by_text("No activity matches")).to_be_visible()
+        page.get_by_role("link", name="show all history").click()
+        expect(figure(page, "Tasks")).to_have_text("6")
 
 
 def test_settings_price_a_model_add_a_home_and_explain_a_mistake(home, handrail):

@@ -3,7 +3,7 @@ import re
 from playwright.sync_api import expect
 
 from handrail_core import paths
-from support.browser import browser_page, go
+from support.browser import browser_page, figure, go
 from support.outlined import Outlined
 
 
@@ -41,6 +41,8 @@ def test_the_wizard_offers_folding_and_settings_shows_what_it_saved(handrail, ho
         go(page, "settings/savings")
         card = page.get_by_role("region", name="By session")
         expect(card.get_by_text("<i>shop")).to_be_visible()
-        expect(card.get_by_text(re.compile(r"^Saved \$0\.\d\d$"))).to_be_visible()
+        saved = card.get_by_text(re.compile(r"^Saved \$0\.\d\d$"))
+        expect(saved).to_be_visible()
+        expect(figure(page, "Net saving")).to_have_text(saved.inner_text().removeprefix("Saved "))
         card.get_by_text("1 change").click()
         expect(card.get_by_text("old parts of the history")).to_be_visible()

@@ -10,6 +10,7 @@ export const shortDay = date({ day: "numeric", month: "short" });
 export const month = date({ month: "short" });
 export const monthAndYear = date({ month: "short", year: "numeric" });
 export const fullDay = date({ dateStyle: "medium" });
+export const rate = number({ style: "currency", currency: "USD", maximumFractionDigits: 10, useGrouping: false });
 const cents = number({ style: "currency", currency: "USD" });
 
 export const percent = (share) => (share > 0 && share < 0.0005 ? "<0.1%" : tenths(share));
@@ -53,3 +54,4 @@ export const projectName = (folder) => folder.split(/[\\/]/).filter(Boolean).pop
 export const sum = (values) => values.reduce((total, value) => total + value, 0);
 export const promptTokens = (totals) => totals.input_tokens + totals.cache_read_tokens + totals.cache_write_tokens;
 export const allTokens = (totals) => promptTokens(totals) + totals.output_tokens;
+export const isIdle = (totals) => !totals.requests && !totals.tasks;

@@ -12,9 +12,9 @@ const RANKS_SHOWN = 6;
 export function Breakdowns({ summary: { by, tools, skills, totals }, filter }) {
   const agentTitle = useAgentTitles();
   const size = (sums) => (totals.cost_usd > 0 ? (sums.cost_usd ?? 0) : sums.requests);
-  const usageColumns = (hasLongNames) => [
+  const usageColumns = [
     { title: "Requests", look: "number muted", cell: ({ sums }) => whole(sums.requests) },
-    { title: "Share", look: `number muted ${hasLongNames ? "optional" : ""}`, cell: ({ sums }) => percent(sums.requests / (totals.requests || 1)) },
+    { title: "Share", look: "number muted optional", cell: ({ sums }) => percent(sums.requests / (totals.requests || 1)) },
     { title: "Cost", look: "number", cell: ({ sums }) => dollars(sums.cost_usd) },
   ];
   function usage(title, dimension, name) {
@@ -22,14 +22,14 @@ export function Breakdowns({ summary: { by, tools, skills, totals }, filter }) {
       name: name(value), full: value, sums, size: size(sums),
       href: dimension in filter && link("activity", { ...filter, [dimension]: value }),
     }));
-    return html`<${Ranking} title=${title} rows=${rows} columns=${usageColumns(rows.some((row) => row.name.length > 10))} none="No requests in this period." />`;
+    return html`<${Ranking} title=${title} rows=${rows} columns=${usageColumns} none="No requests in this period." />`;
   }
   const counts = (rows) => rows.map((row) => ({ ...row, size: row.count }));
   const count = (title) => ({ title, look: "number", cell: (row) => whole(row.count) });
   const failed = { title: "Failed", look: "number muted", cell: (row) => whole(row.failed) };
   return html`
     <div class="columns">
-      ${usage("Models", "model", (model) => model || "Unknown")}
+      ${usage("Models", "model", (model) => model || "unknown")}
       ${usage("Projects", "project", projectName)}
       <${Ranking} title="Tools" none="No tool calls in this period." rows=${counts(tools)} columns=${[failed, count("Calls")]} />
       <${Ranking} title="Skills" none="No skill was used in this period." rows=${counts(skills)} columns=${[count("Uses")]} />

@@ -1,19 +1,16 @@
-import { html, useLayoutEffect, useState } from "../lib/ui.js";
+import { html, useState } from "../lib/ui.js";
 import { post, useAction, useAgentTitles, useApi, useStatus } from "../lib/api.js";
 import { go, link, withQuery } from "../lib/route.js";
 import * as format from "../lib/format.js";
-import { Card, Empty, Loaded, Notice, Page, Problem, Stat } from "../parts/basics.js";
-import { Calendar, Legend } from "../parts/calendar.js";
-import { Segmented } from "../parts/controls.js";
-import { everyDay, LONG, MEASURES, Trend } from "../parts/trend.js";
+import { Card, Empty, Loaded, Page, Problem, Stat } from "../parts/basics.js";
+import { Unread } from "../parts/unread.js";
 import { Sums } from "../parts/usage.js";
 import { Breakdowns, PlanLimits } from "./activity-breakdowns.js";
+import { OverTime } from "./activity-over-time.js";
 import { Day, Session } from "./activity-rows.js";
 
-const { counted, dollars, toDate } = format;
+const { counted, toDate } = format;
 const PERIODS = { 7: "Last 7 days", 30: "Last 30 days", 90: "Last 90 days", 365: "Last 365 days" };
-const VIEWS = { daily: "Daily", weekly: "Weekly", cumulative: "Cumulative" };
-const MEASURE_NAMES = { cost: "Cost", tokens: "Tokens" };
 
 /** In the address, `days` is a number of days up to today, or the first day of a week. */
 export function Activity({ parts: [kind, id], query: { days, agent, project } }) {
@@ -40,23 +37,42 @@ function Overview({ filter }) {
           <${Unread} ...${found} />
           ${found.pairs.length === 0 && summary.totals.tasks === 0
             ? html`<${NoHistory} />`
-            : html`
-                <${Sums} totals=${summary.totals}><${HitRate} totals=${summary.totals} /><//>
-                <${OverTime} timeline=${timeline} byAgent=${byAgent} scope=${scope} filter=${filter} priced=${summary.totals.cost_usd !== null} />
-                <${PlanLimits} limits=${timeline.plan_limits} />
-                <${Breakdowns} summary=${summary} filter=${filter} />
-                <${Footnote} totals=${summary.totals} />
-              `}
+            : html`<${Report} summary=${summary} timeline=${timeline} byAgent=${byAgent} agents=${agentsIn(found.pairs)} scope=${scope} filter=${filter} />`}
         `}
       <//>
     <//>
   `;
 }
 
+/** Always in the same order, which gives each its colour in the chart. */
+function agentsIn(pairs) {
+  const names = [...new Set(pairs.map(([agent]) => agent))].sort();
+  return names.sort((one, other) => (one === "handrail") - (other === "handrail"));
+}
+
+function Report({ summary, ...period }) {
+  const { totals } = summary;
+  const isIdle = format.isIdle(totals);
+  const nothing = html`
+    <${Card}>
+      <${Empty} icon="activity" title="No activity matches">Widen a filter, or <a href=${link("activity")}>show all history</a>.<//>
+    <//>
+  `;
+  return html`
+    ${isIdle ? nothing : html`<${Sums} totals=${totals}><${HitRate} totals=${totals} /><//>`}
+    <${OverTime} ...${period} totals=${totals} />
+    <${PlanLimits} limits=${period.timeline.plan_limits} />
+    ${!isIdle && html`<${Breakdowns} summary=${summary} filter=${period.filter} />`}
+    <${Footnote} totals=${totals} />
+  `;
+}
+
 function Filters({ filter, sources: { pairs } }) {
   const agentTitle = useAgentTitles();
-  const agents = [...new Set(pairs.map(([agent]) => agent))];
-  const projects = [...new Set(pairs.map(([, project]) => project))];
+  // What the address names stays in the menu, even once it is forgotten.
+  const listed = (names, chosen) => [...new Set([...names, chosen])].filter((name) => name !== undefined);
+  const agents = listed(agentsIn(pairs), filter.agent);
+  const projects = listed(pairs.map(([, project]) => project), filter.project);
   const names = projects.map(format.projectName);
   const label = (project, index) => (names.indexOf(names[index]) === names.lastIndexOf(names[index]) ? names[index] : project);
   const week = format.isDay(filter.days) ? [[filter.days, `Week of ${format.shortDay(toDate(filter.days))}`]] : [];
@@ -81,47 +97,6 @@ function HitRate({ totals }) {
   return html`<${Stat} label="Cache hit rate" value=${rate} note="of prompt tokens" />`;
 }
 
-function OverTime({ timeline, byAgent, scope, filter, priced }) {
-  const agentTitle = useAgentTitles();
-  const [chosenView, setView] = useState(null);
-  const [chosenMeasure, setMeasure] = useState(null);
-  const days = everyDay(timeline.days, scope.since, scope.until ?? timeline.today);
-  const view = chosenView ?? (days.length > LONG ? "weekly" : "daily");
-  const measure = chosenMeasure ?? (priced ? "cost" : "tokens");
-  const linkTo = (first, last = first) =>
-    first === last ? link(`activity/day/${first}`, filter) : link("activity", { ...filter, days: first });
-  const choices = html`
-    <${Segmented} label="Measure" options=${MEASURE_NAMES} value=${measure} onChange=${setMeasure} />
-    <${Segmented} label="View" options=${VIEWS} value=${view} onChange=${setView} />
-  `;
-  useLayoutEffect(() => void (scope.until && setView(null)), [scope.until]); // a week opens to its days
-  return html`
-    <${Card} title="${MEASURE_NAMES[measure]} over time" actions=${choices}>
-      <${Trend} days=${days} view=${view} measure=${measure} linkTo=${linkTo}
-        shares=${Object.entries(byAgent).map(([agent, own]) => [agentTitle(agent), own])} />
-    <//>
-    <${Card} title="Last 52 weeks" actions=${html`<${Legend} />`}>
-      <${Calendar} days=${timeline.calendar} measure=${MEASURES[measure].of} linkTo=${linkTo} />
-      <${Records} ...${timeline} linkTo=${linkTo} />
-    <//>
-  `;
-}
-
-function Records({ days, peak, streaks, longest_task: longest, linkTo }) {
-  const size = ({ totals }) => (totals.cost_usd ? dollars(totals.cost_usd) : `${format.compact(format.allTokens(totals))} tokens`);
-  return html`
-    <dl class="stats minor">
-      <${Stat} label="Peak day" value=${peak ? size(peak) : "–"} note=${peak && format.longDay(toDate(peak.day))}
-        href=${peak && linkTo(peak.day)} />
-      <${Stat} label="Longest task" value=${longest ? format.duration(longest.elapsed) : "–"}
-        note=${longest && `${format.shortDay(longest.at)}, ${format.projectName(longest.project)}`}
-        href=${longest && link(`activity/session/${longest.session}`)} />
-      <${Stat} label="Active days" value=${format.whole(days.length)} note=${days.length > 0 && `from ${format.fullDay(toDate(days[0].day))}`} />
-      <${Stat} label="Streak" value=${counted(streaks.current, "day")} note="longest ${counted(streaks.longest, "day")}" />
-    </dl>
-  `;
-}
-
 function NoHistory() {
   if (useStatus().work.importing !== null) {
     return html`<${Empty} icon="activity" title="Reading your agents’ logs">The newest come first.<//>`;
@@ -130,19 +105,6 @@ function NoHistory() {
     <${Empty} icon="activity" title="No history yet">
       Use a coding agent, and its activity shows here within seconds. If its logs are elsewhere, ${" "}
       <a href=${link("settings/data")}>add that home folder</a>. To look around first, run <code>handrail demo</code>.
-    <//>
-  `;
-}
-
-function Unread({ problems, rejected_lines: lines, unreadable_files: files }) {
-  if (problems.length === 0) return null;
-  const what = [lines && counted(lines, "line"), files && counted(files, "file")].filter(Boolean).join(" and ");
-  return html`
-    <${Notice} tone="warning">
-      <details>
-        <summary>${what} could not be read, so the totals may be low</summary>
-        <ul>${problems.map(({ path, reason }) => html`<li><code>${path}</code>: ${reason}</li>`)}</ul>
-      </details>
     <//>
   `;
 }

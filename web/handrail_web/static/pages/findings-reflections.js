@@ -7,6 +7,7 @@ import { Card, Loaded, Problem, Prose } from "../parts/basics.js";
 import { Dialog, useFirst } from "../parts/controls.js";
 
 const OUTCOMES = { success: "Done", invalid: "Reply rejected", provider_error: "Failed", aborted: "Stopped", running: "Running" };
+export const FAILURES = ["invalid", "provider_error"];
 const RUNS_SHOWN = 3;
 
 export function Reflections({ status, runs, daily }) {
@@ -45,8 +46,8 @@ function Run({ at, status, message, model, tasks, input_tokens: input, output_to
   return html`
     <li>
       <div class="setting">
-        <span>${OUTCOMES[status]} <span class="muted">${dateAndTime(at)}</span></span>
-        <span class="price">${cost === null ? "cost unknown" : dollars(cost)}</span>
+        <span class="entry"><span class="tag ${FAILURES.includes(status) ? "deny" : "plain"}">${OUTCOMES[status]}</span>${dateAndTime(at)}</span>
+        ${cost === null ? html`<span class="meta">cost unknown</span>` : html`<span class="price">${dollars(cost)}</span>`}
       </div>
       <p class="meta">${joined(counted(tasks, "task"), tokens, model)}</p>
       ${message && html`<p class="meta"><${Prose} text=${message} /></p>`}
@@ -74,8 +75,8 @@ function LikelyCost({ onClose }) {
       <${Loaded} from=${estimate}>
         ${({ tasks, runs, tokens, cost_usd: cost, basis }) => html`
           <p>
-            ${counted(tasks, "task")} in ${counted(runs, "run")}: about ${whole(tokens)} tokens and ${" "}
-            ${cost === null ? "no known price" : `${dollars(cost)} at API prices`}, going by ${basis}. You can stop at any time.
+            ${counted(tasks, "task")} in ${counted(runs, "run")}: about ${whole(tokens)} tokens${cost !== null && ` and ${dollars(cost)} at API prices`}, ${" "}
+            going by ${basis}. ${cost === null && "The model has no known price. "}You can stop at any time.
           </p>
         `}
       <//>

@@ -7,7 +7,7 @@ import { Card, Empty, Loaded, Notice, Page, Problem, Prose, Stat } from "../part
 import { Dialog, Segmented, useFirst } from "../parts/controls.js";
 import { PayloadPreview } from "../parts/payload.js";
 import { Dismissed, Tried } from "./findings-answered.js";
-import { Reflections } from "./findings-reflections.js";
+import { FAILURES, Reflections } from "./findings-reflections.js";
 
 const FIRST_SHOWN = 8;
 const PERIODS = { recent: "28 days", whole: "All history" };
@@ -18,6 +18,8 @@ export function Findings() {
   const { work } = useStatus();
   const action = useAction();
   const [previewing, setPreviewing] = useState(false);
+  const [latest] = result.data?.runs ?? [];
+  const hasFailed = FAILURES.includes(latest?.status);
   const actions = html`
     <${Segmented} label="Period" options=${PERIODS} value=${period} onChange=${(one) => go("findings", { period: one })} />
     <button onClick=${() => setPreviewing(true)}>Preview payload</button>
@@ -33,7 +35,7 @@ export function Findings() {
   return html`
     <${Page} title="Findings" actions=${actions}>
       <${Problem} text=${action.error} />
-      ${work.last_reflection && html`<${Notice}>Last run: <${Prose} text=${work.last_reflection} /><//>`}
+      ${work.last_reflection && html`<${Notice} tone=${hasFailed ? "warning" : "note"}>Last run: <${Prose} text=${work.last_reflection} /><//>`}
       ${previewing && html`<${Dialog} wide title="What a run sends" onClose=${() => setPreviewing(false)}><${PayloadPreview} /><//>`}
       <${Loaded} from=${result}>
         ${({ board, patterns, status, runs, daily_for_now: forced }) => html`

@@ -88,30 +88,32 @@ function Rules({ rules }) {
   const add = (fields, form) => action.run(() => post("guard/rules", { action: kind, ...fields }).then(() => form.reset()));
   const hint = kind === "allow" ? "The whole command; * stands for any text." : "How the command starts; * stands for any text.";
   return html`
-    <${Card} title="Your rules" actions=${html`<${Segmented} label="Kind of rule" options=${ACTIONS} value=${kind} onChange=${setKind} />`}>
+    <${Card} title="Your rules" about="They match in chains and scripts too.">
+      <ul class="list">${rules.map((rule) => html`<${Rule} rule=${rule} onRemove=${() => action.run(() => post("guard/rules/remove", rule))} />`)}</ul>
       <form class="form" onSubmit=${submitting(add)}>
-        <${Field} label="Command to ${kind}" name="command" required hint=${hint}
-          placeholder=${kind === "allow" ? "docker compose down -v" : "npm publish"} />
+        <div class="inline-form">
+          <${Field} label="Command to ${kind}" name="command" required hint=${hint}
+            placeholder=${kind === "allow" ? "docker compose down -v" : "npm publish"} />
+          <${Segmented} label="Kind of rule" options=${ACTIONS} value=${kind} onChange=${setKind} />
+        </div>
         <div class="inline-form">
           <${Field} label="Project folder" name="project" placeholder="Everywhere" />
           <button disabled=${action.busy}>Add rule</button>
         </div>
       </form>
       <${Problem} text=${action.error} />
-      <ul class="list">
-        ${rules.map(
-          (rule) => html`
-            <li class="setting">
-              <div>
-                <span class="tag ${rule.action === "stop" ? "ask" : "pass"}">${ACTIONS[rule.action]}</span> <code>${rule.command}</code>
-                <p class="meta">${rule.project || "everywhere"}</p>
-              </div>
-              <button class="quiet" aria-label="Remove the rule for ${rule.command}"
-                onClick=${() => action.run(() => post("guard/rules/remove", rule))}>Remove</button>
-            </li>
-          `,
-        )}
-      </ul>
     <//>
+  `;
+}
+
+function Rule({ rule: { action, command, project }, onRemove }) {
+  return html`
+    <li class="setting">
+      <div>
+        <div class="entry"><span class="tag ${action === "stop" ? "ask" : "pass"}">${ACTIONS[action]}</span><code>${command}</code></div>
+        <p class="meta">Applies ${project ? `in ${project}` : "everywhere"}</p>
+      </div>
+      <button class="quiet" aria-label="Remove the rule for ${command}" onClick=${onRemove}>Remove</button>
+    </li>
   `;
 }

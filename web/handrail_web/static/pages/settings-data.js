@@ -1,10 +1,11 @@
 // Where history comes from, what it costs, and how to take it out or delete it.
 import { html, useState } from "../lib/ui.js";
 import { post, useAction, useApi } from "../lib/api.js";
-import { counted, joined, sum } from "../lib/format.js";
+import { counted, joined, rate, sum } from "../lib/format.js";
 import { Card, Loaded, Notice, Problem } from "../parts/basics.js";
 import { Dialog, Field, submitting } from "../parts/controls.js";
 import { including, Removable, useSetting, without } from "../parts/setting.js";
+import { Unread } from "../parts/unread.js";
 
 const RATES = { input: "Input", output: "Output", cache_read: "Cache read", cache_write: "Cache write" };
 
@@ -80,6 +81,7 @@ function Confirm({ plan: { folder, projects, summary }, onDone, onClose }) {
 
 function Homes({ homes }) {
   const [set, problem] = useSetting("history.extra_homes");
+  const sources = useApi("activity/sources").data;
   const add = ({ folder }, form) => set(including(homes, folder), () => form.reset());
   return html`
     <${Card} title="Further home folders" about="A synced copy of another machine’s home, or a WSL home. A copy never counts twice.">
@@ -88,6 +90,7 @@ function Homes({ homes }) {
         <${Field} label="Folder" name="folder" required />
         <button>Add folder</button>
       </form>
+      ${sources && homes.length > 0 && html`<${Unread} ...${sources} />`}
       ${problem}
     <//>
   `;
@@ -97,7 +100,7 @@ function Prices({ prices }) {
   const [set, problem] = useSetting("history.prices");
   const models = Object.entries(useApi("activity/summary").data?.by.model ?? {});
   const unpriced = models.filter(([name, totals]) => name && totals.unpriced_requests).map(([name]) => name);
-  const rates = (price) => joined(...Object.keys(RATES).map((name) => price[name] !== null && `${RATES[name]} $${price[name]}`));
+  const rates = (price) => joined(...Object.keys(RATES).map((name) => price[name] !== null && `${RATES[name]} ${rate(price[name])}`));
   function add({ model, ...given }, form) {
     const numbers = Object.entries(given).filter(([, text]) => text).map(([name, text]) => [name, Number(text)]);
     const others = prices.filter((price) => price.model !== model.trim());

@@ -19,7 +19,7 @@ export function General({ values, file, starts_at_login: startsAtLogin }) {
     <//>
     <${ReflexesCard} switches=${values.reflexes} />
     <div class="setting">
-      <p class="meta">These settings live in <code>${file}</code>, which you may edit.</p>
+      <p class="meta">You may also edit <code>${file}</code>.</p>
       <a class="button" href=${link("welcome")}>Run the setup again</a>
     </div>
   `;

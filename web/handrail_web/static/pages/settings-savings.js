@@ -1,10 +1,12 @@
 // The reflexes that rewrite requests: their switches, and each session's record.
 import { html } from "../lib/ui.js";
 import { useAgentTitles, useApi } from "../lib/api.js";
-import { clockTime, compact, counted, dateAndTime, dollars, projectName } from "../lib/format.js";
-import { Card, Empty, Loaded } from "../parts/basics.js";
+import { clockTime, compact, counted, dateAndTime, dollars, joined, projectName, sum, whole } from "../lib/format.js";
+import { Card, Empty, Loaded, Stat } from "../parts/basics.js";
 import { useFirst } from "../parts/controls.js";
 import { ReflexesCard } from "../parts/reflexes.js";
+
+const FIRST_SHOWN = 8;
 
 export function Savings({ values }) {
   return html`
@@ -17,31 +19,46 @@ export function Savings({ values }) {
 }
 
 function Accounts({ accounts, titles }) {
-  const [shown, more] = useFirst(8, accounts.length);
+  const [shown, more] = useFirst(FIRST_SHOWN, accounts.length);
   if (accounts.length === 0) {
-    return html`<${Empty} icon="activity" title="No request has been changed">Turn one of these on, and start a new session.<//>`;
+    return html`<${Empty} icon="activity" title="No request has been changed">With one of these on, start a new session.<//>`;
   }
   const row = (account) => html`<${Account} key=${account.agent + account.session} ...${account} titles=${titles} />`;
-  return html`<ul class="list">${accounts.slice(0, shown).map(row)}</ul>${more}`;
+  return html`<${Balance} accounts=${accounts} /><ul class="list">${accounts.slice(0, shown).map(row)}</ul>${more}`;
+}
+
+function Balance({ accounts }) {
+  const totals = accounts.map(({ total }) => total).filter(({ tokens }) => tokens !== 0);
+  const priced = totals.filter(({ usd }) => usd !== null);
+  const unpriced = totals.length - priced.length;
+  const net = sum(priced.map(({ usd }) => usd));
+  const losses = totals.filter(({ tokens }) => tokens < 0).length;
+  return html`
+    <dl class="stats">
+      <${Stat} label="Net ${net < 0 ? "loss" : "saving"}" value=${dollars(unpriced && !priced.length ? null : Math.abs(net))}
+        note=${unpriced && priced.length ? `leaves out ${counted(unpriced, "unpriced session")}` : "of the sessions below"} />
+      <${Stat} label="Latest sessions" value=${whole(accounts.length)} note="${losses || "none"} at a loss" />
+      <${Stat} label="Requests" value=${whole(sum(accounts.map(({ requests }) => requests)))} />
+    </dl>
+  `;
 }
 
 function Account({ at, agent, cwd, requests, total, by_reflex: byReflex, stood_down: stoodDown, changes, titles }) {
   const agentTitle = useAgentTitles();
-  const effects = Object.entries(byReflex).map(([reflex, saving]) => `${titles[reflex]}: ${effect(saving).toLowerCase()}`);
+  const about = [dateAndTime(at), agentTitle(agent), counted(requests, "request"), counted(changes.length, "change")];
+  const effects = Object.entries(byReflex).map(([reflex, saving]) => `${titles[reflex]}: ${effect(saving).replace(/^./, (first) => first.toLowerCase())}`);
   return html`
     <li>
-      <div class="setting">
-        <div>
-          <strong title=${cwd}>${projectName(cwd)}</strong>
-          <p class="muted">${dateAndTime(at)} · ${agentTitle(agent)} · ${counted(requests, "request")}</p>
-        </div>
-        <strong class="price ${total.tokens < 0 ? "warning" : total.tokens > 0 ? "good" : "muted"}">${effect(total)}</strong>
-      </div>
-      ${stoodDown.map((reflex) => html`<p class="meta">${titles[reflex]} stood down for this session.</p>`)}
-      <details class="firings">
-        <summary class="muted">${counted(changes.length, "change")}</summary>
-        ${changes.map((change) => html`<p><span class="muted">${clockTime(change.at)}</span> ${change.detail}</p>`)}
-        <p class="muted">${effects.join(" · ")}</p>
+      <details class="task">
+        <summary>
+          <span class="one-line" title=${cwd}>${projectName(cwd)}</span>
+          <span class="value ${total.tokens < 0 ? "warning" : total.tokens > 0 ? "good" : "muted"}">${effect(total)}</span>
+          <span class="meta">${joined(...about, ...stoodDown.map((reflex) => `${titles[reflex]} stood down`))}</span>
+        </summary>
+        <dl class="facts">
+          ${changes.map((change) => html`<dt>${clockTime(change.at)}</dt><dd>${change.detail}</dd>`)}
+          ${effects.length > 0 && html`<dt>Effect</dt><dd>${effects.join("\n")}</dd>`}
+        </dl>
       </details>
     </li>
   `;

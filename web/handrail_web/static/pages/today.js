@@ -3,7 +3,7 @@ import { useApi, useStatus } from "../lib/api.js";
 import { link } from "../lib/route.js";
 import { counted, longDay, whole } from "../lib/format.js";
 import { Advice } from "../parts/advice.js";
-import { Card, Lead, Loaded, Page, Stat } from "../parts/basics.js";
+import { Card, Empty, Lead, Loaded, Page, Stat } from "../parts/basics.js";
 import { BriefStop } from "../parts/stops.js";
 import { Trend } from "../parts/trend.js";
 import { CostStat, Sessions } from "../parts/usage.js";
@@ -42,7 +42,7 @@ function FirstSteps({ guarded, canReflect }) {
     <${Card} title="First steps">
       <ol class="list">
         ${step(guarded, "Connect an agent",
-          guarded ? "It asks Handrail before it runs a command." : "No agent is guarded yet. A connected one asks Handrail before it runs a command.",
+          guarded ? "It asks Handrail before it runs a command." : "No agent is guarded yet. A connected one has its commands checked.",
           html`<a class="button primary" href=${link("agents")}>Connect…</a>`)}
         ${step(false, "Work as usual", isImporting
           ? "Reading your agents’ logs…"
@@ -59,11 +59,13 @@ function WorthChanging({ advice, can_reflect: canReflect }) {
   const more = canReflect
     ? html`<a href=${link("findings")}>Run a reflection</a> on your recent tasks.`
     : html`<a href=${link("settings/reflection")}>Choose a reflection model</a> to have your recent tasks reviewed.`;
-  const none = work.scanning || work.importing !== null ? "Looking through your history…" : html`Nothing stands out. ${more}`;
+  const none = work.scanning || work.importing !== null
+    ? html`<${Empty} icon="findings" title="Looking through your history…">Findings show here in a moment.<//>`
+    : html`<${Empty} icon="findings" title="Nothing stands out">${more}<//>`;
   return html`
     <${Card} title="Worth changing" actions=${html`<a href=${link("findings")}>All findings</a>`}>
       ${advice.map((one) => html`<${Advice} key=${one.key} advice=${one} brief />`)}
-      ${advice.length === 0 && html`<p class="muted">${none}</p>`}
+      ${advice.length === 0 && none}
     <//>
   `;
 }
@@ -85,11 +87,11 @@ function Spend({ days, week }) {
 
 function Caught({ stops, stop_count: count, guarded }) {
   const none = guarded
-    ? "Nothing was stopped today."
-    : html`No agent is guarded yet. <a href=${link("agents")}>Connect one.</a>`;
+    ? html`<${Empty} icon="guard" title="Nothing was stopped today">A command that would lose work shows here.<//>`
+    : html`<${Empty} icon="unguarded" title="No agent is guarded yet"><a href=${link("agents")}>Connect one</a> to have its commands checked.<//>`;
   return html`
     <${Card} title="What the guard caught" actions=${count > 0 && html`<a href=${link("guard")}>${whole(count)} today</a>`}>
-      ${count === 0 && html`<p class="muted">${none}</p>`}
+      ${count === 0 && none}
       <ul class="list">${stops.map((stop) => html`<${BriefStop} stop=${stop} />`)}</ul>
     <//>
   `;

@@ -53,7 +53,7 @@ function Found({ next }) {
       <${Lead} icon="guard" tone="good" title="It guards">Stops a command that would lose work, and can put back what was lost.<//>
       <${Lead} icon="agents" tone="good" title="It steers">Tells an agent when its edit breaks a file, or it goes round in circles.<//>
       <${Lead} icon="activity" tone="good" title="It reflects">Shows where time and money went, and names what is worth changing.<//>
-      <${Card} title="Found on this machine" about="Their logs are read here. Nothing is sent anywhere until you choose a model.">
+      <${Card} title="Found on this machine" about="Agents’ logs are read here. Nothing is sent anywhere until you choose a model.">
         <${Loaded} from=${results}>
           ${(agents, { by }) => {
             const installed = agents.filter((agent) => agent.installed).map((agent) => agent.agent);

@@ -6,6 +6,9 @@ import { counted, dateAndTime, dollars, joined, projectName, sum } from "../lib/
 import { Problem, Prose } from "./basics.js";
 import { Table } from "./table.js";
 
+// Those whose switch would read badly in a sentence.
+const REFLEXES = { fold_history: "history folding", effort: "dynamic effort" };
+
 /** `[button(label, answer), problem]` for the finding with this key. */
 export function useAnswers(key) {
   const action = useAction();
@@ -20,7 +23,7 @@ export function useAnswers(key) {
 export function Advice({ advice: { key, observation, suggestion, offer, waste, finding, times }, brief }) {
   const [button, problem] = useAnswers(key);
   const [open, setOpen] = useState(Boolean(finding) && !brief);
-  const reflex = `the ${offer.reflex.replaceAll("_", " ")} reflex`;
+  const reflex = REFLEXES[offer.reflex] ?? `the ${offer.reflex.replaceAll("_", " ")} reflex`;
   return html`
     <article class="finding">
       ${waste ? html`<${WasteHead} waste=${waste} />` : html`<${FindingHead} finding=${finding} times=${times} />`}
@@ -32,7 +35,7 @@ export function Advice({ advice: { key, observation, suggestion, offer, waste, f
       `}
       <${Copyable} text=${offer.line} />
       <div class="row">
-        ${offer.reflex && !offer.reflex_is_on && button(`Turn on ${reflex}`, "turn_on", "primary")}
+        ${offer.reflex && !offer.reflex_is_on && button(`Turn on ${reflex}`, "turn_on", "tinted")}
         ${button("I tried this", "tried", "")}
         ${button("Dismiss", "dismiss")}
         <button class="quiet toggle" aria-expanded=${open} onClick=${() => setOpen(!open)}>${waste ? "Sessions and formula" : "Evidence"}</button>
@@ -54,7 +57,7 @@ function WasteHead({ waste }) {
       ${waste.label && html`
         <span class="price">
           <strong>${dollars(waste.cost_usd)}</strong>
-          <small class="muted"> ${kind}${waste.unpriced > 0 && waste.cost_usd !== null && ", partly unpriced"}</small>
+          <span class="meta"> ${kind}${waste.unpriced > 0 && waste.cost_usd !== null && ", partly unpriced"}</span>
         </span>
       `}
     </header>

@@ -17,7 +17,7 @@ function Agent({ agent }) {
   const offer = (verb, on) => html`
     <button class=${on ? "primary" : ""} onClick=${() => show(verb, on)} aria-label="${verb} ${agent.title}…">${verb}…</button>
   `;
-  const [icon, tone] = agent.problem ? ["warning", "warning"] : agent.connected ? ["guard", "good"] : ["unguarded", "muted"];
+  const [icon, tone] = agent.problem ? ["unguarded", "warning"] : agent.connected ? ["guard", "good"] : ["unguarded", "muted"];
   return html`
     <li>
       <div class="setting">
@@ -29,7 +29,8 @@ function Agent({ agent }) {
           </div>
         `}
       </div>
-      <${Problem} text=${action.error ?? agent.problem} />
+      <${Problem} text=${action.error ?? (!agent.connected && agent.problem)} />
+      ${agent.connected && agent.problem && html`<${Notice} tone="warning"><p><${Prose} text=${agent.problem} /></p><//>`}
       ${agent.notices.map((text) => html`<${Notice}><p><${Prose} text=${text} /></p><//>`)}
       ${review && html`<${Review} agent=${agent} ...${review} onClose=${() => setReview(null)} />`}
     </li>

@@ -22,7 +22,7 @@ export function ImportProgress() {
   if (share === null) return null;
   return html`
     <label class="importing">
-      <span>Importing history… ${percent(Math.floor(share * 100) / 100)}</span>
+      <span>Importing… ${percent(Math.floor(share * 100) / 100)}</span>
       <progress max="1" value=${share}></progress>
     </label>
   `;

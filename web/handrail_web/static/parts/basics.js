@@ -22,7 +22,7 @@ export function Page({ title, about, back, actions, children }) {
 
 export function Card({ title, about, actions, children }) {
   return html`
-    <section class="card" aria-label=${title} tabindex="-1">
+    <section class="card" aria-label=${title}>
       ${title && html`<header><h2>${title}</h2><div class="row">${actions}</div></header>`}
       ${about && html`<p class="muted">${about}</p>`}
       ${children}

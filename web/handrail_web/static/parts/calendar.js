@@ -1,6 +1,6 @@
 // 52 weeks, a column each, from Sunday down. Arrow keys move, and Enter opens the day.
 import { html, useMemo, useState } from "../lib/ui.js";
-import { longDay, month, toDate } from "../lib/format.js";
+import { isIdle, longDay, month, toDate } from "../lib/format.js";
 import { Tooltip } from "./tooltip.js";
 import { describeTotals } from "./usage.js";
 
@@ -11,7 +11,7 @@ export function Calendar({ days, measure, linkTo }) {
   const [chosen, setChosen] = useState(Infinity);
   const current = Math.min(chosen, days.length - 1);
   // Shades are quartiles of the active days, so that one huge day does not wash out the rest.
-  const isActive = ({ totals }) => totals.requests > 0 || totals.tasks > 0;
+  const isActive = ({ totals }) => !isIdle(totals);
   const sizes = days.filter(isActive).map((day) => measure(day.totals)).sort((one, other) => one - other);
   const shade = (day) =>
     isActive(day) ? Math.ceil((4 * (sizes.lastIndexOf(measure(day.totals)) + 1)) / sizes.length) : 0;

@@ -7,8 +7,8 @@ const LABEL_WIDTH = 68;
 const dark = matchMedia("(prefers-color-scheme: dark)");
 
 /**
- * Each point is `{label, value, tip: [title, …lines], href}`. With `layers`, their names from the
- * bottom up, its `parts` add up to its value. Arrow keys move, and Enter opens.
+ * Each point is `{label, value, tip: [title, …lines], href}`. With `layers`, each a
+ * `{name, colour}` from the bottom up, its `parts` add up to its value. Arrows move, and Enter opens.
  */
 export function Chart({ label, points, layers = [], line, tick, height = 200 }) {
   const box = useRef();
@@ -60,7 +60,7 @@ export function Chart({ label, points, layers = [], line, tick, height = 200 }) 
         onClickCapture=${open} onKeyDown=${press} onFocus=${() => tip || pointAt(last)}
         onBlur=${() => plot.current?.setCursor({ left: -10, top: -10 })}></div>
       ${layers.length > 0 && html`
-        <ul class="legend">${layers.map((name, layer) => html`<li><i style=${{ background: `var(--layer-${layer})` }}></i>${name}</li>`)}</ul>
+        <ul class="legend">${layers.map(({ name, colour }) => html`<li><i style=${{ background: `var(--layer-${colour})` }}></i>${name}</li>`)}</ul>
       `}
       <${Tooltip} at=${tip && { ...tip, lines: points[index].tip }} />
     </div>
@@ -72,10 +72,10 @@ function options(box, { points, layers, line, tick, height }, setTip) {
   const colour = (name) => style.getPropertyValue(name).trim();
   const axis = { stroke: colour("--muted"), font: `11px ${style.fontFamily}`, ticks: { show: false } };
   const paths = uPlot.paths.bars({ size: [0.72, 48], radius: layers.length > 0 ? 0 : 0.12 });
-  const bars = (layer) => ({ fill: colour(`--layer-${layer}`), width: 0, paths, points: { show: false } });
+  const bars = (layer) => ({ fill: colour(`--layer-${layer.colour}`), width: 0, paths, points: { show: false } });
   const shapes = line
     ? [{ stroke: colour("--accent"), fill: colour("--accent-wash"), width: 2, points: { show: points.length === 1 } }]
-    : Array.from({ length: layers.length || 1 }, (_, layer) => bars(layer)).reverse();
+    : (layers.length > 0 ? layers : [{ colour: 0 }]).map(bars).reverse();
   const levels = roundLevels(Math.max(...points.map((point) => point.value)) || 1, height / 48);
   const ticks = levels.map((level) => tick(level, levels[1]));
   return {

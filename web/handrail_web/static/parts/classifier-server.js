@@ -4,6 +4,7 @@ import { post, useAction } from "../lib/api.js";
 import { counted } from "../lib/format.js";
 import { Notice, Problem } from "./basics.js";
 import { Field, Segmented } from "./controls.js";
+import { keyWords } from "./setting.js";
 
 const PLACES = { here: "This machine", elsewhere: "Another machine" };
 
@@ -63,8 +64,7 @@ export function ServerFields({ form, saved, facts, change, request }) {
       <${Field} label="Classifier address" required value=${form.base_url} onInput=${(event) => setAddress(event.target.value)}
         placeholder=${preset.base_url.replace("127.0.0.1", "other-machine") || "https://host/v1"} hint="It usually ends in /v1." />
       <${Field} label="Classifier key" ...${bound("api_key")} type=${form.api_key.startsWith("{env:") ? "text" : "password"}
-        placeholder=${isStored(form, saved) ? "Stored; leave empty to keep it" : preset.key_variable ? "" : "Optional"}
-        hint="The key, or {env:${preset.key_variable || "NAME"}} to read it from a variable." />
+        ...${keyWords(isStored(form, saved), preset.key_variable)} />
       <${Field} label="Decision model" list=${list} ...${bound("model")}
         hint=${html`<button type="button" class="quiet inline" disabled=${listing.busy} onClick=${listModels}>List the server’s models</button>`} />
       <${Field} label="Fallback model" list=${list} ...${bound("fallback_model")} placeholder="Optional"
@@ -97,12 +97,12 @@ export function LocalSearch({ providers, onPick, children }) {
       </button>
     </div>
     ${found?.length === 0 && html`<${Notice}>None found. Start one, or give its address.<//>`}
-    <ul class="list">
+    <ul class="list boxed">
       ${found?.map(
         (server) => html`
           <li class="setting">
             <div>
-              <strong>${providers[server.provider].title}</strong> <code>${server.base_url}</code>
+              <div class="entry"><strong>${providers[server.provider].title}</strong><code>${server.base_url}</code></div>
               <p class="muted">${describe(server.models.slice(0, 5), server.models.length)}</p>
             </div>
             <button type="button" aria-label="Choose ${server.base_url}" onClick=${() => pick(server)}>Choose</button>

@@ -34,16 +34,16 @@ export function Segmented({ label, options, value, onChange }) {
   `;
 }
 
-export function Switch({ label, hint, on, onChange }) {
+export function Switch({ label, tag, hint, on, onChange }) {
   const id = useId();
   return html`
     <div class="setting">
       <div>
-        <label for=${id}>${label}</label>
+        <label for=${id}>${label}</label>${tag && html`<span class="tag plain" id="${id}-tag">${tag}</span>`}
         <p class="muted" id="${id}-hint">${hint}</p>
       </div>
       <button id=${id} type="button" class="switch" role="switch" aria-checked=${on}
-        aria-describedby="${id}-hint" onClick=${() => onChange(!on)}></button>
+        aria-describedby="${id}-hint${tag ? ` ${id}-tag` : ""}" onClick=${() => onChange(!on)}></button>
     </div>
   `;
 }

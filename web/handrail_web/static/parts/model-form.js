@@ -3,6 +3,7 @@ import { html, useState } from "../lib/ui.js";
 import { post, useAction, useApi } from "../lib/api.js";
 import { Loaded, Notice, Problem } from "./basics.js";
 import { Field, submitting } from "./controls.js";
+import { keyWords } from "./setting.js";
 
 /** `children` are the form's buttons. `onSaved` is given what could not be checked, if anything. */
 export function ModelForm(props) {
@@ -33,17 +34,16 @@ function Choice({ providers, chosen, onSaved, children }) {
     <form class="form" onSubmit=${submitting(save)}>
       <div class="fields">
         <${Field} label="Provider" options=${providers.map((one) => [one.name, one.title])} value=${name}
-          onChange=${(event) => setName(event.target.value)} />
+          onChange=${(event) => setName(event.target.value)} hint="A server, or one of your own agents." />
         <${Field} key="model ${name}" label="Model" name="model" required=${!isAgent} defaultValue=${shown.model.slice(name.length + 1)}
           hint=${isAgent ? "Leave it empty for the agent’s own default." : "As the server names it."} />
         ${!isAgent && html`
           <${Field} key="address ${name}" label="Server address" name="address" required=${!provider.address} defaultValue=${shown.base_url}
             placeholder=${provider.address || "http://127.0.0.1:8080/v1"}
-            hint=${provider.address ? "Leave it empty for the usual one." : "Any server that speaks OpenAI’s chat completions."} />
+            hint=${provider.address ? "Leave it empty for the usual one." : "It usually ends in /v1."} />
           <${Field} key="key ${name}" label="API key" name="key" type=${isReference ? "text" : "password"}
             defaultValue=${isReference ? shown.api_key : ""}
-            placeholder=${shown.api_key === "{stored}" ? "Stored; leave empty to keep it" : provider.key_variable ? "" : "Optional"}
-            hint="The key, or {env:${provider.key_variable || "NAME"}} to read it from a variable." />
+            ...${keyWords(shown.api_key === "{stored}", provider.key_variable)} />
         `}
       </div>
       ${isAgent && html`<${Notice}>${provider.also_sent} Check that your plan allows this.<//>`}

@@ -4,6 +4,22 @@ import { useApi } from "../lib/api.js";
 import { counted, whole } from "../lib/format.js";
 import { Loaded } from "./basics.js";
 
+const TOKENS = /("(?:[^"\\]|\\.)*")(:)?|[^"{}[\]]+|./gs;
+const DEEPEST_LINE = 3;
+
+/** JSON with a line for each outer key. No character is added or dropped. */
+function laidOut(json) {
+  const lines = [{ depth: 0, parts: [] }];
+  let depth = 0;
+  for (const [token, key, colon] of json.matchAll(TOKENS)) {
+    depth += { "{": 1, "[": 1, "}": -1, "]": -1 }[token] ?? 0;
+    if (colon && depth <= DEEPEST_LINE && lines.at(-1).hasKey) lines.push({ depth: depth - 1, parts: [] });
+    lines.at(-1).hasKey ||= colon;
+    lines.at(-1).parts.push(colon ? html`<b>${key}:</b>` : token);
+  }
+  return lines.map((line) => html`<span style=${{ "--depth": line.depth }}>${line.parts}</span>`);
+}
+
 export function PayloadPreview() {
   return html`
     <${Loaded} from=${useApi("reflection/preview")}>
@@ -21,7 +37,7 @@ export function PayloadPreview() {
                 ${preview.base_url && `, to ${preview.base_url}`}
               </h3>
               ${preview.also_sent && html`<p>${preview.also_sent}</p>`}
-              <pre class="code" tabindex="0" role="region" aria-label="Payload">${preview.payload}</pre>
+              <pre class="code payload" tabindex="0" role="region" aria-label="Payload">${laidOut(preview.payload)}</pre>
               <details>
                 <summary>The instructions sent with it</summary>
                 <pre class="code" tabindex="0">${preview.instructions}</pre>

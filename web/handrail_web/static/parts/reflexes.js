@@ -5,7 +5,7 @@ import { Card, Loaded, Problem, Prose } from "./basics.js";
 import { Switch } from "./controls.js";
 
 const HINTS = {
-  edit_check: "Tells the agent when its edit breaks a file’s syntax.",
+  edit_check: "Tells the agent when its edit breaks a file’s syntax or, with a System One model, adds a bug.",
   loops: "Nudges an agent that repeats a call and gets no further.",
   skills: "Names the skills that fit a first prompt, and an unread AGENTS.md.",
   compaction_guidance: "Tells the agent which facts its summary must keep.",
@@ -17,13 +17,8 @@ const HINTS = {
   tool_exposure: "Leaves out tools that the first prompt does not call for. The agent can ask for them back.",
   dispatch: "Lets the agent have the classifier pick a tool. Pi and OpenCode v2 only.",
 };
-const NEEDS_MODEL = " Idle until a System One model can answer.";
-const WITHOUT_MODEL = {
-  edit_check: " Bugs are not checked without a System One model.",
-  confidence: NEEDS_MODEL,
-  second_opinion: NEEDS_MODEL,
-  dispatch: NEEDS_MODEL,
-};
+const IDLE = "Needs a System One model";
+const WITHOUT_MODEL = { edit_check: "Syntax only", confidence: IDLE, second_opinion: IDLE, dispatch: IDLE };
 
 export function ReflexesCard({ switches, title = "Reflexes", about, rewriting = false }) {
   const action = useAction();
@@ -37,7 +32,7 @@ export function ReflexesCard({ switches, title = "Reflexes", about, rewriting = 
               ({ name, title, recent }) => html`
                 <li key=${name}>
                   <${Switch} label=${title} on=${switches[name]} onChange=${set(name)}
-                    hint=${HINTS[name] + ((!hasModel && WITHOUT_MODEL[name]) || "")} />
+                    hint=${HINTS[name]} tag=${!hasModel && WITHOUT_MODEL[name]} />
                   ${recent.length > 0 && html`<${Firings} recent=${recent} />`}
                 </li>
               `,

@@ -26,7 +26,7 @@ export function Removable({ items, name = String, note, verb = "Remove", onRemov
       ${items.map(
         (item) => html`
           <li class="setting" key=${name(item)}>
-            <span><code>${name(item)}</code> <span class="meta">${note?.(item)}</span></span>
+            <span class="entry"><code>${name(item)}</code><span class="meta">${note?.(item)}</span></span>
             <button class="quiet" aria-label="${verb} ${name(item)}" onClick=${() => onRemove(item)}>${verb}</button>
           </li>
         `,
@@ -37,3 +37,9 @@ export function Removable({ items, name = String, note, verb = "Remove", onRemov
 
 export const without = (items, item) => items.filter((one) => one !== item);
 export const including = (items, text) => [...new Set([...items, text.trim()])];
+
+/** The placeholder and hint of a field for an API key. A provider that needs one names its `variable`. */
+export const keyWords = (isStored, variable) => ({
+  placeholder: isStored ? "Stored; leave empty to keep it" : variable ? "" : "Optional",
+  hint: `Or {env:${variable || "NAME"}} to read a variable.`,
+});

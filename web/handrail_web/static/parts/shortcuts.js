@@ -40,7 +40,7 @@ export function Shortcuts({ pages }) {
     ["This list", MODIFIER, "/"],
   ];
   return html`
-    <button class="quiet" onClick=${() => setOpen(true)}><${Icon} name="keyboard" />Shortcuts</button>
+    <button class="quiet" title="Shortcuts (${MODIFIER} /)" onClick=${() => setOpen(true)}><${Icon} name="keyboard" />Shortcuts</button>
     ${open && html`
       <${Dialog} title="Keyboard shortcuts" onClose=${() => setOpen(false)}>
         <dl class="keys">

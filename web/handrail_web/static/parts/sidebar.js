@@ -21,7 +21,7 @@ export function Sidebar({ pages, current }) {
       <nav aria-label="Pages">
         ${Object.entries(pages).map(
           ([name, title], index) => html`
-            <a href=${link(name)} aria-current=${name === current ? "page" : undefined} title="${MODIFIER} ${index + 1}">
+            <a href=${link(name)} aria-current=${name === current ? "page" : undefined} title="${title} (${MODIFIER} ${index + 1})">
               <${Icon} name=${name} />${title}
             </a>
           `,
@@ -38,7 +38,7 @@ function Protection() {
   const { demo, guard_on: isOn, paused_until: pausedUntil } = useStatus();
   const connected = useApi("agents").data?.filter((agent) => agent.connected);
   if (!connected || demo) return null;
-  const line = (page, icon, tone, text) => html`<a href=${link(page)}><${Icon} name=${icon} tone=${tone} />${text}</a>`;
+  const line = (page, icon, tone, text) => html`<a href=${link(page)} title=${text}><${Icon} name=${icon} tone=${tone} />${text}</a>`;
   const troubled = connected.filter((agent) => agent.problem);
   if (!isOn || pausedUntil) return line("guard", "unguarded", "warning", isOn ? "Guard paused" : "Guard off");
   if (troubled.length > 0) return line("agents", "warning", "warning", `Check ${troubled[0].title}`);

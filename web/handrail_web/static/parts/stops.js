@@ -54,7 +54,7 @@ export function Stop({ stop }) {
         <${Dialog} title="Put back this snapshot?" onClose=${() => setAsking(false)}
           buttons=${html`<button class="primary" onClick=${undo}>Put back</button>`}>
           <p>It holds what this command would lose in <code>${stop.folder}</code>, as of ${dateAndTime(stop.at)}.</p>
-          <p>A file that has changed since is kept beside it, with <code>.before-undo</code> added to its name.</p>
+          <p>A file that has changed since is kept beside it, with <code class="unbroken">.before-undo</code> added to its name.</p>
         <//>
       `}
     </li>

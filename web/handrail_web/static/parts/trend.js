@@ -34,20 +34,24 @@ export function Trend({ days, shares = [], view = "daily", measure, linkTo, heig
     href: linkTo(day, last),
   }));
   return html`
-    <${Chart} label="Chart of ${view} ${measure}" points=${points} layers=${layers.map(({ name }) => name)} line=${line}
+    <${Chart} label="Chart of ${view} ${measure}" points=${points} layers=${layers} line=${line}
       tick=${tick} height=${height} />
   `;
 }
 
-/** The largest first, with the smallest as one. A single share needs no layers. */
+/** A few shares keep their colours from period to period. Of many, the smallest are shown as one. */
 function layersOf(shares, valuesOf) {
-  const ranked = shares
-    .map(([name, days]) => ({ name, values: valuesOf(days) }))
-    .filter(({ values }) => values.some(Boolean))
-    .sort((one, other) => sum(other.values) - sum(one.values));
-  if (ranked.length <= MOST_LAYERS) return ranked.length > 1 ? ranked : [];
-  const rest = ranked.splice(MOST_LAYERS - 1);
-  return [...ranked, { name: "Others", values: rest[0].values.map((_, index) => sum(rest.map(({ values }) => values[index]))) }];
+  const active = shares
+    .map(([name, days], colour) => ({ name, colour, values: valuesOf(days) }))
+    .filter(({ values }) => values.some(Boolean));
+  if (active.length < 2) return [];
+  if (active.at(-1).colour < MOST_LAYERS) return active;
+  active.sort((one, other) => sum(other.values) - sum(one.values));
+  if (active.length > MOST_LAYERS) {
+    const rest = active.splice(MOST_LAYERS - 1);
+    active.push({ name: "Others", values: rest[0].values.map((_, index) => sum(rest.map(({ values }) => values[index]))) });
+  }
+  return active.map((layer, colour) => ({ ...layer, colour }));
 }
 
 function monthLabel(day, previous, span) {

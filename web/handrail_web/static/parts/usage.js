@@ -2,7 +2,7 @@
 import { html } from "../lib/ui.js";
 import { useAgentTitles } from "../lib/api.js";
 import { link } from "../lib/route.js";
-import { allTokens, clockTime, compact, counted, dollars, projectName, whole } from "../lib/format.js";
+import { allTokens, clockTime, compact, counted, dollars, isIdle, projectName, whole } from "../lib/format.js";
 import { Card, Stat } from "./basics.js";
 import { useFirst } from "./controls.js";
 import { Table } from "./table.js";
@@ -16,7 +16,7 @@ const CLASSES = {
 const SESSIONS_SHOWN = 25;
 
 export function describeTotals(totals) {
-  if (!totals.requests && !totals.tasks) return ["No activity"];
+  if (isIdle(totals)) return ["No activity"];
   return [
     `${dollars(totals.cost_usd)} · ${compact(allTokens(totals))} tokens`,
     `${counted(totals.tasks, "task")} · ${counted(totals.requests, "request")}`,
@@ -54,7 +54,7 @@ export function Sessions({ title, sessions }) {
   });
   const columns = [
     { title: "Session", look: "wide", cell: (row) => html`<a href=${link(`activity/session/${row.id}`)} title=${row.title}>${row.title || (row.agent === "handrail" ? "Reflection" : "No prompt")}</a>` },
-    { title: "Project", look: "muted", cell: (row) => html`<span title=${row.project}>${projectName(row.project)}</span>`, by: (row) => projectName(row.project) },
+    { title: "Project", look: "muted", cell: (row) => html`<span title=${row.project}>${row.project ? projectName(row.project) : "–"}</span>`, by: (row) => projectName(row.project) },
     { title: "Agent", look: "muted", cell: (row) => agentTitle(row.agent), by: (row) => row.agent },
     { title: "From", look: "number muted", cell: (row) => clockTime(row.at), by: (row) => row.at },
     sum("Tasks", "tasks", whole, "optional"),
