@@ -4,6 +4,7 @@ from playwright.sync_api import expect
 
 from handrail_core import classifier, settings
 from handrail_core.classifier.builtin import model_files
+from handrail_core.connect.status import status
 from handrail_core.settings import file
 from support.browser import browser_page, press, visit
 from support.system_one_server import hub_pages
@@ -41,12 +42,14 @@ def test_the_wizard_downloads_the_built_in_model(handrail, system_one, monkeypat
         expect(page.get_by_role("heading", name="Choose a reflection model")).to_be_visible()
 
 
-def test_the_wizard_finds_a_server_and_saves_only_once_it_passes(handrail, system_one):
+def test_the_wizard_finds_a_server_and_saves_only_once_it_passes(handrail, system_one, home):
+    (home / ".claude").mkdir()
     file.update({"classifier.search_ports": [system_one.server_port]})
     system_one.pages["/v1/models"] = {"data": [{"id": MARKUP, "owned_by": "llamacpp"}]}
     system_one.replay("llamacpp-chat-model", "systemone_on_chat_model")
     with browser_page(handrail.serve().link, expected_errors=["400"]) as page:
         reach_the_step(page)
+        handrail.run("connect")
         assert system_one.keys == []
         press(page, "Look for servers on this machine")
         press(page, f"Choose {system_one.url}")
@@ -60,6 +63,7 @@ def test_the_wizard_finds_a_server_and_saves_only_once_it_passes(handrail, syste
         expect(page.get_by_text("It told the known cases apart")).to_contain_text(" ms")
         expect(page.get_by_role("button", name="Continue")).to_be_visible()
         assert classifier.is_verified()
+        assert status("claude-code").problem is None  # its files follow the new settings at once
 
 
 def test_the_settings_card(handrail, system_one, home, monkeypatch):

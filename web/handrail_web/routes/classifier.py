@@ -12,6 +12,7 @@ from handrail_core import classifier, settings
 from handrail_core.classifier import providers, system_one
 from handrail_core.classifier.builtin import model_files
 from handrail_core.settings import keys
+from handrail_web.host import Host
 
 # `setup` and `servers` load httpx, so the routes import them only when they are called.
 
@@ -47,14 +48,16 @@ def read() -> dict[str, Any]:
 
 
 @post("/classifier", status_code=200, sync_to_thread=True)
-def choose(data: JSONBody[Form]) -> dict[str, Any]:
+def choose(data: JSONBody[Form], host: Host) -> dict[str, Any]:
     from handrail_core.classifier import setup
 
-    return setup.use(setup.Wanted(**structs.asdict(data)))._asdict()
+    outcome = setup.use(setup.Wanted(**structs.asdict(data)))
+    host.refresh()
+    return outcome._asdict()
 
 
 @post("/classifier/builtin", status_code=200, sync_to_thread=True)
-def choose_builtin(data: JSONBody[Builtin]) -> dict[str, Any] | None:
+def choose_builtin(data: JSONBody[Builtin], host: Host) -> dict[str, Any] | None:
     from handrail_core.classifier import setup
 
     def count(size: int) -> None:
@@ -64,6 +67,7 @@ def choose_builtin(data: JSONBody[Builtin]) -> dict[str, Any] | None:
     folder = data.folder.strip()
     if not data.stand_in:
         setup.use_builtin()
+        host.refresh()
     model_files.install(Path(os.path.expanduser(folder)) if folder else None, count)
     return None if data.stand_in else setup.test()._asdict()
 

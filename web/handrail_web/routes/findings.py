@@ -42,12 +42,13 @@ def findings(host: Host, period: FromQuery[Literal["recent", "whole"]] = "recent
 
 
 @post("/findings/answer", status_code=204, sync_to_thread=True)
-def answer(data: JSONBody[Answer]) -> None:
+def answer(data: JSONBody[Answer], host: Host) -> None:
     match data.answer:
         case "dismiss":
             responses.dismiss(data.key, clock.now())
         case "tried" | "turn_on":
             responses.mark_tried(data.key, clock.now(), turn_on_reflex=data.answer == "turn_on")
+            host.refresh()
         case "helped" | "did_not_help":
             responses.judge(data.key, data.answer == "helped")
         case "restore":
