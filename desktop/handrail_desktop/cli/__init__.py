@@ -1,5 +1,6 @@
 """The `handrail` command. A command's module loads only when it is used, to start fast."""
 
+import gc
 import io
 import sys
 from importlib import import_module
@@ -51,8 +52,13 @@ class _Commands(click.Group):
             for stream in (sys.stdin, sys.stdout, sys.stderr):
                 if isinstance(stream, io.TextIOWrapper):
                     stream.reconfigure(encoding="utf-8", errors=stream.errors)
-        # On Windows click would expand `*` and `%VAR%`, even in a command that is to be checked.
-        return super().main(*args, windows_expand_args=False, **options)
+        # A command mostly loads libraries, and searching those for cycles is a tenth of its time.
+        gc.set_threshold(100_000)
+        try:
+            # On Windows click would expand `*` and `%VAR%`, even in a command to be checked.
+            return super().main(*args, windows_expand_args=False, **options)
+        finally:
+            gc.freeze()  # or they are searched once more at exit
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(_COMMANDS)

@@ -1,5 +1,6 @@
 """Starting, finding and stopping the app."""
 
+import gc
 import os
 import sys
 
@@ -9,6 +10,8 @@ from handrail_core import paths, settings
 from handrail_core.errors import HandrailError
 from handrail_desktop import instance
 from handrail_desktop.cli.output import daily_option, json_option, print_json
+
+_YOUNG_OBJECTS = 700  # between collections; a command allows more, but the app must stay small
 
 
 def launch(*, show_window: bool, daily: bool, tray: bool = True, demo: bool = False) -> None:
@@ -29,6 +32,7 @@ def _run(*, show_window: bool, daily: bool, tray: bool, demo: bool) -> None:
     from handrail_desktop.jobs.imports import Imports
     from handrail_desktop.starting import widen_path
 
+    gc.set_threshold(_YOUNG_OBJECTS)
     widen_path()
     imports = Imports()
     if demo:

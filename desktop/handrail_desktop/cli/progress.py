@@ -1,7 +1,6 @@
 """An import with a progress bar on stderr."""
 
 import contextlib
-import gc
 import sys
 
 import click
@@ -11,15 +10,6 @@ from handrail_core.history import importer
 
 
 def sync_with_bar() -> importer.Report:
-    gc.disable()
-    try:
-        return _sync()
-    finally:
-        gc.freeze()  # or the libraries that an import loads are searched for cycles, even at exit
-        gc.enable()
-
-
-def _sync() -> importer.Report:
     settings.current()  # a mistake could hide a further home or a price, so it stops the report
     if not sys.stderr.isatty():
         return importer.sync()
