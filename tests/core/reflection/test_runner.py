@@ -134,7 +134,8 @@ def test_a_real_llama_server_answers_in_the_schema(home):
     importer.sync()
     with llama_server() as url:
         model.pin("openai-compatible/smol", url)
-        outcome = runner.reflect(threading.Event())
+        # The evening of the sample's day, so that the payload, and so the reply, never changes.
+        outcome = runner.reflect(threading.Event(), now=lambda: 1_798_920_000_000)
     # A model this small may invent a figure in every finding. Those are dropped once parsed.
     assert outcome.status == "success" or outcome.category in ("ungrounded", "unsafe"), outcome
     [run] = feed.runs(1)
