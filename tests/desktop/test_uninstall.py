@@ -10,6 +10,7 @@ from handrail_core.guard import grants, pause, snapshots
 from handrail_core.privacy import known
 from handrail_core.settings import file
 from handrail_desktop import launcher_entry, login_item
+from support.configs import tree
 from support.used_home import UsedHome
 
 CONFIGS = {
@@ -27,11 +28,6 @@ STRANGERS = (
     "demo/a",
     "run/a",
 )
-
-
-def tree(home):
-    outside = (path for path in home.rglob("*") if not path.is_relative_to(paths.home()))
-    return {path: (path.stat().st_mode, path.is_file() and path.read_bytes()) for path in outside}
 
 
 def write(folder, files):
