@@ -52,6 +52,13 @@ def test_the_level_is_given_back_after_a_kill(saving):
 
 
 @PI
+def test_the_cap_lifts_after_a_cut_reply(saving):
+    calls = (saving.shell("true")._replace(is_cut=is_cut) for is_cut in (False, True))
+    saving.run(calls, prompt=EASY)
+    assert list(map(billing.output_cap, saving.model.requests)) == [8192, 8192, 16_000]
+
+
+@PI
 def test_a_rejected_level_is_not_sent_again(saving):
     refusal = "Unsupported value for reasoning_effort"
     saving.model.refusal = lambda request: billing.effort(request) == "low" and refusal

@@ -20,16 +20,18 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
 from handrail_core import agents, connect
+from handrail_core.classifier import TOOL_GROUPS
+from handrail_core.reflexes.savings.folding import SHORT_SESSION
 from handrail_core.settings import file
 from setup import agents as setup
 from support import billing
 from support.program import Handrail
-from support.real_agents import REAL_AGENTS
+from support.real_agents import REAL_AGENTS, save
 from support.saving import EASY, HARD, RULE, VerifiedJudge, printing
 from support.scripted_model import ScriptedModel
 
 OUTPUT = 5000
-CALLS, SHORT = 100, (3, 10, 25)
+CALLS = 100
 TIMED_CALLS = 170  # the last ten requests hold over 200,000 tokens of history
 # By the words that declare a shim's work on a request. That is renamed, and the timer calls it.
 TIMERS = {
@@ -62,7 +64,7 @@ async function planFor(...args) {
 
 
 @contextlib.contextmanager
-def prepared(kind, fold=False, verified=False, connected=True):
+def prepared(kind, fold=False, verified=False, connected=True, trims=True, confidence=True):
     path = os.environ["PATH"]
     with tempfile.TemporaryDirectory(prefix="hr-") as folder, contextlib.ExitStack() as stack:
         home = Path(folder).resolve()
@@ -72,10 +74,13 @@ def prepared(kind, fold=False, verified=False, connected=True):
         stack.callback(agent.model.close)
         stack.callback(handrail.end_all)
         agent.use_reasoning_model()
+        if agent.name == "pi":  # as it comes, with the fewest tools and the shortest system text
+            stock = {"defaultProvider": "mock", "defaultModel": "m1"}
+            save(home / ".pi" / "agent" / "settings.json", stock)
         if verified:
-            stack.enter_context(VerifiedJudge())
+            stack.enter_context(VerifiedJudge(needed=("read", "edit") if trims else TOOL_GROUPS))
         if connected:
-            file.update({"reflexes.fold_history": fold})
+            file.update({"reflexes.fold_history": fold, "reflexes.confidence": confidence})
             agent.installed = connect.connect(agent.name)
             handrail.serve()
         yield agent
@@ -123,21 +128,36 @@ def timed(kind):
 
 def measure(kind):
     plain = played(kind, CALLS, connected=False)
-    stock = played(kind, max(SHORT))
     masked = played(kind, CALLS, fold=True)
-    easy = played(kind, max(SHORT), [EASY], fold=True, verified=True)
     hard, median, most = timed(kind)
-    prompts = [EASY, *(f"Now fix typo {number}." for number in range(3)), *[HARD] * 6]
-    session = played(kind, 10, prompts, connected=False)[-1]
+    easy = [EASY, *(f"Now fix typo {number}." for number in range(3))]
+    rising, mixed = [*easy, *[HARD] * 6], [f"{HARD} {RULE}", *[EASY, HARD] * 4, EASY]
+    session = played(kind, 10, rising, connected=False)[-1]
+
+    def prompted(prompts, **options):
+        return played(kind, 10, prompts, **options)[-1] / session
+
+    def worst(prompt, **options):
+        """Had it ended at any request."""
+        untouched = played(kind, SHORT_SESSION, [prompt], connected=False)
+        costs = zip(played(kind, SHORT_SESSION, [prompt], **options), untouched, strict=True)
+        return max(ours / theirs for ours, theirs in costs)
+
+    four = {"fold": True, "verified": True, "confidence": False}
     return {
         "100 calls, folding alone": masked[CALLS] / plain[CALLS],
         "100 calls, all on": hard[CALLS] / plain[CALLS],
-        "Ended just after the first fold": max(hard[n] / plain[n] for n in range(26, CALLS)),
-        "10 prompts, folding alone": played(kind, 10, prompts, fold=True)[-1] / session,
-        "10 prompts, all on": played(kind, 10, prompts, fold=True, verified=True)[-1] / session,
-        "10 prompts, verified defaults": played(kind, 10, prompts, verified=True)[-1] / session,
-        "Up to 25 calls, defaults": max(ours / plain[n] for n, ours in enumerate(stock)),
-        **{f"{n} calls, all on": max(easy[n], hard[n]) / plain[n] for n in SHORT},
+        "10 prompts, folding alone": prompted(rising, fold=True),
+        "10 prompts, all on": prompted(rising, fold=True, verified=True),
+        "10 prompts, all but folding": prompted(mixed, verified=True),
+        "Short, nothing set up": worst(EASY),
+        "Short, the four reflexes": worst(EASY, **four),
+        "Short, the same with nothing to trim": worst(mixed[0], **four, trims=False),
+        "Short, with the confidence tool too": worst(mixed[0], verified=True, trims=False),
+        "10 prompts, effort given back at the fifth": prompted(rising, verified=True),
+        "Ended just after the first fold": max(
+            hard[n] / plain[n] for n in range(SHORT_SESSION + 1, CALLS)
+        ),
         "ms at 200,000 tokens, median": median,
         "ms at 200,000 tokens, most": most,
     }

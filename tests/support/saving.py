@@ -9,17 +9,18 @@ EASY, HARD = f"Fix the typo in the title. {RULE}", "Now find the race in the sch
 
 
 class VerifiedJudge(Judge):
-    """Only a prompt about a race is hard, and none needs more than the core tools."""
+    """Only a prompt about a race is hard, and each needs the same groups of tools."""
 
-    def __init__(self):
+    def __init__(self, needed=("read", "edit")):
         super().__init__()
+        self.needed = needed
         self.choose(verified=f"judge at {self.url}")
         self.chance = self.odds
 
     def odds(self, state, name, question):
         is_hard = name in ("involved", "hard") and "race" in state["request"]
         is_needed = name == "needed" and "decided" in state["message"]
-        return 0.9 if is_hard or is_needed or name in ("read", "edit") else 0.05
+        return 0.9 if is_hard or is_needed or name in self.needed else 0.05
 
 
 def printing(agent, name, size):

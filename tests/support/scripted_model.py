@@ -20,6 +20,7 @@ class Call(NamedTuple):
     arguments: dict | str  # a string is the input of a free-form tool
     words: str = ""  # said before the call, in the Chat Completions and Anthropic formats
     thought: str = ""  # reasoning; signed in Anthropic's format
+    is_cut: bool = False  # the reply ends at the limit on output tokens
 
 
 class ScriptedModel:
@@ -149,7 +150,7 @@ def _messages(model, key, step, cached):
         for delta in deltas:
             yield {"type": "content_block_delta", "index": index, "delta": delta}
         yield {"type": "content_block_stop", "index": index}
-    stop = {"stop_reason": "tool_use" if step else "end_turn"}
+    stop = {"stop_reason": ("max_tokens" if step[1].is_cut else "tool_use") if step else "end_turn"}
     yield {"type": "message_delta", "delta": stop, "usage": {"output_tokens": OUTPUT_TOKENS}}
     yield {"type": "message_stop"}
 
@@ -187,7 +188,7 @@ def _chat(model, key, step, cached):
         "model": model,
     }
     yield chunk | {"choices": [{"index": 0, "delta": delta, "finish_reason": None}]}
-    finish = "tool_calls" if step else "stop"
+    finish = ("length" if step[1].is_cut else "tool_calls") if step else "stop"
     yield chunk | {"choices": [{"index": 0, "delta": {}, "finish_reason": finish}]}
     usage = {"prompt_tokens": INPUT_TOKENS + sum(cached), "completion_tokens": OUTPUT_TOKENS}
     usage["total_tokens"] = sum(usage.values())

@@ -28,6 +28,7 @@ def parse(agent: str, payload: Any, env: Mapping[str, str]) -> ModelRequest:
         system=payload.get("system") or 0,
         effort=None if effort is None else Effort(**effort),
         usage=_usage(payload.get("usage")),
+        was_cut=bool(payload.get("was_cut")),
         prices=_usage(payload.get("prices")),
         unbinds=bool(payload.get("unbinds")),
         can_unbind=bool(payload.get("can_unbind")),

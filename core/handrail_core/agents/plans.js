@@ -50,12 +50,13 @@ function makeEdits(plan, keyed) {
 }
 
 /** What was sent stays as it was. Only effort lapses, with a prompt that nobody has judged. */
-async function withoutApp(name, standing, { effort, tools }) {
+async function withoutApp(name, standing, { effort, tools, was_cut }) {
   let plan = standing?.plan ?? (await savedPlan(name));
   if (!standing || standing.isNewPrompt || effort?.chosen) {
     plan = { edits: plan.edits, hide: plan.hide, unbind: plan.unbind };
   }
-  return { plan: tools && !tools[HANDRAIL.reveal] ? { ...plan, hide: [] } : plan };
+  const staysHidden = (tool) => !tools || tools[HANDRAIL.reveal] || tool === HANDRAIL.dispatch;
+  return { plan: { ...plan, hide: plan.hide?.filter(staysHidden), cap: was_cut ? undefined : plan.cap } };
 }
 
 async function savedPlan(name) {

@@ -137,6 +137,7 @@ class ModelRequest(Event):
     system: int = 0  # the system text's size
     effort: Effort | None = None
     usage: Usage | None = None  # as the provider reported it for the latest reply
+    was_cut: bool = False  # a reply has run into the limit on output tokens
     prices: Usage | None = None
     unbinds: bool = False  # the provider is told to drop thinking whose prefix has changed
     can_unbind: bool = False  # the shim will tell it so, if the plan asks

@@ -59,6 +59,17 @@ def preview(changes: Mapping[str, Any]) -> Settings:
     return _validated(before, _without_stray_keys(before, changes))
 
 
+def is_written(key: str) -> bool:
+    """Whether the user has set it, and not left it to its default."""
+    section, name = key.split(".")
+    try:
+        document = _document(read_text())
+    except SettingsError:
+        return False
+    table = document.get(_spelling(document, section))
+    return isinstance(table, Mapping) and _spelling(table, name) in table
+
+
 def unknown(key: str) -> SettingsError:
     return SettingsError(f"{_unknown(key)}. `handrail config get` lists them all.")
 

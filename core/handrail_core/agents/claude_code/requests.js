@@ -29,8 +29,7 @@ async function rewritten($, init) {
   const plan = loop ? await planForStep(loop, body.thinking, parts) : {};
   if (loop) loop.isFolded = isEdited;
 
-  const hasRoom = !loop?.wasCut && plan.cap > (body.thinking?.budget_tokens ?? 0);
-  const isCapped = hasRoom && body.max_tokens > plan.cap;
+  const isCapped = plan.cap > (body.thinking?.budget_tokens ?? 0) && body.max_tokens > plan.cap;
   if (isCapped) body.max_tokens = plan.cap;
   const isUnbound = (plan.unbind || inheritsUnbinding) && canUnbind(body.thinking);
   const headers = isUnbound ? unbind(body, init.headers) : init.headers;
@@ -49,6 +48,7 @@ async function planForStep(loop, thinking, parts) {
     ...about(loop.model),
     parts: parts(),
     usage: loop.usage,
+    was_cut: loop.wasCut,
     unbinds: thinking?.block_binding?.prefix_mismatch_behavior === "drop_block",
     can_unbind: canUnbind(thinking),
   }));

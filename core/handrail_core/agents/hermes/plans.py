@@ -38,7 +38,7 @@ class Standing:
     is_new_prompt: bool = True
     pool: list[Json] = field(default_factory=list)
     usage: list[int] | None = None
-    was_cut: bool = False  # a reply to this prompt ran into the output limit
+    was_cut: bool = False  # a reply has run into the output limit
     refusal: str | None = None  # of a changed request, until the untouched one has been sent
 
 
@@ -57,8 +57,7 @@ class Plans:
     def new_prompt(self, session: str) -> None:
         """Each prompt makes the shim ask again, since a switch may have been turned on."""
         standing = self.standing(session)
-        standing.idle, standing.is_new_prompt, standing.was_cut = False, True, False
-        standing.refusal = None
+        standing.idle, standing.is_new_prompt, standing.refusal = False, True, None
 
     def plan_for(self, place: Json, known: Json, keyed: Mapping[str, Part]) -> Json:
         standing = self.standing(place["session"])
@@ -77,6 +76,8 @@ class Plans:
         is_judged = not standing.is_new_prompt and not known["effort"].get("chosen")
         if not is_judged:
             plan = {name: plan[name] for name in ("edits", "hide") if name in plan}
+        if known["was_cut"]:
+            plan = plan | {"cap": 0}
         return plan if self.config["reveal"] in known["tools"] else plan | {"hide": []}
 
     def _saved(self, place: Json) -> Any:

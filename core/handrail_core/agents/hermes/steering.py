@@ -91,7 +91,7 @@ class Attempt:
         self._hide(changed, hidden := plan.get("hide", []))
         _set_effort(changed, plan.get("fields", {}), self.route)
         for name in CAP_FIELDS:
-            if not standing.was_cut and 0 < plan.get("cap", 0) < (changed.get(name) or 0):
+            if 0 < plan.get("cap", 0) < (changed.get(name) or 0):
                 changed[name] = plan["cap"]
         return changed, is_edited or hidden not in ([], self.own) or "fields" in plan
 
@@ -106,6 +106,7 @@ class Attempt:
             "system": formats.system_size(self.request),
             "effort": self._effort(),
             "usage": self.standing.usage,
+            "was_cut": self.standing.was_cut,
         }
 
     def _effort(self) -> Json:

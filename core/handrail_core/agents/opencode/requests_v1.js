@@ -44,10 +44,10 @@ function requestsV1(client, directory, canReveal) {
       provider,
       parts: partsV1(messages),
       usage: tokenUsage(messages.findLast(({ info }) => info.tokens && !info.error)?.info.tokens),
+      was_cut: messages.some(({ info }) => info.finish === "length"),
       ...(facts ? outlineV1(facts, variant, defaults.get(model)) : chosenOnly(variant)),
     }));
-    const cap = messages.some(({ info }) => info.finish === "length") ? undefined : plan.cap;
-    const step = { answers: user.id, plan: { ...plan, cap }, unfold: unfolder(messages, stored) };
+    const step = { answers: user.id, plan, unfold: unfolder(messages, stored) };
     remember(latest, conversation(place), { provider, model, pool: facts?.pool, step });
   }
 

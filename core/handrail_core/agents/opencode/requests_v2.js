@@ -30,6 +30,7 @@ function requestsV2(ctx) {
       tools: schemaSizes(poolV2(tools)),
       system: e.system.reduce((size, { text }) => size + text.length, 0),
       ...(facts ? { ...outlineV2(facts, e), usage: await usage(messages) } : chosenOnly(e.model.variant)),
+      was_cut: cut.has(e.sessionID),
     });
     const plan = isResend ? NO_PLAN : await planFor(place, outline);
 
@@ -39,7 +40,7 @@ function requestsV2(ctx) {
     for (const name of hidden) delete e.tools[name];
     const variant = plan.effort && (await variantV2(ctx, e, facts, plan.effort));
     Object.assign(e.options, merged(e.options, variant?.settings));
-    if (plan.cap < e.options.maxTokens && !cut.has(e.sessionID)) e.options.maxTokens = plan.cap;
+    if (plan.cap < e.options.maxTokens) e.options.maxTokens = plan.cap;
     const rewrite = (variant?.body || plan.fields) && { body: variant?.body, fields: plan.fields };
     // With this hook in place every request is copied, so it comes only once one needs it.
     if (rewrite) await (rewriting ??= ctx.session.hook("http.request", quiet(rewriteBody)));

@@ -8,7 +8,7 @@ function steerRequests(pi, on) {
   const thinking = thinkingLever(pi);
   const about = (model) => ({ model: model.id, provider: model.provider });
   let plan = NO_PLAN;
-  let lent, wasCut;
+  let lent;
 
   on("session_start", (_, ctx) => thinking.giveBack(place(ctx)));
   on(HANDRAIL.isFork ? "agent_end" : "agent_settled", (_, ctx) => thinking.giveBack(place(ctx)));
@@ -28,7 +28,6 @@ function steerRequests(pi, on) {
   on(HANDRAIL.isFork ? "context" : "context_with_system", async (event, ctx) => {
     const [messages, { model }] = [[...event.messages], ctx];
     const usage = messages.findLast(({ role }) => role === "assistant")?.usage;
-    wasCut = messages.some(({ stopReason }) => stopReason === "length");
     plan = NO_PLAN;
     plan = await planFor(place(ctx), () => ({
       ...about(model),
@@ -37,6 +36,7 @@ function steerRequests(pi, on) {
       system: [ctx.getSystemPrompt()].flat().join("").length,
       effort: pi.getThinkingLevel() === (lent ?? OWN_LEVEL) ? undefined : { chosen: true },
       usage: usage && [usage.input, usage.cacheRead, usage.cacheWrite],
+      was_cut: messages.some(({ stopReason }) => stopReason === "length"),
       prices: [model.cost?.input, model.cost?.cacheRead, model.cost?.cacheWrite],
       unbinds: HANDRAIL.isFork
         ? model.thinking?.prefixBinding && model.compat?.supportsThinkingBindingControls
@@ -55,7 +55,7 @@ function steerRequests(pi, on) {
       changed[holder] = { ...payload[holder], tools: withoutTools(payload[holder].tools, hidden) };
     }
     const isStep = payload.tools?.length > 0; // and not a summary
-    const hasRoom = isStep && !wasCut && plan.cap > (payload.thinking?.budget_tokens ?? 0);
+    const hasRoom = isStep && plan.cap > (payload.thinking?.budget_tokens ?? 0);
     for (const field of CAP_FIELDS) if (hasRoom && payload[field] > plan.cap) changed[field] = plan.cap;
     return changed;
   });

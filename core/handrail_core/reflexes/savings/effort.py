@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from handrail_core.classifier import Level
 from handrail_core.hooks.events import Effort, ModelRequest
-from handrail_core.reflexes.savings import dialects, ledger, refusals
+from handrail_core.reflexes.savings import allowance, dialects, ledger, refusals
 from handrail_core.reflexes.savings.state import State
 
 CAPS = {"low": 8_192, "medium": 65_536, "high": 131_072}
@@ -28,7 +28,7 @@ def steer(state: State, request: ModelRequest, lever: Effort, task: Task | None)
         return
     task = task or Task(state.level, may_cap=bool(state.plan.cap), after_pause=False)
     is_free = not request.begun or is_other_model or task.after_pause or lever.keeps_cache
-    level = task.level if is_free else _at_least(task.level, state.effort, lever.default)
+    level = task.level if is_free else _on_warm_cache(state, request, task.level, lever.default)
     own = level if level in lever.levels else None
     fields = (
         dialects.fields(request.model, lever.route, lever.url, level) if level and not own else {}
@@ -37,11 +37,19 @@ def steer(state: State, request: ModelRequest, lever: Effort, task: Task | None)
         level, own, fields = None, None, {}
     plan, state.effort_model = state.plan, request.model
     is_same = (plan.effort or lever.default, plan.fields) == (own or lever.default, fields)
-    cap = CAPS[level] if level and task.may_cap and CAPS[level] < lever.cap else 0
+    may_cap = task.may_cap and not state.was_cut
+    cap = CAPS[level] if level and may_cap and CAPS[level] < lever.cap else 0
     if (level, cap) != (state.effort, plan.cap):
         report = ledger.note if is_same or (is_free and request.begun) else ledger.changed
         report(state, request.origin, "effort", _described(level, cap, is_free))
     state.effort, plan.effort, plan.fields, plan.cap = level, own, fields, cap
+
+
+def lift_cap(state: State, request: ModelRequest) -> None:
+    """For the rest of the conversation. The cache does not depend on it."""
+    if state.plan.cap:
+        ledger.note(state, request.origin, "effort", "Lifted the output cap: a reply ran into it.")
+    state.was_cut, state.plan.cap = True, 0
 
 
 def withdraw(state: State, request: ModelRequest, reason: str) -> None:
@@ -50,13 +58,19 @@ def withdraw(state: State, request: ModelRequest, reason: str) -> None:
     state.effort, state.plan.effort, state.plan.fields, state.plan.cap = None, None, {}, 0
 
 
-def _at_least(wanted: Level | None, present: Level | None, default: str) -> Level | None:
-    """On a warm cache it only rises. None is the agent's own level, and so is an unjudged task."""
-    if present and not wanted:
-        return None if _RANKS[present] < _RANKS.get(default, _RANKS["high"]) else present
-    if wanted and _RANKS[wanted] > _RANKS.get(present or default, _RANKS["high"]):
+def _on_warm_cache(
+    state: State, request: ModelRequest, wanted: Level | None, default: str
+) -> Level | None:
+    """It only rises. None is the agent's own level, and so is an unjudged task."""
+    own = _RANKS.get(default, _RANKS["high"])
+    present, aim = _RANKS.get(state.effort or "", own), _RANKS.get(wanted or "", own)
+    if aim <= present:
+        return state.effort
+    if present < own or allowance.covers_rewriting(state, request):
         return wanted
-    return present
+    detail = f"Did not raise effort to {wanted}: the history would be written to the cache again."
+    ledger.note(state, request.origin, "effort", detail)
+    return state.effort
 
 
 def _described(level: Level | None, cap: int, is_free: bool) -> str:

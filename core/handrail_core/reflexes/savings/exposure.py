@@ -3,10 +3,11 @@
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
-from handrail_core.hooks.events import REVEAL_TOOL, ModelRequest
-from handrail_core.reflexes.savings import cache, ledger, tool_groups
+from handrail_core.hooks.events import DISPATCH_TOOL, REVEAL_TOOL, ModelRequest
+from handrail_core.reflexes.savings import allowance, cache, ledger, tool_groups
 from handrail_core.reflexes.savings.state import State
 from handrail_core.scrub import clip
+from handrail_core.settings import file
 from handrail_core.wording import counted
 
 LONGEST_DESCRIPTION = 240
@@ -18,6 +19,12 @@ TOOL = {
 }
 
 
+def take_stock(state: State, request: ModelRequest) -> None:
+    state.tools, state.system = dict(request.tools or {}), request.system or state.system
+    theirs = (size for name, size in state.tools.items() if not tool_groups.is_own(name))
+    state.fixed = state.system + sum(theirs)
+
+
 def choose(state: State, request: ModelRequest, needed: Collection[str] | None) -> None:
     """Once for a conversation. `needed` holds the groups to keep, or is None for all."""
     tools, state.tools_settled = request.tools or {}, True
@@ -27,6 +34,7 @@ def choose(state: State, request: ModelRequest, needed: Collection[str] | None) 
     size = sum(tools[name] for name in spare)
     if size <= sum(tools[name] for name in tools if tool_groups.is_own(name)):
         state.plan.hide = [REVEAL_TOOL]
+        _weigh_dispatch(state, request)
         return
     state.plan.hide = spare
     tokens = round(size // cache.CHARACTERS_PER_TOKEN, -2)
@@ -54,14 +62,18 @@ def restore(state: State, request: ModelRequest, reason: str) -> None:
 
 
 def is_trimming(state: State) -> bool:
-    return bool(set(state.plan.hide) - {REVEAL_TOOL})
+    return bool(set(state.plan.hide) - {REVEAL_TOOL, DISPATCH_TOOL})
 
 
 def spared(state: State) -> int:
     """Less the tool that gives them back, while it is shown."""
-    return sum(state.tools.get(name, 0) for name in state.plan.hide) - state.tools.get(
-        REVEAL_TOOL, 0
-    )
+    hidden = (name for name in state.plan.hide if not tool_groups.is_own(name))
+    return sum(state.tools.get(name, 0) for name in hidden) - shown(state, REVEAL_TOOL)
+
+
+def shown(state: State, tool: str) -> int:
+    """Its size in a request."""
+    return 0 if tool in state.plan.hide else state.tools.get(tool, 0)
 
 
 def listing(pool: Sequence[Mapping[str, Any]]) -> str:
@@ -71,6 +83,18 @@ def listing(pool: Sequence[Mapping[str, Any]]) -> str:
         if not tool_groups.is_own(tool["name"])
     ]
     return "\n".join(["All tools are available from your next step on.", *lines])
+
+
+def _weigh_dispatch(state: State, request: ModelRequest) -> None:
+    """No trimming pays for it here."""
+    size = state.tools.get(DISPATCH_TOOL, 0)
+    if not allowance.covers_tool(state, size) and not file.is_written("reflexes.dispatch"):
+        state.plan.hide = [*state.plan.hide, DISPATCH_TOOL]
+        detail = (
+            f"Left {DISPATCH_TOOL} out: beside so few tools, it is not worth its cost. To have it "
+            "anyway, run `handrail config set reflexes.dispatch true`."
+        )
+        ledger.note(state, request.origin, "dispatch", detail)
 
 
 def _spare(tools: Collection[str], needed: Collection[str]) -> list[str]:

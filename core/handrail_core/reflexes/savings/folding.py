@@ -11,7 +11,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from handrail_core import classifier
 from handrail_core.hooks.events import ModelRequest, Part
 from handrail_core.reflexes import facts
-from handrail_core.reflexes.savings import cache, ledger, tool_groups
+from handrail_core.reflexes.savings import allowance, cache, ledger, tool_groups
 from handrail_core.reflexes.savings.state import Edit, State
 from handrail_core.wording import counted
 
@@ -20,6 +20,7 @@ STEP = 35_000 * cache.CHARACTERS_PER_TOKEN
 COLD_STEP = 8_000 * cache.CHARACTERS_PER_TOKEN
 # A fold must pay for itself within this share of the replies so far.
 PAYBACK = 0.25
+SHORT_SESSION = 25  # replies, up to which a fold may not cost more than the allowance
 LEAD = 3  # replies by which judging runs ahead of the window, to be done in time
 MOST_KEPT = 10
 LOAD_BEARING = 0.65
@@ -79,7 +80,10 @@ def _pays(state: State, request: ModelRequest, freed: int) -> bool:
         return freed >= COLD_STEP
     read, write = cache.rates(request)
     stays = sum(part.size for part in parts) - spared(parts, state.plan.edits) - freed
-    return freed >= STEP and (write - read) * stays <= read * freed * PAYBACK * ledger.steps(parts)
+    cost, gain, replies = (write - read) * stays, read * freed, ledger.steps(parts)
+    if freed < STEP or cost > gain * PAYBACK * replies:
+        return False
+    return replies > SHORT_SESSION or allowance.covers(state, request, cost - gain)
 
 
 def _aged(state: State, request: ModelRequest, window: int) -> Iterator[Part]:

@@ -51,10 +51,14 @@ def count(state: State, request: ModelRequest, spared: dict[Reflex, int]) -> Non
     parts, last, now = request.parts or (), state.sent, clock.now()
     history = sum(part.size for part in parts) - spared["fold_history"]
     grew = _digest(parts[: last.parts]) == last.digest
+    whole, (read, write) = state.fixed + history + spared["fold_history"], cache.rates(request)
     if not request.begun or cache.is_cold(state, request.model):
+        state.untouched += write * whole
         for reflex, size in spared.items():
             _enter(state, request, reflex, writes=size)
     else:
+        added = max(0, whole - state.fixed - last.history - last.folded) if last.at else 0
+        state.untouched += read * (whole - added) + write * added
         for reflex, size in spared.items():
             _enter(state, request, reflex, reads=size)
         if state.broke:

@@ -99,11 +99,13 @@ class Planner:
 
     def _revise(self, one: Conversation, request: events.ModelRequest, active: set[Reflex]) -> None:
         known = one.state
+        if request.was_cut:
+            effort.lift_cap(known, request)
         if request.effort and "effort" in active:
             effort.steer(known, request, request.effort, one.task)
             one.task = None
         if request.tools is not None:
-            known.tools, known.system = dict(request.tools), request.system or known.system
+            exposure.take_stock(known, request)
             if not known.tools_settled and (active or events.REVEAL_TOOL in request.tools):
                 exposure.choose(known, request, one.groups if "tool_exposure" in active else None)
         if known.sent.model not in ("", request.model):
@@ -118,7 +120,7 @@ class Planner:
         spared: dict[Reflex, int] = {
             "fold_history": folding.spared(request.parts, known.plan.edits),
             "tool_exposure": exposure.spared(known),
-            "dispatch": -known.tools.get(events.DISPATCH_TOOL, 0),
+            "dispatch": -exposure.shown(known, events.DISPATCH_TOOL),
         }
         ledger.count(known, request, spared)
 

@@ -77,13 +77,16 @@ class State(Struct):
     plan: Plan = field(default_factory=Plan)
     sent: Sent = field(default_factory=Sent)
     requests: int = 0
+    untouched: float = 0  # what they would have cost, in characters at the input price
 
     level: Level | None = None  # of the latest task
     effort: Level | None = None  # in force, by either lever
     effort_model: str = ""
+    was_cut: bool = False  # a reply has run into the output cap
     tools: dict[str, int] = {}
     tools_settled: bool = False
     system: int = 0
+    fixed: int = 0  # the size of the system text and the agent's own tools
     verdicts: dict[str, Verdict] = {}  # by key
     instalments: int = 0
 

@@ -1,7 +1,9 @@
 import pytest
 
 from handrail_core import clock, settings
+from handrail_core.reflexes.savings import report
 from handrail_core.settings import file
+from support import billing
 from support.outlined import LEVER, Outlined
 from support.saving import EASY, HARD
 
@@ -37,6 +39,27 @@ def test_it_rises_at_once_and_falls_only_on_a_cold_cache(agent, judge, time):
     assert level(agent.prompt("go ahead")) == level(agent.prompt(EASY)) == ("high", None)
     time.advance(2 * clock.HOUR)
     assert level(agent.prompt(EASY)) == ("low", 8192)
+
+
+def test_it_rises_past_the_agents_own_level_only_where_savings_cover_that(agent, judge, home):
+    def hard_after_unjudged(agent, calls):
+        agent.prompt("go ahead")
+        agent.steps(calls)
+        return agent.prompt(HARD).get("effort")
+
+    assert hard_after_unjudged(agent, 10) is None
+    assert billing.breaks(agent.sent) == []
+    assert "Did not raise effort to high" in report.accounts()[0].changes[-1].detail
+    assert hard_after_unjudged(Outlined(home, "two"), 0) == "high"
+
+
+def test_the_cap_lifts_for_good_once_a_reply_has_run_into_it(agent, judge):
+    agent.prompt(EASY)
+    agent.known["was_cut"] = True
+    assert level(agent.step()) == ("low", None)
+    agent.known["was_cut"] = False
+    agent.restart()
+    assert level(agent.prompt(EASY)) == ("low", None)
 
 
 def test_it_falls_where_the_agent_keeps_the_cache(agent, judge):

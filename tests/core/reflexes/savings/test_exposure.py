@@ -1,7 +1,7 @@
 import pytest
 
-from handrail_core.hooks.events import REVEAL_TOOL
-from handrail_core.reflexes.savings import tool_groups
+from handrail_core.hooks.events import DISPATCH_TOOL, REVEAL_TOOL
+from handrail_core.reflexes.savings import report, tool_groups
 from handrail_core.settings import file
 from support import billing
 from support.saving import EASY, HARD
@@ -44,6 +44,20 @@ def test_calling_a_hidden_tool_restores_it(agent, judge):
 def test_nothing_is_trimmed_for_less_than_our_own_tools_cost(agent, judge):
     agent.known["tools"] |= {"webfetch": 200, "mcp_tracker": 200, "reflex_run": 300}
     assert agent.prompt(EASY)["hide"] == [REVEAL_TOOL]
+
+
+def test_the_dispatch_tool_must_be_worth_its_cost_unless_the_user_asked(agent, judge, home):
+    def hidden(session, size):
+        agent.place["session"] = session
+        agent.known["tools"] = {"read": 700, REVEAL_TOOL: 150, DISPATCH_TOOL: size}
+        return agent.prompt(EASY)["hide"]
+
+    assert hidden("small", 300) == [REVEAL_TOOL]
+    assert hidden("large", 600) == [REVEAL_TOOL, DISPATCH_TOOL]
+    assert agent.step(tool=DISPATCH_TOOL)["hide"] == [REVEAL_TOOL, DISPATCH_TOOL]
+    assert set(report.accounts()[0].by_reflex) == set()
+    file.update({"reflexes.dispatch": True})
+    assert hidden("asked", 600) == [REVEAL_TOOL]
 
 
 def test_everything_is_exposed_with_no_answer(agent, judge):

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from handrail_core import clock
 from handrail_core.reflexes.savings import report
-from handrail_core.reflexes.savings.folding import MASK, MOST_KEPT, WINDOW
+from handrail_core.reflexes.savings.folding import MASK, MOST_KEPT, SHORT_SESSION, WINDOW
 from support import billing
 from support.outlined import Outlined
 from support.saving import EASY, HARD
@@ -99,6 +99,16 @@ def test_a_fold_that_would_not_pay_waits_for_a_cold_cache(agent, time):
     assert "edits" not in agent.step()
     time.advance(2 * clock.HOUR)
     assert agent.step()["edits"]
+
+
+@pytest.mark.parametrize("size", [2_000, 10_000, 20_000, 50_000])
+@pytest.mark.parametrize("large", [4, 12, SHORT_SESSION])
+def test_a_short_session_never_costs_more_than_two_percent_extra(agent, size, large):
+    agent.prompt(EASY)
+    for number in range(SHORT_SESSION):
+        agent.step(size=size if number < large else 600)
+    costs = zip(billing.costs(agent.sent), billing.costs(agent.plain), strict=True)
+    assert max(ours / plain for ours, plain in costs) <= 1.02
 
 
 def test_cheap_cache_reads_put_a_fold_off(home, patient):
