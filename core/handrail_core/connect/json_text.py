@@ -5,13 +5,11 @@ import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from handrail_core import jsonc
 from handrail_core.connect.connector import Unparsable
 
 Keys = Sequence[str | int]
 
-_STRING = r'("(?:[^"\\\n]|\\.)*+"?)'
-_COMMENT = re.compile(rf"{_STRING}|//[^\r\n]*|/\*(?s:.*?)(?:\*/|(\Z))")
-_LAST_COMMA = re.compile(rf"{_STRING}|([\[{{]\s*+,)|,(?=\s*+[\]}}])")
 _GAP = re.compile(r"[\s,:]*")
 _decode = json.JSONDecoder().raw_decode
 
@@ -25,7 +23,7 @@ class _Item(NamedTuple):
 
 def load(text: str) -> Any:
     """A file with nothing in it is an empty object."""
-    plain = _plain(text)
+    plain = jsonc.strict(text)
     try:
         return json.loads(plain) if plain.strip() else {}
     except json.JSONDecodeError as error:
@@ -38,7 +36,7 @@ def get(text: str, keys: Keys, kind: type) -> Any:
     for depth in range(len(keys) + 1):
         wanted: Any = kind if depth == len(keys) else dict
         if type(value) is not wanted:
-            line = text.count("\n", 0, _find(_plain(text), keys[:depth]).value) + 1
+            line = text.count("\n", 0, _find(jsonc.strict(text), keys[:depth]).value) + 1
             raise Unparsable(line, f"{'an object' if wanted is dict else 'a list'} belongs here")
         if depth < len(keys):
             if keys[depth] not in value:
@@ -50,11 +48,11 @@ def get(text: str, keys: Keys, kind: type) -> Any:
 def append(text: str, keys: Sequence[str], value: object, name: str | None = None) -> str:
     """Add a last item to the list at these keys or, given a name, to the object."""
     newline = "\r\n" if "\r\n" in text else "\n"
-    if not _plain(text).strip():
+    if not jsonc.strict(text).strip():
         text += f"{newline * bool(text.strip())}{{}}{newline}"
     if keys and keys[-1] not in get(text, keys[:-1], dict):
         return append(text, keys[:-1], [value] if name is None else {name: value}, keys[-1])
-    plain = _plain(text)
+    plain = jsonc.strict(text)
     box = _find(plain, keys)
     items = _items(plain, box.value)
     step = found[1] if (found := re.search(r"^([ \t]+)\S", plain, re.MULTILINE)) else "  "
@@ -65,13 +63,13 @@ def append(text: str, keys: Sequence[str], value: object, name: str | None = Non
         closing = "" if "\n" in text[at : box.end] else newline + step * len(keys)
         return text[:at] + new + closing + text[at:]
     last = items[-1].end
-    if "," in _blank(_COMMENT, text)[last:at]:
+    if "," in jsonc.without_comments(text)[last:at]:
         return f"{text[:at]}{new},{text[at:]}"
     return f"{text[:last]},{text[last:at]}{new}{text[at:]}"
 
 
 def replace(text: str, keys: Keys, value: object) -> str:
-    item = _find(_plain(text), keys)
+    item = _find(jsonc.strict(text), keys)
     line = text[text.rfind("\n", 0, item.start) + 1 : item.start]
     indent = ("\r\n" if "\r\n" in text else "\n") + line[: len(line) - len(line.lstrip())]
     return text[: item.value] + json.dumps(value, indent=2).replace("\n", indent) + text[item.end :]
@@ -79,7 +77,7 @@ def replace(text: str, keys: Keys, value: object) -> str:
 
 def remove(text: str, keys: Keys) -> str:
     """Take out the item at these keys, with its comma and the space before it."""
-    plain, bare = _plain(text), _blank(_COMMENT, text)
+    plain, bare = jsonc.strict(text), jsonc.without_comments(text)
     box, item = _find(plain, keys[:-1]), _find(plain, keys)
     start = len(text[: item.start].rstrip())
     after_comment = "//" in text[text.rfind("\n", 0, start) + 1 : start] and bare[start - 1] == " "
@@ -91,18 +89,6 @@ def remove(text: str, keys: Keys) -> str:
     comma = bare.rfind(",", box.value, start)
     before = text[:start] if comma < 0 else text[:comma] + text[comma + 1 : start]
     return before + text[item.end :]
-
-
-def _plain(text: str) -> str:
-    """Strict JSON of the same length, so that a position in one is a position in the other."""
-    return _blank(_LAST_COMMA, _blank(_COMMENT, text))
-
-
-def _blank(pattern: re.Pattern[str], text: str) -> str:
-    def spaces(found: re.Match[str]) -> str:  # a group is a string, or a mistake
-        return found[0] if found.lastindex else re.sub(r"[^\n]", " ", found[0])
-
-    return pattern.sub(spaces, text)
 
 
 def _find(plain: str, keys: Keys) -> _Item:

@@ -5,6 +5,7 @@ import re
 import tomllib
 from pathlib import PurePath
 
+from handrail_core import jsonc
 from handrail_core.reflexes.syntax.fault import Fault
 
 # Files whose tools take comments and trailing commas.
@@ -20,15 +21,12 @@ _RELAXED = re.compile(
     r")\.json$"
 )
 _STRICT = re.compile(r"(?:package|composer)(?:-lock)?\.json")
-_STRING = r'("(?:[^"\\\n]|\\.)*+")'
-_COMMENT = re.compile(_STRING + r"|//[^\n]*|/\*.*?\*/", re.DOTALL)
-_TRAILING_COMMA = re.compile(_STRING + r"|,(?=\s*+[\]}])")
 
 
 def _json(path: PurePath, text: str) -> Fault | None:
     headed = text.lstrip().startswith(("//", "/*")) and not _STRICT.fullmatch(path.name)
     if headed or _RELAXED.search(path.as_posix().lower()):
-        text = _TRAILING_COMMA.sub(_blank, _COMMENT.sub(_blank, text))
+        text = jsonc.strict(text)
     error = _json_error(text)
     if not error or not text.strip():
         return None
@@ -48,10 +46,6 @@ def _json_error(text: str) -> json.JSONDecodeError | None:
     except json.JSONDecodeError as error:
         return error
     return None
-
-
-def _blank(found: re.Match[str]) -> str:
-    return found[1] or re.sub(r".", " ", found[0])
 
 
 def _yaml(path: PurePath, text: str) -> Fault | None:
