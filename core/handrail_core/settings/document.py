@@ -20,6 +20,12 @@ def values(text: str) -> dict[str, Any]:
     return _document(text).unwrap()
 
 
+def has(text: str, key: str) -> bool:
+    document, (section, name) = _document(text), key.split(".")
+    table = document.get(_spelling(document, section))
+    return isinstance(table, Mapping) and _spelling(table, name) in table
+
+
 def edited(text: str, changes: Mapping[str, Any]) -> str:
     """With these dotted keys set. Comments, the case of keys and line ends stay as they are."""
     document = _document(text)

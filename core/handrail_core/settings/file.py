@@ -61,13 +61,10 @@ def preview(changes: Mapping[str, Any]) -> Settings:
 
 def is_written(key: str) -> bool:
     """Whether the user has set it, and not left it to its default."""
-    section, name = key.split(".")
     try:
-        document = _document(read_text())
+        return document.has(read_text(), key)
     except SettingsError:
         return False
-    table = document.get(_spelling(document, section))
-    return isinstance(table, Mapping) and _spelling(table, name) in table
 
 
 def unknown(key: str) -> SettingsError:
