@@ -1,16 +1,20 @@
-"""What kind of server an agent sends its requests to. A local one is asked, once."""
+"""What kind of server an agent sends its requests to. A local one is asked."""
 
 import contextlib
 import json
 import re
 import threading
+from dataclasses import dataclass, field
 from functools import lru_cache
 from ipaddress import ip_address
 from urllib.parse import SplitResult, urlsplit
 
 import httpx
 
+from handrail_core import clock
+
 PATIENCE = 0.5  # seconds
+ASK_AGAIN = clock.MINUTE  # if it named no model, as while it starts
 LARGEST_LISTING = 1 << 20
 
 # By `owned_by` in the list of models. A server that is none of these is taken for a gateway.
@@ -63,14 +67,26 @@ def _listing(address: SplitResult) -> str:
     return f"{address.scheme}://{address.netloc.rpartition('@')[2]}{base}/v1/models"
 
 
+@dataclass
+class _Server:
+    owners: dict[str, str] = field(default_factory=dict)  # by model
+    asked_at: int = 0
+
+
 @lru_cache(64)
+def _server(listing: str) -> _Server:
+    return _Server()
+
+
 def _owners(listing: str) -> dict[str, str]:
-    """By model. A thread asks, since no timeout bounds a name lookup or a trickling reply."""
-    owners: dict[str, str] = {}
-    asking = threading.Thread(target=_ask, args=(listing, owners), daemon=True)
-    asking.start()
-    asking.join(PATIENCE)
-    return owners  # a late answer still counts, from the next prompt on
+    """A thread asks, since no timeout bounds a name lookup or a trickling reply."""
+    server = _server(listing)
+    if not server.owners and abs(clock.now() - server.asked_at) > ASK_AGAIN:
+        server.asked_at = clock.now()
+        asking = threading.Thread(target=_ask, args=(listing, server.owners), daemon=True)
+        asking.start()
+        asking.join(PATIENCE)
+    return server.owners  # a late answer still counts, from the next prompt on
 
 
 def _ask(listing: str, owners: dict[str, str]) -> None:

@@ -140,7 +140,7 @@ class _Listing(BaseHTTPRequestHandler):
 @pytest.fixture
 def local(monkeypatch):
     monkeypatch.setattr(upstreams, "PATIENCE", 30)
-    upstreams._owners.cache_clear()
+    upstreams._server.cache_clear()
     with ThreadingHTTPServer(("127.0.0.1", 0), _Listing) as server:
         server.asked, server.may_answer, server.listing = [], threading.Event(), {}
         server.url = f"http://127.0.0.1:{server.server_port}"
@@ -176,6 +176,15 @@ def test_a_local_server_is_asked_once_with_no_key_and_no_proxy(local, monkeypatc
     for url in (f"{keyed}/v1/chat/completions?key=secret", f"{local.url}/v1/", local.url):
         assert dialects.fields("gpt-5", "chat", url, "low")[CHAT] == "low"
     assert local.asked == [("/v1/models", None)]
+
+
+def test_a_server_that_was_still_starting_is_asked_again(local, time):
+    assert list(dialects.fields("qwen3.5", "chat", local.url, "low")) == ["enable_thinking"]
+    local.listing = {"data": [{"id": "qwen3.5", "owned_by": "library"}]}
+    for _ in range(2):
+        time.advance(2 * upstreams.ASK_AGAIN)
+        assert list(dialects.fields("qwen3.5", "chat", local.url, "low")) == [CHAT]
+    assert len(local.asked) == 2
 
 
 def test_a_silent_server_is_not_waited_for(local, monkeypatch):
