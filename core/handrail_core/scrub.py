@@ -79,6 +79,11 @@ def clip(text: str, limit: int) -> str:
     return f"{text[: limit - 1 - tail]}…{text[len(text) - tail :]}"
 
 
+def excerpt(text: str, limit: int) -> str:
+    """Scrubbed and clipped. Of a huge text, the middle is not even read."""
+    return clip(scrub(clip(text, limit + 32_000)), limit)
+
+
 @cache
 def _gate(index: int) -> Callable[[str, int], object]:
     return _compiled(GATES.get(_CUES[index], "")).match

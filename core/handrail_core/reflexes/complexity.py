@@ -5,7 +5,7 @@ from handrail_core.hooks import events
 from handrail_core.reflexes import record, skills
 from handrail_core.reflexes.savings import planner
 from handrail_core.reflexes.session import LONGEST_TASK, Deadline, Session
-from handrail_core.scrub import clip, scrub
+from handrail_core.scrub import excerpt
 
 _JUDGES = {"system_one": "the System One model", "builtin": "the built-in default"}
 
@@ -45,7 +45,7 @@ def on_prompt(event: events.Prompt, session: Session, deadline: Deadline) -> str
 
 
 def _begin_task(event: events.Prompt, session: Session, judgement: classifier.Judgement) -> None:
-    task = clip(scrub(clip(event.text, 16 * LONGEST_TASK)), LONGEST_TASK)
+    task = excerpt(event.text, LONGEST_TASK)
     with session.lock:
         session.task, session.level, session.restarts = task, judgement.complexity, 0
     if level := judgement.complexity:

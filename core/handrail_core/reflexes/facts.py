@@ -2,7 +2,7 @@
 
 import re
 
-from handrail_core.scrub import clip, scrub
+from handrail_core.scrub import clip, excerpt, scrub
 
 Facts = dict[str, list[str]]
 
@@ -43,13 +43,14 @@ _SIGNS = {
 }
 _FROM_THE_USER_ONLY = ("constraints", "requirements")
 _CODE_BLOCK = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
+_LAST_WORD = re.compile(r"(?<![!-~])[!-~]++\Z")
 _SENTENCE_END = re.compile(r"(?<=[.!?。])\s+|\n")
 
 
 def add(facts: Facts, bucket: str, fact: str) -> None:
     """A full bucket drops from its middle: what came first set the task, and the last is now."""
     kept = facts.setdefault(bucket, [])
-    fact = clip(" ".join(scrub(fact[: 8 * LONGEST_FACT]).split()), LONGEST_FACT)
+    fact = clip(" ".join(excerpt(fact, 8 * LONGEST_FACT).split()), LONGEST_FACT)
     if fact not in kept:
         kept.append(fact)
     if len(kept) > ROOM[bucket]:
@@ -57,7 +58,7 @@ def add(facts: Facts, bucket: str, fact: str) -> None:
 
 
 def read(facts: Facts, text: str, human: bool) -> None:
-    prose = _CODE_BLOCK.sub("\n", scrub(text[:LONGEST_TEXT]))
+    prose = _CODE_BLOCK.sub("\n", scrub(beginning(text)))
     sentences = [part.strip(" \t-*#>") for part in _SENTENCE_END.split(prose)]
     sentences = [sentence for sentence in sentences if len(sentence) > 11]
     if human and sentences:
@@ -66,6 +67,11 @@ def read(facts: Facts, text: str, human: bool) -> None:
         fitting = (name for name, signs in _SIGNS.items() if signs.search(sentence))
         if bucket := next((n for n in fitting if human or n not in _FROM_THE_USER_ONLY), None):
             add(facts, bucket, sentence)
+
+
+def beginning(text: str) -> str:
+    """A cut ends before the word that it falls in: part of a secret would not be recognised."""
+    return text if len(text) < LONGEST_TEXT else _LAST_WORD.sub("", text[:LONGEST_TEXT])
 
 
 def listed(facts: Facts) -> str:

@@ -87,7 +87,7 @@ def _step(event: events.AfterTool) -> Step:
         call=hash(_spelled(call)),
         result=hash((event.failed, _DURATION.sub("", output))),
         subject=_subject(call),
-        excerpt=output[:LONGEST_KEPT],
+        excerpt=clip(output, LONGEST_KEPT),
         changed_files=bool(events.edited(call)) and not event.failed,
         waits=any(_WAITING_COMMAND.search(command[:2000]) for command in events.commands(call))
         or (not event.failed and bool(_WAITING_TOOL.search(call.name)))
@@ -105,7 +105,7 @@ def _spelled(call: events.ToolCall) -> str:
 def _subject(call: events.ToolCall) -> str:
     subject = " ".join(events.commands(call) or events.edited(call))
     words = (value for value in call.arguments.values() if isinstance(value, str))
-    return f"{call.name}: {subject or next(words, '')}"[:LONGEST_KEPT]
+    return clip(f"{call.name}: {subject or next(words, '')}", LONGEST_KEPT)
 
 
 def _brief(text: str) -> str:

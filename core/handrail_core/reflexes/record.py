@@ -2,14 +2,14 @@
 
 import contextlib
 import json
-import os
 import threading
 from pathlib import Path
 from typing import NamedTuple
 
 from handrail_core import clock, paths, privacy
+from handrail_core.files import owner_only
 from handrail_core.hooks.events import Origin
-from handrail_core.scrub import clip, scrub
+from handrail_core.scrub import excerpt
 
 LARGEST_FILE = 128 << 10  # a reflex has two at most
 LONGEST_DETAIL = 300
@@ -41,13 +41,13 @@ class Firing(NamedTuple):
 
 
 def add(reflex: str, origin: Origin, detail: str) -> None:
-    shown = clip(scrub(detail[: 64 * LONGEST_DETAIL]), LONGEST_DETAIL)
+    shown = excerpt(detail, LONGEST_DETAIL)
     if privacy.is_excluded(origin.cwd):
         shown = "In an excluded project."
-    firing = Firing(clock.now(), reflex, origin.agent, clip(scrub(origin.cwd), 300), shown)
+    firing = Firing(clock.now(), reflex, origin.agent, excerpt(origin.cwd, 300), shown)
     with _lock, contextlib.suppress(OSError):  # a full disk must not cost the note
         older, newer = _files(paths.folder("reflexes"), reflex)
-        with open(newer, "a", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
+        with open(newer, "a", opener=owner_only) as file:
             print(json.dumps(firing._asdict()), file=file)
         if newer.stat().st_size > LARGEST_FILE:
             newer.replace(older)

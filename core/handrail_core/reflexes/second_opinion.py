@@ -7,6 +7,7 @@ from handrail_core import classifier, settings
 from handrail_core.hooks.events import Origin
 from handrail_core.reflexes import record
 from handrail_core.reflexes.session import Deadline
+from handrail_core.scrub import clip
 
 RISKY_FROM = 0.75
 
@@ -30,7 +31,7 @@ def objection(origin: Origin, command: str, strangers: Sequence[str], deadline: 
         return ""
     if not settings.last_good().reflexes.second_opinion or not classifier.can_answer(origin.cwd):
         return ""
-    state = {"command": _COMMENT.sub(lambda found: found[1] or "", command[:16_000])}
+    state = {"command": _COMMENT.sub(lambda found: found[1] or "", clip(command, 16_000))}
     answer = classifier.ask(
         state, {"destroys": _DESTROYS}, project=origin.cwd, seconds=deadline.left()
     )["destroys"]

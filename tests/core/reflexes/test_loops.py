@@ -1,6 +1,6 @@
 import pytest
 
-from handrail_core.reflexes import record
+from handrail_core.reflexes import loops, record
 from handrail_core.settings import file
 
 pytestmark = pytest.mark.usefixtures("patient")
@@ -75,6 +75,13 @@ def test_varying_output_goes_to_the_classifier(talk, judge, odds, expected):
     judge.says(stuck=odds)
     assert nudged(talk.run("./deploy", f"error {at}", True) for at in range(5)) == expected
     assert "error 2" in judge.states("stuck")[0]["calls"]
+
+
+def test_no_part_of_a_secret_at_a_cut_reaches_the_classifier(talk, judge):
+    secret = "ghp_" + "a1B2" * 9
+    for at in range(3):
+        talk.run("./deploy", f"{at} ".ljust(loops.LONGEST_KEPT - 12) + secret + " end" * 200, True)
+    assert "ghp_" not in judge.states("stuck")[0]["calls"]
 
 
 def test_the_switch(talk):

@@ -4,10 +4,8 @@ import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from handrail_core.classifier import Level
+from handrail_core.classifier.questions import LEVELS, Level
 from handrail_core.reflexes.savings import model_ids, upstreams
-
-_LEVELS: tuple[Level, ...] = ("low", "medium", "high")
 
 
 class Dialect(NamedTuple):
@@ -155,4 +153,4 @@ def is_chosen(body: Mapping[str, Any]) -> bool:
 
 
 def _at(level: Level, value: Any) -> Any:
-    return value[_LEVELS.index(level)] if isinstance(value, tuple) else value
+    return value[LEVELS.index(level)] if isinstance(value, tuple) else value

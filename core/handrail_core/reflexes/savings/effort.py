@@ -2,13 +2,13 @@
 
 from typing import NamedTuple
 
-from handrail_core.classifier import Level
+from handrail_core.classifier.questions import LEVELS, Level
 from handrail_core.hooks.events import Effort, ModelRequest
 from handrail_core.reflexes.savings import allowance, dialects, ledger, refusals
 from handrail_core.reflexes.savings.state import State
 
 CAPS = {"low": 8_192, "medium": 65_536, "high": 131_072}
-_RANKS = {"low": 0, "medium": 1, "high": 2}
+_RANKS: dict[str, int] = {level: rank for rank, level in enumerate(LEVELS)}
 
 
 class Task(NamedTuple):

@@ -30,7 +30,7 @@ class Judge:
         """It is filled in later, or never; prose with no score stays as it is."""
         verdict = Verdict()
         with contextlib.suppress(queue.Full):
-            self._waiting.put_nowait((verdict, message[: facts.LONGEST_TEXT], task, project))
+            self._waiting.put_nowait((verdict, facts.beginning(message), task, project))
         return verdict
 
     def finish(self) -> None:

@@ -33,7 +33,7 @@ class Account(Struct):
 def accounts(most: int | None = None) -> list[Account]:
     """Newest first."""
     prices = PriceTable(settings.last_good().history.prices)
-    touched = (one for _, one in state.stored() if one.changes or one.effects)
+    touched = (one for one in state.stored() if one.changes or one.effects)
     return [_account(one, prices) for one in islice(touched, most)]
 
 

@@ -114,9 +114,9 @@ def save(origin: Origin, state: State) -> None:
     write_atomically(path, msgspec.json.encode(state))
 
 
-def stored() -> Iterator[tuple[Path, State]]:
+def stored() -> Iterator[State]:
     """Newest first."""
-    return ((path, state) for path in _newest_first() if (state := _read(path)))
+    return filter(None, map(_read, _newest_first()))
 
 
 def _file(origin: Origin) -> Path:
