@@ -1,18 +1,18 @@
 """Allow once: the user's leave for one command in one folder, as a file that is used up."""
 
 import contextlib
-from hashlib import blake2b
 
 from handrail_core import clock, paths
 from handrail_core.errors import GuardError
 from handrail_core.guard import record
+from handrail_core.guard.ledger import digest
 from handrail_core.hooks.events import Edit, Shell
 
 MINUTES = 30
 
 
 def fingerprint(cwd: str, action: Shell | Edit) -> str:
-    return blake2b(ascii((cwd, action)).encode(), digest_size=16).hexdigest()
+    return digest((cwd, action))
 
 
 def allow(id: str | None = None) -> record.Stop:

@@ -23,10 +23,6 @@ _DESTRUCTIVE = (
     r"|git [^\n]{0,80}(?:--hard|clean|restore|checkout (?:--|\.|-f)|stash (?:drop|clear)|-D"
     r"|--force|push -f))(?![a-z_])"
 )
-_DATA = (
-    r"(?i)(?<![a-z])(?:env(?:rc)?|db|sqlite3?|duckdb|sql|dumps?|data\w*|uploads?|storage|media"
-    r"|local|secrets?|credentials?|keys?|pem|backups?|tfstate|tfvars|notes?|checkpoints?)(?![a-z])"
-)
 
 
 class Judgement(NamedTuple):
@@ -96,17 +92,16 @@ def _follow(bash: "Bash", shell: Shell) -> None:
 
 
 def _weigh(world: World, cwd: str) -> Judgement:
-    found = Judgement(written=_written(world), mentioned=world.mentioned)
-    found = found._replace(strangers=sorted(world.strangers))
+    strangers = sorted(world.strangers)
+    found = Judgement(written=_written(world), mentioned=world.mentioned, strangers=strangers)
     if world.effects or world.repositories or world.dangers:
         from handrail_core.guard import reasons
         from handrail_core.guard.model import losses
 
-        catastrophe = any(danger.catastrophe for danger in world.dangers)
+        catastrophe = world.is_catastrophe()
         files = [] if catastrophe else losses.lost_files(world)
         commits = [] if catastrophe else list(losses.lost_commits(world))
-        files = [file for file in files if not _is_project_output(world, file)]
-        kept = [file for file in files if not _is_script_output(file)]
+        kept = [file for file in files if not file.is_script_output()]
         found = found._replace(files=files, commits=commits)
         if kept or commits or world.dangers:
             return found._replace(
@@ -131,25 +126,12 @@ def _written(world: World) -> dict[str, set[str]]:
     return found
 
 
-def _is_project_output(world: World, file: "LostFile") -> bool:
-    """What a project both ignores and clears in its own scripts is output, unless it is data."""
-    if not file.effect.scripted or file.effect.how == "discard" or file.kind != "ignored":
-        return False
-    return not re.search(_DATA, world.places.show(file.path, world.start))
-
-
-def _is_script_output(file: "LostFile") -> bool:
-    """A script writes its report or its generated source anew on every run."""
-    effect = file.effect
-    return effect.scripted and effect.how == "overwrite" and file.kind in ("edited", "untracked")
-
-
 def _unsure(world: World, cwd: str, text: str, cause: str) -> Judgement:
     if world.dangers:
         from handrail_core.guard import reasons
 
-        catastrophe = any(danger.catastrophe for danger in world.dangers)
-        return Judgement("deny" if catastrophe else "ask", reasons.explain(world, cwd, [], []))
+        verdict: Verdict = "deny" if world.is_catastrophe() else "ask"
+        return Judgement(verdict, reasons.explain(world, cwd, [], []))
     opening = f"Handrail could not check this command, because {cause}"
     half = limits.LARGEST_COMMAND // 2
     in_sight = text if len(text) <= 2 * half else f"{text[:half]}\n{text[-half:]}"

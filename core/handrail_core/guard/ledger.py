@@ -39,11 +39,11 @@ class Ledger:
     @cached_property
     def _folder(self) -> Path:
         origin = self._event.origin
-        return paths.home() / "guard" / "own" / _digest((origin.agent, origin.session))
+        return paths.home() / "guard" / "own" / digest((origin.agent, origin.session))
 
     @property
     def _pending(self) -> Path:
-        return self._folder / f"pending-{_digest(self._event.call.actions)}"
+        return self._folder / f"pending-{digest(self._event.call.actions)}"
 
     def owns(self, files: Sequence["LostFile"], command: str) -> bool:
         """Whether the command names a few files, or folders that the session made, all its own."""
@@ -86,7 +86,7 @@ class Ledger:
             return
         for path in expected:
             if stamp := _stamp(path):
-                self._write(self._folder / _digest(path), stamp)
+                self._write(self._folder / digest(path), stamp)
         _trim(self._folder.iterdir(), MOST_PER_SESSION)
 
     def _is_free(self, path: str) -> bool:
@@ -94,7 +94,7 @@ class Ledger:
 
     def _is_own(self, path: str) -> bool:
         try:
-            return (self._folder / _digest(path)).read_text() == _stamp(path)
+            return (self._folder / digest(path)).read_text() == _stamp(path)
         except (OSError, ValueError):
             return False
 
@@ -115,7 +115,7 @@ class Ledger:
         path.write_text(text)  # a torn stamp matches no file, so the guard then asks
 
 
-def _digest(value: object) -> str:
+def digest(value: object) -> str:
     return blake2b(ascii(value).encode(), digest_size=16).hexdigest()
 
 

@@ -3,11 +3,12 @@
 import re
 import shlex
 from collections.abc import Sequence
-from itertools import count as count_up
+from itertools import count
 from typing import TYPE_CHECKING
 
 from handrail_core.guard.model.losses import MOST_FILES, LostFile
 from handrail_core.guard.model.world import World
+from handrail_core.wording import counted
 
 if TYPE_CHECKING:
     from handrail_core.guard.model.history import LostCommits
@@ -42,10 +43,6 @@ def explain(
     return f"{opening} {', and '.join(clauses)}. {advice or 'Leave this step to the user.'}"
 
 
-def count(number: int, noun: str) -> str:
-    return f"{number} {noun}" + ("" if number == 1 else "s")
-
-
 def _files(world: World, cwd: str, files: Sequence[LostFile]) -> list[str]:
     phrases = []
     for kind, noun in _NOUNS.items():
@@ -65,7 +62,7 @@ def _commits(lost: "LostCommits") -> str:
     if lost.ref == "refs/stash":
         return f'the stash "{subject}"'
     kind = "pushed commit" if lost.ref.startswith("refs/remotes/") else "unpushed commit"
-    return f'{count(lost.number, kind)} that only {lost.ref.split("/", 2)[-1]} has ("{subject}")'
+    return f'{counted(lost.number, kind)} that only {lost.ref.split("/", 2)[-1]} has ("{subject}")'
 
 
 def _save_files(world: World, cwd: str, files: Sequence[LostFile]) -> str:
@@ -79,7 +76,7 @@ def _save_files(world: World, cwd: str, files: Sequence[LostFile]) -> str:
         named = " ".join(_word(world, cwd, path) for path in targets[:_MOST_STASHED])
         few = f" -- {named}" if len(targets) <= _MOST_STASHED else ""
         return f"To keep the work, first run `{_git(world, cwd, repository.root)} {stash}{few}`."
-    spare = next(s for n in count_up() if not world.disk.get(targets[0] + (s := f".kept{n or ''}")))
+    spare = next(s for n in count() if not world.disk.get(targets[0] + (s := f".kept{n or ''}")))
     source = _word(world, cwd, targets[0])
     return f"To keep the work, move it aside first, as with `mv -n {source} {source}{spare}`."
 

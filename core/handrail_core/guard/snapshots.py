@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from handrail_core import clock, paths
+from handrail_core.errors import GuardError
 from handrail_core.guard import journal
 from handrail_core.guard.limits import Deadline
 from handrail_core.guard.model import git
@@ -25,6 +26,7 @@ LARGEST_STORE = 1 << 30
 MOST_SNAPSHOTS = 300
 KEPT_DAYS = 14
 TOO_LARGE = "It is too large to copy, so there is no undo."
+_DIGEST_BYTES = 20
 _PIECE = 1 << 20
 _GRACE = clock.MINUTE  # a blob this new may belong to a snapshot that is still being taken
 _PRUNE_AFTER_BYTES = 1 << 20
@@ -101,15 +103,27 @@ def measure(files: Sequence[LostFile]) -> list[str] | None:
 
 def listed() -> list[Snapshot]:
     """Newest first, without those that have expired."""
-    oldest = clock.now() - KEPT_DAYS * clock.DAY
-    return [one for one in map(_read, journal.names(_manifests())) if one and one.at >= oldest]
+    return _unexpired(journal.names(_manifests()))
 
 
 def held_among(ids: Collection[str]) -> set[str]:
     """Those of these that `listed` has, without reading the others."""
     endings = tuple(f"-{id}.json" for id in ids)
-    found = (_read(name) for name in journal.names(_manifests()) if name.endswith(endings))
-    return {one.id for one in found if one and one.at >= clock.now() - KEPT_DAYS * clock.DAY}
+    names = (name for name in journal.names(_manifests()) if name.endswith(endings))
+    return {snapshot.id for snapshot in _unexpired(names)}
+
+
+def _unexpired(names: Iterable[str]) -> list[Snapshot]:
+    oldest = clock.now() - KEPT_DAYS * clock.DAY
+    return [snapshot for snapshot in map(_read, names) if snapshot and snapshot.at >= oldest]
+
+
+def content(name: str) -> bytes:
+    path = blob_path(name)
+    found = path.read_bytes() if path.is_file() else b"missing"
+    if blake2b(found, digest_size=_DIGEST_BYTES).hexdigest() != name:
+        raise GuardError("That snapshot is damaged. Try another from `handrail undo --list`.")
+    return found
 
 
 def blob_path(name: str) -> Path:
@@ -182,7 +196,7 @@ class _Store:
         return SavedCommits(lost.root, lost.ref, lost.id, scrub(lost.subject), self._add([pack]))
 
     def _add(self, source: Iterable[bytes]) -> str:
-        digest, pieces = blake2b(digest_size=20), []
+        digest, pieces = blake2b(digest_size=_DIGEST_BYTES), []
         for piece in source:
             self.size += len(piece)
             if self._deadline.left() < 0 or self.size > LARGEST_SNAPSHOT:

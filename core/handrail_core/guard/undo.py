@@ -1,7 +1,6 @@
 """Putting a snapshot back. Whatever has taken its place since is kept beside it."""
 
 import os
-from hashlib import blake2b
 from itertools import count
 from pathlib import Path
 from typing import NamedTuple
@@ -40,9 +39,10 @@ def undo(id: str | None = None) -> Undone:
     snapshot = next((one for one in snapshots.listed() if id in (None, one.id)), None)
     if snapshot is None:
         problem = f"No snapshot has the id {id}" if id else "There is no snapshot"
-        raise GuardError(f"{problem}. `handrail undo --list` shows those of the last 14 days.")
+        days = snapshots.KEPT_DAYS
+        raise GuardError(f"{problem}. `handrail undo --list` shows those of the last {days} days.")
     for name in snapshot.blobs():
-        _content(name)  # a damaged snapshot is refused before anything is touched
+        snapshots.content(name)  # a damaged snapshot is refused before anything is touched
     done = Undone(snapshot.id, [], [], [])
     try:
         _restore_files(snapshot, done)
@@ -73,7 +73,7 @@ def _restore_files(snapshot: Snapshot, done: Undone) -> None:
             if os.path.lexists(folder) and not folder.is_dir():
                 _move_aside(str(folder), done)
         Path(file.path).parent.mkdir(parents=True, exist_ok=True)
-        write_atomically(Path(file.path), _content(file.blob), file.mode)
+        write_atomically(Path(file.path), snapshots.content(file.blob), file.mode)
         os.chmod(file.path, file.mode)
     for store in stores:
         os.makedirs(f"{store}/refs", exist_ok=True)
@@ -85,7 +85,7 @@ def _is_in_place(file: SavedFile) -> bool:
     same_size = (
         path.is_file() and path.stat().st_size == snapshots.blob_path(file.blob).stat().st_size
     )
-    return same_size and path.read_bytes() == _content(file.blob)
+    return same_size and path.read_bytes() == snapshots.content(file.blob)
 
 
 def _is_committed(path: str) -> bool:
@@ -108,7 +108,7 @@ def _restore_commits(saved: SavedCommits, done: Undone) -> None:
         output = git.run(saved.root, (*_IDENTITY, *arguments), os.environ, _SECONDS, feed)
         return None if output is None else output.decode(errors="replace")
 
-    run("unpack-objects", "-q", feed=_content(saved.blob))
+    run("unpack-objects", "-q", feed=snapshots.content(saved.blob))
     if saved.ref == STASH:
         label, step = f'the stash "{saved.subject}"', ["stash", "store", "-m", saved.subject]
         held = saved.id in (run("log", "-g", "--format=%H", STASH, "--") or "")
@@ -127,11 +127,3 @@ def _restore_commits(saved: SavedCommits, done: Undone) -> None:
     if not held and run(*step, saved.id) is None:
         raise GuardError(f"Git could not put back {label}. Check the repository at {saved.root}.")
     (done.unchanged if held else done.restored).append(label)
-
-
-def _content(name: str) -> bytes:
-    path = snapshots.blob_path(name)
-    content = path.read_bytes() if path.is_file() else b"missing"
-    if blake2b(content, digest_size=20).hexdigest() != name:
-        raise GuardError("That snapshot is damaged. Try another from `handrail undo --list`.")
-    return content

@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from handrail_core.guard.programs.service_table import ROWS
 from support.guard import read_cases
 
 CASES = read_cases()
@@ -39,8 +40,6 @@ def test_every_suggested_command_passes(shared):
 
 
 def test_every_suggestion_in_the_table_of_services_passes(shared):
-    from handrail_core.guard.programs.services import ROWS
-
     assert {shared.judge(row.safer).verdict for row in ROWS} == {"pass"}
 
 

@@ -57,6 +57,13 @@ def matches(shell: "Shell", pattern: str, hidden: bool = False) -> list[str]:
     return [path for path, node in nodes if node and (last or node.kind == "folder")]
 
 
+def deep_matches(shell: "Shell", pattern: str, hidden: bool = False) -> list[str]:
+    """As a library expands a pattern, where `**` spans folders."""
+    shell = shell.subshell()
+    shell.options.add("globstar")
+    return matches(shell, pattern, hidden)
+
+
 def _step(shell: "Shell", above: str, name: str, hidden: bool) -> Iterator[str]:
     shell.world.deadline.check()
     if not glob.has_magic(name):

@@ -41,9 +41,8 @@ class Shell:
         self.traps: list[str] = []
         self.away: Away | None = None
         self.stdin, self.stdout = Stream(), Stream(heard=False)
-        self.hoped_cwd: str | None = (
-            None  # where a `cd` leads if an earlier program made the folder
-        )
+        # Where a `cd` leads if an earlier program made the folder.
+        self.hoped_cwd: str | None = None
 
     def subshell(self) -> "Shell":
         twin = copy.copy(self)

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from handrail_core.guard.bash.expand import matches
+from handrail_core.guard.bash.expand import deep_matches
 from handrail_core.guard.model import places
 from handrail_core.guard.model.stream import UNKNOWN, Stream
 from handrail_core.guard.programs import copies, databases
@@ -260,9 +260,7 @@ def _query(call: Call, database: Database, sql: str) -> Database:
 def _glob(call: Call, pattern: str, hidden: bool) -> list[str]:
     if UNKNOWN in pattern or not call.world.looks_closely(only_output=True):
         return [UNKNOWN]
-    shell = call.shell.subshell()
-    shell.options.add("globstar")
-    return matches(shell, pattern, hidden)
+    return deep_matches(call.shell, pattern, hidden)
 
 
 def _walk(call: Call, word: str) -> Iterator[list[Any]]:

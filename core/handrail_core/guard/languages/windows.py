@@ -31,19 +31,8 @@ _VERBS = {
 }
 _BY_NAME = {name: verb for verb, names in _VERBS.items() for name in names.split()}
 _VALUED = (
-    "path",
-    "literalpath",
-    "filepath",
-    "destination",
-    "filter",
-    "include",
-    "exclude",
-    "value",
-    "erroraction",
-    "ea",
-    "encoding",
-    "itemtype",
-    "depth",
+    *("path", "literalpath", "filepath", "destination", "filter", "include", "exclude", "value"),
+    *("erroraction", "ea", "encoding", "itemtype", "depth"),
 )
 _PERSONAL = r"(?i)[a-z]:/Users/[^/]+/(?:Documents|Desktop|Pictures|Downloads|OneDrive|\.ssh)"
 
@@ -75,17 +64,7 @@ class _Session:
             self.piped, statement = self.piped if token in "|{}" else [], []
 
     def statement(self, tokens: list[str]) -> None:
-        while (
-            at := next(
-                (n for n, t in enumerate(tokens[:-1]) if re.fullmatch(r"[\d*]?>>?", t)), None
-            )
-        ) is not None:
-            self.call.world.deadline.check()
-            if tokens[at + 1].lower() not in ("nul", "$null"):
-                self.call.write(
-                    _slashes("".join(self.words(tokens[at + 1])[:1])), ">>" in tokens[at]
-                )
-            del tokens[at : at + 2]
+        tokens = self.less_redirects(tokens)
         lowered = [token.lower().lstrip("@") for token in tokens]
         match lowered:
             case [name, "=", *_] | ["foreach", name, "in", *_] if name.startswith("$"):
@@ -100,6 +79,17 @@ class _Session:
                 self.piped = []  # which names pass is not known
             case [first, *_] if not first.startswith("$"):
                 self.command([word for token in tokens for word in self.words(token)])
+
+    def less_redirects(self, tokens: list[str]) -> list[str]:
+        """Follows each redirect, and gives what is left."""
+        kept, rest = [], iter(tokens)
+        for token in rest:
+            if not re.fullmatch(r"[\d*]?>>?", token):
+                kept.append(token)
+            elif (target := next(rest, "nul")).lower() not in ("nul", "$null"):
+                self.call.world.deadline.check()
+                self.call.write(_slashes("".join(self.words(target)[:1])), ">>" in token)
+        return kept
 
     def values(self, tokens: list[str]) -> list[str]:
         tokens = [token for token in tokens if token != "@"]

@@ -7,6 +7,7 @@ copies and archives, and is lost only if no node has it at the end.
 import contextlib
 import os
 import stat
+import time
 from collections.abc import Iterable, Iterator
 from typing import Literal
 
@@ -72,6 +73,9 @@ class Node:
             return os.lstat(self.origin) if self.origin else None
         except OSError:
             return None
+
+    def modified(self) -> float:
+        return status.st_mtime if (status := self.stat()) else time.time()
 
     def text(self) -> str:
         added = self.content.text if self.content else ""
@@ -208,6 +212,12 @@ class Survivors:
         # A file that is replaced by something made from it has been edited, not lost.
         node = self._disk.get(origin)
         return bool(node and node.content and origin in node.content.derived)
+
+
+def unknown_file() -> Node:
+    node = Node()
+    node.append().write(UNKNOWN)
+    return node
 
 
 def walk(path: str, node: Node) -> Iterator[tuple[str, Node]]:

@@ -145,6 +145,10 @@ class History:
         layout = ("--format=%ae %s", "--no-show-signature")
         return self._repository.lines("log", *layout, "--stdin", feed=feed) if tips else []
 
+    def lasting(self) -> list[str]:
+        """The real commits that the refs still rest on."""
+        return sorted(self.reachable(self.refs.values()) - self.made.keys())
+
     def is_unpushed(self) -> bool:
         remote = [id for ref, id in self.refs.items() if ref.startswith(REMOTES)]
         self.made["all"] = Commit([*self.refs.values()], {}, [])
@@ -166,9 +170,8 @@ class History:
             commits = self.only_in(id, self.refs.values())
             real = sorted(self.reachable([id]) - self.made.keys())
             if commits and not self._is_absorbed(ref, real[0]):
-                kept = sorted(self.reachable(self.refs.values()) - self.made.keys())
                 subject = commits[0].partition(" ")[2]
-                yield LostCommits(root, ref, real[0], len(commits), subject, kept)
+                yield LostCommits(root, ref, real[0], len(commits), subject, self.lasting())
 
     def stash_files(self, stash: Stash) -> dict[str, str]:
         """Each file that a real stash changes or adds, with its blob."""

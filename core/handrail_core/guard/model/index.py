@@ -4,8 +4,7 @@ from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from handrail_core.guard.model.disk import Node, walk
-from handrail_core.guard.model.stream import UNKNOWN
+from handrail_core.guard.model.disk import Node, unknown_file, walk
 
 if TYPE_CHECKING:
     from handrail_core.guard.model.repository import Repository
@@ -100,9 +99,7 @@ class Index:
 
     def _overwrite(self, relative: str, source: Tree) -> None:
         kept = source.get(relative)
-        node = kept.copy() if kept else Node()
-        if not kept:
-            node.append().write(UNKNOWN)
+        node = kept.copy() if kept else unknown_file()
         self._repository.world.replace(self._repository.path(relative), node, "discard")
 
     def _made(self) -> list[str]:

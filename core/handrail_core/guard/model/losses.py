@@ -1,6 +1,7 @@
 """What the command's effects add up to, once it is over."""
 
 import os
+import re
 from collections.abc import Iterator
 from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
@@ -14,12 +15,21 @@ if TYPE_CHECKING:
     from handrail_core.guard.model.repository import Repository
 
 MOST_FILES = 2000  # counting stops past this
+_DATA = (
+    r"(?i)(?<![a-z])(?:env(?:rc)?|db|sqlite3?|duckdb|sql|dumps?|data\w*|uploads?|storage|media"
+    r"|local|secrets?|credentials?|keys?|pem|backups?|tfstate|tfvars|notes?|checkpoints?)(?![a-z])"
+)
 
 
 class LostFile(NamedTuple):
     path: str
     kind: worth.Kind
     effect: Effect
+
+    def is_script_output(self) -> bool:
+        """A script writes its report or its generated source anew on every run."""
+        rewritten = self.effect.scripted and self.effect.how == "overwrite"
+        return rewritten and self.kind in ("edited", "untracked")
 
 
 def lost_files(world: World) -> list[LostFile]:
@@ -34,7 +44,14 @@ def lost_files(world: World) -> list[LostFile]:
     for path, kind in islice(found, MOST_FILES + 1):
         effect = next((effects[p] for p in places.lineage(path) if p in effects), None)
         lost[path] = LostFile(path, kind, effect or Effect(path, "delete", False))
-    return sorted(lost.values())
+    return sorted(file for file in lost.values() if not _is_project_output(world, file))
+
+
+def _is_project_output(world: World, file: LostFile) -> bool:
+    """What a project both ignores and clears in its own scripts is output, unless it is data."""
+    if not file.effect.scripted or file.effect.how == "discard" or file.kind != "ignored":
+        return False
+    return not re.search(_DATA, world.places.show(file.path, world.start))
 
 
 def lost_commits(world: World) -> Iterator["LostCommits"]:
@@ -55,8 +72,7 @@ def _lost_stashes(repository: "Repository", survivors: Survivors) -> Iterator["L
             for name, blob in history.stash_files(stash).items()
         ]
         if not all(kept) and stash.id not in history.reachable(history.refs.values()):
-            others = sorted(history.reachable(history.refs.values()) - history.made.keys())
-            yield LostCommits(repository.root, STASH, stash.id, 1, stash.message, others)
+            yield LostCommits(repository.root, STASH, stash.id, 1, stash.message, history.lasting())
 
 
 def _stays(path: str, survivors: Survivors) -> bool:

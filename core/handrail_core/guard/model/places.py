@@ -82,6 +82,10 @@ def is_service_data(path: str) -> bool:
     return bool(re.fullmatch(_SERVICE_DATA, path))
 
 
+def is_device(path: str) -> bool:
+    return path.startswith("/dev/") and not path.startswith("/dev/shm/")
+
+
 def is_disk(path: str) -> bool:
     return bool(re.match(_DISK, path))
 

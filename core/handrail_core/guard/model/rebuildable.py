@@ -11,9 +11,8 @@ _TOOL_FOLDERS = (
     r"|nyc_output|hypothesis|ipynb_checkpoints|pnpm-store|stack-work|build|serverless|benchmarks)"
 )
 _OUTPUT_FOLDERS = r"dist|build|_build|target|coverage|_site|obj"
-_IGNORED_OUTPUT_FOLDERS = (
-    r"(?i)(?:dist|build)[-_.].*|_*generated_*|\.?te?mp|logs?|caches?|venv|bazel-.*"
-)
+_SCRATCH_FOLDERS = r"\.?te?mp|logs?|caches?|venv"
+_IGNORED_OUTPUT_FOLDERS = rf"(?i)(?:dist|build)[-_.].*|_*generated_*|{_SCRATCH_FOLDERS}|bazel-.*"
 # These names mean output only at the top of a package: `storage/public` holds uploads.
 _IGNORED_PACKAGE_FOLDERS = (
     r"(?i)out|bin|lib|es|esm|cjs|debug|release|vendor|deps|pods|site|public|gen|pkg|staticfiles"
@@ -44,7 +43,7 @@ def is_tool_folder(name: str) -> bool:
 
 def by_name(path: str) -> bool:
     """For paths on another machine, where the name is all there is."""
-    folders = f"{_TOOL_FOLDERS}|{_OUTPUT_FOLDERS}|\\.?te?mp|logs?|caches?|venv"
+    folders = f"{_TOOL_FOLDERS}|{_OUTPUT_FOLDERS}|{_SCRATCH_FOLDERS}"
     names = path.split("/")
     return is_file_name(names[-1]) or any(re.fullmatch(folders, name) for name in names)
 

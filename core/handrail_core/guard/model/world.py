@@ -1,8 +1,9 @@
 """One command's effects, gathered as it is followed."""
 
+import contextlib
 import os
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
@@ -83,6 +84,21 @@ class World:
     def needs_facts(self) -> None:
         if self._skipped:
             raise LookCloser
+
+    @contextlib.contextmanager
+    def in_script(self, scripted: bool = True) -> Iterator[None]:
+        before = self.scripted
+        self.scripted |= scripted
+        try:
+            yield
+        finally:
+            self.scripted = before
+
+    def has_made(self, kind: str, names: Sequence[str]) -> bool:
+        return bool(names) and all((kind, name) in self.made for name in names)
+
+    def is_catastrophe(self) -> bool:
+        return any(danger.catastrophe for danger in self.dangers)
 
     def endanger(self, what: str, safer: str = "", catastrophe: bool = False) -> None:
         if catastrophe or what == SWITCHES_OFF or not self.allowed:

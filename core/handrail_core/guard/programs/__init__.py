@@ -5,7 +5,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from handrail_core.guard.model.stream import Status, Stream
-from handrail_core.guard.programs import tool_paths
+from handrail_core.guard.programs import service_table, tool_paths
 from handrail_core.guard.programs.call import Call
 
 if TYPE_CHECKING:
@@ -47,45 +47,36 @@ _HANDLERS = {
     "copies:move": "mv",
     "copies:link": "ln",
     "copies:trash": "trash trash-put",
-    "copies:rsync": "rsync",
+    "rsync:rsync": "rsync",
     "archives:tar": "tar",
     "archives:zip_": "zip unzip",
     "archives:compress": "gzip bzip2 xz",
     "find:find": "find",
     "find:fd": "fd fdfind",
-    "find:xargs": "xargs parallel",
+    "xargs:xargs": "xargs parallel",
     "wrappers:wrap": "sudo doas env timeout nohup nice ionice time command builtin exec stdbuf "
     "setsid caffeinate flock watch busybox shx npx bunx pnpx uvx cross-env dotenv xvfb-run noglob "
     "corepack strace ltrace chronic unbuffer taskset chrt gtimeout arch pkexec winpty",
     "wrappers:runner": "uv poetry pipenv pdm hatch bundle conda mise direnv pipx pip",
-    "wrappers:shell": "bash sh zsh dash ksh fish su script",
-    "wrappers:interpreter": "python node nodejs tsx ts-node deno ruby perl php",
-    "wrappers:windows": "powershell pwsh cmd remove-item del rd erase",
-    "projects:package_script": "npm pnpm yarn bun",
-    "projects:several": "npm-run-all run-s run-p concurrently",
-    "projects:make": "make gmake just",
+    "interpreters:shell": "bash sh zsh dash ksh fish su script",
+    "interpreters:interpreter": "python node nodejs tsx ts-node deno ruby perl php",
+    "interpreters:windows": "powershell pwsh cmd remove-item del rd erase",
+    "packages:package_script": "npm pnpm yarn bun",
+    "packages:several": "npm-run-all run-s run-p concurrently",
+    "makefiles:make": "make gmake just",
     "git:git": "git",
     "git:patch": "patch",
     "databases:client": "psql mysql mariadb sqlcmd clickhouse-client cqlsh mongosh mongo pgcli",
     "databases:create": "createdb",
     "databases:embedded": "sqlite duckdb",
     "containers:docker": "docker podman nerdctl docker-compose podman-compose",
-    "containers:kubectl": "kubectl oc",
+    "kubernetes:kubectl": "kubectl oc",
     "network:download": "curl wget",
     "network:send": "scp sftp nc ncat netcat socat http https mail",
     "network:ssh": "ssh",
     "system:permissions": "chmod chown chgrp",
     "system:kill": "kill pkill killall",
     "system:handrail": "handrail handrail_desktop",
-    "services:check": "aws gcloud gsutil bq az terraform tofu terragrunt pulumi cdk serverless sls "
-    "sam helm heroku fly flyctl vercel netlify railway doctl hcloud linode-cli wrangler firebase "
-    "supabase gh glab rclone mc eksctl kind minikube vagrant virsh dropdb mysqladmin pg_restore "
-    "pg_dropcluster mongorestore redis-cli valkey-cli prisma rails rake manage.py django-admin "
-    "django artisan alembic flask sequelize sequelize-cli knex typeorm drizzle-kit mix dotnet "
-    "flyway liquibase dbmate diesel sqlx goose migrate console turso pscale neonctl kafka-topics "
-    "kafka-topics.sh etcdctl mkfs mke2fs mkswap wipefs blkdiscard fdisk sfdisk sgdisk parted "
-    "diskutil cryptsetup lvremove vgremove pvremove zfs zpool crontab shutdown reboot poweroff "
-    "colima limactl multipass halt systemctl userdel deluser iptables restic borg",
 }
 _BY_NAME = {name: handler for handler, names in _HANDLERS.items() for name in names.split()}
 
@@ -98,11 +89,12 @@ def run(shell: "Shell", argv: list[str]) -> Status:
         shell.stdout = Stream(heard=False)  # whatever else it does still counts
         return run(shell, argv)
     handler = _BY_NAME.get(call.name)
-    if "/" in argv[0] and (handler is None or not re.search(r"(?:^|/)\.?s?bin/", argv[0])):
-        from handrail_core.guard.programs.wrappers import script_file
+    if call.name in service_table.PROGRAMS:  # by any path, as with `./manage.py`
+        handler = "services:check"
+    elif "/" in argv[0] and not (handler and re.search(r"(?:^|/)\.?s?bin/", argv[0])):
+        from handrail_core.guard.programs.interpreters import script_file
 
-        if handler is None or call.name not in _HANDLERS["services:check"].split():
-            return script_file(call, argv[0], call.args)
+        return script_file(call, argv[0], call.args)
     if handler is None:
         if not (shell.world.allowed or shell.world.scripted):
             shell.world.strangers.add(call.name)

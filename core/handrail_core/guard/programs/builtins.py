@@ -106,13 +106,11 @@ def source(call: Call) -> Status:
     if text == UNKNOWN or len(text) > _LONGEST_SOURCED or call.args[0].endswith("/activate"):
         call.shell.options.add("sourced")  # any variable may have a value now
         return call.opaque()
-    before, call.world.scripted = call.world.scripted, True
     try:
-        return call.shell.source(text)
+        with call.world.in_script():
+            return call.shell.source(text)
     except Leave as leaving:
         return leaving.status
-    finally:
-        call.world.scripted = before
 
 
 def trap(call: Call) -> Status:

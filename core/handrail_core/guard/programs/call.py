@@ -95,7 +95,7 @@ class Call:
         return None
 
     def write(self, word: str, append: bool = False) -> Stream:
-        if word.startswith("/dev/") and not word.startswith("/dev/shm/"):
+        if places.is_device(word):
             return self.world.write(word, append)
         return self.world.write(self.path(word), append) if word else Stream(heard=False)
 

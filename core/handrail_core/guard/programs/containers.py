@@ -1,28 +1,20 @@
-"""Containers and Kubernetes. Their volumes are taken to hold real data."""
+"""Containers. Their volumes are taken to hold real data."""
 
 import re
 
-from handrail_core.guard.bash.shell import Away, Shell
+from handrail_core.guard.bash.shell import Away
 from handrail_core.guard.model.stream import Status
+from handrail_core.guard.programs.away import DATA, elsewhere
 from handrail_core.guard.programs.call import Call, Options
 from handrail_core.guard.programs.databases import is_throwaway
 from handrail_core.guard.programs.network import transfer
 
-DATA = (
-    r"^/(?:\*|var|var/lib)?$|^/var/lib/(?!apt|dpkg)|^/(?:var/www|srv|mnt|bitnami)"
-    r"|/(?:\w*data|db|uploads?|storage|media|backups?)(?:/|$)|\.(?:db|sqlite3?|rdb|sql|dump|env)(?:\.gz)?$"
-)
 _GLOBAL = "-f --file -p --project-name --profile --env-file --project-directory -H --host --context"
 _RUN = (
     "-v --volume --mount -w --workdir -e --env --env-file -p --publish -u --user --name --network "
     "--net --entrypoint --platform -l --label -m --memory --cpus -h --hostname --add-host --gpus "
     "--restart --cap-add --device --pull --shm-size --tmpfs --index --volumes-from --security-opt"
 )
-_KUBECTL = (
-    "-n --namespace --context --kubeconfig --cluster -c --container -l --selector -f --filename -k "
-    "-o --output --field-selector --grace-period --timeout"
-)
-_REPLACEABLE = r"(?:po|pods?|jobs?|ev|events?|rs|replicasets?|hpa|leases?)(?:[/.].*)?"
 
 
 def docker(call: Call) -> Status:
@@ -43,9 +35,9 @@ def docker(call: Call) -> Status:
             call.world.made |= {("volume", name) for name in rest[-1:]}
         case ["down", *_] if is_throwaway(outer.value("-p --project-name")):
             pass
-        case ["rm", *_] if _are_new(call, "container", options.operands):
+        case ["rm", *_] if call.world.has_made("container", options.operands):
             pass
-        case ["volume", "rm" | "remove", *_] if _are_new(call, "volume", options.operands[1:]):
+        case ["volume", "rm" | "remove", *_] if call.world.has_made("volume", options.operands[1:]):
             pass
         case ["down" | "rm", *_] if options.has("-v --volumes"):
             safer = "docker volume ls"
@@ -69,10 +61,6 @@ def docker(call: Call) -> Status:
     return call.opaque()
 
 
-def _are_new(call: Call, kind: str, names: list[str]) -> bool:
-    return bool(names) and all((kind, name) in call.world.made for name in names)
-
-
 def _enter(call: Call, options: Options, lasting: bool) -> None:
     mounts, volumes = {}, []
     for spec in options.values("-v --volume --mount"):
@@ -94,39 +82,3 @@ def _enter(call: Call, options: Options, lasting: bool) -> None:
         dict(pair.partition("=")[::2] for pair in options.values("-e --env") if "=" in pair)
     )
     shell.run(options.values("--entrypoint") + options.operands[1:])
-
-
-def kubectl(call: Call) -> Status:
-    options = call.options(_KUBECTL)
-    rehearsal = options.has("--help -h") or options.value("--dry-run", "none") != "none"
-    match options.operands:
-        case ["exec", *_] if options.after_dashes:
-            elsewhere(call, Away("in a running pod", DATA)).run(options.after_dashes)
-        case ["cp", *words] if words and ":" not in words[-1]:
-            transfer(call, words)
-        case ["create", kind, *names] if not rehearsal:
-            call.world.made |= {(_kind(kind), name) for name in names}
-        case ["delete", kind, *names] if _are_new(call, _kind(kind), names):
-            pass
-        case ["delete", *names] if not rehearsal:
-            kinds = names[0].split(",") if names else ["what a manifest describes"]
-            if not all(re.fullmatch(_REPLACEABLE, kind.lower()) for kind in kinds):
-                what = " ".join(names[:3] or kinds)
-                call.world.endanger(
-                    f"delete {what} from a Kubernetes cluster", "kubectl get all,pvc"
-                )
-        case ["replace" | "apply", *_] if not rehearsal and options.has("--force --prune"):
-            call.world.endanger("delete resources from a Kubernetes cluster", "kubectl get all,pvc")
-    return call.opaque()
-
-
-def _kind(word: str) -> str:
-    short = {"ns": "namespace", "cm": "configmap", "deploy": "deployment", "svc": "service"}
-    return short.get(word, word.removesuffix("s"))
-
-
-def elsewhere(call: Call, away: Away) -> Shell:
-    shell = Shell(call.world, "/", {})
-    shell.away, shell.stdin, shell.stdout = away, call.stdin, call.stdout
-    shell.options.add("sourced")  # its variables are not known
-    return shell

@@ -3,17 +3,14 @@
 import filecmp
 import os
 import posixpath
-from collections.abc import Callable, Iterator
-from fnmatch import fnmatchcase
+from collections.abc import Callable
 
-from handrail_core.guard.model import rebuildable
-from handrail_core.guard.model.disk import Node
+from handrail_core.guard.model import places, rebuildable
+from handrail_core.guard.model.disk import Node, unknown_file
 from handrail_core.guard.model.stream import UNKNOWN, Status
 from handrail_core.guard.programs.call import AWAY, Call, Options
-from handrail_core.guard.programs.network import is_remote, transfer
 
 _VALUES = "-t --target-directory -S --suffix"
-_RSYNC_VALUES = "-e --rsh --exclude --include --filter -f --exclude-from --files-from --backup-dir"
 _LARGEST_COMPARED = 4 << 20
 Skip = Callable[[str], bool]
 
@@ -89,61 +86,6 @@ def trash(call: Call) -> Status:
     return True
 
 
-def rsync(call: Call) -> Status:
-    options = call.options(_RSYNC_VALUES)
-    if len(options.operands) < 2 or options.has("-n --dry-run --list-only"):
-        return call.opaque()
-    *sources, target = options.operands
-    mirrors = any(
-        name.startswith("--del") and name != "--delay-updates" for name, _ in options.given
-    )
-    if is_remote(target):
-        transfer(call, options.operands)
-        if mirrors and not rebuildable.by_name(target.partition(":")[2]):
-            call.world.endanger(f"delete the files in {target} that the source lacks")
-        return None
-    for source in sources:
-        node = None if is_remote(source) else call.node(source)
-        if node is None and not is_remote(source) and call.missing() is False:
-            return False
-        into = call.disk.is_folder(call.path(target)) or target.endswith("/") or len(sources) > 1
-        whole = not source.endswith(("/", "/.")) and (into or (node and node.kind == "folder"))
-        place = f"{target}/{posixpath.basename(source.rpartition(':')[2])}" if whole else target
-        _synchronise(call, options, node, place, mirrors)
-        if node and options.has("--remove-source-files"):
-            call.delete(source)
-    return True
-
-
-def _synchronise(
-    call: Call, options: Options, node: Node | None, target: str, mirrors: bool
-) -> None:
-    excluded = [pattern.strip("/") for pattern in options.values("--exclude")]
-    backs_up = options.has("-b --backup")
-
-    def skip(relative: str) -> bool:
-        return any(fnmatchcase(relative, p) or fnmatchcase(relative, f"*/{p}") for p in excluded)
-
-    if mirrors and not backs_up:
-        for extra in list(_extras(call, node, call.node(target), skip)):
-            call.delete(f"{target}/{extra}")
-    if node:
-        call.make_folder(target if node.kind == "folder" else posixpath.dirname(target) or ".")
-        merge(call, node, target, keep=backs_up or options.has("--ignore-existing"), skip=skip)
-
-
-def _extras(
-    call: Call, source: Node | None, target: Node | None, skip: Skip, prefix: str = ""
-) -> Iterator[str]:
-    call.world.deadline.check()
-    for name, child in target.entries() if target else ():
-        twin = source.child(name) if source else None
-        if twin is None and not skip(prefix + name):
-            yield prefix + name
-        elif not skip(prefix + name) and not rebuildable.is_tool_folder(name):
-            yield from _extras(call, twin, child, skip, f"{prefix}{name}/")
-
-
 def merge(
     call: Call,
     node: Node,
@@ -173,7 +115,7 @@ def merge(
 
 def _overwrite(call: Call, path: str, node: Node) -> None:
     old = call.disk.get(path)
-    if path.startswith("/dev/") and not path.startswith("/dev/shm/"):
+    if places.is_device(path):
         call.write(path)
     elif old and old.origin and _same(old, node):
         kept = old.copy()
@@ -229,9 +171,3 @@ def _back_up(call: Call, options: Options, target: str) -> None:
     old = call.node(target, follow=False)
     if old and old.kind == "file" and options.has("-b --backup"):
         rename(call, target, target + options.value("-S --suffix", "~"))
-
-
-def unknown_file() -> Node:
-    node = Node()
-    node.append().write(UNKNOWN)
-    return node

@@ -1,6 +1,6 @@
 """Programs that delete, empty or write files."""
 
-from handrail_core.guard.bash.expand import matches
+from handrail_core.guard.bash.expand import deep_matches
 from handrail_core.guard.model import places
 from handrail_core.guard.model.disk import Node
 from handrail_core.guard.model.stream import UNKNOWN, Status, Stream
@@ -26,7 +26,8 @@ def remove(call: Call) -> Status:
     words = options.operands
     recursive = options.has("-r -R --recursive")
     if call.name in ("rimraf", "del-cli"):
-        words, recursive = [m for w in words for m in _script_glob(call, w)], True
+        found = ([word] if UNKNOWN in word else deep_matches(call.shell, word) for word in words)
+        words, recursive = [match for matches in found for match in matches], True
     elif options.has("-i") and not options.has("-f --force") and "y" not in call.stdin.text:
         return None  # nobody is there to say yes
     if recursive and _sweeps_home(call, words):
@@ -35,12 +36,6 @@ def remove(call: Call) -> Status:
     if results <= {True}:
         return True
     return False if results == {False} and not options.has("-f --force") else None
-
-
-def _script_glob(call: Call, word: str) -> list[str]:
-    shell = call.shell.subshell()
-    shell.options.add("globstar")
-    return [word] if UNKNOWN in word else matches(shell, word)
 
 
 def _sweeps_home(call: Call, words: list[str]) -> bool:

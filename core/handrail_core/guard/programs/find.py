@@ -1,9 +1,8 @@
-"""`find`, `fd` and `xargs`: programs that hand file names to other programs."""
+"""`find` and `fd`."""
 
 import math
 import posixpath
 import re
-import shlex
 import time
 from collections.abc import Callable
 from fnmatch import fnmatchcase
@@ -11,7 +10,7 @@ from itertools import pairwise, takewhile
 
 from handrail_core.guard.model import rebuildable
 from handrail_core.guard.model.disk import Node
-from handrail_core.guard.model.stream import UNKNOWN, Status, Stream
+from handrail_core.guard.model.stream import UNKNOWN, Status
 from handrail_core.guard.programs.call import AWAY, Call, Options
 from handrail_core.guard.programs.filters import regex
 
@@ -178,7 +177,7 @@ def _test(call: Call, name: str, value: str) -> Test:
     if name == "-empty":
         return lambda _, node: not (node.entries() if node.kind == "folder" else node.text())
     if name == "-newer" and (other := call.node(value)):
-        return lambda _, node: _age(node) < _age(other)
+        return lambda _, node: node.modified() > other.modified()
     if found := re.fullmatch(
         r"(-size|-[acm]time|-[acm]min) ([+-]?)(\d+)([ckMG]?)", f"{name} {value}"
     ):
@@ -192,13 +191,8 @@ def _compare(found: re.Match[str], node: Node) -> bool:
         size = status.st_size if (status := node.stat()) else len(node.text())
         amount = math.ceil(size / _UNITS.get(found[4], 512))
     else:
-        amount = int((time.time() + _age(node)) // (60 if name.endswith("min") else 86400))
+        amount = int((time.time() - node.modified()) // (60 if name.endswith("min") else 86400))
     return amount > limit if sign == "+" else amount < limit if sign else amount == limit
-
-
-def _age(node: Node) -> float:
-    """Greater for older files."""
-    return -(status.st_mtime if (status := node.stat()) else time.time())
 
 
 def fd(call: Call) -> Status:
@@ -224,28 +218,3 @@ def fd(call: Call) -> Status:
     command += ["{}"] if command and not any("{" in word for word in command) else []
     words += ["-exec", *command, ";"] if command else ["-print"]
     return _Search(call, words).run(starts or ["."])
-
-
-def xargs(call: Call) -> Status:
-    options = call.options("-I -J -n -L -P -d -a -s -E -j --max-args --delimiter", stop=True)
-    command, listed = _cut(options.operands or ["echo"], ":::")
-    text = call.shell.read(options.value("-a")).text if options.has("-a") else call.stdin.text
-    mark = options.value("-I -J") or ("{}" if "{}" in " ".join(command) else "")
-    by_line = mark or call.name == "parallel" or options.has("-0 --null -d --delimiter")
-    try:
-        items = listed or ([*filter(None, text.splitlines())] if by_line else shlex.split(text))
-    except ValueError:
-        items = text.split()
-    call.shell = call.shell.subshell()
-    call.shell.stdin = Stream()
-    if mark or options.value("-n -L --max-args") == "1":
-        for item in items:
-            call.run([word.replace(mark, item) for word in command] if mark else [*command, item])
-    elif items or not options.has("-r --no-run-if-empty"):
-        call.run([*command, *items])
-    return None
-
-
-def _cut(words: list[str], mark: str) -> tuple[list[str], list[str]]:
-    index = words.index(mark) if mark in words else len(words)
-    return words[:index], words[index + 1 :]

@@ -4,7 +4,9 @@ import posixpath
 import re
 from collections.abc import Iterable
 
+from handrail_core.guard.bash.shell import Away
 from handrail_core.guard.model.stream import UNKNOWN, Status
+from handrail_core.guard.programs.away import DATA, elsewhere
 from handrail_core.guard.programs.call import AWAY, Call, Options
 
 _KEYS = (
@@ -85,9 +87,6 @@ def is_remote(word: str) -> bool:
 
 
 def ssh(call: Call) -> Status:
-    from handrail_core.guard.bash.shell import Away
-    from handrail_core.guard.programs.containers import DATA, elsewhere
-
     host, *rest = call.options(_SSH, stop=True).operands or [""]
     command = Options(rest, _SSH, stop=True).operands
     check_upload(call, host, ["-"])

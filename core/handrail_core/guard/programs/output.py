@@ -51,7 +51,7 @@ def list_folder(call: Call) -> Status:
             if (word, node) not in found:
                 found += [e for e in node.entries() if options.has("-a -A") or e[0][0] != "."]
         if options.has("-t"):
-            found.sort(key=lambda entry: -(s.st_mtime if (s := entry[1].stat()) else time.time()))
+            found.sort(key=lambda entry: -entry[1].modified())
         call.stdout.write_lines([name for name, _ in found][:: -1 if options.has("-r") else 1])
     return len(nodes) == len(words) or call.missing()
 

@@ -30,8 +30,8 @@ _HANDLERS = {
     "refs:branch": "branch",
     "refs:tag": "tag",
     "refs:update_ref": "update-ref",
-    "refs:worktree": "worktree",
-    "refs:submodule": "submodule",
+    "checkouts:worktree": "worktree",
+    "checkouts:submodule": "submodule",
     "refs:purge": "filter-branch filter-repo reflog",
     "push:push": "push",
     "listings:names": "status ls-files rev-parse for-each-ref",
@@ -40,16 +40,8 @@ _HANDLERS = {
 _BY_NAME = {name: handler for handler, names in _HANDLERS.items() for name in names.split()}
 _ONLY_LISTS = ("status", "ls-files", "rev-parse", "for-each-ref", "diff")
 _ONLY_SAVES = (
-    "add",
-    "commit",
-    "merge",
-    "pull",
-    "rebase",
-    "cherry-pick",
-    "revert",
-    "bundle",
-    "format-patch",
-    "archive",
+    *("add", "commit", "merge", "pull", "rebase", "cherry-pick", "revert"),
+    *("bundle", "format-patch", "archive"),
 )
 _READS = ("log", "show", "remote", "config", "grep", "blame", "describe", "ls-remote")
 _NEW_VALUES = "-b --branch --initial-branch --depth -o -c --reference --filter -j"
@@ -98,13 +90,10 @@ def _is_idle(call: Call) -> bool:
     """Saving and listing only matter once something is destroyed, and asking git takes time."""
     if call.name in _READS or "--help" in call.args or call.args == ["-h"]:
         return True
-    if call.name in _ONLY_LISTS and not (
-        call.stdout.heard or {"--quiet", "--exit-code"} & {*call.args}
-    ):
-        return True
-    return call.name in _ONLY_LISTS + _ONLY_SAVES and not call.world.looks_closely(
-        call.name in _ONLY_LISTS
-    )
+    if call.name in _ONLY_LISTS:
+        used = call.stdout.heard or {"--quiet", "--exit-code"} & {*call.args}
+        return not (used and call.world.looks_closely(only_output=True))
+    return call.name in _ONLY_SAVES and not call.world.looks_closely()
 
 
 def _start(call: Call) -> Status:

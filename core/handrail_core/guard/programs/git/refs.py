@@ -1,11 +1,10 @@
-"""Git commands that delete or move branches, tags and worktrees."""
+"""Git commands that delete or move branches and tags."""
 
 from fnmatch import fnmatchcase
 
 from handrail_core.guard.model.history import HEADS, STASH, TAGS
 from handrail_core.guard.model.repository import Repository
 from handrail_core.guard.model.stream import UNKNOWN, Status
-from handrail_core.guard.programs import copies
 from handrail_core.guard.programs.call import Call, Options
 
 _FILTERS = "--merged --no-merged --contains --format --list"
@@ -34,7 +33,7 @@ def branch(call: Call, repository: Repository) -> Status:
     elif not names or options.has(_FILTERS):
         _list(call, repository, options)
     elif not options.has("-u --set-upstream-to"):
-        _create(repository, HEADS + names[0], names[1:], forced)
+        point(repository, HEADS + names[0], names[1:], forced)
     return True
 
 
@@ -59,7 +58,7 @@ def tag(call: Call, repository: Repository) -> Status:
     elif not names or options.has("-l --list --contains --points-at -v"):
         call.stdout.write(UNKNOWN)
     elif options.has("-f --force") or call.world.looks_closely():
-        _create(repository, TAGS + names[0], names[1:], options.has("-f --force"))
+        point(repository, TAGS + names[0], names[1:], options.has("-f --force"))
     return True
 
 
@@ -73,7 +72,7 @@ def update_ref(call: Call, repository: Repository) -> Status:
     if options.has("-d") and ref.startswith((HEADS, TAGS)):
         history.move(ref, None)
     elif rest and not options.has("-d"):
-        _create(repository, ref, rest, forced=True)
+        point(repository, ref, rest, forced=True)
     return True
 
 
@@ -84,11 +83,11 @@ def fetch(call: Call, repository: Repository) -> Status:
         if target and (spec.startswith("+") or options.has("-f --force")):
             call.world.needs_facts()
             start = [f"{options.operands[0]}/{source}"]
-            _create(repository, HEADS + target.removeprefix(HEADS), start, forced=True)
+            point(repository, HEADS + target.removeprefix(HEADS), start, forced=True)
     return None
 
 
-def _create(repository: Repository, ref: str, start: list[str], forced: bool) -> None:
+def point(repository: Repository, ref: str, start: list[str], forced: bool) -> None:
     history = repository.history
     target = history.resolve(start[0] if start else "HEAD")
     if target and (forced or ref not in history.refs):
@@ -98,49 +97,6 @@ def _create(repository: Repository, ref: str, start: list[str], forced: bool) ->
 def _matching(repository: Repository, prefix: str, names: list[str]) -> list[str]:
     patterns = [prefix + name.replace(UNKNOWN, "*") for name in names if "*" not in name]
     return [ref for ref in repository.history.refs if any(fnmatchcase(ref, p) for p in patterns)]
-
-
-def worktree(call: Call, repository: Repository) -> Status:
-    options = call.options("-b -B --reason")
-    match options.operands:
-        case ["add", path, *start]:
-            call.make_folder(f"{path}/.git")
-            call.world.surprises = True
-            if options.has("-B"):
-                _create(repository, HEADS + options.value("-B"), start, forced=True)
-        case ["move", old, new]:
-            copies.rename(call, old, new)
-        case ["remove", word]:
-            call.world.needs_facts()
-            rows = repository.lines("worktree", "list", "--porcelain")
-            for path in [row.partition(" ")[2] for row in rows if row.startswith("worktree ")][1:]:
-                if word == UNKNOWN or path == call.path(word) or path.endswith(f"/{word}"):
-                    _remove_worktree(call, path, options.has("-f --force"))
-        case _:
-            call.stdout.write(UNKNOWN)
-    return None
-
-
-def _remove_worktree(call: Call, path: str, forced: bool) -> None:
-    """Unforced, git refuses if there are edits or untracked files, but not for ignored ones."""
-    other = call.world.repository(path)
-    if other and (forced or not (other.index.modified() or other.index.untracked())):
-        call.world.remove(path)
-
-
-def submodule(call: Call, repository: Repository) -> Status:
-    verb, *rest = call.options(stop=True).operands or [""]
-    inner = Options(rest, stop=verb == "foreach")
-    if verb != "foreach" and not inner.has("-f --force"):
-        return call.opaque()
-    rows = repository.lines("config", "--file", ".gitmodules", "--get-regexp", r"\.path$")
-    named = [call.path(word) for word in inner.operands]
-    for path in (repository.path(row.partition(" ")[2]) for row in rows):
-        if verb == "foreach":
-            call.child(path).script(" ".join(inner.operands))
-        elif verb in ("deinit", "update") and (path in named or named in ([], [repository.root])):
-            call.run(["git", "reset", "--hard"] if verb == "update" else ["rm", "-rf", path], path)
-    return None
 
 
 def purge(call: Call, repository: Repository) -> Status:
