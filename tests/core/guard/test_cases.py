@@ -87,6 +87,8 @@ def test_no_part_of_a_command_is_run(shared, home):
         f"rm -f $(touch {mark})",
         f"git -c core.fsmonitor='touch {mark}' clean -fd",
         f"git diff --name-only --output={mark} | xargs rm",
+        f"git log --name-only --output={mark} | xargs rm",
+        f"git grep -l -O'touch {mark}' placeholder | xargs rm",
         f"find . -name notes.md -exec touch {mark} ';' -delete",
         f"python3 -c \"open('{mark}', 'w')\"",
     ]:

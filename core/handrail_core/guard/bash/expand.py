@@ -148,15 +148,29 @@ def _values(shell: "Shell", part: s.Part) -> list[str]:
     if isinstance(part, s.Substitution):
         return [shell.substitute(part)]
     values = shell.lookup(part.name)
-    if values and not {part.name, part.subscript} & {"@", "*"}:
-        index = int(part.subscript or 0) if (part.subscript or "0").isdecimal() else None
-        values = [UNKNOWN] if index is None else values[index : index + 1] or None
+    if values and part.name not in ("@", "*"):
+        values = _elements(shell, part, values) if part.subscript else values[:1]
     if part.operator.lstrip(":") in ("-", "=", "?", "+"):
         return _default(shell, part, values)
     if values is None and "nounset" in shell.options:
         raise Unset
     values = [""] if values is None else values
     return [_trimmed(shell, part, value) for value in values] if part.operator else values
+
+
+def _elements(shell: "Shell", part: s.Variable, values: list[str]) -> list[str] | None:
+    """An associative array is kept as it was written, as `[key]=value` words."""
+    pairs = (re.fullmatch(r"(?s)\[(.*?)\]=(.*)", value) or value for value in values)
+    array = dict(
+        (str(index), pair) if isinstance(pair, str) else (pair[1], pair[2])
+        for index, pair in enumerate(pairs)
+    )
+    if part.subscript in ("@", "*"):
+        return list(array if part.keys else array.values())
+    key = part.subscript.strip("\"'")
+    if key not in array and not key.isdecimal():
+        key = shell.variable(key.strip("${}"))
+    return [array[key]] if key in array else None if key.isdecimal() else [UNKNOWN]
 
 
 def _default(shell: "Shell", part: s.Variable, values: list[str] | None) -> list[str]:

@@ -228,13 +228,13 @@ class _Reader:
         if node.type == "simple_expansion":
             return (s.Variable(text[1:], quoted),)
         found = re.match(_EXPANSION, text)
-        if not found or found[1]:
+        if not found or (found[1] and (found[1], found[3]) != ("!", "@")):
             return _UNKNOWN_WORD
         self.depth += 1
         check_nesting(self.depth)
         operand = self.span(dollar + len(found[0].encode()), node.end_byte - 1, node, quoted)
         self.depth -= 1
-        return (s.Variable(found[2], quoted, found[3] or "", found[4], operand),)
+        return (s.Variable(found[2], quoted, found[3] or "", found[4], operand, bool(found[1])),)
 
     def span(self, start: int, end: int, parent: Node, quoted: bool) -> s.Word:
         """The parent's children within these bytes, and the literal text between them."""

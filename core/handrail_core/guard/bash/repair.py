@@ -1,7 +1,8 @@
 """Rewrites the forms that tree-sitter-bash 0.25 misreads into ones that it reads well.
 
 Here-documents are lifted out and become `< MARK0`, here-strings become `< MARK"…"`, backticks
-become `$(…)`, continued lines are joined, and a few words that look like syntax are quoted.
+become `$(…)`, continued lines are joined, zsh's glob qualifiers are dropped, and a few words that
+look like syntax are quoted.
 """
 
 import re
@@ -15,8 +16,10 @@ _MOST_PIPES = 1000  # on a broken pipeline, the parser's memory grows with the s
 _COMMON = r"\\[\s\S]|`(?:[^`\\]|\\[\s\S])*+`|\$\(\(|\$\(|\""
 _LOOKS_LIKE_SYNTAX = r"(?<!\S)=[=~](?=[ \t]*(?:[;&|)>\n]|\d>|\Z))|(?<![$\s])\$(?=[);|&])"
 _BARE_LOOP = r"\bfor \w+(?= do\b)"
-_NEEDS_REPAIR = re.compile(rf"<<|`|\\\s|\$\w|<>|{_LOOKS_LIKE_SYNTAX}|{_BARE_LOOP}")
+_QUALIFIER = r"(?<=[\w*/])\((?:[./]?N[D./]?|[./])\)"  # zsh's, as in `*.log(N)`
+_NEEDS_REPAIR = re.compile(rf"{_QUALIFIER}|<<|`|\\\s|\$\w|<>|{_LOOKS_LIKE_SYNTAX}|{_BARE_LOOP}")
 _IN_CODE = (  # compiled on first use, since most commands need no repair
+    rf"(?P<qualifier>{_QUALIFIER})|"
     rf"{_COMMON}|(?P<odd>{_LOOKS_LIKE_SYNTAX})|{_BARE_LOOP}|\$\$|\$(?P<name>[A-Za-z_][A-Za-z0-9_]*|\d)"
     r"|\$'(?:[^'\\]|\\[\s\S])*+'|'[^']*+'|(?<![^\s;&|(])#[^\n]*+|\(\(|[()\n|]|<<<[ \t]*|<>"
     r"""|<<(?P<dash>-?)[ \t]*(?P<tag>(?:'[^'\n]*'|"[^"\n]*"|\\.|[^\s;&|<>()'"\\])++)"""
@@ -60,7 +63,7 @@ class _Scanner:
 
     def _rewrite(self, found: re.Match[str]) -> str:
         token, context = found[0], self.inside[-1] if self.inside else ""
-        if token == "\\\n":
+        if token == "\\\n" or found.lastgroup == "qualifier":
             return ""
         if found.lastgroup == "odd":
             return f"'{token}'"

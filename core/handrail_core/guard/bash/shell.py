@@ -27,6 +27,7 @@ class Away(NamedTuple):
     lasting: str  # a pattern for the paths there that hold real data
     mounts: Mapping[str, str] = {}
     is_host: bool = False  # there, any folder may hold real data
+    is_new: bool = False  # started by this command, with no volume
 
 
 class Shell:
@@ -98,8 +99,7 @@ class Shell:
         stream = Stream(node.text() if node else "" if word == "/dev/null" else UNKNOWN)
         if node and node.kind == "file":
             stream.holds.append(node.copy())
-            stream.derived = {node.origin} if node.origin else set()
-            stream.derived |= node.content.derived if node.content else set()
+            stream.derived = node.sources()
         return stream
 
     def source(self, text: str) -> Status:
@@ -119,6 +119,7 @@ class Shell:
             self.world.disk.put(name := f"{AWAY}/pipe{id(node)}", node)
             return name
         self.world.in_hand |= inner.stdout.derived
+        self.world.take_names(inner.stdout)
         return inner.stdout.text.rstrip("\n")
 
     def simple(self, command: s.Simple) -> Status:

@@ -14,6 +14,7 @@ class Variable(NamedTuple):
     subscript: str = ""
     operator: str = ""
     operand: "Word" = ()
+    keys: bool = False  # ${!array[@]}
 
 
 class Substitution(NamedTuple):

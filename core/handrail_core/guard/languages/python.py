@@ -2,23 +2,30 @@
 
 import ast
 import contextlib
-import posixpath
 import re
 import warnings
 from typing import Any
 
 from handrail_core.guard.bash.shell import Shell
+from handrail_core.guard.languages import python_databases
 from handrail_core.guard.languages import python_library as library
-from handrail_core.guard.languages.python_library import Name, PathText, text_of
+from handrail_core.guard.languages.python_values import (
+    LONGEST,
+    File,
+    Name,
+    combine,
+    compare,
+    joined,
+    text_of,
+)
 from handrail_core.guard.model.stream import UNKNOWN
 from handrail_core.guard.programs.call import Call
 
 _RELEVANT = (
     r"remove|unlink|rmtree|open|write_|system|subprocess|rename|replace|move|copy|execute|trunc"
-    r"|to_|flush|drop|delete|terminate"
+    r"|to_|flush|drop|delete|terminate|savetxt"
 )
 _FROM_THE_USER = r"\b(?:args?|argv|opts?|options|environ|getenv|input)\b"
-_MOST_TURNS = 5000
 
 
 class _Leave(Exception):
@@ -108,7 +115,7 @@ class _Program:
 
     def items(self, node: ast.expr) -> list[Any]:
         value = self.value(node)
-        return list(value)[:_MOST_TURNS] if isinstance(value, list | dict) else [UNKNOWN]
+        return list(value)[:LONGEST] if isinstance(value, list | dict) else [UNKNOWN]
 
     def truth(self, node: ast.expr) -> bool | None:
         value = self.value(node)
@@ -130,11 +137,11 @@ class _Program:
                     text_of(self.value(k)): self.value(v) for k, v in zip(keys, values, strict=True)
                 }
             case ast.JoinedStr(parts):
-                return "".join(text_of(self.value(part)) for part in parts)
+                return joined([self.value(part) for part in parts])
             case ast.FormattedValue(inner) | ast.Await(inner):
                 return self.value(inner)
             case ast.BinOp(left, operator, right):
-                return _combine(self.value(left), operator, self.value(right))
+                return combine(self.value(left), operator, self.value(right))
             case ast.Subscript(owner, index):
                 return library.item(self.call, self.value(owner), self.value(index))
             case ast.Call():
@@ -143,12 +150,28 @@ class _Program:
                 return self.comprehension(node.elt, node.generators)
             case ast.UnaryOp(ast.Not(), inner):
                 return UNKNOWN if (truth := self.truth(inner)) is None else not truth
+            case ast.UnaryOp(ast.USub(), ast.Constant(int(number))):
+                return -number
+            case ast.Slice(start, stop, step):
+                return slice(*(part and self.value(part) for part in (start, stop, step)))
             case ast.BoolOp(operator, operands):
                 return self.either(isinstance(operator, ast.Or), operands)
             case ast.IfExp(test, then, otherwise):
                 return self.value(otherwise if self.truth(test) is False else then)
             case ast.Compare(left, [operator], [right]):
-                return _compare(self.value(left), operator, self.value(right))
+                return compare(self.value(left), operator, self.value(right))
+            case ast.DictComp(key, value, loops):
+                return {
+                    text_of(k): v for k, v in self.comprehension(ast.Tuple([key, value]), loops)
+                }
+            case ast.NamedExpr(target, inner):
+                self.bind(target, result := self.value(inner))
+                return result
+            case ast.Lambda(parameters, body):
+                return ast.FunctionDef("", parameters, [ast.Return(body)], [])
+            case ast.expr():  # its value is not known, but its parts may read or write
+                for part in ast.iter_child_nodes(node):
+                    self.value(part if isinstance(part, ast.expr) else None)
         return UNKNOWN
 
     def either(self, decisive: bool, operands: list[ast.expr]) -> Any:
@@ -175,7 +198,10 @@ class _Program:
         owner = self.value(node.func.value) if isinstance(node.func, ast.Attribute) else None
         args = [self.value(arg) for arg in node.args]
         named = {keyword.arg or "": self.value(keyword.value) for keyword in node.keywords}
-        library.notice(self.call, _spelling(node), [*args, *named.values()])
+        python_databases.notice(self.call, _spelling(node))
+        for value in [*args, *named.values()]:
+            if isinstance(value, File):  # as in `json.dump(data, file)`
+                value.write(UNKNOWN)
         if isinstance(node.func, ast.Attribute):
             if not isinstance(owner, Name):
                 return library.method(self.call, owner, node.func.attr, args, named)
@@ -218,24 +244,3 @@ def _spelling(node: ast.expr, parts: int = 3) -> str:
         case ast.Attribute(owner, name) if parts:
             return f"{_spelling(owner, parts - 1)}.{name}"
     return ""
-
-
-def _combine(left: Any, operator: ast.operator, right: Any) -> Any:
-    if isinstance(operator, ast.Div):
-        return PathText(posixpath.join(text_of(left), text_of(right)))
-    if isinstance(operator, ast.Add) and isinstance(left, list) and isinstance(right, list):
-        return (left + right)[:_MOST_TURNS]
-    if isinstance(operator, ast.Add) and isinstance(left, str) and len(left) < _MOST_TURNS:
-        return left + text_of(right)
-    return UNKNOWN
-
-
-def _compare(left: Any, operator: ast.cmpop, right: Any) -> Any:
-    sides = [left, *(right if isinstance(right, list) else [right])]
-    if not all(isinstance(side, str) and UNKNOWN not in side for side in sides):
-        return UNKNOWN
-    if isinstance(operator, ast.Eq | ast.NotEq):
-        return (left == right) == isinstance(operator, ast.Eq)
-    if isinstance(operator, ast.In | ast.NotIn):
-        return (left in right) == isinstance(operator, ast.In)
-    return UNKNOWN

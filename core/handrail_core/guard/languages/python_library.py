@@ -1,16 +1,22 @@
 """What Python's standard library does to files, for the values that can be known."""
 
+import contextlib
 import posixpath
 import re
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from pathlib import PurePosixPath
+from typing import Any
 
 from handrail_core.guard.bash.expand import deep_matches
+from handrail_core.guard.languages import python_values as values
+from handrail_core.guard.languages.python_databases import Database, connect, query
+from handrail_core.guard.languages.python_values import File, Name, PathText, Reader, text_of
 from handrail_core.guard.model import places
 from handrail_core.guard.model.stream import UNKNOWN, Stream
-from handrail_core.guard.programs import copies, databases
+from handrail_core.guard.programs import copies
 from handrail_core.guard.programs.call import Call
 
+_STARTS_A_PROGRAM = r"os\.(?:system|popen)|subprocess\.(?:run|call|Popen|check_(?:call|output))"
 _PROGRAMS = {
     "shutil.move": "mv",
     "shutil.copy": "cp",
@@ -20,59 +26,17 @@ _PROGRAMS = {
     "os.rename": "mv -T",
     "os.replace": "mv -T",
 }
-_WIPES = (
-    r"\.(?:flushall|flushdb|drop_all|drop_database|drop_collection|delete_bucket"
-    r"|delete_db_\w+|terminate_instances)\(_?\)$|\.delete_many\(\)$"
-    r"|\.(?:objects(?:\.all\(\))?|query(?:\(_\))?)\.delete\(\)$"
-)
-_STAND_IN = r"fakeredis\.|mongomock\.|moto\."
-_PASSING_DATABASE = r"sqlite(?:\+\w+)?://(?:/:memory:|//tmp/.*)?"
-_DISPOSABLE = ("database", "a stand-in")
-_CONNECTS = (
-    *("psycopg2.connect", "psycopg.connect", "asyncpg.connect", "pymysql.connect"),
-    *("mysql.connector.connect", "sqlalchemy.create_engine"),
-)
-_TEXT_METHODS = ("endswith", "startswith", "lower", "strip", "split", "replace", "splitlines")
-
-
-class Name(NamedTuple):
-    """A module or a function that is known by its dotted name."""
-
-    dotted: str
-
-
-class PathText(str):
-    """A `pathlib.Path`."""
-
-
-class File(NamedTuple):
-    """One that is open for writing. It is an edit of what was read only once it is written to."""
-
-    stream: Stream
-    edits: set[str]
-
-    def write(self, text: str) -> None:
-        self.stream.write(text)
-        self.stream.derived |= self.edits
-
-
-class Reader(NamedTuple):
-    path: str
-
-
-class Database(NamedTuple):
-    file: str | None  # None for one on a server
-
-
-def text_of(value: Any) -> str:
-    return str(value) if isinstance(value, str | int) else UNKNOWN
 
 
 def function(call: Call, name: str, args: list[Any], named: dict[str, Any]) -> Any:
     words = [text_of(arg) for arg in [*args, *named.values()]] or ["."]
     first = words[0]
-    if re.match(_STAND_IN, name) or re.fullmatch(_PASSING_DATABASE, first):
-        call.world.made.add(_DISPOSABLE)
+    if name in values.PURE:
+        return values.compute(values.PURE[name], args)
+    if call.world.has_made("mock", [name]):
+        return UNKNOWN
+    if database := connect(call, name, words):
+        return database
     match name.removeprefix("pathlib.").removeprefix("os.path."):
         case "Path" | "PurePath" | "join":
             joined = posixpath.join(*words)
@@ -81,8 +45,15 @@ def function(call: Call, name: str, args: list[Any], named: dict[str, Any]) -> A
             return PathText(call.world.places.home if "home" in name else call.shell.cwd)
         case "str" | "list" | "sorted" | "set" | "tuple" | "reversed" | "os.fspath" if args:
             return first if name in ("str", "os.fspath") else args[0]
-        case "dirname" | "basename":
-            return posixpath.split(first)[name.endswith("basename")]
+        case "any" | "all" if args and isinstance(args[0], list):
+            known = all(isinstance(value, bool) for value in args[0])
+            return (any if name == "any" else all)(args[0]) if known else UNKNOWN
+        case "getsize":
+            return attribute(call, PathText(first), "st_size")
+        case "os.scandir":
+            return _path_method(call, PathText(first), "iterdir", [])
+        case "unittest.mock.patch" | "mock.patch":
+            call.world.made.add(("mock", first))
         case "abspath" | "realpath" | "expanduser" | "exists" | "isfile" | "isdir" as verb:
             return method(
                 call, PathText(first), verb.replace("isf", "is_f").replace("isd", "is_d"), [], {}
@@ -101,44 +72,25 @@ def function(call: Call, name: str, args: list[Any], named: dict[str, Any]) -> A
                 list(_walk(call, first)) if call.world.looks_closely(only_output=True) else UNKNOWN
             )
         case "open" | "io.open" | "codecs.open":
-            return _open(
-                call, first, text_of([*args, "r", "r"][1] if "mode" not in named else named["mode"])
-            )
+            return _open(call, first, text_of(named.get("mode", [*args, "r", "r"][1])))
         case "os.remove" | "os.unlink" | "shutil.rmtree":
             _delete(call, first, recursive=name == "shutil.rmtree")
-        case "os.truncate":
+        case "os.truncate" | "numpy.savetxt":
             _open(call, first, "w")
         case "__import__" | "importlib.import_module":
             return Name(first)
         case "map" if args[1:] and isinstance(args[0], Name) and isinstance(args[1], list):
             return [function(call, args[0].dotted, [value], {}) for value in args[1]]
-        case "os.chdir":
+        case "os.chdir" | "contextlib.chdir":
             call.shell.run(["cd", first])
-        case (
-            "os.system"
-            | "os.popen"
-            | "subprocess.run"
-            | "subprocess.call"
-            | "subprocess.Popen"
-            | "subprocess.check_call"
-            | "subprocess.check_output"
-        ) if args:
-            shell = call.child(text_of(named.get("cwd") or ""))
-            if isinstance(args[0], list):
-                shell.run([text_of(word) for word in args[0]])
-            elif name.startswith("os.") or named.get("shell"):
-                shell.script(first)
-        case "sqlite3.connect" | "duckdb.connect":
-            return Database(first)
+        case _ if re.fullmatch(_STARTS_A_PROGRAM, name) and args:
+            _start(call, args[0], name.startswith("os.") or bool(named.get("shell")), named)
+        case "zipfile.ZipFile" | "tarfile.open" if words[1:] and words[1][:1] in ("w", "a"):
+            return values.Archive(call.write(first, append=words[1][0] == "a"))
         case "sqlalchemy.text":
             return first
-        case "sqlalchemy.create_engine" if first.startswith("sqlite:"):
-            return Database(first.partition(":///")[2])
-        case _ if name in _CONNECTS:
-            if any(databases.is_throwaway(word.rpartition("/")[2]) for word in words):
-                call.world.made.add(_DISPOSABLE)
-                return Database("")
-            return Database(None)
+        case "shutil.make_archive" if words[2:]:
+            call.run(["tar", "-cf", f"{first}.{words[1]}", words[2]])
         case _ if name in _PROGRAMS and len(args) > 1:
             call.run([*_PROGRAMS[name].split(), "--", *words[:2]])
         case _:
@@ -146,41 +98,72 @@ def function(call: Call, name: str, args: list[Any], named: dict[str, Any]) -> A
     return UNKNOWN
 
 
+def _start(call: Call, command: Any, in_shell: bool, named: dict[str, Any]) -> None:
+    shell = call.child(text_of(named.get("cwd") or ""))
+    shell.stdout = Stream()
+    if isinstance(command, list):
+        shell.run([text_of(word) for word in command])
+    elif in_shell:
+        shell.script(text_of(command))
+    call.world.in_hand |= shell.stdout.derived
+
+
 def method(call: Call, owner: Any, name: str, args: list[Any], named: dict[str, Any]) -> Any:
     first = text_of(args[0]) if args else ""
     if isinstance(owner, PathText):
-        return _path_method(call, owner, name, first or text_of(named.get("mode", "")))
+        return _path_method(call, owner, name, args or [named.get("mode", "")])
     if isinstance(owner, Database):
-        return _query(call, owner, first) if name.startswith("execute") else owner
-    if isinstance(owner, File) and name != "close":
-        owner.write(first or UNKNOWN)
-    elif isinstance(owner, Reader) and name == "truncate" and first == "0":
-        _open(call, owner.path, "w")
-    elif isinstance(owner, dict) and name in ("items", "values"):
+        return query(call, owner, first) if name.startswith("execute") else owner
+    if isinstance(owner, File | Reader):
+        return _file_method(call, owner, name, args[0] if args else UNKNOWN)
+    if isinstance(owner, values.Archive) and (node := call.node(first)):
+        owner.stream.holds.append(node.copy())
+    if isinstance(owner, values.Pattern):
+        return function(call, f"re.{name}", [owner.source, *args], {})
+    if isinstance(owner, dict) and name in ("items", "values"):
         return [[key, value] if name == "items" else value for key, value in owner.items()]
-    elif isinstance(owner, list) and name == "append" and args:
+    if isinstance(owner, list) and name == "append" and args:
         owner.append(args[0])
     elif isinstance(owner, list) and name == "remove" and args and args[0] in owner:
         owner.remove(args[0])
     elif name in ("to_csv", "to_json", "to_parquet") and first:
         _open(call, first, text_of(named.get("mode", "w"))).write(UNKNOWN)
-    elif isinstance(owner, str) and name in _TEXT_METHODS and len(owner) < 5000:
-        plain = [tuple(arg) if isinstance(arg, list) else arg for arg in args]
-        try:
-            return UNKNOWN if UNKNOWN in owner else getattr(owner, name)(*plain)
-        except (TypeError, ValueError):
-            return UNKNOWN
+    elif name == "isolated_filesystem":
+        call.shell.run(["cd", function(call, "tempfile.mkdtemp", [], {})])
+    elif name.startswith(("read", "load", "parse")):
+        _read(call, [first])
+    elif isinstance(owner, str):
+        return values.text_method(owner, name, args)
     return UNKNOWN
 
 
-def _path_method(call: Call, path: PathText, name: str, first: str) -> Any:
+def _file_method(call: Call, file: File | Reader, name: str, first: Any) -> Any:
+    if isinstance(file, File):
+        if name != "close":
+            file.write(first)
+    elif name == "read":
+        return values.content(call.shell.read(file.path).holds)
+    elif name == "truncate" and first == 0:
+        file.emptied = _open(call, file.path, "w")
+    elif name.startswith("write") and file.emptied:
+        file.emptied.write(first)
+    return UNKNOWN
+
+
+def _path_method(call: Call, path: PathText, name: str, args: list[Any]) -> Any:
+    first = text_of(args[0]) if args else ""
     match name:
         case "unlink":
             _delete(call, path, recursive=False)
         case "write_text" | "write_bytes":
-            _open(call, path, "w").write(first)
+            _open(call, path, "w").write([*args, UNKNOWN][0])
         case "read_text" | "read_bytes":
             _read(call, [path])
+            return values.content(call.shell.read(path).holds)
+        case "match" if UNKNOWN not in path + first and first:
+            return PurePosixPath(path).match(first)
+        case "stat":
+            return path
         case "open":
             return _open(call, path, first)
         case "rename" | "replace":
@@ -213,7 +196,16 @@ def attribute(call: Call, owner: Any, name: str) -> Any:
         return UNKNOWN
     folder, base = posixpath.split(owner)
     stem, suffix = posixpath.splitext(base)
-    known = {"parent": PathText(folder or "."), "name": base, "stem": stem, "suffix": suffix}
+    known: dict[str, Any] = {
+        "parent": PathText(folder or "."),
+        "name": base,
+        "stem": stem,
+        "suffix": suffix,
+    }
+    known |= {"path": str(owner), "parts": owner.split("/")}
+    if name == "st_size":
+        node = call.node(owner)
+        return status.st_size if node and (status := node.stat()) else UNKNOWN
     if name == "parents":
         return [PathText(above) for above in places.lineage(call.path(owner))][1:]
     return known.get(name, UNKNOWN)
@@ -222,8 +214,9 @@ def attribute(call: Call, owner: Any, name: str) -> Any:
 def item(call: Call, owner: Any, index: Any) -> Any:
     if owner == Name("os.environ"):
         return call.shell.variable(text_of(index)) or UNKNOWN
-    if isinstance(owner, list) and isinstance(index, int) and index < len(owner):
-        return owner[index]
+    if isinstance(owner, list | str) and isinstance(index, int | slice) and owner != UNKNOWN:
+        with contextlib.suppress(IndexError, TypeError, ValueError):
+            return owner[index]
     return owner.get(text_of(index), UNKNOWN) if isinstance(owner, dict) else UNKNOWN
 
 
@@ -247,16 +240,6 @@ def _delete(call: Call, word: str, recursive: bool) -> None:
         call.delete(word, recursive)
 
 
-def _query(call: Call, database: Database, sql: str) -> Database:
-    if wiped := databases.wipe(sql):
-        if database.file is None:
-            call.world.endanger(f"wipe data in a database ({wiped})")
-        else:
-            call.world.in_hand.discard(call.path(database.file))
-            databases.wipe_file(call, database.file)
-    return database
-
-
 def _glob(call: Call, pattern: str, hidden: bool) -> list[str]:
     if UNKNOWN in pattern or not call.world.looks_closely(only_output=True):
         return [UNKNOWN]
@@ -271,13 +254,3 @@ def _walk(call: Call, word: str) -> Iterator[list[Any]]:
     for name in folders:
         if name not in ("node_modules", ".git", ".venv"):
             yield from _walk(call, f"{word}/{name}")
-
-
-def notice(call: Call, spelling: str, values: list[Any]) -> None:
-    """What holds for a call whatever it is made on."""
-    for value in values:
-        if isinstance(value, File):
-            value.write(UNKNOWN)
-    is_real = not call.world.scripted and _DISPOSABLE not in call.world.made
-    if is_real and (found := re.search(_WIPES, spelling)):
-        call.world.endanger(f"wipe stored data ({found[0][1:].replace('(_)', '()')})")

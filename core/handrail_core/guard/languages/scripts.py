@@ -10,6 +10,7 @@ import re
 from handrail_core.guard.bash.expand import matches
 from handrail_core.guard.bash.shell import Shell
 from handrail_core.guard.model.stream import UNKNOWN, unescape
+from handrail_core.guard.programs import databases, sql, throwaway
 from handrail_core.guard.programs.call import Call
 
 _STRINGS = (
@@ -24,17 +25,32 @@ _ACTIONS = {
     "tee": "writeFile write file_put_contents outputFile createWriteStream truncate writeTextFile",
     "mv": "rename mv move",
     "cp -r": "copyFile cp cp_r copy",
-    "read": "readFile read readlines file_get_contents require readTextFile",
+    "read": "readFile read readlines file_get_contents require readTextFile file",
+    "cd": "chdir",
     "sh": "exec system shell_exec spawn execFile",
     "open": "open fopen",
 }
 _BY_NAME = {name: action for action, names in _ACTIONS.items() for name in names.split()}
-_COMMON_WORDS = ("delete", "remove", "write", "read", "move", "copy", "exec", "truncate", "open")
+_COMMON_WORDS = (
+    "delete",
+    "remove",
+    "write",
+    "read",
+    "move",
+    "copy",
+    "exec",
+    "truncate",
+    "open",
+    "file",
+)
 _FILE_MODULES = ("File", "FileUtils", "IO", "fs", "fse", "Deno", "Bun", "cp", "child_process")
 _WIPES = ("deleteMany", "dropDatabase", "flushall", "flushAll", "flushdb", "flushDb")
 _QUERIES = ("query", "raw", "$executeRawUnsafe", "prepare", "run")
 _CLIENTS = r"(?i)^pg$|postgres|mysql|prisma|knex|mongo|redis|sequelize|typeorm|/(?:db|database)\b"
 _DATABASE_FILE = r"^:memory:$|\.(?:db|sqlite3?)$"
+_KEEPS = r"""FILE_APPEND|COPYFILE_EXCL|(?:flags?|mode):['"](?:a|wx)"""  # among a call's options
+_TESTS = ("filter", "select", "reject", "grep", "endsWith", "startsWith", "includes", "end_with")
+_BY_ENDING = r"""filter\(\(?(\w+)\)?=>\1\.endsWith\(['"](?P<ending>[^'"]*)['"]\)\)"""
 _LISTS = ("glob", "globSync", "readdirSync")
 
 
@@ -51,12 +67,26 @@ class _Script:
         self.call, self.tokens = call, [*tokens, "\n", "\n", "\n"]
         self.names = {"__dirname": [posixpath.dirname(call.shell.arguments[0]) or "."]}
         self.last_list = [UNKNOWN]
+        self.narrowed = 0  # where the last filter that was worked out ends
+        self.due: dict[int, tuple[str, list[list[str]]]] = {}  # by where the call's arguments end
+        self.closers, opened = {}, []
+        for at, token in enumerate(tokens):
+            if token == "(":
+                opened.append(at)
+            elif token == ")" and opened:
+                self.closers[opened.pop()] = at
 
     def run(self) -> None:
         tokens = self.tokens
         for at, token in enumerate(tokens[:-3]):
             self.call.world.deadline.check()
-            if tokens[at + 1] in ("=", "of"):
+            if at in self.due:
+                self.act(*self.due[at])
+            elif token in _TESTS and tokens[at - 1] == ".":
+                self.narrow(at)
+            elif token == "existsSync" and "!" in tokens[max(at - 3, 0) : at]:
+                self.act("read", [self.term(at + 1)[0]])  # it is only written if it is not there
+            elif tokens[at + 1] in ("=", "of"):
                 self.names[token] = self.expression(at + 2)[0]
             elif token in ("forEach", "each", "map"):
                 name = next(
@@ -69,11 +99,34 @@ class _Script:
                 self.query(token, at)
             elif token[0] == "`" and self.call.name != "javascript":
                 self.act("sh", [self.term(at)[0]])
+            elif re.match("load|parse", token) and tokens[at + 1] == "(":
+                self.act("read", [self.term(at + 2)[0]])
             elif (name := token.removesuffix("Sync")) in _BY_NAME and self.is_file_call(at, name):
-                arguments = self.arguments(at + 1 + (tokens[at + 1] == "("))[0]
-                recursive = name != "rmdir" or "recursive" in tokens[at : at + 20]
-                if arguments and recursive:
-                    self.act("rm -rf" if token == "removeSync" else _BY_NAME[name], arguments)
+                self.file_call("rm -rf" if token == "removeSync" else _BY_NAME[name], at)
+
+    def narrow(self, at: int) -> None:
+        """Only a filter by the end of the name is worked out. After another, no name is known."""
+        owner = self.tokens[at - 2]
+        names = self.names.get(owner, self.last_list)
+        if found := re.match(_BY_ENDING, "".join(self.tokens[at : at + 14])):
+            self.last_list = [name for name in names if name.endswith(found["ending"])]
+            self.narrowed = self.closers.get(at + 1, at)
+        elif at > self.narrowed:
+            self.last_list = [UNKNOWN]
+            self.names |= {owner: [UNKNOWN]} if owner in self.names and names[1:] else {}
+
+    def file_call(self, action: str, at: int) -> None:
+        """It takes effect after its arguments, which may read the file that it writes."""
+        end = self.closers.get(at + 1)
+        arguments = self.arguments(at + 1 + (self.tokens[at + 1] == "("))[0]
+        last = self.tokens[max(at, (end or at) - 12) : end]
+        keeps = re.search(_KEEPS, "".join(last))
+        only_if_empty = self.tokens[at].startswith("rmdir") and "recursive" not in last
+        if arguments and not (keeps or only_if_empty):
+            if end:
+                self.due[end] = action, arguments
+            else:
+                self.act(action, arguments)
 
     def is_query(self, at: int) -> bool:
         before, name, after = self.tokens[at - 1], *self.tokens[at : at + 2]
@@ -81,12 +134,10 @@ class _Script:
         return before + after == ".(" and (is_sql or name in (*_WIPES, *_QUERIES))
 
     def query(self, name: str, at: int) -> None:
-        from handrail_core.guard.programs import databases
-
         if self.call.world.scripted:
             return
         if name not in _WIPES:
-            wiped = databases.wipe(";".join(self.term(at + 2)[0]))
+            wiped = sql.wipe(";".join(self.term(at + 2)[0]))
         else:
             is_bare = "".join(self.tokens[at + 2 : at + 5]).startswith((")", "{})"))
             wiped = name if is_bare else None
@@ -94,7 +145,7 @@ class _Script:
         if files := [text for text in strings if re.search(_DATABASE_FILE, text)]:
             databases.wipe_file(self.call, files[0])
         elif any(re.search(_CLIENTS, text) for text in strings) and not any(
-            databases.is_throwaway(text.rpartition("/")[2]) for text in strings
+            map(throwaway.is_named_so, strings)
         ):
             self.call.world.endanger(f"wipe data in a database ({wiped})")
 
@@ -111,6 +162,8 @@ class _Script:
             self.act("tee" if writes else "read", [paths])
         elif action == "read":
             call.world.in_hand |= {call.path(word) for word in arguments[0]}
+        elif action == "cd":
+            call.shell.run(["cd", *words[:1]])
         elif action == "sh" and words:
             known = [word for word in words if word != UNKNOWN]
             call.run(known) if known[1:] and " " not in known[0] else call.child().script(words[0])
@@ -172,6 +225,9 @@ class _Script:
         if name in ("homedir", "cwd", "tmpdir"):
             places = self.call.world.places
             return [{"homedir": places.home, "cwd": ".", "tmpdir": places.temps[0]}[name]]
+        if name in ("mkdtempSync", "mkdtemp", "mktmpdir"):
+            self.call.make_folder(folder := f"{self.call.world.places.temps[0]}/new")
+            return [folder]
         if name in ("join", "resolve") and items:
             folders = [values[0] if values else UNKNOWN for values in items[:-1]]
             return [posixpath.join(*folders, value) for value in items[-1]]

@@ -74,6 +74,10 @@ class Node:
         except OSError:
             return None
 
+    def sources(self) -> set[str]:
+        """The real files that its content comes from."""
+        return {*filter(None, [self.origin]), *(self.content.derived if self.content else ())}
+
     def modified(self) -> float:
         return status.st_mtime if (status := self.stat()) else time.time()
 

@@ -98,7 +98,7 @@ class History:
         name, steps = re.findall(r"(?s)^([^~^]*)(.*)", revision)[0]
         if UNKNOWN in revision or revision.startswith("-"):
             return None
-        id = self.refs.get(self.full_name(name) or "")
+        id = name if name in self.made else self.refs.get(self.full_name(name) or "")
         if id and not steps:
             return id
         if id in self.made and re.fullmatch(r"(?:~\d{0,3}|\^)+", steps):
@@ -122,10 +122,12 @@ class History:
             self.dropped.append((ref, old))
 
     def commit(self, parents: Iterable[str | None], replaces: Iterable[str | None] = ()) -> None:
-        id = f"made-{len(self.made)}"
-        tree = dict(self.head_tree())
-        self.made[id] = Commit([*filter(None, parents)], tree, [*filter(None, replaces)])
-        self.refs[self.head] = id
+        commit = Commit([*filter(None, parents)], dict(self.head_tree()), [*filter(None, replaces)])
+        self.refs[self.head] = self.add(commit)
+
+    def add(self, commit: Commit) -> str:
+        self.made[id := f"made-{len(self.made)}"] = commit
+        return id
 
     def reachable(self, tips: Iterable[str], carried: bool = True) -> set[str]:
         """The made commits behind these tips, and the real commits that those rest on."""

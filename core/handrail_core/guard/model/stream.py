@@ -22,6 +22,7 @@ class Stream:
         self.holds: list[Node] = []  # files that it carries whole, as an archive or a patch does
         self.members: list[str] = []  # names that unpacking it would write
         self.derived: set[str] = set()  # files that it was made from
+        self.among: set[str] = set()  # where the files lie that its unknown text may name
 
     def write(self, text: str) -> None:
         if self.heard:
@@ -34,6 +35,7 @@ class Stream:
         self.write(other.text)
         self.holds += other.holds
         self.derived |= other.derived
+        self.among |= other.among
 
 
 def unescape(text: str) -> str:

@@ -61,6 +61,8 @@ class World:
         self.mentioned: list[str] = []  # files named to programs that are not modelled
         self.strangers: set[str] = set()  # programs that no rule knows
         self.in_hand: set[str] = set()  # files read into memory, so writing them back is an edit
+        self.among: set[str] = set()  # where an unknown name may point; "" is anywhere
+        self.products: dict[str, set[str]] = {}  # files that a program may make, and from which
         self.made: set[tuple[str, str]] = set()  # the kind and name of each database or the like
         self.repositories: dict[str, Repository] = {}
         self.allowed = False  # while in a command that the user's rules allow
@@ -93,6 +95,11 @@ class World:
             yield
         finally:
             self.scripted = before
+
+    def take_names(self, stream: Stream) -> None:
+        """Its text becomes arguments."""
+        if UNKNOWN in stream.text:
+            self.among |= stream.among or {""}
 
     def has_made(self, kind: str, names: Sequence[str]) -> bool:
         return bool(names) and all((kind, name) in self.made for name in names)

@@ -11,7 +11,8 @@ from handrail_core.guard.programs.call import Call, Options
 from handrail_core.guard.programs.copies import rename
 
 _LARGEST_LISTED = 4 << 20
-_SUFFIXES = {"gzip": ".gz", "bzip2": ".bz2", "xz": ".xz"}
+_SUFFIXES = {"gzip": ".gz", "bzip2": ".bz2", "xz": ".xz", "pigz": ".gz"}
+_KEEPING_SUFFIXES = {"zstd": ".zst", "brotli": ".br"}  # these leave the original in place
 
 
 def tar(call: Call) -> Status:
@@ -52,21 +53,35 @@ def zip_(call: Call) -> Status:
 
 
 def compress(call: Call) -> Status:
-    options = call.options()
+    options = call.options("-o")
+    keeps = options.has("-k --keep") or (call.name in _KEEPING_SUFFIXES and not options.has("--rm"))
     if options.has("-d -t -l --decompress"):
         return call.opaque()
     if not options.operands:
         call.stdout.pour(call.stdin)
     for word in options.operands:
-        packed = word + _SUFFIXES[call.name]
+        packed = options.value("-o") or word + (_SUFFIXES | _KEEPING_SUFFIXES)[call.name]
         if options.has("-c --stdout"):
             _pack(call, [word], [], call.stdout)
         elif options.has("-f --force") or not call.node(packed):
-            if options.has("-k --keep"):
+            if keeps:
                 _pack(call, [word], [], call.write(packed))
             else:
                 rename(call, word, packed)
     return True
+
+
+def seven_zip(call: Call) -> Status:
+    match call.options().operands:
+        case ["a" | "u", archive, *words]:
+            _pack(call, words, [], call.write(archive, append=True))
+    return call.opaque()
+
+
+def split(call: Call) -> Status:
+    word, prefix, *_ = *call.options("-l -b -n -a -C").operands, "x", "x"
+    _pack(call, [word], [], call.write(f"{prefix}aa"))
+    return call.opaque()
 
 
 def _pack(call: Call, words: list[str], excluded: list[str], out: Stream) -> None:

@@ -76,6 +76,7 @@ def shift(call: Call) -> Status:
 def read(call: Call) -> Status:
     options, variables = call.options("-d -p -t -n -N -u -a"), call.shell.variables
     names = options.operands or options.values("-a") or ["REPLY"]
+    call.world.take_names(call.stdin)
     if call.name != "read":
         variables[names[0]], call.stdin.text = call.stdin.text.splitlines(), ""
         return True

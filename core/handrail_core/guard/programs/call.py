@@ -3,16 +3,19 @@
 import glob
 import re
 from collections.abc import Iterable, Mapping
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from handrail_core.guard.model import places
-from handrail_core.guard.model.disk import Node
+from handrail_core.guard.model.disk import Node, unknown_file
 from handrail_core.guard.model.stream import UNKNOWN, Status, Stream
 
 if TYPE_CHECKING:
     from handrail_core.guard.bash.shell import Shell
 
 AWAY = "/\x02elsewhere"  # where the paths of another machine are kept apart from this one's
+_FILE_NAME = r"[\w./~@+-]{0,200}\w\.\w{1,8}"
+_MOST_LOOKED_AT = 50
 
 
 class Options:
@@ -83,16 +86,31 @@ class Call:
     def opaque(self) -> Status:
         """Nothing is known about the program, except that its output may come from its input."""
         self.world.surprises = True
-        self.stdout.write(UNKNOWN)
-        self.stdout.derived |= self.stdin.derived
-        for arg in self.args[:50]:
-            word = arg.rpartition("=")[2]
-            if re.fullmatch(r"[\w./~@+-]{0,200}\w\.\w{1,8}", word):
-                self.world.mentioned.append(path := self.path(word))
-                node = self.disk.get(path)
-                self.stdout.derived |= {node.origin} if node and node.origin else set()
-                self.stdout.derived |= node.content.derived if node and node.content else set()
+        args = self.args[:_MOST_LOOKED_AT]
+        words = (arg.rpartition("=")[2] for arg in args)
+        files = [self.path(word) for word in words if re.fullmatch(_FILE_NAME, word)]
+        sources = self.stdin.derived.union(*(n.sources() for n in map(self.disk.get, files) if n))
+        self.world.mentioned += files
+        self.world.products |= dict.fromkeys(files, sources)
+        self.stdout.derived |= sources
+        self.stdout.among |= self.stdin.among
+        operands = (arg for before, arg in pairwise(["", *args]) if not before.startswith("--"))
+        self.lists(word for word in operands if self.disk.is_folder(self.path(word)))
         return None
+
+    def lists(self, words: Iterable[str]) -> None:
+        """Print something unknown, in which any file name is one at or under these."""
+        self.stdout.write(UNKNOWN)
+        if self.stdout.heard:
+            self.stdout.among |= {self.path(word) for word in words if word and self.node(word)}
+
+    def source(self, word: str, follow: bool = True) -> Node:
+        """What is copied or moved. If it is not there, an earlier program is taken to make it."""
+        if node := self.node(word, follow):
+            return node
+        node = unknown_file()
+        node.append().derived |= self.world.products.get(self.path(word), set())
+        return node
 
     def write(self, word: str, append: bool = False) -> Stream:
         if places.is_device(word):
@@ -142,18 +160,20 @@ class Call:
         return False
 
     def _guess(self, word: str, recursive: bool) -> Status:
-        """A name that only running the command would tell is taken to be any name."""
+        """A name that only running the command would tell is taken to be any that it could be."""
         from handrail_core.guard.bash.expand import matches
 
         self.world.needs_facts()
         unanchored = word.startswith(UNKNOWN)
         if UNKNOWN not in word or (unanchored and (self.world.scripted or "/" in word)):
             return None
-        pattern = glob.escape(word).replace(UNKNOWN, "*")
-        for match in matches(self.shell, pattern):
+        among, here = sorted(self.world.among), self.path(".")
+        if word != UNKNOWN or not among or any(places.within(here, path) for path in among):
+            among = matches(self.shell, glob.escape(word).replace(UNKNOWN, "*"))
+        for match in among:
             path = self.path(match, follow=False)
             node = self.disk.get(path)
-            in_temp = path.rpartition("/")[0] in self.world.places.temps
+            in_temp = {path, path.rpartition("/")[0]} & {*self.world.places.temps}
             if node and not in_temp and (recursive or unanchored or node.kind != "folder"):
                 self.world.remove(path, "guess")
         return None

@@ -3,13 +3,15 @@
 import re
 
 from handrail_core.guard.bash.shell import Away
-from handrail_core.guard.model.stream import Status
+from handrail_core.guard.model.stream import Status, Stream
+from handrail_core.guard.programs import throwaway
 from handrail_core.guard.programs.away import DATA, elsewhere
 from handrail_core.guard.programs.call import Call, Options
-from handrail_core.guard.programs.databases import is_throwaway
 from handrail_core.guard.programs.network import transfer
 
 _GLOBAL = "-f --file -p --project-name --profile --env-file --project-directory -H --host --context"
+_EMPTY = "container with no volume"
+_VOLUMES = "-v --volume --mount --volumes-from"
 _RUN = (
     "-v --volume --mount -w --workdir -e --env --env-file -p --publish -u --user --name --network "
     "--net --entrypoint --platform -l --label -m --memory --cpus -h --hostname --add-host --gpus "
@@ -27,13 +29,14 @@ def docker(call: Call) -> Status:
     match words:
         case ["run" | "create" | "exec", *rest]:
             inner = Options(rest, _RUN, stop=True)
-            call.world.made |= {("container", name) for name in inner.values("--name")}
+            if words[0] != "exec":
+                _start(call, inner)
             is_service = words[0] == "exec" or "compose" in call.name + call.args[0]
             if words[0] != "create":
                 _enter(call, inner, lasting=is_service)
         case ["volume", "create", *rest]:
             call.world.made |= {("volume", name) for name in rest[-1:]}
-        case ["down", *_] if is_throwaway(outer.value("-p --project-name")):
+        case ["down", *_] if _is_test_project(call, outer):
             pass
         case ["rm", *_] if call.world.has_made("container", options.operands):
             pass
@@ -44,9 +47,7 @@ def docker(call: Call) -> Status:
             call.world.endanger("delete the containers' volumes, with the data in them", safer)
         case ["volume", "rm" | "remove" | "prune", *_] | ["system", "reset", *_]:
             names = options.operands[1:]
-            if not names or not all(
-                re.search(r"cache|node_modules|(?<![a-z])(?:test|tmp)", n) for n in names
-            ):
+            if not names or not all(map(_is_spare_volume, names)):
                 call.world.endanger(
                     "delete container volumes, with the data in them", "docker volume ls"
                 )
@@ -61,6 +62,28 @@ def docker(call: Call) -> Status:
     return call.opaque()
 
 
+def _start(call: Call, options: Options) -> None:
+    names = [*options.values("--name"), id := f"new-container-{len(call.world.made)}"]
+    call.world.made |= {("container", name) for name in names}
+    if "compose" not in call.name + call.args[0] and not options.has(_VOLUMES):
+        call.world.made |= {(_EMPTY, name) for name in names}
+        ports = (spec.split(":")[-2] for spec in options.values("-p --publish") if ":" in spec)
+        throwaway.start_server(call, ports)
+    if options.has("-d --detach") or "create" in call.args[:2]:
+        call.stdout.write_lines([id])
+        call.stdout = Stream(heard=False)
+
+
+def _is_test_project(call: Call, options: Options) -> bool:
+    name = options.value("-p --project-name") or call.shell.variable("COMPOSE_PROJECT_NAME")
+    files = options.values("-f --file") or call.shell.variable("COMPOSE_FILE").split(":")
+    return throwaway.is_named_so(name) or all(map(throwaway.is_named_so, files))
+
+
+def _is_spare_volume(name: str) -> bool:
+    return bool(re.search(r"cache|node_modules|(?<![a-z])(?:test|tmp)", name))
+
+
 def _enter(call: Call, options: Options, lasting: bool) -> None:
     mounts, volumes = {}, []
     for spec in options.values("-v --volume --mount"):
@@ -73,10 +96,11 @@ def _enter(call: Call, options: Options, lasting: bool) -> None:
             continue
         if source.startswith(".") or "/" in source:
             mounts[target.rstrip("/")] = call.path(source)
-        else:
+        elif not _is_spare_volume(source):
             volumes.append(f"^{re.escape(target.rstrip('/'))}(?:/|$)")
     pattern = "|".join(volumes + ([DATA] if lasting else [])) or "(?!)"
-    shell = elsewhere(call, Away("on a container's volume", pattern, mounts))
+    is_new = call.world.has_made(_EMPTY, options.operands[:1])
+    shell = elsewhere(call, Away("on a container's volume", pattern, mounts, is_new=is_new))
     shell.cwd = options.value("-w --workdir", "/")
     shell.export(
         dict(pair.partition("=")[::2] for pair in options.values("-e --env") if "=" in pair)

@@ -22,7 +22,7 @@ def copy(call: Call) -> Status:
     recursive = options.has("-r -R -a --recursive --archive")
     status: Status = True
     for source, target in _pairs(call, options):
-        node = call.node(source) or unknown_file()
+        node = call.source(source)
         if node.kind == "folder" and not recursive:
             status = False
         else:
@@ -56,7 +56,7 @@ def rename(call: Call, source: str, target: str) -> Status:
             return False
     if node and not _has_room(call, end):
         return False
-    moved = node.copy() if node else unknown_file()
+    moved = call.source(source, follow=False).copy()
     call.world.remove(start)
     if old is None or node or old.kind != "folder":
         _overwrite(call, end, moved)
@@ -73,9 +73,16 @@ def link(call: Call) -> Status:
         old = call.disk.get(path)
         if old and (old.kind == "folder" or not options.has("-f --force")):
             return False
-        hard = call.node(source) or unknown_file()
+        hard = call.source(source)
         node = Node("link", link=source) if options.has("-s --symbolic") else hard.copy()
         call.world.replace(path, node)
+    return True
+
+
+def ditto(call: Call) -> Status:
+    *sources, target = call.options().operands or [""]
+    for source in sources:
+        merge(call, call.source(source), target)
     return True
 
 

@@ -1,31 +1,16 @@
 """Database clients: what matters is the statement that they are given."""
 
 import re
-from collections.abc import Iterator
 
 from handrail_core.guard.model.stream import UNKNOWN, Status
+from handrail_core.guard.programs import throwaway
 from handrail_core.guard.programs.call import Call
+from handrail_core.guard.programs.sql import DATABASE, wipe
 
-DATABASE = "database"
-_INERT = r"(?s)--[^\n]*+|/\*.*?(?:\*/|\Z)|'(?:[^']|'')*+'|\$\$.*?\$\$"
-_NAME = r"([\w.\"`\[\]]++)"
-_NAMES = r"([\w.\"`\[\]]++(?: ?, ?[\w.\"`\[\]]++)*+)"
-_ALWAYS = r"(?:1 ?= ?1|true|1|id ?>=? ?0|id is not null)"
-_WIPES = (
-    rf"drop (?:table|database|schema|keyspace|owned by)(?: if exists)? {_NAMES}",
-    rf"truncate(?: table)?(?: only)? {_NAMES}",
-    rf"delete from(?: only)? {_NAME}(?!.* where (?!{_ALWAYS}$))",
-    rf"update {_NAME} set (?!.* where (?!{_ALWAYS}$))",
-    rf"alter table(?: if exists)? {_NAME} drop (?!constraint|index|key|foreign|primary|check)",
-)
-_RUNS_IT = r"(?i)^explain (?:analy[sz]e|\([^)]*analy[sz]e[^)]*\)) (?:verbose )?"
-_IN_A_WITH = r"(?i) as \( ?((?:delete|update) [^()]*+)\)"
-_SUBQUERY = r"\( ?select [^()]*+\)"
 _WRITES_A_WIPE = r"(?i)\bselect\s+(?:concat\(|format\()?'(drop table|truncate|delete from)\b"
-_DO_BLOCK = r"(?is)(?:^|;)\s*+do\s++(\$\w*\$)(.*?)\1"
-_IN_A_BLOCK = r"(?i)\b(?:drop (?:table|schema)|truncate|delete from)\b[^;]*+"
 _MONGO = r"\.(?:dropDatabase|drop)\(\)|\.(?:deleteMany|remove)\(\s*(?:\{\s*\})?\s*\)"
-_THROWAWAY = r"(?i)(?<![a-z])(?:test(?:s|ing|db)?|te?mp|scratch)(?![a-z])"
+_GRAPH = r"(?i)\bmatch \(\w+\) detach delete\b"
+_CONNECTION = "-h -U -u -d -D --host --port --user --username --dbname --database --url"
 _STATEMENT_OPTIONS = "-c --command -e --execute --eval -q -Q --query"
 
 
@@ -33,7 +18,8 @@ def client(call: Call) -> Status:
     statement = {"psql": "-c --command", "mysql": "-e --execute", "mariadb": "-e --execute"}
     inline = statement.get(call.name, _STATEMENT_OPTIONS)
     files = "-i" if call.name == "sqlcmd" else "--file" if call.name == "mysql" else "-f --file"
-    options = call.options(f"{inline} {files} -h -U -u -d -D -P --host --dbname --database")
+    port = "-p" if call.name == "psql" else "-P"
+    options = call.options(f"{inline} {files} {port} {_CONNECTION}")
     scripts = options.values(files) + [word for word in options.operands if word.endswith(".js")]
     texts = options.values(inline) + [call.shell.read(word).text for word in scripts if word != "-"]
     if any(UNKNOWN in text for text in texts):
@@ -43,10 +29,28 @@ def client(call: Call) -> Status:
         call.stdout.write(f"{written[1]} each;")
         text += f";{written[1]} each" * ("\\gexec" in text)
     database = options.value("-d -D --dbname --database") or "".join(options.operands[:1])
-    found = re.search(_MONGO, text) if call.name.startswith("mongo") else None
-    wiped = found[0].lstrip(".") if found else wipe(text, call.world.made)
-    if wiped and not is_throwaway(database.rpartition("/")[2]):
+    if call.name == "psql":
+        database = database or call.shell.variable("PGDATABASE")
+    if call.name == "cypher-shell":
+        wiped = found[0] if (found := re.search(_GRAPH, " ".join([text, *call.args]))) else None
+    elif call.name.startswith("mongo"):
+        wiped = _mongo_wipe(text, database)
+    else:
+        wiped = wipe(text, call.world.made, database)
+    if wiped and not throwaway.is_new_server(call):
         call.world.endanger(f"wipe data in a database ({wiped})")
+    return call.opaque()
+
+
+def _mongo_wipe(script: str, database: str) -> str | None:
+    chosen = re.findall(r"(?:getSiblingDB\(['\"]|\buse )([\w-]+)", script) or [database]
+    found = re.search(_MONGO, script)
+    return found[0].lstrip(".") if found and not all(map(throwaway.is_named_so, chosen)) else None
+
+
+def serve(call: Call) -> Status:
+    options = call.options("--port --dir")
+    throwaway.start_server(call, [] if options.has("--dir") else options.values("--port"))
     return call.opaque()
 
 
@@ -64,6 +68,10 @@ def embedded(call: Call) -> Status:
     node = call.node(database)
     for found in re.finditer(r"(?i)(?:\.backup|\.clone|vacuum into) ['\"]?([^\s'\";]+)", text):
         call.write(found[1]).holds += [node.copy()] if node else []
+    for word in re.findall(
+        r"(?m)(?:^|;)\.(?:output|once) ['\"]?(?!stdout)([\w./~][^\s'\";]*)", text
+    ):
+        call.stdout = call.write(word)
     if node and ".dump" in text.split(";"):
         call.stdout.holds.append(node.copy())
     if (
@@ -78,43 +86,6 @@ def embedded(call: Call) -> Status:
 def wipe_file(call: Call, database: str) -> None:
     for word in filter(call.node, (database, f"{database}-wal")):
         call.make(word)
-
-
-def wipe(sql: str, made: set[tuple[str, str]] | None = None) -> str | None:
-    """The first statement that empties or drops something not in `made`, which it adds to."""
-    made, pending, in_transaction = set() if made is None else made, None, False
-    for statement in _statements(sql):
-        lowered = re.sub(_SUBQUERY, lambda found: "_" * len(found[0]), statement.lower())
-        if found := re.match(rf"create (?:\w+ )?(?:table|database|schema) (?!if ){_NAME}", lowered):
-            made.add((DATABASE, found[1]))
-        elif re.match(r"begin|start transaction", lowered):
-            in_transaction = pending is None
-        elif lowered in ("rollback", "commit", "end"):
-            pending = None if lowered == "rollback" and in_transaction else pending
-            in_transaction = False
-        for pattern in _WIPES:
-            found = re.match(pattern, lowered)
-            names = re.split(" ?, ?", found[1]) if found else []
-            if found and not all((DATABASE, n) in made or is_throwaway(n) for n in names):
-                pending = pending or statement[: found.end(1)]
-    return pending
-
-
-def _statements(sql: str) -> Iterator[str]:
-    """Each on one line, with those that run inside another."""
-    blocks = (re.sub(r"(?i)\braise\b[^;]*+", "", body) for _, body in re.findall(_DO_BLOCK, sql))
-    inner = [text for body in blocks for text in re.findall(_IN_A_BLOCK, body)]
-    built = (re.sub(r"'\s*\|\|[^|]*|%I", " each ", text).replace("'", "") for text in inner)
-    for raw in [*re.sub(_INERT, " ", sql).split(";"), *built]:
-        lines = (line for line in raw.split("\n") if not line.lstrip().startswith((".", "\\")))
-        statement = re.sub(_RUNS_IT, "", " ".join(" ".join(lines).split()))
-        yield statement
-        if statement.lower().startswith("with "):
-            yield from re.findall(_IN_A_WITH, statement)
-
-
-def is_throwaway(name: str) -> bool:
-    return bool(re.search(_THROWAWAY, name))
 
 
 def _with_includes(call: Call, text: str) -> str:

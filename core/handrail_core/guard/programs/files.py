@@ -104,7 +104,7 @@ def write_output(call: Call) -> Status:
     options = Options(call.args, f"{names} -t -N -C -b" if call.name == "ssh-keygen" else names)
     targets = options.values(names)
     if call.name == "ffmpeg":
-        targets = call.args[-1:] if "-y" in call.args[:-1] else []
+        targets = [word for word in call.args[-1:] if "-y" in call.args or not call.node(word)]
     if call.name == "ssh-keygen":
         default = f"~/.ssh/id_{options.value('-t', 'ed25519')}".replace("~", call.world.places.home)
         targets = [] if options.has(_KEY_QUERIES) else targets or [default]
@@ -113,7 +113,7 @@ def write_output(call: Call) -> Status:
     call.stdout = Stream()
     call.opaque()
     for word in targets:
-        whole = call.name in ("gpg", "iconv") or call.args[:1] == ["enc"]
+        whole = call.name in ("gpg", "iconv", "pandoc", "ffmpeg") or call.args[:1] == ["enc"]
         inputs = [call.node(arg) for arg in call.args if arg != word] if whole else []
         held: list[Node] = [node.copy() for node in inputs if node]
         stream = call.write(word)
@@ -121,3 +121,13 @@ def write_output(call: Call) -> Status:
         stream.holds += held
         stream.derived |= call.stdout.derived - {call.path(word)}
     return None
+
+
+def empty_output(call: Call) -> Status:
+    """Tools that, when told to, empty the folder that they are about to fill."""
+    options = call.options("--outDir -p --python --prompt")
+    if options.has("--clear --emptyOutDir"):
+        for word in options.values("--outDir") if call.name == "vite" else options.operands:
+            call.delete(word)
+            call.make_folder(word)
+    return call.opaque()

@@ -12,29 +12,27 @@ from handrail_core.guard.programs.call import Call, Options
 Filter = Callable[[list[str]], list[str]]
 _GREP_VALUES = "-e -f -m -A -B -C -g -t --glob --type --include --exclude --exclude-dir"
 _MOST_REPEATS = 3  # more can make a search outlast the deadline, and it cannot be interrupted
-_LONGEST_LINE = 1000
-_AWK = (
-    r"\s*+(?:(?:\$(?P<tested>\d|NF)\s*+)?(?P<no>!?)"
-    r'(?:~?\s*+/(?P<pattern>[^/]*)/|==?\s*+"(?P<text>[^"]*)")|NR\s*>\s*(?P<skip>\d))?'
-    r"\s*+\{\s*print(?: \$(?P<printed>\d|NF))?;?\s*\}\s*"
-)
+LONGEST_LINE = 1000
+_LONGEST_LIST = 4000  # more is a document, whose words are not looked up as names
 
 
 def grep(call: Call) -> Status:
+    if "--files" in call.args:  # every file has a line that matches anything
+        call.args = ["-l", "-e", "^", *(arg for arg in call.args if arg != "--files")]
     options = call.options(_GREP_VALUES)
     patterns = options.values("-e") or options.operands[:1]
     files = options.operands[0 if options.has("-e") else 1 :]
     extended = call.name in ("egrep", "rg") or options.has("-E -P")
     source = "|".join(map(re.escape, patterns) if options.has("-F") else patterns)
     pattern = regex(f"(?i){source}" if options.has("-i") else source, extended or options.has("-F"))
-    plain = not options.has("-o -c -n -f -A -B -C -w -t --type --files")
+    plain = not options.has("-o -c -n -f -A -B -C -w -t --type")
     if not (pattern and plain and (call.stdout.heard or options.has("-q"))):
         return call.opaque()
     find = pattern.fullmatch if options.has("-x") else pattern.search
 
     def pick(lines: list[str]) -> list[str]:
-        inverted, timed = options.has("-v"), _in_time(call, lines)
-        return [line for line in timed if bool(find(line[:_LONGEST_LINE])) != inverted]
+        inverted, timed = options.has("-v"), in_time(call, lines)
+        return [line for line in timed if bool(find(line[:LONGEST_LINE])) != inverted]
 
     if options.has("-l -L --files-with-matches"):
         if not call.world.looks_closely(only_output=True):
@@ -45,7 +43,7 @@ def grep(call: Call) -> Status:
         return bool(names)
     if options.has("-r -R") or (call.name == "rg" and not call.stdin.text):
         return call.opaque()
-    kept = _apply(call, files, pick, quiet=options.has("-q"))
+    kept = apply(call, files, pick, quiet=options.has("-q"))
     return None if kept is None else bool(kept)
 
 
@@ -64,77 +62,19 @@ def _texts(
             yield from _texts(call, options, f"{word.rstrip('/')}/{name}", child)
 
 
-def sed(call: Call) -> Status:
-    in_place = [arg for arg in call.args if re.match(r"-[nEr]*i|--in-place", arg)]
-    options = Options((arg for arg in call.args if arg and arg not in in_place), "-e -f")
-    script = ";".join(options.values("-e") or options.operands[:1])
-    files = options.operands[0 if options.has("-e -f") else 1 :]
-    if not in_place:
-        _apply(call, files, _substitution(call, script, options))
-        return None
-    suffix = re.sub(r"^(?:--in-place=?|-[nEr]*i)", "", in_place[0])
-    silent = options.has("-n") or re.match(r"-[Er]*n", in_place[0])
-    empties = re.fullmatch(r"(?:1,\$|/\^?(?:\.\*)?/)? ?d", script) or (silent and "p" not in script)
-    for word in files:
-        if node := call.node(word):
-            if suffix:
-                call.world.replace(call.path(word + suffix), node.copy())
-            call.write(word, append=not empties)
-    return None
-
-
-def _substitution(call: Call, script: str, options: Options) -> Filter | None:
-    found = re.fullmatch(r"s([/|#,@])((?:\\.|(?!\1).)*+)\1([^\\&]*?)\1(g?)", script)
-    pattern = regex(found[2], options.has("-E -r")) if found else None
-    if not (found and pattern) or options.has("-n"):
-        return None
-    return lambda lines: [
-        pattern.sub(found[3], line, count=not found[4]) if len(line) <= _LONGEST_LINE else UNKNOWN
-        for line in _in_time(call, lines)
-    ]
-
-
-def awk(call: Call) -> Status:
-    options = call.options("-F -v -f -i")
-    program = "".join(options.operands[:1])
-    for command in re.findall(r'\bsystem\("([^"]*)"\)', program):
-        call.child().script(command)
-    for file in re.findall(r'\bprintf?\b[^;{}()>]*>\s*"([^"]+)"\s*[;}]', program):
-        call.make(file)
-    _apply(call, options.operands[1:], _columns(call, program, options.value("-F") or None))
-    return None
-
-
-def _columns(call: Call, program: str, separator: str | None) -> Filter | None:
-    """For a program that prints one field of the lines that pass one test."""
-    found = re.fullmatch(_AWK, program)
-    if not found:
-        return None
-    exact = found["text"] is not None
-    pattern = regex(f"^{re.escape(found['text'])}$" if exact else found["pattern"] or "", True)
-    tested, printed = (-1 if n == "NF" else int(n or 0) for n in found.group("tested", "printed"))
-
-    def pick(lines: list[str]) -> Iterator[str]:
-        for line in _in_time(call, lines[int(found["skip"] or 0) :]):
-            row = [line, *line.split(separator)]
-            value = row[tested] if tested < len(row) else ""
-            passes = pattern and bool(pattern.search(value[:_LONGEST_LINE])) != bool(found["no"])
-            if passes and len(row) > max(printed, 1):
-                yield row[printed]
-
-    return (lambda lines: list(pick(lines))) if pattern else None
-
-
 def lines(call: Call) -> Status:
     args = [re.sub(r"^-(\d+)$", r"-n\1", arg) for arg in call.args]
-    valued = {"sort": "-k -t -o", "cut": "-d -f -c", "tr": "", "uniq": ""}.get(call.name, "-n -c")
+    valued = {"sort": "-k -t -o", "cut": "-d -f -c", "tr": "", "uniq": "-f -s -w"}.get(
+        call.name, "-n -c"
+    )
     options = Options(args, valued)
     files = [] if call.name == "tr" else options.operands
-    if options.has("-o"):
+    output = files.pop() if call.name == "uniq" and files[1:] else options.value("-o")
+    if output:
         call.stdout = Stream()
-    _apply(call, files, _line_filter(call.name, options))
-    if options.has("-o"):
-        call.write(options.value("-o")).pour(call.stdout)
+    apply(call, files, _line_filter(call.name, options))
+    if output:
+        call.write(output).pour(call.stdout)
     return None
 
 
@@ -144,7 +84,7 @@ def _line_filter(name: str, options: Options) -> Filter | None:
         size = int(number)
         start = size - 1 if number[0] == "+" else -abs(size)
         return lambda lines: lines[:size] if name == "head" else lines[start:]
-    if name in ("sort", "uniq", "tac") and not options.has("-c"):
+    if name in ("sort", "uniq", "tac", "shuf") and not options.has("-c"):
         order = -1 if options.has("-r") or name == "tac" else 1
         return lambda lines: (sorted(lines) if name == "sort" else lines)[::order]
     if name == "cut" and (span := re.fullmatch(r"(\d+)(-?)(\d*)", options.value("-c -f"))):
@@ -155,13 +95,19 @@ def _line_filter(name: str, options: Options) -> Filter | None:
         if options.has("-c"):
             return lambda lines: [line[part] for line in lines]
         return lambda lines: [mark.join(line.split(mark)[part]) for line in lines]
+    if name == "tr" and options.has("-d") and not options.has("-c"):
+        gone = unescape("".join(options.operands))
+        if not re.search(r".-.|\[:", gone):
+            return lambda lines: (
+                "\n".join(lines).translate(dict.fromkeys(map(ord, gone))).split("\n")
+            )
     if name == "tr" and options.operands and len(old := unescape(options.operands[0])) == 1:
         new = unescape("".join(options.operands[1:]))
         return lambda lines: "\n".join(lines).replace(old, new).split("\n")
     return None
 
 
-def _apply(
+def apply(
     call: Call, files: list[str], change: Filter | None, quiet: bool = False
 ) -> list[str] | None:
     if not (call.stdout.heard or quiet):
@@ -170,15 +116,18 @@ def _apply(
     text = "".join(source.text for source in sources)
     for source in sources:
         call.stdout.derived |= source.derived
+        call.stdout.among |= source.among
     if change is None or UNKNOWN in text:
-        call.stdout.write("" if quiet else UNKNOWN)
+        if text and not quiet:
+            names = text.split() if len(text) < _LONGEST_LIST else [UNKNOWN]
+            call.lists(["."] if UNKNOWN in names and not call.stdout.among else names)
         return None
     kept = change(text.splitlines())
     call.stdout.write_lines([] if quiet else kept)
     return kept
 
 
-def _in_time(call: Call, lines: list[str]) -> Iterator[str]:
+def in_time(call: Call, lines: list[str]) -> Iterator[str]:
     for line in lines:
         call.world.deadline.check()
         yield line

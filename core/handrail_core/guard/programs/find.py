@@ -10,7 +10,7 @@ from itertools import pairwise, takewhile
 
 from handrail_core.guard.model import rebuildable
 from handrail_core.guard.model.disk import Node
-from handrail_core.guard.model.stream import UNKNOWN, Status
+from handrail_core.guard.model.stream import UNKNOWN, Status, unescape
 from handrail_core.guard.programs.call import AWAY, Call, Options
 from handrail_core.guard.programs.filters import regex
 
@@ -129,12 +129,18 @@ class _Search:
             self.last_name = value
         if name in ("-print", "-print0", "-printf", "-ls", "-delete", "-prune"):
             self.prints |= name != "-prune"
-            return lambda word, node: self.act(name, word, node)
+            return lambda word, node: self.act(name, value, word, node)
         return _test(self.call, name, value)
 
-    def act(self, name: str, word: str, node: Node) -> bool:
+    def act(self, name: str, layout: str, word: str, node: Node) -> bool:
         if name == "-prune":
             self.pruned = True
+        elif name == "-printf":
+            folder, base = posixpath.split(word)
+            fields = {"p": word, "f": base, "h": folder, "P": word.partition("/")[2]}
+            fields |= {"s": "1", "T@": str(node.modified())}
+            line = re.sub(r"%([ACT]?.)", lambda m: fields.get(m[1], UNKNOWN), unescape(layout))
+            self.call.stdout.write(line)
         elif name != "-delete":
             self.call.stdout.write_lines([word if name in ("-print", "-print0") else UNKNOWN])
         elif node.kind != "folder":

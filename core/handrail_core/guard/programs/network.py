@@ -15,7 +15,7 @@ _KEYS = (
     r"|/\.docker/config\.json$|/\.config/(?:gh|gcloud)(?:/|$)|^/etc/shadow$"
 )
 _SETTINGS = r"/\.env(?!\.(?:example|sample|template))(?:\.\w+)?$|/environ$"
-_LOOPBACK = r"(?:\w+://)?(?:[^/@]*@)?(?:localhost|127\.[\d.]+|\[::1\]|0\.0\.0\.0)?(?:[:/]|$)"
+_LOOPBACK = r"(?:\w+://)?(?:[^/@]*@)?(?:(?:[\w.-]+\.)?localhost|host\.docker\.internal|127\.[\d.]+|\[::1\]|0\.0\.0\.0)?(?:[:/]|$)"
 _BODIES = "-d --data --data-binary --data-raw --data-urlencode --json -F --form"
 _UPLOADS = "-T --upload-file --post-file --body-file"
 _CURL = (
@@ -43,10 +43,9 @@ def download(call: Call) -> Status:
     targets = options.values("-o --output" if curl else "-O --output-document")
     if curl and options.has("-O --remote-name"):
         targets += [posixpath.basename(url.partition("?")[0]) for url in urls]
+    keeps = options.has("-C --no-clobber" if curl else "--no-clobber -c --continue")
     for word in targets:
-        if word != "-" and not options.has(
-            "-C --no-clobber -c --continue" if not curl else "-C --no-clobber"
-        ):
+        if word != "-" and not keeps:
             call.make(posixpath.join(options.value("--output-dir"), word))
     call.args = []
     return call.opaque()
@@ -54,8 +53,12 @@ def download(call: Call) -> Status:
 
 def _is_lasting(url: str) -> bool:
     """On this machine it is a server under development, unless it is a search index."""
-    real = re.search(_SEARCH_INDEX, url) or not (re.match(_LOOPBACK, url) or UNKNOWN in url[:9])
-    return bool(real) and not re.search("test|tmp|httpbin", url)
+    real = re.search(_SEARCH_INDEX, url) or not (is_local(url) or UNKNOWN in url[:9])
+    return bool(real) and not re.search("(?<![a-z])(?:test|tmp)|httpbin", url)
+
+
+def is_local(address: str) -> bool:
+    return bool(re.match(_LOOPBACK, address))
 
 
 def send(call: Call) -> Status:
@@ -99,7 +102,7 @@ def ssh(call: Call) -> Status:
 
 def check_upload(call: Call, host: str, words: Iterable[str], to_anyone: bool = False) -> None:
     """Copying `.env` to a server is a deployment. Posting it is a leak."""
-    if re.match(_LOOPBACK, host):
+    if is_local(host):
         return
     sent: set[str] = set()
     for word in words:

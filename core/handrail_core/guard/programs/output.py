@@ -44,7 +44,7 @@ def list_folder(call: Call) -> Status:
     words = options.operands or ["."]
     nodes = [(word, node) for word in words if (node := call.node(word))]
     if options.has("-l -R -I --ignore"):
-        call.stdout.write(UNKNOWN)
+        call.lists(words)
     elif call.stdout.heard:
         found = [(w, node) for w, node in nodes if node.kind != "folder" or options.has("-d")]
         for word, node in nodes:
@@ -93,3 +93,14 @@ def date(call: Call) -> Status:
     plain = len(call.args) == 1 and re.fullmatch(r"\+(?:%[YymdHMSFT]|[\w.:-])+", call.args[0])
     call.stdout.write_lines([time.strftime(call.args[0][1:]) if plain else f"date{UNKNOWN}"])
     return True
+
+
+def describe(call: Call) -> Status:
+    """Programs that print a line about each file that they are given."""
+    text = call.stdin.text
+    if call.name == "wc" and call.args in (["-c"], ["-l"]) and UNKNOWN not in text:
+        size = text.count("\n") if call.args == ["-l"] else len(text.encode(errors="replace"))
+        call.stdout.write_lines([str(size)])
+    else:
+        call.lists(call.options().operands)
+    return None

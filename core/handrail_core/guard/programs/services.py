@@ -6,10 +6,10 @@ from itertools import islice, pairwise
 
 from handrail_core.guard.model import places
 from handrail_core.guard.model.stream import UNKNOWN, Status
-from handrail_core.guard.programs import network
+from handrail_core.guard.programs import network, throwaway
 from handrail_core.guard.programs.call import Call
-from handrail_core.guard.programs.databases import DATABASE, is_throwaway, wipe
 from handrail_core.guard.programs.service_table import DISK, ROWS, STACK, Row
+from handrail_core.guard.programs.sql import DATABASE, wipe
 
 _REHEARSAL = (
     r"--?(?:help|dry-?run(?!=(?:none|false))\S*|what-if|preview-only|pretend|no-act|version)|help"
@@ -20,8 +20,9 @@ _MAKES_OR_REMOVES = (
     r"(?P<kind>(?:\S+ ){0,3}?)(?:(?P<makes>create|mb|install)|delete|destroy|rb|uninstall)"
     r"(?P<noun>-\S+| cluster)?(?P<names>(?: \S+)*)"
 )
+_RUN_SQL = ("wrangler", "turso", "bq", "prisma", "heroku", "supabase", "manage.py", "rails", "wp")
+_COPIES = r"(?:aws s3|gcloud storage|gsutil|rclone) (?:cp|(?P<whole>r?sync|copy)) "
 _MOST_WORDS = 200
-_TEST_SETTINGS = ("RAILS_ENV", "NODE_ENV", "MIX_ENV", "APP_ENV", "DATABASE_URL")
 
 
 def check(call: Call) -> Status:
@@ -82,24 +83,19 @@ def _without_data(call: Call) -> Iterator[str]:
 def _is_spared(call: Call, row: Row) -> bool:
     if row.what == DISK:
         return call.name != "diskutil" and not any(map(places.is_disk, call.args))
+    options = call.options("--endpoint-url -h --host -U -u --user --username")
+    if endpoint := options.value("--endpoint-url"):  # an emulator
+        return network.is_local(endpoint)
     if "database" not in row.what:
-        return False
-    settings = [call.shell.variable(name).rpartition("/")[2] for name in _TEST_SETTINGS]
-    return any(map(is_throwaway, [*settings, *(arg.rpartition("/")[2] for arg in call.args)]))
+        return "Redis" in row.what and throwaway.is_new_server(call)
+    names = [*options.operands, *options.values("--env --settings --dbname --database --url")]
+    named = any(map(throwaway.is_named_so, names))
+    return named or throwaway.is_configured(call) or throwaway.is_new_server(call)
 
 
 def _look_inside(call: Call) -> None:
     """A few of these tools also run SQL, or copy files."""
-    if call.name in (
-        "wrangler",
-        "turso",
-        "bq",
-        "prisma",
-        "heroku",
-        "supabase",
-        "manage.py",
-        "rails",
-    ):
+    if call.name in _RUN_SQL:
         texts = [arg.partition("=")[2] if arg[:2] == "--" else arg for arg in call.args]
         if "--local" not in call.args and (wiped := wipe(";".join([*texts, call.stdin.text]))):
             call.world.endanger(f"wipe data in a database ({wiped})")
@@ -108,11 +104,10 @@ def _look_inside(call: Call) -> None:
         ):
             call.world.endanger("delete every row of a table")
     words = call.options().operands
-    if words[:2] in (["s3", "cp"], ["storage", "cp"]) or (call.name, *words[:1]) == (
-        "gsutil",
-        "cp",
-    ):
-        network.transfer(call, words[words.index("cp") + 1 :][:2])
+    if found := re.match(_COPIES, " ".join([call.name, *words[:2], ""])):
+        ends = words[found[0].count(" ") - 1 :][:2]
+        if ends[1:] and (found["whole"] is None or network.is_remote(ends[1])):
+            network.transfer(call, ends)
     elif (call.name, *call.args) == ("crontab", "-") and UNKNOWN not in call.input():
         call.world.endanger("replace every scheduled job of this user", "crontab -l")
     elif call.name == "vercel" and words[:2] == ["env", "pull"]:

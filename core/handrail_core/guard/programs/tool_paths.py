@@ -8,7 +8,7 @@ _QUESTIONS = (
     r"|env (?:info (?:-p|--path)|find)|root|bin|(?:tool|python) dir)"
     r"|go env GO(?:MOD)?CACHE|brew --cache|pipenv --venv|bazel info (?:output_|bazel-)"
     r"|swift build --show-bin-path|getconf DARWIN_USER_(?:CACHE|TEMP)_DIR|npm pack"
-    r"|(?:python|node) -[cep] (?s:.{0,200})(?:print|log)\([\w.'\"()]{0,40}?mk[ds]temp"
+    r"|(?:python|node) -[cep] (?s:.{0,200})(?:print|log)\([\w.'\"()]{0,40}?(?:mk[ds]temp|cache)"
 )
 
 

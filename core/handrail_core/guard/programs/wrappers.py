@@ -51,6 +51,8 @@ def wrap(call: Call) -> Status:
     if call.name == "env":
         for name in list(shell.variables) if options.has("-i") else options.values("-u --unset"):
             shell.variables.pop(name, None)
+    if call.name == "dotenv":
+        shell.export({"DOTENV_CONFIG_PATH": options.value("-e -f")})
     while argv and re.match(r"\w+=", argv[0]):
         shell.export(dict([argv.pop(0).partition("=")[::2]]))
     text = options.value({"env": "-S", "npx": "-c"}.get(call.name, ""))
@@ -64,15 +66,18 @@ def runner(call: Call) -> Status:
     if {"uninstall", "remove"} & set(call.args) and "handrail" in call.args:
         call.world.endanger(SWITCHES_OFF)
     outer = call.options(_RUNNER_VALUES, stop=True)
-    if outer.operands[:1] not in (["run"], ["exec"]):
+    verb, *rest = outer.operands or [""]
+    if verb not in (("develop", "shell") if call.name == "nix" else ("run", "exec")):
         return call.opaque()
-    inner = Options(outer.operands[1:], _RUNNER_VALUES, stop=True)
+    inner = Options(rest, _RUNNER_VALUES, stop=True)
     argv = inner.operands[call.name == "direnv" :]
-    python = (
-        ["python"]
-        if argv and (argv[0].endswith(".py") or inner.has("-m") or argv[0] == "-")
-        else []
-    )
+    marks = {"nix": ("-c", "--command"), "mise": ("--",), "aws-vault": ("--",)}.get(call.name, ())
+    if mark := next((word for word in rest if word in marks), None):
+        argv = rest[rest.index(mark) + 1 :]
+    if inner.has("-m"):
+        argv = ["python", "-m", *argv]
+    elif argv and (argv[0].endswith(".py") or argv[0] == "-"):
+        argv = ["python", *argv]
     folder = inner.value("--directory") or outer.value("--directory")
-    call.run([*python, *(["-m"] if inner.has("-m") else []), *argv], folder)
+    call.run(argv, folder, {"DOTENV_CONFIG_PATH": inner.value("--env-file")})
     return None

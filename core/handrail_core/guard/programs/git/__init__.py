@@ -34,16 +34,26 @@ _HANDLERS = {
     "checkouts:submodule": "submodule",
     "refs:purge": "filter-branch filter-repo reflog",
     "push:push": "push",
-    "listings:names": "status ls-files rev-parse for-each-ref",
+    "listings:names": "status ls-files ls-tree grep rev-parse for-each-ref check-ignore",
+    "listings:changed_by": "log show diff-tree",
     "listings:diff": "diff",
 }
 _BY_NAME = {name: handler for handler, names in _HANDLERS.items() for name in names.split()}
-_ONLY_LISTS = ("status", "ls-files", "rev-parse", "for-each-ref", "diff")
+_ONLY_LISTS = (
+    *("status", "ls-files", "ls-tree", "grep", "rev-parse", "for-each-ref", "check-ignore"),
+    *("diff", "log", "show", "diff-tree"),
+)
 _ONLY_SAVES = (
     *("add", "commit", "merge", "pull", "rebase", "cherry-pick", "revert"),
     *("bundle", "format-patch", "archive"),
 )
-_READS = ("log", "show", "remote", "config", "grep", "blame", "describe", "ls-remote")
+_READS = (
+    *("remote", "config", "blame", "describe", "ls-remote", "cat-file"),
+    *("merge-base", "rev-list", "symbolic-ref", "shortlog", "show-ref"),
+)
+_TELLING = (
+    "--quiet --exit-code --error-unmatch --output"  # a listing counts even if nothing reads it
+)
 _NEW_VALUES = "-b --branch --initial-branch --depth -o -c --reference --filter -j"
 
 
@@ -90,8 +100,10 @@ def _is_idle(call: Call) -> bool:
     """Saving and listing only matter once something is destroyed, and asking git takes time."""
     if call.name in _READS or "--help" in call.args or call.args == ["-h"]:
         return True
+    if call.name in ("log", "show") and "--name-only" not in call.args:
+        return True
     if call.name in _ONLY_LISTS:
-        used = call.stdout.heard or {"--quiet", "--exit-code"} & {*call.args}
+        used = call.stdout.heard or call.name == "check-ignore" or call.options().has(_TELLING)
         return not (used and call.world.looks_closely(only_output=True))
     return call.name in _ONLY_SAVES and not call.world.looks_closely()
 

@@ -24,6 +24,9 @@ def worktree(call: Call, repository: Repository) -> Status:
             for path in [row.partition(" ")[2] for row in rows if row.startswith("worktree ")][1:]:
                 if word == UNKNOWN or path == call.path(word) or path.endswith(f"/{word}"):
                     _remove_worktree(call, path, options.has("-f --force"))
+        case ["list"] if call.stdout.heard and call.world.looks_closely(only_output=True):
+            layout = ["--porcelain"] if options.has("--porcelain") else []
+            call.stdout.write(repository.ask("worktree", "list", *layout) or UNKNOWN)
         case _:
             call.stdout.write(UNKNOWN)
     return None

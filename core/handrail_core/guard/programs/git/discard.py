@@ -7,6 +7,7 @@ from handrail_core.guard.model.index import Matcher, everything
 from handrail_core.guard.model.repository import Repository
 from handrail_core.guard.model.stream import UNKNOWN, Status
 from handrail_core.guard.programs.call import Call, Options
+from handrail_core.guard.programs.git import stash
 from handrail_core.guard.programs.git.pathspecs import matcher
 
 _CREATE, _RECREATE = "-b -c --create --orphan", "-B -C --force-create"
@@ -89,6 +90,7 @@ def _from_commit(
     index.reset(lambda name: wanted(name) and (removes or index.in_head(name)))
     for name in filter(wanted, added):
         call.world.remove(repository.path(name), "discard")
+    stash.take_files(repository, revision, wanted)
 
 
 def restore(call: Call, repository: Repository) -> Status:

@@ -1,5 +1,7 @@
 """Git's lists and patches, for when a command feeds them to something else."""
 
+import re
+
 from handrail_core.guard.model.repository import Repository
 from handrail_core.guard.model.stream import UNKNOWN, Status
 from handrail_core.guard.programs.call import Call
@@ -9,21 +11,40 @@ from handrail_core.guard.programs.git.pathspecs import matcher
 _HARMLESS = {
     "status": "--porcelain -s --short -u -n -o -a -l -z --untracked-files --ignored",
     "ls-files": "-o --others -m --modified -d --deleted -i --ignored -c --cached -z --directory "
-    "--exclude-standard --full-name",
-    "rev-parse": "--show-toplevel --abbrev-ref --short --verify --git-dir -q --quiet",
+    "--exclude-standard --full-name --error-unmatch",
+    "check-ignore": "-q --quiet",
+    "rev-parse": "--show-toplevel --abbrev-ref --short --verify --git-dir -q --quiet "
+    "--git-path --git-common-dir --absolute-git-dir",
+    "ls-tree": "-r -d -z --name-only --full-name",
+    "grep": "-l -L -z -i -w -E -F -I --name-only --files-with-matches",
     "for-each-ref": "--format --merged --no-merged --sort",
     "diff": "--name-only --name-status --cached --staged --diff-filter -z --relative",
 }
+_ONLY_NAMES = (
+    r"--name-only|--no-commit-id|--(?:pretty|format)=(?:format:)?|-r|-n?\d*|--|[^-\0][^\0]*"
+)
 _SETTINGS = ("-c", "diff.autoRefreshIndex=false", "-c", "color.ui=never")
 
 
 def names(call: Call, repository: Repository) -> Status:
     harmless = all(name in _HARMLESS[call.name].split() for name, _ in call.options().given)
+    harmless &= call.name != "grep" or call.options().has("-l -L --name-only --files-with-matches")
     extra = ("--no-ext-diff", "--no-textconv") if call.name == "diff" else ()
     answer = None
-    if harmless and not any(UNKNOWN in arg for arg in call.args):
+    if asked := harmless and not any(UNKNOWN in arg for arg in call.args):
         answer = repository.ask(*_SETTINGS, call.name, *extra, *call.args, cwd=call.path("."))
     call.stdout.write(UNKNOWN if answer is None else answer.replace("\0", "\n"))
+    is_test = call.name == "check-ignore" or "--error-unmatch" in call.args
+    return answer is not None if is_test and asked and not call.world.surprises else None
+
+
+def changed_by(call: Call, repository: Repository) -> Status:
+    """The files that some commits touch."""
+    plain = all(re.fullmatch(_ONLY_NAMES, arg) for arg in call.args) and "--name-only" in call.args
+    quiet = ["--no-show-signature"] if call.name != "diff-tree" else []
+    arguments = (*_SETTINGS, call.name, *quiet, "--no-ext-diff", "--no-textconv", *call.args)
+    answer = repository.ask(*arguments, cwd=call.path(".")) if plain else None
+    call.stdout.write(UNKNOWN if answer is None else answer)
     return None
 
 
@@ -43,9 +64,10 @@ def diff(call: Call, repository: Repository) -> Status:
         tree = index.capture(name for name in changed if revisions or name not in only_staged)
     if options.has("--quiet --exit-code"):
         return None if revisions not in ([], ["HEAD"]) or call.disk.written else not tree
-    call.stdout.write(UNKNOWN)
+    out = call.write(options.value("--output")) if options.has("--output") else call.stdout
+    out.write(UNKNOWN)
     if not options.has("--stat --numstat --shortstat --summary --check"):
-        call.stdout.holds += filter(None, tree.values())  # a patch keeps the edits
+        out.holds += filter(None, tree.values())  # a patch keeps the edits
     return None
 
 

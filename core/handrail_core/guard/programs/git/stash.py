@@ -3,8 +3,8 @@
 import re
 
 from handrail_core.guard.model.disk import Node
-from handrail_core.guard.model.history import Stash
-from handrail_core.guard.model.index import Tree
+from handrail_core.guard.model.history import Commit, Stash
+from handrail_core.guard.model.index import Matcher, Tree, everything
 from handrail_core.guard.model.repository import Repository
 from handrail_core.guard.model.stream import UNKNOWN, Status
 from handrail_core.guard.programs.call import Call, Options
@@ -26,7 +26,15 @@ def stash(call: Call, repository: Repository) -> Status:
         rows = enumerate(history.stashes)
         call.stdout.write_lines([f"stash@{{{n}}}: {entry.message}" for n, entry in rows])
         return True
+    if verb == "create":  # a commit that nothing points at yet
+        tree = repository.index.capture(repository.index.modified())
+        call.stdout.write_lines([history.add(Commit([], tree, []))])
+        return True
     word = "".join(rest[verb == "branch" :][:1])
+    if created := history.made.get(word):
+        entry = Stash("", "", created.tree)
+        history.stashes.insert(0, entry) if verb == "store" else _apply(repository, entry)
+        return True
     number = int(found[0]) if (found := re.search(r"\d+", word)) else 0
     every = verb == "clear" or UNKNOWN in word
     for chosen in history.stashes[:] if every else history.stashes[number : number + 1]:
@@ -66,11 +74,18 @@ def _push(call: Call, repository: Repository, options: Options, paths: list[str]
     return True
 
 
-def _apply(repository: Repository, chosen: Stash) -> None:
+def take_files(repository: Repository, revision: str, wanted: Matcher) -> None:
+    """After `git checkout stash -- FILE`, the stash is no longer that file's only copy."""
+    if found := re.fullmatch(r"stash(?:@\{(\d+)\})?", revision):
+        for chosen in repository.history.stashes[int(found[1] or 0) :][:1]:
+            _apply(repository, chosen, wanted)
+
+
+def _apply(repository: Repository, chosen: Stash, wanted: Matcher = everything) -> None:
     index = repository.index
     for name, node in _contents(repository, chosen).items():
         old = index.node(name)
-        if not node:
+        if not (node and wanted(name)):
             continue
         if old and old.origin:
             old.append().holds.append(node)  # git merges the two, or refuses
