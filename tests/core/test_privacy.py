@@ -12,6 +12,7 @@ from handrail_core.privacy import exact, is_excluded, known
 from handrail_core.scrub import scrub
 from handrail_core.settings import file, keys
 from support.agent_logs import column, exchanges, imported
+from support.program import api, wait_for
 from support.transcript import Transcript
 
 
@@ -135,3 +136,13 @@ def test_a_secret_added_later_leaves_the_archive(home, handrail):
     handrail.run("secrets", "add", "staging", input="marigoldmeadow\r\n")
     assert b"marigold" not in own_files()
     assert handrail.json("secrets", "list") == ["staging"]
+
+
+def test_the_window_names_a_copy_that_may_still_hold_a_new_secret(home, handrail):
+    damaged = paths.folder("set-aside-1") / "handrail.sqlite"
+    damaged.write_text("Use marigoldmeadow")
+    link = handrail.serve().link
+    wait_for(lambda: api(link, "status")["work"]["importing"] is None)
+    reply = api(link, "secrets", name="staging", value="marigoldmeadow")
+    assert f"{damaged} cannot be changed" in reply["error"]
+    assert list(known.stored()) == ["staging"]

@@ -19,12 +19,14 @@ def wait_for(condition, seconds=30):
     return result
 
 
-def api(link, route):
+def api(link, route, **posted):
     import httpx  # slow to load
 
     address, key = link.split("/#/?key=")
     headers = {"Authorization": f"Bearer {key}"}
-    return httpx.get(f"{address}/api/{route}", headers=headers, verify=False).json()  # no TLS here
+    method, url = "POST" if posted else "GET", f"{address}/api/{route}"
+    options = {"headers": headers, "verify": False}  # no TLS here
+    return httpx.request(method, url, json=posted or None, **options).json()
 
 
 class Handrail:

@@ -52,9 +52,13 @@ def secret_names() -> list[str]:
 def change_secret(data: JSONBody[Secret]) -> None:
     if data.value is None:
         known.forget(data.name)
-    else:
-        known.remember(data.name, data.value.strip())
-        stored.catch_up()
+        return
+    known.remember(data.name, data.value.strip())
+    if left := stored.catch_up():
+        raise HandrailError(
+            f"{data.name} is scrubbed from now on, but {', '.join(left)} cannot be changed, and "
+            "may still hold it. Delete that yourself."
+        )
 
 
 ROUTES = [read, change, start_at_login, secret_names, change_secret]
