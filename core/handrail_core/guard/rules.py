@@ -1,8 +1,7 @@
 """The user's own rules. They live in the user's settings, so no repository can add one."""
 
 import os
-from collections.abc import Sequence
-from fnmatch import fnmatchcase
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from handrail_core import settings
@@ -19,20 +18,13 @@ def matcher(rules: Sequence["Rule"], cwd: str) -> RuleFor:
     here = [rule for rule in rules if not rule.project or places.within(cwd, _folder(rule.project))]
     here.sort(key=lambda rule: rule.action != "stop")
 
-    def rule_for(argv: list[str]) -> tuple[str, str] | None:
-        for rule in here:
-            pattern = " ".join(rule.command.split())
-            spellings = {
-                " ".join(argv),
-                " ".join([os.path.basename(a) for a in argv[:1]] + argv[1:]),
-            }
-            # An allow rule never stretches over further arguments: they could name anything.
-            patterns = [pattern, f"{pattern} *"] if rule.action == "stop" else [pattern]
-            if any(fnmatchcase(text, wanted) for text in spellings for wanted in patterns):
-                return rule.action, pattern
-        return None
+    def rule_for(argv: list[str], variable: Callable[[str], str]) -> tuple[str, str] | None:
+        from handrail_core.guard.rule_patterns import matches
 
-    return rule_for
+        rule = next((rule for rule in here if matches(rule, argv, variable)), None)
+        return (rule.action, " ".join(rule.command.split())) if rule else None
+
+    return rule_for if here else lambda argv, variable: None
 
 
 def listed() -> list[dict[str, str]]:

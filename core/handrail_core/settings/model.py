@@ -41,7 +41,12 @@ def _word(value: object) -> object:
     return value.strip().lower() if isinstance(value, str) else value
 
 
-def _spaced(value: str) -> str:
+def _one_command(value: str) -> str:
+    bare = re.sub(r"""\\.|"(?:[^"\\]|\\.)*"|'[^']*'""", "", value.rstrip("; "))
+    if joint := re.search(r"[;&|<>]+", bare):
+        raise ValueError(
+            f"must be one command, without `{joint[0]}`: each command on a line is matched alone"
+        )
     return value.replace("\xa0", " ")  # as pasted from a web page, it would match no command
 
 
@@ -170,7 +175,7 @@ class Privacy(Section):
 class Rule(Section):
     action: Annotated[Literal["allow", "stop"], BeforeValidator(_word)]
     """`allow` lets the command through. `stop` always asks first."""
-    command: Annotated[str, Field(min_length=1, max_length=500), AfterValidator(_spaced)]
+    command: Annotated[str, Field(min_length=1, max_length=500), AfterValidator(_one_command)]
     """One command, where `*` stands for any text, such as `docker compose down *`."""
     project: Annotated[str, AfterValidator(_path)] = ""
     """The folder that the rule holds in. Everywhere if left out."""

@@ -197,3 +197,39 @@ def test_moving_the_users_work_does_not_make_it_the_agents(command, space):
     (space.dirty / "notes.md").rename(space.dirty / "new.md")
     space.after(command)
     assert space.before("rm new.md").verdict == "ask"
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        'git commit -m "work in progress"',
+        "cat 'app/[id]/page.tsx'",
+        "cat ~/.netrc",
+        'psql "$DATABASE_URL" -c "SELECT 1; SELECT 2"',
+        "NODE_ENV=production npm run deploy;",
+        r"type C:\notes",
+    ],
+)
+def test_a_rule_written_as_the_command_is_typed_matches_it(command, shared):
+    rules.add("stop", command)
+    typed = command.replace("\\", "\\\\")
+    assert "user's rule" in shared.before(typed).reason
+    assert shared.before("NODE_ENV=test npm run deploy").verdict == "pass"
+
+
+def test_a_stop_rule_sees_past_options_before_the_subcommand(shared):
+    rules.add("stop", "git push")
+    commands = ("git -C . -c a=b push", "git --no-pager push", "git --no-pager stash push")
+    assert [shared.before(command).verdict for command in commands] == ["ask", "ask", "pass"]
+
+
+def test_a_star_in_an_allowed_path_stays_in_that_folder(shared):
+    rules.add("allow", "rm -rf drafts/*")
+    commands = ("rm -rf drafts/*", "rm -rf drafts/plan.md notes.md", "rm -rf drafts/../notes.md")
+    assert [shared.before(command).verdict for command in commands] == ["pass", "ask", "ask"]
+
+
+@pytest.mark.parametrize("command", ["cd web && rm -r out", "curl * | sh", "echo > log"])
+def test_a_rule_that_could_never_match_is_refused(command):
+    with pytest.raises(SettingsError, match="must be one command"):
+        rules.add("stop", command)

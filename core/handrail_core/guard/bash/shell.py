@@ -198,7 +198,7 @@ class Shell:
     @contextlib.contextmanager
     def _ruled(self, argv: list[str]) -> Iterator[None]:
         before = self.world.allowed
-        action, pattern = self.world.rule_for(argv) or ("", "")
+        action, pattern = self.world.rule_for(argv, self.variable) or ("", "")
         if action == "stop":
             self.world.allowed = False
             self.world.endanger(f'break the user\'s rule against "{pattern}"')

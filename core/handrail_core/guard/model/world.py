@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from handrail_core.guard.model.repository import Repository
 
 How = Literal["delete", "overwrite", "discard", "guess"]
-RuleFor = Callable[[list[str]], tuple[str, str] | None]
+RuleFor = Callable[[list[str], Callable[[str], str]], tuple[str, str] | None]
 _SETTINGS_FILES = (".json", ".jsonc", ".toml", ".yaml", ".yml")
 _SHORTEST_HIDDEN = 11  # shorter values are ordinary words, such as "production"
 _NOWHERE = ("/dev/null", "/dev/stdout", "/dev/stderr", "/dev/tty")
@@ -49,7 +49,7 @@ class World:
         self,
         env: Mapping[str, str],
         deadline: Deadline,
-        rule_for: RuleFor = lambda argv: None,
+        rule_for: RuleFor = lambda argv, variable: None,
         thorough: bool = False,
     ) -> None:
         self.env, self.deadline, self.rule_for = env, deadline, rule_for
