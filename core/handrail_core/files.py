@@ -5,11 +5,13 @@ import sys
 import time
 from pathlib import Path
 
+_DRAFT_LETTERS = 60  # of the name: at four bytes each, the draft's still fits in 255
+
 
 def write_atomically(path: Path, content: str | bytes, mode: int = 0o600) -> None:
     """Replace the file that `path` leads to. A symlinked dotfile stays a link."""
     target = path.resolve()
-    draft = target.with_name(f".{target.name}.{os.urandom(4).hex()}.tmp")
+    draft = target.with_name(f".{target.name[:_DRAFT_LETTERS]}.{os.urandom(4).hex()}.tmp")
     try:
         with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
             file.write(content.encode() if isinstance(content, str) else content)
@@ -43,5 +45,6 @@ def remove_drafts(path: Path) -> None:
     import glob  # a hook has no need of it
 
     target = path.resolve()
-    for draft in target.parent.glob(f".{glob.escape(target.name)}.{'[0-9a-f]' * 8}.tmp"):
+    name = glob.escape(target.name[:_DRAFT_LETTERS])
+    for draft in target.parent.glob(f".{name}.{'[0-9a-f]' * 8}.tmp"):
         draft.unlink(missing_ok=True)

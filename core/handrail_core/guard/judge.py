@@ -30,6 +30,7 @@ class Judgement(NamedTuple):
     reason: str = ""
     files: Sequence["LostFile"] = ()
     commits: Sequence["LostCommits"] = ()
+    removed: Sequence[str] = ()  # all that goes with the lost files
     only_files: bool = False  # whether lost files are all that is wrong
     written: Mapping[str, set[str]] = {}  # each with the files whose content it takes over
     mentioned: Sequence[str] = ()
@@ -102,7 +103,8 @@ def _weigh(world: World, cwd: str) -> Judgement:
         files = [] if catastrophe else losses.lost_files(world)
         commits = [] if catastrophe else list(losses.lost_commits(world))
         kept = [file for file in files if not file.is_script_output()]
-        found = found._replace(files=files, commits=commits)
+        removed = losses.removed(world) if files else []
+        found = found._replace(files=files, commits=commits, removed=removed)
         if kept or commits or world.dangers:
             return found._replace(
                 verdict="deny" if catastrophe else "ask",

@@ -40,7 +40,8 @@ def explain(
         advice = f"To look first, run `{dangers[0].safer}`." if dangers[0].safer else ""
     else:
         advice = _save_files(world, cwd, files) if files else _save_commits(world, cwd, commits[0])
-    return f"{opening} {', and '.join(clauses)}. {advice or 'Leave this step to the user.'}"
+    reason = f"{opening} {', and '.join(clauses)}. {advice or 'Leave this step to the user.'}"
+    return reason.encode(errors="replace").decode()  # a name need not be UTF-8, and a reply must
 
 
 def _files(world: World, cwd: str, files: Sequence[LostFile]) -> list[str]:

@@ -69,7 +69,7 @@ def _conclude(
     # A catastrophe gets none, so that it is never one click away.
     fingerprint = "" if found.verdict == "deny" else grants.fingerprint(event.origin.cwd, action)
     command = action.command if isinstance(action, Shell) else f"edit {' '.join(action.paths)}"
-    missed = snapshots.take(id, found.files, found.commits, event.env, deadline)
+    missed = snapshots.take(id, found, event.env, deadline)
     verdict, reason = found.verdict, found.reason or "A script rewrites its output."
     if verdict != "pass":
         if found.only_files and not missed and ledger.owns(found.files, command):

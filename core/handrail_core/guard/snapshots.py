@@ -5,20 +5,21 @@ import json
 import os
 import re
 import stat
+from _blake2 import blake2b  # the same as hashlib's, which also loads OpenSSL
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from hashlib import blake2b
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from handrail_core import clock, paths
 from handrail_core.errors import GuardError
-from handrail_core.guard import journal
+from handrail_core.guard import journal, surroundings
 from handrail_core.guard.limits import Deadline
 from handrail_core.guard.model import git
 from handrail_core.guard.model.losses import MOST_FILES, LostFile
-from handrail_core.scrub import scrub
+from handrail_core.scrub import scrub, visible
 
 if TYPE_CHECKING:
+    from handrail_core.guard.judge import Judgement
     from handrail_core.guard.model.history import LostCommits
 
 LARGEST_SNAPSHOT = 100 << 20
@@ -52,33 +53,29 @@ class Snapshot(NamedTuple):
     files: list[SavedFile]
     commits: list[SavedCommits]
     size: int
+    around: Sequence[surroundings.Item] = ()
 
     def names(self) -> list[str]:
         files = (re.sub(r"/\.git/.*", "/.git", file.path) for file in self.files)
-        return [*dict.fromkeys(files), *(commits.ref for commits in self.commits)]
+        return [*map(visible, dict.fromkeys(files)), *(commits.ref for commits in self.commits)]
 
     def blobs(self) -> set[str]:
         return {file.blob for file in self.files} | {commits.blob for commits in self.commits}
 
 
-def take(
-    id: str,
-    files: Sequence[LostFile],
-    commits: Sequence["LostCommits"],
-    env: Mapping[str, str],
-    deadline: Deadline,
-) -> str:
+def take(id: str, found: "Judgement", env: Mapping[str, str], deadline: Deadline) -> str:
     """Empty if everything was copied. Otherwise a sentence that says why there is no undo."""
-    if not (files or commits):
+    if not (found.files or found.commits):
         return ""
     try:
-        sources = measure(files)
+        sources = measure(found.files)
         if sources is None:
             return TOO_LARGE
         store = _Store(deadline)
         saved_files = [store.add_file(path) for path in sources]
-        saved_commits = [store.add_commits(lost, env) for lost in commits]
-        snapshot = Snapshot(id, clock.now(), saved_files, saved_commits, store.size)
+        saved_commits = [store.add_commits(lost, env) for lost in found.commits]
+        around = surroundings.note(found.removed)
+        snapshot = Snapshot(id, clock.now(), saved_files, saved_commits, store.size, around)
         earlier = journal.names(paths.folder("guard", "snapshots"))
         _write(_manifests() / journal.next_name(earlier, id), [json.dumps(snapshot).encode()])
     except TimeoutError:
@@ -224,9 +221,9 @@ def _write(path: Path, pieces: Iterable[bytes]) -> None:
 
 def _read(name: str) -> Snapshot | None:
     try:
-        id, at, files, commits, size = json.loads((_manifests() / name).read_bytes())
+        id, at, files, commits, size, around = json.loads((_manifests() / name).read_bytes())
         saved = [SavedFile(*row) for row in files], [SavedCommits(*row) for row in commits]
-        return Snapshot(id, int(at), *saved, size)
+        return Snapshot(id, int(at), *saved, size, [surroundings.Item(*row) for row in around])
     except (OSError, ValueError, TypeError):
         return None
 

@@ -8,12 +8,15 @@ from typing import NamedTuple
 from handrail_core import paths
 from handrail_core.errors import GuardError
 from handrail_core.files import write_atomically
-from handrail_core.guard import snapshots
+from handrail_core.guard import snapshots, surroundings
 from handrail_core.guard.model import git
-from handrail_core.guard.model.history import HEADS, STASH
+from handrail_core.guard.model.history import HEADS, STASH, TAGS
 from handrail_core.guard.snapshots import SavedCommits, SavedFile, Snapshot
+from handrail_core.scrub import visible
+from handrail_core.wording import few
 
 _SECONDS = 120
+_LONGEST_STEM = 235  # bytes of a name, which with its new ending must fit in 255
 _IDENTITY = ("-c", "user.name=Handrail", "-c", "user.email=handrail@localhost")
 
 
@@ -25,13 +28,16 @@ class Undone(NamedTuple):
 
     def summary(self) -> str:
         if not self.restored:
-            return "Nothing was lost: it is all still as the snapshot has it."
-        shown = [paths.shorten(name) for name in self.restored[:5]]
-        more = f" and {len(self.restored) - 5} more" if self.restored[5:] else ""
-        kept = ", ".join(map(paths.shorten, self.kept))
-        return f"Put back {', '.join(shown)}{more}." + (
-            kept and f" Newer content is kept as {kept}."
-        )
+            return (
+                f"Nothing to put back. This snapshot holds {_few(self.unchanged)}, still in place. "
+                "`handrail undo --list` shows the others."
+            )
+        kept = f" Newer content is kept as {_few(self.kept)}." if self.kept else ""
+        return f"Put back {_few(self.restored)}.{kept}"
+
+
+def _few(names: list[str]) -> str:
+    return visible(few([paths.shorten(name) for name in names], 5))
 
 
 def undo(id: str | None = None) -> Undone:
@@ -45,18 +51,22 @@ def undo(id: str | None = None) -> Undone:
         snapshots.content(name)  # a damaged snapshot is refused before anything is touched
     done = Undone(snapshot.id, [], [], [])
     try:
+        surroundings.make_missing(item for item in snapshot.around if item.kind == "folder")
         _restore_files(snapshot, done)
+        if done.restored:
+            done.restored.extend(surroundings.check_out_missing(snapshot.around))
+            surroundings.make_missing(snapshot.around)
     except OSError as error:
-        place = paths.shorten(error.filename or "A file")
+        place = _few([error.filename or "A file"])
         raise GuardError(f"{place}: {error.strerror}. Clear that up, then undo again.") from error
-    for commits in snapshot.commits:
+    for commits in reversed(snapshot.commits):  # the newest stash goes on top again
         _restore_commits(commits, done)
     return done
 
 
 def _restore_files(snapshot: Snapshot, done: Undone) -> None:
     due = [file for file in snapshot.files if not _is_in_place(file)]
-    done.unchanged.extend(file.path for file in set(snapshot.files) - set(due))
+    done.unchanged.extend(file.path for file in sorted(set(snapshot.files) - set(due)))
     # Two histories cannot be mixed file by file, so a newer one is moved aside whole.
     stores = {file.path.rpartition("/.git/")[0] + "/.git" for file in due if "/.git/" in file.path}
     due += [f for f in snapshot.files if f.path.startswith(tuple(stores)) and f not in due]
@@ -93,12 +103,19 @@ def _is_committed(path: str) -> bool:
         return False
     folder, name = os.path.split(path)
     committed = git.run(folder, ("cat-file", "blob", f"HEAD:./{name}"), os.environ, _SECONDS)
-    return committed is not None and committed == Path(path).read_bytes()
+    if committed is None:
+        return False
+    content = Path(path).read_bytes()
+    return committed in (content, content.replace(b"\r\n", b"\n"))  # as git checks out on Windows
 
 
 def _move_aside(path: str, done: Undone) -> None:
     if os.path.lexists(path):
-        names = (f"{path}.before-undo{f'-{n}' if n > 1 else ''}" for n in count(1))
+        name = stem = os.path.basename(path)
+        while len(os.fsencode(stem)) > _LONGEST_STEM:
+            stem = stem[:-1]
+        stem = path.removesuffix(name) + stem
+        names = (f"{stem}.before-undo{f'-{n}' if n > 1 else ''}" for n in count(1))
         os.rename(path, aside := next(name for name in names if not os.path.lexists(name)))
         done.kept.append(aside)
 
@@ -108,22 +125,30 @@ def _restore_commits(saved: SavedCommits, done: Undone) -> None:
         output = git.run(saved.root, (*_IDENTITY, *arguments), os.environ, _SECONDS, feed)
         return None if output is None else output.decode(errors="replace")
 
+    if not os.path.exists(f"{saved.root}/.git"):
+        place = paths.shorten(saved.root)
+        raise GuardError(f"The repository is no longer at {place}. Move it back, then undo again.")
     run("unpack-objects", "-q", feed=snapshots.content(saved.blob))
     if saved.ref == STASH:
         label, step = f'the stash "{saved.subject}"', ["stash", "store", "-m", saved.subject]
         held = saved.id in (run("log", "-g", "--format=%H", STASH, "--") or "")
     else:
-        local = saved.ref.startswith((HEADS, "refs/tags/"))
-        ref = (
-            saved.ref if local else HEADS + saved.ref.split("/", 3)[-1].replace("HEAD", "detached")
-        )
-        if run("rev-parse", "--verify", "-q", ref):
-            ref += f"-restored-{done.id}"
-        label, step = (
-            f"{'branch' if ref.startswith(HEADS) else 'tag'} {ref.split('/', 2)[2]}",
-            ["update-ref", ref],
-        )
+        taken = (run("for-each-ref", "--format=%(refname)") or "").split()
+        ref = _free_name(saved.ref, taken, done.id)
+        label = f"{'branch' if ref.startswith(HEADS) else 'tag'} {ref.split('/', 2)[2]}"
+        step = ["update-ref", ref]
         held = bool(run("for-each-ref", "--contains", saved.id))
     if not held and run(*step, saved.id) is None:
         raise GuardError(f"Git could not put back {label}. Check the repository at {saved.root}.")
     (done.unchanged if held else done.restored).append(label)
+
+
+def _free_name(ref: str, taken: list[str], id: str) -> str:
+    """Git cannot hold both `fix` and `fix/login`."""
+    if not ref.startswith((HEADS, TAGS)):
+        ref = HEADS + ref.split("/", 3)[-1].replace("HEAD", "detached")
+    if any(ref.startswith(f"{other}/") for other in taken):
+        refs, kind, name = ref.split("/", 2)
+        return f"{refs}/{kind}/{name.replace('/', '-')}-restored-{id}"
+    is_taken = any(f"{other}/".startswith(f"{ref}/") for other in taken)
+    return f"{ref}-restored-{id}" if is_taken else ref

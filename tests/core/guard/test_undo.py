@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -127,3 +128,55 @@ def test_a_damaged_snapshot_changes_nothing(space):
     with pytest.raises(GuardError, match="damaged"):
         undo()
     assert (space.dirty / "notes.md").read_text() == "newer"
+
+
+@pytest.mark.posix
+def test_a_deleted_folder_comes_back_whole(space):
+    source = space.dirty / "src"
+    (source / "private/unused").mkdir(parents=True)
+    (source / "private").chmod(0o700)
+    (source / "private/__init__.py").touch()
+    (source / "private" / ("文" * 84)).write_text("a name of 252 bytes")
+    (source / "link").symlink_to("private")
+    shutil.rmtree(source / "__pycache__")
+    for deleted_earlier in (space.dirty / "README.md", source / "utils.py"):
+        deleted_earlier.unlink()
+    before, status = contents(source), space.git("status", "--short")
+    space.before("rm -r src")
+    shutil.rmtree(source)
+
+    undo()
+
+    assert contents(source) == before
+    assert space.git("status", "--short") == status
+    assert (source / "link/unused").is_dir()
+    assert (source / "private").stat().st_mode & 0o777 == 0o700
+    (source / "private" / ("文" * 84)).write_text("newer")
+    assert [Path(name).read_text() for name in undo().kept] == ["newer"]
+
+
+def test_stashes_keep_their_order_and_a_branch_finds_a_free_name(space):
+    space.git("stash", "push", "-u", "-m", "newer", "notes.md")
+    stashes, tip = space.git("stash", "list"), space.git("rev-parse", "feature/unpushed")
+    space.before("git stash clear; git branch -D feature/unpushed")
+    space.git("stash", "clear")
+    space.git(
+        "branch", "-D", *space.git("branch", "--format=%(refname:short)", "-l", "feature/*").split()
+    )
+    space.git("branch", "feature")
+
+    done = undo()
+
+    assert space.git("stash", "list") == stashes
+    assert space.git("rev-parse", f"feature-unpushed-restored-{done.id}") == tip
+
+
+@pytest.mark.linux
+def test_a_name_that_is_not_text_reaches_no_reply_or_terminal(space):
+    odd = space.dirty / os.fsdecode(b"caf\xe9\x1b[2J.txt")
+    odd.write_text("menu")
+    assert b"caf?" in space.before("rm caf*").reason.encode()
+    assert "caf.txt, still in place" in undo().summary()
+    odd.unlink()
+    assert undo().summary().endswith("/caf.txt.")
+    assert odd.read_text() == "menu"

@@ -11,6 +11,7 @@ from handrail_core import paths, settings
 from handrail_core.guard import grants, record, rules, snapshots, undo
 from handrail_core.guard.preview import preview
 from handrail_core.hooks.events import Shell, Verdict
+from handrail_core.scrub import visible
 from handrail_web.host import Host
 
 Count = Annotated[int, QueryParameter(ge=1, le=2 * record.MOST_KEPT)]
@@ -54,7 +55,7 @@ def guard(most: Count = 50, containing: FromQuery[str] = "") -> Guard:
     granted, held = grants.still_open(), snapshots.held_among([stop.id for stop in found])
     stops = [
         Stop(
-            *(stop.id, stop.at, stop.agent, paths.shorten(stop.cwd)),
+            *(stop.id, stop.at, stop.agent, visible(paths.shorten(stop.cwd))),
             *(stop.command, stop.verdict, stop.reason),
             can_undo=stop.id in held,
             can_allow=(can_allow := stop.verdict != "pass" and bool(stop.fingerprint)),

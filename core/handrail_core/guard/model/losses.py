@@ -47,6 +47,16 @@ def lost_files(world: World) -> list[LostFile]:
     return sorted(file for file in lost.values() if not _is_project_output(world, file))
 
 
+def removed(world: World) -> list[str]:
+    """The files and folders that go, saved or not, and those in them that had gone before."""
+    survivors = _survivors(world)
+    gone = (effect.path for effect in world.effects if effect.how in ("delete", "discard"))
+    going = [
+        path for path in dict.fromkeys(gone) if not (path in survivors or world.disk.get(path))
+    ]
+    return going + [one.path(name) for one in world.repositories.values() for name in one.deleted]
+
+
 def _is_project_output(world: World, file: LostFile) -> bool:
     """What a project both ignores and clears in its own scripts is output, unless it is data."""
     if not file.effect.scripted or file.effect.how == "discard" or file.kind != "ignored":

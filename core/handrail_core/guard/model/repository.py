@@ -23,6 +23,7 @@ class Repository:
         self.world, self.root = world, root
         self.index, self.history = Index(self), History(self)
         self.known: dict[str, str] = {}  # status codes seen so far, by relative path
+        self.deleted: set[str] = set()  # the tracked files seen to be missing already
 
     def path(self, relative: str) -> str:
         return f"{self.root}/{relative}" if relative else self.root
@@ -48,6 +49,7 @@ class Repository:
         """Two-letter codes. An untracked or ignored folder stands for all that is in it."""
         wanted = ("--untracked-files=normal", "--ignored=matching", "--ignore-submodules=all")
         entries = self.lines(*_STATUS, *wanted, "--", *(name or "." for name in relatives))
+        self.deleted.update(entry[3:] for entry in entries if entry[1] == "D")
         return {entry[3:].rstrip("/"): entry[:2] for entry in entries}
 
     @cached_property
