@@ -15,6 +15,7 @@ from handrail_core.locks import lock
 ANSWER_SECONDS = 5
 START_SECONDS = 30
 STOP_SECONDS = 20
+_SPARE_CARD = "app-"
 
 T = TypeVar("T")
 
@@ -59,22 +60,26 @@ def only_instance() -> Iterator[bool]:
         yield False
         return
     try:
-        _card(paths.home()).unlink(missing_ok=True)
+        _remove_cards()
         yield True
     finally:
-        _card(paths.home()).unlink(missing_ok=True)
+        _remove_cards()
         place.release()
 
 
 def announce(instance: Instance) -> None:
-    write_atomically(_card(paths.home()), json.dumps(instance._asdict()))
+    card = _card(paths.home())
+    try:
+        write_atomically(card, json.dumps(instance._asdict()))
+    except OSError:  # a full disk still takes an empty file, so the name says it all
+        card.with_name(_SPARE_CARD + json.dumps(instance).encode().hex()).touch(mode=0o600)
 
 
 def find(home: Path | None = None) -> Instance | None:
     """The card of a killed app stays behind, so it counts only while the lock is held."""
     home = home or paths.home()
     try:
-        card = Instance(**json.loads(_card(home).read_bytes()))
+        card = _read_card(home)
     except (FileNotFoundError, ValueError, TypeError):  # the next start writes it anew
         return None
     return card if _is_locked(home) else None
@@ -111,6 +116,21 @@ def demo_home() -> Path:
 
 def _card(home: Path) -> Path:
     return home / "run" / "app.json"
+
+
+def _spare_cards(home: Path) -> list[Path]:
+    return list(_card(home).parent.glob(f"{_SPARE_CARD}*"))
+
+
+def _read_card(home: Path) -> Instance:
+    if not _card(home).exists() and (spare := _spare_cards(home)):
+        return Instance(*json.loads(bytes.fromhex(spare[0].name.removeprefix(_SPARE_CARD))))
+    return Instance(**json.loads(_card(home).read_bytes()))
+
+
+def _remove_cards() -> None:
+    for card in (_card(paths.home()), *_spare_cards(paths.home())):
+        card.unlink(missing_ok=True)
 
 
 def _is_locked(home: Path) -> bool:

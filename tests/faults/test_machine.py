@@ -24,13 +24,26 @@ from support.transcript import Transcript
 LONG = "long" * 25
 
 
-def test_with_a_full_disk_the_hook_still_stops_and_promises_no_undo(project, handrail):
+def test_with_a_full_disk_the_hook_still_stops_and_promises_no_undo(project):
     assert ask_hook(project, "ls > files.txt", **disk_full_at(0)) == ""
     wait_for(lambda: "no undo" in ask_hook(project, "rm notes.txt", **disk_full_at(0)))
     assert snapshots.listed() == []
-    refused = handrail.run("serve", check=False, **disk_full_at(0))
-    assert "free space" in refused.stderr
-    assert "Traceback" not in refused.stderr
+
+
+def test_the_app_starts_and_stops_on_a_full_disk(project, handrail):
+    app = handrail.spawn("serve", **disk_full_at(0))
+    assert wait_for(instance.find).pid == app.pid
+    wait_for(lambda: "no undo" in (app_answers(project) or ""))
+    assert instance.stop(paths.home())
+    assert instance.find() is None
+
+
+def test_disconnecting_needs_no_room_on_the_disk(home, handrail):
+    install("claude-code")
+    before = tree(home)
+    connect.connect("claude-code")
+    handrail.run("disconnect", **disk_full_at(0))
+    assert tree(home) == before
 
 
 @pytest.mark.linux
