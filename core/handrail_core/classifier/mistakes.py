@@ -26,6 +26,9 @@ _VARIABLE = re.compile(
 
 _FAILURES = {
     "unreachable": "Nothing answered at {url}. Start the server, or check the address.",
+    "broken": "The reply from {url} broke off or was not HTTP. Check the address and its log.",
+    "tls": "No secure connection to {url} could be made. Check its certificate, or use http://.",
+    "environment": "No request can be made. Check HTTPS_PROXY, ALL_PROXY and SSL_CERT_FILE.",
     "timeout": "{url} did not answer in time. Let the model finish loading, or use a smaller one.",
     "auth": "The server refused the key. Check that it is whole, current and meant for {url}.",
     "no_key": "The server wants a key. Give one, or {{env:{variable}}} to read it from a variable.",

@@ -86,14 +86,20 @@ def request(url: str, key: str, seconds: float, body: wire.Body | None = None) -
                     raise CallError("timeout")
     except httpx.TimeoutException as error:
         raise CallError("timeout") from error
+    except (httpx.RemoteProtocolError, httpx.ReadError, httpx.DecodingError) as error:
+        raise CallError("broken", _quote(str(error), key)) from error
     except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
-        raise CallError("unreachable", _quote(str(error), key)) from error
-    return _read(response.status_code, content.decode(errors="replace"), key)
+        category = "tls" if "[SSL" in str(error) else "unreachable"
+        raise CallError(category, _quote(str(error), key)) from error
+    return _read(response.status_code, content.decode("utf-8-sig", "replace"), key)
 
 
 @functools.cache
 def _client(local: bool) -> httpx.Client:
-    return httpx.Client(trust_env=not local)  # a proxy must not see what is meant for this machine
+    try:
+        return httpx.Client(trust_env=not local)  # a proxy must not see what is for this machine
+    except (OSError, ValueError, httpx.InvalidURL) as error:
+        raise CallError("environment") from error
 
 
 def _read(status: int, text: str, key: str) -> Any:
@@ -101,7 +107,7 @@ def _read(status: int, text: str, key: str) -> Any:
         reply = json.loads(text)
     except (ValueError, RecursionError):
         reply = text
-    if status == 200:
+    if status < 300:
         return reply
     is_page = text.lstrip().startswith("<")
     detail = f"HTTP {status}" if is_page else _quote(_message(reply) or f"HTTP {status}", key)

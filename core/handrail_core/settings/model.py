@@ -17,8 +17,12 @@ def _key_reference(value: str) -> str:
 
 
 def _server_address(value: str) -> str:
-    parts = urlsplit(value)
-    if value and (parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0):
+    try:
+        parts = urlsplit(value)
+        is_full = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError as error:
+        raise ValueError(f"has a bad host or port ({error})") from error
+    if value and not is_full:
         raise ValueError("must be a full address, such as http://127.0.0.1:8080/v1")
     if parts.password:
         raise ValueError("must not hold a password; give it as the key instead")

@@ -7,7 +7,7 @@ import socket
 import pytest
 
 from handrail_core import classifier, paths, settings
-from handrail_core.classifier import agent_reflex, servers, setup
+from handrail_core.classifier import agent_reflex, servers, setup, transport
 from handrail_core.classifier.builtin import model_files
 from handrail_core.classifier.setup import Wanted
 from handrail_core.errors import ClassifierError, HandrailError
@@ -29,7 +29,7 @@ def refusal(wanted, verify=True):
         ({"base_url": "8080"}, "only a port. Give the address http://127.0.0.1:8080/v1"),
         ({"base_url": ":11434/v1"}, "only a port"),
         ({"base_url": "localhost:8080"}, "must be a full address"),
-        ({"base_url": "http://[x"}, "The address"),
+        ({"base_url": "http://[x"}, "The address has a bad host or port"),
         ({"base_url": ""}, "needs an address"),
         ({"base_url": "https://a.invalid/v1/systemone/"}, "use https://a.invalid/v1."),
         ({"base_url": "https://a.invalid/v1?key=1"}, "no query"),
@@ -71,6 +71,7 @@ def test_mistakes_that_need_no_server(system_one, fields, reason):
         ("typesafe", (422, {"detail": [{"msg": "Field required"}]}), "(Field required)"),
         ("vercel", (402, ""), "out of credit"),
         ("custom", (200, {"choices": []}), "did not reply with System One answers"),
+        ("custom", (202, ""), "did not reply with System One answers"),
         ("custom", (308, ""), "redirects"),
     ],
 )
@@ -219,3 +220,16 @@ def test_the_newest_sound_copy_wins_and_the_others_are_named(home):
     assert copy.path == newer
     assert "line 2" in broken
     assert ".claude" in older
+
+
+@pytest.mark.parametrize(
+    ("name", "value"), [("SSL_CERT_FILE", "/no/such.pem"), ("ALL_PROXY", "gopher://127.0.0.1")]
+)
+def test_a_bad_proxy_or_certificate_variable_is_named(system_one, monkeypatch, name, value):
+    monkeypatch.setenv(name, value)
+    monkeypatch.setenv("HF_ENDPOINT", system_one.url)
+    monkeypatch.setattr(transport, "is_local", lambda url: False)
+    transport._client.cache_clear()
+    assert name in refusal(Wanted("custom", system_one.url, "judge"))
+    with pytest.raises(ClassifierError, match=name):
+        model_files.install()

@@ -88,6 +88,8 @@ def _copy(source: Path, file: File) -> Iterator[bytes]:
 
 
 def _download(file: File) -> Iterator[bytes]:
+    from ssl import SSLError
+
     import httpx
 
     hub = (os.environ.get("HF_ENDPOINT") or "https://huggingface.co").rstrip("/")
@@ -101,3 +103,6 @@ def _download(file: File) -> Iterator[bytes]:
             yield from response.iter_bytes()
     except (httpx.HTTPError, httpx.InvalidURL) as error:
         raise ClassifierError(f"The download from {hub} failed: {error}. {_BY_HAND}") from error
+    except (FileNotFoundError, SSLError, ValueError) as error:  # raised before anything is sent
+        advice = "Check HTTPS_PROXY, ALL_PROXY and SSL_CERT_FILE."
+        raise ClassifierError(f"The download could not start. {advice} {_BY_HAND}") from error
