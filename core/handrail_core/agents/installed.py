@@ -8,7 +8,7 @@ from typing import Any
 
 from handrail_core import paths, settings
 from handrail_core.connect import json_text, slash
-from handrail_core.connect.changes import content
+from handrail_core.connect.changes import SIGNATURE, content
 from handrail_core.connect.connector import Unparsable
 from handrail_core.hooks import client
 from handrail_core.hooks.command import hook_command, mcp_command, slash_command
@@ -77,8 +77,7 @@ def javascript(family: str, config: dict[str, object]) -> str:
     own = sorted((here / family).glob("*.js"))
     transport = [] if here / family / "transport.js" in own else [here / "transport.js"]
     parts = [
-        "// Written by `handrail connect`, and removed by `handrail disconnect`.\n"
-        f"const HANDRAIL = {json.dumps(config, indent=2)};\n",
+        f"// {SIGNATURE}\nconst HANDRAIL = {json.dumps(config, indent=2)};\n",
         *(path.read_text("utf-8") for path in (*transport, here / "plans.js", *own)),
     ]
     return "\n".join(parts)

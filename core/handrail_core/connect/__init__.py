@@ -50,7 +50,10 @@ def plan_connect(name: str) -> list[Change]:
             "on the PATH. Install it and run it once, then connect again."
         )
     theirs = agents.connector(name).entries(folder(agent))
-    return _pending(_own_files(name) + [step for entry in theirs for step in entries.add(entry)])
+    ours = _own_files(name)
+    if taken := next((change for change in ours if _is_namesake(name, change)), None):
+        raise ConnectError(f"{taken.path} is not Handrail's file. Rename it, then connect again.")
+    return _pending(ours + [step for entry in theirs for step in entries.add(entry)])
 
 
 def plan_disconnect(name: str) -> list[Change]:
@@ -73,7 +76,8 @@ def disconnect(name: str) -> list[Change]:
     changes.apply(plan := _pending(removals))
     changes.tidy(change.path for change in removals)
     if changes.read(_note(name)) == str(place):
-        _note(name).unlink()
+        with contextlib.suppress(OSError):
+            _note(name).unlink()
     return plan
 
 
@@ -93,13 +97,19 @@ def refresh() -> None:
 
 def _removals(name: str) -> list[Change]:
     theirs = agents.connector(name).entries(folder(agents.get(name)))
-    ours = [change._replace(after=None) for change in reversed(_own_files(name))]
+    files = (change for change in reversed(_own_files(name)) if not _is_namesake(name, change))
+    ours = [change._replace(after=None) for change in files]
     return [step for entry in theirs for step in entries.remove(entry)] + ours
 
 
 def _own_files(name: str) -> list[Change]:
     files = agents.connector(name).files(folder(agents.get(name)))
     return [Change(path, changes.read(path), text) for path, text in files.items()]
+
+
+def _is_namesake(name: str, change: Change) -> bool:
+    """Once connected, the file is ours, whatever has become of it."""
+    return change.lacks_signature() and not connected_at(name)
 
 
 def _pending(plan: list[Change]) -> list[Change]:

@@ -15,6 +15,7 @@ from handrail_core.files import remove_drafts, write_atomically
 from handrail_core.scrub import scrub
 
 LARGEST_FILE = 4 << 20
+SIGNATURE = "Written by `handrail connect`, and removed by `handrail disconnect`."
 
 
 class Change(NamedTuple):
@@ -26,6 +27,11 @@ class Change(NamedTuple):
     def summary(self) -> str:
         verb = "Create" if self.before is None else "Remove" if self.after is None else "Edit"
         return f"{verb} {paths.shorten(self.path)}{' (a backup)' if self.kind == 'backup' else ''}"
+
+    def lacks_signature(self) -> bool:
+        """In a folder that we share, the file that is there may be someone else's."""
+        signed = SIGNATURE in (self.after or "") and not _inside_ours(self.path.parent)
+        return signed and bool(self.before) and SIGNATURE not in (self.before or "")
 
     def diff(self) -> str:
         """A config may hold keys, so its lines are scrubbed, and a backup's are left out."""
@@ -94,6 +100,9 @@ def _put(path: Path, text: str | None) -> None:
         write_atomically(path, text, mode)
         path.chmod(mode)  # the umask may have taken bits away
     else:
+        for link in filter(Path.is_symlink, (path, *path.parents)):
+            if not link.exists() and (link != path or not link.resolve().parent.exists()):
+                raise OSError(0, f"{link} is a link to {link.readlink()}, which is missing")
         _make_folders(path)
         write_atomically(path, text)
 
@@ -115,7 +124,8 @@ def _remove_made_folders(file: Path) -> None:
                 folder.rmdir()
             made.discard(str(folder))
     if len(made) < len(noted):
-        write_atomically(_note(), json.dumps(sorted(made)))
+        with contextlib.suppress(OSError):  # a full disk must not hold up a disconnect
+            write_atomically(_note(), json.dumps(sorted(made)))
 
 
 def _inside_ours(folder: Path) -> bool:

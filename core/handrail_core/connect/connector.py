@@ -62,6 +62,8 @@ class Entry(NamedTuple):
     path: Path
     add: Callable[[str], str] | None  # None where the agent itself writes about Handrail
     remove: Callable[[str], str]
+    # Given the original too, takes out the containers that were made for our part, if now empty.
+    prune: Callable[[str, str], str] = lambda text, original: text
 
 
 class Unparsable(Exception):

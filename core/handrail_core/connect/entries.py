@@ -1,5 +1,6 @@
 """Adding to a file of the user's, with a backup beside it, and taking the addition out again."""
 
+import contextlib
 import re
 from collections.abc import Callable
 from pathlib import Path
@@ -35,7 +36,16 @@ def remove(entry: Entry) -> list[Change]:
         return [backup]
     if after != before and after == _round_trip(entry, original or ""):
         after = original  # untouched since; this also brings back an empty list, or no file
+    elif after and after != before:
+        after = _pruned(entry, after, original)
     return [Change(entry.path, before, after, "theirs"), backup]
+
+
+def _pruned(entry: Entry, text: str, original: str | None) -> str | None:
+    theirs = (original or "").removeprefix(BOM)
+    with contextlib.suppress(ConnectError):  # an empty container does no harm
+        text = _edit(entry, lambda rest: entry.prune(rest, theirs), text)
+    return None if original is None and "".join(text.split()) in ("", "{}") else text
 
 
 def _round_trip(entry: Entry, text: str) -> str | None:

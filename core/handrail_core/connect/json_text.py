@@ -28,6 +28,8 @@ def load(text: str) -> Any:
         return json.loads(plain) if plain.strip() else {}
     except json.JSONDecodeError as error:
         raise Unparsable(error.lineno, f"this is not JSON ({error.msg})") from error
+    except ValueError as error:
+        raise Unparsable(1, "a number in this file is too long") from error
 
 
 def get(text: str, keys: Keys, kind: type) -> Any:
@@ -89,6 +91,15 @@ def remove(text: str, keys: Keys) -> str:
     comma = bare.rfind(",", box.value, start)
     before = text[:start] if comma < 0 else text[:comma] + text[comma + 1 : start]
     return before + text[item.end :]
+
+
+def prune(key: str, text: str, original: str) -> str:
+    """Take out the object at this key if it is empty, and the original had none."""
+    if get(text, (), dict).get(key) != {} or key in get(original, (), dict):
+        return text
+    item = _find(jsonc.strict(text), (key,))
+    has_comment = text[item.value + 1 : item.end - 1].strip()
+    return text if has_comment else remove(text, (key,))
 
 
 def _find(plain: str, keys: Keys) -> _Item:

@@ -9,6 +9,8 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+from handrail_core.connect.changes import SIGNATURE
+
 
 def path(folder: Path, name: str = "hook") -> Path:
     return folder / f"{name}.{'cmd' if sys.platform == 'win32' else 'sh'}"
@@ -21,7 +23,7 @@ def script(command: Sequence[str]) -> str:
         lines = ["@echo off", "chcp 65001 >nul", 'set "HANDRAIL_EVENT=%~1"', f"{line} 2>nul"]
         return "\r\n".join([*lines, "exit /b 0", ""])
     return (
-        "# Written by `handrail connect`, and removed by `handrail disconnect`.\n"
+        f"# {SIGNATURE}\n"
         'export HANDRAIL_EVENT="$1"\n'
         f"[ -x {shlex.quote(command[0])} ] || exec cat >/dev/null\n"
         f"exec {shlex.join(command)} 2>/dev/null\n"

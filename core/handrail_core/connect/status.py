@@ -44,7 +44,7 @@ def status(name: str) -> AgentStatus:
         elif connected:
             problem = connector.obstacle(folder) or silence.warning(name)
     except ConnectError as error:
-        problem = str(error)
+        connected, problem = connected and connect.has_traces(agent), str(error)
     notices = connector.overlaps(folder)
     if installed and not connector.capabilities.tested_with:
         notices.append("Support is experimental: it has not been run against the real program.")

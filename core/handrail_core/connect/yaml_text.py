@@ -56,6 +56,21 @@ def remove(text: str, keys: Keys, word: str) -> str:
     return remove(shorter, keys, word)
 
 
+def prune(keys: Keys, text: str, original: str) -> str:
+    """Take out those of these keys that are empty, and that the original did not have."""
+    had = len(keys) - len(_deepest(original, keys)[1])
+    for depth in range(len(keys), had, -1):
+        node, missing = _deepest(text, keys[:depth])
+        if node is None or missing or node.value:
+            break
+        start = text.rfind("\n", 0, node.start_mark.index) + 1
+        end = _line_end(text, node.end_mark.index)
+        if text[start:end].split() not in ([f"{keys[depth - 1]}:"], [f"{keys[depth - 1]}:", "[]"]):
+            break
+        text = text[:start] + text[end:]
+    return text
+
+
 def _addition(text: str, node: Node | None, missing: Keys, word: str) -> tuple[int, int, str]:
     """The span to replace, and its new text."""
     value: Any = [word]

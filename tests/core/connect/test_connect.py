@@ -283,3 +283,52 @@ def test_the_app_refreshes_the_installed_files_when_it_starts(home, handrail):
     handrail.serve()
 
     assert connect.plan_connect("pi") == []
+
+
+def test_a_hook_that_joined_our_entry_stays_and_keeps_its_trust(home):
+    file = configure(home, "codex", "{}")
+    connect.connect("codex")
+    config, theirs = json.loads(file.read_text()), {"type": "command", "command": "say done"}
+    config["hooks"]["SubagentStop"] = json.loads(json.dumps(config["hooks"]["Stop"]))
+    config["hooks"]["Stop"][0]["hooks"].append(theirs)
+    file.write_text(json.dumps(config))
+    record = "[hooks.state.'{}:stop:0:{}']\ntrusted_hash = '{}'\n".format
+    trust = file.with_name("config.toml")
+    trust.write_text(record(file, 0, "ours") + record(file, 1, "theirs"))
+
+    assert connect.connect("codex") == []
+    connect.disconnect("codex")
+
+    assert json.loads(file.read_text()) == {"hooks": {"Stop": [{"hooks": [theirs]}]}}
+    assert trust.read_text() == record(file, 0, "theirs")
+
+
+def test_keys_made_for_us_go_even_if_the_file_was_saved_again(home):
+    config, hooks = configure(home, "hermes", "model: a\n"), install("codex") / "hooks.json"
+    for name in ("hermes", "codex"):
+        connect.connect(name)
+    config.write_text(config.read_text() + "theme: dark\n")
+    hooks.write_text(json.dumps(json.loads(hooks.read_text())))
+
+    for name in ("hermes", "codex"):
+        connect.disconnect(name)
+
+    assert config.read_text() == "model: a\ntheme: dark\n"
+    assert not hooks.exists()
+
+
+def test_a_users_file_with_our_name_is_neither_replaced_nor_removed():
+    (folder := install("pi") / "extensions").mkdir()
+    (folder / "handrail.js").write_text("// mine")
+    with pytest.raises(ConnectError, match="not Handrail's file"):
+        connect.connect("pi")
+    assert not status.status("pi").connected
+    assert connect.disconnect("pi") == []
+    assert (folder / "handrail.js").read_text() == "// mine"
+
+
+@pytest.mark.posix
+def test_a_broken_link_is_named():
+    (install("claude-code") / "skills").symlink_to("../dotfiles/skills")
+    with pytest.raises(ConnectError, match=r"is a link to \.\./dotfiles/skills, which is missing"):
+        connect.connect("claude-code")

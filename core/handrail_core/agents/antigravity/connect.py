@@ -64,9 +64,10 @@ def _remove_server(text: str) -> str:
 def _entries(folder: Path) -> list[Entry]:
     servers = _config(folder) / "mcp_config.json"
     withdraw = _remove_server if servers.exists() else None
+    prune = partial(json_text.prune, *_SERVERS)
     return [
         Entry(_config(folder) / "hooks.json", partial(_add, _script(folder)), _remove),
-        Entry(servers, _add_server if installed.offers_mcp() else withdraw, _remove_server),
+        Entry(servers, _add_server if installed.offers_mcp() else withdraw, _remove_server, prune),
     ]
 
 

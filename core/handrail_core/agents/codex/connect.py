@@ -6,7 +6,7 @@ from pathlib import Path
 
 from handrail_core.agents import installed
 from handrail_core.agents.codex import AGENT, hooks_file, mcp_entry, trust
-from handrail_core.connect import launcher, overlap
+from handrail_core.connect import json_text, launcher, overlap
 from handrail_core.connect.connector import Capabilities, Connector, Entry
 from handrail_core.hooks.command import hook_command
 
@@ -17,8 +17,9 @@ def _entries(folder: Path) -> list[Entry]:
     offer = partial(mcp_entry.add, installed.mcp_server(AGENT.name))
     if not installed.offers_mcp():
         offer = mcp_entry.remove if config.exists() else None
+    prune = partial(json_text.prune, "hooks")
     return [
-        Entry(folder / "hooks.json", partial(hooks_file.add, folder), hooks_file.remove),
+        Entry(folder / "hooks.json", partial(hooks_file.add, folder), hooks_file.remove, prune),
         Entry(config, offer, lambda text: mcp_entry.remove(trust.forget(folder, text))),
     ]
 

@@ -7,7 +7,7 @@ and name only the launcher.
 import json
 import re
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from handrail_core import paths
 from handrail_core.agents import installed
@@ -27,6 +27,16 @@ _MATCHERS = {
 _LAUNCHER = re.compile(r"[/\\]handrail[/\\]hook\.(sh|cmd)\b")
 
 
+class Place(NamedTuple):
+    event: str
+    entry: int
+    hook: int
+    row: Any  # the whole entry
+
+    def is_alone(self) -> bool:
+        return len(self.row["hooks"]) == 1
+
+
 def script(folder: Path) -> Path:
     return launcher.path(folder / "handrail")
 
@@ -34,20 +44,26 @@ def script(folder: Path) -> Path:
 def add(folder: Path, text: str) -> str:
     command = launcher.call(script(folder))
     hook = {"type": "command", "command": command, "timeout": installed.TIMEOUT_SECONDS}
-    present = {event: (index, row) for event, index, row in ours(text)}
+    present = {place.event: place for place in ours(text)}
     for event, matcher in _MATCHERS.items():
-        wanted = group(hook, matcher)
-        if event not in present:
+        wanted, place = group(hook, matcher), present.get(event)
+        if place is None:
+            json_text.get(text, ("hooks", event), list)  # refuses anything else
             text = json_text.append(text, ("hooks", event), wanted)
-        elif present[event][1] != wanted:
-            text = json_text.replace(text, ("hooks", event, present[event][0]), wanted)
+        elif place.is_alone() and place.row != wanted:
+            text = json_text.replace(text, ("hooks", event, place.entry), wanted)
+        elif place.row["hooks"][place.hook] != hook:
+            text = json_text.replace(text, ("hooks", event, place.entry, "hooks", place.hook), hook)
     return text
 
 
 def remove(text: str) -> str:
-    for event, index, _ in reversed(ours(text)):
-        alone = len(json_text.get(text, ("hooks", event), list)) == 1
-        text = json_text.remove(text, ("hooks", event) if alone else ("hooks", event, index))
+    while places := ours(text):
+        place = places[-1]
+        keys: json_text.Keys = ("hooks", place.event, place.entry, "hooks", place.hook)
+        if place.is_alone():
+            keys = keys[:3] if json_text.get(text, keys[:2], list)[1:] else keys[:2]
+        text = json_text.remove(text, keys)
     return text
 
 
@@ -64,18 +80,17 @@ def obstacle(file: Path) -> str | None:
     )
 
 
-def ours(text: str) -> list[tuple[str, int, Any]]:
-    """Each of our entries, with its event and its position there."""
+def ours(text: str) -> list[Place]:
+    """Each of our hooks, wherever the user has since put it."""
     return [
-        (event, index, row)
-        for event in _MATCHERS
-        for index, row in enumerate(json_text.get(text, ("hooks", event), list))
-        if _is_ours(row)
+        Place(event, entry, index, row)
+        for event, rows in json_text.get(text, ("hooks",), dict).items()
+        for entry, row in enumerate(rows if isinstance(rows, list) else [])
+        for index, hook in enumerate(_hooks(row))
+        if isinstance(hook, dict) and _LAUNCHER.search(str(hook.get("command")))
     ]
 
 
-def _is_ours(row: object) -> bool:
-    match row:
-        case {"hooks": [{"command": str(command)}]}:
-            return bool(_LAUNCHER.search(command))
-    return False
+def _hooks(row: object) -> list[object]:
+    hooks = row.get("hooks") if isinstance(row, dict) else None
+    return hooks if isinstance(hooks, list) else []

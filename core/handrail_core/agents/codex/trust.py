@@ -15,7 +15,7 @@ from handrail_core.hooks import last_call
 
 # One record, as Codex writes it. The key is `<hooks.json>:<event>:<entry>:<hook>`.
 _RECORD = re.compile(
-    r"""(?P<gap>^\r?\n)?^\[hooks\.state\.(?P<key>(["']).*:(?P<entry>\d+):\d+\3)\][^\n]*\n?"""
+    r"""(?P<gap>^\r?\n)?^\[hooks\.state\.(?P<key>(["']).*:(?P<place>\d+:\d+)\3)\][^\n]*\n?"""
     r"(?:(?:trusted_\w+|enabled) *=[^\n]*\n?)*",
     re.MULTILINE,
 )
@@ -42,16 +42,18 @@ def obstacle(folder: Path) -> str | None:
 
 def forget(folder: Path, config: str) -> str:
     """Drop the trust in our entries. The user's later ones move up, and their trust with them."""
-    ours = {_label(event): index for event, index, _ in _entries(folder)}
+    places = _entries(folder)
 
     def moved(record: re.Match[str]) -> str:
-        file, event, entry, _ = tomllib.loads(f"key = {record['key']}")["key"].rsplit(":", 3)
-        if not _same(file, folder) or event not in ours or int(entry) < ours[event]:
-            return record[0]
-        if int(entry) == ours[event]:
+        file, event, *numbers = tomllib.loads(f"key = {record['key']}")["key"].rsplit(":", 3)
+        entry, hook = map(int, numbers)
+        ours = [place for place in places if _label(place.event) == event and _same(file, folder)]
+        if any((place.entry, place.hook) == (entry, hook) for place in ours):
             return ""
-        before, after = config[record.start() : record.start("entry")], record.end("entry")
-        return f"{before}{int(entry) - 1}{config[after : record.end()]}"
+        hook -= sum(place.entry == entry and place.hook < hook for place in ours)
+        entry -= sum(place.entry < entry and place.is_alone() for place in ours)
+        before, after = config[record.start() : record.start("place")], record.end("place")
+        return f"{before}{entry}:{hook}{config[after : record.end()]}"
 
     try:
         shorter = _RECORD.sub(moved, config)
@@ -72,24 +74,24 @@ def _all_trusted(folder: Path, state: dict[str, Any]) -> bool:
     }
     # A call is proof of trust, should a later Codex compute its hashes another way.
     called = (last_call.read(AGENT.name) or 0) > (folder / "hooks.json").stat().st_mtime * 1000
-    for event, index, row in _entries(folder):
-        record = records.get((_label(event), str(index), "0"), {})
+    for event, entry, hook, row in _entries(folder):
+        record = records.get((_label(event), str(entry), str(hook)), {})
         if record.get("enabled") is False or "trusted_hash" not in record:
             return False
-        if record["trusted_hash"] != _hash(event, row) and not called:
+        if record["trusted_hash"] != _hash(event, row, hook) and not called:
             return False
     return True
 
 
-def _entries(folder: Path) -> list[tuple[str, int, Any]]:
+def _entries(folder: Path) -> list[hooks_file.Place]:
     try:
         return hooks_file.ours(content(folder / "hooks.json"))
     except Unparsable:
         return []
 
 
-def _hash(event: str, row: Any) -> str:
-    hooks = [{"async": False} | hook for hook in row["hooks"]]
+def _hash(event: str, row: Any, hook: int) -> str:
+    hooks = [{"async": False} | row["hooks"][hook]]
     identity = row | {"event_name": _label(event), "hooks": hooks}
     text = json.dumps(identity, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
     return f"sha256:{hashlib.sha256(text.encode()).hexdigest()}"

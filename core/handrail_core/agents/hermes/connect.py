@@ -40,7 +40,8 @@ def _files(folder: Path) -> dict[Path, str]:
 def _entries(folder: Path) -> list[Entry]:
     add = partial(yaml_text.add, keys=_ENABLED, word=_NAME)
     remove = partial(yaml_text.remove, keys=_ENABLED, word=_NAME)
-    return [Entry(home / "config.yaml", add, remove) for home in _homes(folder)]
+    prune = partial(yaml_text.prune, _ENABLED)
+    return [Entry(home / "config.yaml", add, remove, prune) for home in _homes(folder)]
 
 
 def _obstacle(folder: Path) -> str | None:
