@@ -2,7 +2,9 @@
 
 import json
 import os
+import re
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from datetime import UTC, datetime
 from io import BytesIO
 from pathlib import Path
@@ -23,6 +25,8 @@ _BETWEEN_BOOKMARKS = 16 << 20
 _TAIL = 256
 _BOM = b"\xef\xbb\xbf"
 _FAULTS = (ValueError, TypeError, OverflowError, RecursionError)
+# A string or a brace in reversed JSON, where an escaped quote comes before its backslash.
+_REVERSED_TOKEN = rb'"(?:[^"]++|"\\(?:\\\\)*+(?!\\))*+"?|[{}]'
 _EPOCH = datetime.fromtimestamp(0, UTC)
 _FIRST_DAY, _LAST_DAY = TIMES.start // DAY, TIMES.stop // DAY
 _read_time = datetime.fromisoformat
@@ -39,6 +43,9 @@ class Run(Struct, gc=False):
     end: int
 
 
+Shorten = Callable[[Run], bytes | memoryview]
+
+
 def _whole(run: Run) -> memoryview:
     return memoryview(run.text)[run.start : run.end]
 
@@ -48,7 +55,8 @@ class LineFormat(Generic[Line, State]):
 
     `state` is a Struct whose fields all have defaults; it carries over from line to line and from
     one import to the next. `interpret` adds to what is found, or raises `ValueError` to reject
-    a line. `shorten` gives a run of lines without parts that would only be skipped.
+    a line. `shorten` gives a run of lines without parts that would only be skipped. `restart`
+    gives the state in which a rewritten file is read again, from the one that it was left in.
     """
 
     def __init__(
@@ -56,11 +64,12 @@ class LineFormat(Generic[Line, State]):
         line: type[Line],
         state: type[State],
         interpret: Callable[[Line, State, Path, Found], None],
-        shorten: Callable[[Run], bytes | memoryview] = _whole,
+        shorten: Shorten = _whole,
+        restart: Callable[[State], State] | None = None,
     ) -> None:
         self._decoder = msgspec.json.Decoder(line, strict=False)
         self._decode_state = msgspec.msgpack.Decoder(state).decode
-        self._interpret, self._shorten = interpret, shorten
+        self._interpret, self._shorten, self._restart = interpret, shorten, restart
 
     def read(self, path: Path, bookmark: Bookmark) -> Iterator[Found]:
         with open(path, "rb", buffering=0) as file:
@@ -74,13 +83,14 @@ class LineFormat(Generic[Line, State]):
 
     def read_stream(self, file: IO[bytes], path: Path, bookmark: Bookmark) -> Iterator[Found]:
         """Read on from the stream's position, which is the bookmark's offset."""
-        if not bookmark.offset:
-            bookmark.state, bookmark.rejected = b"", 0
-        state = self._decode_state(bookmark.state or b"\x80")
         interpret, offset = self._interpret, bookmark.offset
+        state = self._decode_state(bookmark.state or b"\x80")
+        if not offset:
+            state, bookmark.rejected = self._restart(state) if self._restart else type(state)(), 0
+        shorten = _whole if offset else self._shorten  # a torn line may hide a record in its end
         found = Found()
         for run in _runs(file):
-            lines, size = self._lines(run, found)
+            lines, size = self._lines(run, shorten, found)
             for line in lines:
                 try:
                     interpret(line, state, path, found)
@@ -94,13 +104,13 @@ class LineFormat(Generic[Line, State]):
         bookmark.offset, bookmark.state = offset, msgspec.msgpack.encode(state)
         yield found
 
-    def _lines(self, run: Run | int, found: Found) -> tuple[list[Line], int]:
+    def _lines(self, run: Run | int, shorten: Shorten, found: Found) -> tuple[list[Line], int]:
         """Those that can be decoded, and the bytes done: a last line may still be being written."""
         if isinstance(run, int):
             found.reject(f"a line is over {LONGEST_LINE >> 20} MB")
             return [], run
         try:
-            return self._decoder.decode_lines(self._shorten(run)), run.end - run.start
+            return self._decoder.decode_lines(shorten(run)), run.end - run.start
         except _FAULTS:
             return self._one_by_one(run.text[run.start : run.end], found)
 
@@ -114,6 +124,9 @@ class LineFormat(Generic[Line, State]):
                     return lines, len(text) - len(part)
                 if part.removeprefix(_BOM).strip():
                     found.reject(error)
+                for piece in _cut_at_tear(part):
+                    with suppress(*_FAULTS):
+                        lines.append(parse(self._decoder.decode, piece))
         return lines, len(text)
 
 
@@ -144,6 +157,18 @@ def milliseconds(timestamp: str) -> int:
     if not _FIRST_DAY <= since.days < _LAST_DAY:
         raise ValueError("a time before 2000 or after 2199")
     return since.days * DAY + (since.seconds * 1000 + since.microseconds // 1000)
+
+
+def _cut_at_tear(line: bytes) -> tuple[bytes, ...]:
+    """After a crash mid-line, an agent appends its next record straight to what it had written."""
+    depth = 0
+    for token in re.finditer(_REVERSED_TOKEN, line[::-1]):
+        depth += (token[0] == b"}") - (token[0] == b"{")
+        if depth <= 0:
+            torn, whole = line[: -token.end()], line[-token.end() :]
+            # After a colon, it may as well be a part of the torn record.
+            return (torn, whole) if torn.rstrip()[-1:] not in (b"", b":") else ()
+    return ()
 
 
 def _runs(file: IO[bytes]) -> Iterator[Run | int]:

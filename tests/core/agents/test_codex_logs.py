@@ -77,6 +77,26 @@ def test_forks_without_turn_ids_count_once_through_three_generations(rollout):
     assert (totals.requests, totals.input_tokens, totals.tasks) == (3, 700, 2)
 
 
+def test_a_fork_with_no_header_is_known_by_its_first_prompt(rollout):
+    first = [turn(), prompt("go"), counters(100, 100)]
+    rollout("a", *first)
+    rollout("b", *first, prompt("go"), counters(200, 300), hour=11)
+    rollout("unrelated", turn(), prompt("stop"), counters(100, 100), hour=12)
+    totals = imported()
+    assert (totals.requests, totals.input_tokens, totals.tasks) == (3, 400, 3)
+
+
+@pytest.mark.parametrize(("turn_id", "kept"), [(None, 0), (PARENT, 0), (PARENT, 1)])
+def test_a_rollout_that_loses_its_start_is_not_counted_again(rollout, turn_id, kept):
+    lines = [meta(PARENT), turn(turn_id), prompt("go"), counters(100, 100), counters(200, 300)]
+    path = rollout("a", *lines)
+    imported()
+    longer = rollout("a", *lines, counters(400, 700)).read_bytes().splitlines(keepends=True)
+    path.write_bytes(b"".join(longer[:kept] + longer[2:]))
+    totals = imported()
+    assert (totals.requests, totals.input_tokens, totals.tasks) == (3, 700, 1)
+
+
 def test_sibling_forks_count_their_missing_parent_once(rollout):
     for thread, own in ((CHILD, 200), (GRANDCHILD, 400)):
         history = [counters(100, 100), counters(own, 100 + own)]

@@ -116,11 +116,14 @@ def _prompt(payload: Payload, thread: Thread, at: int, found: Found) -> None:
 def _task(text: str, form: str, thread: Thread, at: int) -> Iterator[Record]:
     if thread.subagent or text.startswith(_INJECTED):
         return
+    content = fingerprint(text.replace("\n", "").encode())  # the two forms join parts differently
+    if not (thread.id or thread.turn or thread.seen):  # only this ties it to a parent or a fork
+        thread.family = str(content)
     # With no turn id, the tokens used so far tell a fork's "continue" from its parent's.
     position = thread.total.input_tokens if thread.total and not thread.turn else 0
-    content = fingerprint(text.replace("\n", "").encode())  # the two forms join parts differently
     thread.task = thread.key(f"prompt/{content}/{position}", form)
-    yield Task(thread.task, thread.session, at, text, thread.is_replay(at))
+    if not thread.was_counted(at):
+        yield Task(thread.task, thread.session, at, text, thread.is_replay(at))
 
 
 def _message(payload: Payload, thread: Thread, at: int, found: Found) -> None:
@@ -177,4 +180,4 @@ _HANDLERS: dict[str, Callable[[Payload, Thread, int, Found], None]] = {
     "tool_search_call": tool_log.call,
     "web_search_call": tool_log.call,
 }
-_ROLLOUT = LineFormat(Line, Thread, _interpret)
+_ROLLOUT = LineFormat(Line, Thread, _interpret, restart=Thread.restarted)

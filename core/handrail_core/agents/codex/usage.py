@@ -96,7 +96,8 @@ def _request(
         calls=tuple(thread.calls),
     )
     thread.calls.clear()
-    found.requests.append(thread.request)
+    if not (thread.counted_until and thread.was_counted(at)):
+        found.requests.append(thread.request)
     if thread.task and not copied:
         found.advance(thread.task, at, "", False)
 

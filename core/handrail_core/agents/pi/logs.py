@@ -28,7 +28,7 @@ def _configured(folder: Path, home: Path) -> list[Path]:
     """A relative `sessionDir` lies inside each project, where it cannot be found."""
     with suppress(OSError, ValueError):
         match json.loads((folder / "settings.json").read_bytes()):
-            case {"sessionDir": str(setting)} if setting.startswith("~/"):
+            case {"sessionDir": str(setting)} if setting.startswith(("~/", "~\\")):
                 return [home / setting[2:]]
             case {"sessionDir": str(setting)} if Path(setting).is_absolute():
                 return [Path(setting)]
