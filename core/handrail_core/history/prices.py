@@ -1,6 +1,7 @@
 """What a request costs at API prices. An unknown model has no price, never a neighbour's."""
 
 import os
+import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterable
 from datetime import UTC, datetime
@@ -18,7 +19,8 @@ if TYPE_CHECKING:
     from handrail_core.settings.model import Price
 
 _SLOT = 30 * MINUTE  # off-peak prices start and end on the half hour
-_LOCAL_PROVIDERS = ("ollama", "lmstudio", "lm-studio", "llamacpp", "llama.cpp", "vllm", "local")
+# Users name these themselves, as in `ollama-local` or `my_vllm`.
+_LOCAL_PROVIDER = r"ollama|lm[-_ ]?studio|llama[-_. ]?(?:cpp|server|swap)|vllm|^(local|oss)$"
 
 
 class Billed(Protocol):
@@ -129,11 +131,12 @@ class PriceTable:
 def _listing(provider: str, model: str) -> "ModelInfo | None":
     from genai_prices import Usage, calc_price
 
-    if not model or provider in _LOCAL_PROVIDERS:
+    if not model or re.search(_LOCAL_PROVIDER, provider):
         return None
     # A gateway's or a subscription's own name is often unlisted, while the model's maker is.
     providers: list[str | None] = [provider, None] if provider else [None]
     providers += ["aws"] * ("anthropic." in model) + ["openrouter"] * ("/" in model)
+    providers += ["zai"] * model.lower().startswith("glm-")  # its maker has two lists
     for candidate in providers:
         try:
             return calc_price(Usage(input_tokens=0), model, provider_id=candidate).model

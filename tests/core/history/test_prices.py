@@ -59,10 +59,12 @@ def test_a_gateways_name_for_a_known_model_is_priced():
     assert cost("claude-opus-4-6", "github-copilot") == cost("claude-opus-4-6") == 0.005
     assert cost("anthropic/claude-opus-4.6", "my-proxy") == 0.005
     assert cost("us.anthropic.claude-opus-4-6-v1", "anthropic") > 0
+    assert cost("glm-4.6", "anthropic") == cost("glm-4.6", "zai") > 0
 
 
 def test_an_unknown_or_local_model_has_no_price():
     assert cost("house-model") is cost("") is cost("deepseek-chat", "ollama") is None
+    assert cost("deepseek-r1", "Ollama-local") is cost("openai/gpt-oss-20b", "my_vllm") is None
 
 
 def test_old_rows_follow_the_users_price_and_its_removal(home):
