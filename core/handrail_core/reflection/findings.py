@@ -5,7 +5,7 @@ import json
 from collections.abc import Sequence
 from typing import Annotated, Any, Literal, get_args
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from handrail_core.reflection import grounding, planted
 from handrail_core.reflection.providers import CallError
@@ -15,18 +15,19 @@ MOST_FINDINGS = 3
 
 Category = Literal["prompting", "model", "reasoning", "skills", "tools", "workflow"]
 Confidence = Literal["low", "medium", "high"]
+_ANY_CASE = BeforeValidator(lambda value: str(value).strip().lower())
 _TEXTS = {"observation": 240, "evidence": 400, "suggestion": 400, "expected_impact": 200}
 
 
 class Finding(BaseModel):
     model_config = ConfigDict(str_strip_whitespace=True, str_min_length=1, frozen=True)
 
-    category: Category
+    category: Annotated[Category, _ANY_CASE]
     observation: Annotated[str, Field(max_length=_TEXTS["observation"])]
     evidence: Annotated[str, Field(max_length=_TEXTS["evidence"])]
     suggestion: Annotated[str, Field(max_length=_TEXTS["suggestion"])]
     expected_impact: Annotated[str, Field(max_length=_TEXTS["expected_impact"])]
-    confidence: Confidence
+    confidence: Annotated[Confidence, _ANY_CASE]
     source_tasks: Annotated[list[str], Field(min_length=1)]
 
 
@@ -82,7 +83,9 @@ def accept(reply: str, message: str, secrets: Sequence[str] = ()) -> list[Findin
 
 
 def _unfenced(reply: str) -> str:
-    """Where no schema is enforced, a model may fence its JSON as code. Nothing is repaired."""
+    """Where no schema is enforced, a model may think aloud or fence its JSON. None is repaired."""
+    if reply.lstrip().startswith("<think>"):
+        reply = reply.partition("</think>")[2]
     _, fence, rest = reply.partition("```")
     block, closed, _ = rest.removeprefix("json").rpartition("```")
     return block if fence and closed and not reply.lstrip().startswith("{") else reply

@@ -9,12 +9,36 @@ FEWEST_REQUESTS_TO_COMPARE = 10
 # Not the digits inside a name such as t3, gpt-5.4 or calc_v2.
 _FIGURE = re.compile(
     r"(?<![\w.])(?<![^\W\d]-)(\d{1,3}(?:,\d{3}){1,6}|\d{1,20}|(?=\.\d))(?:\.(\d{1,9}))?"
-    r"( ?(?:[kKMB]|thousand|million|billion)\b)?( ?(?:%|per ?cent|dollars?\b|USD\b))?"
+    r"( ?(?:[kKMB]|thousand|million|billion)\b)?"
+    r"(?:[ -]?(?:(?:input|output|cached?|read|write|tool|model|API)[ -]){0,2}"
+    r"(%|per ?cent|(?:dollar|USD|cent|request|token|call|sec(?:ond)?|min(?:ute)?|hour)s?\b))?"
 )
 _QUOTATION = re.compile(
     r'["“„«]([^"“”«»]+)["”“»]|(?<!\w)[\'‘]((?:[^\'‘’]|(?<=\w)[\'’](?=\w))+)[\'’](?!\w)|`([^`]+)`'
 )
 _SCALES = {"k": 1e3, "t": 1e3, "m": 1e6, "b": 1e9}
+# By the first three letters of its word: what a figure measures, and in what multiple of that.
+_UNITS = {
+    **dict.fromkeys(("%", "per"), ("%", 1.0)),
+    **dict.fromkeys(("dol", "USD"), ("$", 1.0)),
+    "cen": ("$", 0.01),
+    "req": ("requests", 1.0),
+    "tok": ("tokens", 1.0),
+    "cal": ("calls", 1.0),
+    "sec": ("minutes", 1 / 60),
+    "min": ("minutes", 1.0),
+    "hou": ("minutes", 60.0),
+}
+# By the last word of a field's name.
+_FIELDS = {
+    "percent": ("%",),
+    "usd": ("$",),
+    "requests": ("", "requests", "calls"),
+    "tokens": ("", "tokens"),
+    "calls": ("", "calls"),
+    "failed": ("", "calls"),
+    "minutes": ("", "minutes"),
+}
 _ONES = re.findall(
     r"\w+",
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen "
@@ -43,7 +67,7 @@ def holds(claims: str, cited: list[dict[str, Any]], sent: dict[str, Any]) -> boo
     for name in sorted(models, key=len, reverse=True):
         claims = re.sub(re.escape(name), " ", claims, flags=re.IGNORECASE)
     counts = (*range(len(cited) + 1), len(sent["tasks"]))
-    known = _figures(leaves) | {(count, "") for count in counts}
+    known = _figures(leaves) | {(n, unit) for n in counts for unit in _FIELDS["requests"]}
     return all(_is_known(match, known) for match in _FIGURE.finditer(_in_digits(claims)))
 
 
@@ -66,7 +90,7 @@ def _in_digits(text: str) -> str:
         value = (20 + 10 * _TENS.index(tens) if tens else 0) + _ONES.index(ones)
         return str(value * 100 if spelled[4] else value)
 
-    return _SPELLED.sub(number, text)
+    return _SPELLED.sub(number, re.sub(r"\b(?:[Aa]|[Oo]ne)(?= (?:thousand|[mb]illion))", "1", text))
 
 
 def promises(impact: str) -> bool:
@@ -87,16 +111,17 @@ def _leaves(value: Any, name: str = "") -> Iterator[tuple[str, Any]]:
 
 
 def _figures(leaves: list[tuple[str, Any]]) -> set[tuple[float, str]]:
-    """Each with its unit, so that a count of calls cannot pass for dollars or for a rate."""
+    """Each with its unit, so that a count of calls cannot pass for dollars or for minutes."""
     known: set[tuple[float, str]] = set()
     for name, value in leaves:
         if isinstance(value, int | float) and not isinstance(value, bool):
-            known.add((value, "%" if name.endswith("percent") else "$" * name.endswith("usd")))
+            known |= {(value, unit) for unit in _FIELDS.get(name.rpartition("_")[2], ("",))}
         elif value is None:
             known |= {(int(digits), "") for digits in re.findall(r"_(\d+)_days", name)}
         elif isinstance(value, str):  # money or a rate that an excerpt claims is not a measurement
-            figures = _FIGURE.finditer(_in_digits(value))
-            known |= {(_read(match)[0], "") for match in figures if not _unit(match)}
+            for match in _FIGURE.finditer(_in_digits(value)):
+                if (unit := _unit(match)) not in ("$", "%"):
+                    known |= {(_read(match)[0], one) for one in ("", unit)}
     return known
 
 
@@ -114,6 +139,7 @@ def _read(figure: re.Match[str]) -> tuple[float, float]:
     """Its value, and the step that it may have been rounded to."""
     whole, decimals = figure[1].replace(",", ""), figure[2] or ""
     scale = _SCALES[figure[3].strip()[0].lower()] if figure[3] else 1
+    scale *= _UNITS[figure[4][:3]][1] if figure[4] else 1
     zeros = (
         0
         if decimals or len(whole) < 4
@@ -123,9 +149,9 @@ def _read(figure: re.Match[str]) -> tuple[float, float]:
 
 
 def _unit(figure: re.Match[str]) -> str:
-    if figure[4]:
-        return "%" if figure[4].strip().startswith(("%", "p")) else "$"
-    return "$" * figure.string.endswith(("$", "$ ", "€", "£", "USD "), 0, figure.start())
+    if figure.string.endswith(("$", "$ ", "€", "£", "USD "), 0, figure.start()):
+        return "$"
+    return _UNITS[figure[4][:3]][0] if figure[4] else ""
 
 
 def _is_quoted(quotation: str, texts: list[str]) -> bool:

@@ -45,6 +45,7 @@ def judge(*findings):
         "t1 made 73 requests in 12 minutes and cost $4.29.",
         "It read 1.2M cached tokens: 1,234,567, or about 1,200,000.",
         "7 of 20 edits failed (35%).",
+        "A 12-minute task, or 0.2 hours, made 20 tool calls and read a million cached tokens.",
         'The prompt said "it’s still broken" of issue 4711.',
         "The agent's 'Edit' tool wasn't reliable.",
         "Seven of twenty edits with `Edit` failed, for 4.29 dollars.",
@@ -61,6 +62,12 @@ def test_figures_and_quotations_from_the_data_pass(evidence):
         ({"evidence": "It made 74 requests."}, "ungrounded"),
         ({"evidence": "It made 91 requests."}, "ungrounded"),  # another task's figure
         ({"evidence": "It cost $73."}, "ungrounded"),
+        ({"evidence": "It made 20 requests."}, "ungrounded"),  # a figure of another kind
+        ({"evidence": "It took 73 minutes."}, "ungrounded"),
+        ({"evidence": "It took 12 hours."}, "ungrounded"),
+        ({"evidence": "It wrote 4711 output tokens."}, "ungrounded"),
+        ({"evidence": "It cost 20 cents."}, "ungrounded"),
+        ({"evidence": "It read a billion tokens."}, "ungrounded"),
         ({"evidence": "20% of edits failed."}, "ungrounded"),
         ({"observation": "It read 9M tokens."}, "ungrounded"),
         ({"evidence": 'You wrote "do it properly".'}, "ungrounded"),
@@ -114,3 +121,9 @@ def test_any_evidence_is_accepted_or_refused_with_a_category(evidence):
     except CallError as error:
         outcome = error.category
     assert outcome in (1, "ungrounded", "invalid_shape", "unsafe")
+
+
+def test_thinking_aloud_and_capitals_do_not_waste_a_reply():
+    reply = json.dumps({"findings": [FINDING | {"category": "Tools", "confidence": "HIGH"}]})
+    [found] = accept(f"<think>Perhaps ```{{}}```?</think>\n{reply}", SENT)
+    assert (found.category, found.confidence) == ("tools", "high")

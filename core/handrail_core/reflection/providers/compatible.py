@@ -90,9 +90,8 @@ def read(reply: dict[str, Any]) -> Reply:
     if (stop := fields.text(choice, "finish_reason")) != "stop":
         return failed(_STOPS.get(stop, "invalid_shape"), usage)
     # LM Studio can leave a thinking model's JSON in its reasoning: lmstudio-bug-tracker issue 1773.
-    return Reply(
-        fields.text(message, "content") or fields.text(message, "reasoning_content"), usage
-    )
+    text = fields.text(message, "content") or fields.joined(fields.pick(message, "content"))
+    return Reply(text or fields.text(message, "reasoning_content"), usage)
 
 
 async def _llama_settings(client: httpx.AsyncClient, endpoint: Endpoint) -> Any:
