@@ -6,7 +6,8 @@ in which secrets are written, and for random runs of characters. Time is linear 
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from functools import cache
+from functools import cache, lru_cache
+from zlib import crc32
 
 from ahocorasick_rs import BytesAhoCorasick, Implementation
 
@@ -23,6 +24,7 @@ _INVISIBLE = (
     r"|[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\xad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff"
     r"\ud800-\udfff\U000e0000-\U000e007f]"
 )
+_SEPARATOR = r"([/\\])"
 _ORDINARY = bytes([9, 10, 13, *range(32, 127)])
 _ROLE_MARKER = (
     r"(?i)<(?=[|｜][\w ▁]{1,30}[|｜]>|</?SYS>>|/?(?:start|end)_of_turn>|/?system[\w-]{0,20}>)"
@@ -67,6 +69,11 @@ def scrub_for_model(text: str, exact: Iterable[str] = ()) -> str:
     return _compiled(_ROLE_MARKER).sub("\\g<0>\u200b", scrub(text, exact))
 
 
+def scrub_folder(path: str) -> str:
+    """A project's stored name. It tells one folder from another, and a folder from its parent."""
+    return _scrub_folder(path, exact_values.current())
+
+
 def visible(text: str) -> str:
     return _compiled(_INVISIBLE).sub("", text)
 
@@ -82,6 +89,24 @@ def clip(text: str, limit: int) -> str:
 def excerpt(text: str, limit: int) -> str:
     """Scrubbed and clipped. Of a huge text, the middle is not even read."""
     return clip(scrub(clip(text, limit + 32_000)), limit)
+
+
+@lru_cache(4096)
+def _scrub_folder(path: str, known: exact_values.Exact) -> str:
+    """Name by name, since a whole path can pass for base64, or for a password after its cue."""
+    path = path.encode(errors="replace").decode()
+    is_across = any(re.search(_SEPARATOR, path[start:end]) for start, end in known.places(path))
+    names = [path] if is_across else re.split(_SEPARATOR, path)
+    return "".join(_scrub_name(name, known) for name in names)
+
+
+@lru_cache(4096)
+def _scrub_name(name: str, known: exact_values.Exact) -> str:
+    if PLACEHOLDER in name and not any(known.places(name)):
+        return name
+    shown = scrub(name)
+    mark = crc32(name.casefold().encode()) & 0xFFFF  # too short to give the secret away
+    return f"{shown}~{mark:04x}" if PLACEHOLDER in shown else shown
 
 
 @cache

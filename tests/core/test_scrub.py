@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from handrail_core.scrub import clip, scrub
+from handrail_core.scrub import clip, scrub, scrub_folder
 
 SECRET = "Zq7Xw2Lm9Rt4Vb8Nk3Hs6Jd1"
 FORMS = [
@@ -70,6 +70,11 @@ OTHER_FORMS = {
         *("use the password {} for staging", "[sudo] password for bob: {}", "password - {}"),
         *("the token is `{}`", "credentials: bob / {}", "redis://{}@cache"),
         *("&quot;password&quot;:&quot;{}&quot;", "{}\n-----END RSA PRIVATE KEY-----"),
+        *("define('DB_PASSWORD', '{}');", 'os.getenv("DB_PASSWORD", "{}")', "ENV API_SECRET {}"),
+        *('process.env.JWT_SECRET || "{}"', "process.env.API_KEY ?? '{}'", "jwt.sign(user, '{}')"),
+        *('variable "db_password" {{\n  type = string\n  default = "{}"\n}}', "Password\t{}"),
+        *("kubectl create secret generic db --from-literal=pg={}", "fly secrets set STRIPE={}"),
+        *("net user bob {} /add", "nmcli dev wifi connect Home password {}"),
         *("my password is {}", "the password's {}", "DB_PASS={}", "requirepass {}"),
         *("my passphrase is correct horse battery {}", "seed phrase: one two three {} five"),
     ],
@@ -132,11 +137,31 @@ def test_a_secret_is_replaced(form):
         "git push -u origin main && docker run -u 1000:1000 image",
         "open http://localhost:3000/users/@me and ssh://git@example.com:22/a.git",
         "sk-learn-compatible-estimators, token_count: 5, GIT_SHA=" + HEX,
+        'for name in ["API_KEY", "BASE_URL"]: env | grep x; net user bob /domain',
+        "cd sk-learn-experiments-2024",
         "Füge eine Prüfung hinzu 🙏\n\tdanke",
     ],
 )
 def test_ordinary_text_is_left_alone(text):
     assert scrub(text) == text
+
+
+@pytest.mark.parametrize(
+    "folder",
+    [
+        "/home/a/ESP32/STM32F407VGT6/I2C_DMA_Communication",
+        "/home/a/code/password-manager/web2py",
+        "C:\\src\\login\\user\\app2go",
+    ],
+)
+def test_an_ordinary_folder_keeps_its_name(folder):
+    assert scrub_folder(folder) == folder
+
+
+def test_a_secret_in_a_folder_takes_only_its_own_name_with_it():
+    stored = scrub_folder(f"/srv/ghp_{SECRET}/app")
+    assert (stored[:20], stored[24:]) == ("/srv/[redacted key]~", "/app")
+    assert scrub_folder(stored) == stored
 
 
 def test_a_hidden_character_cannot_split_a_key():

@@ -28,6 +28,8 @@ def test_activity_imports_and_is_exact_on_the_recorded_sample(home, handrail):
     }
     assert report["totals"].items() >= expected.items()
     assert report["by_agent"] == {"claude-code": report["totals"]}
+    assert not any("tool_calls" in day for day in report["by_day"].values())  # unknown, not zero
+    assert not any("tasks" in model for model in report["by_model"].values())
     text = handrail.run("activity").stdout
     assert all(part in text for part in ("24 requests, 6 tasks", "claude-opus-5-6", "Bash"))
     assert handrail.json("activity", "--until", "2027-01-01")["totals"]["requests"] == 0

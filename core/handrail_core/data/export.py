@@ -64,6 +64,8 @@ def usual_folder() -> Path:
 def export(target: Path) -> Exported:
     """`target` is a new file, or a folder to put one in. Nothing is ever overwritten."""
     path = _free_name(target) if target.is_dir() else target
+    if path.suffix.lower() != ".zip":
+        path = path.with_name(f"{path.name}.zip")
     stored.catch_up()
     days.refresh()
     try:

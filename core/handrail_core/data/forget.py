@@ -114,7 +114,7 @@ def _folder(project: str, known: set[str], cwds: set[str]) -> str:
         return found
     for path in _spellings(project):
         if os.path.isdir(path) or any(forgotten.holds(path, one) for one in known | cwds):
-            return path
+            return path.encode(errors="replace").decode()
     raise HandrailError(
         f"No project is called {project!r}. `handrail activity --by project` lists them."
     )
@@ -125,7 +125,9 @@ def _matching(project: str, folders: Iterable[str]) -> str | None:
     named = [folder for folder in folders if name in (folder, project_label(folder))]
     if len(named) > 1:
         raise HandrailError(f"{name} could be {' or '.join(named)}. Give the whole folder.")
-    return next(iter(named or [path for path in _spellings(project) if path in folders]), None)
+    spellings = (name, *_spellings(project)) if name else ()
+    same = (folder for path in spellings for folder in folders if forgotten.is_same(folder, path))
+    return named[0] if named else next(same, None)
 
 
 def _spellings(project: str) -> list[str]:

@@ -5,6 +5,7 @@ The list is a file, so that it outlasts a database that is restored or started a
 
 import os
 import posixpath
+import unicodedata
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import lru_cache
@@ -18,6 +19,7 @@ from handrail_core.files import write_atomically
 from handrail_core.history import records
 from handrail_core.history.found import Found
 from handrail_core.locks import lock
+from handrail_core.scrub import scrub_folder
 from handrail_core.store.tables import Session, identity
 
 Listed = dict[str, set[int]]
@@ -50,6 +52,10 @@ def holds(folder: str, path: str) -> bool:
     if not path or not inner.startswith(top):
         return False
     return inner == top or not (top.count("/") == 1 or _plain(str(Path.home())).startswith(top))
+
+
+def is_same(folder: str, other: str) -> bool:
+    return _plain(folder) == _plain(other)
 
 
 def leave_out(agent: str, found: Found) -> None:
@@ -106,8 +112,14 @@ def _read(path: Path, stamp: object) -> Listed:
         ) from error
 
 
-@lru_cache(1024)
 def _plain(path: str) -> str:
+    """The same for a folder and for the name that it is stored under."""
+    return _portable(scrub_folder(path))
+
+
+@lru_cache(1024)
+def _portable(path: str) -> str:
     """Logs may come from a machine of another kind."""
+    path = unicodedata.normalize("NFC", path)
     plain = posixpath.normpath(path.replace("\\", "/")).rstrip("/") + "/"
     return plain.casefold() if plain[1:2] == ":" else os.path.normcase(plain).replace("\\", "/")

@@ -14,13 +14,14 @@ from handrail_core.history.prices import PriceTable
 from handrail_core.history.records import TIMES
 from handrail_core.history.upserts import NULL
 from handrail_core.privacy import exact
-from handrail_core.scrub import clip, scrub
+from handrail_core.scrub import clip, scrub, scrub_folder
 from handrail_core.store.database import db, writing
 from handrail_core.store.tables import identities, identity
 
 PROMPT_CHARACTERS = 2000
 ANSWER_CHARACTERS = 3000
 SUBJECT_CHARACTERS = 300
+FOLDER_CHARACTERS = 4096
 
 _COPIED = 1 << 62  # added to a claim, so that any original outranks it
 _NO_RESULT = records.ToolResult("", NULL, NULL, NULL)
@@ -122,7 +123,7 @@ class Batch:
     def _add_sessions(self, by_type: dict[type, list[Any]]) -> None:
         ids, agent, values = self._ids, self._agent, self._values[upserts.SESSION]
         for row in by_type[records.Session]:
-            project = self._subjects[row.project]
+            project = scrub_folder(row.project)[:FOLDER_CHARACTERS]
             values += (ids[row.key], agent, row.key, project, row.at, +row.headless)
         busy = {place for kind in _PLACED for place in _slots(by_type[kind])}
         self._busy.update([(slot, ids[key]) for slot, key in busy])
@@ -169,9 +170,9 @@ class Batch:
             result = outcomes.pop(row.key, _NO_RESULT)
             values += (
                 own, ids[row.session], claims[row.copied], ids[row.task],
-                ids[callers.pop(row.key, row.request)], row.thread, row.at, row.name, row.action,
-                subjects[row.subject], row.arguments, +result.failed, result.size, result.content,
-                error_class(result.error) if result.error else NULL,
+                ids[callers.pop(row.key, row.request)], row.thread, row.at, subjects[row.name],
+                row.action, subjects[row.subject], row.arguments, +result.failed, result.size,
+                result.content, error_class(result.error) if result.error else NULL,
             )  # fmt: skip
         # What is left belongs to calls that were read earlier.
         for key, result in outcomes.items():

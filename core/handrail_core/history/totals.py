@@ -9,6 +9,7 @@ from msgspec import Struct
 from peewee import SQL, Node, fn
 
 from handrail_core.history import days
+from handrail_core.scrub import scrub_folder
 from handrail_core.store.database import db, opened
 from handrail_core.store.tables import DayCount, DayTable, DayUsage, Request
 
@@ -41,6 +42,12 @@ class Totals(Struct):
     @property
     def prompt_tokens(self) -> int:
         return self.input_tokens + self.cache_read_tokens + self.cache_write_tokens
+
+
+def known_by(dimension: str) -> list[str]:
+    """The fields of `Totals` that a breakdown has. The others are unknown there, and not zero."""
+    known = {"tasks": ("day", "agent", "project"), "tool_calls": ("agent", "project")}
+    return [name for name in Totals.__struct_fields__ if dimension in known.get(name, [dimension])]
 
 
 class Count(Struct):
@@ -95,6 +102,7 @@ def agents_and_projects() -> list[tuple[str, str]]:
 
 def in_project(column: Any, project: str) -> Node:
     """Matches the whole folder, or its last part as either kind of system spells it."""
+    project = scrub_folder(project)
     last_part = fn.substr(column, -len(project) - 1).in_([f"/{project}", f"\\{project}"])
     return (column == project) | last_part  # type: ignore[no-any-return]
 

@@ -81,6 +81,7 @@ _FLAGS = {
     "sqlcmd zip mosquitto_ ipmitool": "-P ",
     "ldap": "-w ",
     "openssl": "-k ",
+    "nmcli": "password ",
     "ssh-keygen": "-[NP] ",
     "smbclient": r"-U \S{1,80}?%",
     "htpasswd": r"-\w{0,4}b\w{0,4} (?:-\w+ ){0,3}\S{1,200} \S{1,80} ",
@@ -113,7 +114,7 @@ SHAPES = (
         tuple({prefix.lower(): None for prefix in _PREFIXES}),
         # The last part is the rest of a key that a terminal wrapped.
         rf"{_START}(?P<secret>{_any(_PREFIXES)}"
-        r"(?!(?:[a-z]{1,12}[-_]){2,9}(?:[a-z]{1,12}|v\d)(?![\w-]))"
+        r"(?!(?:[a-z]{1,12}[-_]){2,9}(?:[a-z]{1,12}|v\d|20\d\d)(?![\w-]))"
         rf"(?:[\w.-]{{0,8}}?[\w-]{{16}}|(?=[\w-]{{0,15}}\d)[\w-]{{10}})"
         r"[\w-]*+(?:[.+/=%]++[\w-]++)*+=*+"
         r"(?:\\?\r?\n[ \t]{0,8}(?=[\w-]{0,40}(?:\d[A-Za-z]|[a-z][A-Z]{2}))[\w-]{6,}+(?![=:]))*+)",
@@ -181,6 +182,27 @@ SHAPES = (
         r"(?i)(?:(?<=[ -])|(?<=--[a-z]{2})|(?<=--[a-z]{3})|(?<=--[a-z]{4})|(?<=--[a-z]{5})"
         r"|(?<=--[a-z]{6})|(?<=--[a-z]{7}))-(?:[a-z]{0,5}pass(?:w(?:or)?d|phrase)?|token|secret"
         rf"|[a-z-]{{3,8}}key) (?!-|flag|option){_VALUE}",
+    ),
+    Shape("password", ("net user ",), rf"(?i)net user \S{{1,80}} (?=\S{{1,200}}+ /){_VALUE}"),
+    Shape("secret", ("--from-literal",), rf"--from-literal[= ][\"']?[\w.-]{{1,80}}={_VALUE}"),
+    Shape("secret", ("secrets set ", "secret set "), rf"\w++ set \w{{1,80}}={_VALUE}"),
+    Shape(
+        "secret",
+        ("jwt.",),
+        rf"jwt\.(?:sign|verify|[de][en]code)\([^,\n]{{1,200}}, ?{_QUOTED_VALUE}",
+    ),
+    Shape(  # the value that code falls back to, or gives to a constant
+        "secret",
+        _NAMES,
+        rf"{_STRONG_NAME}(?:(?-i:(?<=[A-Z]{{3}}))(?:[\"'], ?|{_CLOSE}\)? ?(?:\|\||\?\?|\?:|or) ?)"
+        rf"(?![\"'](?-i:[A-Z_]{{1,60}})[\"'])|\" \{{[^{{}}]{{0,200}}?\bdefault {{0,20}}= )"
+        + _QUOTED_VALUE,
+    ),
+    Shape(  # in a Dockerfile, or after a tab
+        "secret",
+        ("env ", "password\t"),
+        rf"(?:ENV [A-Z_]{{0,60}}(?:_KEY|TOKEN|SECRET|PASSWORD) |(?i:password)\t)"
+        rf"(?=\S{{6,200}}+\r?(?:\n|\Z)){_VALUE}",
     ),
     Shape("password", ("requirepass ", "masterauth "), rf"\w++ {_VALUE}"),
     Shape(

@@ -7,14 +7,17 @@ from zlib import crc32
 
 from handrail_core.data import copies, trails
 from handrail_core.privacy import exact
-from handrail_core.scrub import scrub
+from handrail_core.scrub import scrub, scrub_folder
 from handrail_core.store import meta
 from handrail_core.store.database import db, opened
 
 _NAME = "secrets"
 _TEXTS = {
     "excerpt": ("prompt", "answer"),
-    "tool_call": ("subject",),
+    "session": ("project",),
+    "day_usage": ("project",),
+    "day_count": ("project", "name"),
+    "tool_call": ("name", "subject"),
     "mark": ("name",),
     "log_file": ("problem",),
     "finding": ("observation", "evidence", "suggestion", "expected_impact"),
@@ -49,10 +52,13 @@ def catch_up(again: bool = False) -> list[str]:
 def _scrub_rows(secrets: exact.Exact, connection: sqlite3.Connection) -> int:
     connection.create_function("holds", 1, lambda text: any(secrets.places(text)))
     connection.create_function("scrub", 1, scrub)
+    connection.create_function("scrub_folder", 1, scrub_folder)
     tables = copies.columns(connection)
     return sum(
-        connection.execute(
-            f"UPDATE {table} SET {text} = scrub({text}) WHERE holds({text})"
+        connection.execute(  # daily sums that collide are summed again, as their rows have changed
+            f"""UPDATE {"OR REPLACE" * table.startswith("day_")} {table}
+            SET {text} = {"scrub_folder" if text == "project" else "scrub"}({text})
+            WHERE holds({text})"""
         ).rowcount
         for table, texts in _TEXTS.items()
         for text in texts
@@ -60,9 +66,11 @@ def _scrub_rows(secrets: exact.Exact, connection: sqlite3.Connection) -> int:
     )
 
 
-def _without(secrets: exact.Exact, value: Any) -> Any:
+def _without(secrets: exact.Exact, value: Any, name: str = "") -> Any:
     if isinstance(value, dict):
-        return {key: _without(secrets, inner) for key, inner in value.items()}
+        return {key: _without(secrets, inner, key) for key, inner in value.items()}
     if isinstance(value, list):
         return [_without(secrets, inner) for inner in value]
-    return scrub(value) if isinstance(value, str) and any(secrets.places(value)) else value
+    if not (isinstance(value, str) and any(secrets.places(value))):
+        return value
+    return scrub_folder(value) if name == "cwd" else scrub(value)

@@ -9,14 +9,13 @@ import click
 from handrail_core import agents, paths
 from handrail_core.data.spreadsheet import inert
 from handrail_core.history.overview import Timeline
-from handrail_core.history.totals import Count, Summary, Totals
-from handrail_core.scrub import scrub
+from handrail_core.history.totals import Count, Summary, Totals, known_by
+from handrail_core.scrub import scrub, scrub_folder
 from handrail_core.wording import compact, counted, dollars, duration
 from handrail_desktop.cli.output import local, print_table
 
 _OVERVIEW = ("agent", "project", "model", "effort", "tier", "kind", "tool", "skill")
 _ROWS_IN_OVERVIEW = 8
-_KNOWS_TASKS = ("day", "agent", "project")
 _USAGE_HEAD = ("Cost", "Requests", "Input", "Output", "Cache read", "Cache write")
 
 
@@ -39,11 +38,7 @@ def print_report(by: str | None, summary: Summary, timeline: Timeline) -> None:
 
 
 def print_csv(by: str, summary: Summary, timeline: Timeline) -> None:
-    if by in ("tool", "skill"):
-        fields = ["count", "failed"]
-    else:
-        known = {"tasks": by in _KNOWS_TASKS, "tool_calls": by in ("agent", "project")}
-        fields = [name for name in Totals.__struct_fields__ if known.get(name, True)]
+    fields = ["count", "failed"] if by in ("tool", "skill") else known_by(by)
     writer = csv.writer(sys.stdout, lineterminator="\n")
     writer.writerow([by, *fields])
     for name, row in _rows(by, summary, timeline):
@@ -60,9 +55,10 @@ def _rows(by: str, summary: Summary, timeline: Timeline) -> Sequence[tuple[str, 
 
 def _print_breakdown(by: str, rows: Sequence[tuple[str, Totals | Count]]) -> None:
     head = {"tool": ("Calls", "Failed"), "skill": ("Uses",)}.get(by, _USAGE_HEAD)
-    head += ("Tasks",) * (by in _KNOWS_TASKS)
+    head += ("Tasks",) * (by not in ("tool", "skill") and "tasks" in known_by(by))
     unnamed = "standard" if by == "tier" else "unknown"
-    cells = ([scrub(paths.shorten(name)) if name else unnamed, *_cells(row)] for name, row in rows)
+    clean = scrub_folder if by == "project" else scrub
+    cells = ([clean(paths.shorten(name)) if name else unnamed, *_cells(row)] for name, row in rows)
     print_table((by.title(), *head), (row[: len(head) + 1] for row in cells), figures=True)
 
 

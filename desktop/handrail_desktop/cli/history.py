@@ -88,11 +88,12 @@ def _folder(project: str | None) -> str | None:
 
 
 def _as_json(summary: totals.Summary, timeline: overview.Timeline) -> object:
+    days = {one.day.isoformat(): one.totals for one in timeline.days}
+    groups = {**summary.by, "day": days}
     return msgspec.to_builtins(
         {
             "totals": summary.totals,
-            **{f"by_{name}": group for name, group in summary.by.items()},
-            "by_day": {one.day: one.totals for one in timeline.days},
+            **{f"by_{name}": _known(name, group) for name, group in groups.items()},
             "tools": summary.tools,
             "skills": summary.skills,
             "peak_day": timeline.peak and timeline.peak.day,
@@ -101,6 +102,11 @@ def _as_json(summary: totals.Summary, timeline: overview.Timeline) -> object:
             "plan_limits": timeline.plan_limits,
         }
     )
+
+
+def _known(dimension: str, group: dict[str, totals.Totals]) -> object:
+    fields = totals.known_by(dimension)
+    return {name: {field: getattr(row, field) for field in fields} for name, row in group.items()}
 
 
 def _warn(problems: list[importer.Problem]) -> None:

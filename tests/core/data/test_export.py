@@ -48,3 +48,7 @@ def test_it_is_private_and_overwrites_nothing(home):
     with pytest.raises(HandrailError, match="Name another file"):
         export(home / first)
     assert zipfile.is_zipfile(first)
+
+
+def test_its_name_says_that_it_is_a_zip(home):
+    assert export(home / "all.csv").path == str(home / "all.csv.zip")

@@ -139,6 +139,42 @@ def test_an_agent_must_ask_before_it_forgets(home):
     assert verdicts == ["ask", "pass", "pass", "pass"]
 
 
+@pytest.mark.parametrize(
+    ("logged", "typed"),
+    [
+        ("/tmp/Xk3P9zQ7wL2mB8vN4cR6t/app", "/tmp/Xk3P9zQ7wL2mB8vN4cR6t/app"),
+        ("/tmp/Xk3P9zQ7wL2mB8vN4cR6t/app", "/tmp/Xk3P9zQ7wL2mB8vN4cR6t"),
+        ("C:\\Users\\Dev\\app", "c:/users/dev/app"),
+        ("/srv/cafe\u0301", "/srv/caf\u00e9"),
+        ("/srv/caf\udce9", "/srv/caf\udce9"),
+    ],
+    ids=["secret", "its parent", "case", "accent", "not UTF-8"],
+)
+def test_a_folder_goes_by_its_real_name_however_it_is_stored(home, logged, typed):
+    Transcript(home, "one", cwd=logged).task("Zebra")
+    Transcript(home, "two", cwd="/tmp/Lp0W5eY1uH7jD3sA9fG2k/app").task("Walrus")
+    importer.sync()
+    assert totals.summarize(totals.Scope(project=logged)).totals.tasks == 1
+    assert forget.forget(forget.plan(typed).folder).tasks == 1
+    Transcript(home, "three", cwd=logged).task("Zebra again")
+    assert importer.sync().new_tasks == 0
+    [(kept, row)] = by_project().items()
+    assert (kept.startswith("/tmp/[redacted key]~"), row.tasks) == (True, 1)
+    forget.remember(typed)
+    assert importer.sync().new_tasks == 2
+
+
+def test_a_secret_that_is_added_later_leaves_a_folders_name_and_the_project_is_still_one(home):
+    Transcript(home, "one", cwd="/srv/tuliptree/app").task("First")
+    importer.sync()
+    known.remember("word", "tuliptree")
+    stored.catch_up()
+    assert b"/srv/tuliptree" not in paths.database_file().read_bytes()
+    Transcript(home, "two", cwd="/srv/tuliptree/app").task("Second")
+    importer.sync()
+    assert [row.tasks for row in by_project().values()] == [2]
+
+
 def test_a_copy_that_cannot_be_opened_is_named_and_kept(used):
     used.backup.write_bytes(b"damaged " + used.backup.read_bytes())
     assert forget.forget("shop").left == (str(used.backup),)

@@ -207,3 +207,24 @@ def test_each_response_counts_once_with_its_largest_output(home, copies):
         if sync_now:
             importer.sync()
     assert counts(imported()) == (len(largest), 1000 * len(largest), sum(largest.values()), 0, 0)
+
+
+@pytest.mark.parametrize(
+    "tear",
+    [b'{"message":{"content":"a {', b'{"message":{"content":[{}]},"toolUseResult":"a', b"\0" * 40],
+    ids=["text", "result", "zeros"],
+)
+def test_the_record_after_a_crash_mid_line_is_kept(home, tear):
+    log = Transcript(home).task("First")
+    with log.path.open("ab") as file:
+        file.write(tear)
+    importer.sync()
+    log.task('Second } \\" {{ \\')
+    totals = imported(rejected=1)
+    assert (totals.tasks, totals.requests) == (2, 2)
+
+
+def test_a_tool_name_is_scrubbed_since_a_model_can_put_its_arguments_there(home):
+    Transcript(home).tool("Bash command=export DB_PASSWORD=Sunny4day", {})
+    assert imported().tool_calls == 1
+    assert b"Sunny4day" not in paths.database_file().read_bytes()
