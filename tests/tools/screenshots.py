@@ -14,7 +14,6 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 import pytest
-from PIL import ImageChops
 
 from handrail_desktop import instance
 from support import states
@@ -24,7 +23,7 @@ from support.program import wait_for
 from support.scenes import furnish, throwaway_home
 
 THEMES, WIDTHS, HEIGHT = ("light", "dark"), (900, 1440), 860
-SCROLLBAR = 24
+SIDEBAR, SCROLLBAR = 190, 24
 PREFER_INTER = """<fontconfig><match target="pattern">
   <test name="family" compare="not_eq" qual="all"><string>monospace</string></test>
   <edit name="family" mode="prepend" binding="strong"><string>Inter</string></edit>
@@ -76,8 +75,8 @@ def save_each_screenful(screen, area, path):
     for number in count(2):
         screen.xdotool("key", "Page_Down")
         above, picture = picture, once_still(screen, area)
-        moved = ImageChops.difference(above, picture).getbbox()
-        if not moved or moved[0] > picture.width - SCROLLBAR:
+        page = (SIDEBAR, 0, picture.width - SCROLLBAR, picture.height)
+        if above.crop(page) == picture.crop(page):
             return
         picture.save(path.with_stem(f"{path.stem}-{number}"))
 

@@ -4,6 +4,7 @@ const date = (options) => new Intl.DateTimeFormat(navigator.language, options).f
 export const whole = number();
 export const compact = number({ notation: "compact", maximumSignificantDigits: 3 });
 const tenths = number({ style: "percent", maximumFractionDigits: 1 });
+const fixedTenths = number({ style: "percent", minimumFractionDigits: 1 });
 export const clockTime = date({ timeStyle: "short" });
 export const longDay = date({ weekday: "short", day: "numeric", month: "short", year: "numeric" });
 export const shortDay = date({ day: "numeric", month: "short" });
@@ -13,7 +14,8 @@ export const fullDay = date({ dateStyle: "medium" });
 export const rate = number({ style: "currency", currency: "USD", maximumFractionDigits: 10, useGrouping: false });
 const cents = number({ style: "currency", currency: "USD" });
 
-export const percent = (share) => (share > 0 && share < 0.0005 ? "<0.1%" : tenths(share));
+export const percent = (share, show = tenths) => (share > 0 && share < 0.0005 ? "<0.1%" : show(share));
+export const percentInColumn = (share) => percent(share, fixedTenths);
 
 export function dollars(cost) {
   if (cost === null) return "unpriced";

@@ -1,7 +1,7 @@
 import { html } from "../lib/ui.js";
 import { useAgentTitles } from "../lib/api.js";
 import { link } from "../lib/route.js";
-import { dateAndTime, dollars, percent, projectName, whole } from "../lib/format.js";
+import { dateAndTime, dollars, percent, percentInColumn, projectName, whole } from "../lib/format.js";
 import { Card } from "../parts/basics.js";
 import { useFirst } from "../parts/controls.js";
 import { Table } from "../parts/table.js";
@@ -14,7 +14,7 @@ export function Breakdowns({ summary: { by, tools, skills, totals }, filter }) {
   const size = (sums) => (totals.cost_usd > 0 ? (sums.cost_usd ?? 0) : sums.requests);
   const usageColumns = [
     { title: "Requests", look: "number muted", cell: ({ sums }) => whole(sums.requests) },
-    { title: "Share", look: "number muted optional", cell: ({ sums }) => percent(sums.requests / (totals.requests || 1)) },
+    { title: "Share", look: "number muted optional", cell: ({ sums }) => percentInColumn(sums.requests / (totals.requests || 1)) },
     { title: "Cost", look: "number", cell: ({ sums }) => dollars(sums.cost_usd) },
   ];
   function usage(title, dimension, name) {

@@ -36,7 +36,7 @@ function Overview({ filter }) {
         ${(summary, timeline, byAgent, found) => html`
           <${Unread} ...${found} />
           ${found.pairs.length === 0 && summary.totals.tasks === 0
-            ? html`<${NoHistory} />`
+            ? html`<${Card}><${NoHistory} /><//>`
             : html`<${Report} summary=${summary} timeline=${timeline} byAgent=${byAgent} agents=${agentsIn(found.pairs)} scope=${scope} filter=${filter} />`}
         `}
       <//>

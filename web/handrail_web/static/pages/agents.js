@@ -21,7 +21,7 @@ export function Agents() {
 function Found({ agents }) {
   return agents.length
     ? html`<${Card} title="On this machine"><${AgentList} agents=${agents} /><//>`
-    : html`<${Empty} icon="agents" title="No agent was found">Install one of those below and run it once. It then appears here.<//>`;
+    : html`<${Card}><${Empty} icon="agents" title="No agent was found">Install one of those below and run it once. It then appears here.<//><//>`;
 }
 
 const MARKS = {

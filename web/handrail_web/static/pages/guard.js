@@ -88,7 +88,7 @@ function Rules({ rules }) {
   const add = (fields, form) => action.run(() => post("guard/rules", { action: kind, ...fields }).then(() => form.reset()));
   const hint = kind === "allow" ? "The whole command; * stands for any text." : "How the command starts; * stands for any text.";
   return html`
-    <${Card} title="Your rules" about="They match in chains and scripts too.">
+    <${Card} title="Your rules" about="Allow a command unasked, or stop one more.">
       <ul class="list">${rules.map((rule) => html`<${Rule} rule=${rule} onRemove=${() => action.run(() => post("guard/rules/remove", rule))} />`)}</ul>
       <form class="form" onSubmit=${submitting(add)}>
         <div class="inline-form">

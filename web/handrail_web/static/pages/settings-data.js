@@ -90,7 +90,7 @@ function Homes({ homes }) {
         <${Field} label="Folder" name="folder" required />
         <button>Add folder</button>
       </form>
-      ${sources && homes.length > 0 && html`<${Unread} ...${sources} />`}
+      ${sources && homes.length > 0 && html`<${Unread} open ...${sources} />`}
       ${problem}
     <//>
   `;
@@ -108,7 +108,7 @@ function Prices({ prices }) {
   }
   return html`
     <${Card} title="Your own prices"
-      about="In dollars per million tokens; old requests follow. ${unpriced.length > 0 ? `Unpriced now: ${unpriced.join(", ")}.` : ""}">
+      about="In dollars per million tokens. They apply to past requests too. ${unpriced.length > 0 ? `Unpriced now: ${unpriced.join(", ")}.` : ""}">
       <${Removable} items=${prices} name=${(price) => price.model} note=${rates} onRemove=${(price) => set(without(prices, price))} />
       <form class="inline-form" onSubmit=${submitting(add)}>
         <${Field} label="Model name" name="model" required list="unpriced" />

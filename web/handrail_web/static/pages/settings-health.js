@@ -21,7 +21,7 @@ export function Health() {
     <${Card} title="Health" actions=${html`<button class="primary" disabled=${action.busy} onClick=${run}>${label}</button>`}>
       <${Problem} text=${action.error} />
       ${report ? html`<${Report} ...${report} />` : html`
-        <${Empty} icon="good" title="Is everything working?">
+        <${Empty} icon="pulse" title="Is everything working?">
           The checks try the database, each agent’s hook, your models and the tray, and give the fix for each fault.
           None of your text is sent.
         <//>

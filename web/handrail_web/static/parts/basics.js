@@ -10,7 +10,7 @@ export function Page({ title, about, back, actions, children }) {
   return html`
     <header class="page-head">
       <div>
-        ${back && html`<a class="back" href=${back.href} aria-label=${back.label} title=${back.label}><${Icon} name="left" /></a>`}
+        ${back && html`<a class="back" href=${back.href} aria-label=${back.label} title=${back.label}><${Icon} name="back" /></a>`}
         <h1 ref=${heading} tabindex="-1">${title}</h1>
         ${about && html`<span class="muted one-line">${about}</span>`}
       </div>

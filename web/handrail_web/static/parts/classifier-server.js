@@ -97,7 +97,7 @@ export function LocalSearch({ providers, onPick, children }) {
       </button>
     </div>
     ${found?.length === 0 && html`<${Notice}>None found. Start one, or give its address.<//>`}
-    <ul class="list boxed">
+    <ul class="list boxed found">
       ${found?.map(
         (server) => html`
           <li class="setting">

@@ -2,7 +2,7 @@
 import { html, useLayoutEffect, useState } from "../lib/ui.js";
 import { get, post, useAction, useApi } from "../lib/api.js";
 import { whole } from "../lib/format.js";
-import { Card, Loaded, Notice, Page, Problem, Prose } from "./basics.js";
+import { Card, Lead, Loaded, Notice, Page, Problem, Prose } from "./basics.js";
 import { isStored, LocalSearch, ServerFields, startingForm } from "./classifier-server.js";
 import { Field } from "./controls.js";
 
@@ -105,10 +105,14 @@ function Form({ saved, facts, buttons }) {
 
 function BuiltinFields({ form, facts, change }) {
   return html`
-    <p>
-      A small model on this machine, best in English. Your prompts stay here. It cannot judge bugs, confidence or unknown
-      commands; those need a System One model, and are “not checked” without one.
-    </p>
+    <ul class="list boxed">
+      <li><${Lead} icon="good" tone="good" title="Your prompts stay here">It is a small model on this machine, and best in English.<//></li>
+      <li>
+        <${Lead} icon="note" tone="muted" title="Bugs, confidence and unknown commands are not checked">
+          Those need a System One model, on one of the servers in the menu above.
+        <//>
+      </li>
+    </ul>
     ${!facts.installed && html`
       <details>
         <summary class="muted">It is a ${Math.round(facts.size / 1e6)} MB download from huggingface.co. Already have it?</summary>

@@ -18,6 +18,8 @@ const PATHS = {
   note: `${RING}M8 7.5V11M8 5.1h.01`,
   warning: "M8 2l6.5 11.5h-13zM8 6.5v3M8 11.5h.01",
   problem: `${RING}M8 4.9v3.6M8 11h.01`,
+  pulse: "M1.5 8.25h3l2-5.5l3 10.5l2-5h3",
+  back: "M13 8H3M7.25 3.5L2.75 8l4.5 4.5",
   left: "M10 3.5L5.5 8l4.5 4.5",
   right: "M6 3.5L10.5 8L6 12.5",
 };

@@ -61,5 +61,5 @@ export function Sessions({ title, sessions }) {
     sum("Requests", "requests", whole, "optional"),
     sum("Cost", "cost_usd", dollars),
   ];
-  return html`<${Card} title=${title} actions=${more}><${Table} columns=${columns} rows=${sessions} most=${most} /><//>`;
+  return html`<${Card} title=${title} actions=${more}><${Table} look="roomy" columns=${columns} rows=${sessions} most=${most} /><//>`;
 }
