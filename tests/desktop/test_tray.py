@@ -78,6 +78,29 @@ def test_the_icon_says_when_nothing_is_guarded(home):
     assert shown(guard_on=False)[:2] == ("handrail-paused", "Handrail · The guard is off")
 
 
+def test_a_row_keeps_its_id_and_no_other_row_gets_it():
+    from handrail_desktop.tray.icon import Menu, MenuItem  # which picks pystray's backend
+
+    # isort: split
+    from handrail_desktop.tray.dbus_menu import DBusMenu
+
+    clicked = []
+    menu = DBusMenu(lambda item: clicked.append(item.text))
+
+    def show(*labels):
+        menu.replace(MenuItem(label, None) if label else Menu.SEPARATOR for label in labels)
+        _, (_, (_, _, rows)) = menu.call("GetLayout", (0, -1, []))
+        return [number for _, (number, _, _) in rows]
+
+    before = show("Open", "", "Allow once: rm a", "", "Quit")
+    after = show("Warning", "Open", "", "Allow once: rm b", "", "Quit")
+    assert len(set(after)) == 6
+    assert set(before) - set(after) == {before[2]}
+    for number in (before[0], before[2], before[4]):
+        menu.call("Event", (number, "clicked", None, 0))
+    assert clicked == ["Open", "Quit"]
+
+
 def test_stop_before_run():
     icon = tray.Tray(Controls())
     icon.stop()

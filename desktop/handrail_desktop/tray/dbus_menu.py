@@ -1,6 +1,7 @@
-"""A flat pystray menu, served as com.canonical.dbusmenu. An item's id is its place, from 1."""
+"""A flat pystray menu, served as com.canonical.dbusmenu."""
 
 from collections.abc import Callable, Iterable
+from itertools import count
 from typing import Any, ClassVar
 
 from jeepney import DBusAddress, Message, new_signal
@@ -25,16 +26,24 @@ class DBusMenu:
         self._click = click
         self._items: dict[int, MenuItem] = {}
         self._revision = 0
+        self._fresh_ids = count(_ROOT + 1)
 
-    def replace(self, items: Iterable[MenuItem]) -> list[Message]:
-        """Take new items, and return the signals that tell the panel."""
-        self._items = dict(enumerate(items, start=1))
+    def replace(self, items: Iterable[MenuItem]) -> Message:
+        """Take new items, and return the signal that tells the panel.
+
+        An id never changes its meaning. A panel would keep parts of the old row, and a click
+        on a menu that was already open would do something other than what it read.
+        """
+        unclaimed = {number: _described(item) for number, item in self._items.items()}
+        numbered = {}
+        for item in items:
+            same = (number for number, old in unclaimed.items() if old == _described(item))
+            number = next(same, None) or next(self._fresh_ids)
+            unclaimed.pop(number, None)
+            numbered[number] = item
+        self._items = numbered
         self._revision += 1
-        changed = [(number, self._properties(number)) for number in self._items]
-        return [
-            new_signal(MENU, "ItemsPropertiesUpdated", "a(ia{sv})a(ias)", (changed, [])),
-            new_signal(MENU, "LayoutUpdated", "ui", (self._revision, _ROOT)),
-        ]
+        return new_signal(MENU, "LayoutUpdated", "ui", (self._revision, _ROOT))
 
     def call(self, method: str, arguments: tuple[Any, ...]) -> Reply | None:
         match method, arguments:
@@ -70,14 +79,17 @@ class DBusMenu:
     def _properties(self, number: int) -> Properties:
         if number == _ROOT:
             return {"children-display": ("s", "submenu")}
-        item = self._items[number]
-        if item is Menu.SEPARATOR:
-            return {"type": ("s", "separator")}
-        properties: Properties = {
-            "label": ("s", item.text.replace("_", "__")),  # one underscore marks a shortcut key
-            "enabled": ("b", item.enabled),
-        }
-        if item.checked is not None:
-            properties["toggle-type"] = ("s", "checkmark")
-            properties["toggle-state"] = ("i", int(item.checked))
-        return properties
+        return _described(self._items[number])
+
+
+def _described(item: MenuItem) -> Properties:
+    if item is Menu.SEPARATOR:
+        return {"type": ("s", "separator")}
+    properties: Properties = {
+        "label": ("s", item.text.replace("_", "__")),  # one underscore marks a shortcut key
+        "enabled": ("b", item.enabled),
+    }
+    if item.checked is not None:
+        properties["toggle-type"] = ("s", "checkmark")
+        properties["toggle-state"] = ("i", int(item.checked))
+    return properties

@@ -83,8 +83,7 @@ class StatusNotifierIcon(_base.Icon):  # type: ignore[misc]
         self._send(new_signal(_ITEM, "NewToolTip"))
 
     def _update_menu(self) -> None:
-        for signal in self._dbus_menu.replace(self.menu or ()):
-            self._send(signal)
+        self._send(self._dbus_menu.replace(self.menu or ()))
 
     def _notify(self, message: str, title: str) -> None:
         icon = str(files("handrail_assets") / "icons" / "handrail.png")
