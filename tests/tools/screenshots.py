@@ -96,7 +96,7 @@ def for_the_readme(path):
     with throwaway_home() as (home, handrail):
         (home / ".fonts.conf").write_text(PREFER_INTER)
         link = handrail.serve("demo").link
-        with browser_page(link, viewport={"width": 1240, "height": 1120}) as page:
+        with browser_page(link, viewport={"width": 1240, "height": 1090}) as page:
             go(page, "activity")
             page.screenshot(path=path)
 

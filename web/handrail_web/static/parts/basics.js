@@ -1,6 +1,6 @@
 // The pieces that every page is built from.
 import { html, useLayoutEffect, useRef } from "../lib/ui.js";
-import { refresh } from "../lib/api.js";
+import { refresh, useStatus } from "../lib/api.js";
 import { Icon } from "./icons.js";
 
 export function Page({ title, about, back, actions, children }) {
@@ -35,8 +35,9 @@ export function Loaded({ from, children }) {
   const results = [from].flat();
   const error = results.find((result) => result.error)?.error;
   const arrived = results.every((result) => result.data !== undefined);
+  const isInBanner = useStatus().work.problem === error && error;
   return html`
-    <${Problem} text=${error} action=${html`<button type="button" onClick=${refresh}>Try again</button>`} />
+    <${Problem} text=${isInBanner ? "This cannot be shown until the fault above is mended." : error} action=${html`<button type="button" onClick=${refresh}>Try again</button>`} />
     ${arrived ? children(...results.map((result) => result.data)) : !error && html`<p class="loading">Loading…</p>`}
   `;
 }
