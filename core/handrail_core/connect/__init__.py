@@ -104,7 +104,7 @@ def _removals(name: str) -> list[Change]:
 
 def _own_files(name: str) -> list[Change]:
     files = agents.connector(name).files(folder(agents.get(name)))
-    return [Change(path, changes.read(path), text) for path, text in files.items()]
+    return [Change(path, changes.read(path, ours=True), text) for path, text in files.items()]
 
 
 def _is_namesake(name: str, change: Change) -> bool:

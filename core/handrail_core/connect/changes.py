@@ -42,12 +42,12 @@ class Change(NamedTuple):
         return scrub(lines) if self.kind == "theirs" else lines
 
 
-def read(path: Path) -> str | None:
-    """The file's text exactly, or None if there is no file."""
+def read(path: Path, ours: bool = False) -> str | None:
+    """The file's text exactly, or None if there is no file. One of ours may hold anything."""
     try:
         if path.stat().st_size > LARGEST_FILE:
             raise ConnectError(f"{path} is over 4 MB, too large for a config. Check that file.")
-        return path.read_bytes().decode()
+        return path.read_bytes().decode(errors="replace" if ours else "strict")
     except (FileNotFoundError, NotADirectoryError):
         return None
     except UnicodeDecodeError as error:
@@ -67,7 +67,7 @@ def apply(changes: Iterable[Change]) -> None:
     done: list[Change] = []
     for change in changes:
         try:
-            if read(change.path) != change.before:
+            if read(change.path, change.kind == "ours") != change.before:
                 raise OSError(0, "another program has just changed it")
             _put(change.path, change.after)
             done.append(change)
@@ -136,7 +136,7 @@ def _inside_ours(folder: Path) -> bool:
 def _made_folders() -> list[str]:
     try:
         return list(json.loads(_note().read_bytes()))
-    except (OSError, ValueError):
+    except (OSError, ValueError, TypeError):
         return []
 
 

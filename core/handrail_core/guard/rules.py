@@ -8,6 +8,7 @@ from handrail_core import settings
 from handrail_core.errors import SettingsError
 from handrail_core.guard.model import places
 from handrail_core.guard.model.world import RuleFor
+from handrail_core.locks import lock
 
 if TYPE_CHECKING:
     from handrail_core.settings.model import Rule
@@ -38,14 +39,17 @@ def add(action: str, command: str, project: str = "") -> None:
     ):
         raise SettingsError(f"{project} is not a folder. Give the project's full path.")
     rule = {"action": action, "command": command.strip(), "project": project and _folder(project)}
-    _save([*(other for other in listed() if other != rule), rule])
+    with lock("rules"):
+        if rule not in (rules := listed()):
+            _save([*rules, rule])
 
 
 def remove(action: str, command: str, project: str = "") -> None:
-    rules, rule = listed(), {"action": action, "command": command, "project": project}
-    if rule not in rules:
-        raise SettingsError("That rule is no longer there. `handrail rules` lists them.")
-    _save([other for other in rules if other != rule])
+    rule = {"action": action, "command": command, "project": project}
+    with lock("rules"):
+        if rule not in (rules := listed()):
+            raise SettingsError("That rule is no longer there. `handrail rules` lists them.")
+        _save([other for other in rules if other != rule])
 
 
 def _save(rules: list[dict[str, str]]) -> None:

@@ -97,7 +97,7 @@ def _kept() -> SimpleNamespace | None:
         kept: SimpleNamespace = _loaded(paths.home() / "cache" / "settings.json")
     except (OSError, ValueError):
         return None
-    return kept if kept.model == _model_stamp() else None
+    return kept if getattr(kept, "model", None) == _model_stamp() else None
 
 
 def _defaults() -> "Settings":

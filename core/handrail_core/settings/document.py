@@ -7,7 +7,7 @@ from typing import Any
 
 import tomlkit
 from tomlkit.exceptions import TOMLKitError
-from tomlkit.items import AoT, Table
+from tomlkit.items import AoT, Comment, Table, Whitespace
 
 from handrail_core import paths
 from handrail_core.errors import SettingsError
@@ -29,12 +29,53 @@ def has(text: str, key: str) -> bool:
 def edited(text: str, changes: Mapping[str, Any]) -> str:
     """With these dotted keys set. Comments, the case of keys and line ends stay as they are."""
     document = _document(text)
-    for key, value in changes.items():
-        section, name = key.split(".")
-        table = document.setdefault(_spelling(document, section), tomlkit.table())
-        table[_spelling(table, name)] = value
-    newline = "\r\n" if "\r\n" in text else "\n"
-    return tomlkit.dumps(document).replace("\r\n", "\n").replace("\n", newline)
+    try:
+        for key, value in changes.items():
+            _set(document, key, value)
+        tomllib.loads(written := tomlkit.dumps(document))
+    except (TOMLKitError, tomllib.TOMLDecodeError) as error:
+        raise SettingsError(
+            f"{paths.settings_file()} has a section that is spread over the file, so nothing was "
+            "changed. Move its parts together, and try again."
+        ) from error
+    return written.replace("\r\n", "\n").replace("\n", "\r\n" if "\r\n" in text else "\n")
+
+
+def _set(document: tomlkit.TOMLDocument, key: str, value: Any) -> None:
+    section, name = key.split(".")
+    table = document.setdefault(_spelling(document, section), tomlkit.table())
+    name = _spelling(table, name)
+    if isinstance(table, Table) and isinstance(table.get(name), AoT):
+        _replace_rows(table, name, value)
+    else:
+        table[name] = value
+
+
+def _replace_rows(table: Any, name: str, values: list[dict[str, Any]]) -> None:
+    """Rows that stay keep their comments. Those after the last row are about what follows."""
+
+    def gist(row: Mapping[str, Any]) -> dict[str, Any]:
+        return {key.lower(): value for key, value in row.items() if value != ""}
+
+    old, rows = list(table[name]), tomlkit.aot()
+    ending = _cut_ending(old[-1], Comment, Whitespace)
+    for value in values:
+        same = next((row for row in old if gist(row) == gist(value)), None)
+        old = [row for row in old if row is not same]
+        rows.append(value if same is None else same)
+    table[name] = rows or []
+    last = rows[-1] if rows else table
+    if rows:
+        _cut_ending(last, Whitespace)
+    for item in ending:
+        last.add(item)
+
+
+def _cut_ending(row: Table, *kinds: type) -> list[Any]:
+    body, ending = row.value.body, list[Any]()
+    while body and isinstance(body[-1][1], kinds):
+        ending.insert(0, body.pop()[1])
+    return ending
 
 
 def line_of(text: str, location: Sequence[str | int]) -> int:

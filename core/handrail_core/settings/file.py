@@ -1,6 +1,7 @@
 """Validating the settings file, and changing it."""
 
 import difflib
+import os
 from collections.abc import Mapping
 from typing import Any
 from urllib.parse import urlsplit
@@ -38,6 +39,8 @@ def update(changes: Mapping[str, Any]) -> Settings:
     changes |= dict.fromkeys(new_keys, keys.STORED)
     with lock("settings"):
         text = read_text()
+        if text and not os.access(paths.settings_file(), os.W_OK):
+            raise SettingsError(f"{paths.settings_file()} is read-only. Make it writable first.")
         before = parse(text).model_dump(mode="json")
         changes = _without_stray_keys(before, changes)
         settings = _validated(before, changes)
@@ -127,6 +130,8 @@ def _explain(problem: ErrorDetails) -> str:
 
 
 def _unknown(key: str) -> str:
+    if inner := [name for name in names() if name.startswith(f"{key}.")]:
+        return f"{key} is a section; name one setting in it, such as {inner[0]}"
     known = [*names(), *Settings.model_fields]
     close = difflib.get_close_matches(key, known, n=1)
     return f"{key} is not a setting" + (f" (did you mean {close[0]}?)" if close else "")

@@ -332,3 +332,12 @@ def test_a_broken_link_is_named():
     (install("claude-code") / "skills").symlink_to("../dotfiles/skills")
     with pytest.raises(ConnectError, match=r"is a link to \.\./dotfiles/skills, which is missing"):
         connect.connect("claude-code")
+
+
+def test_a_damaged_file_of_ours_is_mended():
+    shim = install("pi") / "extensions" / "handrail.js"
+    connect.connect("pi")
+    written = shim.read_text("utf-8")
+    shim.write_text(written, "utf-16")
+    connect.connect("pi")
+    assert shim.read_text("utf-8") == written

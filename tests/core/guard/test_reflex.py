@@ -233,3 +233,33 @@ def test_a_star_in_an_allowed_path_stays_in_that_folder(shared):
 def test_a_rule_that_could_never_match_is_refused(command):
     with pytest.raises(SettingsError, match="must be one command"):
         rules.add("stop", command)
+
+
+def test_rules_added_at_once_all_stay():
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(lambda name: rules.add("stop", name), "abcd"))
+    assert sorted(rule["command"] for rule in rules.listed()) == list("abcd")
+
+
+def test_changing_the_rules_keeps_the_comments():
+    first = '[[guard.rules]]\n# Why\naction = "stop" # always\ncommand = "a"\n'
+    rest = "\n# About loops\n[reflexes]\nloops = false\n"
+    paths.folder()
+    paths.settings_file().write_text(first + rest)
+
+    rules.add("allow", "b")
+    assert paths.settings_file().read_text().endswith(rest)
+    rules.remove("allow", "b")
+    assert paths.settings_file().read_text() == first + rest
+    rules.remove("stop", "a")
+    assert paths.settings_file().read_text().endswith(rest)
+    assert rules.listed() == []
+
+
+def test_an_edit_that_would_break_the_settings_is_refused():
+    rule = '[[guard.rules]]\naction = "stop"\ncommand = "a"\n'
+    paths.folder()
+    paths.settings_file().write_text(text := f"{rule}[guard]\n[privacy]\n{rule}")
+    with pytest.raises(SettingsError, match="spread over the file"):
+        rules.remove("stop", "a")
+    assert paths.settings_file().read_text() == text
