@@ -72,3 +72,10 @@ def test_a_fork_stands_in_for_its_deleted_parent(home):
     next(home.glob(".qwen/projects/*/chats/14c0*")).unlink()
     totals = imported()
     assert (totals.requests, totals.tasks, totals.tool_calls) == (15, 3, 11)
+
+
+def test_a_chat_that_is_cut_between_the_two_forms_counts_the_response_once(chat):
+    chat(user("go"), telemetry(), assistant(), telemetry(), assistant())
+    before = counts(imported())
+    chat({"type": "gone"}, {"type": "gone"}, assistant(), telemetry(), assistant())
+    assert counts(imported()) == before

@@ -101,17 +101,19 @@ class Thread(Struct, gc=False):
     calls: list[str] = []  # made by the response whose usage comes next
     limits: int = 0
     limits_at: int = 0
+    counters_at: int = 0
     former_id: str = ""  # these two are from before the file was rewritten
     counted_until: int = 0
 
     def restarted(self) -> "Thread":
-        until = max(self.counted_until, self.request.at if self.request else 0)
+        until = max(self.counted_until, self.counters_at, self.request.at if self.request else 0)
         former = self.id or self.former_id
         return Thread(former_id=former, counted_until=until if former else 0)
 
     def was_counted(self, at: int) -> bool:
         """A rewrite that cuts off the start takes with it the ids that keys were made of."""
-        return at <= self.counted_until and not self.turn and self.id in ("", self.former_id)
+        is_cut = not self.id or (self.id == self.former_id and not self.turn)
+        return is_cut and at <= self.counted_until
 
     def enter(self, turn: str | None) -> None:
         if turn and turn != self.turn and len(turn) >= UNIQUE_ID_LENGTH:

@@ -41,6 +41,7 @@ def record(payload: Payload, thread: Thread, at: int, found: Found) -> None:
 
 
 def counters(payload: Payload, thread: Thread, at: int, found: Found) -> None:
+    thread.counters_at = at
     if payload.info and (usage := _uncounted(payload.info, thread)):
         _request(usage, None, "counters", thread, at, found)
     limits = fingerprint(payload.rate_limits)

@@ -124,6 +124,10 @@ class _Chat(Struct):
     answered: bool = False
     subagents: dict[str, str] = {}  # the latest request of each
     calls: dict[str, str] = {}  # keys by call id, until their results
+    had_telemetry: bool = False  # before the file was rewritten
+
+    def restarted(self) -> "_Chat":
+        return _Chat(had_telemetry=self.had_telemetry or self.has_telemetry)
 
 
 def roots(home: Path, env: Mapping[str, str]) -> list[Path]:
@@ -165,7 +169,8 @@ def _prompt(row: _Row, payload: _Payload, chat: _Chat, at: int) -> Iterator[Reco
 
 
 def _response(row: _Row, chat: _Chat, at: int) -> Iterator[Record]:
-    if row.usage_metadata and not chat.has_telemetry:
+    lost_its_telemetry = chat.had_telemetry and not chat.task  # with the start of the file
+    if row.usage_metadata and not (chat.has_telemetry or lost_its_telemetry):
         chat.request = _request(row, row.usage_metadata, row.model, chat, at)
         if chat.request:
             yield chat.request
@@ -272,4 +277,4 @@ def _mark(key: str, row: _Row, chat: _Chat, at: int, kind: MarkKind, name: str =
     return Mark(key, chat.session, at, kind, name, "", chat.task, bool(row.forked_from))
 
 
-_CHAT = LineFormat(_Row, _Chat, yielding(_interpret))
+_CHAT = LineFormat(_Row, _Chat, yielding(_interpret), restart=_Chat.restarted)
