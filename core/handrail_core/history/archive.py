@@ -14,7 +14,7 @@ from handrail_core.history.prices import PriceTable
 from handrail_core.history.records import TIMES
 from handrail_core.history.upserts import NULL
 from handrail_core.privacy import exact
-from handrail_core.scrub import clip, scrub, scrub_folder
+from handrail_core.scrub import excerpt, scrub_folder
 from handrail_core.store.database import db, writing
 from handrail_core.store.tables import identities, identity
 
@@ -48,7 +48,7 @@ class _Subjects(dict[str, str]):
         self.secrets = exact.current()
 
     def __missing__(self, text: str) -> str:
-        subject = clip(scrub(text), SUBJECT_CHARACTERS)
+        subject = excerpt(text, SUBJECT_CHARACTERS)
         if len(text) < _LONGEST_REMEMBERED:
             self[text] = subject
         return subject
@@ -149,7 +149,7 @@ class Batch:
             key, course = ids[task.key], courses.pop(task.key, _NOT_BEGUN)
             place = (key, ids[task.session], claims[task.copied], task.at)
             values[upserts.TASK] += (*place, course.ended_at, +course.finished)
-            prompt = clip(scrub(task.prompt), PROMPT_CHARACTERS)
+            prompt = excerpt(task.prompt, PROMPT_CHARACTERS)
             values[upserts.EXCERPT] += (key, prompt, _answer(course), course.answered_at)
         # What is left belongs to tasks that were read earlier.
         for name, course in courses.items():
@@ -209,4 +209,4 @@ def _slots(rows: list[Any]) -> Iterator[tuple[int, str]]:
 
 
 def _answer(course: Course) -> str:
-    return course.answer and clip(scrub(course.answer), ANSWER_CHARACTERS)
+    return course.answer and excerpt(course.answer, ANSWER_CHARACTERS)

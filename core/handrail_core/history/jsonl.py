@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
 from io import BytesIO
+from itertools import islice
 from pathlib import Path
 from typing import IO, Generic, TypeVar
 
@@ -27,6 +28,7 @@ _BOM = b"\xef\xbb\xbf"
 _FAULTS = (ValueError, TypeError, OverflowError, RecursionError)
 # A string or a brace in reversed JSON, where an escaped quote comes before its backslash.
 _REVERSED_TOKEN = rb'"(?:[^"]++|"\\(?:\\\\)*+(?!\\))*+"?|[{}]'
+_MOST_TOKENS = 200_000
 _EPOCH = datetime.fromtimestamp(0, UTC)
 _FIRST_DAY, _LAST_DAY = TIMES.start // DAY, TIMES.stop // DAY
 _read_time = datetime.fromisoformat
@@ -123,7 +125,8 @@ class LineFormat(Generic[Line, State]):
                 if not part.endswith(b"\n"):
                     return lines, len(text) - len(part)
                 if part.removeprefix(_BOM).strip():
-                    found.reject(error)
+                    is_garbled = isinstance(error, json.JSONDecodeError)
+                    found.reject("a line is torn, or not UTF-8 JSON" if is_garbled else error)
                 for piece in _cut_at_tear(part):
                     with suppress(*_FAULTS):
                         lines.append(parse(self._decoder.decode, piece))
@@ -162,7 +165,7 @@ def milliseconds(timestamp: str) -> int:
 def _cut_at_tear(line: bytes) -> tuple[bytes, ...]:
     """After a crash mid-line, an agent appends its next record straight to what it had written."""
     depth = 0
-    for token in re.finditer(_REVERSED_TOKEN, line[::-1]):
+    for token in islice(re.finditer(_REVERSED_TOKEN, line[::-1]), _MOST_TOKENS):
         depth += (token[0] == b"}") - (token[0] == b"{")
         if depth <= 0:
             torn, whole = line[: -token.end()], line[-token.end() :]

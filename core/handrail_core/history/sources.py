@@ -74,12 +74,17 @@ def _walk(
                     waiting += [
                         entry.path
                         for entry in entries
-                        if entry.name.endswith(suffixes) or _is_folder(entry)
+                        if _is_log(entry.name, suffixes) or _is_folder(entry)
                     ]
         except (FileNotFoundError, NotADirectoryError):
             continue
         except OSError as error:
             yield Log(agent, path, 0, 0, "", error.strerror or str(error))
+
+
+def _is_log(name: str, suffixes: tuple[str, ...]) -> bool:
+    """A copy made on a Mac has a `._` file of attributes beside each log."""
+    return name.endswith(suffixes) and not name.startswith("._")
 
 
 def _is_folder(entry: os.DirEntry[str]) -> bool:

@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -12,7 +13,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from handrail_core import paths
+from handrail_core import paths, scrub
 from handrail_core.errors import SettingsError
 from handrail_core.history import importer, jsonl
 from handrail_core.settings import file
@@ -228,3 +229,17 @@ def test_a_tool_name_is_scrubbed_since_a_model_can_put_its_arguments_there(home)
     Transcript(home).tool("Bash command=export DB_PASSWORD=Sunny4day", {})
     assert imported().tool_calls == 1
     assert b"Sunny4day" not in paths.database_file().read_bytes()
+
+
+def test_a_macs_attribute_file_is_no_log(home):
+    log = Transcript(home).task()
+    log.path.with_name(f"._{log.path.name}").write_bytes(b"\0\5\x16\7Mac OS X\n")
+    assert imported().requests == 1
+
+
+def test_only_the_ends_of_a_huge_prompt_are_searched_for_secrets(home):
+    Transcript(home).task(f"password=Sunny4day {'key=a ' * 100_000} password=Rainy5day")
+    with patch.object(scrub, "scrub", wraps=scrub.scrub) as searched:
+        imported()
+    assert 10_000 < max(len(call.args[0]) for call in searched.call_args_list) < 50_000
+    assert not re.search(b"Sunny|Rainy", paths.database_file().read_bytes())
