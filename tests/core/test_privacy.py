@@ -29,6 +29,7 @@ from support.transcript import Transcript
         ("/srv/[old]", "/srv/[old]/api", True),
         ("C:\\Work\\Acme", "c:/work/acme/api", True),
         ("~/acme", "{home}/acme/api", True),
+        ("caf\u00e9", "/srv/Cafe\u0301/api", True),
         ("acme", "", False),
     ],
 )
@@ -49,6 +50,11 @@ def test_a_link_to_an_excluded_folder_is_excluded(home):
 def test_a_mistake_in_the_settings_excludes_everything():
     (paths.folder() / "settings.toml").write_text('[privacy]\nexcluded_project = ["acme"]\n')
     assert is_excluded("/srv/acme")
+
+
+def test_a_listed_secret_is_found_however_its_accents_are_encoded():
+    known.remember("staging", "gru\u0308nkohl")
+    assert scrub("gr\u00fcnkohl") == scrub("gru\u0308nkohl") == "[redacted key]"
 
 
 def test_a_listed_secret_is_found_but_not_stored():

@@ -2,6 +2,7 @@
 
 import os
 import posixpath
+import unicodedata
 from fnmatch import fnmatchcase
 
 from handrail_core import settings
@@ -36,4 +37,5 @@ def _spellings(folder: str) -> set[str]:
 
 
 def _plain(folder: str) -> str:
+    folder = unicodedata.normalize("NFC", folder)  # macOS may store an accent apart from its letter
     return posixpath.normpath(folder.replace("\\", "/")).rstrip("/").casefold() + "/"

@@ -65,13 +65,15 @@ def stored(path: Path | None = None) -> dict[str, list[Fingerprint]]:
 
 
 def spellings(value: str) -> set[str]:
-    """As it is typed, inside a URL or a JSON string, and in base64."""
+    """As it is typed on any system, inside a URL or a JSON string, and in base64."""
     from base64 import b64encode
+    from unicodedata import normalize
     from urllib.parse import quote, quote_plus
 
     raw = value.encode(errors="replace")
     escaped = {quote(raw, safe=""), quote_plus(raw), json.dumps(value)[1:-1]}
-    return {value, b64encode(raw).decode().rstrip("="), *escaped}
+    accents = {normalize("NFC", value), normalize("NFD", value)}
+    return {value, *accents, b64encode(raw).decode().rstrip("="), *escaped}
 
 
 def file() -> Path:

@@ -12,6 +12,8 @@ from handrail_core.store.tables import Response
 
 @opened()
 def dismiss(key: str, now: int) -> None:
+    if not key.isascii():
+        raise _unknown(key)
     if not Response.update(dismissed_at=now).where(Response.key == key).execute():
         _keep(_find(key), dismissed_at=now)
 

@@ -69,7 +69,7 @@ def _classifier_provider(value: str) -> str:
 KeyReference = Annotated[str, AfterValidator(_key_reference), Field(repr=False)]
 ServerAddress = Annotated[str, AfterValidator(_server_address)]
 ModelName = Annotated[str, AfterValidator(_model_name)]
-Rate = Annotated[float, Field(ge=0, allow_inf_nan=False)]
+Rate = Annotated[float, Field(ge=0, le=1_000_000, allow_inf_nan=False)]
 
 
 class Section(BaseModel):
