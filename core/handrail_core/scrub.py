@@ -128,7 +128,9 @@ def _shaped(text: str, cues: list[tuple[str, int]]) -> Iterator[tuple[int, int, 
                 if behind
                 else form.match(text, start)
             ):
-                covered[pattern] = range(match.start("secret"), match.end())
+                # Joined to the last, or cues that overlap would each scan the same long value.
+                last, first = covered.get(pattern, range(0)), match.start("secret")
+                covered[pattern] = range(last.start if first in last else first, match.end())
                 yield *match.span("secret"), label
 
 

@@ -180,6 +180,8 @@ def test_known_values_are_replaced_whatever_their_shape():
             "a",
             "abcdefghijklmnop/",
             "sid=",
+            "passwd",
+            "--from-literal=a",
             "key>",
             "pass",
             "secret: \n",

@@ -237,7 +237,7 @@ SHAPES = (
         r"(?i)(?:identified (?:with \w{1,40} )?by |securestring (?:-string )?"
         rf"|[\w=]{{4,12}}\([^,()\n]{{1,100}}, ?){_QUOTED_VALUE}",
     ),
-    Shape("password", _PASSWORDS, rf"(?i)pass[a-z]++ {_QUOTED_VALUE}"),
+    Shape("password", _PASSWORDS, rf"(?i)pass[a-z]{{1,20}}+ {_QUOTED_VALUE}"),
     Shape("password", ("login ",), r"login \S{1,80}\s{1,20}password (?P<secret>\S++)"),
     Shape(
         "password",
@@ -261,7 +261,8 @@ SHAPES = (
     Shape(
         "password",
         (*_PASSWORDS, *_ABROAD, "pw ", "pwd "),
-        rf"(?i:\bpwd?\b|pass[wpc][a-z]++|{_any(_ABROAD)}){_WORDS_BETWEEN % 6}{_PASSWORD_LIKE}",
+        rf"(?i:\bpwd?\b|pass[wpc][a-z]{{1,20}}+|{_any(_ABROAD)})"
+        rf"{_WORDS_BETWEEN % 6}{_PASSWORD_LIKE}",
     ),
     Shape(
         "password",
@@ -293,13 +294,13 @@ SHAPES = (
     Shape(  # unquoted, with spaces: to the end of a short line or of a connection string's field
         "password",
         _PASSWORDS,
-        r"(?i)pass[a-z]++ ?[:=] ?(?![\"'`$\[]|str\b|string\b)"
+        r"(?i)pass[a-z]{1,20}+ ?[:=] ?(?![\"'`$\[]|str\b|string\b)"
         r"(?P<secret>[^\s;,=:]{1,30}+(?: [^\s;,=:]{1,30}+){1,5}+)(?=;|\r?\n|\Z)",
     ),
     Shape(  # what a prompt for it was answered with
         "password",
         _PASSWORDS,
-        rf"(?i)pass[a-z]++(?: for (?:key |user )?\S{{1,100}}:| -) "
+        rf"(?i)pass[a-z]{{1,20}}+(?: for (?:key |user )?\S{{1,100}}:| -) "
         rf"(?=\S{{1,200}}+[ \r]?(?:\n|\Z)){_VALUE}",
     ),
     Shape(
