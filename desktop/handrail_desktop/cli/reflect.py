@@ -230,8 +230,10 @@ def model_command(
 
 def _stop_on_signal() -> threading.Event:
     stop = threading.Event()
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: stop.set())
+    hang_up = getattr(signal, "SIGHUP", signal.SIGTERM)  # a closed terminal; Windows has none
+    for number in (signal.SIGINT, signal.SIGTERM, hang_up):
+        if number != hang_up or signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
+            signal.signal(number, lambda *_: stop.set())
     return stop
 
 

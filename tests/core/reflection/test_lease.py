@@ -1,4 +1,5 @@
 import json
+import signal
 
 import pytest
 
@@ -38,6 +39,23 @@ def test_a_killed_holders_lease_is_recovered(home, chat, reflect, now, handrail)
     now.advance(1)
     assert reflect().status == "success"
     assert [run.status for run in feed.runs(10)] == ["success", "aborted"]
+
+
+@pytest.mark.posix
+def test_closing_the_terminal_frees_the_lease_at_once(home, chat, reflect, handrail):
+    Transcript(home).task()
+    chat.gate.clear()
+    before = signal.signal(signal.SIGHUP, signal.SIG_DFL)  # the tests may run under nohup
+    holder = handrail.spawn("reflect", "run")
+    signal.signal(signal.SIGHUP, before)
+    wait_for(lambda: chat.bodies)
+    holder.send_signal(signal.SIGHUP)
+    holder.wait()
+    chat.gate.set()
+    assert (column("SELECT status FROM attempt"), column("SELECT pid FROM lease")) == (
+        ["aborted"],
+        [],
+    )
 
 
 def test_a_holder_that_lost_the_lease_commits_only_its_usage(home, chat, reflect, now, monkeypatch):
