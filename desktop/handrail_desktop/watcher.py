@@ -4,12 +4,12 @@ import logging
 import os
 import threading
 from collections.abc import Callable, Iterator
-from pathlib import Path
 
 import watchfiles
 
 from handrail_core import agents, settings
 from handrail_core.history.sources import Log, Root, find_logs, roots
+from handrail_desktop.jobs.imports import Place
 
 log = logging.getLogger(__name__)
 
@@ -19,7 +19,7 @@ LOOK_AROUND_MILLISECONDS = 5000  # for folders that are new, and for logs that a
 
 class Watcher:
     def __init__(
-        self, on_change: Callable[[list[Root]], None], catch_up: Callable[[], None]
+        self, on_change: Callable[[list[Place]], None], catch_up: Callable[[], None]
     ) -> None:
         """`catch_up` looks for what was written before a watch was in place."""
         self._on_change, self._catch_up = on_change, catch_up
@@ -39,8 +39,8 @@ class Watcher:
             has_caught_up = False
             for changed in self._changes(folders):
                 before, (folders, now) = folders, _places()
-                changed += [Root(new.agent, Path(new.path)) for new in now - files]
-                changed += folders - before
+                changed += [(new.agent, new.path) for new in now - files]
+                changed += [(agent, str(path)) for agent, path in folders - before]
                 files = now
                 if changed:
                     self._on_change(changed)
@@ -50,7 +50,7 @@ class Watcher:
                 if folders != before:
                     break
 
-    def _changes(self, folders: set[Root]) -> Iterator[list[Root]]:
+    def _changes(self, folders: set[Root]) -> Iterator[list[Place]]:
         """Gives an empty list every few seconds in which nothing happened."""
         try:
             if folders:
@@ -77,11 +77,12 @@ def _places() -> tuple[set[Root], set[Log]]:
     return folders, set(find_logs([root for root in every if os.path.isfile(root.path)]))
 
 
-def _logs_among(changed: set[str], folders: set[Root]) -> list[Root]:
-    return [
-        Root(agent, Path(path))
-        for path in {path.removesuffix("-wal") for path in changed}
-        for agent, folder in folders
-        if Path(path).is_relative_to(folder)
-        and (path.endswith(agents.reader(agent).SUFFIXES) or os.path.isdir(path))
-    ]
+def _logs_among(changed: set[str], folders: set[Root]) -> list[Place]:
+    """Hooks share the interpreter with this, so it compares text, and leaves the rest to the job."""
+    names = {path.removesuffix("-wal") for path in changed}
+    found = []
+    for agent, folder in folders:
+        prefix, suffixes = os.path.join(folder, ""), agents.reader(agent).SUFFIXES
+        inside = (name for name in names if f"{name}{os.sep}".startswith(prefix))
+        found += [(agent, name) for name in inside if name.endswith(suffixes) or os.path.isdir(name)]
+    return found

@@ -2,10 +2,9 @@
 
 import logging
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from queue import Empty, SimpleQueue
 
-from handrail_core.history.sources import Root
 from handrail_desktop.jobs.child import Child
 
 log = logging.getLogger(__name__)
@@ -13,7 +12,8 @@ log = logging.getLogger(__name__)
 RETRY_SECONDS = (5, 30, 120, 600)  # after one failure, two in a row, and so on
 LINGER_SECONDS = 90  # starting the process costs a hundred times what a new line does
 
-Order = list[tuple[str, str]] | None  # the places that changed; None is everywhere
+Place = tuple[str, str]  # an agent, and a log or a folder of its logs
+Order = list[Place] | None  # the places that changed; None is everywhere
 
 
 class Imports:
@@ -32,9 +32,9 @@ class Imports:
         self.progress = self.progress or 0
         self._orders.put(None)
 
-    def only(self, places: Iterable[Root]) -> None:
+    def only(self, places: list[Place]) -> None:
         if not self._failures:  # or each new line would start a process, only to fail again
-            self._orders.put([(agent, str(path)) for agent, path in places])
+            self._orders.put(places)
 
     def close(self) -> None:
         with self._starting:
