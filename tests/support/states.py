@@ -99,7 +99,7 @@ def _agents(page, handrail, home):
     go(page, "agents")
     yield from _dialog(page, "Disconnect Claude Code…", "disconnect")
     handrail.run("disconnect")
-    go(page, "welcome/2")
+    go(page, "welcome/3")
     _shows(page, "Not connected")
     yield "unconnected"
     yield from _dialog(page, "Connect Codex…", "connect")
@@ -110,7 +110,7 @@ def _models(page, handrail, home):
     with SystemOneServer() as server:
         file.update({"classifier.search_ports": [server.server_port]})
         server.pages["/v1/models"] = {"data": [{"id": "judge", "owned_by": "llamacpp"}]}
-        go(page, "welcome/3")
+        go(page, "welcome/2")
         page.get_by_text("Already have it?").click()
         press(page, "Look for servers on this machine")
         _shows(page, "1 model: judge")

@@ -14,7 +14,6 @@ MARKUP = "<img src=x onerror=alert(1)>"
 
 def reach_the_step(page):
     press(page, "Continue")
-    press(page, "Skip")
     expect(page.get_by_role("heading", name="Choose a classifier")).to_be_visible()
 
 
@@ -39,7 +38,7 @@ def test_the_wizard_downloads_the_built_in_model(handrail, system_one, monkeypat
         system_one.released.set()
         expect(page.get_by_text("In use: the built-in default")).to_be_visible()
         press(page, "Continue")
-        expect(page.get_by_role("heading", name="Choose a reflection model")).to_be_visible()
+        expect(page.get_by_role("heading", name="Connect your agents")).to_be_visible()
 
 
 def test_the_wizard_finds_a_server_and_saves_only_once_it_passes(handrail, system_one, home):

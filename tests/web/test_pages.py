@@ -27,15 +27,15 @@ def test_the_wizard_then_activity_and_findings(home, handrail, chat):
         assert "key=" not in page.url
         press(page, "Continue")
 
+        expect(page.get_by_label("Kind of classifier")).to_be_visible()
+        press(page, "Skip")
+
         press(page, "Connect Claude Code…")
         expect(page.get_by_label("The change")).to_contain_text("PreToolUse")
         assert not (home / ".claude" / "skills").exists()
         press(page, "Make this change")
         press(page, "Continue")
         assert (home / ".claude" / "skills" / "handrail").is_dir()
-
-        expect(page.get_by_label("Kind of classifier")).to_be_visible()
-        press(page, "Skip")
 
         page.get_by_label("Server address").fill(chat.url)
         page.get_by_label("Model", exact=True).fill("smol")
@@ -68,8 +68,9 @@ def test_every_step_can_be_skipped_and_empty_pages_say_what_to_do(handrail):
     app = handrail.serve()
     with browser_page(app.link, expected_errors=["ERR_CONNECTION"]) as page:
         press(page, "Continue")
-        press(page, "Skip")
         expect(page.get_by_label("Kind of classifier")).to_be_visible()
+        press(page, "Skip")
+        expect(page.get_by_role("heading", name="Connect your agents")).to_be_visible()
         press(page, "Skip")
         expect(page.get_by_label("Server address")).to_be_visible()
         press(page, "Skip")

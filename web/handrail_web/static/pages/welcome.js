@@ -15,8 +15,8 @@ import { Rail } from "../parts/sidebar.js";
 
 const STEPS = [
   ["This machine", Found],
+  ["Classifier", ClassifierStep], // first, since what is installed in an agent depends on it
   ["Agents", Connect],
-  ["Classifier", ClassifierStep],
   ["Reflection", ChooseModel],
 ];
 
