@@ -1,7 +1,7 @@
 """All advice, from patterns and reflections, with what can be done about it and what was done."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 import msgspec
 from msgspec import Struct
@@ -20,6 +20,7 @@ FRESH = 14 * DAY  # how long a reflection's finding may stand on the Today page
 
 _FINDINGS_READ = 150
 _REFLEX_BY_CATEGORY = {"skills": "skills", "reasoning": "effort"}
+_REWRITE_REQUESTS = ("effort", "fold_history", "tool_exposure")
 _LINE_IN_TEXT = re.compile(r"`([^`]{20,})`")
 
 
@@ -100,7 +101,8 @@ def _is_finding(key: str) -> bool:
 
 
 def _from_waste(waste: report.Waste) -> Advice:
-    offer = _offer(waste.line, waste.agents if waste.is_instruction else [], waste.reflex)
+    reflex = _if_possible(waste.reflex, waste.agents)
+    offer = _offer(waste.line, waste.agents if waste.is_instruction else [], reflex)
     return Advice(waste.key, waste.observation, waste.suggestion, offer, waste=waste)
 
 
@@ -119,10 +121,19 @@ def _from_reflections() -> Iterator[Advice]:
         sources = {source.task: source for card in cards for source in card.source_tasks}
         card = msgspec.structs.replace(cards[0], source_tasks=list(sources.values()))
         quoted = _LINE_IN_TEXT.search(card.suggestion)
-        reflex = _REFLEX_BY_CATEGORY.get(card.category, "")
+        names = {source.agent for source in card.source_tasks}
+        reflex = _if_possible(_REFLEX_BY_CATEGORY.get(card.category, ""), names)
         offer = _offer(quoted[1] if quoted else card.suggestion, [], reflex)
         key = f"finding-{cards[-1].id}"
         yield Advice(key, card.observation, card.suggestion, offer, finding=card, times=len(cards))
+
+
+def _if_possible(reflex: str, agent_names: Collection[str]) -> str:
+    """Not every agent has the lever for a reflex."""
+    if reflex not in _REWRITE_REQUESTS or not agent_names:
+        return reflex
+    levers = (agents.connector(name).capabilities.savings for name in agent_names)
+    return reflex if any(reflex in found for found in levers) else ""
 
 
 def _offer(line: str, agent_names: list[str], reflex: str) -> Offer:

@@ -83,8 +83,9 @@ def _attempt(
         asyncio.run(model.learn_context(endpoint))
     if (sent := payload.build(now(), endpoint)) is None:
         return Outcome("caught_up", "Nothing new to reflect on.")
+    client = http.client_for(endpoint)  # it may fail, and then nothing has been attempted
     attempt = record.start(endpoint, sent, now())
-    reply, accepted = _accept(asyncio.run(_ask(attempt, held, stop, now)), attempt)
+    reply, accepted = _accept(asyncio.run(_ask(client, attempt, held, stop, now)), attempt)
     failure = record.finish(attempt, reply, accepted, held, now())
     if failure:
         status, message = FAILURES[failure.category]
@@ -104,13 +105,17 @@ def _accept(reply: Reply, attempt: record.Started) -> tuple[Reply, list[findings
 
 
 async def _ask(
-    attempt: record.Started, held: lease.Lease, stop: threading.Event, now: clock.Clock
+    client: httpx.AsyncClient,
+    attempt: record.Started,
+    held: lease.Lease,
+    stop: threading.Event,
+    now: clock.Clock,
 ) -> Reply:
     endpoint = attempt.endpoint
     is_slow = endpoint.is_local or endpoint.provider in (AGENT, "ollama", "llamacpp", "lmstudio")
     default = LOCAL_SECONDS if is_slow else HOSTED_SECONDS
     seconds = settings.last_good().reflection.timeout_seconds or default
-    async with http.client_for(endpoint) as client:
+    async with client:
         call = asyncio.create_task(_call(client, endpoint, attempt.payload))
         try:
             async with asyncio.timeout(seconds):

@@ -72,6 +72,14 @@ def test_advice_that_an_instruction_file_gives_is_not_shown(home, chat, reflect,
     assert (home / place).read_bytes() == text.encode()
 
 
+@pytest.mark.parametrize(("agent", "offered"), [("pi", "fold_history"), ("codex", "")])
+def test_a_reflex_is_not_offered_for_an_agent_that_lacks_its_lever(monkeypatch, agent, offered):
+    with planting() as session:
+        loop(session(agent=agent))
+    monkeypatch.setattr(stuck_loop, "PATTERN", stuck_loop.PATTERN._replace(reflex="fold_history"))
+    assert shown().open[0].offer.reflex == offered
+
+
 def test_a_reflex_is_offered_only_if_its_switch_exists(monkeypatch):
     with planting() as session:
         loop(session())

@@ -7,6 +7,7 @@ from handrail_core import paths, settings
 from handrail_core.history import importer
 from handrail_core.history.totals import Scope, summarize
 from handrail_core.reflection import feed, model, runner
+from handrail_core.reflection.providers import Endpoint
 from handrail_core.settings import file
 from support.agent_logs import column, install
 from support.chat_server import FINDING, completion
@@ -117,6 +118,14 @@ def test_a_local_call_ignores_the_proxy_variables(home, chat, reflect, monkeypat
     Transcript(home).task()
     monkeypatch.setenv("HTTP_PROXY", chat.url)  # through it, the path would be a whole URL: 404
     assert reflect().status == "success"
+
+
+def test_a_bad_proxy_variable_is_named_and_no_attempt_is_recorded(home, chat, reflect, monkeypatch):
+    Transcript(home).task()
+    monkeypatch.setenv("ALL_PROXY", "gopher://127.0.0.1")
+    monkeypatch.setattr(Endpoint, "is_local", False)
+    assert "ALL_PROXY" in reflect().message
+    assert feed.runs(1) == chat.bodies == []
 
 
 def test_a_key_does_not_follow_to_another_server():

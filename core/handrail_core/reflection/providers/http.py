@@ -9,6 +9,7 @@ from typing import Any
 
 import httpx
 
+from handrail_core.errors import SettingsError
 from handrail_core.reflection.providers import CallError, EffortRefused, Endpoint
 
 LARGEST_REPLY = 8 << 20
@@ -27,7 +28,12 @@ _NO_MODEL = re.compile(rb"(?i)not_found|model.{0,200}(?:not found|not exist)")
 
 def client_for(endpoint: Endpoint) -> httpx.AsyncClient:
     """httpx times each read apart, so deadlines are the caller's. No proxy sees a local call."""
-    return httpx.AsyncClient(timeout=None, trust_env=not endpoint.is_local)
+    try:
+        return httpx.AsyncClient(timeout=None, trust_env=not endpoint.is_local)
+    except (OSError, ValueError, httpx.InvalidURL) as error:
+        raise SettingsError(
+            "No request can be made. Check HTTPS_PROXY, ALL_PROXY and SSL_CERT_FILE."
+        ) from error
 
 
 def bearer(endpoint: Endpoint) -> dict[str, str]:
