@@ -114,7 +114,7 @@ class Reflexes(Section):
     tool_exposure: bool = False
     """Leave out tools that the task does not need. If left out: on with a verified classifier."""
     dispatch: bool = False
-    """Offer `reflex_run`, which picks a tool. If left out: on with a verified classifier."""
+    """Offer `reflex_run`. If left out: on with a verified classifier, where it costs under 2%."""
 
 
 class Reflection(Section):
