@@ -6,7 +6,7 @@ import sys
 import threading
 from collections.abc import Iterator
 from concurrent.futures import Future
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import uvicorn
@@ -38,7 +38,8 @@ def serving(app: Litestar, hook_key: bytes) -> Iterator[int]:
     signpost.unlink(missing_ok=True)
     Path(stalled_path(str(paths.home()))).unlink(missing_ok=True)  # or shims would pass us by
     if signpost.suffix == ".tcp":
-        write_atomically(signpost, b"%d %s" % (port, hook_key))
+        with suppress(OSError):  # on a full disk, hooks find no app and decide by themselves
+            write_atomically(signpost, b"%d %s" % (port, hook_key))
     else:
         listeners.append(_unix_listener(signpost))
     config = uvicorn.Config(

@@ -78,11 +78,13 @@ def _places() -> tuple[set[Root], set[Log]]:
 
 
 def _logs_among(changed: set[str], folders: set[Root]) -> list[Place]:
-    """Hooks share the interpreter with this, so it compares text, and leaves the rest to the job."""
+    """Hooks share the interpreter with this, so it compares text and parses no path."""
     names = {path.removesuffix("-wal") for path in changed}
     found = []
     for agent, folder in folders:
         prefix, suffixes = os.path.join(folder, ""), agents.reader(agent).SUFFIXES
         inside = (name for name in names if f"{name}{os.sep}".startswith(prefix))
-        found += [(agent, name) for name in inside if name.endswith(suffixes) or os.path.isdir(name)]
+        found += [
+            (agent, name) for name in inside if name.endswith(suffixes) or os.path.isdir(name)
+        ]
     return found

@@ -90,7 +90,8 @@ def request(url: str, key: str, seconds: float, body: wire.Body | None = None) -
         raise CallError("broken", _quote(str(error), key)) from error
     except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
         category = "tls" if "[SSL" in str(error) else "unreachable"
-        raise CallError(category, _quote(str(error), key)) from error
+        cause = re.sub(r"^\[(?:Errno|WinError) -?\d+\] ", "", str(error))
+        raise CallError(category, _quote(cause, key)) from error
     return _read(response.status_code, content.decode("utf-8-sig", "replace"), key)
 
 

@@ -97,7 +97,7 @@ def problems() -> list[Problem]:
     """Logs that could not be read in full. One that has since been deleted is no longer listed."""
     rows = LogFile.select().where((LogFile.rejected > 0) | LogFile.unreadable)
     homes = homes_without_logs(settings.last_good().history.extra_homes)
-    reason = "no agent's logs are in this home folder; check history.extra_homes"
+    reason = "no agent's logs are in this home folder; correct or remove it in the settings"
     return [Problem("", home, 0, True, reason) for home in homes] + [
         Problem(
             row.agent, str(row.path, "utf-8", "replace"), row.rejected, row.unreadable, row.problem

@@ -4,8 +4,8 @@ They are kept as fingerprints, so that scrubbing needs no keyring and no file ho
 """
 
 import json
+from _blake2 import blake2b  # the same as hashlib's, which also loads OpenSSL
 from collections.abc import Iterator
-from hashlib import blake2b
 from pathlib import Path
 from typing import NamedTuple
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from handrail_core import clock, paths, privacy
 from handrail_core.files import owner_only
 from handrail_core.hooks.events import Origin
-from handrail_core.scrub import excerpt
+from handrail_core.scrub import excerpt, scrub_folder
 
 LARGEST_FILE = 128 << 10  # a reflex has two at most
 LONGEST_DETAIL = 300
@@ -44,7 +44,7 @@ def add(reflex: str, origin: Origin, detail: str) -> None:
     shown = excerpt(detail, LONGEST_DETAIL)
     if privacy.is_excluded(origin.cwd):
         shown = "In an excluded project."
-    firing = Firing(clock.now(), reflex, origin.agent, excerpt(origin.cwd, 300), shown)
+    firing = Firing(clock.now(), reflex, origin.agent, scrub_folder(origin.cwd), shown)
     with _lock, contextlib.suppress(OSError):  # a full disk must not cost the note
         older, newer = _files(paths.folder("reflexes"), reflex)
         with open(newer, "a", opener=owner_only) as file:

@@ -12,7 +12,7 @@ from handrail_core.hooks.events import Origin
 from handrail_core.reflexes.savings import effort, state
 from handrail_core.reflexes.savings.state import Plan, State
 from handrail_core.reflexes.session import MOST_SESSIONS, Recent
-from handrail_core.scrub import scrub
+from handrail_core.scrub import scrub_folder
 
 SAVE_EVERY = 30 * clock.SECOND  # the account; a new plan is saved before it is used
 
@@ -37,7 +37,7 @@ class Conversations:
         key = (origin.agent, origin.session, origin.subagent)
         with self._lock:
             one = self._known[key] = self._known.get(key) or Conversation(
-                state.load(origin) or State(origin.agent, origin.session, scrub(origin.cwd))
+                state.load(origin) or State(origin.agent, origin.session, scrub_folder(origin.cwd))
             )
         with one.lock:
             before = _promises(one.state)

@@ -5,7 +5,7 @@ import { Notice } from "./basics.js";
 
 export function Unread({ problems, rejected_lines: lines, unreadable_files: files, open }) {
   if (problems.length === 0) return null;
-  const what = [lines && counted(lines, "line"), files && counted(files, "file")].filter(Boolean).join(" and ");
+  const what = [lines && counted(lines, "line"), files && (files > 1 ? `${counted(files, "file")} or folders` : "1 file or folder")].filter(Boolean).join(" and ");
   return html`
     <${Notice} tone="warning">
       <details open=${open}>
