@@ -18,7 +18,7 @@ const readText = (path) => readFileSync(path, "utf8");
 /** Handrail's decision, or {} for no opinion. Never throws. Without the app, only an event that
  * is `vital` is worth starting the hook client for. */
 async function decide(payload, vital) {
-  await told;
+  if (payload.handrail !== "request") await told; // a plan depends only on the prompt, which is awaited
   return deliver(payload, vital);
 }
 
