@@ -37,4 +37,4 @@ def _logged_here_after(name: str, since: int) -> bool:
     from handrail_core.history import sources
 
     roots = [root for root in sources.roots(extra_homes=()) if root.agent == name]
-    return any(log.modified > since for log in sources.find_logs(roots))
+    return any(log.modified > since for log in sources.each_log(roots))

@@ -2,7 +2,7 @@
 
 import gc
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,7 +16,7 @@ from handrail_core.history.archive import Batch
 from handrail_core.history.found import Found
 from handrail_core.history.prices import PriceTable
 from handrail_core.history.reader import Bookmark, Reader
-from handrail_core.history.sources import Log, Root, find_logs, homes_without_logs, roots
+from handrail_core.history.sources import Log, Root, each_log, find_logs, homes_without_logs, roots
 from handrail_core.locks import lock
 from handrail_core.privacy import exact, stored
 from handrail_core.scrub import clip, scrub
@@ -60,13 +60,14 @@ def sync(
     prices = PriceTable(history.prices)
     logs = find_logs(roots(history.extra_homes) if only is None else only)
     stored.catch_up()
-    if not _changed(logs) and not repricing.is_due(prices):
+    if not any(_changed(logs)) and not repricing.is_due(prices):
         return Report(len(logs), 0, 0, 0, *_problem_counts())
     with lock("import"):
         db.cache_size = -CACHE_KILOBYTES
         if repricing.is_due(prices):
             repricing.price_all_again(prices)
-        changed, secrets = _changed(logs), exact.current()  # a rival may have read them meanwhile
+        changed = list(_changed(logs))  # a rival may have read them meanwhile
+        secrets = exact.current()
         requests, tasks = _row_counts()
         gc.disable()  # rows hold no cycles, and looking for some takes a tenth of the time
         try:
@@ -88,8 +89,8 @@ def sync(
 def is_behind() -> bool:
     """Whether a log or a price has changed. It reads no log and writes nothing."""
     history = settings.last_good().history
-    logs = find_logs(roots(history.extra_homes))
-    return bool(_changed(logs, retry=False)) or repricing.is_due(PriceTable(history.prices))
+    logs = each_log(roots(history.extra_homes))
+    return any(_changed(logs, retry=False)) or repricing.is_due(PriceTable(history.prices))
 
 
 @opened()
@@ -171,10 +172,14 @@ def _stretches(reader: Reader, log: Log, bookmark: Bookmark) -> Iterator[Found |
         yield error
 
 
-def _changed(logs: list[Log], retry: bool = True) -> list[Log]:
-    query = "SELECT agent, path, stamp FROM log_file WHERE NOT (unreadable AND ?)"
-    known = set(db.execute_sql(query, (retry,)))
-    return [log for log in logs if (log.agent, os.fsencode(log.path), log.stamp) not in known]
+def _changed(logs: Iterable[Log], retry: bool = True) -> Iterator[Log]:
+    """Looked up one by one: the table also lists every log that an agent has since deleted."""
+    query = "SELECT stamp FROM log_file WHERE agent = ? AND path = ? AND NOT (unreadable AND ?)"
+    cursor = db.cursor()
+    for log in logs:
+        stamps = cursor.execute(query, (log.agent, os.fsencode(log.path), retry)).fetchall()
+        if (log.stamp,) not in stamps:
+            yield log
 
 
 def _bookmarks(logs: list[Log]) -> dict[tuple[str, bytes], tuple[int, bytes, str]]:

@@ -48,13 +48,15 @@ def _roots_in(home: Path | str, env: dict[str, str]) -> list[Root]:
 
 def find_logs(places: Sequence[Root]) -> list[Log]:
     """Newest first, so that a long import shows this week at once."""
-    visited: set[tuple[str, int, int]] = set()
-    logs = {
-        log[:2]: log
-        for agent, path in places
-        for log in _walk(agent, str(path), agents.reader(agent).SUFFIXES, visited)
-    }
+    logs = {log[:2]: log for log in each_log(places)}
     return sorted(logs.values(), key=lambda log: log.modified, reverse=True)
+
+
+def each_log(places: Sequence[Root]) -> Iterator[Log]:
+    """In no order, and perhaps twice. The resident app uses this, so as to hold no list."""
+    visited: set[tuple[str, int, int]] = set()
+    for agent, path in places:
+        yield from _walk(agent, str(path), agents.reader(agent).SUFFIXES, visited)
 
 
 def _walk(
