@@ -31,6 +31,7 @@ class Judgement(NamedTuple):
     files: Sequence["LostFile"] = ()
     commits: Sequence["LostCommits"] = ()
     removed: Sequence[str] = ()  # all that goes with the lost files
+    staged: Mapping[str, list[str]] = {}  # by repository, those with a second version in its index
     only_files: bool = False  # whether lost files are all that is wrong
     written: Mapping[str, set[str]] = {}  # each with the files whose content it takes over
     mentioned: Sequence[str] = ()
@@ -104,7 +105,8 @@ def _weigh(world: World, cwd: str) -> Judgement:
         commits = [] if catastrophe else list(losses.lost_commits(world))
         kept = [file for file in files if not file.is_script_output()]
         removed = losses.removed(world) if files else []
-        found = found._replace(files=files, commits=commits, removed=removed)
+        staged = losses.lost_from_index(world, files)
+        found = found._replace(files=files, commits=commits, removed=removed, staged=staged)
         if kept or commits or world.dangers:
             return found._replace(
                 verdict="deny" if catastrophe else "ask",

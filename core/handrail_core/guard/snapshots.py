@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from handrail_core import clock, paths
 from handrail_core.errors import GuardError
-from handrail_core.guard import journal, surroundings
+from handrail_core.guard import journal, staging, surroundings
 from handrail_core.guard.limits import Deadline
 from handrail_core.guard.model import git
 from handrail_core.guard.model.losses import MOST_FILES, LostFile
@@ -54,13 +54,15 @@ class Snapshot(NamedTuple):
     commits: list[SavedCommits]
     size: int
     around: Sequence[surroundings.Item] = ()
+    staged: Sequence[SavedFile] = ()
 
     def names(self) -> list[str]:
         files = (re.sub(r"/\.git/.*", "/.git", file.path) for file in self.files)
         return [*map(visible, dict.fromkeys(files)), *(commits.ref for commits in self.commits)]
 
     def blobs(self) -> set[str]:
-        return {file.blob for file in self.files} | {commits.blob for commits in self.commits}
+        files = (*self.files, *self.staged)
+        return {file.blob for file in files} | {commits.blob for commits in self.commits}
 
 
 def take(id: str, found: "Judgement", env: Mapping[str, str], deadline: Deadline) -> str:
@@ -74,8 +76,9 @@ def take(id: str, found: "Judgement", env: Mapping[str, str], deadline: Deadline
         store = _Store(deadline)
         saved_files = [store.add_file(path) for path in sources]
         saved_commits = [store.add_commits(lost, env) for lost in found.commits]
+        staged = [file for one in found.staged.items() for file in store.add_staged(*one, env)]
         around = surroundings.note(found.removed)
-        snapshot = Snapshot(id, clock.now(), saved_files, saved_commits, store.size, around)
+        snapshot = Snapshot(id, clock.now(), saved_files, saved_commits, store.size, around, staged)
         earlier = journal.names(paths.folder("guard", "snapshots"))
         _write(_manifests() / journal.next_name(earlier, id), [json.dumps(snapshot).encode()])
     except TimeoutError:
@@ -184,6 +187,13 @@ class _Store:
             mode = stat.S_IMODE(os.fstat(file.fileno()).st_mode)
             return SavedFile(path, self._add(iter(lambda: file.read(_PIECE), b"")), mode)
 
+    def add_staged(
+        self, root: str, names: Sequence[str], env: Mapping[str, str]
+    ) -> Iterator[SavedFile]:
+        for name, content in staging.read(root, names, env, self._deadline.left()):
+            path = f"{root}/{name}"
+            yield SavedFile(path, self._add([content]), stat.S_IMODE(os.stat(path).st_mode))
+
     def add_commits(self, lost: "LostCommits", env: Mapping[str, str]) -> SavedCommits:
         revisions = "".join(f"{line}\n" for line in (lost.id, *(f"^{id}" for id in lost.kept)))
         command = ("pack-objects", "--stdout", "--revs", "--quiet")
@@ -221,9 +231,12 @@ def _write(path: Path, pieces: Iterable[bytes]) -> None:
 
 def _read(name: str) -> Snapshot | None:
     try:
-        id, at, files, commits, size, around = json.loads((_manifests() / name).read_bytes())
+        id, at, files, commits, size, around, staged = json.loads(
+            (_manifests() / name).read_bytes()
+        )
         saved = [SavedFile(*row) for row in files], [SavedCommits(*row) for row in commits]
-        return Snapshot(id, int(at), *saved, size, [surroundings.Item(*row) for row in around])
+        items = [surroundings.Item(*row) for row in around]
+        return Snapshot(id, int(at), *saved, size, items, [SavedFile(*row) for row in staged])
     except (OSError, ValueError, TypeError):
         return None
 

@@ -1,6 +1,7 @@
 """Putting a snapshot back. Whatever has taken its place since is kept beside it."""
 
 import os
+from collections.abc import Sequence
 from itertools import count
 from pathlib import Path
 from typing import NamedTuple
@@ -8,10 +9,10 @@ from typing import NamedTuple
 from handrail_core import paths
 from handrail_core.errors import GuardError
 from handrail_core.files import write_atomically
-from handrail_core.guard import snapshots, surroundings
+from handrail_core.guard import snapshots, staging, surroundings
 from handrail_core.guard.model import git
 from handrail_core.guard.model.history import HEADS, STASH, TAGS
-from handrail_core.guard.snapshots import SavedCommits, SavedFile, Snapshot
+from handrail_core.guard.snapshots import SavedCommits, SavedFile
 from handrail_core.scrub import visible
 from handrail_core.wording import few
 
@@ -52,10 +53,11 @@ def undo(id: str | None = None) -> Undone:
     done = Undone(snapshot.id, [], [], [])
     try:
         surroundings.make_missing(item for item in snapshot.around if item.kind == "folder")
-        _restore_files(snapshot, done)
+        _restore_files(snapshot.files, done)
         if done.restored:
             done.restored.extend(surroundings.check_out_missing(snapshot.around))
             surroundings.make_missing(snapshot.around)
+            _restore_staged(snapshot.staged, done)
     except OSError as error:
         place = _few([error.filename or "A file"])
         raise GuardError(f"{place}: {error.strerror}. Clear that up, then undo again.") from error
@@ -64,17 +66,17 @@ def undo(id: str | None = None) -> Undone:
     return done
 
 
-def _restore_files(snapshot: Snapshot, done: Undone) -> None:
-    due = [file for file in snapshot.files if not _is_in_place(file)]
-    done.unchanged.extend(file.path for file in sorted(set(snapshot.files) - set(due)))
+def _restore_files(files: Sequence[SavedFile], done: Undone) -> None:
+    due = [file for file in files if not _is_in_place(file)]
+    done.unchanged.extend(file.path for file in sorted(set(files) - set(due)))
     # Two histories cannot be mixed file by file, so a newer one is moved aside whole.
     stores = {file.path.rpartition("/.git/")[0] + "/.git" for file in due if "/.git/" in file.path}
-    due += [f for f in snapshot.files if f.path.startswith(tuple(stores)) and f not in due]
+    due += [f for f in files if f.path.startswith(tuple(stores)) and f not in due]
     newer = [
         file.path for file in due if os.path.lexists(file.path) and not _is_committed(file.path)
     ]
     # SQLite would replay a newer log into the older database.
-    saved = {file.path for file in snapshot.files}
+    saved = {file.path for file in files}
     logs = {f"{file.path}-{ending}" for file in due for ending in ("wal", "shm", "journal")} - saved
     for path in [*stores, *newer, *sorted(logs)]:
         _move_aside(path, done)
@@ -88,6 +90,15 @@ def _restore_files(snapshot: Snapshot, done: Undone) -> None:
     for store in stores:
         os.makedirs(f"{store}/refs", exist_ok=True)
     done.restored.extend([*stores, *(file.path for file in due if "/.git/" not in file.path)])
+
+
+def _restore_staged(files: Sequence[SavedFile], done: Undone) -> None:
+    for file in files:
+        content = snapshots.content(file.blob)
+        if not (
+            staging.holds(file.path, content) or staging.put_back(file.path, content, file.mode)
+        ):
+            _restore_files([file._replace(path=f"{file.path}.was-staged")], done)
 
 
 def _is_in_place(file: SavedFile) -> bool:

@@ -40,6 +40,42 @@ def test_files_come_back_with_their_modes(space):
     assert undo().restored == []
 
 
+def stage_and_edit(space, name):
+    (space.dirty / name).write_bytes(b"staged\n\xff")
+    space.git("add", name)
+    (space.dirty / name).write_text("edited again")
+
+
+@pytest.mark.parametrize("name", ["README.md", "drafts/né [w].md"])
+def test_a_staged_version_comes_back_with_the_one_on_disk(space, name):
+    stage_and_edit(space, name)
+    entry = space.git("ls-files", "--stage", "--", f":(literal){name}")
+    space.before("git reset --hard")
+    space.git("reset", "--hard")
+    forget_unreachable(space)
+    undo()
+    assert space.git("ls-files", "--stage", "--", f":(literal){name}") == entry != ""
+    assert (space.dirty / name).read_text() == "edited again"
+    space.git("fsck", "--connectivity-only")
+    assert undo().restored == []
+
+
+def test_a_newer_staged_version_stays_in_the_index(space):
+    stage_and_edit(space, "README.md")
+    space.before("git reset --hard")
+    (space.dirty / "README.md").write_text("newer")
+    space.git("add", "README.md")
+    assert "README.md.was-staged" in " ".join(undo().restored)
+    assert space.git("show", ":README.md") == "newer"
+    assert (space.dirty / "README.md.was-staged").read_bytes() == b"staged\n\xff"
+
+
+def test_a_staged_version_that_stays_is_not_copied(space):
+    stage_and_edit(space, "README.md")
+    space.before("git checkout -- README.md")
+    assert snapshots.listed()[0].staged == []
+
+
 def test_newer_content_is_kept(space):
     notes = space.dirty / "notes.md"
     old = notes.read_text()

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -55,6 +55,17 @@ def removed(world: World) -> list[str]:
         path for path in dict.fromkeys(gone) if not (path in survivors or world.disk.get(path))
     ]
     return going + [one.path(name) for one in world.repositories.values() for name in one.deleted]
+
+
+def lost_from_index(world: World, files: Sequence[LostFile]) -> dict[str, list[str]]:
+    """By repository, those of the files that also lose a staged version unlike the one on disk."""
+    lost, found = {file.path for file in files}, dict[str, list[str]]()
+    for root, repository in world.repositories.items():
+        twice = [name for name, code in repository.known.items() if code in ("MM", "AM")]
+        for name in twice:
+            if repository.path(name) in lost and not repository.index.staged.get(name):
+                found.setdefault(root, []).append(name)
+    return found
 
 
 def _is_project_output(world: World, file: LostFile) -> bool:
