@@ -24,6 +24,7 @@ _INVISIBLE = (
     r"|[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\xad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff"
     r"\ud800-\udfff\U000e0000-\U000e007f]"
 )
+_FULL_WIDTH = {code + 0xFEE0: code for code in range(33, 127)} | {0x3000: 32}
 _SEPARATOR = r"([/\\])"
 _ORDINARY = bytes([9, 10, 13, *range(32, 127)])
 _ROLE_MARKER = (
@@ -45,18 +46,20 @@ _compiled: Callable[[str], re.Pattern[str]] = cache(re.compile)  # a hook needs 
 def scrub(text: str, exact: Iterable[str] = ()) -> str:
     """Replace each secret with a placeholder that names its kind. `exact` adds known values."""
     raw, cues = text.encode("utf-8", "surrogatepass"), []
+    plain = text  # what is searched, with each character in its place
     if unusual := raw.translate(None, _ORDINARY):
         letters = unusual.decode("utf-8", "surrogatepass")
         if _compiled(_INVISIBLE).search(letters):  # first, since one can split a key
             text = visible(text)
+        plain = text.translate(_FULL_WIDTH) if _compiled("[！-～]").search(letters) else text
         if any(map(str.isalpha, letters)):
             cues = [
                 (cue, at) for cue in _OTHER_CUES if cue in text for at, _ in places_of(cue, text)
             ]
-        raw = text.encode("ascii", "replace")  # a byte for each character
+        raw = plain.encode("ascii", "replace")  # a byte for each character
     if hits := _FINDER.find_matches_as_indexes(raw.lower(), overlapping=True):
-        cues += [(_CUES[index], at) for index, at, end in hits if _gate(index)(text, end)]
-    found, keys = list(_shaped(text, cues)) if cues else [], random_runs(raw)
+        cues += [(_CUES[index], at) for index, at, end in hits if _gate(index)(plain, end)]
+    found, keys = list(_shaped(plain, cues)) if cues else [], random_runs(raw)
     if any(known := exact_values.current()):
         keys += known.places(text)
     for value in exact:

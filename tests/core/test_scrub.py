@@ -64,6 +64,8 @@ OTHER_FORMS = {
         *("get(url, auth=('bob', '{}'))", "curl -ubob:{} host", "amqp://bob:a/b#{}@queue"),
         *("smtp://me@mail.example:{}@host", "x=postgres%3A%2F%2Fbob%3A{}%40db", "?password%3D{}"),
         *("Cookie: theme=dark; remember={}", 'password="a\\"{}"', "password=it's{}"),
+        *("connect to bob:{}@db.internal:5432", "DSN=root:{}@10.0.0.5/shop", "try admin/{} there"),
+        *("ｐａｓｓｗｏｒｄ：{}", "ＡＰＩ＿ＫＥＹ＝{}"),
     ],
     "sunflower": [
         *("wifi password: correct horse {} staple", "Server=x;Password=a {};", "API_KEY ?= {}"),
@@ -139,6 +141,9 @@ def test_a_secret_is_replaced(form):
         "sk-learn-compatible-estimators, token_count: 5, GIT_SHA=" + HEX,
         'for name in ["API_KEY", "BASE_URL"]: env | grep x; net user bob /domain',
         "cd sk-learn-experiments-2024",
+        "mailto:bob@example.com, npm:preact@10.1.0, node:20@sha256:abc, scp a bob@host:/srv",
+        "edit admin/users2.py and admin/v2/list, then /root/app2go",
+        "请修复这个问题，然后运行测试（全部）！",
         "Füge eine Prüfung hinzu 🙏\n\tdanke",
     ],
 )

@@ -97,6 +97,7 @@ _MIXTURE_NEAR = r"(?:[^0-9]{0,80}+[0-9]++){1,3}?[A-Za-z_+-]"
 GATES = dict.fromkeys(_NAMES, _NOT_PROSE) | dict.fromkeys(
     ("key", "token", "secret", "cred"), f"{_NOT_PROSE}|{_MIXTURE_NEAR}"
 )
+GATES["@"] = r"(?<=\S@)(?!sha256:|latest\b|v?\d{1,3}(?:\.\d{1,3}){0,2}(?![\d.]))\w"  # a host
 
 SHAPES = (
     Shape(
@@ -145,6 +146,18 @@ SHAPES = (
     ),
     Shape("token", ("://",), r"://(?=[\w-]{0,60}\d)(?P<secret>[\w-]{16,256}+):?@"),
     Shape("password", ("%3a%2f%2f",), r"(?i)%3A%2F%2F[\w.-]{0,80}%3A(?P<secret>\S{1,200}?)%40"),
+    Shape(  # an address with no scheme
+        "password",
+        ("@",),
+        r"(?<![^\s\"'`=(])(?!(?i:mailto|e?-?mail|from|to|cc|npm|jsr|serviceAccount):)\w[\w.-]{0,40}+:"
+        r"(?!\$[{(A-Z_])(?P<secret>[^\s:/\"']{3,60})@$",
+        behind=110,
+    ),
+    Shape(
+        "password",
+        ("admin/", "admin / ", "root/", "root / "),
+        rf"(?<![^\s\"'`(])(?i:admin|root) ?/ ?(?![\w.-]{{1,80}}/){_PASSWORD_LIKE}",
+    ),
     Shape("password", ("@tcp(",), r"\w:(?P<secret>[^\s:]{1,100})@tcp\($", behind=100),
     Shape("password", ("sqlplus", "oracle:thin:"), r"\S{1,40}?[ :]\w{1,40}/(?P<secret>\S{1,99})@"),
     Shape("password", (":5432:",), r":5432:[^\s:]{1,80}:[^\s:]{1,80}:(?P<secret>\S++)"),
