@@ -81,7 +81,7 @@ function options(box, { points, layers, line, tick, height }, setTip) {
   return {
     width: box.clientWidth,
     height,
-    padding: [10, line ? 28 : 14, 0, 0],
+    padding: [10, 28, 0, 0], // half of the last label may stand past the last point
     legend: { show: false },
     cursor: { y: false, drag: { x: false }, points: { show: Boolean(line) } },
     scales: { x: { time: false, range: [-0.5, points.length - 0.5] }, y: { range: [0, levels.at(-1)] } },
