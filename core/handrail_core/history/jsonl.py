@@ -12,7 +12,6 @@ from pathlib import Path
 from typing import IO, Generic, TypeVar
 
 import msgspec
-from msgspec import Struct
 
 from handrail_core.clock import DAY
 from handrail_core.history.found import Found
@@ -37,28 +36,13 @@ Line = TypeVar("Line")
 State = TypeVar("State")
 
 
-class Run(Struct, gc=False):
-    """The lines in `text[start:end]`, which is not copied."""
-
-    text: bytes
-    start: int
-    end: int
-
-
-Shorten = Callable[[Run], bytes | memoryview]
-
-
-def _whole(run: Run) -> memoryview:
-    return memoryview(run.text)[run.start : run.end]
-
-
 class LineFormat(Generic[Line, State]):
     """`line` is a Struct that names only the fields needed, which is what makes decoding fast.
 
     `state` is a Struct whose fields all have defaults; it carries over from line to line and from
     one import to the next. `interpret` adds to what is found, or raises `ValueError` to reject
-    a line. `shorten` gives a run of lines without parts that would only be skipped. `restart`
-    gives the state in which a rewritten file is read again, from the one that it was left in.
+    a line. `restart` gives the state in which a rewritten file is read again, from the one that it
+    was left in.
     """
 
     def __init__(
@@ -66,12 +50,11 @@ class LineFormat(Generic[Line, State]):
         line: type[Line],
         state: type[State],
         interpret: Callable[[Line, State, Path, Found], None],
-        shorten: Shorten = _whole,
         restart: Callable[[State], State] | None = None,
     ) -> None:
         self._decoder = msgspec.json.Decoder(line, strict=False)
         self._decode_state = msgspec.msgpack.Decoder(state).decode
-        self._interpret, self._shorten, self._restart = interpret, shorten, restart
+        self._interpret, self._restart = interpret, restart
 
     def read(self, path: Path, bookmark: Bookmark) -> Iterator[Found]:
         with open(path, "rb", buffering=0) as file:
@@ -89,10 +72,9 @@ class LineFormat(Generic[Line, State]):
         state = self._decode_state(bookmark.state or b"\x80")
         if not offset:
             state, bookmark.rejected = self._restart(state) if self._restart else type(state)(), 0
-        shorten = _whole if offset else self._shorten  # a torn line may hide a record in its end
         found = Found()
         for run in _runs(file):
-            lines, size = self._lines(run, shorten, found)
+            lines, size = self._lines(run, found)
             for line in lines:
                 try:
                     interpret(line, state, path, found)
@@ -106,15 +88,15 @@ class LineFormat(Generic[Line, State]):
         bookmark.offset, bookmark.state = offset, msgspec.msgpack.encode(state)
         yield found
 
-    def _lines(self, run: Run | int, shorten: Shorten, found: Found) -> tuple[list[Line], int]:
+    def _lines(self, run: bytes | memoryview | int, found: Found) -> tuple[list[Line], int]:
         """Those that can be decoded, and the bytes done: a last line may still be being written."""
         if isinstance(run, int):
             found.reject(f"a line is over {LONGEST_LINE >> 20} MB")
             return [], run
         try:
-            return self._decoder.decode_lines(shorten(run)), run.end - run.start
+            return self._decoder.decode_lines(run), len(run)
         except _FAULTS:
-            return self._one_by_one(run.text[run.start : run.end], found)
+            return self._one_by_one(bytes(run), found)
 
     def _one_by_one(self, text: bytes, found: Found) -> tuple[list[Line], int]:
         lines = []
@@ -174,15 +156,15 @@ def _cut_at_tear(line: bytes) -> tuple[bytes, ...]:
     return ()
 
 
-def _runs(file: IO[bytes]) -> Iterator[Run | int]:
+def _runs(file: IO[bytes]) -> Iterator[bytes | memoryview | int]:
     """Only the last may end mid-line. Of a line over the limit, only the size is given."""
     begun = b""
     while text := file.read(_PIECE):
         if last := text.rfind(b"\n") + 1:
             first = text.find(b"\n") + 1 if begun else 0
             if begun:
-                yield Run(begun + text[:first], 0, len(begun) + first)
-            yield Run(text, first, last)
+                yield begun + text[:first]
+            yield memoryview(text)[first:last]
             begun = text[last:]
         elif len(begun) < _HELD_UNMEASURED:
             begun += text
@@ -191,15 +173,14 @@ def _runs(file: IO[bytes]) -> Iterator[Run | int]:
             size, is_whole = _measure_line(file, start)
             if size <= LONGEST_LINE:
                 file.seek(start)
-                text = file.read(size)
-                yield Run(text, 0, len(text))
+                yield file.read(size)
             elif is_whole:
                 file.seek(start + size)
                 yield size
             if not is_whole:
                 return  # whatever has been appended since belongs to that line
     if begun:
-        yield Run(begun, 0, len(begun))
+        yield begun
 
 
 def _measure_line(file: IO[bytes], start: int) -> tuple[int, bool]:

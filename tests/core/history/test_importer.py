@@ -104,11 +104,7 @@ def test_runs_hold_every_line_under_the_limit_whole(sizes, last_is_ended):
     lines = [b"x" * size + b"\n" for size in sizes] + [b"y" * 30 + b"\n" * last_is_ended]
     with patch.multiple(jsonl, _PIECE=8, _HELD_UNMEASURED=16, LONGEST_LINE=50):
         runs = list(jsonl._runs(BytesIO(b"".join(lines))))
-    read = [
-        line
-        for run in runs
-        for line in ([run] if isinstance(run, int) else BytesIO(run.text[run.start : run.end]))
-    ]
+    read = [line for run in runs for line in ([run] if isinstance(run, int) else BytesIO(run))]
     assert read == [len(line) if len(line) > 50 else line for line in lines]
 
 
@@ -215,11 +211,13 @@ def test_each_response_counts_once_with_its_largest_output(home, copies):
     [b'{"message":{"content":"a {', b'{"message":{"content":[{}]},"toolUseResult":"a', b"\0" * 40],
     ids=["text", "result", "zeros"],
 )
-def test_the_record_after_a_crash_mid_line_is_kept(home, tear):
+@pytest.mark.parametrize("seen_torn", [False, True])
+def test_the_record_after_a_crash_mid_line_is_kept(home, tear, seen_torn):
     log = Transcript(home).task("First")
     with log.path.open("ab") as file:
         file.write(tear)
-    importer.sync()
+    if seen_torn:
+        importer.sync()
     log.task('Second } \\" {{ \\')
     totals = imported(rejected=1)
     assert (totals.tasks, totals.requests) == (2, 2)

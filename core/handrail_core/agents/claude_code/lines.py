@@ -2,13 +2,9 @@
 
 from typing import Any
 
-from ahocorasick_rs import BytesAhoCorasick
 from msgspec import Raw, Struct
 
 from handrail_core.history.fields import Count
-from handrail_core.history.jsonl import Run
-
-_RESULT_AGAIN = BytesAhoCorasick([b'}]},"toolUseResult":'])  # six times as fast as bytes.find
 
 
 class Part(Struct, gc=False):
@@ -105,18 +101,3 @@ class Line(Part, rename="camel"):
     origin: Origin | str | None = None
     attachment: Attachment | None = None
     data: Relay | str | list[Raw] | None = None
-
-
-def without_repeats(run: Run) -> bytes:
-    """A tool's result is logged a second time for display, which is two fifths of a transcript.
-
-    Such a row is closed where its message ends. Should that ever be inside another object, the
-    run no longer decodes, and is read again as it was logged.
-    """
-    text, kept, done = memoryview(run.text), list[bytes | memoryview](), run.start
-    for _, start, _ in _RESULT_AGAIN.find_matches_as_indexes(run.text):
-        end = run.text.find(b"\n", start, run.end) if start >= done else -1
-        if end > 0 and text[end - 1] == ord("}"):
-            kept += (text[done : start + 3], b',"type":"user"}')
-            done = end
-    return b"".join([*kept, text[done : run.end]])

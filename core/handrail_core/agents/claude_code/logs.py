@@ -16,7 +16,6 @@ from handrail_core.agents.claude_code.lines import (
     Origin,
     Relay,
     Usage,
-    without_repeats,
 )
 from handrail_core.history import records
 from handrail_core.history.fields import tool_result
@@ -283,4 +282,4 @@ def _mark(key: str, kind: records.MarkKind, name: str, place: _Place) -> records
     )
 
 
-read = LineFormat(Line, State, _interpret, without_repeats).read
+read = LineFormat(Line, State, _interpret).read
