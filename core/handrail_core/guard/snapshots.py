@@ -231,9 +231,8 @@ def _write(path: Path, pieces: Iterable[bytes]) -> None:
 
 def _read(name: str) -> Snapshot | None:
     try:
-        id, at, files, commits, size, around, staged = json.loads(
-            (_manifests() / name).read_bytes()
-        )
+        manifest = (_manifests() / name).read_bytes()
+        id, at, files, commits, size, around, staged = json.loads(manifest)
         saved = [SavedFile(*row) for row in files], [SavedCommits(*row) for row in commits]
         items = [surroundings.Item(*row) for row in around]
         return Snapshot(id, int(at), *saved, size, items, [SavedFile(*row) for row in staged])

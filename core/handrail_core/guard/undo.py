@@ -57,7 +57,7 @@ def undo(id: str | None = None) -> Undone:
         if done.restored:
             done.restored.extend(surroundings.check_out_missing(snapshot.around))
             surroundings.make_missing(snapshot.around)
-            _restore_staged(snapshot.staged, done)
+        _restore_staged(snapshot.staged, done)
     except OSError as error:
         place = _few([error.filename or "A file"])
         raise GuardError(f"{place}: {error.strerror}. Clear that up, then undo again.") from error
@@ -95,10 +95,12 @@ def _restore_files(files: Sequence[SavedFile], done: Undone) -> None:
 def _restore_staged(files: Sequence[SavedFile], done: Undone) -> None:
     for file in files:
         content = snapshots.content(file.blob)
-        if not (
-            staging.holds(file.path, content) or staging.put_back(file.path, content, file.mode)
-        ):
+        if staging.holds(file.path, content):
+            continue
+        if not staging.put_back(file.path, content, file.mode):
             _restore_files([file._replace(path=f"{file.path}.was-staged")], done)
+        elif file.path not in done.restored:
+            done.restored.append(file.path)
 
 
 def _is_in_place(file: SavedFile) -> bool:

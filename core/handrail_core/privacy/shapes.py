@@ -40,7 +40,7 @@ _ABROAD = (
 
 _GAP = r"[ \t\xa0]{0,40}+"
 _CLOSE = r"""(?:&quot;|[\\"'\]`*”’]{0,4}+)"""
-_IS = r"(?:[:?]=|=>|->|→|=(?!=)|:(?!:)|：|%3[Dd])"
+_IS = r"(?:[:?]=|=>|->|→|=(?!=)|:(?!:)|%3[Dd])"
 _START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%[23][0-9A-Fa-f]))"
 _NO_SECRET = r"""(?![\\"'`]{0,2}(?:\[redacted |\$[{(]|\$(?-i:[A-Z_]{2,60})\b|\{env:))"""
 _QUOTED = (
@@ -90,7 +90,7 @@ _FLAGS = {
 # Cues that are everyday words. No shape is tried unless this matches right after the cue.
 _NOT_PROSE = (
     r"(?!e[ds]|ing)[\w-]{0,60}+\s{0,40}+"
-    r"(?:is:? )?(?:string |value|[a-z]{15}|[a-z]+-|[-?\\\"'`\]*”’:=→：%|]|\([\"']"
+    r"(?:is:? )?(?:string |value|[a-z]{15}|[a-z]+-|[-?\\\"'`\]*”’:=→%|]|\([\"']"
     r"|[A-Za-z_]{0,40}+[0-9!@#$%^&*]|[0-9]++[A-Za-z])"
 )
 _MIXTURE_NEAR = r"(?:[^0-9]{0,80}+[0-9]++){1,3}?[A-Za-z_+-]"
@@ -269,7 +269,7 @@ SHAPES = (
     Shape(
         "password",
         _ABROAD,
-        rf"(?i){_any(_ABROAD)}{_GAP}(?:[:：=是为は]| (?:ist|est?|é) ){_GAP}{_VALUE}",
+        rf"(?i){_any(_ABROAD)}{_GAP}(?:[:=是为は]| (?:ist|est?|é) ){_GAP}{_VALUE}",
     ),
     Shape(
         "password",

@@ -60,6 +60,17 @@ def test_a_staged_version_comes_back_with_the_one_on_disk(space, name):
     assert undo().restored == []
 
 
+def test_work_that_was_only_staged_comes_back(space):
+    committed = space.git("show", "HEAD:README.md")
+    stage_and_edit(space, "README.md")
+    space.git("restore", "--source=HEAD", "README.md")
+    space.before("git checkout HEAD -- README.md")
+    space.git("checkout", "HEAD", "--", "README.md")
+    assert "README.md" in undo().restored[0]
+    assert space.git("cat-file", "-s", ":README.md") == "8"
+    assert (space.dirty / "README.md").read_text().strip() == committed
+
+
 def test_a_newer_staged_version_stays_in_the_index(space):
     stage_and_edit(space, "README.md")
     space.before("git reset --hard")
