@@ -6,8 +6,6 @@ from io import BytesIO
 
 from handrail_core.guard.model import git
 
-_SECONDS = 120
-
 
 def read(
     root: str, names: Sequence[str], env: Mapping[str, str], seconds: float
@@ -40,5 +38,4 @@ def put_back(path: str, content: bytes, mode: int) -> bool:
 
 
 def _git(beside: str, *arguments: str, feed: bytes = b"") -> bytes | None:
-    literal = ("--literal-pathspecs", *arguments)
-    return git.run(os.path.dirname(beside), literal, os.environ, _SECONDS, feed)
+    return git.run_for_undo(os.path.dirname(beside), ("--literal-pathspecs", *arguments), feed)

@@ -14,7 +14,6 @@ from typing import Literal, NamedTuple
 from handrail_core.guard.model import git, rebuildable
 
 MOST_VISITED = 2000
-_SECONDS = 120
 
 
 class Item(NamedTuple):
@@ -72,12 +71,12 @@ def check_out_missing(items: Sequence[Item]) -> list[str]:
 
 
 def _check_out(root: str, removed: list[str], absent: set[str]) -> list[str]:
-    listed = git.run(root, ("ls-files", "-z", "--deleted"), os.environ, _SECONDS) or b""
+    listed = git.run_for_undo(root, ("ls-files", "-z", "--deleted")) or b""
     tops = tuple("" if name == "." else f"{name}/" for name in removed)
     missing = dict.fromkeys(filter(None, os.fsdecode(listed).split("\0")))
     names = [
         name for name in missing if f"{name}/".startswith(tops) and f"{root}/{name}" not in absent
     ]
     feed = os.fsencode("\0".join(names))
-    git.run(root, ("checkout-index", "-q", "-z", "--stdin"), os.environ, _SECONDS, feed)
+    git.run_for_undo(root, ("checkout-index", "-q", "-z", "--stdin"), feed)
     return list(filter(os.path.lexists, (f"{root}/{name}" for name in names)))

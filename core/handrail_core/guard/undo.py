@@ -16,7 +16,6 @@ from handrail_core.guard.snapshots import SavedCommits, SavedFile
 from handrail_core.scrub import visible
 from handrail_core.wording import few
 
-_SECONDS = 120
 _LONGEST_STEM = 235  # bytes of a name, which with its new ending must fit in 255
 _IDENTITY = ("-c", "user.name=Handrail", "-c", "user.email=handrail@localhost")
 
@@ -115,7 +114,7 @@ def _is_committed(path: str) -> bool:
     if os.path.islink(path) or not os.path.isfile(path):
         return False
     folder, name = os.path.split(path)
-    committed = git.run(folder, ("cat-file", "blob", f"HEAD:./{name}"), os.environ, _SECONDS)
+    committed = git.run_for_undo(folder, ("cat-file", "blob", f"HEAD:./{name}"))
     if committed is None:
         return False
     content = Path(path).read_bytes()
@@ -135,7 +134,7 @@ def _move_aside(path: str, done: Undone) -> None:
 
 def _restore_commits(saved: SavedCommits, done: Undone) -> None:
     def run(*arguments: str, feed: bytes = b"") -> str | None:
-        output = git.run(saved.root, (*_IDENTITY, *arguments), os.environ, _SECONDS, feed)
+        output = git.run_for_undo(saved.root, (*_IDENTITY, *arguments), feed)
         return None if output is None else output.decode(errors="replace")
 
     if not os.path.exists(f"{saved.root}/.git"):

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 
 _PASSED_ON = ("HOME", "USERPROFILE", "XDG_CONFIG_HOME", "SYSTEMROOT")
 _QUIET = ("--no-optional-locks", "-c", "core.fsmonitor=false", "-c", "core.quotePath=false")
+_UNHURRIED_SECONDS = 120
 
 
 def run(
@@ -30,3 +31,8 @@ def run(
     except (OSError, ValueError):
         return None
     return None if result.returncode else result.stdout
+
+
+def run_for_undo(folder: str, arguments: Sequence[str], feed: bytes = b"") -> bytes | None:
+    """The user waits for this, not an agent, so it has our own environment and time to spare."""
+    return run(folder, arguments, os.environ, _UNHURRIED_SECONDS, feed)
