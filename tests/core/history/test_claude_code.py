@@ -108,6 +108,13 @@ def test_a_result_is_read_whatever_follows_its_message(home, mirrored):
     assert rows("SELECT failed, result_size FROM tool_call") == [(1, len('"no"'))]
 
 
+def test_a_result_torn_after_its_message_is_counted(home):
+    log = Transcript(home)
+    log.path.write_text('{"message":{"content":[{"type":"tool_result"}]},"toolUseResult":"cut\n')
+    log.task()
+    assert imported(rejected=1).tasks == 1
+
+
 def test_a_task_keeps_what_a_fork_spent_on_it(home):
     Transcript(home).task()
     imported()
