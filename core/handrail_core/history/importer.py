@@ -60,7 +60,7 @@ def sync(
     prices = PriceTable(history.prices)
     logs = find_logs(roots(history.extra_homes) if only is None else only)
     stored.catch_up()
-    if not any(_changed(logs)) and not repricing.is_due(prices):
+    if not _any_changed(logs) and not repricing.is_due(prices):
         return Report(len(logs), 0, 0, 0, *_problem_counts())
     with lock("import"):
         db.cache_size = -CACHE_KILOBYTES
@@ -90,7 +90,7 @@ def is_behind() -> bool:
     """Whether a log or a price has changed. It reads no log and writes nothing."""
     history = settings.last_good().history
     logs = each_log(roots(history.extra_homes))
-    return any(_changed(logs, retry=False)) or repricing.is_due(PriceTable(history.prices))
+    return _any_changed(logs, retry=False) or repricing.is_due(PriceTable(history.prices))
 
 
 @opened()
@@ -170,6 +170,11 @@ def _stretches(reader: Reader, log: Log, bookmark: Bookmark) -> Iterator[Found |
         yield from reader.read(Path(log.path), bookmark)
     except Exception as error:  # whatever is wrong with one log, the others are still read
         yield error
+
+
+def _any_changed(logs: Iterable[Log], retry: bool = True) -> bool:
+    with db.atomic():  # one read lock for all the lookups halves their time
+        return any(_changed(logs, retry))
 
 
 def _changed(logs: Iterable[Log], retry: bool = True) -> Iterator[Log]:
