@@ -9,10 +9,9 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cache, lru_cache
 from zlib import crc32
 
-from ahocorasick_rs import BytesAhoCorasick, Implementation
-
 from handrail_core.privacy import exact as exact_values
 from handrail_core.privacy.exact import places_of
+from handrail_core.privacy.finder import Finder
 from handrail_core.privacy.known import SHORTEST
 from handrail_core.privacy.randomness import random_runs
 from handrail_core.privacy.shapes import GATES, SHAPES, Shape
@@ -39,7 +38,7 @@ for _shape in SHAPES:
         _SHAPES.setdefault(_cue, []).append(_shape)
 _CUES = [cue for cue in _SHAPES if cue.isascii()]
 _OTHER_CUES = [cue for cue in _SHAPES if not cue.isascii()]
-_FINDER = BytesAhoCorasick([cue.encode() for cue in _CUES], implementation=Implementation.DFA)
+_FINDER = Finder([cue.encode() for cue in _CUES])
 _compiled: Callable[[str], re.Pattern[str]] = cache(re.compile)  # a hook needs few of them
 
 
@@ -57,7 +56,7 @@ def scrub(text: str, exact: Iterable[str] = ()) -> str:
                 (cue, at) for cue in _OTHER_CUES if cue in text for at, _ in places_of(cue, text)
             ]
         raw = plain.encode("ascii", "replace")  # a byte for each character
-    if hits := _FINDER.find_matches_as_indexes(raw.lower(), overlapping=True):
+    if hits := _FINDER.find(raw.lower()):
         cues += [(_CUES[index], at) for index, at, end in hits if _gate(index)(plain, end)]
     found, keys = list(_shaped(plain, cues)) if cues else [], random_runs(raw)
     if any(known := exact_values.current()):

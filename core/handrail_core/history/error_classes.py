@@ -1,7 +1,5 @@
 """The class of a failed tool call. Its text is not kept."""
 
-from ahocorasick_rs import BytesAhoCorasick
-
 _CLASSES = {
     "edit_miss": (
         *("to replace not found", "could not find the exact", "could not find oldstring"),
@@ -13,11 +11,9 @@ _CLASSES = {
     "denied": ("permission denied", "not permitted", "access is denied", "eacces"),
 }
 _PHRASES = [(phrase, name) for name, phrases in _CLASSES.items() for phrase in phrases]
-_FINDER = BytesAhoCorasick([phrase.encode() for phrase, _ in _PHRASES])
 
 
 def error_class(text: str) -> str | None:
     """The first that is listed, of those that the text fits."""
-    start = text[:1000].encode("ascii", "replace").lower()
-    hits = _FINDER.find_matches_as_indexes(start, overlapping=True)
-    return _PHRASES[min(hits)[0]][1] if hits else None
+    start = text[:1000].lower()
+    return next((name for phrase, name in _PHRASES if phrase in start), None)
