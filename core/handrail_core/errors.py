@@ -26,6 +26,10 @@ class DamagedStoreError(StoreError):
     """The database is damaged, lost or too new, which `handrail restore` mends."""
 
 
+class CannotSee(Exception):
+    """The app lacks access that the agent may have, so the hook's own process must decide."""
+
+
 class GuardError(HandrailError):
     """An undo or an "allow once" cannot be carried out."""
 

@@ -36,6 +36,8 @@ class Judgement(NamedTuple):
     written: Mapping[str, set[str]] = {}  # each with the files whose content it takes over
     mentioned: Sequence[str] = ()
     strangers: Sequence[str] = ()  # programs that no rule knows
+    blind: str = ""  # why the guard could not see all that is at stake
+    lacks_access: bool = False  # whether a process with the agent's access might see more
 
 
 def judge(
@@ -46,7 +48,7 @@ def judge(
 
     deadline = limits.Deadline(limits.SECONDS)
     project = places.real(cwd)
-    rule_for = rules.matcher(user_rules, project)
+    rule_for = rules.matcher(user_rules)
     cwd = places.real(places.join(cwd, shell.cwd)) if shell.cwd else project
     world = World(env, deadline, rule_for)
     try:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from handrail_core import settings
+from handrail_core.errors import CannotSee
 from handrail_core.guard import pause
 from handrail_core.guard.ledger import Ledger
 from handrail_core.guard.limits import Deadline
@@ -22,7 +23,9 @@ _OWN_WORK = "Only this agent's own work was at stake."
 SecondOpinion = Callable[[str, Sequence[str]], str]
 
 
-def decide(event: BeforeTool | AfterTool, second_opinion: SecondOpinion | None = None) -> Decision:
+def decide(
+    event: BeforeTool | AfterTool, second_opinion: SecondOpinion | None = None, in_app: bool = False
+) -> Decision:
     deadline, ledger = Deadline(REPLY_SECONDS), Ledger(event)
     if isinstance(event, AfterTool):
         with contextlib.suppress(OSError):
@@ -32,6 +35,8 @@ def decide(event: BeforeTool | AfterTool, second_opinion: SecondOpinion | None =
     if not chosen.reflexes.guard or pause.paused_until():
         return NO_OPINION
     judged = [(action, _judge(event, action, chosen.guard.rules)) for action in event.call.actions]
+    if in_app and any(found.lacks_access for _, found in judged):
+        raise CannotSee
     if second_opinion and all(found.verdict == "pass" for _, found in judged):
         judged = [(action, _doubt(action, found, second_opinion)) for action, found in judged]
     decisions = [_conclude(event, action, found, ledger, deadline) for action, found in judged]

@@ -14,18 +14,23 @@ if TYPE_CHECKING:
     from handrail_core.settings.model import Rule
 
 
-def matcher(rules: Sequence["Rule"], cwd: str) -> RuleFor:
+def matcher(rules: Sequence["Rule"]) -> RuleFor:
     """A rule matches one whole command, or its first words. Stop outranks allow."""
-    here = [rule for rule in rules if not rule.project or places.within(cwd, _folder(rule.project))]
-    here.sort(key=lambda rule: rule.action != "stop")
+    ordered = sorted(rules, key=lambda rule: rule.action != "stop")
 
-    def rule_for(argv: list[str], variable: Callable[[str], str]) -> tuple[str, str] | None:
-        from handrail_core.guard.rule_patterns import matches
+    def rule_for(
+        argv: list[str], variable: Callable[[str], str], folder: str
+    ) -> tuple[str, str] | None:
+        from handrail_core.guard import rule_patterns, rule_scopes
 
-        rule = next((rule for rule in here if matches(rule, argv, variable)), None)
-        return (rule.action, " ".join(rule.command.split())) if rule else None
+        for rule in ordered:
+            if rule_patterns.matches(rule, argv, variable) and rule_scopes.holds(
+                rule, argv, folder
+            ):
+                return rule.action, " ".join(rule.command.split())
+        return None
 
-    return rule_for if here else lambda argv, variable: None
+    return rule_for if rules else lambda argv, variable, folder: None
 
 
 def listed() -> list[dict[str, str]]:

@@ -197,13 +197,14 @@ class Shell:
 
     @contextlib.contextmanager
     def _ruled(self, argv: list[str]) -> Iterator[None]:
-        before = self.world.allowed
-        action, pattern = self.world.rule_for(argv, self.variable) or ("", "")
+        world, before = self.world, self.world.allowed
+        world.here = world.here if self.away else self.cwd
+        action, pattern = world.rule_for(argv, self.variable, world.here) or ("", "")
         if action == "stop":
-            self.world.allowed = False
-            self.world.endanger(f'break the user\'s rule against "{pattern}"')
-        self.world.allowed = before or action == "allow"
+            world.allowed = ""
+            world.endanger(f'break the user\'s rule against "{pattern}"')
+        world.allowed = before or (pattern if action == "allow" else "")
         try:
             yield
         finally:
-            self.world.allowed = before
+            world.allowed = before

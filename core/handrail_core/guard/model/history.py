@@ -37,6 +37,8 @@ class LostCommits(NamedTuple):
     number: int
     subject: str
     kept: list[str]  # commits that stay, so a snapshot can leave them out
+    git_dir: str = ""  # where the command names one that lies apart from the root
+    spared: bool = False  # copied, but not asked about
 
 
 class History:

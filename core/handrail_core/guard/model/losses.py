@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from handrail_core.guard.model.history import LostCommits
     from handrail_core.guard.model.repository import Repository
 
-MOST_FILES = 2000  # counting stops past this
+MOST_FILES = 20_000  # counting stops past this
 _DATA = (
     r"(?i)(?<![a-z])(?:env(?:rc)?|db|sqlite3?|duckdb|sql|dumps?|data\w*|uploads?|storage|media"
     r"|local|secrets?|credentials?|keys?|pem|backups?|tfstate|tfvars|notes?|checkpoints?)(?![a-z])"
@@ -25,6 +25,7 @@ class LostFile(NamedTuple):
     path: str
     kind: worth.Kind
     effect: Effect
+    spared: bool = False  # copied, but not asked about
 
     def is_script_output(self) -> bool:
         """A script writes its report or its generated source anew on every run."""

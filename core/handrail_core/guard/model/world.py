@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from handrail_core.guard.model.repository import Repository
 
 How = Literal["delete", "overwrite", "discard", "guess"]
-RuleFor = Callable[[list[str], Callable[[str], str]], tuple[str, str] | None]
+RuleFor = Callable[[list[str], Callable[[str], str], str], tuple[str, str] | None]
 _SETTINGS_FILES = (".json", ".jsonc", ".toml", ".yaml", ".yml")
 _SHORTEST_HIDDEN = 11  # shorter values are ordinary words, such as "production"
 _NOWHERE = ("/dev/null", "/dev/stdout", "/dev/stderr", "/dev/tty")
@@ -49,13 +49,14 @@ class World:
         self,
         env: Mapping[str, str],
         deadline: Deadline,
-        rule_for: RuleFor = lambda argv, variable: None,
+        rule_for: RuleFor = lambda argv, variable, folder: None,
         thorough: bool = False,
     ) -> None:
         self.env, self.deadline, self.rule_for = env, deadline, rule_for
         self.places = places.Places(env)
         self.disk = Disk()
         self.effects: list[Effect] = []
+        self.risks: list[Effect] = []  # copied before the command runs, but not asked about
         self.dangers: list[Danger] = []
         self.unread: list[str] = []  # source that did not parse
         self.mentioned: list[str] = []  # files named to programs that are not modelled
@@ -65,11 +66,12 @@ class World:
         self.products: dict[str, set[str]] = {}  # files that a program may make, and from which
         self.made: set[tuple[str, str]] = set()  # the kind and name of each database or the like
         self.repositories: dict[str, Repository] = {}
-        self.allowed = False  # while in a command that the user's rules allow
+        self.allowed = ""  # the user's rule, while in a command that it allows
         self.scripted = False
         self.surprises = False  # whether a program that is not modelled has run
         self.depth = 0
         self.start = ""  # the folder that the command starts in
+        self.here = ""  # the folder on this machine that the current step runs in
         self._thorough, self._skipped = thorough, False
         self._skipped_a_change = False
 
@@ -114,6 +116,11 @@ class World:
                 if len(value) >= _SHORTEST_HIDDEN and not value.startswith("/"):
                     what = what.replace(value, f"${name}")
             self.dangers.append(Danger(what.replace(UNKNOWN, "…"), safer, catastrophe))
+
+    def risk(self, path: str) -> None:
+        """Unsaved work at or under this path may be harmed: copy it, and ask nothing."""
+        if (node := self.disk.get(path)) and node.origin:
+            self.risks.append(Effect(node.origin, "overwrite", self.scripted))
 
     def remove(self, path: str, how: How = "delete") -> None:
         self.replace(path, None, how)
