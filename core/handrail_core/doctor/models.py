@@ -7,11 +7,14 @@ from handrail_core.errors import StoreError
 
 def check_classifier(link: Link) -> Check | None:
     from handrail_core.classifier import builtin, is_verified
-    from handrail_core.classifier.builtin import model_files
+    from handrail_core.classifier.builtin import model_files, runtime
     from handrail_core.classifier.providers import BUILTIN
 
     chosen, download = settings.last_good().classifier, "Run `handrail classifier download`."
     if chosen.provider == BUILTIN:
+        if why := runtime.why_missing():
+            cause, _, fix = why.rpartition(". ")
+            return link.off(f"{cause}. Rules stand in.", fix)
         if not any((model_files.folder() / file.name).exists() for file in model_files.FILES):
             return link.off("The built-in model is not downloaded, so rules stand in.", download)
         if not model_files.is_installed():

@@ -8,7 +8,7 @@ import click
 
 from handrail_core import classifier, paths, settings
 from handrail_core.classifier import system_one
-from handrail_core.classifier.builtin import model_files
+from handrail_core.classifier.builtin import model_files, runtime
 from handrail_core.classifier.providers import BUILTIN, PROVIDERS, address
 from handrail_desktop.cli.output import json_option, print_json, read_stdin
 
@@ -34,12 +34,14 @@ def group(context: click.Context, as_json: bool) -> None:
     base_url, installed = address(chosen.provider, chosen.base_url), model_files.is_installed()
     if as_json:
         shown = {"provider": chosen.provider, "base_url": base_url, "model": chosen.model}
+        shown["builtin_unavailable"] = runtime.why_missing()
         print_json(shown | {"verified": classifier.is_verified(), "builtin_installed": installed})
         return
     if chosen.provider != BUILTIN:
         state = "verified" if classifier.is_verified() else "not verified"
         click.echo(f"{chosen.model} at {base_url} ({state})")
-    click.echo(f"Built-in default: {'ready' if installed else 'rules only, not downloaded'}")
+    builtin = "ready" if installed else "rules only, not downloaded"
+    click.echo(runtime.why_missing() or f"Built-in default: {builtin}")
 
 
 @group.command()
@@ -77,6 +79,8 @@ def use(
         return
     if base_url or model or api_key or fallback_model or debug_log:
         raise click.UsageError("`builtin` has no server. For one, name its provider or `custom`.")
+    if not no_download:
+        runtime.require()
     setup.use_builtin()
     if folder or not no_download:
         _fetch(folder)
@@ -134,7 +138,8 @@ def classify(prompt: str, folders: tuple[Path, ...], as_json: bool) -> None:
     if trouble := system_one.trouble():
         click.echo(f"The System One model did not answer. {trouble}", err=True)
     if judged.source == "rules" and not (judged.follow_up or model_files.is_installed()):
-        click.echo("Judged by rules alone. `handrail classifier download` adds a model.", err=True)
+        advice = runtime.why_missing() or "`handrail classifier download` adds a model."
+        click.echo(f"Judged by rules alone. {advice}", err=True)
     if as_json:
         print_json(judged._asdict() | {"skills": judged.skills or []})
         return

@@ -10,7 +10,7 @@ from msgspec import Struct, structs
 
 from handrail_core import classifier, settings
 from handrail_core.classifier import providers, system_one
-from handrail_core.classifier.builtin import model_files
+from handrail_core.classifier.builtin import model_files, runtime
 from handrail_core.settings import keys
 from handrail_web.host import Host
 
@@ -43,6 +43,7 @@ def read() -> dict[str, Any]:
         "verified": classifier.is_verified(),
         "trouble": unset or system_one.trouble(),
         "installed": model_files.is_installed(),
+        "unavailable": runtime.why_missing(),
         "size": model_files.SIZE,
     }
 
@@ -72,6 +73,15 @@ def choose_builtin(data: JSONBody[Builtin], host: Host) -> dict[str, Any] | None
     return None if data.stand_in else setup.test()._asdict()
 
 
+@post("/classifier/rules", status_code=204, sync_to_thread=True)
+def choose_rules(host: Host) -> None:
+    """How to leave a server on a machine that cannot run the built-in model."""
+    from handrail_core.classifier import setup
+
+    setup.use_builtin()
+    host.refresh()
+
+
 @get("/classifier/download")
 async def download() -> float:
     return _downloaded[0] / model_files.SIZE
@@ -91,4 +101,4 @@ def search() -> list[dict[str, Any]]:
     return [server._asdict() for server in servers.search()]
 
 
-ROUTES = [read, choose, choose_builtin, download, models, search]
+ROUTES = [read, choose, choose_builtin, choose_rules, download, models, search]

@@ -17,7 +17,7 @@ from collections.abc import Sequence
 from concurrent.futures import Future
 from typing import NamedTuple
 
-from handrail_core.classifier.builtin import model_files
+from handrail_core.classifier.builtin import model_files, runtime
 from handrail_core.classifier.questions import Level
 from handrail_core.classifier.rules import LONGEST_PROMPT
 from handrail_core.classifier.skills import LONGEST_DESCRIPTION, Skill
@@ -126,6 +126,7 @@ MODEL = Model()
 
 def self_test() -> int:
     """The milliseconds that a prompt takes once the model is loaded."""
+    runtime.require()
     if not model_files.is_installed():
         raise ClassifierError(
             "The built-in model is not downloaded. Run `handrail classifier download`."

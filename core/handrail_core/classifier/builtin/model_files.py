@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from handrail_core import paths
+from handrail_core.classifier.builtin import runtime
 from handrail_core.errors import ClassifierError
 from handrail_core.files import write_atomically
 
@@ -49,14 +50,17 @@ def folder() -> Path:
 
 
 def is_installed() -> bool:
+    """The files are in place, and there is something to run them."""
     try:
-        return all((folder() / file.name).stat().st_size == file.size for file in FILES)
+        is_whole = all((folder() / file.name).stat().st_size == file.size for file in FILES)
     except OSError:
         return False
+    return is_whole and runtime.is_here()
 
 
 def install(source: Path | None = None, on_bytes: Callable[[int], None] = lambda _: None) -> None:
     """From `source`, or else from huggingface.co. A sound file that is in place is kept."""
+    runtime.require()
     for file in FILES:
         target = paths.folder("models", "minilm") / file.name
         if target.is_file() and _is_sound(target.read_bytes(), file):

@@ -56,6 +56,7 @@ function Form({ saved, facts, buttons }) {
   const [share, install] = useInstall();
   const action = useAction();
   const isBuiltin = form.provider === BUILTIN;
+  const isRules = isBuiltin && Boolean(facts.unavailable);
   const change = (values) => {
     setForm((before) => ({ ...before, ...values }));
     setOutcome(null);
@@ -70,13 +71,14 @@ function Form({ saved, facts, buttons }) {
     event.preventDefault();
     setOutcome(null);
     action.run(async () => {
+      if (isRules) return post("classifier/rules").then(() => setOutcome({ isRules }));
       const result = await (isBuiltin ? install({ folder: form.folder }) : post("classifier", request()));
       if (!isBuiltin) change({ model: result.model, api_key: form.api_key.startsWith("{env:") ? form.api_key : "" });
       setOutcome(result);
     });
   }
 
-  const label = isBuiltin && !facts.installed && !form.folder ? "Download and use" : "Test and use";
+  const label = isRules ? "Use rules only" : isBuiltin && !facts.installed && !form.folder ? "Download and use" : "Test and use";
   const button = html`<button class="primary" disabled=${action.busy}>${action.busy ? "Working…" : label}</button>`;
   return html`
     <form class="form" onSubmit=${submit}>
@@ -93,7 +95,7 @@ function Form({ saved, facts, buttons }) {
       ${!outcome && facts.trouble && html`<${Problem} text="${saved.model} is not being asked. ${facts.trouble}" />`}
       <p class="meta">
         In use: ${inUse(saved, facts)} ${" "}
-        ${saved.provider !== BUILTIN && !isBuiltin && !facts.installed && html`
+        ${saved.provider !== BUILTIN && !isBuiltin && !facts.installed && !facts.unavailable && html`
           <button type="button" class="quiet inline" disabled=${action.busy}
             onClick=${() => action.run(() => install({ stand_in: true }))}>Download the built-in model for that</button>
         `}
@@ -104,6 +106,7 @@ function Form({ saved, facts, buttons }) {
 }
 
 function BuiltinFields({ form, facts, change }) {
+  if (facts.unavailable) return html`<${Notice}><p>${facts.unavailable}</p><//>`;
   return html`
     <ul class="list boxed">
       <li><${Lead} icon="good" tone="good" title="Your prompts stay here">It is a small model on this machine, and best in English.<//></li>
@@ -123,11 +126,13 @@ function BuiltinFields({ form, facts, change }) {
 }
 
 function Verified({ outcome }) {
+  if (outcome.isRules) return html`<${Notice} tone="good"><strong>Saved.</strong> Rules judge your prompts.<//>`;
   const text = [`It told the known cases apart, in ${whole(outcome.latency_ms)} ms each.`, ...outcome.notes].join(" ");
   return html`<${Notice} tone="good"><strong>Saved.</strong> <${Prose} text=${text} /><//>`;
 }
 
-function inUse(saved, { installed, verified, providers }) {
+function inUse(saved, { installed, unavailable, verified, providers }) {
+  if (saved.provider === BUILTIN && unavailable) return "rules only.";
   if (saved.provider === BUILTIN) return installed ? "the built-in default." : "rules only, until the model is here.";
   const standIn = installed ? "The built-in default stands" : "Rules stand";
   return `${saved.model} on ${providers[saved.provider].title}${verified ? "" : ", not verified"}. ${standIn} in when it is down.`;
