@@ -3,13 +3,22 @@
 import os
 import sys
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 _DRAFT_LETTERS = 60  # of the name: at four bytes each, the draft's still fits in 255
 
 
-def write_atomically(path: Path, content: str | bytes, mode: int = 0o600) -> None:
-    """Replace the file that `path` leads to. A symlinked dotfile stays a link."""
+def write_atomically(
+    path: Path,
+    content: str | bytes,
+    mode: int = 0o600,
+    last_check: Callable[[], None] = lambda: None,
+) -> None:
+    """Replace the file that `path` leads to. A symlinked dotfile stays a link.
+
+    `last_check` runs after the slow part, just before the file is replaced, and may raise.
+    """
     target = path.resolve()
     draft = target.with_name(f".{target.name[:_DRAFT_LETTERS]}.{os.urandom(4).hex()}.tmp")
     try:
@@ -17,7 +26,7 @@ def write_atomically(path: Path, content: str | bytes, mode: int = 0o600) -> Non
             file.write(content.encode() if isinstance(content, str) else content)
             file.flush()
             os.fsync(file.fileno())
-        _replace(draft, target)
+        _replace(draft, target, last_check)
     except OSError as error:  # a failed write names no file, and the draft's name means nothing
         raise OSError(error.errno, error.strerror, str(path)) from error
     finally:
@@ -29,14 +38,16 @@ def owner_only(name: str, flags: int) -> int:
     return os.open(name, flags, 0o600)
 
 
-def _replace(draft: Path, target: Path) -> None:
+def _replace(draft: Path, target: Path, last_check: Callable[[], None]) -> None:
     """Windows refuses while any process has the target open, as a hook or a virus scanner may."""
     for pause in (0.01, 0.05, 0.1, 0.3) if sys.platform == "win32" else ():
         try:
+            last_check()
             draft.replace(target)
             return
         except PermissionError:
             time.sleep(pause)
+    last_check()
     draft.replace(target)
 
 

@@ -3,7 +3,7 @@ from playwright.sync_api import expect
 
 from handrail_core import paths
 from handrail_core.hooks import client, last_call
-from support.browser import browser_page, visit
+from support.browser import browser_page, press, visit
 from support.real_agents import save
 
 
@@ -69,3 +69,22 @@ def test_the_socket_opens_nothing_else_and_drops_calls_that_came_too_late(handra
         open(client.stalled_path(home), "w").close()
         assert app.post("/hook/codex", json={"hook_event_name": "Stop"}).status_code == 409
     assert last_call.read("codex") is None
+
+
+def test_an_edit_made_while_the_change_is_shown_is_kept(handrail, home, monkeypatch):
+    monkeypatch.setenv("PATH", "/usr/bin:/bin")
+    config = home / ".hermes" / "config.yaml"
+    save(config, "model: a\n")
+    with browser_page(handrail.serve().link.replace("#/", "#/agents"), ["400"]) as page:
+        skip_welcome(page)
+        page.get_by_role("button", name="Connect Hermes").click()
+        dialog = page.get_by_role("dialog")
+        expect(dialog).to_contain_text("model: a")
+        save(config, "model: edited\n")
+        press(dialog, "Make this change")
+        expect(dialog.get_by_role("alert")).to_contain_text("edited since this change was shown")
+        expect(dialog).to_contain_text("model: edited")
+        assert config.read_text() == "model: edited\n"
+        press(dialog, "Make this change")
+        expect(dialog).to_have_count(0)
+    assert config.read_text().startswith("model: edited\nplugins:")

@@ -3,6 +3,7 @@
 import contextlib
 import os
 import shutil
+from collections.abc import Sequence
 from pathlib import Path
 
 from handrail_core import agents, paths
@@ -60,8 +61,10 @@ def plan_disconnect(name: str) -> list[Change]:
     return _pending(_removals(name))
 
 
-def connect(name: str) -> list[Change]:
+def connect(name: str, shown: Sequence[str] | None = None) -> list[Change]:
+    """`shown` holds the stamps of the changes that the user agreed to, if they were asked."""
     plan, place = plan_connect(name), str(folder(agents.get(name)))
+    _confirm(plan, shown)
     changes.apply(plan)
     if changes.read(_note(name)) != place:
         paths.folder("connect")
@@ -69,11 +72,12 @@ def connect(name: str) -> list[Change]:
     return plan
 
 
-def disconnect(name: str) -> list[Change]:
+def disconnect(name: str, shown: Sequence[str] | None = None) -> list[Change]:
     removals, place = _removals(name), folder(agents.get(name))
+    _confirm(plan := _pending(removals), shown)
     for leftover in agents.connector(name).leftovers(place):
         shutil.rmtree(leftover, ignore_errors=True)
-    changes.apply(plan := _pending(removals))
+    changes.apply(plan)
     changes.tidy(change.path for change in removals)
     if changes.read(_note(name)) == str(place):
         with contextlib.suppress(OSError):
@@ -93,6 +97,14 @@ def refresh() -> None:
                 files = _own_files(agent.name)
                 if any(change.before is not None for change in files):
                     changes.apply(_pending(files))
+
+
+def _confirm(plan: list[Change], shown: Sequence[str] | None) -> None:
+    if shown is not None and [change.stamp() for change in plan] != list(shown):
+        raise ConnectError(
+            "A file has been edited since this change was shown, so nothing was changed. "
+            "Look at the change again."
+        )
 
 
 def _removals(name: str) -> list[Change]:

@@ -2,10 +2,12 @@
 
 import contextlib
 import difflib
+import hashlib
 import json
 import os
 import stat
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -16,6 +18,7 @@ from handrail_core.scrub import scrub
 
 LARGEST_FILE = 4 << 20
 SIGNATURE = "Written by `handrail connect`, and removed by `handrail disconnect`."
+_CHANGED = "another program has just changed it"
 
 
 class Change(NamedTuple):
@@ -27,6 +30,10 @@ class Change(NamedTuple):
     def summary(self) -> str:
         verb = "Create" if self.before is None else "Remove" if self.after is None else "Edit"
         return f"{verb} {paths.shorten(self.path)}{' (a backup)' if self.kind == 'backup' else ''}"
+
+    def stamp(self) -> str:
+        """Tells whether this is the very change that was shown."""
+        return hashlib.sha256(ascii(self).encode()).hexdigest()
 
     def lacks_signature(self) -> bool:
         """In a folder that we share, the file that is there may be someone else's."""
@@ -63,21 +70,21 @@ def content(path: Path) -> str:
 
 
 def apply(changes: Iterable[Change]) -> None:
-    """Make all of the changes, or, if one fails, none."""
+    """Make all of the changes, or, if one fails, none. Another program's edit is never undone."""
     done: list[Change] = []
     for change in changes:
         try:
-            if read(change.path, change.kind == "ours") != change.before:
-                raise OSError(0, "another program has just changed it")
-            _put(change.path, change.after)
+            with _watching(change):
+                _put(change)
             done.append(change)
         except OSError as error:
             for earlier in reversed(done):
                 with contextlib.suppress(OSError):
-                    _put(earlier.path, earlier.before)
+                    _put(earlier._replace(before=earlier.after, after=earlier.before))
             tidy([change.path])
+            advice = "Try again" if error.strerror == _CHANGED else "Fix that and try again"
             raise ConnectError(
-                f"{change.path} cannot be changed: {error.strerror}. Fix that and try again."
+                f"{change.path} cannot be changed: {error.strerror}. {advice}."
             ) from error
 
 
@@ -89,22 +96,49 @@ def tidy(files: Iterable[Path]) -> None:
             _remove_made_folders(file)
 
 
-def _put(path: Path, text: str | None) -> None:
+@contextlib.contextmanager
+def _watching(change: Change) -> Iterator[None]:
+    """No system replaces a file only if it is unchanged. So the old one is read once more after.
+
+    Windows needs none of this: it refuses to replace a file that a program has open.
+    """
+    if change.before is None or change.kind != "theirs" or os.name == "nt":
+        yield
+        return
+    with open(change.path, "rb") as old:
+        yield
+        if (latest := old.read()) != change.before.encode():
+            mode = stat.S_IMODE(os.fstat(old.fileno()).st_mode)
+            undo = change._replace(before=change.after)
+            write_atomically(change.path, latest, mode, partial(_confirm, undo))
+            raise OSError(0, _CHANGED)
+
+
+def _confirm(change: Change) -> None:
+    with contextlib.suppress(ConnectError):  # it could be read a moment ago
+        if read(change.path, change.kind == "ours") == change.before:
+            return
+    raise OSError(0, _CHANGED)
+
+
+def _put(change: Change) -> None:
+    path, text, confirm = change.path, change.after, partial(_confirm, change)
     if text is None:
+        confirm()
         path.resolve().unlink(missing_ok=True)  # a link of the user's stays
         _remove_made_folders(path)
     elif path.exists():
         if not os.access(path, os.W_OK):  # replacing the file would get round that
             raise OSError(0, "it is read-only")
         mode = stat.S_IMODE(path.stat().st_mode)
-        write_atomically(path, text, mode)
+        write_atomically(path, text, mode, confirm)
         path.chmod(mode)  # the umask may have taken bits away
     else:
         for link in filter(Path.is_symlink, (path, *path.parents)):
             if not link.exists() and (link != path or not link.resolve().parent.exists()):
                 raise OSError(0, f"{link} is a link to {link.readlink()}, which is missing")
         _make_folders(path)
-        write_atomically(path, text)
+        write_atomically(path, text, last_check=confirm)
 
 
 def _make_folders(file: Path) -> None:

@@ -9,11 +9,12 @@ export function AgentList({ agents }) {
   return html`<ul class="list">${agents.map((agent) => html`<${Agent} key=${agent.agent} agent=${agent} />`)}</ul>`;
 }
 
+const plan = ({ agent }, on) => get(`agents/${agent}/change?on=${on}`);
+
 function Agent({ agent }) {
   const [review, setReview] = useState(null);
   const action = useAction();
-  const show = (verb, on) =>
-    action.run(async () => setReview({ verb, on, changes: await get(`agents/${agent.agent}/change?on=${on}`) }));
+  const show = (verb, on) => action.run(async () => setReview({ verb, on, first: await plan(agent, on) }));
   const offer = (verb, on) => html`
     <button class=${on ? "primary" : ""} onClick=${() => show(verb, on)} aria-label="${verb} ${agent.title}…">${verb}…</button>
   `;
@@ -43,9 +44,15 @@ function describe({ connected, last_event_at: lastCall }) {
 }
 
 /** An edit of the user's own file starts open; Handrail's files, which can be long, start shut. */
-function Review({ agent, verb, on, changes, onClose }) {
+function Review({ agent, verb, on, first, onClose }) {
+  const [changes, setChanges] = useState(first);
   const action = useAction();
-  const apply = () => action.run(() => post(`agents/${agent.agent}/connection`, { on }).then(onClose));
+  async function showAgain(error) {
+    setChanges(await plan(agent, on));
+    throw error;
+  }
+  const shown = changes.map(({ stamp }) => stamp);
+  const apply = () => action.run(() => post(`agents/${agent.agent}/connection`, { on, shown }).then(onClose, showAgain));
   const kind = (line) => ({ "+": "added", "-": "removed", "@": "head" })[line[0]];
   return html`
     <${Dialog} wide title="${verb} ${agent.title}" onClose=${onClose}
