@@ -1,12 +1,14 @@
 """The classifier's wizard step and Settings card, in Chromium."""
 
+import pytest
 from playwright.sync_api import expect
 
 from handrail_core import classifier, settings
 from handrail_core.classifier.builtin import model_files
 from handrail_core.connect.status import status
-from handrail_core.settings import file
+from handrail_core.settings import file, keys
 from support.browser import browser_page, press, visit
+from support.program import wait_for
 from support.system_one_server import hub_pages
 
 MARKUP = "<img src=x onerror=alert(1)>"
@@ -96,3 +98,45 @@ def test_the_settings_card(handrail, system_one, home, monkeypatch):
         card.get_by_label("Kind of classifier").select_option("TypeSafe")
         expect(card).to_contain_text("api.typesafe.ai will see excerpts of your prompts")
         expect(card.get_by_label("Decision model")).to_have_value("jev-latest")
+
+
+@pytest.mark.parametrize("way", ["Skip", "Cancel", "edit", "close"])
+def test_a_test_that_the_user_leaves_is_not_saved(handrail, system_one, way):
+    system_one.stalled.add("judge")
+    with browser_page(handrail.serve().link) as page:
+        reach_the_step(page)
+        page.get_by_label("Kind of classifier").select_option("custom")
+        page.get_by_label("Classifier address").fill(system_one.url)
+        page.get_by_label("Decision model").fill("judge")
+        press(page, "Test and use")
+        wait_for(lambda: page.evaluate("1") and system_one.bodies)
+        if way == "close":
+            page.goto("about:blank")
+        elif way == "edit":
+            page.get_by_label("Decision model").fill("another")
+        else:
+            press(page, way)
+        expect(page.get_by_role("button", name="Working…")).to_have_count(0)
+        expect(page.get_by_role("alert")).to_have_count(0)
+        handrail.run("classifier")  # long enough for the app to have heard
+        system_one.released.set()
+        handrail.run("config", "get")
+        assert settings.current().classifier.provider == "builtin"
+        handrail.run("classifier", "use", "custom", "--base-url", system_one.url, "--model", "new")
+    assert settings.current().classifier.model == "new"
+    asked = [body["model"] for body in system_one.bodies]
+    assert asked.count("judge") == asked.count("new")
+
+
+def test_a_failed_download_keeps_the_server_and_its_key(handrail, system_one, monkeypatch):
+    monkeypatch.setenv("HF_ENDPOINT", system_one.url)
+    system_one.choose(api_key="dummy-key")
+    link = handrail.serve().link.replace("#/", "#/settings/classifier")
+    with browser_page(link, expected_errors=["400"]) as page:
+        page.get_by_label("Kind of classifier").select_option("builtin")
+        press(page, "Download and use")
+        expect(page.get_by_role("alert")).to_contain_text("Your server is still in use")
+        expect(page.get_by_text("In use: judge on Custom endpoint")).to_be_visible()
+        assert keys.resolve("classifier.api_key", keys.STORED) == "dummy-key"
+        press(page, "Stop using the server")
+        expect(page.get_by_text("In use: rules only")).to_be_visible()

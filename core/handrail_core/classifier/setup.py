@@ -2,7 +2,8 @@
 
 import contextlib
 import os
-from collections.abc import Iterator
+import threading
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import urlsplit
@@ -16,6 +17,7 @@ from handrail_core.classifier.system_one import DEADLINE_SECONDS
 from handrail_core.classifier.transport import CallError
 from handrail_core.errors import ClassifierError
 from handrail_core.settings import file, keys
+from handrail_core.settings.pending import Pending
 
 _EMPTY = dict.fromkeys(("base_url", "model", "api_key", "fallback_model", "verified"), "")
 
@@ -40,8 +42,9 @@ class Outcome(NamedTuple):
     notes: tuple[str, ...] = ()
 
 
-def use(wanted: Wanted, verify: bool = True) -> Outcome:
+def use(wanted: Wanted, verify: bool = True, abandoned: threading.Event | None = None) -> Outcome:
     """Raises `ClassifierError` and saves nothing, unless every check passes."""
+    pending = Pending("classifier", abandoned)
     provider, endpoint, reference = _endpoint(wanted, needs_key=verify)
     fallback = wanted.fallback_model.strip()
     mistakes.check_key(endpoint.key, (endpoint.model, fallback))
@@ -62,20 +65,35 @@ def use(wanted: Wanted, verify: bool = True) -> Outcome:
     if verify:
         outcome, values["state_characters"] = _verify(provider, endpoint, fallback)
         values["verified"] = providers.label(endpoint.model, endpoint.base_url)
-    file.update({f"classifier.{name}": value for name, value in values.items()})
+    pending.save({f"classifier.{name}": value for name, value in values.items()})
     return outcome._replace(notes=(*outcome.notes, *_key_notes(reference)))
 
 
-def use_builtin() -> None:
-    """Call this before fetching the model, so that a failed download leaves no server in use."""
-    file.update({f"classifier.{k}": v for k, v in (_EMPTY | {"provider": BUILTIN}).items()})
+def use_builtin(
+    fetch: Callable[[], None] | None, verify: bool, abandoned: threading.Event | None = None
+) -> Outcome:
+    """A chosen server and its key go only once the model has been fetched, and works."""
+    pending, chosen = Pending("classifier", abandoned), settings.current().classifier
+    try:
+        if fetch:
+            fetch()
+        outcome = _test_builtin() if verify else Outcome(BUILTIN)
+    except ClassifierError as error:
+        if chosen.provider == BUILTIN:
+            raise
+        raise ClassifierError(
+            f"{error} Your server is still in use. To stop that without the model, run "
+            "`handrail classifier use builtin --no-download`."
+        ) from error
+    pending.save({f"classifier.{k}": v for k, v in (_EMPTY | {"provider": BUILTIN}).items()})
+    return outcome
 
 
 def test() -> Outcome:
     """Check the saved classifier again. A pass marks it as verified."""
     chosen = settings.current().classifier
     if chosen.provider == BUILTIN:
-        return Outcome(BUILTIN, model=model_files.REPOSITORY, latency_ms=builtin.self_test())
+        return _test_builtin()
     return use(Wanted(chosen.provider, chosen.base_url, chosen.model, None, chosen.fallback_model))
 
 
@@ -103,6 +121,10 @@ def disclosure(base_url: str) -> str:
     if not base_url or is_local(base_url):
         return ""
     return f"{urlsplit(base_url).hostname} {providers.WILL_SEE}"
+
+
+def _test_builtin() -> Outcome:
+    return Outcome(BUILTIN, model=model_files.REPOSITORY, latency_ms=builtin.self_test())
 
 
 def _endpoint(wanted: Wanted, needs_key: bool) -> tuple[str, Endpoint, str]:

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import threading
 from contextlib import suppress
 
 from handrail_core import agents, settings
@@ -9,6 +10,7 @@ from handrail_core.errors import SettingsError
 from handrail_core.reflection import providers, quirks
 from handrail_core.reflection.providers import AGENT, FAILURES, CallError, Endpoint
 from handrail_core.settings import file, keys
+from handrail_core.settings.pending import Pending
 from handrail_core.store.database import opened
 from handrail_core.store.tables import Request, identity
 
@@ -43,9 +45,14 @@ def of_session(agent: str, session: str, model: str = "") -> str:
     return f"{AGENT}/{agent}/{model}".rstrip("/")
 
 
-def choose(model: str, base_url: str | None = None, api_key: str | None = None) -> str:
+def choose(
+    model: str,
+    base_url: str | None = None,
+    api_key: str | None = None,
+    abandoned: threading.Event | None = None,
+) -> str:
     """Pin it, unless its server rejects the key or the name. Gives what could not be checked."""
-    changes = _changes(model, base_url, api_key)
+    pending, changes = Pending("reflection", abandoned), _changes(model, base_url, api_key)
     wanted, unchecked = _endpoint(model, changes["reflection.base_url"], changes[_KEY]), ""
     try:
         asyncio.run(_check(wanted))
@@ -55,7 +62,7 @@ def choose(model: str, base_url: str | None = None, api_key: str | None = None) 
         if error.category != "unreachable":
             raise SettingsError(f"{FAILURES[error.category][1]} Nothing was saved.") from None
         unchecked = "Saved unchecked: the server did not answer."
-    file.update(changes)
+    pending.save(changes)
     return unchecked
 
 

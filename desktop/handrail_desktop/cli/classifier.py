@@ -1,6 +1,7 @@
 """`classifier` and its subcommands, and `classify`."""
 
 import sys
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -81,10 +82,8 @@ def use(
         raise click.UsageError("`builtin` has no server. For one, name its provider or `custom`.")
     if not no_download:
         runtime.require()
-    setup.use_builtin()
-    if folder or not no_download:
-        _fetch(folder)
-    _report(setup.Outcome(BUILTIN) if no_verify or no_download else setup.test(), as_json)
+    fetch = partial(_fetch, folder) if folder or not no_download else None
+    _report(setup.use_builtin(fetch, verify=not (no_verify or no_download)), as_json)
 
 
 @group.command()

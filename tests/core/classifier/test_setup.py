@@ -233,3 +233,28 @@ def test_a_bad_proxy_or_certificate_variable_is_named(system_one, monkeypatch, n
     assert name in refusal(Wanted("custom", system_one.url, "judge"))
     with pytest.raises(ClassifierError, match=name):
         model_files.install()
+
+
+def test_a_slow_check_does_not_replace_a_later_choice(system_one):
+    system_one.override = lambda body: system_one.choose(model="later")
+    with pytest.raises(HandrailError, match="changed during the check"):
+        setup.use(Wanted("custom", system_one.url, "judge", "dummy-key"))
+    assert settings.current().classifier.model == "later"
+    assert not keys.key_file("classifier.api_key").exists()
+
+
+def test_a_download_does_not_replace_a_later_choice(system_one):
+    with pytest.raises(HandrailError, match="changed during the check"):
+        setup.use_builtin(system_one.choose, verify=False)
+    assert settings.current().classifier.model == "judge"
+
+
+@pytest.mark.parametrize("fetch", [model_files.install, lambda: None], ids=["download", "test"])
+def test_the_server_and_its_key_stay_if_the_built_in_model_fails(system_one, monkeypatch, fetch):
+    monkeypatch.setenv("HF_ENDPOINT", system_one.url)
+    system_one.choose(api_key="dummy-key")
+    before = paths.settings_file().read_bytes()
+    with pytest.raises(ClassifierError, match="Your server is still in use"):
+        setup.use_builtin(fetch, verify=True)
+    assert paths.settings_file().read_bytes() == before
+    assert keys.resolve("classifier.api_key", keys.STORED) == "dummy-key"

@@ -1,7 +1,9 @@
 """Choosing the classifier, in the wizard and in Settings."""
 
 import os
+from functools import partial
 from pathlib import Path
+from threading import Event
 from typing import Any
 
 from litestar import get, post
@@ -13,6 +15,7 @@ from handrail_core.classifier import providers, system_one
 from handrail_core.classifier.builtin import model_files, runtime
 from handrail_core.settings import keys
 from handrail_web.host import Host
+from handrail_web.waiting import Caller, watched
 
 # `setup` and `servers` load httpx, so the routes import them only when they are called.
 
@@ -31,6 +34,7 @@ class Form(Struct):
 class Builtin(Struct):
     folder: str = ""
     stand_in: bool = False  # only fetch it, and keep the chosen server
+    download: bool = True  # False only stops using the server
 
 
 @get("/classifier", sync_to_thread=True)
@@ -48,17 +52,27 @@ def read() -> dict[str, Any]:
     }
 
 
-@post("/classifier", status_code=200, sync_to_thread=True)
-def choose(data: JSONBody[Form], host: Host) -> dict[str, Any]:
+@post("/classifier", status_code=200)
+async def choose(data: JSONBody[Form], host: Host, request: Caller) -> dict[str, Any]:
+    return await watched(request, partial(_choose, data, host))
+
+
+def _choose(data: Form, host: Host, abandoned: Event) -> dict[str, Any]:
     from handrail_core.classifier import setup
 
-    outcome = setup.use(setup.Wanted(**structs.asdict(data)))
+    outcome = setup.use(setup.Wanted(**structs.asdict(data)), abandoned=abandoned)
     host.refresh()
     return outcome._asdict()
 
 
-@post("/classifier/builtin", status_code=200, sync_to_thread=True)
-def choose_builtin(data: JSONBody[Builtin], host: Host) -> dict[str, Any] | None:
+@post("/classifier/builtin", status_code=200)
+async def choose_builtin(
+    data: JSONBody[Builtin], host: Host, request: Caller
+) -> dict[str, Any] | None:
+    return await watched(request, partial(_choose_builtin, data, host))
+
+
+def _choose_builtin(data: Builtin, host: Host, abandoned: Event) -> dict[str, Any] | None:
     from handrail_core.classifier import setup
 
     def count(size: int) -> None:
@@ -66,11 +80,15 @@ def choose_builtin(data: JSONBody[Builtin], host: Host) -> dict[str, Any] | None
 
     _downloaded[0] = 0
     folder = data.folder.strip()
-    if not data.stand_in:
-        setup.use_builtin()
-        host.refresh()
-    model_files.install(Path(os.path.expanduser(folder)) if folder else None, count)
-    return None if data.stand_in else setup.test()._asdict()
+    fetch = partial(
+        model_files.install, Path(os.path.expanduser(folder)) if folder else None, count
+    )
+    if data.stand_in:
+        fetch()
+        return None
+    outcome = setup.use_builtin(fetch if data.download else None, data.download, abandoned)
+    host.refresh()
+    return outcome._asdict()
 
 
 @post("/classifier/rules", status_code=204, sync_to_thread=True)

@@ -1,5 +1,7 @@
 """Running reflections, and choosing their model."""
 
+from functools import partial
+from threading import Event
 from typing import Annotated
 
 from litestar import get, post
@@ -9,6 +11,7 @@ from msgspec import Meta, Struct
 from handrail_core import agents, clock
 from handrail_core.reflection import catch_up, model, preview, providers
 from handrail_web.host import Host
+from handrail_web.waiting import Caller, watched
 
 
 class Runs(Struct):
@@ -69,10 +72,14 @@ def list_providers() -> list[Provider]:
     ]
 
 
-@post("/reflection/model", status_code=200, sync_to_thread=True)
-def choose_model(data: JSONBody[Choice]) -> dict[str, str]:
+@post("/reflection/model", status_code=200)
+async def choose_model(data: JSONBody[Choice], request: Caller) -> dict[str, str]:
+    return await watched(request, partial(_choose_model, data))
+
+
+def _choose_model(data: Choice, abandoned: Event) -> dict[str, str]:
     if data.model:
-        return {"note": model.choose(data.model, data.base_url, data.api_key)}
+        return {"note": model.choose(data.model, data.base_url, data.api_key, abandoned)}
     model.clear()
     return {}
 

@@ -26,7 +26,20 @@ export function refresh() {
   pollNow();
 }
 
-export const post = (path, body = {}) => send(`/api/${path}`, body).finally(refresh);
+export const post = (path, body = {}, signal) => send(`/api/${path}`, body, signal).finally(refresh);
+
+/** `[post, cancel]`. The request is dropped when the user leaves, so the app saves nothing later. */
+export function useCancellablePost() {
+  const latest = useRef();
+  const cancel = () => latest.current?.abort();
+  useLayoutEffect(() => cancel, []);
+  function begin(path, body) {
+    cancel();
+    latest.current = new AbortController();
+    return post(path, body, latest.current.signal);
+  }
+  return [begin, cancel];
+}
 
 /** Asks for the status while the page is in sight, and not at all while it is hidden. */
 export function usePolledStatus() {
@@ -92,7 +105,7 @@ export function useAction() {
       await work();
       setState({});
     } catch (error) {
-      setState({ error: error.message });
+      setState(error.name === "AbortError" ? {} : { error: error.message });
     }
   }
   return { ...state, run };

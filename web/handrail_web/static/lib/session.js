@@ -21,11 +21,12 @@ export async function signIn() {
   return true;
 }
 
-export async function send(path, body) {
-  const request = { headers: { Authorization: `Bearer ${key}` } };
+export async function send(path, body, signal) {
+  const request = { signal, headers: { Authorization: `Bearer ${key}` } };
   if (body !== undefined) Object.assign(request, { method: "POST", body: JSON.stringify(body) });
   if (request.body && proof && Math.abs(Date.now() - provenAt) > PROOF_MS) await send("/api/status");
   const response = await fetch(path, request).catch(() => null);
+  if (signal?.aborted) throw new DOMException("Cancelled", "AbortError");
   if (!response || (path.startsWith("/api/") && !isProven(response))) {
     provenAt = 0;
     throw new Error(STOPPED);

@@ -1,6 +1,6 @@
 // Choosing the classifier: the wizard's step and the Settings card.
 import { html, useLayoutEffect, useState } from "../lib/ui.js";
-import { get, post, useAction, useApi } from "../lib/api.js";
+import { get, useAction, useApi, useCancellablePost } from "../lib/api.js";
 import { whole } from "../lib/format.js";
 import { Card, Lead, Loaded, Notice, Page, Problem, Prose } from "./basics.js";
 import { isStored, LocalSearch, ServerFields, startingForm } from "./classifier-server.js";
@@ -39,7 +39,7 @@ function Chooser({ buttons }) {
 }
 
 /** The share of the built-in model that has arrived, or null, and the function that fetches it. */
-function useInstall() {
+function useInstall(post) {
   const [share, setShare] = useState(null);
   const show = (now) => setShare((before) => (before === null ? null : now));
   function install(order) {
@@ -53,11 +53,13 @@ function useInstall() {
 function Form({ saved, facts, buttons }) {
   const [form, setForm] = useState(() => startingForm(saved.provider, saved, facts.providers));
   const [outcome, setOutcome] = useState(null);
-  const [share, install] = useInstall();
+  const [post, cancel] = useCancellablePost();
+  const [share, install] = useInstall(post);
   const action = useAction();
   const isBuiltin = form.provider === BUILTIN;
   const isRules = isBuiltin && Boolean(facts.unavailable);
   const change = (values) => {
+    cancel();
     setForm((before) => ({ ...before, ...values }));
     setOutcome(null);
     if (action.error) action.run(() => {});
@@ -79,7 +81,13 @@ function Form({ saved, facts, buttons }) {
   }
 
   const label = isRules ? "Use rules only" : isBuiltin && !facts.installed && !form.folder ? "Download and use" : "Test and use";
-  const button = html`<button class="primary" disabled=${action.busy}>${action.busy ? "Working…" : label}</button>`;
+  const button = html`
+    ${action.busy && html`<button type="button" onClick=${cancel}>Cancel</button>`}
+    <button key="submit" class="primary" disabled=${action.busy}>${action.busy ? "Working…" : label}</button>
+  `;
+  const dropServer = isBuiltin && saved.provider !== BUILTIN && html`
+    <button type="button" onClick=${() => action.run(() => post("classifier/builtin", { download: false }))}>Stop using the server</button>
+  `;
   return html`
     <form class="form" onSubmit=${submit}>
       <${LocalSearch} providers=${facts.providers} onPick=${pick}>
@@ -90,7 +98,7 @@ function Form({ saved, facts, buttons }) {
         ? html`<${BuiltinFields} form=${form} facts=${facts} change=${change} />`
         : html`<${ServerFields} key=${form.provider} form=${form} saved=${saved} facts=${facts} change=${change} request=${request} />`}
       ${share !== null && html`<label class="importing">Getting the model<progress value=${share} /></label>`}
-      <${Problem} text=${action.error} />
+      <${Problem} text=${action.error} action=${dropServer} />
       ${outcome && html`<${Verified} outcome=${outcome} />`}
       ${!outcome && facts.trouble && html`<${Problem} text="${saved.model} is not being asked. ${facts.trouble}" />`}
       <p class="meta">

@@ -1,6 +1,6 @@
 // Choosing the reflection model.
 import { html, useState } from "../lib/ui.js";
-import { post, useAction, useApi } from "../lib/api.js";
+import { useAction, useApi, useCancellablePost } from "../lib/api.js";
 import { Loaded, Notice, Problem } from "./basics.js";
 import { Field, submitting } from "./controls.js";
 import { keyWords } from "./setting.js";
@@ -14,6 +14,7 @@ export function ModelForm(props) {
 
 function Choice({ providers, chosen, onSaved, children }) {
   const action = useAction();
+  const [post, cancel] = useCancellablePost();
   const saved = providers.find(({ name }) => `${chosen.model.toLowerCase()}/`.startsWith(`${name}/`));
   const [name, setName] = useState((saved ?? providers[0]).name);
   const provider = providers.find((one) => one.name === name);
@@ -31,7 +32,7 @@ function Choice({ providers, chosen, onSaved, children }) {
       onSaved?.(note);
     });
   return html`
-    <form class="form" onSubmit=${submitting(save)}>
+    <form class="form" onSubmit=${submitting(save)} onInput=${cancel}>
       <div class="fields">
         <${Field} label="Provider" options=${providers.map((one) => [one.name, one.title])} value=${name}
           onChange=${(event) => setName(event.target.value)} hint="A server, or one of your own agents." />
