@@ -80,8 +80,6 @@ def use(
         return
     if base_url or model or api_key or fallback_model or debug_log:
         raise click.UsageError("`builtin` has no server. For one, name its provider or `custom`.")
-    if not no_download:
-        runtime.require()
     fetch = partial(_fetch, folder) if folder or not no_download else None
     _report(setup.use_builtin(fetch, verify=not (no_verify or no_download)), as_json)
 

@@ -91,15 +91,6 @@ def _choose_builtin(data: Builtin, host: Host, abandoned: Event) -> dict[str, An
     return outcome._asdict()
 
 
-@post("/classifier/rules", status_code=204, sync_to_thread=True)
-def choose_rules(host: Host) -> None:
-    """How to leave a server on a machine that cannot run the built-in model."""
-    from handrail_core.classifier import setup
-
-    setup.use_builtin()
-    host.refresh()
-
-
 @get("/classifier/download")
 async def download() -> float:
     return _downloaded[0] / model_files.SIZE
@@ -119,4 +110,4 @@ def search() -> list[dict[str, Any]]:
     return [server._asdict() for server in servers.search()]
 
 
-ROUTES = [read, choose, choose_builtin, choose_rules, download, models, search]
+ROUTES = [read, choose, choose_builtin, download, models, search]

@@ -73,7 +73,7 @@ function Form({ saved, facts, buttons }) {
     event.preventDefault();
     setOutcome(null);
     action.run(async () => {
-      if (isRules) return post("classifier/rules").then(() => setOutcome({ isRules }));
+      if (isRules) return post("classifier/builtin", { download: false }).then(() => setOutcome({ isRules }));
       const result = await (isBuiltin ? install({ folder: form.folder }) : post("classifier", request()));
       if (!isBuiltin) change({ model: result.model, api_key: form.api_key.startsWith("{env:") ? form.api_key : "" });
       setOutcome(result);
