@@ -75,7 +75,10 @@ def _install_packages(folder: Path, system: str) -> None:
         target = ["--python", sys.executable, "--python-platform", PLATFORMS[system]]
         place = ["--target", str(folder), "--link-mode=copy"]
         # tzdata, since this Python looks for time zones in the folder that it was installed to.
-        _uv("pip", "install", *target, *place, "-c", "constraints.txt", str(wheel), "tzdata")
+        wanted = [str(wheel), "tzdata"]
+        if system == "osx-arm64" and sys.version_info[:2] == (3, 14):
+            wanted.append("onnxruntime")  # its marker needs the macOS version, which uv omits here
+        _uv("pip", "install", *target, *place, "-c", "constraints.txt", *wanted)
     for scripts in ("bin", "Scripts"):  # they name the build's own Python
         shutil.rmtree(folder / scripts, ignore_errors=True)
     next(folder.glob("handrail-*/direct_url.json")).unlink()

@@ -48,3 +48,32 @@ jobs:
           path: dist/handrail-*
           if-no-files-found: error
           compression-level: 0
+
+  # tests/run resolves every system and Python. These are installed for real.
+  install:
+    name: install on ${{ matrix.os }}, Python ${{ matrix.python }}
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 15
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [ubuntu-latest, ubuntu-24.04-arm, macos-latest, macos-15-intel, windows-latest]
+        python: ["3.13", "3.14", "3.15"]
+    defaults:
+      run:
+        shell: bash
+    steps:
+      - uses: actions/checkout@v5
+      - uses: actions/setup-python@v6
+        with:
+          python-version: ${{ matrix.python }}
+      - name: With pip and the pins
+        run: python packaging/start classify "Fix the typo"
+      - uses: astral-sh/setup-uv@v7
+      - name: With uv and the newest versions
+        env:
+          UV_PYTHON: ${{ matrix.python }}
+          UV_TOOL_BIN_DIR: ${{ runner.temp }}/bin
+        run: |
+          uv tool install .
+          "$UV_TOOL_BIN_DIR/handrail" check "git status"

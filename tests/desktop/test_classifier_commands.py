@@ -3,11 +3,12 @@
 import json
 
 from handrail_core import paths, settings
-from support.system_one_server import minilm_folder
+from support.system_one_server import minilm_folder, needs_runtime
 
 ALL_GROUPS = ["web", "shell", "edit", "read", "agents", "other"]
 
 
+@needs_runtime
 def test_classify_before_and_after_the_model_arrives(handrail, home):
     for name, purpose in (("slides", "Build PowerPoint decks."), ("sql", "Tune slow queries.")):
         (home / "skills" / name).mkdir(parents=True)

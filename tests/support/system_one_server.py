@@ -7,11 +7,12 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from handrail_core.classifier.builtin import model_files
+from handrail_core.classifier.builtin import model_files, runtime
 from handrail_core.settings import file
 from support.program import ROOT, SAMPLES
 
 MINILM = ROOT / ".cache" / "minilm" / "models" / "minilm"
+needs_runtime = pytest.mark.skipif(not runtime.is_here(), reason=runtime.why_missing())
 
 
 def minilm_folder():

@@ -12,7 +12,7 @@ from handrail_core.classifier.builtin import model_files
 from handrail_core.classifier.setup import Wanted
 from handrail_core.errors import ClassifierError, HandrailError
 from handrail_core.settings import file, keys
-from support.system_one_server import SystemOneServer, hub_pages, recorded
+from support.system_one_server import SystemOneServer, hub_pages, needs_runtime, recorded
 
 
 def refusal(wanted, verify=True):
@@ -225,6 +225,7 @@ def test_the_newest_sound_copy_wins_and_the_others_are_named(home):
 @pytest.mark.parametrize(
     ("name", "value"), [("SSL_CERT_FILE", "/no/such.pem"), ("ALL_PROXY", "gopher://127.0.0.1")]
 )
+@needs_runtime
 def test_a_bad_proxy_or_certificate_variable_is_named(system_one, monkeypatch, name, value):
     monkeypatch.setenv(name, value)
     monkeypatch.setenv("HF_ENDPOINT", system_one.url)
