@@ -16,6 +16,8 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NoReturn
 
+import install_failure
+
 ROOT = Path(__file__).resolve().parents[1]
 VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
@@ -129,11 +131,11 @@ def _install(uv: str | None, group: str | None) -> None:
     settings = project()
     extras = settings["dependency-groups"][group] if group else []
     # Relative paths, because uv splits a constraints path at its spaces.
-    status = _run([*install, "--quiet", "-c", "constraints.txt", "-e", ".", *extras])
+    status, output = _run([*install, "--quiet", "-c", "constraints.txt", "-e", ".", *extras])
     if status in (0, 1, 2):  # the installer was not killed, so no package is half written
         _UNFINISHED.unlink()
     if status:
-        sys.exit("Could not install Handrail's packages. Check the network, then try again.")
+        sys.exit(install_failure.explain(output, status, _described_python()))
     sources = settings["tool"]["hatch"]["build"]["targets"]["wheel"]["packages"]
     _run([PYTHON, "-I", "-m", "compileall", "-q", *sources])
 
@@ -152,13 +154,33 @@ def _create(uv: str | None) -> None:
     if VENV.exists():
         shutil.rmtree(VENV)
     make = [uv, "venv", "--quiet", "--python", python] if uv else [python, "-m", "venv"]
-    if _run([*make, VENV]):
+    status, _ = _run([*make, VENV])
+    if status:
         sys.exit(f"Could not make {VENV}. Mend what the message above names, then try again.")
 
 
-def _run(command: list[str | Path]) -> int:
-    """Stdout and stdin are left for the program that is about to start."""
-    return subprocess.call(command, cwd=ROOT, stdin=subprocess.DEVNULL, stdout=sys.stderr)
+def _described_python() -> str:
+    """That of .venv, which need not be the one that runs this."""
+    script = "import platform as p; print('Python', p.python_version(), 'on', p.platform())"
+    asked = subprocess.run([PYTHON, "-I", "-c", script], capture_output=True, text=True)
+    return asked.stdout.strip() or str(PYTHON)
+
+
+def _run(command: list[str | Path]) -> tuple[int, str]:
+    """Its status, and what it printed. Stdout and stdin are left for the program about to start."""
+    lines = []
+    with subprocess.Popen(
+        command,
+        cwd=ROOT,
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        errors="replace",
+    ) as child:
+        for line in child.stdout or ():
+            print(line, end="", file=sys.stderr, flush=True)
+            lines.append(line)
+    return child.returncode, "".join(lines)
 
 
 def _works(command: list[str | Path]) -> bool:

@@ -1,9 +1,11 @@
 """packaging/start in a fresh checkout, with nothing on the PATH but what each test puts there."""
 
 import json
+import platform
 import re
 import shutil
 import signal
+import socket
 import subprocess
 import sys
 from pathlib import Path
@@ -95,6 +97,30 @@ def test_changed_pins_and_dependencies_are_obeyed_even_after_a_failure(start, ch
     project.write_text(project.read_text().replace('    "click', '    "editables",\n    "click'))
     start.run("--version")
     assert installed(checkout, "editables")
+
+
+@pytest.mark.usefixtures("slim")
+@pytest.mark.parametrize("installer", ["uv", "pip"])
+def test_a_failed_install_names_its_own_cause(start, checkout, monkeypatch, request, installer):
+    if installer == "uv":
+        request.getfixturevalue("with_uv")
+
+    def last_words():
+        return start.run("--version", check=False).stderr.splitlines()[-1]
+
+    (checkout / "constraints.txt").write_text("click==0.0.1\n")
+    assert f"has no release that fits Python {platform.python_version()} on " in last_words()
+
+    (checkout / "constraints.txt").write_text("")
+    for name in ("UV_CONFIG_FILE", "UV_CACHE_DIR", "PIP_NO_INDEX", "PIP_FIND_LINKS"):
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("UV_HTTP_RETRIES", "0")
+    monkeypatch.setenv("PIP_RETRIES", "1")
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        for name in ("UV_DEFAULT_INDEX", "PIP_INDEX_URL"):
+            monkeypatch.setenv(name, f"http://127.0.0.1:{deaf.getsockname()[1]}/simple")
+        assert "could not be reached. Check the network" in last_words()
 
 
 @pytest.mark.usefixtures("slim")
