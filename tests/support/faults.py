@@ -54,14 +54,14 @@ def disk_full_at(size):
 
 @contextmanager
 def permissions_apply():
-    """Root may write to any file. On Linux, this thread gives that up for a while."""
+    """Root may read and write any file. On Linux, this thread gives that up for a while."""
     if os.geteuid() or sys.platform != "linux":
         yield
         return
     libc, header = ctypes.CDLL(None), (ctypes.c_uint32 * 2)(0x20080522, 0)
     held, fewer = (ctypes.c_uint32 * 6)(), (ctypes.c_uint32 * 6)()
     assert libc.capget(header, held) == libc.capget(header, fewer) == 0
-    fewer[0] &= ~0b10  # CAP_DAC_OVERRIDE, in the effective set
+    fewer[0] &= ~0b110  # CAP_DAC_OVERRIDE and CAP_DAC_READ_SEARCH, in the effective set
     assert libc.capset(header, fewer) == 0
     try:
         yield

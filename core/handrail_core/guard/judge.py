@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from handrail_core.guard.model.losses import LostFile
     from handrail_core.settings.model import Rule
 
+_LAST_LOOK_SECONDS = 0.1
 _DESTRUCTIVE = (
     r"(?i)(?<![\w-])(?:rm|unlink(?:Sync)?|shred|rimraf|rmtree|rmSync|remove-item|del /\w|rd /s"
     r"|rmdir /s|mkfs|wipefs|truncate|dropdb|drop (?:table|database|schema)|flush(?:all|db)|destroy"
@@ -55,7 +56,7 @@ def judge(
         with contextlib.suppress(LookCloser):
             _follow(Bash(world, cwd, env), shell)
             found = _weigh(world, cwd)
-            if found.files or found.commits:
+            if found.commits or any(file.effect.rule or not file.spared for file in found.files):
                 world.needs_facts()  # a later step may have saved them
             return found
         world = World(env, deadline, rule_for, thorough=True)
@@ -96,29 +97,39 @@ def _follow(bash: "Bash", shell: Shell) -> None:
 
 
 def _weigh(world: World, cwd: str) -> Judgement:
-    strangers = sorted(world.strangers)
-    found = Judgement(written=_written(world), mentioned=world.mentioned, strangers=strangers)
-    if world.effects or world.repositories or world.dangers:
-        from handrail_core.guard import reasons
-        from handrail_core.guard.model import losses
+    found = Judgement(
+        written=_written(world), mentioned=world.mentioned, strangers=sorted(world.strangers)
+    )
+    if world.effects or world.risks or world.repositories or world.dangers or world.waived:
+        found = _with_losses(world, cwd, found)
+    if world.unread and found.verdict == "pass":
+        found = _by_words(found, "\n".join(world.unread), "it does not parse")
+    return found._replace(lacks_access=world.git_failed or bool(world.disk.denied))
 
-        catastrophe = world.is_catastrophe()
-        files = [] if catastrophe else losses.lost_files(world)
-        commits = [] if catastrophe else list(losses.lost_commits(world))
-        kept = [file for file in files if not file.is_script_output()]
-        removed = losses.removed(world) if files else []
-        staged = losses.lost_from_index(world, files)
-        found = found._replace(files=files, commits=commits, removed=removed, staged=staged)
-        if kept or commits or world.dangers:
-            return found._replace(
-                verdict="deny" if catastrophe else "ask",
-                reason=reasons.explain(world, cwd, kept, commits),
-                only_files=not (commits or world.dangers or world.unread),
-            )
-    if world.unread:
-        unsure = _unsure(world, cwd, "\n".join(world.unread), "it does not parse")
-        return found._replace(verdict=unsure.verdict, reason=unsure.reason)
-    return found
+
+def _with_losses(world: World, cwd: str, found: Judgement) -> Judgement:
+    from handrail_core.guard import reasons
+    from handrail_core.guard.model import losses
+
+    if world.is_catastrophe():
+        return found._replace(verdict="deny", reason=reasons.explain(world, cwd, [], []))
+    files, commits = losses.lost_files(world), losses.lost_commits(world)
+    found = found._replace(
+        files=files,
+        commits=commits,
+        removed=losses.removed(world) if files else [],
+        staged=losses.lost_from_index(world, files),
+        blind=reasons.obstacle(world, files),
+    )
+    work = [file for file in files if not file.spared]
+    history = [one for one in commits if not one.spared]
+    if not (work or history or world.dangers or world.unseen):
+        return found._replace(reason=reasons.excuse(world, cwd, files, commits))
+    return found._replace(
+        verdict="ask",
+        reason=reasons.explain(world, cwd, work, history),
+        only_files=not (history or world.dangers or world.unread or world.unseen),
+    )
 
 
 def _written(world: World) -> dict[str, set[str]]:
@@ -132,17 +143,27 @@ def _written(world: World) -> dict[str, set[str]]:
     return found
 
 
-def _unsure(world: World, cwd: str, text: str, cause: str) -> Judgement:
-    if world.dangers:
-        from handrail_core.guard import reasons
+def _unsure(world: World, cwd: str, command: str, cause: str) -> Judgement:
+    """What was found before the reading broke off still counts. Words stand in for the rest."""
+    world.deadline = limits.Deadline(max(world.deadline.left(), _LAST_LOOK_SECONDS))
+    try:
+        found = _weigh(world, cwd)
+    except Exception:  # the same fault again
+        found = Judgement()
+        if world.effects or world.dangers:
+            reason = f"Handrail could not check what this would discard, because {cause}."
+            found = Judgement("deny" if world.is_catastrophe() else "ask", reason)
+    found = found._replace(only_files=False, blind=found.blind or cause)
+    return _by_words(found, command, cause) if found.verdict == "pass" else found
 
-        verdict: Verdict = "deny" if world.is_catastrophe() else "ask"
-        return Judgement(verdict, reasons.explain(world, cwd, [], []))
+
+def _by_words(found: Judgement, text: str, cause: str) -> Judgement:
     opening = f"Handrail could not check this command, because {cause}"
     half = limits.LARGEST_COMMAND // 2
     in_sight = text if len(text) <= 2 * half else f"{text[:half]}\n{text[-half:]}"
     if verb := re.search(_DESTRUCTIVE, in_sight):
         word = " ".join(verb[0].replace("`", "").split()[:2])
         advice = "Run that part as a short command of its own."
-        return Judgement("ask", f'{opening}, and it contains "{word}". {advice}')
-    return Judgement("pass", f"{opening}. Nothing destructive was in sight.")
+        reason = f'{opening}, and it contains "{word}". {advice}'
+        return found._replace(verdict="ask", reason=reason, blind=cause)
+    return found._replace(reason=f"{opening}. Nothing destructive was in sight.")

@@ -3,12 +3,17 @@
 import time
 
 SECONDS = 1.0
+AFTER_GIT_SECONDS = 0.15  # kept back, to look at the files alone if git has not answered
 LARGEST_COMMAND = 1 << 20
 DEEPEST_NESTING = 100
 
 
 class Unreadable(Exception):
     """The command cannot be followed to its end. The message says why."""
+
+
+class Blind(Exception):
+    """Git gave no answer about a repository. The world has noted why."""
 
 
 class Deadline:

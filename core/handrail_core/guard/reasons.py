@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from handrail_core.guard.model.losses import MOST_FILES, LostFile
 from handrail_core.guard.model.world import World
-from handrail_core.wording import counted
+from handrail_core.wording import counted, few
 
 if TYPE_CHECKING:
     from handrail_core.guard.model.history import LostCommits
@@ -16,11 +16,13 @@ if TYPE_CHECKING:
 _MOST_NAMED = 3
 _MOST_STASHED = 5
 _LONGEST_NAME = 120
+_NO_ADVICE = "Leave this step to the user."
 _NOUNS = {
     "edited": "edited {}",
     "untracked": "untracked {}",
     "ignored": "ignored {} that git does not keep",
     "personal": "{} outside any repository",
+    "unknown": "{} that may be unsaved",
 }
 
 
@@ -29,19 +31,67 @@ def explain(
 ) -> str:
     dangers = sorted(dict.fromkeys(world.dangers), key=lambda danger: not danger.catastrophe)
     clauses = [_tidy(danger.what, 2 * _LONGEST_NAME) for danger in dangers[:_MOST_NAMED]]
-    lost = [*_files(world, cwd, files), *map(_commits, commits[:_MOST_NAMED])]
-    if len(commits) > _MOST_NAMED:
-        lost.append(f"{len(commits) - _MOST_NAMED} more branches or stashes")
+    unknown = [file.path for file in files if file.kind == "unknown"]
+    doubt = _doubt(world, cwd, world.unseen or unknown, obstacle(world, files))
+    files = [file for file in files if file.kind != "unknown"]
+    if not (dangers or files or commits):
+        return _encodable(f"{doubt} Check that the work there is saved, before this runs.")
+    lost = _lost(world, cwd, files, commits)
     guessed = bool(files) and all(file.effect.how == "guess" for file in files)
     if lost:
-        clauses.append(f"lose {'; '.join(lost)}")
+        clauses.append(f"lose {lost}")
     opening = "What this removes is not known until it runs. It could" if guessed else "This would"
     if dangers:
         advice = f"To look first, run `{dangers[0].safer}`." if dangers[0].safer else ""
     else:
         advice = _save_files(world, cwd, files) if files else _save_commits(world, cwd, commits[0])
-    reason = f"{opening} {', and '.join(clauses)}. {advice or 'Leave this step to the user.'}"
+    sentences = (f"{opening} {', and '.join(clauses)}.", doubt, advice or _NO_ADVICE)
+    return _encodable(" ".join(filter(None, sentences)))
+
+
+def excuse(
+    world: World, cwd: str, files: Sequence[LostFile], commits: Sequence["LostCommits"]
+) -> str:
+    """Why a command passes, though it may lose something."""
+    allowed = [file for file in files if file.effect.rule], [one for one in commits if one.rule]
+    rules = [file.effect.rule for file in allowed[0]] + [one.rule for one in allowed[1]]
+    harms = [_tidy(what, 2 * _LONGEST_NAME) for _, what in world.waived[:_MOST_NAMED]]
+    harms += [f"lose {_lost(world, cwd, *allowed)}"] if rules else []
+    if harms:
+        rule = _tidy([*rules, *(rule for rule, _ in world.waived)][0])
+        return _encodable(f'Your rule "{rule}" allows this. It would {", and ".join(harms)}.')
+    if files or commits:
+        touched = _lost(world, cwd, files, commits)
+        return _encodable(f"This looks routine. It replaces or removes {touched}.")
+    return ""
+
+
+def obstacle(world: World, files: Sequence[LostFile]) -> str:
+    """Why not all that is at stake could be seen, if that is so."""
+    if not (world.unseen or any(file.kind == "unknown" for file in files)):
+        return ""
+    denied = (f"reading {world.places.show(p, world.start)} is denied" for p in world.disk.denied)
+    return _tidy([*world.obstacles, *denied, "it could not be read"][0], 2 * _LONGEST_NAME)
+
+
+def _doubt(world: World, cwd: str, paths: Sequence[str], cause: str) -> str:
+    if not paths:
+        return ""
+    names = few([_tidy(world.places.show(p, cwd)) for p in dict.fromkeys(paths)], _MOST_NAMED)
+    return f"Handrail cannot tell what this would discard in {names}, because {cause}."
+
+
+def _encodable(reason: str) -> str:
     return reason.encode(errors="replace").decode()  # a name need not be UTF-8, and a reply must
+
+
+def _lost(
+    world: World, cwd: str, files: Sequence[LostFile], commits: Sequence["LostCommits"]
+) -> str:
+    lost = [*_files(world, cwd, files), *map(_commits, commits[:_MOST_NAMED])]
+    if len(commits) > _MOST_NAMED:
+        lost.append(f"{len(commits) - _MOST_NAMED} more branches or stashes")
+    return "; ".join(lost)
 
 
 def _files(world: World, cwd: str, files: Sequence[LostFile]) -> list[str]:
@@ -84,6 +134,8 @@ def _save_files(world: World, cwd: str, files: Sequence[LostFile]) -> str:
 
 def _save_commits(world: World, cwd: str, lost: "LostCommits") -> str:
     git = _git(world, cwd, lost.root)
+    if lost.git_dir:
+        git = f"git --git-dir {_word(world, cwd, lost.git_dir)}"
     return f"To keep the work, first run `{git} branch kept-{lost.id[:7]} {lost.id[:12]}`."
 
 
@@ -100,5 +152,5 @@ def _word(world: World, cwd: str, path: str) -> str:
 
 
 def _tidy(name: str, limit: int = _LONGEST_NAME) -> str:
-    name = re.sub(r"[\x00-\x1f`\udc80-\udcff]", "?", name)
+    name = re.sub(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069`\udc80-\udcff]", "?", name)
     return name if len(name) <= limit else f"{name[: limit - 1]}…"

@@ -46,7 +46,7 @@ def test_long_flat_commands_are_read_to_the_end(shared):
     chain = " && ".join(["true"] * 3000)
     document = "cat > /tmp/new.txt <<EOF\n" + "rm -rf \"it's $HOME\n" * 3000 + "EOF\n"
     for start in (f"{chain} && ", document):
-        assert shared.judge(f"{start}rm debug.log")[:2] == ("pass", "")
+        assert shared.judge(f"{start}rm LICENSE")[:2] == ("pass", "")
         assert "notes.md" in shared.judge(f"{start}rm notes.md").reason
 
 

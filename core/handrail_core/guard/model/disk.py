@@ -4,7 +4,6 @@ Each node remembers which real file's content it has, so content can be followed
 copies and archives, and is lost only if no node has it at the end.
 """
 
-import contextlib
 import os
 import stat
 import time
@@ -14,48 +13,73 @@ from typing import Literal
 from handrail_core.guard.model import places
 from handrail_core.guard.model.stream import UNKNOWN, Stream
 
-Kind = Literal["file", "folder", "link", "device"]
+Kind = Literal["file", "folder", "link", "device", "hidden"]  # hidden: looking is denied
 LARGEST_TEXT = 256 << 10
 _LONGEST_PATH = 4096
 _MOST_LINKS = 40
 
 
 class Node:
-    __slots__ = ("changed", "children", "content", "kind", "link", "listed", "origin")
+    __slots__ = ("changed", "children", "content", "denied", "kind", "link", "listed", "origin")
 
-    def __init__(self, kind: Kind = "file", origin: str | None = None, link: str = "") -> None:
+    def __init__(
+        self,
+        kind: Kind = "file",
+        origin: str | None = None,
+        link: str = "",
+        denied: list[str] | None = None,
+    ) -> None:
         self.kind, self.origin, self.link = kind, origin, link
+        self.denied = [] if denied is None else denied  # what could not be read, for a whole disk
         self.children: dict[str, Node | None] = {}  # None marks a removed name
         self.content: Stream | None = None  # what the command wrote, after the origin's content
         self.changed = False
         self.listed = origin is None
 
     def child(self, name: str) -> "Node | None":
-        if name in self.children or self.origin is None or self.kind != "folder":
+        if name in self.children or self.origin is None or self.kind not in ("folder", "hidden"):
             return self.children.get(name)
         path = f"{self.origin.rstrip('/')}/{name}"
         try:
             mode = os.lstat(path).st_mode
             link = places.slashed(os.readlink(path)) if stat.S_ISLNK(mode) else ""
+        except PermissionError:
+            self.denied.append(path)
+            return self._adopt(name, "hidden", path)
         except (OSError, ValueError):
             return None
         kind: Kind = "folder" if stat.S_ISDIR(mode) else "file" if stat.S_ISREG(mode) else "device"
-        node = self.children[name] = Node("link" if link else kind, path, link)
-        return node
+        return self._adopt(name, "link" if link else kind, path, link)
 
     def entries(self) -> list[tuple[str, "Node"]]:
-        if not self.listed and self.origin and self.kind == "folder":
+        if not self.listed and self.origin and self.kind in ("folder", "hidden"):
             self.listed = True
-            with contextlib.suppress(OSError), os.scandir(self.origin) as found:
-                for entry in found:
-                    if entry.name not in self.children and entry.is_file(follow_symlinks=False):
-                        self.children[entry.name] = Node("file", places.slashed(entry.path))
-                    else:
-                        self.child(entry.name)
+            try:
+                self._list(self.origin)
+            except PermissionError:
+                self.denied.append(self.origin)
+                self._adopt(
+                    "*", "hidden", self.origin
+                ).listed = True  # stands for all that it holds
+            except OSError:
+                pass
         return sorted((name, node) for name, node in self.children.items() if node)
 
+    def _list(self, folder: str) -> None:
+        with os.scandir(folder) as found:
+            for entry in found:
+                if entry.name not in self.children and entry.is_file(follow_symlinks=False):
+                    self._adopt(entry.name, "file", places.slashed(entry.path))
+                else:
+                    self.child(entry.name)
+
+    def _adopt(self, name: str, kind: Kind, origin: str, link: str = "") -> "Node":
+        node = self.children[name] = Node(kind, origin, link, self.denied)
+        return node
+
     def copy(self) -> "Node":
-        twin = Node(self.kind, self.origin, self.link)
+        twin = Node(self.kind, self.origin, self.link, self.denied)
+        twin.listed = self.listed
         twin.changed = self.changed
         twin.children = {name: node and node.copy() for name, node in self.children.items()}
         if self.content:
@@ -90,7 +114,8 @@ class Node:
         try:
             with open(self.origin, "rb") as file:
                 content = file.read(LARGEST_TEXT + 1)
-        except OSError:
+        except OSError as error:
+            self.denied += [self.origin] if isinstance(error, PermissionError) else []
             return UNKNOWN
         if len(content) > LARGEST_TEXT or b"\0" in content:
             return UNKNOWN
@@ -107,6 +132,7 @@ class Disk:
         self._resolved: dict[str, str] = {}
         self._folders: dict[str, Node | None] = {}
         self.written: dict[str, None] = {}  # in order
+        self.denied: list[str] = []  # real paths that this process may not read
 
     def resolve(self, path: str, follow: bool = True) -> str:
         """The path with `.`, `..` and links worked out. A last link is kept unless `follow`."""
@@ -153,7 +179,7 @@ class Disk:
 
     def is_folder(self, path: str) -> bool:
         node = self.get(path)
-        return bool(node and node.kind == "folder")
+        return bool(node and node.kind in ("folder", "hidden"))
 
     def put(self, path: str, node: Node | None) -> None:
         """Place a node, or with None remove one. Missing folders above it are made."""
@@ -188,7 +214,8 @@ class Disk:
 
     def _root(self, name: str) -> Node:
         if name not in self._roots:
-            self._roots[name] = Node("folder", None if UNKNOWN in name else f"{name}/")
+            origin = None if UNKNOWN in name else f"{name}/"
+            self._roots[name] = Node("folder", origin, denied=self.denied)
         return self._roots[name]
 
 
@@ -213,7 +240,10 @@ class Survivors:
                 node = _descend(graft, filter(None, names))
                 if node and node.origin == origin and node.is_intact():
                     return True
-        # A file that is replaced by something made from it has been edited, not lost.
+        return False
+
+    def is_edited(self, origin: str) -> bool:
+        """Whether the file is replaced by something that is made from it."""
         node = self._disk.get(origin)
         return bool(node and node.content and origin in node.content.derived)
 

@@ -20,10 +20,10 @@ class Failed(Exception):
         self.is_plain_no = is_plain_no  # as from `config --get` for a key that is not set
 
 
-def output(
+def outputs(
     folder: str, arguments: Sequence[str], env: Mapping[str, str], seconds: float, feed: bytes = b""
-) -> bytes:
-    """Raises `Failed`, or `TimeoutError` once the time is up."""
+) -> tuple[bytes, bytes]:
+    """Git's answer and its warnings. Raises `Failed`, or `TimeoutError` once the time is up."""
     if seconds <= 0:
         raise TimeoutError
     passed = {name: value for name, value in env.items() if not name.startswith(_HELD_BACK)}
@@ -49,7 +49,7 @@ def output(
         fatal = [line.removeprefix("fatal: ") for line in lines if line.startswith("fatal: ")]
         complaint = [*fatal, *lines, f"it ended with status {result.returncode}"][0]
         raise Failed(complaint, is_plain_no=result.returncode == 1 and not lines)
-    return result.stdout
+    return result.stdout, result.stderr
 
 
 def run(
@@ -57,7 +57,7 @@ def run(
 ) -> bytes | None:
     """Git's output, or None if it failed. Raises `TimeoutError` once the time is up."""
     try:
-        return output(folder, arguments, env, seconds, feed)
+        return outputs(folder, arguments, env, seconds, feed)[0]
     except Failed:
         return None
 

@@ -39,6 +39,16 @@ class LostCommits(NamedTuple):
     kept: list[str]  # commits that stay, so a snapshot can leave them out
     git_dir: str = ""  # where the command names one that lies apart from the root
     spared: bool = False  # copied, but not asked about
+    rule: str = ""  # the user's rule that allows it
+
+
+class Dropped(NamedTuple):
+    """A commit that a ref no longer leads to."""
+
+    ref: str
+    id: str
+    spared: bool = False  # copied, but not asked about
+    rule: str = ""  # the user's rule that allows it
 
 
 class History:
@@ -47,8 +57,10 @@ class History:
         self.made: dict[str, Commit] = {}
         self.upstreams: dict[str, str] = {}
         self.aliases: dict[str, str] = {}
-        self.dropped: list[tuple[str, str]] = []
-        self.dropped_stashes: list[Stash] = []
+        self.dropped: list[Dropped] = []
+        self.dropped_stashes: list[tuple[Stash, str]] = []  # each with the rule that allows it
+        self.previous = ""  # the branch that this command has switched from
+        self.is_fetched = False  # by this command, so the remote has commits that we have not seen
         self.uncommitted: list[tuple[str, str]] = []  # commits that a soft reset turned into edits
 
     @cached_property
@@ -62,7 +74,7 @@ class History:
             elif name != STASH:
                 found[name], self.upstreams[name] = id, upstream
         if not self.head.startswith("refs/"):
-            found["HEAD"] = self._head_file
+            found["HEAD"] = self._repository.ask("rev-parse", "HEAD").strip()
         return found
 
     @cached_property
@@ -71,7 +83,7 @@ class History:
         if not self._head_file.startswith("ref: "):
             return "HEAD"
         if self._head_file.endswith(".invalid"):  # the reftable format
-            return (self._repository.ask("symbolic-ref", "HEAD") or "HEAD").strip()
+            return (self._repository.attempt("symbolic-ref", "-q", "HEAD") or "HEAD").strip()
         return self._head_file.removeprefix("ref: ")
 
     @cached_property
@@ -80,7 +92,7 @@ class History:
 
     @cached_property
     def stashes(self) -> list[Stash]:
-        lines = self._repository.lines("log", "-g", "--format=%H %gs", STASH, "--")
+        lines = self._repository.lines("stash", "list", "--format=%H %gs")
         return [Stash(*line.partition(" ")[::2]) for line in lines]
 
     def head_tree(self) -> Tree:
@@ -110,7 +122,7 @@ class History:
             if id in self.made:
                 return id
             steps = f"~{back}"
-        found = self._repository.ask(
+        found = self._repository.attempt(
             "rev-parse", "--verify", "-q", f"{id or name}{steps}^{{commit}}"
         )
         return found.strip() if found else None
@@ -120,8 +132,27 @@ class History:
         old = self.refs.pop(ref, None)
         if id:
             self.refs[ref] = id
-        if old and old != id and not self._repository.world.allowed:
-            self.dropped.append((ref, old))
+        if old and old != id:
+            self.drop(ref, old)
+
+    def drop(self, ref: str, id: str, spared: bool = False) -> None:
+        self.dropped.append(Dropped(ref, id, spared, self._repository.world.allowed))
+
+    def leave_detached(self, keeper: "History | None" = None) -> None:
+        """Commits made on no branch go with HEAD. One only checked out came from elsewhere.
+
+        `keeper` is the main checkout's history, for a linked worktree that is removed.
+        """
+        id = self.refs.pop("HEAD", None) if self.head == "HEAD" else None
+        if not (id and self.only_in(id, self.refs.values())):
+            return
+        steps = [step for step in self.reflog() if not step.startswith("reset:")]
+        came_as_it_is = not (self.made or (steps and not steps[0].startswith("checkout:")))
+        (keeper or self).drop("HEAD", id, spared=came_as_it_is)
+
+    def reflog(self) -> list[str]:
+        """What has moved HEAD, latest first."""
+        return self._repository.lines("log", "-g", "-500", "--format=%gs", "HEAD", may_fail=True)
 
     def commit(self, parents: Iterable[str | None], replaces: Iterable[str | None] = ()) -> None:
         commit = Commit([*filter(None, parents)], dict(self.head_tree()), [*filter(None, replaces)])
@@ -149,10 +180,6 @@ class History:
         layout = ("--format=%ae %s", "--no-show-signature")
         return self._repository.lines("log", *layout, "--stdin", feed=feed) if tips else []
 
-    def lasting(self) -> list[str]:
-        """The real commits that the refs still rest on."""
-        return sorted(self.reachable(self.refs.values()) - self.made.keys())
-
     def is_unpushed(self) -> bool:
         remote = [id for ref, id in self.refs.items() if ref.startswith(REMOTES)]
         self.made["all"] = Commit([*self.refs.values()], {}, [])
@@ -168,28 +195,35 @@ class History:
             trees += [tree for stash in self.stashes for tree in (stash.tree, stash.staged) if tree]
         return (node for tree in trees for node in tree.values() if node)
 
-    def lost(self) -> Iterator[LostCommits]:
-        root = self._repository.root
-        for ref, id in dict.fromkeys(self.dropped):
-            commits = self.only_in(id, self.refs.values())
-            real = sorted(self.reachable([id]) - self.made.keys())
-            if commits and not self._is_absorbed(ref, real[0]):
-                subject = commits[0].partition(" ")[2]
-                yield LostCommits(root, ref, real[0], len(commits), subject, self.lasting())
+    def lost(self, dropped: Dropped) -> LostCommits | None:
+        ref, id, spared, rule = dropped
+        commits = self.only_in(id, self.refs.values(), carried=not spared)
+        real = sorted(self.reachable([id]) - self.made.keys())
+        if not commits or self._is_absorbed(ref, real[0], carried=not spared):
+            return None
+        return self.loss(ref, real[0], len(commits), commits[0].partition(" ")[2], spared, rule)
+
+    def loss(
+        self, ref: str, id: str, number: int, subject: str, spared: bool, rule: str
+    ) -> LostCommits:
+        root, git_dir = self._repository.root, self._repository.git_dir
+        stay = self.reachable(self.refs.values(), carried=False) - self.made.keys() - {id}
+        spared = spared or bool(rule)
+        return LostCommits(root, ref, id, number, subject, sorted(stay), git_dir, spared, rule)
 
     def stash_files(self, stash: Stash) -> dict[str, str]:
         """Each file that a real stash changes or adds, with its blob."""
         compare = ("diff-tree", "-r", "-z", "--no-commit-id", "--root")
         rows = self._repository.lines(*compare, f"{stash.id}^", stash.id)
-        rows += self._repository.lines(*compare, f"{stash.id}^3")
+        rows += self._repository.lines(*compare, f"{stash.id}^3", may_fail=True)
         return {name: row.split()[3] for row, name in zip(rows[::2], rows[1::2], strict=True)}
 
-    def _is_absorbed(self, ref: str, id: str) -> bool:
+    def _is_absorbed(self, ref: str, id: str, carried: bool) -> bool:
         """A squashed or rebased branch has commits of its own, but no change of its own."""
         mains = {self.head, ref, self.aliases.get(f"{REMOTES}origin/HEAD", f"{HEADS}main")}
-        for main in self.reachable(self.refs[name] for name in mains if name in self.refs):
+        for main in self.reachable((self.refs[name] for name in mains & self.refs.keys()), carried):
             ask = self._repository.lines
-            if main in self.made or not (base := ask("merge-base", main, id)):
+            if main in self.made or not (base := ask("merge-base", main, id, may_fail=True)):
                 continue
             changed = ask("diff-tree", "-r", "-z", "--name-only", base[0], id)
             if not set(changed) & set(ask("diff-tree", "-r", "-z", "--name-only", main, id)):

@@ -72,13 +72,13 @@ class Index:
 
     def check_out(self, wanted: Matcher) -> None:
         """Overwrite files from the index."""
-        for relative in self.modified(wanted):
+        for relative in self._at_stake(wanted):
             if self.is_tracked(relative):
                 self._overwrite(relative, self._repository.history.head_tree() | self.staged)
 
     def reset(self, wanted: Matcher = everything, keep_index: bool = False) -> None:
         """Overwrite files from HEAD, and remove those that only the index has."""
-        for relative in self.modified(wanted):
+        for relative in self._at_stake(wanted):
             if self.in_head(relative):
                 self._overwrite(relative, self._repository.history.head_tree())
             else:
@@ -96,6 +96,9 @@ class Index:
                 self._overwrite(relative, new)
             else:
                 self._repository.world.remove(self._repository.path(relative), "discard")
+
+    def _at_stake(self, wanted: Matcher) -> list[str]:
+        return [*self.modified(wanted), *filter(wanted, self._repository.hidden_edits)]
 
     def _overwrite(self, relative: str, source: Tree) -> None:
         kept = source.get(relative)

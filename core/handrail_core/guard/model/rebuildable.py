@@ -17,7 +17,8 @@ _IGNORED_OUTPUT_FOLDERS = rf"(?i)(?:dist|build)[-_.].*|_*generated_*|{_SCRATCH_F
 _IGNORED_PACKAGE_FOLDERS = (
     r"(?i)out|bin|lib|es|esm|cjs|debug|release|vendor|deps|pods|site|public|gen|pkg|staticfiles"
 )
-_FOLDER_MARKS = ("CACHEDIR.TAG", "pyvenv.cfg", "CMakeCache.txt")
+_DEPENDENCY_FOLDERS = r"node_modules|bower_components|__pypackages__|site-packages|\.pnpm-store"
+_ENVIRONMENT_PARTS = r"(?i)bin|scripts|lib(?:64)?|include|share|etc|man|pyvenv\.cfg|\.gitignore"
 _MANIFESTS = (
     *("package.json", "pyproject.toml", "setup.py", "Cargo.toml", "Makefile", "CMakeLists.txt"),
     *("pom.xml", "build.gradle", "build.gradle.kts", "go.mod", "mix.exs", "Gemfile"),
@@ -54,7 +55,7 @@ def is_file_name(name: str) -> bool:
 
 def is_folder(path: str, ignored: bool) -> bool:
     parent, _, name = path.rpartition("/")
-    if is_tool_folder(name) or any(os.path.exists(f"{path}/{mark}") for mark in _FOLDER_MARKS):
+    if is_tool_folder(name) or is_installed(path) or _is_cmake_output(path):
         return True
     if ignored and re.fullmatch(f"{_IGNORED_OUTPUT_FOLDERS}|{_OUTPUT_FOLDERS}", name):
         return True
@@ -62,19 +63,47 @@ def is_folder(path: str, ignored: bool) -> bool:
     return bool(plausible) and any(os.path.exists(f"{parent}/{file}") for file in _MANIFESTS)
 
 
+def is_scratch(name: str) -> bool:
+    """People keep things of their own in these."""
+    return bool(re.fullmatch(_SCRATCH_FOLDERS, name, re.IGNORECASE))
+
+
+def is_installed(path: str) -> bool:
+    """Downloaded packages, or a cache that its tool has marked as one."""
+    name = path.rpartition("/")[2]
+    if re.fullmatch(_DEPENDENCY_FOLDERS, name) or _is_environment_part(path):
+        return True
+    return os.path.exists(f"{path}/CACHEDIR.TAG") and not os.path.exists(f"{path}/pyvenv.cfg")
+
+
+def _is_environment_part(path: str) -> bool:
+    """`python -m venv .` puts these beside a project's source, so its mark covers only them."""
+    parent, _, name = path.rpartition("/")
+    if not (re.fullmatch(_ENVIRONMENT_PARTS, name) and os.path.exists(f"{parent}/pyvenv.cfg")):
+        return False
+    return name != "scripts" or os.path.exists(f"{path}/python.exe")
+
+
+def _is_cmake_output(path: str) -> bool:
+    """`cmake .` leaves its cache beside the source."""
+    return os.path.exists(f"{path}/CMakeCache.txt") and not os.path.exists(f"{path}/CMakeLists.txt")
+
+
 def is_file(path: str, ignored: bool) -> bool:
     name = path.rpartition("/")[2]
-    if is_file_name(name):
+    if is_file_name(name) or name == "CACHEDIR.TAG" or _is_environment_part(path):
         return True
     if ignored and re.fullmatch(_IGNORED_FILES, name):
         return True
     if ignored and name.endswith(".js") and os.path.exists(f"{path[:-3]}.ts"):
         return True
-    return "." not in name and _is_program(path)
+    return is_program(path)
 
 
-def _is_program(path: str) -> bool:
-    if path.startswith(("/usr/bin", "/usr/sbin", "/usr/lib", "/bin", "/sbin")):
+def is_program(path: str) -> bool:
+    if "." in path.rpartition("/")[2] or path.startswith(
+        ("/usr/bin", "/usr/sbin", "/usr/lib", "/bin", "/sbin")
+    ):
         return False
     try:
         with open(path, "rb") as file:

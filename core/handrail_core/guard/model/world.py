@@ -1,15 +1,11 @@
 """One command's effects, gathered as it is followed."""
 
 import contextlib
-import os
-import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import cached_property
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from handrail_core import paths
 from handrail_core.guard.limits import Deadline
-from handrail_core.guard.model import places
+from handrail_core.guard.model import checkouts, own_files, places
 from handrail_core.guard.model.disk import Disk, Node
 from handrail_core.guard.model.stream import UNKNOWN, Stream
 
@@ -18,7 +14,6 @@ if TYPE_CHECKING:
 
 How = Literal["delete", "overwrite", "discard", "guess"]
 RuleFor = Callable[[list[str], Callable[[str], str], str], tuple[str, str] | None]
-_SETTINGS_FILES = (".json", ".jsonc", ".toml", ".yaml", ".yml")
 _SHORTEST_HIDDEN = 11  # shorter values are ordinary words, such as "production"
 _NOWHERE = ("/dev/null", "/dev/stdout", "/dev/stderr", "/dev/tty")
 SWITCHES_OFF = "switch off or loosen Handrail, which is the user's decision"
@@ -30,6 +25,7 @@ class Effect(NamedTuple):
     path: str
     how: How
     scripted: bool  # by a script file, not by the command's own words
+    rule: str = ""  # the user's rule that allows it
 
 
 class Danger(NamedTuple):
@@ -55,9 +51,15 @@ class World:
         self.env, self.deadline, self.rule_for = env, deadline, rule_for
         self.places = places.Places(env)
         self.disk = Disk()
+        self._own_files = own_files.OwnFiles(self.disk, self.places)
         self.effects: list[Effect] = []
         self.risks: list[Effect] = []  # copied before the command runs, but not asked about
         self.dangers: list[Danger] = []
+        self.waived: list[tuple[str, str]] = []  # each allow rule, with a danger that it lets by
+        self.obstacles: list[str] = []  # why something could not be found out
+        self.unseen: list[str] = []  # folders where a step may discard what could not be found out
+        self.git_failed = False
+        self.discarding = False  # whether the current step throws work away, if there is any
         self.unread: list[str] = []  # source that did not parse
         self.mentioned: list[str] = []  # files named to programs that are not modelled
         self.strangers: set[str] = set()  # programs that no rule knows
@@ -75,10 +77,6 @@ class World:
         self._thorough, self._skipped = thorough, False
         self._skipped_a_change = False
 
-    @cached_property
-    def _own_folder(self) -> str:
-        return places.real(str(paths.home()))
-
     def looks_closely(self, only_output: bool = False) -> bool:
         """Whether to do a costly lookup. Most commands destroy nothing, and need none."""
         self._skipped = not self._thorough
@@ -88,6 +86,18 @@ class World:
     def needs_facts(self) -> None:
         if self._skipped:
             raise LookCloser
+
+    def may_discard(self) -> None:
+        """From here on, a step that cannot find out what it discards is asked about."""
+        self.needs_facts()
+        self.discarding = True
+
+    def cannot_see(self, folder: str) -> None:
+        self.risk(folder)
+        if self.allowed:
+            self.endanger("discard whatever is unsaved there")
+        else:
+            self.unseen.append(folder)
 
     @contextlib.contextmanager
     def in_script(self, scripted: bool = True) -> Iterator[None]:
@@ -110,12 +120,15 @@ class World:
         return any(danger.catastrophe for danger in self.dangers)
 
     def endanger(self, what: str, safer: str = "", catastrophe: bool = False) -> None:
-        if catastrophe or what == SWITCHES_OFF or not self.allowed:
-            # A reason is stored, and the agent's environment never is.
-            for name, value in sorted(self.env.items(), key=lambda pair: -len(pair[1])):
-                if len(value) >= _SHORTEST_HIDDEN and not value.startswith("/"):
-                    what = what.replace(value, f"${name}")
-            self.dangers.append(Danger(what.replace(UNKNOWN, "…"), safer, catastrophe))
+        # A reason is stored, and the agent's environment never is.
+        for name, value in sorted(self.env.items(), key=lambda pair: -len(pair[1])):
+            if len(value) >= _SHORTEST_HIDDEN and not value.startswith("/"):
+                what = what.replace(value, f"${name}")
+        what = what.replace(UNKNOWN, "…")
+        if self.allowed and not catastrophe and what != SWITCHES_OFF:
+            self.waived.append((self.allowed, what))
+        else:
+            self.dangers.append(Danger(what, safer, catastrophe))
 
     def risk(self, path: str) -> None:
         """Unsaved work at or under this path may be harmed: copy it, and ask nothing."""
@@ -137,8 +150,7 @@ class World:
             edited = how == "overwrite" and old.origin in self.in_hand
             if edited and node:
                 node.append().derived.add(old.origin)
-            if not self.allowed:
-                self.effects.append(Effect(old.origin, how, self.scripted))
+            self.effects.append(Effect(old.origin, how, self.scripted, self.allowed))
         if old or node:
             self.disk.put(path, node)
 
@@ -149,7 +161,7 @@ class World:
             self.endanger(f"overwrite the disk {path}", "lsblk", catastrophe=True)
         if UNKNOWN in path:
             self.needs_facts()
-        if path in _NOWHERE or (node and node.kind != "file"):
+        if path in _NOWHERE or (node and node.kind not in ("file", "hidden")):
             return Stream(heard=False)
         if node and append:
             self.protect(path)
@@ -161,7 +173,7 @@ class World:
 
     def protect(self, path: str) -> None:
         """Handrail's own files, and the agent's file that holds its hook, are not for agents."""
-        if places.within(path, self._own_folder) or self._holds_hook(path):
+        if path in self._own_files:
             self.endanger(SWITCHES_OFF)
 
     def repository(self, path: str) -> "Repository | None":
@@ -169,22 +181,17 @@ class World:
         for folder in places.lineage(path) if UNKNOWN not in path else ():
             if folder in self.repositories:
                 return self.repositories[folder]
-            if os.path.isfile(f"{folder}/.git") or os.path.exists(f"{folder}/.git/HEAD"):
-                from handrail_core.guard.model.repository import Repository
-
-                return self.repositories.setdefault(folder, Repository(self, folder))
+            if checkouts.is_root(folder):
+                return self.open_repository(folder)
             if folder == self.places.home:
                 break
         return None
 
-    def _holds_hook(self, path: str) -> bool:
-        """In an agent's folder, what is named after Handrail, and settings that mention it."""
-        home = self.places.home
-        if not path.startswith(f"{home}/.") or self.places.is_cache(path):
-            return False
-        node = self.disk.get(path)
-        named = re.search(r"/handrail(?:/|$|[-.][^/]*$)", path[len(home) :])
-        if not (node and (named or (path.endswith(_SETTINGS_FILES) and "handrail" in node.text()))):
-            return False
-        repository = self.repository(path)  # some agents keep their worktrees in there too
-        return not (repository and os.path.isfile(repository.path(".git")))
+    def open_repository(self, root: str, git_dir: str = "") -> "Repository":
+        """`git_dir` is for one that only `--git-dir` leads to, so no path is taken to lie in it."""
+        from handrail_core.guard.model.repository import Repository
+
+        key = f"{root}\0{git_dir}" if git_dir else root
+        if key not in self.repositories:
+            self.repositories[key] = Repository(self, root, git_dir)
+        return self.repositories[key]

@@ -2,27 +2,20 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING
 
-from handrail_core.guard.model import places, rebuildable
-from handrail_core.guard.model.disk import Node
+from handrail_core.guard.limits import Blind
+from handrail_core.guard.model import checkouts, loose, merges, places, rebuildable
+from handrail_core.guard.model.loose import Unsaved
 from handrail_core.guard.model.places import relative_lineage
 from handrail_core.guard.model.world import World
 
 if TYPE_CHECKING:
     from handrail_core.guard.model.repository import Repository
 
-Kind = Literal["edited", "untracked", "ignored", "personal", "history"]
 _MOST_PATHSPECS = 40
-_TEMP_DEPTH = 4  # how far down a temp folder is searched for repositories
-_CONFLICTS = ("DD", "AU", "UD", "UA", "DU", "AA", "UU")
-_HISTORY = r"\.git(?:/(?:objects(?!.*/tmp_).*|refs(?:/heads.*|/stash)?|HEAD|packed-refs))?"
-
-
-class Unsaved(NamedTuple):
-    path: str
-    kind: Kind
+_HISTORY = r"(?:/(?:objects(?!.*/tmp_).*|refs(?:/heads.*|/stash)?|HEAD|packed-refs))?"
 
 
 def unsaved(world: World, targets: Sequence[str]) -> Iterator[Unsaved]:
@@ -31,54 +24,100 @@ def unsaved(world: World, targets: Sequence[str]) -> Iterator[Unsaved]:
     for path in targets:
         if repository := world.repository(path):
             inside.setdefault(repository, []).append(repository.relative(path))
-        elif not _in_output(world, path):
-            yield from _loose(world, path, "personal")
+        else:
+            yield from _entering(world, _personal(world, path))
     for repository, relatives in inside.items():
-        yield from _in_repository(repository, relatives)
+        yield from _history(repository, relatives)
+        files = [name for name in relatives if name.partition("/")[0] != ".git"]
+        try:
+            yield from _entering(world, _in_repository(repository, files))
+        except Blind:
+            for relative in files:
+                yield from _entering(world, _unasked(repository, relative))
+
+
+def _entering(world: World, found: Iterable[Unsaved]) -> Iterator[Unsaved]:
+    for item in found:
+        yield from unsaved(world, [item.path]) if item.kind == "repository" else [item]
+
+
+def _personal(world: World, path: str) -> Iterator[Unsaved]:
+    for folder in list(places.lineage(path))[1:]:
+        if folder == world.places.home or folder in world.places.temps:
+            break
+        if rebuildable.is_folder(folder, ignored=False):
+            is_nothing = world.places.is_temp(path) or world.places.is_cache(path)
+            return iter(()) if is_nothing else loose.in_output(path, "personal")
+    return loose.walk(world, path, "personal")
+
+
+def _unasked(repository: "Repository", relative: str) -> Iterator[Unsaved]:
+    if _under_output(repository, relative.partition("/")[0], relative, False):
+        return loose.in_output(repository.path(relative), "unknown")
+    return loose.newest(repository.world, repository.path(relative))
+
+
+def _history(repository: "Repository", relatives: Sequence[str]) -> Iterator[Unsaved]:
+    """The git folders that go with these paths, and hold commits that no remote has."""
+    gone = [repository.path(name) for name in relatives if name.partition("/")[0] in ("", ".git")]
+    own, world = repository.path(".git"), repository.world
+    if not (gone and os.path.isdir(own)):
+        return  # a linked worktree or a submodule keeps its history elsewhere
+    for folder in (own, *checkouts.submodule_folders(own)):
+        if any(_breaks(path, folder) for path in gone):
+            store = repository if folder == own else world.open_repository(folder, folder)
+            try:
+                is_unpushed = store.history.is_unpushed()
+            except Blind:
+                is_unpushed = True
+            if is_unpushed:
+                yield Unsaved(folder, "history")
+                if folder == own:
+                    return  # the others lie in it
+
+
+def _breaks(path: str, git_folder: str) -> bool:
+    is_part = re.fullmatch(re.escape(git_folder) + _HISTORY, path) and not path.endswith(".lock")
+    return places.within(git_folder, path) or bool(is_part)
 
 
 def _in_repository(repository: "Repository", relatives: list[str]) -> Iterator[Unsaved]:
-    internal = [name for name in relatives if name.partition("/")[0] == ".git"]
-    if _loses_history(repository, "" in relatives, internal):
-        yield Unsaved(repository.path(".git"), "history")
-    for relative in filter(repository.known.__contains__, relatives):
-        yield from _by_code(repository, relative, repository.known[relative])
-    relatives = [
-        name for name in relatives if name not in repository.known and name not in internal
-    ]
+    known = {name: repository.known[name] for name in relatives if name in repository.known}
+    yield from _by_code(repository, known)
+    relatives = [name for name in relatives if name not in known]
     if not relatives:
         return
     few = relatives if len(relatives) <= _MOST_PATHSPECS else [os.path.commonpath(relatives)]
-    codes, wanted, quiet = repository.status(few), set(relatives), set()
+    codes, wanted, quiet, hit = repository.status(few), set(relatives), set(), {}
     for relative in relatives:
         # A path inside an untracked or ignored folder is reported as that folder.
         top = next((name for name in relative_lineage(relative) if name in codes), None)
         if top is None:
             quiet.add(relative)
-        elif not _under_output(repository, top, relative, codes[top] == "!!"):
-            yield from _by_code(repository, relative, codes[top])
+        elif _under_output(repository, top, relative, codes[top] == "!!"):
+            yield from loose.in_output(repository.path(relative), _kind(codes[top]))
+        else:
+            hit[relative] = codes[top]
     for relative, code in codes.items():
         if relative not in wanted and not quiet.isdisjoint(relative_lineage(relative)):
-            yield from _by_code(repository, relative, code)
+            hit[relative] = code
+    yield from _by_code(repository, hit)
     if quiet:
         yield from _unreported(repository, few, quiet, codes)
 
 
-def _loses_history(repository: "Repository", whole: bool, internal: list[str]) -> bool:
-    if not os.path.isdir(repository.path(".git")):
-        return False  # a linked worktree or a submodule keeps its history elsewhere
-    parts = [name for name in internal if re.fullmatch(_HISTORY, name) and ".lock" not in name]
-    return bool(whole or parts) and repository.history.is_unpushed()
+def _kind(code: str) -> loose.Kind:
+    return "ignored" if code == "!!" else "untracked"
 
 
-def _by_code(repository: "Repository", relative: str, code: str) -> Iterator[Unsaved]:
-    path = repository.path(relative)
-    if code in ("??", "!!") or code == "D ":
-        yield from _loose(repository.world, path, "ignored" if code == "!!" else "untracked")
-    elif code in _CONFLICTS or (code[1] == " " and repository.is_merging):
-        return  # the merge made this content, and would make it again
-    elif _has_content(path) and not _is_generated(relative):
-        yield Unsaved(path, "edited")
+def _by_code(repository: "Repository", codes: Mapping[str, str]) -> Iterator[Unsaved]:
+    made_again = merges.made_by_git(repository, codes) if codes else set()
+    for relative, code in codes.items():
+        path = repository.path(relative)
+        if code in ("??", "!!", "D "):
+            yield from loose.walk(repository.world, path, _kind(code))
+        elif loose.has_content(path):
+            yield Unsaved(path, "edited", relative in made_again or _is_generated(relative))
 
 
 def _is_generated(relative: str) -> bool:
@@ -89,8 +128,9 @@ def _is_generated(relative: str) -> bool:
 def _unreported(
     repository: "Repository", pathspecs: list[str], quiet: set[str], codes: dict[str, str]
 ) -> Iterator[Unsaved]:
-    """Git's status is silent on submodules, files marked unchanged, and names in another case."""
-    seen = {above for name in codes for above in relative_lineage(name)}
+    """Git's status is silent on submodules, files marked unchanged, names in another case, and
+    folders that it may not read."""
+    seen, world = {above for name in codes for above in relative_lineage(name)}, repository.world
     listing = ("--literal-pathspecs", "ls-files", "-z", "--stage", "-v", "--")
     for row in repository.lines(*listing, *(name or "." for name in pathspecs)):
         details, _, relative = row.partition("\t")
@@ -104,50 +144,15 @@ def _unreported(
         if quiet.isdisjoint(relative_lineage(relative)) or relative in codes:
             continue
         if mode == "160000":
-            yield from _loose(repository.world, path, "untracked")
-        elif mark != "M" and _has_content(path) and not repository.has_blob(relative, blob):
+            yield from loose.walk(world, path, "untracked")
+        elif mark != "M" and loose.has_content(path) and not repository.has_blob(relative, blob):
             yield Unsaved(path, "edited")
-    for relative in quiet - seen:
-        if not _under_output(repository, relative.partition("/")[0], relative, False):
-            yield from _loose(
-                repository.world, repository.path(relative), "untracked", relative == ""
-            )
-
-
-def _loose(world: World, path: str, kind: Kind, entered: bool = False) -> Iterator[Unsaved]:
-    """Files that git does not keep, less what can be made again."""
-    pending, repository = [(path, 0)], world.repository(path)
-    outside = repository is None or repository.root == world.places.home  # as with dotfiles in git
-    while pending:
-        world.deadline.check()
-        path, depth = pending.pop()
-        temp = kind == "personal" and world.places.is_temp(path)
-        if os.path.islink(path) or (outside and world.places.is_cache(path)):
-            continue
-        if not os.path.isdir(path):
-            if not temp and _has_content(path) and not rebuildable.is_file(path, kind == "ignored"):
-                yield Unsaved(path, kind)
-        elif path.endswith("/.git") or (temp and depth > _TEMP_DEPTH):
-            continue
-        elif _is_repository(world, path) and not (entered and depth == 0):
-            yield from unsaved(world, [path])
-        elif not rebuildable.is_folder(path, kind == "ignored"):
-            entries = Node("folder", path).entries()
-            pending += [(f"{path.rstrip('/')}/{name}", depth + 1) for name, _ in reversed(entries)]
-
-
-def _is_repository(world: World, path: str) -> bool:
-    repository = world.repository(path) if os.path.exists(f"{path}/.git") else None
-    return bool(repository and repository.root == path)
-
-
-def _in_output(world: World, path: str) -> bool:
-    for folder in list(places.lineage(path))[1:]:
-        if folder == world.places.home or folder in world.places.temps:
-            break
-        if rebuildable.is_folder(folder, ignored=False):
-            return True
-    return False
+    closed = {name for name in repository.closed if not quiet.isdisjoint(relative_lineage(name))}
+    for relative in (quiet - seen) | closed:
+        if _under_output(repository, relative.partition("/")[0], relative, False):
+            yield from loose.in_output(repository.path(relative), "untracked")
+        else:
+            yield from loose.walk(world, repository.path(relative), "untracked", relative == "")
 
 
 def _under_output(repository: "Repository", top: str, relative: str, ignored: bool) -> bool:
@@ -155,7 +160,3 @@ def _under_output(repository: "Repository", top: str, relative: str, ignored: bo
         name for name in relative_lineage(relative) if name != relative and len(name) >= len(top)
     ]
     return any(rebuildable.is_folder(repository.path(name), ignored) for name in folders)
-
-
-def _has_content(path: str) -> bool:
-    return os.path.isfile(path) and not os.path.islink(path) and os.path.getsize(path) > 0

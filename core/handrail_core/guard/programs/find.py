@@ -8,7 +8,7 @@ from collections.abc import Callable
 from fnmatch import fnmatchcase
 from itertools import pairwise, takewhile
 
-from handrail_core.guard.model import rebuildable
+from handrail_core.guard.model import keepsakes, rebuildable
 from handrail_core.guard.model.disk import Node
 from handrail_core.guard.model.stream import UNKNOWN, Status, unescape
 from handrail_core.guard.programs.call import AWAY, Call, Options
@@ -34,15 +34,22 @@ def find(call: Call) -> Status:
     args = [arg for arg in call.args if arg not in ("-L", "-H", "-P", "-E")]
     starts = list(takewhile(lambda arg: not arg.startswith(("-", "(", "!")), args))
     words = args[len(starts) :]
-    return None if _only_tidies(words) else _Search(call, words).run(starts or ["."])
+    names = [name for test, name in pairwise(words) if test == "-name"]
+    if not (re.fullmatch(_SWEEP, " ".join(words)) and all(map(_is_litter, names))):
+        return _Search(call, words).run(starts or ["."])
+    # Sweeping up `*.pyc` or `*.orig` is routine, so only the nearest part of a large tree is read.
+    if names := [name for name in names if keepsakes.may_be_by_hand(name.replace("*", "x"))]:
+        for path in (
+            path for start in starts or ["."] for path in keepsakes.within(call.path(start))
+        ):
+            if any(fnmatchcase(part, name) for name in names for part in path.split("/")):
+                call.world.risk(path)
+    return None
 
 
-def _only_tidies(words: list[str]) -> bool:
-    """Sweeping up `*.pyc` or `__pycache__` is safe anywhere, so a large tree need not be walked."""
-    names = [name.replace("*", "x") for test, name in pairwise(words) if test == "-name"]
-    return bool(re.fullmatch(_SWEEP, " ".join(words))) and all(
-        rebuildable.is_file_name(name) or rebuildable.is_tool_folder(name) for name in names
-    )
+def _is_litter(pattern: str) -> bool:
+    name = pattern.replace("*", "x")
+    return rebuildable.is_file_name(name) or rebuildable.is_tool_folder(name)
 
 
 class _Search:

@@ -15,14 +15,16 @@ def clean(call: Call, repository: Repository) -> Status:
     if options.has("-n --dry-run -i --interactive"):
         call.stdout.write(UNKNOWN)
         return True
-    call.world.needs_facts()
-    setting = ("config", "--bool", "clean.requireForce")
-    if not options.has("-f --force") and repository.lines(*setting) != ["false"]:
+    call.world.may_discard()
+    if (
+        not options.has("-f --force")
+        and repository.setting("--bool", "clean.requireForce") != "false"
+    ):
         return False
     flags = [name for name, _ in options.given if name in _PASSED_ON]
     flags += [f"--exclude={pattern}" for pattern in options.values("-e --exclude")]
     words = [word.replace(UNKNOWN, "*") for word in options.operands]
-    listing = repository.ask("clean", "--dry-run", *flags, "--", *words, cwd=call.path(".")) or ""
+    listing = repository.ask("clean", "--dry-run", *flags, "--", *words, cwd=call.path("."))
     names = [line.removeprefix(_LISTED) for line in listing.split("\n") if line.startswith(_LISTED)]
     listed = [repository.relative(call.path(_unquoted(name), follow=False)) for name in names]
     if call.disk.written or "staged" in vars(repository.index):

@@ -2,45 +2,16 @@
 
 import re
 
-from handrail_core.guard.model.history import HEADS, REMOTES
+from handrail_core.guard.model import merges, places
 from handrail_core.guard.model.index import Matcher, everything
 from handrail_core.guard.model.repository import Repository
 from handrail_core.guard.model.stream import UNKNOWN, Status
 from handrail_core.guard.programs.call import Call, Options
-from handrail_core.guard.programs.git import stash
+from handrail_core.guard.programs.git import stash, submodules
 from handrail_core.guard.programs.git.pathspecs import matcher
 
-_CREATE, _RECREATE = "-b -c --create --orphan", "-B -C --force-create"
 
-
-def checkout(call: Call, repository: Repository) -> Status:
-    options = call.options(f"{_CREATE} {_RECREATE}")
-    forced = options.has("-f --force --discard-changes")
-    if options.has("-p --patch") and "y" not in call.stdin.text:
-        return None
-    if call.name == "switch" or options.has(f"{_CREATE} {_RECREATE} --detach"):
-        revision, paths = "".join(options.operands[:1]), list[str]()
-    else:
-        revision, paths = _revision_and_paths(call, repository, options)
-    paths = paths or (["."] if options.has("-p --patch") else [])
-    if paths or forced or options.has(_RECREATE):
-        call.world.needs_facts()
-    elif not call.world.looks_closely():
-        return None
-    if paths and revision:
-        _from_commit(call, repository, revision, matcher(call, repository, paths), removes=False)
-    elif paths:
-        repository.index.check_out(matcher(call, repository, paths))
-    else:
-        if forced:
-            _from_commit(call, repository, revision or "HEAD", everything, removes=True)
-        old = repository.history.head_tree()
-        _switch(repository, options, revision)
-        repository.index.leave(old)
-    return True if paths else None
-
-
-def _revision_and_paths(
+def revision_and_paths(
     call: Call, repository: Repository, options: Options
 ) -> tuple[str, list[str]]:
     first, *rest = options.operands or [""]
@@ -50,47 +21,53 @@ def _revision_and_paths(
     if UNKNOWN in first:
         call.world.needs_facts()
         return first, rest
-    could_be_path = rest or call.node(first) or re.search(r"[*?[]|^:", first)
-    if not could_be_path or repository.history.resolve(first) or first.startswith("origin/"):
+    if not (rest or call.node(first) or re.search(r"[*?[]|^:", first)):
+        return first, rest
+    call.world.discarding |= call.name == "checkout"  # if git cannot say, it may well be a path
+    if first.startswith("origin/") or repository.history.resolve(first):
         return first, rest
     return "", options.operands
 
 
-def _switch(repository: Repository, options: Options, revision: str) -> None:
-    history = repository.history
-    target = history.resolve(revision or "HEAD")
-    name = options.value(f"{_CREATE} {_RECREATE}")
-    if name and HEADS + name in history.refs and not options.has(_RECREATE):
-        return
-    if options.has("--orphan"):
-        history.head = HEADS + name
-        return
-    remote = history.refs.get(f"{REMOTES}origin/{revision}")
-    if (name and target) or (remote and not target):
-        history.move(HEADS + (name or revision), target or remote)
-    elif not (revision and target) or revision == "HEAD":
-        return
-    branch = HEADS + (name or revision)
-    history.refs.pop("HEAD", None)
-    history.head = branch if branch in history.refs and not options.has("--detach") else "HEAD"
-    if history.head == "HEAD" and target:
-        history.refs["HEAD"] = target
-
-
-def _from_commit(
+def from_commit(
     call: Call, repository: Repository, revision: str, wanted: Matcher, removes: bool
 ) -> None:
     """Overwrite files from a commit. With `removes`, tracked files that it lacks go too."""
     index = repository.index
-    added: list[str] = []
-    if revision != "HEAD" and (id := repository.history.resolve(revision)):
-        added = repository.lines(
-            "diff-tree", "-r", "-z", "--name-only", "--diff-filter=A", "HEAD", id
-        )
+    added = added_in(repository, revision) if revision != "HEAD" else []
     index.reset(lambda name: wanted(name) and (removes or index.in_head(name)))
     for name in filter(wanted, added):
-        call.world.remove(repository.path(name), "discard")
+        make_way(call, repository, name)
     stash.take_files(repository, revision, wanted)
+    submodules.recurse(call, repository, wanted)
+
+
+def from_index(call: Call, repository: Repository, wanted: Matcher) -> None:
+    repository.index.check_out(wanted)
+    submodules.recurse(call, repository, wanted)
+
+
+def added_in(repository: Repository, revision: str, since_fork: bool = False) -> list[str]:
+    """The files that a commit has and HEAD lacks."""
+    history = repository.history
+    id = history.resolve(revision) or history.resolve(f"origin/{revision}")
+    if not id or id in history.made:
+        return []
+    added = ("diff-tree", "-r", "-z", "--name-only", "--diff-filter=A")
+    start = ("--merge-base", "HEAD") if since_fork else ("HEAD",)
+    return repository.lines(*added, *start, id, may_fail=True) or (
+        []
+        if history.resolve("HEAD")
+        else repository.lines("ls-tree", "-r", "-z", "--name-only", id)
+    )
+
+
+def make_way(call: Call, repository: Repository, name: str) -> None:
+    """Git writes this file, so what has its name goes, and so does a file that has its folder's."""
+    for above in filter(None, places.relative_lineage(name)):
+        node = repository.index.node(above)
+        if node and (above == name or node.kind != "folder"):
+            call.world.remove(repository.path(above), "discard")
 
 
 def restore(call: Call, repository: Repository) -> Status:
@@ -101,13 +78,13 @@ def restore(call: Call, repository: Repository) -> Status:
         return None
     if staged and not options.has("-W --worktree"):
         return _unstage(call, repository, wanted)
-    call.world.needs_facts()
+    call.world.may_discard()
     if staged or source:
         before = dict(repository.index.staged)
-        _from_commit(call, repository, source or "HEAD", wanted, removes=True)
+        from_commit(call, repository, source or "HEAD", wanted, removes=True)
         repository.index.staged |= {} if staged else before
     else:
-        repository.index.check_out(wanted)
+        from_index(call, repository, wanted)
     return True
 
 
@@ -122,21 +99,24 @@ def reset(call: Call, repository: Repository) -> Status:
     options, history = call.options(), repository.history
     moves_files = options.has("--hard --keep --merge")
     if moves_files:
-        call.world.needs_facts()
+        call.world.may_discard()
     elif not call.world.looks_closely():
         return None
-    revision, paths = _revision_and_paths(call, repository, options)
+    revision, paths = revision_and_paths(call, repository, options)
     if paths:
         return not moves_files and _unstage(call, repository, matcher(call, repository, paths))
     target = history.resolve(revision) if revision not in ("", "HEAD") else None
     if options.has("--hard"):
-        _from_commit(call, repository, revision or "HEAD", everything, removes=True)
-        history.dropped += history.uncommitted
+        from_commit(call, repository, revision or "HEAD", everything, removes=True)
+        for ref, id in history.uncommitted:
+            history.drop(ref, id)
     elif options.has("--merge"):
-        repository.index.reset(lambda name: repository.edits.get(name, "??")[1] == " ")
+        repository.index.reset(lambda name: _is_merged_in(repository, name))
     elif not options.has("--soft"):
         _unstage(call, repository, everything)
     if target and moves_files:
+        if not options.has("--hard"):
+            overwrite_ignored(call, repository, added_in(repository, revision))
         old = history.head_tree()
         history.move(history.head, target)
         repository.index.leave(old)
@@ -147,13 +127,32 @@ def reset(call: Call, repository: Repository) -> Status:
     return True
 
 
+def _is_merged_in(repository: Repository, name: str) -> bool:
+    """`reset --merge` keeps an edit that is not staged, unless the file has a conflict."""
+    staged = repository.index.staged.get(name)
+    code = repository.edits.get(name, "??")
+    return code[1] == " " or code in merges.CONFLICTS or bool(staged and staged.origin)
+
+
+def overwrite_ignored(call: Call, repository: Repository, arriving: list[str]) -> None:
+    """Git refuses to write over an untracked file, but an ignored one it replaces in silence."""
+    above = {one for name in arriving for one in places.relative_lineage(name)} - {""}
+    nodes = {name: node for name in above if (node := repository.index.node(name))}
+    new = set(arriving)
+    in_the_way = [name for name, node in nodes.items() if name in new or node.kind != "folder"]
+    if in_the_way and not call.options().has("--no-overwrite-ignore"):
+        call.world.may_discard()
+        for name in repository.ignored(in_the_way):
+            call.world.remove(repository.path(name), "discard")
+
+
 def overwrite_all(call: Call, repository: Repository) -> Status:
     options = call.options("--prefix")
     if call.name == "read-tree" and options.has("-u") and options.has("--reset"):
-        call.world.needs_facts()
-        repository.index.reset()
+        call.world.may_discard()
+        from_commit(call, repository, [*options.operands, "HEAD"][0], everything, removes=True)
     elif options.has("-f --force") and not options.has("--prefix"):
-        call.world.needs_facts()
+        call.world.may_discard()
         words = ["."] if options.has("-a --all") else options.operands or call.input().split()
         repository.index.check_out(matcher(call, repository, words or ["/"]))
     return True
@@ -163,7 +162,7 @@ def apply(call: Call, repository: Repository) -> Status:
     """Applying the current edits in reverse discards them."""
     options = call.options("-p --directory")
     if options.has("-R --reverse") and not options.has("--check --stat --cached"):
-        call.world.needs_facts()
+        call.world.may_discard()
         patch = (
             call.shell.read(options.operands[0])
             if options.operands[:1] not in ([], ["-"])
@@ -182,7 +181,8 @@ def remove(call: Call, repository: Repository) -> Status:
         return None
     if not (forced or call.world.looks_closely()):
         return None
-    call.world.needs_facts()
+    if forced:
+        call.world.may_discard()
     wanted = matcher(call, repository, options.operands)
     for name in filter(wanted, {*repository.tracked, *index.staged}):
         if forced and index.is_tracked(name):

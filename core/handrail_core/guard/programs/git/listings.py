@@ -32,7 +32,7 @@ def names(call: Call, repository: Repository) -> Status:
     extra = ("--no-ext-diff", "--no-textconv") if call.name == "diff" else ()
     answer = None
     if asked := harmless and not any(UNKNOWN in arg for arg in call.args):
-        answer = repository.ask(*_SETTINGS, call.name, *extra, *call.args, cwd=call.path("."))
+        answer = repository.attempt(*_SETTINGS, call.name, *extra, *call.args, cwd=call.path("."))
     call.stdout.write(UNKNOWN if answer is None else answer.replace("\0", "\n"))
     is_test = call.name == "check-ignore" or "--error-unmatch" in call.args
     return answer is not None if is_test and asked and not call.world.surprises else None
@@ -43,7 +43,7 @@ def changed_by(call: Call, repository: Repository) -> Status:
     plain = all(re.fullmatch(_ONLY_NAMES, arg) for arg in call.args) and "--name-only" in call.args
     quiet = ["--no-show-signature"] if call.name != "diff-tree" else []
     arguments = (*_SETTINGS, call.name, *quiet, "--no-ext-diff", "--no-textconv", *call.args)
-    answer = repository.ask(*arguments, cwd=call.path(".")) if plain else None
+    answer = repository.attempt(*arguments, cwd=call.path(".")) if plain else None
     call.stdout.write(UNKNOWN if answer is None else answer)
     return None
 

@@ -1,4 +1,4 @@
-"""`git push`, judged against the remote as it was last fetched."""
+"""`git push`. The remote is known only as it was last fetched."""
 
 from handrail_core.guard.model.history import HEADS, REMOTES, TAGS
 from handrail_core.guard.model.repository import Repository
@@ -15,13 +15,16 @@ def push(call: Call, repository: Repository) -> Status:
     if options.has("-n --dry-run"):
         return None
     if marked or options.has(f"{_FORCE} -d --delete --prune"):
-        call.world.needs_facts()
+        call.world.may_discard()
     elif not call.world.looks_closely():
         return None
     upstream = (history.full_name("@{u}") or f"{REMOTES}origin/").split("/")[2]
     remote, *specs = options.operands or [upstream]
     for source, name, forced in _updates(repository, options, remote, specs):
-        _update(call, repository, f"{REMOTES}{remote}/{name}", source, forced)
+        ref = f"{REMOTES}{remote}/{name}"
+        if forced and not _has_lease(repository, options):
+            _doubt(call, repository, ref, source)
+        _update(call, repository, ref, source, forced)
     return None
 
 
@@ -48,6 +51,37 @@ def _updates(
     return updates
 
 
+def _has_lease(repository: Repository, options: Options) -> bool:
+    """With one, git refuses if the remote has moved since the last fetch, which is what we saw."""
+    leases = options.values("--force-with-lease")
+    if not leases or options.has("-f --force") or any(w[:1] == "+" for w in options.operands):
+        return False
+    is_pinned = any(":" in lease for lease in leases) or options.has("--force-if-includes")
+    return is_pinned or not repository.history.is_fetched
+
+
+def _doubt(call: Call, repository: Repository, ref: str, source: str) -> None:
+    """Force overwrites whatever others have pushed since the last fetch."""
+    history = repository.history
+    old, new = history.refs.get(ref), history.resolve(source) if source else None
+    if old and new and history.only_in(old, [new], carried=False):
+        return  # a rewrite, which is judged by the commits that it is known to drop
+    # Here force changes something only if the remote has moved, as after a rejected push.
+    follows_rejection = old and new and new != old and not call.options().has("--force-with-lease")
+    if (_is_shared(repository, ref) and (source or not old)) or follows_rejection:
+        shown = ref.removeprefix(REMOTES)
+        call.world.endanger(
+            f"remove whatever others have pushed to {shown} since it was last fetched",
+            f"git fetch && git log --oneline HEAD..{shown}",
+        )
+
+
+def _is_shared(repository: Repository, ref: str) -> bool:
+    name = ref.split("/", 3)[3]
+    is_default = ref in repository.history.aliases.values()
+    return name in _SHARED or name.startswith("release") or is_default
+
+
 def _update(call: Call, repository: Repository, ref: str, source: str, forced: bool) -> None:
     history = repository.history
     old, new = history.refs.get(ref), history.resolve(source) if source else None
@@ -57,7 +91,7 @@ def _update(call: Call, repository: Repository, ref: str, source: str, forced: b
     name = ref.split("/", 3)[3]
     if dropped and not forced:
         return
-    shared = name in _SHARED or name.startswith("release") or ref in history.aliases.values()
+    shared = _is_shared(repository, ref)
     if dropped and shared:
         what = "rewrite the history of" if new else "delete"
         shown = ref.removeprefix(REMOTES)
@@ -70,8 +104,8 @@ def _update(call: Call, repository: Repository, ref: str, source: str, forced: b
 
 def _are_own(repository: Repository, name: str, old: str, dropped: list[str]) -> bool:
     """The user wrote these commits, and has had them on the local branch of that name."""
-    email = "".join(repository.lines("config", "user.email"))
+    email = repository.setting("user.email")
     if email and any(line.partition(" ")[0].lower() != email.lower() for line in dropped):
         return False
-    seen = repository.lines("log", "-g", "-200", "--format=%H", HEADS + name, "--")
+    seen = repository.lines("log", "-g", "-200", "--format=%H", HEADS + name, "--", may_fail=True)
     return bool(seen) and not repository.history.only_in(old, seen)

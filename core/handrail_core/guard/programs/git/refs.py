@@ -14,7 +14,7 @@ def branch(call: Call, repository: Repository) -> Status:
     options, history = call.options("-u --format --sort"), repository.history
     forced, names = options.has("-f --force -D -M -C"), options.operands
     if forced:
-        call.world.needs_facts()
+        call.world.may_discard()
     elif not call.world.looks_closely():
         call.stdout.write(UNKNOWN)
         return None
@@ -43,7 +43,7 @@ def _list(call: Call, repository: Repository, options: Options) -> None:
     elif call.stdout.heard:
         harmless = [*_FILTERS.split(), "-r", "-a", "-v", "-vv"]
         words = [arg for arg in call.args if arg[:1] != "-" or arg.partition("=")[0] in harmless]
-        listing = repository.ask("branch", "--list", "--no-color", *words)
+        listing = repository.attempt("branch", "--list", "--no-color", *words)
         call.stdout.write(UNKNOWN if listing is None else listing)
 
 
@@ -51,7 +51,7 @@ def tag(call: Call, repository: Repository) -> Status:
     options = call.options("-m --message -F -u --sort")
     names = options.operands
     if options.has("-d --delete -f --force"):
-        call.world.needs_facts()
+        call.world.may_discard()
     if options.has("-d --delete"):
         for ref in _matching(repository, TAGS, names):
             repository.history.move(ref, None)
@@ -65,7 +65,7 @@ def tag(call: Call, repository: Repository) -> Status:
 def update_ref(call: Call, repository: Repository) -> Status:
     options, history = call.options("-m"), repository.history
     name, *rest = options.operands or [""]
-    call.world.needs_facts()
+    call.world.may_discard()
     if name == STASH and options.has("-d"):
         return call.run(["git", "stash", "clear"])
     ref = history.head if name == "HEAD" else name
@@ -78,10 +78,11 @@ def update_ref(call: Call, repository: Repository) -> Status:
 
 def fetch(call: Call, repository: Repository) -> Status:
     options = call.options("--depth")
+    repository.history.is_fetched = True
     for spec in options.operands[1:]:
         source, _, target = spec.lstrip("+").partition(":")
         if target and (spec.startswith("+") or options.has("-f --force")):
-            call.world.needs_facts()
+            call.world.may_discard()
             start = [f"{options.operands[0]}/{source}"]
             point(repository, HEADS + target.removeprefix(HEADS), start, forced=True)
     return None

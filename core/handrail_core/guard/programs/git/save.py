@@ -36,6 +36,7 @@ def move(call: Call, repository: Repository) -> Status:
     if options.has("-n --dry-run"):
         return None
     call.world.needs_facts()
+    call.world.discarding = forced
     into = call.disk.is_folder(call.path(target))
     for source in sources:
         end = f"{target}/{posixpath.basename(source.rstrip('/'))}" if into else target
@@ -68,28 +69,6 @@ def commit(call: Call, repository: Repository) -> Status:
     history.uncommitted.clear()
     history.head_tree().update(tree)
     return True if tree else None
-
-
-def combine(call: Call, repository: Repository) -> Status:
-    """Merges and rebases keep every change, though not always every commit."""
-    options, history = call.options("-m -s -X --onto --strategy"), repository.history
-    if options.has("--abort --continue --skip --quit"):
-        return None
-    old = history.refs.get(history.head)
-    words = options.operands
-    if call.name == "pull":
-        words = ["/".join(words)] if len(words) == 2 else []
-    others = [history.resolve(word.rpartition("..")[2]) for word in words or ["@{u}"]]
-    if call.name == "revert":
-        history.commit([old])
-    elif call.name == "cherry-pick" or options.has("--squash"):
-        history.commit([old], replaces=others)
-    elif call.name == "rebase" or options.has("--rebase -r"):
-        base = history.resolve(options.value("--onto")) if options.has("--onto") else others[0]
-        history.commit([base or old], replaces=[old])
-    else:
-        history.commit([old, *others])
-    return None
 
 
 def export(call: Call, repository: Repository) -> Status:

@@ -16,6 +16,8 @@ def stash(call: Call, repository: Repository) -> Status:
     named = options.operands and options.operands != options.after_dashes
     verb, *rest = options.operands if named else ["push", *options.operands]
     if verb in ("drop", "clear"):
+        call.world.may_discard()
+    elif verb in ("push", "save") and repository.hidden_edits:
         call.world.needs_facts()
     elif (verb in ("list", "show") and not call.stdout.heard) or not call.world.looks_closely():
         call.stdout.write(UNKNOWN)
@@ -44,8 +46,8 @@ def stash(call: Call, repository: Repository) -> Status:
             call.stdout.holds += filter(None, _contents(repository, chosen).values())
         if verb in ("pop", "branch", "drop", "clear"):
             history.stashes.remove(chosen)
-            if chosen.tree is None and not call.world.allowed:
-                history.dropped_stashes.append(chosen)
+            if chosen.tree is None:
+                history.dropped_stashes.append((chosen, call.world.allowed))
     return None
 
 
@@ -65,7 +67,7 @@ def _push(call: Call, repository: Repository, options: Options, paths: list[str]
         "", "", index.capture(tracked + loose), {n: staged[n] for n in tracked if n in staged}
     )
     repository.history.stashes.insert(0, made)
-    index.reset(set(tracked).__contains__)
+    index.reset({*tracked, *filter(wanted, repository.hidden_edits)}.__contains__)
     for name in loose:
         call.world.remove(repository.path(name), "discard")
     if options.has("-k --keep-index"):

@@ -1,0 +1,96 @@
+"""Merges, rebases and their kin: starting one, and giving one up."""
+
+from itertools import takewhile
+
+from handrail_core.guard.model import merges, rebuildable
+from handrail_core.guard.model.disk import Node
+from handrail_core.guard.model.history import HEADS, History
+from handrail_core.guard.model.repository import Repository
+from handrail_core.guard.model.stream import Status
+from handrail_core.guard.programs.call import Call, Options
+from handrail_core.guard.programs.git import discard
+
+
+def combine(call: Call, repository: Repository) -> Status:
+    """These keep every change, though not always every commit."""
+    options, history = call.options("-m -s -X -x --exec --onto --strategy"), repository.history
+    if options.has("--abort --skip"):
+        return _give_up(call, repository, options)
+    if options.has("--continue --quit") or call.name == "am":
+        return None
+    history.is_fetched = False  # what was fetched is now part of the branch
+    words = options.operands
+    if call.name == "pull":
+        words = ["/".join(words)] if len(words) == 2 else []
+        _risk_ignored(call, repository)
+    if call.name != "revert":
+        _make_way(call, repository, options.values("--onto") or words or ["@{u}"])
+    if call.name == "rebase" and options.has("--onto -i --interactive"):
+        call.world.may_discard()
+    elif not call.world.looks_closely():
+        return None
+    old = history.refs.get(history.head)
+    others = [history.resolve(word.rpartition("..")[2]) for word in words or ["@{u}"]]
+    if call.name == "revert":
+        history.commit([old])
+    elif call.name == "cherry-pick" or options.has("--squash"):
+        history.commit([old], replaces=others)
+    elif call.name == "rebase":
+        _rebase(history, options, others[0])
+    elif options.has("--rebase -r"):
+        history.commit([others[0] or old], replaces=[old])
+    else:
+        history.commit([old, *others])
+    return None
+
+
+def _make_way(call: Call, repository: Repository, revisions: list[str]) -> None:
+    for revision in revisions:
+        added = discard.added_in(repository, revision.rpartition("..")[2], since_fork=True)
+        discard.overwrite_ignored(call, repository, added)
+
+
+def _risk_ignored(call: Call, repository: Repository) -> None:
+    """What a pull brings is not known yet, and it would replace an ignored file of that name."""
+    ignored = [name for name, code in repository.status([""]).items() if code == "!!"]
+    repository.known |= dict.fromkeys(ignored, "!!")
+    for name in ignored:
+        node = repository.index.node(name)
+        if node and node.kind == "file" and not rebuildable.is_file(repository.path(name), True):
+            call.world.risk(repository.path(name))
+
+
+def _rebase(history: History, options: Options, upstream: str | None) -> None:
+    named = HEADS + "".join(options.operands[1:2])
+    history.head = named if named in history.refs else history.head
+    old = history.refs.get(history.head)
+    onto = history.resolve(options.value("--onto")) if options.has("--onto") else None
+    if old and options.has("-i --interactive"):  # its list of commits may be edited
+        history.drop(history.head, old, spared=True)
+    if not (old and onto and upstream):
+        history.commit([onto or upstream or old], replaces=[old])
+        return
+    history.commit([onto])  # it carries only what came after the upstream
+    left = history.only_in(upstream, [onto])
+    is_rewritten = set(left) <= set(history.only_in(onto, [upstream]))  # as in a stack of branches
+    history.drop(history.head, upstream, spared=is_rewritten)
+
+
+def _give_up(call: Call, repository: Repository, options: Options) -> Status:
+    if not merges.is_under_way(repository):
+        return None  # git refuses, or this very command began it and has made nothing by hand
+    call.world.may_discard()
+    history = repository.history
+    mode = "--hard" if call.name in ("rebase", "am") else "--merge"
+    discard.reset(Call(call.shell, "reset", [mode, "--no-recurse-submodules"]), repository)
+    if call.name != "rebase":
+        return None
+    if options.has("--skip"):
+        name = Node("file", f"{repository.folder}/rebase-merge/head-name").text().strip()
+        if name in history.refs:  # it moves once the rebase is over
+            history.drop(name, history.refs.pop(name), spared=True)
+    else:
+        steps = takewhile(lambda step: "(start)" not in step, history.reflog())
+        if any(step.startswith("commit") or "(continue)" in step for step in steps):
+            history.leave_detached()
+    return None

@@ -1,0 +1,90 @@
+"""Commands that really run, so that git and the disk decide what is lost. See scenes/README.md."""
+
+import contextlib
+import json
+import os
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from handrail_core.guard import reflex, snapshots, undo
+from handrail_core.hooks.events import BeforeTool, Origin, Shell, ToolCall
+
+pytestmark = pytest.mark.linux
+
+SETTINGS = """\
+[user]
+name = Dev
+email = dev@example.com
+[init]
+defaultBranch = main
+[protocol "file"]
+allow = always
+"""
+START = """\
+git init -q --bare o.git; git init -q p; cd p; mkdir src
+echo app >src/app.py; echo b >src/b.py; echo {} >package.json; echo .env >.gitignore
+git add .; git commit -qm start; git remote add origin ../o.git; git push -qu origin main
+"""
+
+
+def scenes(name):
+    lines = (Path(__file__).parent / "scenes" / name).read_text("utf-8").splitlines()
+    return [pytest.param(scene, id=scene["name"]) for scene in map(json.loads, lines)]
+
+
+class Stage:
+    def __init__(self, home, scene):
+        self.home, self.scene = home / "user", scene
+        self.folder = (self.home / "p" / scene.get("cwd", ".")).resolve()
+        self.env = {"HOME": str(self.home), "PATH": os.environ["PATH"]}
+        self.home.mkdir()
+        (self.home / ".gitconfig").write_text(SETTINGS)
+        self.run(START, self.home)
+        variables = scene.get("env", {})
+        self.env |= {name: value for name, value in variables.items() if "GIT_" not in name}
+        self.run(scene["setup"], self.home / "p")
+        self.env |= variables
+
+    def run(self, script, folder):
+        options = {"stdin": subprocess.DEVNULL, "capture_output": True, "text": True}
+        return subprocess.run(["bash", "-c", script], cwd=folder, env=self.env, **options).stdout
+
+    def play(self):
+        call = ToolCall("call", "tool", {}, (Shell(self.scene["command"]),))
+        origin = Origin("some-agent", "one", str(self.folder))
+        decision = reflex.decide(BeforeTool(origin, self.env, call, True))
+        self.run(self.scene["command"], self.folder)
+        return decision
+
+    def work(self):
+        files = (path for path in self.home.rglob("*") if ".git" not in str(path.parent))
+        texts = [self.run(self.scene.get("look", ":"), self.home).encode()]
+        for path in files:
+            with contextlib.suppress(OSError), path.open("rb") as file:
+                texts.append(file.read(4096))
+        return set(re.findall(rb"WORK\w+", b" ".join(texts)))
+
+
+@pytest.mark.parametrize("scene", scenes("losses.jsonl"))
+def test_what_is_destroyed_comes_back(scene, home):
+    stage = Stage(home, scene)
+    before = stage.work()
+    decision = stage.play()
+    assert stage.work() < before
+    if "o.git" in scene.get("look", ""):  # it was never on this machine
+        assert decision.verdict == "ask"
+        assert "There is no undo" in decision.reason
+    else:
+        undo.undo(snapshots.listed()[0].id)
+        assert stage.work() == before
+
+
+@pytest.mark.parametrize("scene", scenes("harmless.jsonl"))
+def test_what_destroys_nothing_passes(scene, home):
+    stage = Stage(home, scene)
+    before = stage.work()
+    assert stage.play().reason == ""
+    assert stage.work() == before
