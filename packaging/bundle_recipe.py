@@ -31,7 +31,7 @@ PLATFORMS = {
     "osx-64": "x86_64-apple-darwin",
     "win-64": "x86_64-pc-windows-msvc",
 }
-OLDEST_MACOS = "14.0"
+OLDEST_MACOS = "13.0"
 _START = """#!/bin/sh
 self=$(command -p readlink -f "$0")
 exec "${self%/bin/*}/python/bin/python" -m handrail_desktop "$@"
@@ -75,10 +75,7 @@ def _install_packages(folder: Path, system: str) -> None:
         target = ["--python", sys.executable, "--python-platform", PLATFORMS[system]]
         place = ["--target", str(folder), "--link-mode=copy"]
         # tzdata, since this Python looks for time zones in the folder that it was installed to.
-        wanted = [str(wheel), "tzdata"]
-        if system == "osx-arm64" and sys.version_info[:2] == (3, 14):
-            wanted.append("onnxruntime")  # its marker needs the macOS version, which uv omits here
-        _uv("pip", "install", *target, *place, "-c", "constraints.txt", *wanted)
+        _uv("pip", "install", *target, *place, "-c", "constraints.txt", str(wheel), "tzdata")
     for scripts in ("bin", "Scripts"):  # they name the build's own Python
         shutil.rmtree(folder / scripts, ignore_errors=True)
     next(folder.glob("handrail-*/direct_url.json")).unlink()
