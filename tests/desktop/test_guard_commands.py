@@ -46,6 +46,7 @@ def test_check_leaves_no_trace(handrail, space):
         (["check", "ls", "--cwd", "/no/such"], "not a folder"),
         (["undo"], "undo --list"),
         (["allow"], "handrail stops"),
+        (["allow", "--withdraw"], "nothing to withdraw"),
         (["rules", "remove", "1"], "handrail rules"),
     ],
 )
@@ -81,8 +82,44 @@ def test_stop_allow_and_undo(handrail, space):
     assert handrail.hook("claude-code", payload) == ""
     notes.unlink()
     assert handrail.json("undo", "--list")[0]["holds"] == [str(notes)]
-    assert "notes.md" in handrail.run("undo").stdout
+    assert "notes.md" in handrail.run("undo", cwd=space.dirty).stdout
     assert notes.read_text() == text
+    handrail.run("allow", stop["id"])
+    assert "No longer allowed" in handrail.run("allow", "--withdraw").stdout
+    assert "ask" in handrail.hook("claude-code", payload)
+
+
+def test_in_another_repository_undo_only_lists(handrail, space):
+    space.before("rm notes.md")
+    (space.dirty / "notes.md").write_text("newer")
+    result = handrail.run("undo", cwd=space.clean, check=False)
+    assert (result.returncode, "rm notes.md" in result.stdout) == (1, True)
+    assert (space.dirty / "notes.md").read_text() == "newer"
+
+
+@pytest.mark.posix
+def test_undo_works_in_the_folder_that_was_deleted(handrail, space):
+    drafts = space.dirty / "drafts"
+    space.before("rm -r drafts")
+    script = 'cd drafts && rm -r ../drafts && exec "$@" undo'
+    subprocess.run(["bash", "-c", script, "-", *handrail.command], cwd=space.dirty, check=True)
+    assert (drafts / "plan.md").exists()
+
+
+@pytest.mark.posix
+def test_no_name_or_command_steers_the_terminal(handrail, space):
+    odd = "\x1b]0;title\x07\x9b2J\u202e\u061c\r"
+    (folder := space.dirty / f"in{odd}").mkdir()
+    (folder / f"a{odd}").write_text("work")
+    handrail.hook("claude-code", space.payload(f"rm a* # {odd}", f"dirty/in{odd}"))
+    handrail.run("rules", "stop", f"say '{odd}'", "--project", folder)
+    commands = [["stops"], ["allow"], ["allow", "--withdraw"], ["undo", "--list"], ["undo"]]
+    for words in [*commands, ["rules"], ["check", "rm a*"], ["check", "ls", "--cwd", odd]]:
+        result = subprocess.run([*handrail.command, *words], cwd=folder, capture_output=True)
+        said = (result.stdout + result.stderr).decode()
+        assert ("title" in said, said.replace("\n", "").isprintable()) == (True, True), said
+    state = TrayState("Today: $0", False, None, "", refused=("id", f"rm {odd}"))
+    assert all(row.label.isprintable() for row in describe(state, False).rows if row)
 
 
 def test_rules(handrail, space):

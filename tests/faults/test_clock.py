@@ -79,7 +79,7 @@ def test_the_latest_stop_and_snapshot_are_the_last_made_after_the_clock_went_bac
     now.advance(-10 * MINUTE)
     shared.before("rm results.csv", can_ask=False)
     assert grants.waiting().command == grants.allow().command == "rm results.csv"
-    assert undo().unchanged == [str(shared.dirty / "results.csv")]
+    assert undo(cwd=shared.dirty).unchanged == [str(shared.dirty / "results.csv")]
 
 
 @both_ways

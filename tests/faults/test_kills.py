@@ -7,7 +7,7 @@ import pytest
 
 from handrail_core import connect, paths
 from handrail_core.connect import status
-from handrail_core.guard import snapshots
+from handrail_core.guard import contents, snapshots
 from handrail_core.guard.undo import undo
 from handrail_core.reflection import feed, lease, model
 from support.agent_logs import change, column
@@ -25,7 +25,7 @@ def test_a_snapshot_is_whole_or_absent(shared):
         was_killed = killed_at(step, lambda: shared.before("rm notes.md results.csv"))
         assert all(set(undo(one.id).unchanged) == files for one in snapshots.listed())
         assert "handrail undo" in shared.before("rm notes.md results.csv").reason
-        assert set(undo().unchanged) == files
+        assert set(undo(cwd=shared.dirty).unchanged) == files
         if not was_killed:
             break
     assert step > 6
@@ -33,9 +33,9 @@ def test_a_snapshot_is_whole_or_absent(shared):
 
 def test_a_copy_torn_by_a_power_cut_is_not_used_again(shared):
     shared.before("rm notes.md")
-    next(snapshots.blob_path("").iterdir()).write_bytes(b"")
+    next(contents.folder().iterdir()).write_bytes(b"")
     shared.before("rm notes.md")
-    assert undo().unchanged == [str(shared.dirty / "notes.md")]
+    assert undo(cwd=shared.dirty).unchanged == [str(shared.dirty / "notes.md")]
 
 
 @pytest.mark.parametrize(("name", "doing"), [("codex", "connect"), ("antigravity", "disconnect")])

@@ -145,7 +145,7 @@ def test_a_home_with_spaces_and_other_alphabets(ending, home, handrail, monkeypa
     assert (client.socket_path(str(paths.home())) is None) == bool(ending)
     wait_for(lambda: "handrail undo" in (app_answers(project) or ""))
     (project / "notes.txt").unlink()
-    assert undo().restored == [str(project / "notes.txt")]
+    assert undo(cwd=project).restored == [str(project / "notes.txt")]
     wait_for(backups.listed)
     assert column("SELECT count(*) FROM task") == [1]
     for name in names:

@@ -14,7 +14,7 @@ from handrail_core.reflexes import record
 from handrail_core.settings import file, keys
 from handrail_core.wording import few
 
-_LOCKS = "app|backup|import|migrate|secrets|settings|forgotten"
+_LOCKS = "app|backup|import|migrate|secrets|settings|forgotten|rules|undo"
 _DATABASE = r"handrail\.(backup-v\d+\.)?sqlite(-wal|-shm|-journal)?"
 _HEX = "[0-9a-f]+"
 
@@ -33,6 +33,7 @@ def _own_names() -> dict[str, str]:
         "guard/grants": _HEX,
         "guard/own": "",
         "guard/own/*": f"(pending-)?{_HEX}",
+        "guard/passes": rf"\d+-{_HEX}\.json",
         "guard/snapshots": rf"\d+-{_HEX}\.json|{_HEX}\.draft",
         "guard/stops": rf"\d+-{_HEX}\.json",
         "keys": "|".join(map(re.escape, file.names())),

@@ -15,7 +15,7 @@ Row = dict[str, Any]
 def records() -> list[Path]:
     """Each line of each is one JSON object."""
     home = paths.home()
-    globs = ("guard/stops/*.json", "reflexes/*.jsonl", "savings/*.json")
+    globs = ("guard/stops/*.json", "guard/passes/*.json", "reflexes/*.jsonl", "savings/*.json")
     return sorted(path for glob in globs for path in home.glob(glob))
 
 

@@ -17,13 +17,28 @@ def fingerprint(cwd: str, action: Shell | Edit) -> str:
 
 def allow(id: str | None = None) -> record.Stop:
     """Without an id, the latest stop."""
+    stop = _find(id)
+    if not stop.fingerprint:
+        raise GuardError("No agent may run that command. If you do mean it, run it yourself.")
+    (paths.folder("guard", "grants") / stop.fingerprint).touch(mode=0o600)
+    return stop
+
+
+def withdraw(id: str | None = None) -> list[record.Stop]:
+    """Without an id, all that are open. Returns their stops."""
+    granted = {_find(id).fingerprint} if id else still_open()
+    withdrawn = set(filter(use, granted))
+    if not withdrawn:
+        raise GuardError("There is nothing to withdraw: it was used, ran out or was never allowed.")
+    stops = {stop.fingerprint: stop for stop in reversed(record.recent())}
+    return [stop for stop in stops.values() if stop.fingerprint in withdrawn]
+
+
+def _find(id: str | None) -> record.Stop:
     stop = next((stop for stop in record.recent() if id in (None, stop.id)), None)
     if stop is None:
         problem = f"No stop has the id {id}" if id else "The guard has stopped nothing"
         raise GuardError(f"{problem}. `handrail stops` lists them.")
-    if not stop.fingerprint:
-        raise GuardError("No agent may run that command. If you do mean it, run it yourself.")
-    (paths.folder("guard", "grants") / stop.fingerprint).touch(mode=0o600)
     return stop
 
 

@@ -47,7 +47,8 @@ class Ledger:
 
     def owns(self, files: Sequence["LostFile"], command: str) -> bool:
         """Whether the command names a few files, or folders that the session made, all its own."""
-        return len(files) <= FEW_FILES and all(
+        files = [file for file in files if not file.spared]
+        return 0 < len(files) <= FEW_FILES and all(
             (file.effect.scripted and file.effect.how == "overwrite")
             or (
                 file.effect.how != "guess"

@@ -1,21 +1,47 @@
-"""The verdict on a command that someone wants to try. It leaves no trace."""
+"""What the guard would do now with a command that someone wants to try. It leaves no trace."""
 
 import os
+from datetime import datetime
 
 from handrail_core import settings
 from handrail_core.errors import GuardError
-from handrail_core.guard.judge import judge
+from handrail_core.guard import grants, pause, way_back
+from handrail_core.guard.judge import Judgement, judge
 from handrail_core.hooks.events import Decision, Shell
+from handrail_core.terminal import printable
 
 
 def preview(shell: Shell, cwd: str) -> Decision:
     folder = os.path.abspath(os.path.expanduser(cwd))
     if not os.path.isdir(folder):
         raise GuardError(f"{cwd} is not a folder. Give the one that the command would run in.")
-    found = judge(shell, folder, os.environ, settings.last_good().guard.rules)
-    if found.verdict != "pass" and found.files:
-        from handrail_core.guard import snapshots
+    chosen = settings.last_good()
+    found = judge(shell, folder, os.environ, chosen.guard.rules)
+    verdict = found.verdict
+    said = [found.reason]
+    if idle := _idle(chosen.reflexes.guard):
+        opening = f"The guard is {idle}, so this would run unchecked, with no snapshot."
+        return Decision("pass", printable(" ".join([opening, *filter(None, said)])))
+    if verdict == "ask" and grants.fingerprint(folder, shell) in grants.still_open():
+        verdict, said = "pass", ["Allowed once.", *said]
+    has_snapshot, lacks = _foresee(found, folder, shell)
+    if has_snapshot and verdict == "pass":
+        said.append("Handrail would take a snapshot first.")
+    said.append(way_back.warning(found, has_snapshot, lacks))
+    return Decision(verdict, printable(" ".join(filter(None, said))))
 
-        if snapshots.measure(found.files) is None:
-            return Decision(found.verdict, f"{found.reason} {snapshots.TOO_LARGE}")
-    return Decision(found.verdict, found.reason)
+
+def _idle(is_on: bool) -> str:
+    if not is_on:
+        return "off"
+    until = pause.paused_until()
+    return f"paused until {datetime.fromtimestamp(until / 1000):%H:%M}" if until else ""
+
+
+def _foresee(found: Judgement, folder: str, shell: Shell) -> tuple[bool, str]:
+    if not (found.files or found.commits):
+        return False, ""
+    from handrail_core.guard.taking import Taking
+
+    taking = Taking(found, folder, shell, os.environ)
+    return taking.foresee(), taking.lacks()

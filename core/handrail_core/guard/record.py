@@ -34,20 +34,27 @@ def new_id() -> str:
 
 
 def add(
-    id: str, origin: Origin, command: str, verdict: Verdict, reason: str, fingerprint: str = ""
+    id: str,
+    origin: Origin,
+    command: str,
+    verdict: Verdict,
+    reason: str,
+    fingerprint: str = "",
+    routine: bool = False,
 ) -> None:
+    """A routine pass goes in a folder of its own, where it pushes out no stop."""
     from handrail_core.scrub import clip, scrub
 
     shown = clip(scrub(command[:_SCRUBBED_LENGTH]), LONGEST_COMMAND)
     stop = Stop(
         id, clock.now(), origin.agent, origin.cwd, shown, verdict, scrub(reason), fingerprint
     )
-    folder = paths.folder("guard", "stops")
+    folder = paths.folder("guard", "passes" if routine else "stops")
     earlier = journal.names(folder)
     write_atomically(folder / journal.next_name(earlier, id), json.dumps(stop._asdict()))
     for name in earlier[MOST_KEPT - 1 :]:
         (folder / name).unlink(missing_ok=True)
-    for listener in listeners:
+    for listener in () if routine else listeners:
         listener()
 
 
@@ -56,9 +63,15 @@ def recent(since_ms: int = 0, passes: bool = False) -> list[Stop]:
     return [stop for stop in newest_first(since_ms) if passes or stop.verdict != "pass"]
 
 
-def newest_first(since_ms: int = 0) -> Iterator[Stop]:
+def commands() -> dict[str, str]:
+    """By id, routine passes too."""
+    return {stop.id: stop.command for routine in (True, False) for stop in newest_first(0, routine)}
+
+
+def newest_first(since_ms: int = 0, routine: bool = False) -> Iterator[Stop]:
     """Each is read only when it is asked for."""
-    folder, first = paths.home() / "guard" / "stops", journal.prefix(since_ms)
+    folder = paths.home() / "guard" / ("passes" if routine else "stops")
+    first = journal.prefix(since_ms)
     found = filter(None, (_read(folder / name) for name in journal.names(folder) if name >= first))
     return (stop for stop in found if stop.at >= since_ms)
 

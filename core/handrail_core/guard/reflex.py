@@ -1,10 +1,11 @@
 """The guard as a reflex: an event in, a decision out, and a trace of it on disk."""
 
 import contextlib
+import os
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
-from handrail_core import settings
+from handrail_core import paths, settings
 from handrail_core.errors import CannotSee
 from handrail_core.guard import pause
 from handrail_core.guard.ledger import Ledger
@@ -14,6 +15,7 @@ from handrail_core.hooks.events import NO_OPINION, AfterTool, BeforeTool, Decisi
 
 if TYPE_CHECKING:
     from handrail_core.guard.judge import Judgement
+    from handrail_core.guard.snapshots import Occasion
     from handrail_core.settings.model import Rule
 
 REPLY_SECONDS = client.REPLY_SECONDS - 0.1
@@ -33,6 +35,8 @@ def decide(
         return NO_OPINION
     chosen = settings.last_good()
     if not chosen.reflexes.guard or pause.paused_until():
+        for action in event.call.actions:
+            _use_grant(event, action)
         return NO_OPINION
     judged = [(action, _judge(event, action, chosen.guard.rules)) for action in event.call.actions]
     if in_app and any(found.lacks_access for _, found in judged):
@@ -66,37 +70,53 @@ def _doubt(action: Shell | Edit, found: "Judgement", second_opinion: SecondOpini
 def _conclude(
     event: BeforeTool, action: Shell | Edit, found: "Judgement", ledger: Ledger, deadline: Deadline
 ) -> Decision:
-    if not (found.reason or found.files):
+    is_granted = _use_grant(event, action) and found.verdict != "deny"
+    if not (found.reason or found.files or found.commits):
         return NO_OPINION
-    from handrail_core.guard import grants, record, snapshots
+    from handrail_core.guard import grants, record, way_back
+    from handrail_core.guard.taking import Taking
+    from handrail_core.terminal import printable
 
     id = record.new_id()
     # A catastrophe gets none, so that it is never one click away.
     fingerprint = "" if found.verdict == "deny" else grants.fingerprint(event.origin.cwd, action)
     command = action.command if isinstance(action, Shell) else f"edit {' '.join(action.paths)}"
-    missed = snapshots.take(id, found, event.env, deadline)
-    verdict, reason = found.verdict, found.reason or "A script rewrites its output."
-    if verdict != "pass":
-        if found.only_files and not missed and ledger.owns(found.files, command):
-            verdict, reason = "pass", _OWN_WORK
-        elif fingerprint and grants.use(fingerprint):
-            verdict, reason = "pass", f"Allowed once. {reason}"
-        else:
-            verdict = verdict if event.can_ask else "deny"
-            reason += _way_back(id, found, missed)
+    taking = Taking(found, event.origin.cwd, action, event.env)
+    taking.copy(deadline)
+    verdict, reason = found.verdict, found.reason
+    is_own = verdict == "ask" and found.only_files and not found.blind
+    is_own = is_own and taking.is_enough() and ledger.owns(found.files, command)
+    occasion: Occasion = "stop" if is_granted or event.can_ask else "refusal"
+    has_snapshot = taking.save(id, "pass" if verdict == "pass" or is_own else occasion, is_own)
+    if is_own and has_snapshot:
+        verdict, reason = "pass", _OWN_WORK
+    elif is_granted and verdict != "pass":
+        verdict, reason = "pass", f"Allowed once. {reason}"
+    elif verdict != "pass":
+        verdict = verdict if event.can_ask else "deny"
+        reason += f" {way_back.promise(id)}" if has_snapshot else ""
+    reason = printable(f"{reason} {way_back.warning(found, has_snapshot, taking.lacks())}".strip())
     with contextlib.suppress(OSError):  # a full disk must not cost the verdict
-        record.add(id, event.origin, command, verdict, reason, fingerprint)
+        record.add(id, event.origin, command, verdict, reason, fingerprint, _is_routine(found))
     if verdict == "deny":
         reason += " Do not try another way." + (_how_to_allow(id) if fingerprint else "")
     return NO_OPINION if verdict == "pass" else Decision(verdict, reason)
 
 
-def _way_back(id: str, found: "Judgement", missed: str) -> str:
-    if missed:
-        return f" {missed}"
-    if not (found.files or found.commits):
-        return " There is no undo."
-    return f" Handrail has a snapshot, which `handrail undo {id}` puts back."
+def _use_grant(event: BeforeTool, action: Shell | Edit) -> bool:
+    """The next try uses it up, even one that would have passed without it."""
+    with contextlib.suppress(OSError):
+        if os.listdir(paths.home() / "guard" / "grants"):  # most calls need load no more
+            from handrail_core.guard import grants
+
+            return grants.use(grants.fingerprint(event.origin.cwd, action))
+    return False
+
+
+def _is_routine(found: "Judgement") -> bool:
+    """A copy made in passing, which the list of stops has no need of."""
+    rules = [*(file.effect.rule for file in found.files), *(one.rule for one in found.commits)]
+    return found.verdict == "pass" and bool(rules) and not (found.blind or any(rules))
 
 
 def _how_to_allow(id: str) -> str:

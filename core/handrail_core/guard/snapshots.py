@@ -1,42 +1,34 @@
-"""Copies of what a command would lose: a manifest each, and one blob for each distinct content."""
+"""Snapshots: a manifest each, which says where saved contents belong, and how long they stay."""
 
 import contextlib
 import json
 import os
-import re
-import stat
-from _blake2 import blake2b  # the same as hashlib's, which also loads OpenSSL
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from handrail_core import clock, paths
-from handrail_core.errors import GuardError
-from handrail_core.guard import journal, staging, surroundings
-from handrail_core.guard.limits import Deadline
-from handrail_core.guard.model import git
-from handrail_core.guard.model.losses import MOST_FILES, LostFile
-from handrail_core.scrub import scrub, visible
-
-if TYPE_CHECKING:
-    from handrail_core.guard.judge import Judgement
-    from handrail_core.guard.model.history import LostCommits
+from handrail_core.guard import contents, journal
+from handrail_core.guard.model.places import lineage
+from handrail_core.guard.surroundings import Item
+from handrail_core.terminal import printable
 
 LARGEST_SNAPSHOT = 100 << 20
 LARGEST_STORE = 1 << 30
 MOST_SNAPSHOTS = 300
 KEPT_DAYS = 14
-TOO_LARGE = "It is too large to copy, so there is no undo."
-_DIGEST_BYTES = 20
-_PIECE = 1 << 20
-_GRACE = clock.MINUTE  # a blob this new may belong to a snapshot that is still being taken
-_PRUNE_AFTER_BYTES = 1 << 20
+_SMALL = 1 << 20
+
+Occasion = Literal["stop", "refusal", "pass", "undo"]
 
 
 class SavedFile(NamedTuple):
     path: str
-    blob: str
+    blob: str  # for a staged version, empty if the index had none
     mode: int
+    start: int = 0  # small files may share a blob
+    end: int | None = None
+    routine: bool = False  # output, an agent's scratch file, or the old text of a changed file
 
 
 class SavedCommits(NamedTuple):
@@ -45,72 +37,78 @@ class SavedCommits(NamedTuple):
     id: str
     subject: str
     blob: str  # a git pack
+    git_dir: str = ""
 
 
 class Snapshot(NamedTuple):
     id: str
     at: int
-    files: list[SavedFile]
-    commits: list[SavedCommits]
-    size: int
-    around: Sequence[surroundings.Item] = ()
+    files: Sequence[SavedFile] = ()
+    commits: Sequence[SavedCommits] = ()
+    size: int = 0
+    around: Sequence[Item] = ()
     staged: Sequence[SavedFile] = ()
+    histories: Sequence[str] = ()  # git directories, which are among `files` whole
+    cwd: str = ""  # where the command ran
+    occasion: Occasion = "stop"
+    lacks: str = ""  # in words, what could not be copied
+    heads: Mapping[str, str] = {}  # by repository, the commit that a discard goes back to
+    overwrites: bool = False  # the command may have run, and would leave other text in the files
+    # These are for the snapshot that an undo takes of what it displaces.
+    undoes: str = ""
+    unfinished: bool = False
+    absent: Sequence[str] = ()
+
+    def name_of(self, path: str) -> str:
+        """A git directory stands for all that is in it."""
+        above = lineage(path) if self.histories else ()
+        return next((folder for folder in above if folder in self.histories), path)
 
     def names(self) -> list[str]:
-        files = (re.sub(r"/\.git/.*", "/.git", file.path) for file in self.files)
-        return [*map(visible, dict.fromkeys(files)), *(commits.ref for commits in self.commits)]
+        links = (item.path for item in self.around if item.is_work)
+        files = map(self.name_of, [*(file.path for file in self.files), *links])
+        staged = (file.path for file in self.staged if file.blob)
+        names = dict.fromkeys([*files, *staged, *(commits.ref for commits in self.commits)])
+        return list(map(printable, names))
+
+    def paths(self) -> set[str]:
+        """Those that it has something to say about."""
+        items = {item.path for item in self.around if item.kind != "absent"}
+        return items | {file.path for file in (*self.files, *self.staged)} | set(self.absent)
 
     def blobs(self) -> set[str]:
-        files = (*self.files, *self.staged)
-        return {file.blob for file in files} | {commits.blob for commits in self.commits}
+        files = {file.blob for file in (*self.files, *self.staged) if file.blob}
+        return files | {commits.blob for commits in self.commits}
 
 
-def take(id: str, found: "Judgement", env: Mapping[str, str], deadline: Deadline) -> str:
-    """Empty if everything was copied. Otherwise a sentence that says why there is no undo."""
-    if not (found.files or found.commits):
-        return ""
-    try:
-        sources = measure(found.files)
-        if sources is None:
-            return TOO_LARGE
-        store = _Store(deadline)
-        saved_files = [store.add_file(path) for path in sources]
-        saved_commits = [store.add_commits(lost, env) for lost in found.commits]
-        staged = [file for one in found.staged.items() for file in store.add_staged(*one, env)]
-        around = surroundings.note(found.removed)
-        snapshot = Snapshot(id, clock.now(), saved_files, saved_commits, store.size, around, staged)
-        earlier = journal.names(paths.folder("guard", "snapshots"))
-        _write(_manifests() / journal.next_name(earlier, id), [json.dumps(snapshot).encode()])
-    except TimeoutError:
-        return TOO_LARGE
-    except OSError as error:
-        return f"No copy could be made ({error.strerror}), so there is no undo."
-    prune_if_due(at_once=store.size > _PRUNE_AFTER_BYTES or len(earlier) > 1.1 * MOST_SNAPSHOTS)
-    return ""
+def save(snapshot: Snapshot) -> None:
+    """It takes the place of one with the same id. An undo's holds the only copy, so is synced."""
+    folder = paths.folder("guard", "snapshots")
+    earlier = journal.names(folder)
+    name = [*_named([snapshot.id], earlier), journal.next_name(earlier, snapshot.id)][0]
+    manifest = json.dumps(snapshot._asdict()).encode()
+    contents.write(folder / name, [manifest], synced=snapshot.occasion == "undo")
+    if not snapshot.unfinished:
+        prune_if_due(at_once=snapshot.size > _SMALL or len(earlier) > 1.1 * MOST_SNAPSHOTS)
 
 
-def measure(files: Sequence[LostFile]) -> list[str] | None:
-    """The paths to copy, or None if they are over the limits."""
-    sources, size = [], 0
-    for file in files:
-        for path in _inside(file.path) if file.kind == "history" else [file.path]:
-            sources.append(path)
-            size += os.path.getsize(path)
-            if size > LARGEST_SNAPSHOT or len(sources) > MOST_FILES:
-                return None
-    return sources
-
-
-def listed() -> list[Snapshot]:
+def every() -> list[Snapshot]:
     """Newest first, without those that have expired."""
     return _unexpired(journal.names(_manifests()))
 
 
-def held_among(ids: Collection[str]) -> set[str]:
-    """Those of these that `listed` has, without reading the others."""
-    endings = tuple(f"-{id}.json" for id in ids)
-    names = (name for name in journal.names(_manifests()) if name.endswith(endings))
-    return {snapshot.id for snapshot in _unexpired(names)}
+def listed() -> list[Snapshot]:
+    """The same, without those of undos that displaced nothing."""
+    return [snapshot for snapshot in every() if snapshot.occasion != "undo" or snapshot.names()]
+
+
+def among(ids: Collection[str]) -> list[Snapshot]:
+    """Without reading the others."""
+    return _unexpired(_named(ids, journal.names(_manifests())))
+
+
+def _named(ids: Collection[str], names: Iterable[str]) -> list[str]:
+    return [name for name in names if name.partition("-")[2].removesuffix(".json") in ids]
 
 
 def _unexpired(names: Iterable[str]) -> list[Snapshot]:
@@ -118,20 +116,8 @@ def _unexpired(names: Iterable[str]) -> list[Snapshot]:
     return [snapshot for snapshot in map(_read, names) if snapshot and snapshot.at >= oldest]
 
 
-def content(name: str) -> bytes:
-    path = blob_path(name)
-    found = path.read_bytes() if path.is_file() else b"missing"
-    if blake2b(found, digest_size=_DIGEST_BYTES).hexdigest() != name:
-        raise GuardError("That snapshot is damaged. Try another from `handrail undo --list`.")
-    return found
-
-
-def blob_path(name: str) -> Path:
-    return paths.home() / "guard" / "blobs" / name
-
-
 def discard(is_unwanted: Callable[[Snapshot], bool]) -> None:
-    """These go at once, expired or not, with the blobs that no other needs."""
+    """These go at once, expired or not, with the contents that no other needs."""
     needed, spare = set[str](), set[str]()
     for name in journal.names(_manifests()):
         if (snapshot := _read(name)) and is_unwanted(snapshot):
@@ -139,8 +125,7 @@ def discard(is_unwanted: Callable[[Snapshot], bool]) -> None:
             spare |= snapshot.blobs()
         elif snapshot:
             needed |= snapshot.blobs()
-    for name in spare - needed:
-        blob_path(name).unlink(missing_ok=True)
+    contents.remove(spare - needed)
     prune_if_due(at_once=True)
 
 
@@ -150,7 +135,7 @@ def prune_if_due(at_once: bool = False) -> None:
     mark, now = paths.home() / "guard" / "pruned", clock.now()
     with contextlib.suppress(OSError):
         last = mark.stat().st_mtime_ns // 1_000_000 if mark.exists() else 0
-        if abs(now - last) >= clock.DAY and blob_path("").is_dir():
+        if abs(now - last) >= clock.DAY and contents.folder().is_dir():
             mark.touch(mode=0o600)
             os.utime(mark, (now / 1000, now / 1000))
             _prune(oldest=min(now, last) - KEPT_DAYS * clock.DAY)
@@ -159,89 +144,67 @@ def prune_if_due(at_once: bool = False) -> None:
 
 
 def _prune(oldest: int) -> None:
-    """Keep the newest snapshots that fit, and the blobs that they need."""
-    blobs = {entry.name: entry.stat().st_size for entry in os.scandir(blob_path(""))}
-    needed, size = set[str](), 0
-    for index, name in enumerate(journal.names(_manifests())):
-        if (snapshot := _read(name)) and snapshot.at >= oldest and index < MOST_SNAPSHOTS:
-            size += sum(blobs.get(blob, 0) for blob in snapshot.blobs() - needed)
-            if size <= LARGEST_STORE:
-                needed |= snapshot.blobs()
-                continue
+    """Keep the most needed snapshots that fit, and their contents."""
+    sizes, names = contents.sizes(), journal.names(_manifests())
+    live = {name: one for name in names if (one := _read(name)) and one.at >= oldest}
+    kept, needed, size = set[str](), set[str](), 0
+    for name in _most_needed_first(live):
+        more = sum(sizes.get(blob, 0) for blob in live[name].blobs() - needed)
+        if len(kept) < MOST_SNAPSHOTS and size + more <= LARGEST_STORE:
+            kept.add(name)
+            needed |= live[name].blobs()
+            size += more
+    for name in set(names) - kept:
         (_manifests() / name).unlink(missing_ok=True)
-    for spare in [*map(blob_path, blobs.keys() - needed), *_manifests().glob("*.draft")]:
-        if abs(clock.now() - spare.stat().st_mtime * 1000) > _GRACE:
-            spare.unlink(missing_ok=True)
+    contents.keep_only(needed)
+    contents.remove_settled(_manifests().glob("*.draft"))
+
+
+def _most_needed_first(live: dict[str, Snapshot]) -> Iterator[str]:
+    """The last few keep their place whatever they hold, or stops would leave a pass no room."""
+    last = [*live][: MOST_SNAPSHOTS // 10]
+    fresh = dict.fromkeys([*[*live][:1], *(name for name in last if live[name].size < _SMALL)])
+    seen, later = set[object](), []
+    for name in sorted(live, key=lambda name: (name not in fresh, _rank(live[name]))):
+        one = live[name]
+        held = (frozenset(file[:5] for file in one.files), *one.staged, *one.commits, *one.around)
+        if held in seen and name not in fresh:
+            later.append(name)
+        else:
+            seen.add(held)
+            yield name
+    yield from later
+
+
+def _rank(snapshot: Snapshot) -> int:
+    if not (snapshot.commits or snapshot.staged) and all(file.routine for file in snapshot.files):
+        return 2
+    return 1 if snapshot.occasion == "pass" else 0
 
 
 def _manifests() -> Path:
     return paths.home() / "guard" / "snapshots"
 
 
-class _Store:
-    def __init__(self, deadline: Deadline) -> None:
-        self._deadline, self._folder, self.size = deadline, paths.folder("guard", "blobs"), 0
-
-    def add_file(self, path: str) -> SavedFile:
-        with open(path, "rb") as file:
-            mode = stat.S_IMODE(os.fstat(file.fileno()).st_mode)
-            return SavedFile(path, self._add(iter(lambda: file.read(_PIECE), b"")), mode)
-
-    def add_staged(
-        self, root: str, names: Sequence[str], env: Mapping[str, str]
-    ) -> Iterator[SavedFile]:
-        for name, content in staging.read(root, names, env, self._deadline.left()):
-            path = f"{root}/{name}"
-            yield SavedFile(path, self._add([content]), stat.S_IMODE(os.stat(path).st_mode))
-
-    def add_commits(self, lost: "LostCommits", env: Mapping[str, str]) -> SavedCommits:
-        revisions = "".join(f"{line}\n" for line in (lost.id, *(f"^{id}" for id in lost.kept)))
-        command = ("pack-objects", "--stdout", "--revs", "--quiet")
-        pack = git.run(lost.root, command, env, self._deadline.left(), revisions.encode())
-        if pack is None:
-            raise OSError(0, "git could not pack the commits")
-        return SavedCommits(lost.root, lost.ref, lost.id, scrub(lost.subject), self._add([pack]))
-
-    def _add(self, source: Iterable[bytes]) -> str:
-        digest, pieces = blake2b(digest_size=_DIGEST_BYTES), []
-        for piece in source:
-            self.size += len(piece)
-            if self._deadline.left() < 0 or self.size > LARGEST_SNAPSHOT:
-                raise TimeoutError
-            digest.update(piece)
-            pieces.append(piece)
-        blob = self._folder / digest.hexdigest()
-        if blob.exists() and blob.stat().st_size == sum(map(len, pieces)):  # a power cut tears one
-            blob.touch()
-        else:
-            _write(blob, pieces)
-        return blob.name
-
-
-def _write(path: Path, pieces: Iterable[bytes]) -> None:
-    """Not synced, for want of time. Undo checks each blob against its name."""
-    draft = path.with_name(f"{os.urandom(8).hex()}.draft")
-    try:
-        with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-            file.writelines(pieces)
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
-
-
 def _read(name: str) -> Snapshot | None:
     try:
-        manifest = (_manifests() / name).read_bytes()
-        id, at, files, commits, size, around, staged = json.loads(manifest)
-        saved = [SavedFile(*row) for row in files], [SavedCommits(*row) for row in commits]
-        items = [surroundings.Item(*row) for row in around]
-        return Snapshot(id, int(at), *saved, size, items, [SavedFile(*row) for row in staged])
+        manifest = json.loads((_manifests() / name).read_bytes())
+        found = _from_list(manifest) if isinstance(manifest, list) else Snapshot(**manifest)
+        return found._replace(
+            at=int(found.at),
+            files=[SavedFile(*row) for row in found.files],
+            commits=[SavedCommits(*row) for row in found.commits],
+            around=[Item(*row) for row in found.around],
+            staged=[SavedFile(*row) for row in found.staged],
+        )
     except (OSError, ValueError, TypeError):
         return None
 
 
-def _inside(folder: str) -> Iterator[str]:
-    for parent, _, names in os.walk(folder):
-        yield from filter(
-            os.path.isfile, (f"{parent}/{name}".replace(os.sep, "/") for name in names)
-        )
+def _from_list(manifest: list[Any]) -> Snapshot:
+    """The earlier format has the first seven fields, and no empty folder of a git directory."""
+    found = Snapshot(*manifest)
+    roots = {path.partition("/.git/")[0] for path, *_ in found.files if "/.git/" in path}
+    histories = [f"{root}/.git" for root in sorted(roots)]
+    refs = [Item(f"{history}/refs", "folder", 0o755) for history in histories]
+    return found._replace(histories=histories, around=[*found.around, *refs])

@@ -1,41 +1,47 @@
-"""The version of a file that is staged and then edited again, which only git's index holds."""
+"""The version of a file that only git's index holds."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+import stat
+from collections.abc import Collection, Mapping
 from io import BytesIO
+from typing import NamedTuple
 
+from handrail_core.guard.limits import Deadline
 from handrail_core.guard.model import git
 
 
+class Version(NamedTuple):
+    content: bytes
+    mode: int
+
+
 def read(
-    root: str, names: Sequence[str], env: Mapping[str, str], seconds: float
-) -> Iterator[tuple[str, bytes]]:
-    names = [name for name in names if "\n" not in name]
-    feed = os.fsencode("".join(f":0:{name}\n" for name in names))
-    output = BytesIO(git.run(root, ("cat-file", "--batch"), env, seconds, feed) or b"")
-    for name in names:
+    root: str, names: Collection[str], env: Mapping[str, str], deadline: Deadline
+) -> dict[str, Version]:
+    """Those that the index has. Raises `git.Failed` or `TimeoutError`."""
+    wanted, entries = set(names), {}
+    listing, _ = git.outputs(root, ("ls-files", "-z", "--stage"), env, deadline.left())
+    for row in os.fsdecode(listing).split("\0"):
+        details, _, name = row.partition("\t")
+        if name in wanted and details.endswith(" 0") and not details.startswith("16"):
+            entries[name] = details.split()
+    feed = "".join(f"{id}\n" for _, id, _ in entries.values()).encode()
+    output = BytesIO(git.outputs(root, ("cat-file", "--batch"), env, deadline.left(), feed)[0])
+    found = {}
+    for name, (mode, _, _) in entries.items():
         match output.readline().split():
             case [_, b"blob", size]:
-                yield name, output.read(int(size) + 1)[:-1]
+                found[name] = Version(output.read(int(size) + 1)[:-1], int(mode, 8))
+    return found
 
 
-def holds(path: str, content: bytes) -> bool:
-    return _git(path, "cat-file", "blob", f":0:./{os.path.basename(path)}") == content
-
-
-def put_back(path: str, content: bytes, mode: int) -> bool:
-    """False if git cannot take it, or if something newer is staged."""
-    name = os.path.basename(path)
-    if _git(path, "diff", "--cached", "--name-only", "--", name) != b"":
+def put_back(root: str, name: str, version: Version | None) -> bool:
+    """None takes the file out of the index. False if git will not."""
+    if version is None:
+        return git.run_for_undo(root, ("update-index", "--force-remove", "--", name)) is not None
+    id = git.run_for_undo(root, ("hash-object", "-w", "--stdin"), version.content)
+    if id is None:
         return False
-    id = _git(path, "hash-object", "-w", "--stdin", feed=content)
-    prefix = _git(path, "rev-parse", "--show-prefix")
-    if not (id and prefix):
-        return False
-    kind = b"100755" if mode & 0o100 else b"100644"
-    entry = b"%b %b\t%b%b\0" % (kind, id.strip(), prefix.removesuffix(b"\n"), os.fsencode(name))
-    return _git(path, "update-index", "-z", "--index-info", feed=entry) is not None
-
-
-def _git(beside: str, *arguments: str, feed: bytes = b"") -> bytes | None:
-    return git.run_for_undo(os.path.dirname(beside), ("--literal-pathspecs", *arguments), feed)
+    mode = version.mode if stat.S_IFMT(version.mode) else version.mode | stat.S_IFREG
+    entry = b"%o %b\t%b\0" % (mode, id.strip(), os.fsencode(name))
+    return git.run_for_undo(root, ("update-index", "-z", "--index-info"), entry) is not None

@@ -1,166 +1,256 @@
-"""Putting a snapshot back. Whatever has taken its place since is kept beside it."""
+"""Putting a snapshot back. What it displaces is stored first, so an undo can be undone."""
 
+import contextlib
 import os
-from collections.abc import Sequence
-from itertools import count
+from collections.abc import Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 from handrail_core import paths
 from handrail_core.errors import GuardError
-from handrail_core.files import write_atomically
-from handrail_core.guard import snapshots, staging, surroundings
-from handrail_core.guard.model import git
-from handrail_core.guard.model.history import HEADS, STASH, TAGS
-from handrail_core.guard.snapshots import SavedCommits, SavedFile
-from handrail_core.scrub import visible
+from handrail_core.files import owner_only
+from handrail_core.guard import choice, commits, contents, snapshots, staging, surroundings
+from handrail_core.guard.copier import cause_of
+from handrail_core.guard.differences import Differences
+from handrail_core.guard.displaced import Displaced
+from handrail_core.guard.snapshots import SavedFile, Snapshot
+from handrail_core.guard.surroundings import Item
+from handrail_core.locks import lock
+from handrail_core.terminal import printable
 from handrail_core.wording import few
 
-_LONGEST_STEM = 235  # bytes of a name, which with its new ending must fit in 255
-_IDENTITY = ("-c", "user.name=Handrail", "-c", "user.email=handrail@localhost")
+_DAMAGED = "its copy is damaged"
+_UNSTORED = "what is in its place cannot be stored ({}), and must be moved away"
+_DRAFT = ".handrail-undo.tmp"  # always the same, so that the next try clears away a killed one's
+
+
+class NothingHere(GuardError):
+    """No snapshot belongs to the current repository or folder."""
 
 
 class Undone(NamedTuple):
     id: str
     restored: list[str]  # files, branches and stashes
     unchanged: list[str]
-    kept: list[str]  # where newer content was moved
+    kept: list[str]  # the paths whose newer content is now in the snapshot `reverse`
+    removed: list[str]
+    failed: dict[str, str]  # each name with the cause
+    lacks: str = ""
+    reverse: str = ""  # the id that takes this undo back
+    other: str = ""  # the id of another snapshot of this place that has something to put back
 
     def summary(self) -> str:
-        if not self.restored:
-            return (
-                f"Nothing to put back. This snapshot holds {_few(self.unchanged)}, still in place. "
-                "`handrail undo --list` shows the others."
-            )
-        kept = f" Newer content is kept as {_few(self.kept)}." if self.kept else ""
-        return f"Put back {_few(self.restored)}.{kept}"
+        return printable(" ".join(self._sentences()))
+
+    def _sentences(self) -> Iterator[str]:
+        if self.restored:
+            yield f"Put back {_few(self.restored)}."
+        if self.removed:
+            yield f"Removed {_few(self.removed)}."
+        if not (self.restored or self.removed or self.failed):
+            held = f" Snapshot {self.id} holds {_few(self.unchanged)}, still in place."
+            yield f"Nothing to put back.{held if self.unchanged else ''}"
+            yield "`handrail undo --list` shows every snapshot."
+        for cause in dict.fromkeys(self.failed.values()):
+            names = [name for name in self.failed if self.failed[name] == cause]
+            yield f"Could not put back {_few(names)}: {cause}."
+        if self.failed:
+            yield f"Clear that up, then run `handrail undo {self.id}`."
+        if self.lacks:
+            yield f"The snapshot has no copy of {self.lacks}."
+        if self.kept:
+            yield f"Handrail keeps what was in {_few(self.kept)} for {snapshots.KEPT_DAYS} days."
+        if self.reverse:
+            yield f"`handrail undo {self.reverse}` takes this undo back."
+        if self.other:
+            yield f"Another snapshot here has more to put back: `handrail undo {self.other}`."
 
 
 def _few(names: list[str]) -> str:
-    return visible(few([paths.shorten(name) for name in names], 5))
+    return few([*map(paths.shorten, names[:5]), *names[5:]], 5)
 
 
-def undo(id: str | None = None) -> Undone:
-    """Without an id, the latest snapshot."""
-    snapshot = next((one for one in snapshots.listed() if id in (None, one.id)), None)
-    if snapshot is None:
-        problem = f"No snapshot has the id {id}" if id else "There is no snapshot"
-        days = snapshots.KEPT_DAYS
-        raise GuardError(f"{problem}. `handrail undo --list` shows those of the last {days} days.")
-    for name in snapshot.blobs():
-        snapshots.content(name)  # a damaged snapshot is refused before anything is touched
-    done = Undone(snapshot.id, [], [], [])
-    try:
-        surroundings.make_missing(item for item in snapshot.around if item.kind == "folder")
-        _restore_files(snapshot.files, done)
-        if done.restored:
-            done.restored.extend(surroundings.check_out_missing(snapshot.around))
-            surroundings.make_missing(snapshot.around)
-        _restore_staged(snapshot.staged, done)
-    except OSError as error:
-        place = _few([error.filename or "A file"])
-        raise GuardError(f"{place}: {error.strerror}. Clear that up, then undo again.") from error
-    for commits in reversed(snapshot.commits):  # the newest stash goes on top again
-        _restore_commits(commits, done)
+def undo(id: str | None = None, cwd: str | Path = ".") -> Undone:
+    """Without an id, the latest loss in the repository or folder at `cwd`."""
+    with lock("undo"):
+        found = snapshots.every()
+        done = _undo_named(id, found) if id else _undo_here(str(cwd), found)
+    if done.failed and not (done.restored or done.removed):
+        raise GuardError(done.summary())
     return done
 
 
-def _restore_files(files: Sequence[SavedFile], done: Undone) -> None:
-    due = [file for file in files if not _is_in_place(file)]
-    done.unchanged.extend(file.path for file in sorted(set(files) - set(due)))
-    # Two histories cannot be mixed file by file, so a newer one is moved aside whole.
-    stores = {file.path.rpartition("/.git/")[0] + "/.git" for file in due if "/.git/" in file.path}
-    due += [f for f in files if f.path.startswith(tuple(stores)) and f not in due]
-    newer = [
-        file.path for file in due if os.path.lexists(file.path) and not _is_committed(file.path)
-    ]
-    # SQLite would replay a newer log into the older database.
-    saved = {file.path for file in files}
-    logs = {f"{file.path}-{ending}" for file in due for ending in ("wal", "shm", "journal")} - saved
-    for path in [*stores, *newer, *sorted(logs)]:
-        _move_aside(path, done)
-    for file in due:
-        for folder in reversed(Path(file.path).parents):
-            if os.path.lexists(folder) and not folder.is_dir():
-                _move_aside(str(folder), done)
-        Path(file.path).parent.mkdir(parents=True, exist_ok=True)
-        write_atomically(Path(file.path), snapshots.content(file.blob), file.mode)
-        os.chmod(file.path, file.mode)
-    for store in stores:
-        os.makedirs(f"{store}/refs", exist_ok=True)
-    done.restored.extend([*stores, *(file.path for file in due if "/.git/" not in file.path)])
-
-
-def _restore_staged(files: Sequence[SavedFile], done: Undone) -> None:
-    for file in files:
-        content = snapshots.content(file.blob)
-        if staging.holds(file.path, content):
-            continue
-        if not staging.put_back(file.path, content, file.mode):
-            _restore_files([file._replace(path=f"{file.path}.was-staged")], done)
-        elif file.path not in done.restored:
-            done.restored.append(file.path)
-
-
-def _is_in_place(file: SavedFile) -> bool:
-    path = Path(file.path)
-    same_size = (
-        path.is_file() and path.stat().st_size == snapshots.blob_path(file.blob).stat().st_size
+def _undo_named(id: str, found: list[Snapshot]) -> Undone:
+    if snapshot := next((one for one in found if one.id == id), None):
+        return _restore(snapshot, found)
+    raise GuardError(
+        f"No snapshot has the id {id}."
+        f" `handrail undo --list` shows those of the last {snapshots.KEPT_DAYS} days."
     )
-    return same_size and path.read_bytes() == snapshots.content(file.blob)
 
 
-def _is_committed(path: str) -> bool:
-    if os.path.islink(path) or not os.path.isfile(path):
-        return False
-    folder, name = os.path.split(path)
-    committed = git.run_for_undo(folder, ("cat-file", "blob", f"HEAD:./{name}"))
-    if committed is None:
-        return False
-    content = Path(path).read_bytes()
-    return committed in (content, content.replace(b"\r\n", b"\n"))  # as git checks out on Windows
+def _undo_here(cwd: str, found: list[Snapshot]) -> Undone:
+    if not (here := choice.belonging(found, cwd)):
+        raise NothingHere(
+            f"No snapshot belongs to {paths.shorten(os.path.abspath(cwd))}, so nothing was changed."
+            " `handrail undo --list` shows them all, and `handrail undo ID` works from anywhere."
+        )
+    latest = next((one for one in here if one.occasion != "pass"), here[0])
+    cut_short = [one for one in here if latest.unfinished and one.id == latest.undoes]
+    if not (best := cut_short or list(islice(choice.best_first(here), 2))):
+        last = next((one for one in here if one.occasion != "undo"), here[0])
+        return Undone(last.id, [], Differences(last).in_place(), [], [], {}, last.lacks)
+    done = _restore(best[0], found)
+    others = (one.id for one in best[1:] if one.at > best[0].at or Differences(one).show_a_loss())
+    return done._replace(other=next(others, ""))
 
 
-def _move_aside(path: str, done: Undone) -> None:
-    if os.path.lexists(path):
-        name = stem = os.path.basename(path)
-        while len(os.fsencode(stem)) > _LONGEST_STEM:
-            stem = stem[:-1]
-        stem = path.removesuffix(name) + stem
-        names = (f"{stem}.before-undo{f'-{n}' if n > 1 else ''}" for n in count(1))
-        os.rename(path, aside := next(name for name in names if not os.path.lexists(name)))
-        done.kept.append(aside)
+def _restore(snapshot: Snapshot, found: list[Snapshot]) -> Undone:
+    tries = [one for one in found if one.undoes == snapshot.id and one.unfinished]
+    earlier = tries[0] if tries else None
+    due = Differences(snapshot, earlier.histories if earlier else ())
+    done = Undone(snapshot.id, [], due.in_place(), [], [], {}, snapshot.lacks)
+    if not (earlier or due.exist()):
+        return done
+    damaged = (file.path for file in due.files if due.content(file) is None)
+    done.failed.update(dict.fromkeys(map(snapshot.name_of, damaged), _DAMAGED))
+    wanted = (*due.histories, *(one.path for one in due.writes), *due.extra)
+    names = [n for n in dict.fromkeys(map(snapshot.name_of, wanted)) if n not in done.failed]
+    try:
+        displaced = Displaced(due, names)
+        snapshots.save(reverse := displaced.snapshot(earlier))
+    except OSError as error:
+        raise GuardError(
+            f"Nothing was changed, because what is there now cannot be stored: {cause_of(error)}."
+            f" Free some room in {paths.shorten(paths.home())}, then undo again."
+        ) from error
+    for name, cause in displaced.unstored.items():
+        done.failed[name] = _UNSTORED.format(cause)
+    held = {file.path for file in (*reverse.files, *reverse.staged) if file.blob}
+    done.kept.extend(sorted(set(map(reverse.name_of, held - due.discarded))))
+    made = _apply(due, displaced, done)
+    absent = [*reverse.absent, *sorted(set(made) - reverse.paths())]
+    reverse = reverse._replace(unfinished=False, absent=absent)
+    with contextlib.suppress(OSError):  # the files may have filled the disk
+        for one in tries:
+            _retire(one, reverse)
+        snapshots.save(reverse)
+    return done._replace(reverse=reverse.id if reverse.paths() else "")
 
 
-def _restore_commits(saved: SavedCommits, done: Undone) -> None:
-    def run(*arguments: str, feed: bytes = b"") -> str | None:
-        output = git.run_for_undo(saved.root, (*_IDENTITY, *arguments), feed)
-        return None if output is None else output.decode(errors="replace")
-
-    if not os.path.exists(f"{saved.root}/.git"):
-        place = paths.shorten(saved.root)
-        raise GuardError(f"The repository is no longer at {place}. Move it back, then undo again.")
-    run("unpack-objects", "-q", feed=snapshots.content(saved.blob))
-    if saved.ref == STASH:
-        label, step = f'the stash "{saved.subject}"', ["stash", "store", "-m", saved.subject]
-        held = saved.id in (run("log", "-g", "--format=%H", STASH, "--") or "")
+def _retire(earlier: Snapshot, reverse: Snapshot) -> None:
+    """A file that was changed between two tries has two displaced versions, and both stay."""
+    if set(earlier.files) <= set(reverse.files):
+        snapshots.discard(lambda one: one.id == earlier.id)
     else:
-        taken = (run("for-each-ref", "--format=%(refname)") or "").split()
-        ref = _free_name(saved.ref, taken, done.id)
-        label = f"{'branch' if ref.startswith(HEADS) else 'tag'} {ref.split('/', 2)[2]}"
-        step = ["update-ref", ref]
-        held = bool(run("for-each-ref", "--contains", saved.id))
-    if not held and run(*step, saved.id) is None:
-        raise GuardError(f"Git could not put back {label}. Check the repository at {saved.root}.")
-    (done.unchanged if held else done.restored).append(label)
+        snapshots.save(earlier._replace(unfinished=False))
 
 
-def _free_name(ref: str, taken: list[str], id: str) -> str:
-    """Git cannot hold both `fix` and `fix/login`."""
-    if not ref.startswith((HEADS, TAGS)):
-        ref = HEADS + ref.split("/", 3)[-1].replace("HEAD", "detached")
-    if any(ref.startswith(f"{other}/") for other in taken):
-        refs, kind, name = ref.split("/", 2)
-        return f"{refs}/{kind}/{name.replace('/', '-')}-restored-{id}"
-    is_taken = any(f"{other}/".startswith(f"{ref}/") for other in taken)
-    return f"{ref}-restored-{id}" if is_taken else ref
+def _apply(due: Differences, displaced: Displaced, done: Undone) -> list[str]:
+    """Returns what it made that needed no copy."""
+    snapshot, clear = due.snapshot, displaced.in_the_way
+    writes: dict[str, list[SavedFile | Item]] = {}
+    for one in due.writes:
+        writes.setdefault(snapshot.name_of(one.path), []).append(one)
+    saved, gone = (
+        {one.path for one in due.writes} | {file.path for file in snapshot.files},
+        set[str](),
+    )
+    for name in clear:
+        with _noting(done, name):
+            _make_way([path for path in clear[name] if path not in gone], saved)
+            gone.update(clear[name])
+    for path in sorted(snapshot.absent, reverse=True):
+        with contextlib.suppress(OSError):  # a folder that has gained other files stays
+            os.rmdir(path)
+    around = [item for item in due.around if snapshot.name_of(item.path) not in done.failed]
+    made = surroundings.make_missing(item for item in around if item.kind == "folder")
+    for name in sorted(clear.keys() - done.failed.keys()):
+        with _noting(done, name):
+            for one in writes.get(name, ()):
+                _write(one, due)
+            (done.restored if os.path.lexists(name) else done.removed).append(name)
+    _restore_commits(due, done)
+    with _noting(done, "a worktree's link to its repository"):
+        made += surroundings.reconnect(around)
+    done.restored.extend(checked_out := surroundings.check_out_missing(around))
+    made += [*checked_out, *surroundings.make_missing(around)]
+    _restore_staged(due, displaced, done)
+    _restore_modes(due, done)
+    return made
+
+
+@contextlib.contextmanager
+def _noting(done: Undone, name: str) -> Iterator[None]:
+    """One thing that cannot be put back does not hold up the rest."""
+    try:
+        yield
+    except OSError as error:
+        done.failed[name] = cause_of(error)
+    except GuardError as error:
+        done.failed[name] = str(error)
+
+
+def _make_way(stored: Sequence[str], saved: set[str]) -> None:
+    """A file that has a saved version stays until that takes its place, in one step."""
+    for path in reversed(stored):
+        if os.path.isdir(path) and not os.path.islink(path):
+            if not os.listdir(path):
+                os.rmdir(path)
+        elif path not in saved:
+            os.unlink(path)
+
+
+def _write(one: SavedFile | Item, due: Differences) -> None:
+    draft = Path(one.path).with_name(_DRAFT)
+    os.makedirs(draft.parent, exist_ok=True)
+    draft.unlink(missing_ok=True)
+    try:
+        if isinstance(one, Item):
+            os.symlink(one.target, draft)
+        else:
+            with open(draft, "xb", opener=owner_only) as file:
+                file.write(_whole(due.content(one)))
+            draft.chmod(one.mode)
+        draft.replace(one.path)
+    except OSError:
+        draft.unlink(missing_ok=True)
+        raise
+
+
+def _restore_commits(due: Differences, done: Undone) -> None:
+    for saved in reversed(due.commits):  # the newest stash goes on top again
+        with _noting(done, commits.label(saved)):
+            if not commits.is_held(saved):  # it may have come back with its git directory
+                pack = _whole(contents.read(saved.blob))
+                done.restored.append(commits.put_back(saved, pack, done.id))
+
+
+def _restore_staged(due: Differences, displaced: Displaced, done: Undone) -> None:
+    for file in due.staged:
+        with _noting(done, f"the staged version of {paths.shorten(file.path)}"):
+            if cause := displaced.unstaged.get(file.path):
+                raise GuardError(_UNSTORED.format(cause))
+            root = surroundings.root_of(file.path)
+            version = staging.Version(_whole(due.content(file)), file.mode) if file.blob else None
+            if not (root and staging.put_back(root, file.path[len(root) + 1 :], version)):
+                raise GuardError("git cannot stage it there")
+            if file.path not in displaced.in_the_way:
+                done.restored.append(file.path)
+
+
+def _restore_modes(due: Differences, done: Undone) -> None:
+    """Last, and from the inside out, since a folder's mode may shut everyone out."""
+    changed = due.modes
+    for path, mode in sorted(Differences(due.snapshot).modes.items(), reverse=True):
+        with _noting(done, path):
+            os.chmod(path, mode)
+            if path in changed:
+                done.restored.append(path)
+
+
+def _whole(content: bytes | None) -> bytes:
+    if content is None:
+        raise GuardError(_DAMAGED)
+    return content

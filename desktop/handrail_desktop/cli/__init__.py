@@ -75,13 +75,19 @@ class _Commands(click.Group):
         try:
             return super().invoke(ctx)
         except HandrailError as error:
-            raise click.ClickException(str(error)) from error
+            raise _failure(str(error)) from error
         except OSError as error:
             if not error.filename:
                 raise
-            raise click.ClickException(
+            raise _failure(
                 f"{error.filename}: {error.strerror}. Check that path and the disk's free space."
             ) from error
+
+
+def _failure(message: str) -> click.ClickException:
+    from handrail_core.terminal import printable
+
+    return click.ClickException(printable(message, lines=True))
 
 
 @click.group(

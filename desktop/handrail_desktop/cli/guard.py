@@ -1,5 +1,7 @@
 """`check`, `stops`, `allow` and `undo`."""
 
+import os
+import textwrap
 from typing import Any
 
 import click
@@ -7,6 +9,7 @@ import click
 from handrail_core import paths
 from handrail_core.guard import grants, record
 from handrail_core.hooks.events import Shell
+from handrail_core.terminal import printable
 from handrail_desktop.cli.completion import snapshot_ids, stop_ids
 from handrail_desktop.cli.output import (
     few_paths,
@@ -56,11 +59,25 @@ def stops(as_json: bool) -> None:
 
 @click.command()
 @click.argument("id", required=False, shell_complete=stop_ids)
-def allow(id: str | None) -> None:
+@click.option("--withdraw", is_flag=True, help="Take it back. With no ID, all that are unused.")
+def allow(id: str | None, withdraw: bool) -> None:
     """Let the latest stopped command, or the one with this ID, run once."""
+    if withdraw:
+        for stop in grants.withdraw(id):
+            click.echo(f"No longer allowed in {_folder(stop)}:\n{_indented(stop.command)}")
+        return
     stop = grants.allow(id)
-    click.echo(f"Allowed once in {paths.shorten(stop.cwd)}, within {grants.MINUTES} minutes:")
-    click.echo(f"  {stop.command}\nTell the agent to run the same command again.")
+    click.echo(f"Allowed once in {_folder(stop)}, within {grants.MINUTES} minutes:")
+    click.echo(f"{_indented(stop.command)}\nTell the agent to run the same command again.")
+    click.echo(f"`handrail allow --withdraw {stop.id}` takes this back.")
+
+
+def _folder(stop: record.Stop) -> str:
+    return printable(paths.shorten(stop.cwd))
+
+
+def _indented(command: str) -> str:
+    return textwrap.indent(printable(command, lines=True), "  ")
 
 
 @click.command("undo")
@@ -68,31 +85,55 @@ def allow(id: str | None) -> None:
 @click.option("--list", "listing", is_flag=True, help="List the snapshots, and change nothing.")
 @json_option
 def undo_command(id: str | None, listing: bool, as_json: bool) -> None:
-    """Put back what the latest snapshot, or the one with this ID, holds."""
-    from handrail_core.guard.undo import undo
+    """Put back the latest loss in this repository or folder, or the snapshot with this ID."""
+    from handrail_core.guard.undo import NothingHere, undo
 
     if listing:
         _list_snapshots(as_json)
-    elif as_json:
-        print_json(undo(id)._asdict())
+        return
+    try:
+        done = undo(id, _current_folder())
+    except NothingHere:
+        if not as_json:
+            _list_snapshots(as_json)
+        raise
+    if as_json:
+        print_json(done._asdict())
     else:
-        click.echo(undo(id).summary())
+        click.echo(done.summary())
+    if done.failed:
+        raise SystemExit(1)
+
+
+def _current_folder() -> str:
+    try:
+        return os.getcwd()
+    except FileNotFoundError:  # it is what was deleted
+        return os.environ.get("PWD", os.sep)
 
 
 def _list_snapshots(as_json: bool) -> None:
-    from handrail_core.guard import snapshots
+    from handrail_core.guard import choice, snapshots
 
-    commands = {stop.id: stop.command for stop in record.recent(passes=True)}
-    found = [(one, commands.get(one.id, "")) for one in snapshots.listed()]
+    found, commands = choice.placed(snapshots.listed()), record.commands()
+    commands |= {one.id: f"handrail undo {one.undoes}" for one in found if one.undoes}
     if as_json:
         print_json(
             [
-                {"id": one.id, "at": iso(one.at), "command": command, "holds": one.names()}
-                for one, command in found
+                {"id": one.id, "at": iso(one.at), "command": commands.get(one.id, "")}
+                | {"holds": one.names(), "lacks": one.lacks, "cwd": one.cwd}
+                for one in found
             ]
         )
     elif found:
-        rows = [(one.id, local(one.at), command, few_paths(one.names())) for one, command in found]
-        print_table(("Id", "When", "Command", "Holds"), rows)
+        rows = [
+            (
+                *(one.id, local(one.at), one.cwd and paths.shorten(one.cwd)),
+                commands.get(one.id, ""),
+                few_paths(one.names()) + (f"\nNo copy of {one.lacks}" if one.lacks else ""),
+            )
+            for one in found
+        ]
+        print_table(("Id", "When", "Where", "Command", "Holds"), rows)
     else:
         click.echo("There is no snapshot. One is taken whenever a command would lose work.")

@@ -38,7 +38,7 @@ def local(at: int | None) -> str:
 
 
 def few_paths(names: list[str]) -> str:
-    return few(list(map(paths.shorten, names)), 3)
+    return few([*map(paths.shorten, names[:3]), *names[3:]], 3)
 
 
 def print_table(head: Sequence[str], rows: Iterable[Sequence[str]], figures: bool = False) -> None:
@@ -48,12 +48,15 @@ def print_table(head: Sequence[str], rows: Iterable[Sequence[str]], figures: boo
     from rich.table import Table
     from rich.text import Text
 
+    from handrail_core.terminal import printable
+
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, padding=(0, 1, 0, 0))
     for index, title in enumerate(head):
         right = figures and index > 0
         table.add_column(title, justify="right" if right else "left", overflow="fold")
     for row in rows:
-        table.add_row(*map(Text, row))  # as Text, brackets in a name are not read as markup
+        # As Text, brackets in a name are not read as markup.
+        table.add_row(*(Text(printable(cell, lines=True)) for cell in row))
     console = Console()
     if not console.is_terminal:
         console.width = 200

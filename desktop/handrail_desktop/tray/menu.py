@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 
 from handrail_core.guard.pause import PAUSE_MINUTES
 from handrail_core.scrub import clip
+from handrail_core.terminal import printable
 from handrail_desktop.controls import TrayState
 
 Action = Literal["open", "attend", "reflect", "pause", "allow", "login", "quit"]
@@ -52,4 +53,4 @@ def describe(state: TrayState | None, starts_at_login: bool) -> View:
 
 
 def _one_line(command: str) -> str:
-    return clip(" ".join(command.split()), 60)
+    return clip(printable(" ".join(command.split())), 60)

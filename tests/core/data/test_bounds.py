@@ -3,8 +3,8 @@
 import logging
 
 from handrail_core import clock, paths
+from handrail_core.guard import contents, reflex, snapshots
 from handrail_core.guard import record as stops
-from handrail_core.guard import reflex, snapshots
 from handrail_core.hooks.events import BeforeTool, Origin, Shell, ToolCall
 from handrail_core.reflexes import record
 from handrail_core.store import backups
@@ -47,7 +47,7 @@ def test_stops_and_snapshots_give_way_by_number_with_no_app(home, monkeypatch):
         reflex.decide(BeforeTool(origin, {"HOME": str(home)}, call, True))
     assert len(sizes("guard", "stops")) == 8
     assert 5 <= len(sizes("guard", "blobs")) == len(sizes("guard", "snapshots")) <= 6
-    assert snapshots.blob_path(snapshots.listed()[0].files[0].blob).read_text() == "Draft 29"
+    assert contents.read(snapshots.listed()[0].files[0].blob) == b"Draft 29"
 
 
 def test_daily_backups_and_upgrades_leave_two_backups():

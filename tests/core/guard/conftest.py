@@ -21,3 +21,9 @@ def shared(tmp_path_factory):
 def space(home):
     """For tests that change files."""
     return Workspace(home / "workspace")
+
+
+@pytest.fixture
+def in_project(space, monkeypatch):
+    """Where the user types `handrail undo`."""
+    monkeypatch.chdir(space.dirty)

@@ -6,8 +6,9 @@ import pytest
 
 from handrail_core import clock, paths
 from handrail_core.errors import GuardError, SettingsError
-from handrail_core.guard import grants, pause, record, rules, undo
-from handrail_core.hooks.events import Edit
+from handrail_core.guard import grants, pause, record, rules, snapshots, undo, way_back
+from handrail_core.guard.preview import preview
+from handrail_core.hooks.events import Edit, Shell
 from handrail_core.settings import file
 from support.systems import is_private
 
@@ -47,6 +48,88 @@ def test_a_grant_expires(shared, monkeypatch):
     later = clock.now() + (grants.MINUTES + 1) * clock.MINUTE
     monkeypatch.setattr(clock, "now", lambda: later)
     assert shared.before("rm notes.md").verdict == "ask"
+
+
+@pytest.mark.parametrize("why", ["saved", "paused", "rule"])
+def test_a_grant_does_not_outlive_a_retry_that_passed_anyway(space, why):
+    space.before("rm notes.md", can_ask=False)
+    grants.allow()
+    if why == "saved":
+        space.git("stash", "-qu")
+    elif why == "paused":
+        pause.pause()
+    else:
+        rules.add("allow", "rm notes.md")
+    assert space.before("rm notes.md").verdict == "pass"
+    assert grants.still_open() == set()
+
+
+def test_a_grant_can_be_withdrawn(shared):
+    for command in ("rm notes.md", "rm results.csv", "rm .env"):
+        shared.before(command)
+        last = grants.allow()
+    assert grants.withdraw(last.id) == [last]
+    assert shared.before("rm .env").verdict == "ask"
+    assert [stop.command for stop in grants.withdraw()] == ["rm notes.md", "rm results.csv"]
+    assert shared.before("rm notes.md").verdict == "ask"
+    with pytest.raises(GuardError, match="nothing to withdraw"):
+        grants.withdraw()
+
+
+def test_a_trial_says_what_the_hook_would_do(shared):
+    def trial():
+        return preview(Shell("rm notes.md"), str(shared.dirty))[:2]
+
+    def passes_saying(words):
+        verdict, reason = trial()
+        return verdict == "pass" and words in reason and "notes.md" in reason
+
+    shared.before("rm notes.md")
+    grants.allow()
+    assert passes_saying("Allowed once")
+    grants.withdraw()
+    pause.pause()
+    assert passes_saying("is paused until")
+    pause.resume()
+    assert trial()[0] == "ask"
+    rules.add("allow", "rm notes.md")
+    assert passes_saying("would take a snapshot")
+    file.update({"reflexes.guard": False})
+    assert passes_saying("is off, so this would run unchecked, with no snapshot")
+
+
+def test_a_loss_that_a_rule_allows_is_listed_and_has_a_snapshot(shared):
+    rules.add("allow", "rm notes.md")
+    assert shared.before("rm notes.md").verdict == "pass"
+    (stop,) = record.recent(passes=True)
+    assert "Your rule" in stop.reason
+    assert [one.id for one in snapshots.listed()] == [stop.id]
+
+
+def test_routine_passes_push_out_no_stop(shared, monkeypatch):
+    monkeypatch.setattr(record, "MOST_KEPT", 2)
+    shared.before("rm notes.md")
+    for _ in range(3):
+        assert shared.before("sed -i s/a/b/ notes.md").verdict == "pass"
+    assert [stop.command for stop in record.recent(passes=True)] == ["rm notes.md"]
+    assert record.commands()[snapshots.listed()[0].id] == "sed -i s/a/b/ notes.md"
+
+
+@pytest.mark.parametrize(
+    ("command", "warning"),
+    [
+        ("rm 'notes. A.md'", ""),
+        ("dropdb shop", "There is no undo."),
+        ("dropdb shop; rm 'notes. A.md'", "There is no undo for anything but the files."),
+    ],
+)
+def test_a_reason_parts_into_stake_advice_and_warning(space, command, warning):
+    (space.dirty / "notes. A.md").write_text("work")
+    reason = space.before(command).reason
+    parts = way_back.parts(reason)
+    assert " ".join(filter(None, parts)) == reason
+    assert (parts.warning, bool(parts.advice)) == (warning, True)
+    assert parts.stake.endswith("notes. A.md.") == ("rm" in command)
 
 
 def test_allowing_nothing_is_an_error():
@@ -111,7 +194,7 @@ def test_the_agent_may_delete_its_scratch_file_and_it_can_be_put_back(space):
     assert space.before("rm scratch.py notes.md").verdict == "ask"
     assert space.before("python scratch.py; rm scratch.py").verdict == "pass"
     (space.dirty / "scratch.py").unlink()
-    undo.undo()
+    undo.undo(cwd=space.dirty)
     assert (space.dirty / "scratch.py").read_text() == "print(1)"
 
 

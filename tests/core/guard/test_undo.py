@@ -1,43 +1,57 @@
 """Snapshots, and putting them back."""
 
+import json
 import os
 import shutil
-from pathlib import Path
+from itertools import count
 
 import pytest
 
-from handrail_core import clock
+from handrail_core import clock, paths
 from handrail_core.errors import GuardError
-from handrail_core.guard import snapshots
+from handrail_core.guard import contents, snapshots
 from handrail_core.guard.undo import undo
+from support.undoing import forget_unreachable, run, state
 
-
-def contents(folder):
-    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
-
-
-def forget_unreachable(space):
-    space.git("reflog", "expire", "--expire=now", "--all")
-    space.git("gc", "-q", "--prune=now")
+pytestmark = pytest.mark.usefixtures("in_project")
 
 
 def test_files_come_back_with_their_modes(space):
     (space.dirty / "drafts/plan.md").chmod(0o750)
-    before = contents(space.dirty)
-    decision = space.before("git reset --hard && git clean -fd && rm -r data")
-    assert contents(space.dirty) == before
-    space.git("reset", "--hard")
-    space.git("clean", "-fd")
-    shutil.rmtree(space.dirty / "data")
+    before = state(space.dirty)
+    decision = run(space, "git reset --hard && git clean -fd && rm -r data")
     done = undo()
     assert f"handrail undo {done.id}" in decision.reason
-    assert done.kept == []
-    after = contents(space.dirty)
-    assert all(
-        after[path] == content for path, content in before.items() if ".git" not in path.parts
-    )
-    assert os.name == "nt" or (space.dirty / "drafts/plan.md").stat().st_mode & 0o777 == 0o750
+    assert (state(space.dirty), done.kept) == (before, [])
     assert undo().restored == []
+
+
+@pytest.mark.posix
+def test_modes_and_links_come_back_where_the_content_is_in_place(space):
+    drafts = space.dirty / "drafts"
+    (drafts / "current").symlink_to("plan.md")
+    (drafts / "plan.md").chmod(0o600)
+    drafts.chmod(0o700)
+    before = state(space.dirty)
+    space.before("rm -r drafts")
+    (drafts / "current").unlink()
+    (drafts / "current").symlink_to("../notes.md")
+    (drafts / "plan.md").chmod(0o644)
+    drafts.chmod(0o755)
+    changed = state(space.dirty)
+    done = undo()
+    assert (len(done.restored), state(space.dirty)) == (3, before)
+    undo(done.reverse)
+    assert state(space.dirty) == changed
+
+
+def test_a_reset_link_and_mode_come_back(space):
+    commit = "ln -s README.md current; git add current; git commit -qm link current"
+    run(space, f"{commit}; ln -sfn notes.md current; chmod +x src/utils.py", guarded=False)
+    before = state(space.dirty)
+    run(space, "git reset -q --hard")
+    undo()
+    assert state(space.dirty) == before
 
 
 def stage_and_edit(space, name):
@@ -71,14 +85,18 @@ def test_work_that_was_only_staged_comes_back(space):
     assert (space.dirty / "README.md").read_text().strip() == committed
 
 
-def test_a_newer_staged_version_stays_in_the_index(space):
+def test_a_newer_staged_version_goes_into_the_store(space):
     stage_and_edit(space, "README.md")
     space.before("git reset --hard")
     (space.dirty / "README.md").write_text("newer")
     space.git("add", "README.md")
-    assert "README.md.was-staged" in " ".join(undo().restored)
-    assert space.git("show", ":README.md") == "newer"
-    assert (space.dirty / "README.md.was-staged").read_bytes() == b"staged\n\xff"
+    names = state(space.dirty).keys()
+    done = undo()
+    assert space.git("cat-file", "-s", ":README.md") == "8"
+    assert state(space.dirty).keys() == names
+    forget_unreachable(space)
+    undo(done.reverse)
+    assert space.git("show", ":README.md") == (space.dirty / "README.md").read_text() == "newer"
 
 
 def test_a_staged_version_that_stays_is_not_copied(space):
@@ -87,30 +105,93 @@ def test_a_staged_version_that_stays_is_not_copied(space):
     assert snapshots.listed()[0].staged == []
 
 
-def test_newer_content_is_kept(space):
-    notes = space.dirty / "notes.md"
-    old = notes.read_text()
-    space.before("echo new > notes.md")
-    for text, aside in (("new", "notes.md.before-undo"), ("newer", "notes.md.before-undo-2")):
-        notes.write_text(text)
-        assert aside in undo().summary()
-        assert (notes.read_text(), (space.dirty / aside).read_text()) == (old, text)
+def test_newer_content_goes_into_the_store_and_the_undo_can_be_undone(space):
+    before, status = state(space.dirty), space.git("status", "--short")
+    run(space, "echo SECRET=new > .env; rm -r drafts")
+    after = state(space.dirty)
+    done = undo()
+    assert (state(space.dirty), space.git("status", "--short")) == (before, status)
+    assert done.kept == [(space.dirty / ".env").as_posix()]
+    assert f"`handrail undo {done.reverse}` takes this undo back" in done.summary()
+    assert undo().restored == []
+    back = undo(done.reverse)
+    assert state(space.dirty) == after
+    undo(back.reverse)
+    assert state(space.dirty) == before
 
 
-def test_a_file_in_the_place_of_a_folder_is_kept(space):
-    space.before("rm -r drafts")
-    shutil.rmtree(space.dirty / "drafts")
-    (space.dirty / "drafts").write_text("now a file")
-    undo()
-    assert (space.dirty / "drafts/plan.md").exists()
-    assert (space.dirty / "drafts.before-undo").read_text() == "now a file"
+@pytest.mark.parametrize(
+    "swap",
+    [
+        "rm -r drafts; echo now a file > drafts",
+        "rm -r drafts; mkdir other; echo other > other/plan.md; ln -s other drafts",
+        "rm notes.md; mkdir -p notes.md/empty; echo now a folder > notes.md/one",
+        "rm notes.md; ln -s results.csv notes.md",
+        "echo newer > data/app.db; echo log > data/app.db-wal",
+    ],
+)
+@pytest.mark.posix
+def test_whatever_is_in_the_way_is_stored(space, swap):
+    (space.dirty / "data/app.db").write_text("older")
+    before = state(space.dirty)
+    space.before("rm -r drafts notes.md data")
+    run(space, swap, guarded=False)
+    after = state(space.dirty)
+    done = undo()
+    assert state(space.dirty) == before | {k: v for k, v in after.items() if k.startswith("other")}
+    undo(done.reverse)
+    assert state(space.dirty) == after
+
+
+def test_what_cannot_be_stored_is_not_displaced(space, monkeypatch):
+    run(space, "rm notes.md results.csv")
+    (space.dirty / "results.csv").write_text("newer " * 100)
+    monkeypatch.setattr(snapshots, "LARGEST_SNAPSHOT", 500)
+    assert "results.csv: what is in its place cannot be stored (too large)" in undo().summary()
+    assert (space.dirty / "results.csv").read_text() == "newer " * 100
+    assert (space.dirty / "notes.md").exists()
+
+
+def test_with_no_room_for_the_displaced_nothing_changes(space):
+    run(space, "echo newer > notes.md")
+    (taken,) = snapshots.listed()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(os, "fsync", lambda _: os.close(-1))
+        with pytest.raises(GuardError, match="Nothing was changed"):
+            undo(taken.id)
+    assert (space.dirty / "notes.md").read_text() == "newer\n"
+
+
+@pytest.mark.linux
+def test_an_undo_killed_at_any_point_is_finished_by_the_next(space):
+    from support.faults import killed_at
+
+    run(space, "chmod 750 src; ln -s app.py src/link; touch src/empty.py", guarded=False)
+    before = state(space.dirty)
+    run(space, "rm -r src; echo newer > .env; git branch -D feature/unpushed")
+    after, store = state(space.dirty), paths.home() / "guard"
+    shutil.copytree(store, spare := space.home / "store")
+    for step in count():
+        was_killed = killed_at(step, undo)
+        undo()
+        assert state(space.dirty) == before, step
+        space.git("branch", "-D", "feature/unpushed")
+        undo(snapshots.listed()[0].id)
+        assert (space.dirty / ".env").read_text() == "newer\n", step
+        if not was_killed:
+            break
+        shutil.rmtree(space.dirty / "src", ignore_errors=True)
+        shutil.rmtree(store)
+        shutil.copytree(spare, store)
+    assert (step > 20, state(space.dirty)) == (True, after)
 
 
 def test_a_stash_and_a_branch_come_back_after_git_has_forgotten_them(space):
     ids = space.git("rev-parse", "stash", "feature/unpushed")
-    before = contents(space.dirty)
+    before, objects = state(space.dirty), space.git("count-objects")
     space.before("git stash drop; git branch -D feature/unpushed")
-    assert contents(space.dirty) == before
+    assert state(space.dirty) == before
+    assert space.git("count-objects") == objects
     space.git("stash", "drop")
     space.git("branch", "-D", "feature/unpushed")
     forget_unreachable(space)
@@ -135,43 +216,80 @@ def test_a_deleted_repository_comes_back(space):
     space.before("rm -rf .git")
     shutil.rmtree(space.dirty / ".git")
     space.git("init", "-q")
-    undo()
+    done = undo()
     assert space.git("for-each-ref") == refs
-    assert (space.dirty / ".git.before-undo/HEAD").exists()
+    space.git("fsck", "--connectivity-only")
+    undo(done.reverse)
+    assert (space.git("for-each-ref"), space.git("rev-parse", "--git-dir")) == ("", ".git")
 
 
-def test_equal_content_is_stored_once(shared):
-    shared.before("rm notes.md")
-    shared.before("rm notes.md results.csv")
-    assert len(snapshots.listed()) == 2
-    assert len(list(snapshots.blob_path("").iterdir())) == 2
+def test_a_repository_that_was_never_deleted_keeps_its_newer_commits(space):
+    space.before("rm -rf .git", can_ask=False)
+    space.git("commit", "-qam", "newer")
+    assert undo().restored == []
+    assert space.git("log", "-1", "--format=%s") == "newer"
 
 
-def test_a_loss_too_large_to_copy_says_so_and_is_never_waved_through(space, monkeypatch):
-    monkeypatch.setattr(snapshots, "LARGEST_SNAPSHOT", 10)
-    space.agent_writes("scratch.txt", "more than ten bytes")
-    assert space.before("rm scratch.txt").reason.endswith("there is no undo.")
-    assert snapshots.listed() == []
+@pytest.mark.parametrize(
+    "command", ["rm -rf vendor/lib .git/modules/vendor/lib", "rm -rf ../dirty"]
+)
+def test_a_deleted_submodule_comes_back_usable(space, command):
+    add = "git -c protocol.file.allow=always submodule add -q ../clean vendor/lib"
+    work = "git checkout -qb w && echo work > README.md && git commit -qam work && git gc -q"
+    run(space, f"{add} && git commit -qm sub && cd vendor/lib && {work}", guarded=False)
+    before = state(space.dirty / "vendor")
+    run(space, command)
+    undo(snapshots.listed()[0].id)
+    assert state(space.dirty / "vendor") == before
+    assert space.git("log", "-1", "--format=%s", repo="dirty/vendor/lib") == "work"
+    assert space.git("status", "--short", repo="dirty/vendor/lib") == ""
 
 
-@pytest.mark.parametrize(("limit", "days"), [(40, 0), (1 << 30, snapshots.KEPT_DAYS)])
-def test_old_snapshots_give_way(limit, days, shared, monkeypatch):
-    shared.before("rm notes.md")
-    start = clock.now()
-    monkeypatch.setattr(snapshots, "LARGEST_STORE", limit)
-    monkeypatch.setattr(clock, "now", lambda: start + days * clock.DAY + 2 * clock.HOUR)
-    shared.before("rm results.csv")
-    monkeypatch.setattr(clock, "now", lambda: start + (days + 2) * clock.DAY)
-    snapshots.prune_if_due()
-    (left,) = snapshots.listed()
-    assert left.names() == [str(shared.dirty / "results.csv")]
-    assert {path.name for path in snapshots.blob_path("").iterdir()} == left.blobs()
+def test_a_removed_worktree_comes_back_with_its_detached_commit(space):
+    work = "echo one > one.md && git add . && git commit -qm work && echo two > one.md"
+    run(space, f"git worktree add -q --detach ../w && cd ../w && {work}", guarded=False)
+    before = state(space.home / "w")
+    space.before("git worktree remove --force ../w", can_ask=False)
+    assert undo().restored == []
+    run(space, "git worktree remove --force ../w")
+    forget_unreachable(space)
+    undo()
+    assert space.git("log", "-1", "--format=%s", "detached") == "work"
+    assert state(space.home / "w") == before
+    assert space.git("status", "--short", repo="w") == "M one.md"
+
+
+def test_commits_come_back_to_a_git_directory_that_lies_elsewhere(space):
+    tip = space.git("rev-parse", "feature/unpushed")
+    (space.dirty / ".git").rename(space.home / "apart")
+    git = "git --git-dir=$HOME/apart --work-tree=."
+    run(space, f"{git} branch -D feature/unpushed")
+    run(space, f"{git} reflog expire --expire=now --all; {git} gc -q --prune=now", guarded=False)
+    undo()
+    assert space.git("rev-parse", "feature/unpushed", repo="apart") == tip
+
+
+def test_a_snapshot_in_the_earlier_format_lists_and_restores(space):
+    stage_and_edit(space, "README.md")
+    before, refs = state(space.dirty), space.git("for-each-ref")
+    kept = [space.dirty / "notes.md", *filter(os.path.isfile, (space.dirty / ".git").rglob("*"))]
+    files = [[p.as_posix(), contents.add([p.read_bytes()]), p.stat().st_mode & 0o777] for p in kept]
+    staged = [[(space.dirty / "README.md").as_posix(), contents.add([b"older"]), 0o664]]
+    manifest = ["0a1b2c3d", clock.now(), files, [], 1, [[files[0][0], "removed", 0, ""]], staged]
+    name = f"{clock.now():014}-0a1b2c3d.json"
+    (paths.folder("guard", "snapshots") / name).write_text(json.dumps(manifest))
+    run(space, "rm -rf notes.md .git", guarded=False)
+
+    assert snapshots.listed()[0].names()[:2] == [files[0][0], (space.dirty / ".git").as_posix()]
+    undo()
+    assert (state(space.dirty), space.git("for-each-ref")) == (before, refs)
+    assert space.git("show", ":README.md") == "older"
 
 
 def test_a_damaged_snapshot_changes_nothing(space):
     space.before("rm notes.md")
     (space.dirty / "notes.md").write_text("newer")
-    next(snapshots.blob_path("").iterdir()).write_text("torn")
+    next(contents.folder().iterdir()).write_text("torn")
     with pytest.raises(GuardError, match="damaged"):
         undo()
     assert (space.dirty / "notes.md").read_text() == "newer"
@@ -188,18 +306,16 @@ def test_a_deleted_folder_comes_back_whole(space):
     shutil.rmtree(source / "__pycache__")
     for deleted_earlier in (space.dirty / "README.md", source / "utils.py"):
         deleted_earlier.unlink()
-    before, status = contents(source), space.git("status", "--short")
+    before, status = state(source), space.git("status", "--short")
     space.before("rm -r src")
     shutil.rmtree(source)
 
     undo()
 
-    assert contents(source) == before
+    assert state(source) == before
     assert space.git("status", "--short") == status
     assert (source / "link/unused").is_dir()
     assert (source / "private").stat().st_mode & 0o777 == 0o700
-    (source / "private" / ("文" * 84)).write_text("newer")
-    assert [Path(name).read_text() for name in undo().kept] == ["newer"]
 
 
 def test_stashes_keep_their_order_and_a_branch_finds_a_free_name(space):
@@ -225,5 +341,5 @@ def test_a_name_that_is_not_text_reaches_no_reply_or_terminal(space):
     assert b"caf?" in space.before("rm caf*").reason.encode()
     assert "caf.txt, still in place" in undo().summary()
     odd.unlink()
-    assert undo().summary().endswith("/caf.txt.")
+    assert "/caf.txt. " in undo().summary()
     assert odd.read_text() == "menu"

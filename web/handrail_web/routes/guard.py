@@ -8,10 +8,10 @@ from litestar.params import FromPath, FromQuery, JSONBody, QueryParameter
 from msgspec import Struct
 
 from handrail_core import paths, settings
-from handrail_core.guard import grants, record, rules, snapshots, undo
+from handrail_core.guard import grants, record, rules, snapshots, undo, way_back
 from handrail_core.guard.preview import preview
 from handrail_core.hooks.events import Shell, Verdict
-from handrail_core.scrub import visible
+from handrail_core.terminal import printable
 from handrail_web.host import Host
 
 Count = Annotated[int, QueryParameter(ge=1, le=2 * record.MOST_KEPT)]
@@ -24,7 +24,9 @@ class Stop(Struct):
     folder: str
     command: str
     verdict: Verdict
-    reason: str
+    stake: str
+    advice: str
+    warning: str
     can_undo: bool
     can_allow: bool
     allowed: bool
@@ -42,6 +44,12 @@ class Guard(Struct):
     rules: list[Rule]
 
 
+class Undone(Struct):
+    summary: str
+    reverse: str  # the id that takes it back
+    is_whole: bool
+
+
 class Trial(Struct):
     command: str
     folder: str
@@ -52,11 +60,12 @@ def guard(most: Count = 50, containing: FromQuery[str] = "") -> Guard:
     found = list(
         islice((stop for stop in record.newest_first() if _has(stop, containing)), most + 1)
     )
-    granted, held = grants.still_open(), snapshots.held_among([stop.id for stop in found])
+    granted, held = grants.still_open(), {one.id for one in snapshots.among({s.id for s in found})}
     stops = [
         Stop(
-            *(stop.id, stop.at, stop.agent, visible(paths.shorten(stop.cwd))),
-            *(stop.command, stop.verdict, stop.reason),
+            *(stop.id, stop.at, stop.agent, printable(paths.shorten(stop.cwd))),
+            *(printable(stop.command, lines=True), stop.verdict),
+            *way_back.parts(printable(stop.reason)),
             can_undo=stop.id in held,
             can_allow=(can_allow := stop.verdict != "pass" and bool(stop.fingerprint)),
             allowed=can_allow and stop.fingerprint in granted,
@@ -73,13 +82,20 @@ def _has(stop: record.Stop, text: str) -> bool:
 
 
 @post("/guard/stops/{id:str}/undo", status_code=200, sync_to_thread=True)
-def undo_stop(id: FromPath[str]) -> dict[str, str]:
-    return {"summary": undo.undo(id).summary()}
+def undo_stop(id: FromPath[str]) -> Undone:
+    done = undo.undo(id)
+    return Undone(done.summary(), done.reverse, is_whole=not (done.failed or done.lacks))
 
 
 @post("/guard/stops/{id:str}/allow", status_code=204, sync_to_thread=True)
 def allow_once(id: FromPath[str], host: Host) -> None:
     grants.allow(id)
+    host.refresh()
+
+
+@post("/guard/stops/{id:str}/withdraw", status_code=204, sync_to_thread=True)
+def withdraw(id: FromPath[str], host: Host) -> None:
+    grants.withdraw(id)
     host.refresh()
 
 
@@ -98,4 +114,4 @@ def check(data: JSONBody[Trial]) -> dict[str, str]:
     return preview(Shell(data.command), data.folder.strip() or "~")._asdict()
 
 
-ROUTES = [guard, undo_stop, allow_once, add_rule, remove_rule, check]
+ROUTES = [guard, undo_stop, allow_once, withdraw, add_rule, remove_rule, check]

@@ -6,7 +6,7 @@ from litestar import get
 from msgspec import Struct
 
 from handrail_core import clock, settings
-from handrail_core.guard import record
+from handrail_core.guard import record, way_back
 from handrail_core.history import days, sessions, totals
 from handrail_core.history.daily import Day
 from handrail_core.hooks.events import Verdict
@@ -22,7 +22,8 @@ class Stop(Struct):
     agent: str
     command: str
     verdict: Verdict
-    reason: str
+    stake: str
+    warning: str
 
 
 class Today(Struct):
@@ -51,9 +52,14 @@ def today(host: Host) -> Today:
         [Day(one, sums.get(one) or totals.Totals()) for one in span],
         totals.summarize(totals.Scope(span[-7], day)).totals,
         sessions.on_day(day, totals.Scope()),
-        [Stop(s.at, s.agent, s.command, s.verdict, s.reason) for s in stops[:_STOPS_SHOWN]],
+        list(map(_brief, stops[:_STOPS_SHOWN])),
         len(stops),
     )
+
+
+def _brief(stop: record.Stop) -> Stop:
+    stake, _, warning = way_back.parts(stop.reason)
+    return Stop(stop.at, stop.agent, stop.command, stop.verdict, stake, warning)
 
 
 ROUTES = [today]
