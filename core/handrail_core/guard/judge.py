@@ -124,7 +124,7 @@ def _with_losses(world: World, cwd: str, found: Judgement) -> Judgement:
     work = [file for file in files if not file.spared]
     history = [one for one in commits if not one.spared]
     if not (work or history or world.dangers or world.unseen):
-        return found._replace(reason=reasons.excuse(world, cwd, files, commits))
+        return found._replace(reason=reasons.excuse(world, cwd, files, commits, found.staged))
     return found._replace(
         verdict="ask",
         reason=reasons.explain(world, cwd, work, history),

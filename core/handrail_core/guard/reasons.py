@@ -2,7 +2,7 @@
 
 import re
 import shlex
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import count
 from typing import TYPE_CHECKING
 
@@ -50,7 +50,11 @@ def explain(
 
 
 def excuse(
-    world: World, cwd: str, files: Sequence[LostFile], commits: Sequence["LostCommits"]
+    world: World,
+    cwd: str,
+    files: Sequence[LostFile],
+    commits: Sequence["LostCommits"],
+    staged: Mapping[str, list[str]],
 ) -> str:
     """Why a command passes, though it may lose something."""
     allowed = [file for file in files if file.effect.rule], [one for one in commits if one.rule]
@@ -62,7 +66,9 @@ def excuse(
         return _encodable(f'Your rule "{rule}" allows this. It would {", and ".join(harms)}.')
     if files or commits:
         touched = _lost(world, cwd, files, commits)
-        return _encodable(f"This looks routine. It replaces or removes {touched}.")
+        return _encodable(f"This looks routine. It may replace or remove {touched}.")
+    if names := [_tidy(name) for names in staged.values() for name in names]:
+        return _encodable(f"This drops the staged version of {few(names, _MOST_NAMED)}.")
     return ""
 
 
@@ -112,6 +118,8 @@ def _commits(lost: "LostCommits") -> str:
     subject = _tidy(lost.subject)
     if lost.ref == "refs/stash":
         return f'the stash "{subject}"'
+    if lost.spared and not lost.rule:
+        return f'{counted(lost.number, "commit")} of {lost.ref.split("/", 2)[-1]} ("{subject}")'
     kind = "pushed commit" if lost.ref.startswith("refs/remotes/") else "unpushed commit"
     return f'{counted(lost.number, kind)} that only {lost.ref.split("/", 2)[-1]} has ("{subject}")'
 

@@ -42,5 +42,12 @@ def submodule_folders(folder: str) -> Iterator[str]:
             yield places.slashed(parent)
 
 
+def detached_worktrees(folder: str) -> dict[str, str]:
+    """The file in a git folder that holds each one's HEAD, with that commit."""
+    notes = Node("folder", f"{folder}/worktrees").entries()
+    heads = {(path := f"{note.origin}/HEAD"): _text(path).strip() for _, note in notes}
+    return {path: id for path, id in heads.items() if id.isalnum()}
+
+
 def _text(path: str) -> str:
     return Node("file", path).text() if os.path.isfile(path) else ""

@@ -210,7 +210,11 @@ class Disk:
                     pending.append((f"{prefix}{name}/", node))
 
     def survivors(self, elsewhere: Iterable[Node]) -> "Survivors":
-        return Survivors(self, [*self._roots.values(), *elsewhere])
+        return Survivors(self, [*self._roots.values(), *elsewhere], packed=True)
+
+    def plain_survivors(self) -> "Survivors":
+        """Only those that are files of their own, and so not in an archive, a patch or git."""
+        return Survivors(self, [*self._roots.values()], packed=False)
 
     def _root(self, name: str) -> Node:
         if name not in self._roots:
@@ -222,7 +226,7 @@ class Disk:
 class Survivors:
     """Which original content still exists somewhere, once the command is over."""
 
-    def __init__(self, disk: Disk, tops: list[Node]) -> None:
+    def __init__(self, disk: Disk, tops: list[Node], packed: bool) -> None:
         self._disk = disk
         self._grafts: dict[str, list[Node]] = {}
         pending = [(node, True) for node in tops]
@@ -231,7 +235,8 @@ class Survivors:
             if node.origin and (top or node.changed):
                 self._grafts.setdefault(node.origin, []).append(node)
             pending += [(child, False) for child in node.children.values() if child]
-            pending += [(held, True) for held in node.content.holds] if node.content else []
+            if packed and node.content:
+                pending += [(held, True) for held in node.content.holds]
 
     def __contains__(self, origin: str) -> bool:
         for above in places.lineage(origin):

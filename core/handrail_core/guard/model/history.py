@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
+from handrail_core.guard.model import checkouts
 from handrail_core.guard.model.disk import Node
 from handrail_core.guard.model.index import Tree
 from handrail_core.guard.model.stream import UNKNOWN
@@ -182,7 +183,8 @@ class History:
 
     def is_unpushed(self) -> bool:
         remote = [id for ref, id in self.refs.items() if ref.startswith(REMOTES)]
-        self.made["all"] = Commit([*self.refs.values()], {}, [])
+        detached = checkouts.detached_worktrees(self._repository.folder)
+        self.made["all"] = Commit([*self.refs.values(), *detached.values()], {}, [])
         return bool(self.stashes or self.only_in("all", remote))
 
     def holders(self, deleted: bool) -> Iterator[Node]:
@@ -200,6 +202,11 @@ class History:
         commits = self.only_in(id, self.refs.values(), carried=not spared)
         real = sorted(self.reachable([id]) - self.made.keys())
         if not commits or self._is_absorbed(ref, real[0], carried=not spared):
+            # It is still worth a copy, since the remote may have dropped its own by now.
+            local = [tip for name, tip in self.refs.items() if not name.startswith(REMOTES)]
+            commits = [] if ref.startswith(REMOTES) else commits or self.only_in(id, local)
+            spared, rule = True, ""
+        if not commits:
             return None
         return self.loss(ref, real[0], len(commits), commits[0].partition(" ")[2], spared, rule)
 

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
 
 Tree = dict[str, Node | None]  # by relative path, where it differs from the real HEAD
 Matcher = Callable[[str], bool]
+STAGED_APART = ("MM", "AM", "MD", "AD")  # the index alone has this version
 
 
 def everything(relative: str) -> bool:
@@ -85,6 +86,15 @@ class Index:
                 self._repository.world.remove(self._repository.path(relative), "discard")
             if not keep_index:
                 self.staged.pop(relative, None)
+
+    def uncommit(self, changes: dict[str, str], keeps_staged: bool) -> None:
+        """HEAD has moved back off real commits, so what they changed is now unsaved."""
+        repository, staged = self._repository, self.staged
+        for relative, letter in changes.items():
+            if letter != "D" and relative not in repository.edits:
+                repository.known[relative] = repository.edits[relative] = f"{letter} "
+                if keeps_staged:
+                    staged[relative] = Node("file", repository.path(relative))
 
     def leave(self, old: Tree) -> None:
         """HEAD has moved off a commit that the command made, and the files follow it."""

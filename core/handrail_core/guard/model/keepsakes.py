@@ -17,6 +17,7 @@ MOST_FILES = 200
 _MOST_BYTES = 2 * LARGEST_DATA
 _MOST_VISITED = 3000
 _DATA = r"(?i).*\.(?:db(?:-wal)?|sqlite3?(?:-wal)?|duckdb|tfstate|ipynb)|\.env.*"
+_DOCUMENTS = (".md", ".rst", ".tex", ".csv", ".sql", ".patch", ".diff", ".docx", ".xlsx")
 _NEVER_BY_HAND = (
     r".*\.(?:py[co]|o|a|so|dylib|dll|exe|pdb|class|wasm|map|pid|sock|tsbuildinfo|gcda|gcno|profraw"
     r"|db-shm)|\.DS_Store|Thumbs\.db|CACHEDIR\.TAG|pyvenv\.cfg|\.gitignore|\.coverage.*|\.\w+cache"
@@ -26,6 +27,10 @@ _NEVER_BY_HAND = (
 
 def is_data(path: str) -> bool:
     return bool(re.fullmatch(_DATA, path.rpartition("/")[2]))
+
+
+def is_document(path: str) -> bool:
+    return is_data(path) or path.lower().endswith(_DOCUMENTS)
 
 
 def may_be_by_hand(name: str) -> bool:

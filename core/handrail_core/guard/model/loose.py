@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from handrail_core.guard.limits import Unreadable
-from handrail_core.guard.model import checkouts, keepsakes, rebuildable
+from handrail_core.guard.model import checkouts, keepsakes, places, rebuildable
 from handrail_core.guard.model.world import World
 
 # A "repository" stands for a checkout that was met on the way, which git must be asked about.
@@ -30,11 +30,14 @@ def walk(world: World, top: str, kind: Kind, entered: bool = False) -> Iterator[
         path, depth = pending.pop()
         temp = kind == "personal" and world.places.is_temp(path)
         if outside and world.places.is_cache(path):
+            yield from in_disposable(path) if places.within(path, world.places.home) else ()
             continue
         try:
             status = os.lstat(path)
             if not stat.S_ISDIR(status.st_mode):
-                if stat.S_ISREG(status.st_mode) and status.st_size and not temp:
+                if temp:
+                    yield from in_disposable(path)
+                elif stat.S_ISREG(status.st_mode) and status.st_size:
                     yield Unsaved(path, kind, rebuildable.is_file(path, kind == "ignored"))
             elif path.endswith("/.git") or (temp and depth > _TEMP_DEPTH):
                 continue
@@ -63,6 +66,13 @@ def in_output(path: str, kind: Kind) -> Iterator[Unsaved]:
             is_large = keepsakes.is_data(found) and os.path.getsize(found) > keepsakes.LARGEST_DATA
             is_asked = is_large and not any(map(rebuildable.is_tool_folder, found.split("/")))
             yield Unsaved(found, kind, is_output=not is_asked)
+
+
+def in_disposable(path: str) -> Iterator[Unsaved]:
+    """Of a temp folder or a cache, only documents and data are worth a copy."""
+    for found in keepsakes.within(path) if os.path.isdir(path) else [path]:
+        if keepsakes.is_document(found) and has_content(found):
+            yield Unsaved(found, "personal", is_output=True)
 
 
 def newest(world: World, top: str) -> Iterator[Unsaved]:

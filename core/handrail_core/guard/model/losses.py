@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from handrail_core.guard.limits import Blind, Unreadable
 from handrail_core.guard.model import checkouts, keepsakes, loose, places, worth
 from handrail_core.guard.model.disk import Survivors
+from handrail_core.guard.model.index import STAGED_APART
 from handrail_core.guard.model.world import Effect, World
 
 if TYPE_CHECKING:
@@ -34,11 +35,15 @@ def lost_files(world: World) -> list[LostFile]:
     if not (world.effects or world.risks):
         return []
     survivors = _survivors(world)
-    effects = [effect for effect in world.effects if effect.path not in survivors]
-    edits = [effect for effect in effects if survivors.is_edited(effect.path)]
-    losing = [effect for effect in effects if not survivors.is_edited(effect.path)]
+    plain = world.disk.plain_survivors()
+    effects = [e for e in world.effects if e.how == "discard" or e.path not in plain]
+    losing = [e for e in effects if not (e.path in survivors or survivors.is_edited(e.path))]
     found = list(_unsaved(world, losing, survivors, are_lost=True))
-    risked = list(_unsaved(world, [*edits, *world.risks], (), are_lost=False))
+    # The step that edits, commits, stashes or packs a file may fail, or leave some of it out.
+    trusted = [
+        e._replace(rule="") for e in effects if e.path in survivors or survivors.is_edited(e.path)
+    ]
+    risked = list(_unsaved(world, [*trusted, *world.risks], (), are_lost=False))
     files = {file.path: file._replace(spared=True) for file, is_output in risked if not is_output}
     output = {
         file.path: file for file, is_output in risked if is_output and file.path == file.effect.path
@@ -115,12 +120,16 @@ def removed(world: World) -> list[str]:
 
 
 def lost_from_index(world: World, files: Sequence[LostFile]) -> dict[str, list[str]]:
-    """By repository, those of the files that also lose a staged version unlike the one on disk."""
+    """By repository, the files that lose a staged version unlike the one on disk."""
     lost, found = {file.path for file in files}, dict[str, list[str]]()
     for repository in world.repositories.values():
-        twice = [name for name, code in repository.known.items() if code in ("MM", "AM")]
-        for name in twice if not repository.git_dir else ():
-            if repository.path(name) in lost and not repository.index.staged.get(name):
+        apart = [name for name, code in repository.known.items() if code in STAGED_APART]
+        for name in apart if not repository.git_dir else ():
+            was_unstaged = (
+                "staged" in vars(repository.index) and name not in repository.index.staged
+            )
+            goes = repository.path(name) in lost and not repository.index.staged.get(name)
+            if goes or was_unstaged:
                 found.setdefault(repository.root, []).append(name)
     return found
 
@@ -140,11 +149,21 @@ def _leave_if_removed(repository: "Repository") -> None:
     """A linked worktree's HEAD goes with its folder."""
     world, link = repository.world, repository.path(".git")
     if world.disk.get(link) or not os.path.isfile(link) or link in _survivors(world):
+        _leave_forgotten(repository)
         return
     main = checkouts.main_root(repository.root)
     if main != repository.root and world.disk.get(main):
         git_dir = "" if checkouts.is_root(main) else main
         repository.history.leave_detached(world.open_repository(main, git_dir).history)
+
+
+def _leave_forgotten(repository: "Repository") -> None:
+    """Or with the note that the main checkout keeps of it."""
+    disk = repository.world.disk
+    if disk.get(repository.folder):
+        for path, id in checkouts.detached_worktrees(repository.folder).items():
+            if not disk.get(path):
+                repository.history.drop("HEAD", id)
 
 
 def _lost_from_refs(repository: "Repository") -> list["LostCommits"]:

@@ -46,8 +46,8 @@ def _personal(world: World, path: str) -> Iterator[Unsaved]:
         if folder == world.places.home or folder in world.places.temps:
             break
         if rebuildable.is_folder(folder, ignored=False):
-            is_nothing = world.places.is_temp(path) or world.places.is_cache(path)
-            return iter(()) if is_nothing else loose.in_output(path, "personal")
+            is_disposable = world.places.is_temp(path) or world.places.is_cache(path)
+            return loose.in_disposable(path) if is_disposable else loose.in_output(path, "personal")
     return loose.walk(world, path, "personal")
 
 

@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 
 _HANDLERS = {
     "switch:checkout": "checkout switch",
+    "switch:bisect": "bisect",
+    "switch:sparse_checkout": "sparse-checkout",
     "discard:restore": "restore",
     "discard:reset": "reset",
     "discard:overwrite_all": "checkout-index read-tree",

@@ -2,7 +2,7 @@
 
 from itertools import takewhile
 
-from handrail_core.guard.model import merges, rebuildable
+from handrail_core.guard.model import merges
 from handrail_core.guard.model.disk import Node
 from handrail_core.guard.model.history import HEADS, History
 from handrail_core.guard.model.repository import Repository
@@ -18,13 +18,13 @@ def combine(call: Call, repository: Repository) -> Status:
         return _give_up(call, repository, options)
     if options.has("--continue --quit") or call.name == "am":
         return None
-    history.is_fetched = False  # what was fetched is now part of the branch
     words = options.operands
     if call.name == "pull":
         words = ["/".join(words)] if len(words) == 2 else []
-        _risk_ignored(call, repository)
-    if call.name != "revert":
-        _make_way(call, repository, options.values("--onto") or words or ["@{u}"])
+    if call.name == "pull" or history.is_fetched:
+        discard.risk_loose(call, repository, ("!!",))
+    history.is_fetched = False  # what was fetched is now part of the branch
+    _make_way(call, repository, options.values("--onto") or words or ["@{u}"])
     if call.name == "rebase" and options.has("--onto -i --interactive"):
         call.world.may_discard()
     elif not call.world.looks_closely():
@@ -45,19 +45,9 @@ def combine(call: Call, repository: Repository) -> Status:
 
 
 def _make_way(call: Call, repository: Repository, revisions: list[str]) -> None:
-    for revision in revisions:
-        added = discard.added_in(repository, revision.rpartition("..")[2], since_fork=True)
+    for revision in (word.rpartition("..")[2] for word in revisions):
+        added = discard.added_in(repository, f"{revision}^" if call.name == "revert" else revision)
         discard.overwrite_ignored(call, repository, added)
-
-
-def _risk_ignored(call: Call, repository: Repository) -> None:
-    """What a pull brings is not known yet, and it would replace an ignored file of that name."""
-    ignored = [name for name, code in repository.status([""]).items() if code == "!!"]
-    repository.known |= dict.fromkeys(ignored, "!!")
-    for name in ignored:
-        node = repository.index.node(name)
-        if node and node.kind == "file" and not rebuildable.is_file(repository.path(name), True):
-            call.world.risk(repository.path(name))
 
 
 def _rebase(history: History, options: Options, upstream: str | None) -> None:

@@ -1,9 +1,10 @@
 """Git commands that throw away edits."""
 
+import os
 import re
 
-from handrail_core.guard.model import merges, places
-from handrail_core.guard.model.index import Matcher, everything
+from handrail_core.guard.model import merges, places, rebuildable
+from handrail_core.guard.model.index import STAGED_APART, Matcher, everything
 from handrail_core.guard.model.repository import Repository
 from handrail_core.guard.model.stream import UNKNOWN, Status
 from handrail_core.guard.programs.call import Call, Options
@@ -38,6 +39,8 @@ def from_commit(
     index.reset(lambda name: wanted(name) and (removes or index.in_head(name)))
     for name in filter(wanted, added):
         make_way(call, repository, name)
+    if repository.history.is_fetched and revision != "HEAD":
+        risk_loose(call, repository, ("??", "!!"))
     stash.take_files(repository, revision, wanted)
     submodules.recurse(call, repository, wanted)
 
@@ -47,19 +50,15 @@ def from_index(call: Call, repository: Repository, wanted: Matcher) -> None:
     submodules.recurse(call, repository, wanted)
 
 
-def added_in(repository: Repository, revision: str, since_fork: bool = False) -> list[str]:
+def added_in(repository: Repository, revision: str) -> list[str]:
     """The files that a commit has and HEAD lacks."""
     history = repository.history
     id = history.resolve(revision) or history.resolve(f"origin/{revision}")
     if not id or id in history.made:
         return []
-    added = ("diff-tree", "-r", "-z", "--name-only", "--diff-filter=A")
-    start = ("--merge-base", "HEAD") if since_fork else ("HEAD",)
-    return repository.lines(*added, *start, id, may_fail=True) or (
-        []
-        if history.resolve("HEAD")
-        else repository.lines("ls-tree", "-r", "-z", "--name-only", id)
-    )
+    if not history.resolve("HEAD"):
+        return repository.lines("ls-tree", "-r", "-z", "--name-only", id)
+    return repository.lines("diff-tree", "-r", "-z", "--name-only", "--diff-filter=A", "HEAD", id)
 
 
 def make_way(call: Call, repository: Repository, name: str) -> None:
@@ -77,7 +76,7 @@ def restore(call: Call, repository: Repository) -> Status:
     if not options.operands or (options.has("-p --patch") and "y" not in call.stdin.text):
         return None
     if staged and not options.has("-W --worktree"):
-        return _unstage(call, repository, wanted)
+        return _unstage(repository, wanted)
     call.world.may_discard()
     if staged or source:
         before = dict(repository.index.staged)
@@ -88,10 +87,9 @@ def restore(call: Call, repository: Repository) -> Status:
     return True
 
 
-def _unstage(call: Call, repository: Repository, wanted: Matcher) -> Status:
-    if call.world.looks_closely():
-        for name in list(filter(wanted, repository.index.staged)):
-            del repository.index.staged[name]
+def _unstage(repository: Repository, wanted: Matcher) -> Status:
+    for name in list(filter(wanted, repository.index.staged)):
+        del repository.index.staged[name]
     return True
 
 
@@ -100,11 +98,11 @@ def reset(call: Call, repository: Repository) -> Status:
     moves_files = options.has("--hard --keep --merge")
     if moves_files:
         call.world.may_discard()
-    elif not call.world.looks_closely():
+    elif not (_has_staged_apart(repository) or call.world.looks_closely()):
         return None
     revision, paths = revision_and_paths(call, repository, options)
     if paths:
-        return not moves_files and _unstage(call, repository, matcher(call, repository, paths))
+        return not moves_files and _unstage(repository, matcher(call, repository, paths))
     target = history.resolve(revision) if revision not in ("", "HEAD") else None
     if options.has("--hard"):
         from_commit(call, repository, revision or "HEAD", everything, removes=True)
@@ -113,7 +111,7 @@ def reset(call: Call, repository: Repository) -> Status:
     elif options.has("--merge"):
         repository.index.reset(lambda name: _is_merged_in(repository, name))
     elif not options.has("--soft"):
-        _unstage(call, repository, everything)
+        _unstage(repository, everything)
     if target and moves_files:
         if not options.has("--hard"):
             overwrite_ignored(call, repository, added_in(repository, revision))
@@ -121,10 +119,23 @@ def reset(call: Call, repository: Repository) -> Status:
         history.move(history.head, target)
         repository.index.leave(old)
     elif target:
-        history.uncommitted.append((history.head, history.refs.get(history.head, target)))
-        repository.index.staged |= history.head_tree() if options.has("--soft") else {}
-        history.refs[history.head] = target
+        _uncommit(repository, target, keeps_staged=options.has("--soft"))
     return True
+
+
+def _has_staged_apart(repository: Repository) -> bool:
+    return any(code in STAGED_APART for code in repository.edits.values())
+
+
+def _uncommit(repository: Repository, target: str, keeps_staged: bool) -> None:
+    history = repository.history
+    old = history.refs.get(history.head, target)
+    history.uncommitted.append((history.head, old))
+    repository.index.staged |= history.head_tree() if keeps_staged else {}
+    history.refs[history.head] = target
+    if not {old, target} & history.made.keys() and history.only_in(old, history.refs.values()):
+        rows = repository.lines("diff-tree", "-r", "-z", "--name-status", target, old)
+        repository.index.uncommit(dict(zip(rows[1::2], rows[::2], strict=True)), keeps_staged)
 
 
 def _is_merged_in(repository: Repository, name: str) -> bool:
@@ -144,6 +155,16 @@ def overwrite_ignored(call: Call, repository: Repository, arriving: list[str]) -
         call.world.may_discard()
         for name in repository.ignored(in_the_way):
             call.world.remove(repository.path(name), "discard")
+
+
+def risk_loose(call: Call, repository: Repository, codes: tuple[str, ...]) -> None:
+    """What a fetch brings is not known yet, and may take the name of a file that git lacks."""
+    found = {name: code for name, code in repository.status([""]).items() if code in codes}
+    repository.known |= found
+    for name, code in found.items():
+        path = repository.path(name)
+        if code == "??" or (os.path.isfile(path) and not rebuildable.is_file(path, ignored=True)):
+            call.world.risk(path)
 
 
 def overwrite_all(call: Call, repository: Repository) -> Status:

@@ -64,11 +64,16 @@ def _doubt(call: Call, repository: Repository, ref: str, source: str) -> None:
     """Force overwrites whatever others have pushed since the last fetch."""
     history = repository.history
     old, new = history.refs.get(ref), history.resolve(source) if source else None
-    if old and new and history.only_in(old, [new], carried=False):
-        return  # a rewrite, which is judged by the commits that it is known to drop
-    # Here force changes something only if the remote has moved, as after a rejected push.
-    follows_rejection = old and new and new != old and not call.options().has("--force-with-lease")
-    if (_is_shared(repository, ref) and (source or not old)) or follows_rejection:
+    is_rewrite = old and new and history.only_in(old, [new], carried=False)
+    if is_rewrite:  # on a shared branch, it is stopped for the commits that it is known to drop
+        is_unsure = not _is_shared(repository, ref) and _has_other_authors(repository, ref)
+    elif _is_shared(repository, ref):
+        is_unsure = bool(source or not old)
+    else:  # force changes something only if the remote has moved, as after a rejected push
+        is_unsure = bool(
+            old and new and new != old and not call.options().has("--force-with-lease")
+        )
+    if is_unsure:
         shown = ref.removeprefix(REMOTES)
         call.world.endanger(
             f"remove whatever others have pushed to {shown} since it was last fetched",
@@ -76,8 +81,21 @@ def _doubt(call: Call, repository: Repository, ref: str, source: str) -> None:
         )
 
 
+def _has_other_authors(repository: Repository, ref: str) -> bool:
+    refs = repository.history.refs
+    trunks = [
+        id for name, id in refs.items() if name.startswith(REMOTES) and _is_shared(repository, name)
+    ]
+    return not _are_by_user(repository, repository.history.only_in(refs[ref], trunks))
+
+
+def _are_by_user(repository: Repository, commits: list[str]) -> bool:
+    email = repository.setting("user.email").lower()
+    return not email or all(line.partition(" ")[0].lower() == email for line in commits)
+
+
 def _is_shared(repository: Repository, ref: str) -> bool:
-    name = ref.split("/", 3)[3]
+    name = ref.split("/", 3)[-1]
     is_default = ref in repository.history.aliases.values()
     return name in _SHARED or name.startswith("release") or is_default
 
@@ -104,8 +122,7 @@ def _update(call: Call, repository: Repository, ref: str, source: str, forced: b
 
 def _are_own(repository: Repository, name: str, old: str, dropped: list[str]) -> bool:
     """The user wrote these commits, and has had them on the local branch of that name."""
-    email = repository.setting("user.email")
-    if email and any(line.partition(" ")[0].lower() != email.lower() for line in dropped):
+    if not _are_by_user(repository, dropped):
         return False
     seen = repository.lines("log", "-g", "-200", "--format=%H", HEADS + name, "--", may_fail=True)
     return bool(seen) and not repository.history.only_in(old, seen)

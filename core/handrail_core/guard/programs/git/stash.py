@@ -15,6 +15,8 @@ def stash(call: Call, repository: Repository) -> Status:
     options, history = call.options("-m --message"), repository.history
     named = options.operands and options.operands != options.after_dashes
     verb, *rest = options.operands if named else ["push", *options.operands]
+    if verb in ("pop", "apply"):
+        _risk_overwritten(repository, "".join(rest[:1]))
     if verb in ("drop", "clear"):
         call.world.may_discard()
     elif verb in ("push", "save") and repository.hidden_edits:
@@ -49,6 +51,15 @@ def stash(call: Call, repository: Repository) -> Status:
             if chosen.tree is None:
                 history.dropped_stashes.append((chosen, call.world.allowed))
     return None
+
+
+def _risk_overwritten(repository: Repository, word: str) -> None:
+    """A file that the stash adds replaces an ignored one of that name."""
+    name = f"stash@{{{word or 0}}}" if word.isdecimal() or not word else word
+    if UNKNOWN not in name and not name.startswith("-"):
+        added = ("diff-tree", "-r", "-z", "--name-only", "--diff-filter=A", "HEAD", name, "--")
+        for relative in repository.lines(*added, may_fail=True):
+            repository.world.risk(repository.path(relative))
 
 
 def _push(call: Call, repository: Repository, options: Options, paths: list[str]) -> Status:

@@ -16,10 +16,11 @@ def submodule(call: Call, repository: Repository) -> Status:
     if verb == "foreach":
         for inner in _chosen(repository, everything, nested):
             call.child(inner.root).script(" ".join(options.operands))
-    elif verb == "deinit" and forced:
+    elif verb == "deinit":
         call.world.may_discard()
         for inner in _chosen(repository, matcher(call, repository, options.operands), False):
-            call.run(["rm", "-rf", inner.root])
+            if forced or not (inner.index.modified() or inner.index.untracked()):
+                call.world.remove(inner.root)
     elif verb == "update" and not options.has("--merge --rebase"):
         if forced:
             call.world.may_discard()

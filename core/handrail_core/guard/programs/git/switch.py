@@ -45,6 +45,20 @@ def checkout(call: Call, repository: Repository) -> Status:
     return None
 
 
+def bisect(call: Call, repository: Repository) -> Status:
+    if call.args[:1] == ["reset"] and repository.history.head == "HEAD":
+        call.world.needs_facts()
+        repository.history.leave_detached()
+    return call.opaque()
+
+
+def sparse_checkout(call: Call, repository: Repository) -> Status:
+    """A folder that leaves the checkout takes its ignored files along."""
+    if call.args[:1] in (["set"], ["init"], ["reapply"], ["clean"]):
+        call.world.risk(repository.root)
+    return call.opaque()
+
+
 def _previous(repository: Repository) -> str:
     if repository.history.previous:
         return repository.history.previous
