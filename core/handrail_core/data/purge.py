@@ -28,6 +28,7 @@ def _own_names() -> dict[str, str]:
         "cache": r"settings\.json",
         "cache/skills": "[0-9a-f]{64}",
         "connect": rf"({agent})\.folder|made-folders\.json",
+        "failures": rf"({agent})(\.[\w-]*)?",
         "guard": "paused-at|pruned",
         "guard/blobs": rf"{_HEX}(\.draft)?",
         "guard/grants": _HEX,
