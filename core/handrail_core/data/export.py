@@ -27,7 +27,7 @@ from handrail_core.reflexes.savings import report
 from handrail_core.scrub import scrub
 from handrail_core.store.database import db, opened
 
-_WORKING_TABLES = {"meta", "log_file", "stale_slot", "busy", "day", "lease"}
+_WORKING_TABLES = {"meta", "log_file", "stale_slot", "busy", "visit", "day", "lease"}
 _WORKING_COLUMNS = {"claim", "task_known", "fingerprint"}
 _IDS = {"id", "key", "session", "task", "request"}
 _AT_ONCE = 2000

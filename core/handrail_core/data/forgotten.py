@@ -51,7 +51,20 @@ def holds(folder: str, path: str) -> bool:
     top, inner = _plain(folder), _plain(path)
     if not path or not inner.startswith(top):
         return False
-    return inner == top or not (top.count("/") == 1 or _plain(str(Path.home())).startswith(top))
+    return inner == top or not holds_every_project(folder)
+
+
+def holds_every_project(folder: str) -> bool:
+    top = _plain(folder)
+    return top.count("/") == 1 or _plain(str(Path.home())).startswith(top)
+
+
+def includes(*places: str) -> bool:
+    """Whether any is in a forgotten project. While the list is damaged, it may be."""
+    try:
+        return any(holds(folder, path) for folder in listed() for path in places)
+    except HandrailError:
+        return True
 
 
 def is_same(folder: str, other: str) -> bool:

@@ -5,6 +5,7 @@ import re
 import sqlite3
 
 from handrail_core.data import copies, forgotten
+from handrail_core.data.visitors import Visitors
 from handrail_core.history.tasks import project_label
 
 _FINDING_TEXT = "observation || ' ' || evidence || ' ' || suggestion || ' ' || expected_impact"
@@ -38,16 +39,17 @@ def names(text: str, name: str) -> bool:
     return name in text and bool(re.search(whole, text))
 
 
-def delete(connection: sqlite3.Connection, folder: str) -> int:
+def delete(connection: sqlite3.Connection, folder: str, visitors: Visitors) -> int:
     """Tables are found by their columns, so one that a later migration adds is not missed."""
     tables, before = copies.columns(connection), connection.total_changes
     gone = ids(connection, folder) | forgotten.listed().get(folder, set())
     if "finding" in tables:
-        quoting = findings(connection, folder, gone)
+        quoting = findings(connection, folder, gone | visitors.tasks)
         connection.executemany("DELETE FROM finding WHERE id = ?", zip(quoting))
         if "response" in tables:
             keys = [f"finding-{id}" for id in quoting] + _answered_patterns(connection, folder)
             connection.executemany("DELETE FROM response WHERE key = ?", zip(keys))
+    visitors.erase(connection, tables)
     connection.create_function("is_inside", 1, lambda path: forgotten.holds(folder, path or ""))
     listed = {"gone": json.dumps([*gone])}
     for table, columns in tables.items():

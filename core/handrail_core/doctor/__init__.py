@@ -30,6 +30,7 @@ def examine(
         (Link("settings", "Settings"), storage.check_settings),
         (Link("database", "Database"), storage.check_database),
         (Link("logs", "Agents' logs"), storage.check_logs),
+        (Link("exclusions", "Excluded projects"), storage.check_exclusions),
         (Link("guard", "Guard"), hooks.check_guard),
         (Link("agents", "Agents"), hooks.check_any_agent),
         *((Link(agent.name, agent.title), hook) for agent in agents.having("connect")),

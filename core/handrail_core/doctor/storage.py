@@ -57,6 +57,22 @@ def check_database(link: Link) -> Check:
     return link.ok(f"{requests} in {path.stat().st_size / 1e6:,.1f} MB.")
 
 
+def check_exclusions(link: Link) -> Check | None:
+    if settings.mistake() or not settings.current().privacy.excluded_projects:
+        return None
+    from handrail_core.data import exclusions
+
+    try:
+        found = exclusions.matches()
+    except StoreError:
+        return None  # the database's own check says so
+    idle = [match for match in found if not match.is_found]
+    detail = " ".join(f'"{match.entry}": {match.text}' for match in idle or found)
+    if idle:
+        return link.warning(detail, "Correct it in Settings, which offers the known projects.")
+    return link.ok(detail)
+
+
 def check_logs(link: Link) -> Check | None:
     if not paths.database_file().exists():
         return None

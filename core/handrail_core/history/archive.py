@@ -88,6 +88,7 @@ class Batch:
         self._add_requests(found.requests)
         self._add_tasks(by_type[records.Task], found.courses)
         self._add_calls(found.calls, found.results, found.requests)
+        self._add_visits(by_type[records.Visit])
         self._add_rest(by_type)
         self._ids.clear()
         self._size += sum(map(len, by_type.values()))
@@ -180,6 +181,18 @@ class Batch:
             self._values[upserts.TOOL_RESULT] += (ids[key], *outcome)
         for key, caller in callers.items():
             self._values[upserts.CALLER] += (ids[key], ids[caller])
+
+    def _add_visits(self, visits: list[records.Visit]) -> None:
+        first: dict[str, dict[tuple[str, str], int]] = defaultdict(dict)
+        for visit in sorted(visits, key=attrgetter("at"), reverse=True):
+            turn = (visit.session, visit.turn)
+            for path in visit.paths:
+                first[path][turn] = visit.at
+        ids, values = self._ids, self._values[upserts.VISIT]
+        for path, turns in first.items():
+            stored = scrub_folder(path)
+            for (session, key), at in turns.items():
+                values += (stored, ids[session], ids[key], at)
 
     def _add_rest(self, by_type: dict[type, list[Any]]) -> None:
         ids, values = self._ids, self._values

@@ -10,8 +10,8 @@ import msgspec
 from peewee import fn
 
 from handrail_core import agents, settings
-from handrail_core.data import forgotten
-from handrail_core.history import repricing
+from handrail_core.data import forgotten, visitors
+from handrail_core.history import repricing, visits
 from handrail_core.history.archive import Batch
 from handrail_core.history.found import Found
 from handrail_core.history.prices import PriceTable
@@ -20,6 +20,7 @@ from handrail_core.history.sources import Log, Root, each_log, find_logs, homes_
 from handrail_core.locks import lock
 from handrail_core.privacy import exact, stored
 from handrail_core.scrub import clip, scrub
+from handrail_core.store import meta
 from handrail_core.store.database import db, opened, writing
 from handrail_core.store.tables import LogFile, Request, Task
 
@@ -27,6 +28,7 @@ from handrail_core.store.tables import LogFile, Request, Task
 FEWEST_ROWS_PER_COMMIT = 2500
 MOST_ROWS_PER_COMMIT = 60_000
 CACHE_KILOBYTES = 24_000
+_VISITS_DUE = "visits_due"  # from an upgrade, until every log has been read again
 
 _decode_bookmark = msgspec.msgpack.Decoder(Bookmark).decode
 
@@ -58,9 +60,10 @@ def sync(
     """Waits for an import that is under way. `only` names the places known to have changed."""
     history = settings.last_good().history
     prices = PriceTable(history.prices)
-    logs = find_logs(roots(history.extra_homes) if only is None else only)
+    is_upgrade = bool(meta.read(_VISITS_DUE))
+    logs = find_logs(roots(history.extra_homes) if only is None or is_upgrade else only)
     stored.catch_up()
-    if not _any_changed(logs) and not repricing.is_due(prices):
+    if not (is_upgrade or _any_changed(logs) or repricing.is_due(prices)):
         return Report(len(logs), 0, 0, 0, *_problem_counts())
     with lock("import"):
         db.cache_size = -CACHE_KILOBYTES
@@ -74,15 +77,26 @@ def sync(
             _Import(prices, on_progress, changed).run()
         finally:
             gc.enable()
+        if is_upgrade:
+            visits.add_from_stored_text()
         if forgotten.listed():
             from handrail_core.data import forget
 
-            forget.sweep()
+            forget.sweep(marked_only=not is_upgrade)
+        if is_upgrade:
+            meta.write(_VISITS_DUE, "")
         if exact.refresh() != secrets:  # text from before they were known may hold them
             stored.catch_up(again=True)
         now_requests, now_tasks = _row_counts()
     new = (now_requests - requests, now_tasks - tasks)
     return Report(len(logs), len(changed), *new, *_problem_counts())
+
+
+@opened()
+def finish_upgrade() -> None:
+    """Call it before relying on visits. An archive from before they were kept lacks them."""
+    if meta.read(_VISITS_DUE):
+        sync()
 
 
 @opened()
@@ -140,6 +154,7 @@ class _Import:
                 break
             if self._any_forgotten:
                 forgotten.leave_out(log.agent, found)
+                visitors.leave_out(log.agent, found)
             self._batch.extend(found)
             if reasons := found.reasons:
                 bookmark.rejected += len(reasons)

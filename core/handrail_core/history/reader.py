@@ -15,7 +15,7 @@ class Bookmark(Struct):
     offset: int = 0
     inode: str = ""
     tail: int = 0  # fingerprint of the bytes just before the offset
-    state: bytes = b""  # the reader's own; it holds no text of the user's
+    state: bytes = b""  # the reader's own; of the user's text, it holds only a folder's name
     rejected: int = 0  # counted by the importer; a reader that starts over sets it back to 0
 
 

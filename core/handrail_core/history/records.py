@@ -12,6 +12,7 @@ from msgspec import Struct
 from xxhash import xxh32_intdigest
 
 TIMES = range(946_684_800_000, 7_258_118_400_000)  # the years 2000 to 2199
+FORGOTTEN = "[forgotten]"  # for the prompt of a turn that worked in a forgotten project
 
 Kind = Literal["main", "subagent", "side", "reflection"]  # side: compaction, titles, advisors
 MarkKind = Literal["skill_used", "skill_listed", "mcp_listed", "compaction", "interruption"]
@@ -112,6 +113,15 @@ class Mark(Struct, gc=False):
     copied: bool = False
 
 
+class Visit(Struct, gc=False):
+    """Where a turn worked, which need not be its session's project. `places` makes these."""
+
+    session: str
+    at: int
+    turn: str  # its task's key, where that is known
+    paths: set[str]
+
+
 class PlanLimit(Struct, gc=False):
     """How much of a subscription's allowance was used. The latest of each window is kept."""
 
@@ -159,6 +169,7 @@ Record = (
     | ToolCall
     | ToolResult
     | Mark
+    | Visit
     | PlanLimit
     | PastReflection
     | Rejected

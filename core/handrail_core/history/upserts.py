@@ -8,6 +8,8 @@ import sqlite3
 from collections.abc import Iterator
 from typing import Any
 
+from handrail_core.history.records import FORGOTTEN
+
 NULL: Any = float("nan")
 """SQLite stores it as NULL. The driver binds None and booleans ten times slower than numbers."""
 
@@ -69,6 +71,7 @@ EXCERPT = _upsert(
     "task prompt answer answered_at",
     "task",
     ("answer answered_at", "excluded.answered_at >= answered_at"),
+    ("prompt", f"prompt = '{FORGOTTEN}'"),
 )
 PROGRESS = "UPDATE task SET ended_at = ?2, finished = ?3 WHERE id = ?1 AND ended_at <= ?2"
 ANSWER = "UPDATE excerpt SET answer = ?2, answered_at = ?3 WHERE task = ?1 AND answered_at <= ?3"
@@ -93,6 +96,7 @@ TOOL_CALL = _upsert(
     "key",
     _EARLIER,
     ("session claim task thread", _BETTER_CLAIM),
+    ("subject", "subject = '' AND excluded.subject != ''"),
     ("request", "request IS NULL AND excluded.request IS NOT NULL"),
     ("failed result_size result error", "failed IS NULL AND excluded.failed IS NOT NULL"),
 )
@@ -106,6 +110,7 @@ MARK = _upsert(
     _EARLIER,
     ("session claim task thread", _BETTER_CLAIM),
 )
+VISIT = _upsert("visit", "path session turn at", "path, session, turn", _EARLIER)
 PLAN_LIMIT = _upsert(
     "plan_limit",
     "agent window_minutes at used_percent resets_at",
@@ -130,5 +135,5 @@ STALE_SLOT = "INSERT INTO stale_slot VALUES (?) ON CONFLICT DO NOTHING"
 
 IN_ORDER = (
     *(SESSION, NAMED_SESSION, REQUEST, TOOL_CALL, TOOL_RESULT, CALLER, TASK, EXCERPT, PROGRESS),
-    *(ANSWER, MARK, PLAN_LIMIT, LINK_TO_TASK, BUSY, STALE_SLOT),
+    *(ANSWER, MARK, VISIT, PLAN_LIMIT, LINK_TO_TASK, BUSY, STALE_SLOT),
 )

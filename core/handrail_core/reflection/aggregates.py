@@ -1,18 +1,19 @@
 """What a payload says beyond its tasks: counts and names, with excluded projects left out."""
 
+from collections import Counter
 from collections.abc import Callable
-from datetime import timedelta
+from datetime import date, timedelta
 from typing import Any
 
 from peewee import fn
 
 from handrail_core.clock import DAY
-from handrail_core.history import days
+from handrail_core.history import days, visits
 from handrail_core.history.totals import Count
 from handrail_core.reflection import backlog, board, feed
 from handrail_core.reflection.patterns import report
 from handrail_core.store.database import db, opened
-from handrail_core.store.tables import DayCount, DayUsage, Mark, Session
+from handrail_core.store.tables import DayCount, DayUsage, Mark, Session, ToolCall
 
 TOP_MODELS, TOP_TOOLS = 8, 12
 NAME_CHARACTERS = 80
@@ -26,11 +27,15 @@ Clean = Callable[[str, int], str]
 
 @opened()
 def gather(now: int, clean: Clean) -> dict[str, Any]:
-    hidden, since = backlog.excluded_projects(), str(days.day_of(now) - timedelta(_DAYS - 1))
+    hidden, since = backlog.excluded_projects(), days.day_of(now) - timedelta(_DAYS - 1)
+    withheld = backlog.withheld()
+    held_tasks, held_sessions = visits.tasks(withheld), {turn.session for turn in withheld}
     cards = [
         card
         for card in feed.latest(10 * _EARLIER_ADVICE)
-        if not any(source.project in hidden for source in card.source_tasks)
+        if not any(
+            one.project in hidden or int(one.task) in held_tasks for one in card.source_tasks
+        )
     ]
     dismissed = {answer.suggestion for answer in board.board(None).dismissed}
     said = list(dict.fromkeys(card.suggestion for card in cards))
@@ -38,12 +43,15 @@ def gather(now: int, clean: Clean) -> dict[str, Any]:
     def some(texts: list[str], most: int, characters: int) -> list[str] | None:
         return [clean(text, characters) for text in texts[:most]] or None
 
+    def listed(kind: str) -> list[str] | None:
+        return some(_listed(kind, now, hidden, held_sessions), _MOST_NAMES, 40)
+
     return known(
-        models_last_30_days=_models(since, hidden, clean),
-        tools_last_30_days=tools(_tool_counts(since, hidden), clean),
+        models_last_30_days=_models(str(since), hidden, clean),
+        tools_last_30_days=tools(_tool_counts(since, hidden, withheld), clean),
         waste_patterns=_patterns(hidden),
-        skills_installed=some(_listed("skill_listed", now, hidden), _MOST_NAMES, 40),
-        mcp_servers_installed=some(_listed("mcp_listed", now, hidden), _MOST_NAMES, 40),
+        skills_installed=listed("skill_listed"),
+        mcp_servers_installed=listed("mcp_listed"),
         earlier_advice=some([one for one in said if one not in dismissed], _EARLIER_ADVICE, 160),
         dismissed_advice=some([one for one in said if one in dismissed], _EARLIER_ADVICE, 160),
     )
@@ -79,19 +87,30 @@ def _models(since: str, hidden: set[str], clean: Clean) -> dict[str, Any] | None
     } or None
 
 
-def _tool_counts(since: str, hidden: set[str]) -> list[Count]:
+def _tool_counts(since: date, hidden: set[str], withheld: list[visits.Turn]) -> list[Count]:
     day = DayCount
     query = day.select(day.name, fn.SUM(day.count), fn.SUM(day.failed))
-    query = query.where(day.what == "tool", day.day >= since, day.project.not_in(hidden))
-    ranked = query.group_by(day.name).order_by(fn.SUM(day.count).desc(), day.name)
-    return [Count(*row) for row in db.execute(ranked.limit(TOP_TOOLS))]
+    query = query.where(day.what == "tool", day.day >= str(since), day.project.not_in(hidden))
+    sums = db.execute(query.group_by(day.name)).fetchall()
+    calls = Counter({name: count for name, count, _ in sums})
+    failures = Counter({name: failed for name, _, failed in sums})
+    made = ToolCall.select(ToolCall.name, ToolCall.failed)
+    made = made.join(Session, on=Session.id == ToolCall.session)
+    made = made.where(ToolCall.at >= days.bounds(since)[0], Session.project.not_in(hidden))
+    for session, starts in {turn[:2] for turn in withheld}:
+        for name, failed in db.execute(made.where(Session.id == session, ToolCall.at >= starts)):
+            calls[name] -= 1
+            failures[name] -= bool(failed)
+    ranked = sorted(+calls, key=lambda name: (-calls[name], name))
+    return [Count(name, calls[name], failures[name]) for name in ranked]
 
 
-def _listed(kind: str, now: int, hidden: set[str]) -> list[str]:
+def _listed(kind: str, now: int, hidden: set[str], sessions: set[int]) -> list[str]:
     query = Mark.select(Mark.name).join(Session, on=Session.id == Mark.session)
     query = query.where(
         Mark.kind == kind, Mark.at > now - _DAYS * DAY, Session.project.not_in(hidden)
     )
+    query = query.where(Session.id.not_in(sessions))
     ranked = query.group_by(Mark.name).order_by(fn.COUNT(Mark.id).desc(), Mark.name)
     return [name for (name,) in db.execute(ranked)]
 

@@ -1,13 +1,17 @@
 """Which tasks a reflection should see next, and how many have been seen."""
 
+import json
 from typing import Any
 
 from msgspec import Struct
-from peewee import Node, fn
+from peewee import SQL, Node, fn
 
 from handrail_core import settings
 from handrail_core.clock import MINUTE
+from handrail_core.history import visits
+from handrail_core.history.records import FORGOTTEN
 from handrail_core.privacy import is_excluded
+from handrail_core.privacy.excluded import Excluded
 from handrail_core.scrub import PLACEHOLDER
 from handrail_core.store.database import db, opened
 from handrail_core.store.tables import Covered, Flag, Request, Session, Task
@@ -54,10 +58,20 @@ def excluded_projects() -> set[str]:
 
 
 @opened()
+def withheld() -> list[visits.Turn]:
+    """Once a session has worked in an excluded or forgotten folder, any answer may draw on it."""
+    found = visits.paths(FORGOTTEN)
+    if entries := settings.last_good().privacy.excluded_projects:
+        found += filter(Excluded(entries).covers, visits.paths())
+    return visits.onwards(found)
+
+
+@opened()
 def coverage(now: int) -> Coverage:
-    covered = _eligible(now, fn.COUNT(Task.id), fn.MAX(Task.at)).where(_is_covered())
+    eligible = _eligible(now, Task.id)
+    covered = eligible.select(fn.COUNT(Task.id), fn.MAX(Task.at)).where(_is_covered())
     count, newest_at = covered.scalar(as_tuple=True)
-    return Coverage(count, _eligible(now, Task.id).count(), newest_at)
+    return Coverage(count, eligible.count(), newest_at)
 
 
 def _waiting(now: int) -> Any:
@@ -70,7 +84,9 @@ def _eligible(now: int, *columns: Node) -> Any:
     followed = fn.EXISTS(later.select().where(later.session == Task.session, later.at > Task.at))
     over = Task.finished | (Task.ended_at <= now - QUIET) | followed
     hidden = Session.select(Session.id).where(Session.project.in_(excluded_projects()))
-    return Task.select(*columns).where(Task.ended_at > 0, over, Task.session.not_in(hidden))
+    held = SQL("(SELECT value FROM json_each(?))", [json.dumps([*visits.tasks(withheld())])])
+    is_open = Task.session.not_in(hidden) & Task.id.not_in(held)
+    return Task.select(*columns).where(Task.ended_at > 0, over, is_open)
 
 
 def _is_covered() -> Any:

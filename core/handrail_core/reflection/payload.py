@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from handrail_core.errors import SettingsError
-from handrail_core.history import tasks, totals
+from handrail_core.history import importer, tasks, totals
 from handrail_core.history.archive import ANSWER_CHARACTERS, PROMPT_CHARACTERS
 from handrail_core.privacy import exact
 from handrail_core.reflection import aggregates, backlog, quirks
@@ -45,6 +45,7 @@ class Payload(NamedTuple):
 @opened()
 def build(now: int, endpoint: Endpoint | None = None) -> Payload | None:
     """None when caught up. Text shrinks first; a task that is then left out stays uncovered."""
+    importer.finish_upgrade()
     chosen = tasks.facts(backlog.next_tasks(now))
     if not chosen:
         return None

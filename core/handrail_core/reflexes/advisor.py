@@ -8,7 +8,14 @@ from typing import Any
 from handrail_core import agents, settings
 from handrail_core.agents import outlines, payloads
 from handrail_core.hooks import events
-from handrail_core.reflexes import compaction, complexity, confidence, loops, second_opinion
+from handrail_core.reflexes import (
+    compaction,
+    complexity,
+    confidence,
+    loops,
+    second_opinion,
+    visited,
+)
 from handrail_core.reflexes.edit_check import EditCheck
 from handrail_core.reflexes.savings import dispatch, exposure, planner
 from handrail_core.reflexes.session import Deadline, Session, Sessions
@@ -57,6 +64,7 @@ class Advisor:
     ) -> events.Decision:
         """The guard's decision, with what the reflexes add to it."""
         with _contained():
+            visited.note(event)
             session, deadline = self._sessions.of(event.origin), Deadline(started)
             if not isinstance(event, events.BeforeTool):
                 return guarded._replace(note=self._note(event, session, deadline))
@@ -70,6 +78,7 @@ class Advisor:
     ) -> str:
         """The guard's second opinion."""
         with _contained():
+            visited.note(event)
             return second_opinion.objection(event.origin, command, strangers, Deadline(started))
         return ""
 
@@ -79,7 +88,8 @@ class Advisor:
         with _contained():
             match request["handrail"]:
                 case "request":
-                    return self.planner.plan(outlines.parse(agent, request, env))
+                    visited.note(event := outlines.parse(agent, request, env))
+                    return self.planner.plan(event)
                 case "rejected":
                     error, passed = payloads.text(request["error"]), bool(request.get("resent"))
                     self.planner.rejected(outlines.parse(agent, request, env), error, passed)
@@ -95,6 +105,7 @@ class Advisor:
         if name == exposure.TOOL["name"]:
             return {"text": exposure.listing(request["pool"])}
         if name == dispatch.TOOL["name"]:
+            visited.note(events.Prompt(origin, env, str(arguments), human=False))
             return self.planner.run(origin, payloads.arguments(arguments), request["pool"])
         hints = [*payloads.arguments(request.get("meta")).values(), *env.values()]
         session = self._sessions.calling(origin, list(filter(None, hints)))

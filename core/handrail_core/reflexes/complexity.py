@@ -2,7 +2,7 @@
 
 from handrail_core import classifier, settings
 from handrail_core.hooks import events
-from handrail_core.reflexes import record, skills
+from handrail_core.reflexes import record, skills, visited
 from handrail_core.reflexes.savings import planner
 from handrail_core.reflexes.session import LONGEST_TASK, Deadline, Session
 from handrail_core.scrub import excerpt
@@ -31,7 +31,11 @@ def on_prompt(event: events.Prompt, session: Session, deadline: Deadline) -> str
     tools = first and "tool_exposure" in savings
     if switches.complexity or offered or savings:
         judgement = classifier.judge(
-            event.text, offered, project=event.origin.cwd, tools=tools, seconds=deadline.left()
+            event.text,
+            offered,
+            project=visited.project(event.origin),
+            tools=tools,
+            seconds=deadline.left(),
         )
     with session.lock:
         session.judgement = judgement

@@ -2,7 +2,7 @@
 
 from handrail_core import agents, classifier, settings
 from handrail_core.hooks import events
-from handrail_core.reflexes import record
+from handrail_core.reflexes import record, visited
 from handrail_core.reflexes.session import Deadline, Session
 
 MOST_RESTARTS = 2  # for one prompt
@@ -29,7 +29,7 @@ def is_offered(project: str) -> bool:
 
 def on_prompt(event: events.Prompt, session: Session, deadline: Deadline) -> str | None:
     """Notes stay in the history, so one for a conversation is enough."""
-    if not event.human or not is_offered(event.origin.cwd):
+    if not event.human or not is_offered(visited.project(event.origin)):
         return None
     with session.lock:
         if session.confidence_suggested or session.level not in ("medium", "high"):
@@ -59,7 +59,7 @@ def _verdict(session: Session, thought: str, deadline: Deadline) -> str:
     answer = classifier.ask(
         {"task": task, "thought": thought},
         {"sound": _SOUND},
-        project=session.origin.cwd,
+        project=visited.project(session.origin),
         seconds=deadline.left(),
     )["sound"]
     if not answer:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from handrail_core import classifier
 from handrail_core.hooks import events
-from handrail_core.reflexes import record
+from handrail_core.reflexes import record, visited
 from handrail_core.reflexes.session import Deadline, Recent, Session
 from handrail_core.reflexes.syntax import languages
 from handrail_core.reflexes.syntax.worker import Worker
@@ -117,10 +117,10 @@ def _suspect_line(
     session: Session, path: Path, source: bytes, before: bytes, deadline: Deadline
 ) -> int | None:
     with session.lock:
-        task, level, project = session.task, session.level, session.origin.cwd
+        task, level = session.task, session.level
     if level not in ("medium", "high") or languages.of(path, source) in _DATA:
         return None
-    if source == before or not classifier.can_answer(project):
+    if source == before or not classifier.can_answer(visited.project(session.origin)):
         return None
     new, old = (text.decode(errors="replace").splitlines() for text in (source, before))
     start = _shared_lines(new, old)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from handrail_core import classifier
 from handrail_core.hooks import events
-from handrail_core.reflexes import record
+from handrail_core.reflexes import record, visited
 from handrail_core.reflexes.session import Deadline, Session, Step
 from handrail_core.scrub import clip, scrub
 
@@ -135,11 +135,11 @@ def _hush(session: Session, steps: Sequence[Step]) -> None:
 
 
 def _looks_stuck(event: events.AfterTool, steps: Sequence[Step], deadline: Deadline) -> bool:
-    if not classifier.can_answer(event.origin.cwd):
+    if not classifier.can_answer(project := visited.project(event.origin)):
         return False
     calls = "\n".join(f"{_brief(step.subject)} gave: {_brief(step.excerpt)}" for step in steps)
     answer = classifier.ask(
-        {"calls": calls}, {"stuck": _STUCK}, project=event.origin.cwd, seconds=deadline.left()
+        {"calls": calls}, {"stuck": _STUCK}, project=project, seconds=deadline.left()
     )["stuck"]
     return bool(answer and answer.value >= STUCK_FROM)
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from handrail_core import clock, paths, privacy
 from handrail_core.files import owner_only
 from handrail_core.hooks.events import Origin
+from handrail_core.reflexes import visited
 from handrail_core.scrub import excerpt, scrub_folder
 
 LARGEST_FILE = 128 << 10  # a reflex has two at most
@@ -41,8 +42,10 @@ class Firing(NamedTuple):
 
 
 def add(reflex: str, origin: Origin, detail: str) -> None:
+    if visited.in_forgotten(origin):
+        return
     shown = excerpt(detail, LONGEST_DETAIL)
-    if privacy.is_excluded(origin.cwd):
+    if privacy.is_excluded(visited.project(origin)):
         shown = "In an excluded project."
     firing = Firing(clock.now(), reflex, origin.agent, scrub_folder(origin.cwd), shown)
     with _lock, contextlib.suppress(OSError):  # a full disk must not cost the note

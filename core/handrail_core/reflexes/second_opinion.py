@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from handrail_core import classifier, settings
 from handrail_core.hooks.events import Origin
-from handrail_core.reflexes import record
+from handrail_core.reflexes import record, visited
 from handrail_core.reflexes.session import Deadline
 from handrail_core.scrub import clip
 
@@ -29,11 +29,12 @@ _KNOWN = frozenset(_EVERYDAY.split())
 def objection(origin: Origin, command: str, strangers: Sequence[str], deadline: Deadline) -> str:
     if _KNOWN.issuperset(strangers):
         return ""
-    if not settings.last_good().reflexes.second_opinion or not classifier.can_answer(origin.cwd):
+    project = visited.project(origin)
+    if not settings.last_good().reflexes.second_opinion or not classifier.can_answer(project):
         return ""
     state = {"command": _COMMENT.sub(lambda found: found[1] or "", clip(command, 16_000))}
     answer = classifier.ask(
-        state, {"destroys": _DESTROYS}, project=origin.cwd, seconds=deadline.left()
+        state, {"destroys": _DESTROYS}, project=project, seconds=deadline.left()
     )["destroys"]
     if not answer or answer.value < RISKY_FROM:
         return ""

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+import msgspec
 from peewee import SqliteDatabase
 
 
@@ -137,12 +138,28 @@ def m005_answering_model(db: SqliteDatabase) -> None:
     _run(db, "ALTER TABLE attempt ADD COLUMN answered_by TEXT")
 
 
+def m006_visits(db: SqliteDatabase) -> None:
+    _run(
+        db,
+        """CREATE TABLE visit (path TEXT, session INTEGER, turn INTEGER, at INTEGER,
+            PRIMARY KEY (path, session, turn)) WITHOUT ROWID""",
+        "INSERT INTO meta SELECT 'visits_due', 'yes' WHERE EXISTS (SELECT 1 FROM session)",
+    )
+    # Each log is read again as one that was replaced. Its reader's state stays, since that keeps
+    # a log whose start was cut off from being counted twice.
+    for row, saved in db.execute_sql("SELECT rowid, bookmark FROM log_file").fetchall():
+        old = msgspec.msgpack.decode(saved)
+        new = msgspec.msgpack.encode(old | {"inode": ""} if old.get("inode") else {})
+        db.execute_sql("UPDATE log_file SET stamp = '', bookmark = ? WHERE rowid = ?", (new, row))
+
+
 MIGRATIONS: list[Callable[[SqliteDatabase], None]] = [
     m001_history,
     m002_daily_totals,
     m003_reflections,
     m004_advice,
     m005_answering_model,
+    m006_visits,
 ]
 
 

@@ -137,6 +137,18 @@ class Mark(Table):
     name = TextField()
 
 
+class Visit(Table):
+    """A file or folder that a turn worked in, and when it first did."""
+
+    path = TextField()
+    session = IntegerField()
+    turn = IntegerField()  # a task's id, where the log names it
+    at = IntegerField()
+
+    class Meta:
+        primary_key = CompositeKey("path", "session", "turn")
+
+
 class Busy(Table):
     """The quarters of an hour in which a session has rows.
 

@@ -5,8 +5,12 @@ import json
 import click
 
 from handrail_core import paths, settings
+from handrail_core.errors import StoreError
+from handrail_core.wording import few
 from handrail_desktop.cli.completion import setting_names
 from handrail_desktop.cli.output import json_option, print_json, read_stdin
+
+_EXCLUDED = "privacy.excluded_projects"
 
 
 @click.group()
@@ -24,6 +28,8 @@ def get_command(key: str, as_json: bool) -> None:
         click.echo(value)
     else:
         print_json(value)
+    if key.lower() == _EXCLUDED and not as_json:
+        _show_matches()
 
 
 @config.command("set")
@@ -36,12 +42,31 @@ def set_command(key: str, value: str) -> None:
     if value == "-":
         value = read_stdin().strip()
     file.update({key: _list(value) if isinstance(settings.get(key), list) else value})
+    if key.lower() == _EXCLUDED:
+        _show_matches()
 
 
 @config.command("path")
 def path_command() -> None:
     """Print where the settings file is."""
     click.echo(paths.settings_file())
+
+
+def _show_matches() -> None:
+    from handrail_core.data import exclusions, forget
+    from handrail_core.terminal import printable
+
+    try:
+        found = exclusions.matches()
+    except StoreError as error:
+        click.echo(f"The entries are saved, but could not be checked. {error}", err=True)
+        return
+    for match in found:
+        lead = "" if match.is_found else "Warning: "
+        click.echo(printable(f'{lead}"{match.entry}": {match.text}'), err=True)
+    if not all(match.is_found for match in found) and paths.database_file().exists():
+        known = [paths.shorten(project) for project in forget.projects()]
+        click.echo(printable(f"Known projects: {few(known, 30) or 'none'}"), err=True)
 
 
 def _list(text: str) -> object:

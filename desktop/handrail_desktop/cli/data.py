@@ -68,6 +68,7 @@ def _forget(project: str, dry_run: bool, yes: bool) -> tuple[object, str]:
     inside = [one for one in plan.projects if one != plan.folder]
     what = f"{plan.summary()} of {plan.folder}."
     what += "".join(["\nThat includes:", *(f"\n  {one}" for one in inside)] if inside else [])
+    what += f"\n{plan.note()}" if plan.visits else ""
     if dry_run:
         return plan._asdict(), f"This would delete {what}"
     if not yes and sys.stdin.isatty():

@@ -7,6 +7,7 @@ from litestar.params import JSONBody
 from msgspec import Struct
 
 from handrail_core import paths, settings
+from handrail_core.data import exclusions
 from handrail_core.errors import HandrailError
 from handrail_core.privacy import known, stored
 from handrail_core.settings import file, keys
@@ -43,6 +44,11 @@ def start_at_login(data: JSONBody[Switch], host: Host) -> None:
     host.set_start_at_login(data.on)
 
 
+@get("/exclusions", sync_to_thread=True)
+def excluded() -> list[dict[str, Any]]:
+    return [match._asdict() for match in exclusions.matches()]
+
+
 @get("/secrets", sync_to_thread=True)
 def secret_names() -> list[str]:
     return list(known.stored())
@@ -61,4 +67,4 @@ def change_secret(data: JSONBody[Secret]) -> None:
         )
 
 
-ROUTES = [read, change, start_at_login, secret_names, change_secret]
+ROUTES = [read, change, start_at_login, excluded, secret_names, change_secret]

@@ -41,7 +41,8 @@ def write_export(data: JSONBody[Folder], host: Host) -> Any:
 @post("/data/forget/plan", status_code=200, sync_to_thread=True)
 def plan_forgetting(data: JSONBody[Folder]) -> dict[str, Any]:
     plan = forget.plan(data.folder)
-    return {"folder": plan.folder, "projects": plan.projects, "summary": plan.summary()}
+    words = {"summary": plan.summary(), "note": plan.note()}
+    return {"folder": plan.folder, "projects": plan.projects, **words}
 
 
 @post("/data/forget", status_code=200, sync_to_thread=True)

@@ -7,7 +7,7 @@ from pathlib import Path
 from msgspec import Raw, Struct
 
 from handrail_core.agents.antigravity import AGENT, conversation
-from handrail_core.history import fields
+from handrail_core.history import fields, places
 from handrail_core.history.fields import NULL, Count
 from handrail_core.history.found import Found
 from handrail_core.history.jsonl import LineFormat, milliseconds, yielding
@@ -22,6 +22,7 @@ from handrail_core.history.records import (
     Task,
     ToolCall,
 )
+from handrail_core.scrub import scrub_folder
 
 SUFFIXES = ("transcript.jsonl", ".db")  # transcript_full.jsonl repeats the first
 
@@ -66,6 +67,7 @@ class _Step(Struct, gc=False):
 class _Reading(Struct):
     session: str = ""
     task: str | None = None
+    cwd: str = ""
     waiting: list[str] = []  # results carry no id and follow in the order of their calls
 
 
@@ -85,13 +87,15 @@ def _interpret(step: _Step, state: _Reading, path: Path) -> Iterator[Record]:
     at = milliseconds(step.created_at)
     if not state.session:
         state.session = path.parents[2].name
-        yield Session(state.session, conversation.workspace(path.parents[4], state.session), at)
+        state.cwd = scrub_folder(conversation.workspace(path.parents[4], state.session))
+        yield Session(state.session, state.cwd, at)
     key = f"{state.session}:{step.step_index}"
     if step.type == "USER_INPUT" and step.source == "USER_EXPLICIT":
         text = fields.text_of(step.content)
         typed = _REQUEST.search(text)
         state.task = key
-        yield Task(key, state.session, at, (typed[1] if typed else text).strip())
+        yield (task := Task(key, state.session, at, (typed[1] if typed else text).strip()))
+        yield places.of_task(task, state.cwd)
     elif step.type == "PLANNER_RESPONSE":
         yield from _response(key, step, state, at)
     elif step.source == "MODEL" and state.waiting:
@@ -107,9 +111,11 @@ def _response(key: str, step: _Step, state: _Reading, at: int) -> Iterator[Recor
     for own, call in zip(state.waiting, calls, strict=True):
         action, subject, arguments = fields.describe(_TOOLS, call.name, call.args)
         subject = fields.argument(f'{{"text":{subject}}}', "text") or subject  # encoded twice
-        yield ToolCall(
+        made = ToolCall(
             own, state.session, at, call.name, action, subject, arguments, key, task=state.task
         )
+        yield made
+        yield places.of_call(made, state.cwd, call.args)
         if action == "read" and (skill := fields.skill_in(subject)):
             yield Mark(own, state.session, at, "skill_used", skill, task=state.task)
     if state.task:

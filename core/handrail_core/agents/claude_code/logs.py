@@ -17,7 +17,7 @@ from handrail_core.agents.claude_code.lines import (
     Relay,
     Usage,
 )
-from handrail_core.history import records
+from handrail_core.history import places, records
 from handrail_core.history.fields import tool_result
 from handrail_core.history.found import Found
 from handrail_core.history.jsonl import LineFormat, milliseconds
@@ -49,6 +49,7 @@ class State(msgspec.Struct, gc=False):
     session: str = ""
     task: str | None = None
     opened_at: int = 0  # the file's first time; in a fork, the copied rows are older
+    cwd: int = 0  # its fingerprint
 
 
 class _Place(msgspec.Struct, gc=False):
@@ -57,6 +58,7 @@ class _Place(msgspec.Struct, gc=False):
     thread: str  # empty in the main conversation
     task: str | None
     copied: bool
+    cwd: str
 
 
 def roots(home: Path, env: Mapping[str, str]) -> list[Path]:
@@ -88,7 +90,12 @@ def _interpret(line: Line, state: State, path: Path, found: Found) -> None:
     if session != state.session:
         state.session, headless = session, (line.entrypoint or "").startswith("sdk")
         found.add(records.Session(session, line.cwd or "", at, headless))
-    place = _Place(state.session, at, thread, task, at < state.opened_at)
+    place = _Place(state.session, at, thread, task, at < state.opened_at, line.cwd or "")
+    if (thread or line.type == "assistant") and (
+        cwd := fingerprint(place.cwd.encode())
+    ) != state.cwd:
+        state.cwd = cwd
+        found.add(places.of_folder(session, at, task, place.cwd))
     if type(message) is not Message:
         found.extend(_event(line, place))
     elif line.type == "assistant":
@@ -205,6 +212,7 @@ def _call(block: Block, request: str, place: _Place, found: Found) -> None:
         place.copied,
     )
     found.calls.append(call)
+    found.add(places.of_call(call, place.cwd, block.input))
     if name == "Skill" and isinstance(skill := given.skill or given.command, str):
         found.add(_mark(key, "skill_used", skill, place))
 
@@ -228,7 +236,8 @@ def _prompt(line: Line, message: Message, place: _Place, state: State) -> Iterat
             name, arguments = map("".join, zip(("", ""), *_COMMAND.findall(text), strict=True))
             text = f"/{name} {arguments}".strip()
             yield _mark(key, "skill_used", name, msgspec.structs.replace(place, task=key))
-        yield records.Task(key, place.session, place.at, text, place.copied)
+        yield (task := records.Task(key, place.session, place.at, text, place.copied))
+        yield places.of_task(task, place.cwd)
 
 
 def _is_human(line: Line) -> bool:

@@ -9,12 +9,13 @@ from msgspec import Struct
 
 from handrail_core.agents.codex import AGENT, tool_log, usage
 from handrail_core.agents.codex.rollout import Line, Payload, Thread
-from handrail_core.history import compressed
+from handrail_core.history import compressed, places
 from handrail_core.history.fields import NULL, text_of
 from handrail_core.history.found import Found
 from handrail_core.history.jsonl import LineFormat, milliseconds
 from handrail_core.history.reader import Bookmark
 from handrail_core.history.records import Mark, Record, Session, Task, fingerprint
+from handrail_core.scrub import scrub_folder
 
 SUFFIXES = (".jsonl", ".jsonl.zst")
 
@@ -67,9 +68,10 @@ def _session(payload: Payload, thread: Thread, at: int, found: Found) -> None:
     thread.id, thread.session, thread.family = own, own, payload.forked_from_id or own
     thread.inherits_total = bool(payload.history_base)
     thread.forked, thread.replayed_until = bool(payload.forked_from_id), at
-    thread.provider = payload.model_provider or ""
+    thread.provider, thread.cwd = payload.model_provider or "", scrub_folder(payload.cwd or "")
     if (parent := _parent(payload)) is not None:
         thread.session, thread.kind, thread.subagent = parent or own, "subagent", own
+        found.add(places.of_folder(thread.session, at, None, thread.cwd))
     headless = payload.source == "exec" or payload.originator == "codex_exec"
     found.add(Session(thread.session, payload.cwd or "", at, headless))
 
@@ -90,6 +92,10 @@ def _parent(payload: Payload) -> str | None:
 
 def _turn(payload: Payload, thread: Thread, at: int, found: Found) -> None:
     thread.enter(payload.turn_id)
+    if payload.cwd:
+        thread.cwd = scrub_folder(payload.cwd)
+        if thread.task:  # some versions log this after the prompt
+            found.add(places.of_folder(thread.session, at, thread.task, thread.cwd))
     if payload.model:
         thread.model, thread.effort = payload.model, payload.effort or ""
     if payload.service_tier:
@@ -122,8 +128,10 @@ def _task(text: str, form: str, thread: Thread, at: int) -> Iterator[Record]:
     # With no turn id, the tokens used so far tell a fork's "continue" from its parent's.
     position = thread.total.input_tokens if thread.total and not thread.turn else 0
     thread.task = thread.key(f"prompt/{content}/{position}", form)
+    task = Task(thread.task, thread.session, at, text, thread.is_replay(at))
+    yield places.of_task(task, thread.cwd)
     if not thread.was_counted(at):
-        yield Task(thread.task, thread.session, at, text, thread.is_replay(at))
+        yield task
 
 
 def _message(payload: Payload, thread: Thread, at: int, found: Found) -> None:

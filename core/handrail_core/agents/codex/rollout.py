@@ -88,6 +88,7 @@ class Thread(Struct, gc=False):
     turn: str = ""
     seen: dict[str, int] = {}  # how often each thing has occurred in this turn
     task: str | None = None
+    cwd: str = ""
     model: str = UNKNOWN_MODEL
     provider: str = ""
     effort: str = ""

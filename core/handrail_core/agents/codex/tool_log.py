@@ -5,7 +5,7 @@ import re
 import msgspec
 
 from handrail_core.agents.codex.rollout import UNIQUE_ID_LENGTH, Payload, Thread
-from handrail_core.history import fields
+from handrail_core.history import fields, places
 from handrail_core.history.found import Found
 from handrail_core.history.records import Action, Mark, ToolCall, fingerprint
 
@@ -38,7 +38,7 @@ def call(payload: Payload, thread: Thread, at: int, found: Found) -> None:
     name = payload.name or (payload.type or "").removesuffix("_call")
     if payload.namespace and payload.namespace.startswith("mcp__"):
         name = f"{payload.namespace.removesuffix('__')}__{name.removeprefix('__')}"
-    action, subject, arguments = _describe(name, _arguments(payload))
+    action, subject, arguments = _describe(name, given := _arguments(payload))
     key = payload.call_id or ""
     if len(key) < UNIQUE_ID_LENGTH:
         key = thread.key(f"call/{key}")
@@ -50,6 +50,7 @@ def call(payload: Payload, thread: Thread, at: int, found: Found) -> None:
         key, session, at, name, action, subject, arguments, None, subagent, thread.task, copied
     )
     found.calls.append(made)
+    found.add(places.of_call(made, thread.cwd, given))
     if action == "shell" and (skill := fields.skill_in(subject)) and _READS_FILE.search(subject):
         found.add(Mark(key, session, at, "skill_used", skill, subagent, thread.task, copied))
 

@@ -99,7 +99,7 @@ def _session(
         for message in transcript.load(database, ancestor.id)[0]
     ]
     messages = transcript.originals(messages, inherited, started)
-    yield from transcript.records(messages, own.id, top.id, thread)
+    yield from transcript.records(messages, own.id, top.id, thread, str(own.cwd or project))
     responses = [message.at for message in messages if message.is_response] or [started]
     for total in totals:
         yield from usage.requests(total, own.id, top.id, thread, _effort(own), responses)

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import msgspec
 from msgspec import Struct
 
-from handrail_core.history import fields, jsonl
+from handrail_core.history import fields, jsonl, places
 from handrail_core.history.records import Mark, Progress, Record, Task, ToolCall, fingerprint
 from handrail_core.history.sqlite_log import Database
 
@@ -130,7 +130,9 @@ def after_opening_copies(messages: list[Message], started: int) -> list[Message]
     return []
 
 
-def records(messages: list[Message], own: str, session: str, thread: str) -> Iterator[Record]:
+def records(
+    messages: list[Message], own: str, session: str, thread: str, cwd: str
+) -> Iterator[Record]:
     """Keys are made of content, since `/retry` and `/undo` store a whole session anew."""
     seen: Counter[str] = Counter()
     task: str | None = None
@@ -142,7 +144,7 @@ def records(messages: list[Message], own: str, session: str, thread: str) -> Ite
             yield Mark(key, session, at, "compaction", "", thread, task)
         if message.role == "user" and not thread and not message.text.startswith(_MACHINE_TEXT):
             task = key
-            yield from _prompt(key, session, message)
+            yield from _prompt(key, session, message, cwd)
         elif message.role == "tool" and message.answers in calls:
             output = message.text.encode()
             yield fields.tool_result(calls[message.answers], _failed(message.text), output)
@@ -150,24 +152,26 @@ def records(messages: list[Message], own: str, session: str, thread: str) -> Ite
             yield Progress(task, at, message.text, message.finish == "stop")
         for position, call in enumerate(message.calls):
             calls[call.id or ""] = f"{key}:{position}"
-            yield from _call(f"{key}:{position}", call.function, session, at, thread, task)
+            yield from _call(f"{key}:{position}", call.function, session, at, thread, task, cwd)
 
 
-def _prompt(key: str, session: str, message: Message) -> Iterator[Record]:
+def _prompt(key: str, session: str, message: Message, cwd: str) -> Iterator[Record]:
     text = message.text
     if invoked := _INVOKED_SKILL.match(text):
         text = f"/{invoked[1]} {text.partition(_SKILL_INSTRUCTION)[2]}".strip()
         yield Mark(key, session, message.at, "skill_used", invoked[1], task=key)
-    yield Task(key, session, message.at, text)
+    yield (task := Task(key, session, message.at, text))
+    yield places.of_task(task, cwd)
 
 
 def _call(
-    key: str, function: _Function, session: str, at: int, thread: str, task: str | None
+    key: str, function: _Function, session: str, at: int, thread: str, task: str | None, cwd: str
 ) -> Iterator[Record]:
     name, given = function.name, function.arguments
     given = given if isinstance(given, str) else json.dumps(given)
     action, subject, arguments = fields.describe(_TOOLS, name, given)
-    yield ToolCall(key, session, at, name, action, subject, arguments, None, thread, task)
+    yield (call := ToolCall(key, session, at, name, action, subject, arguments, None, thread, task))
+    yield places.of_call(call, cwd, given)
     if name == "skill_view" and subject and not fields.argument(given, "file_path"):
         yield Mark(key, session, at, "skill_used", subject, thread, task)
 

@@ -12,7 +12,7 @@ from msgspec import Struct
 from handrail_core import clock
 from handrail_core.agents.opencode import messages
 from handrail_core.agents.opencode.messages import Message, Part, Place
-from handrail_core.history import jsonl, sqlite_log
+from handrail_core.history import jsonl, places, sqlite_log
 from handrail_core.history.fields import Milliseconds
 from handrail_core.history.found import Found, stretches
 from handrail_core.history.reader import Bookmark
@@ -23,6 +23,9 @@ _ROWS_AT_ONCE = 200
 _OVERLAP = clock.MINUTE  # a message's parts are written after it, and do not always touch it
 _REMEMBERED_SESSIONS = 200
 _REMEMBERED_PROMPTS = 4
+_MOVES = """SELECT CAST(time_created AS INTEGER),
+    json_extract(data, '$.previous.location.directory') FROM session_message
+    WHERE session_id = ? AND type = 'location-switched' AND json_valid(data) ORDER BY 1"""
 
 _message = msgspec.json.Decoder(Message, strict=False).decode
 _part = msgspec.json.Decoder(Part, strict=False).decode
@@ -91,6 +94,7 @@ class _Scan:
         self._database, self._reading, self._foreign = database, reading, foreign
         self._sessions: dict[str, _Session] = {}
         self._described: set[str] = set()
+        self._moved: dict[str, list[tuple[int, str | None]]] = {}
         for table in ("session", "session_v2"):
             if table in database.tables:
                 columns = database.columns(table, "id parent_id directory time_created permission")
@@ -174,7 +178,14 @@ class _Scan:
             known = self._reading.prompts.pop(place.session, [])
             self._reading.prompts[place.session] = sorted({*known, (task.at, task.key)})
             yield task
+            yield places.of_task(task, place.cwd)
         yield from messages.activity(message, place)
+
+    def _moves(self, session: str) -> list[tuple[int, str | None]]:
+        """When the session left each folder. Its own row has only the latest."""
+        if session not in self._moved and "session_message" in self._database.tables:
+            self._moved[session] = list(self._database.rows(_MOVES, session))
+        return self._moved.get(session, [])
 
     def _place(self, row: _Row) -> Place:
         at: int = msgspec.convert(row.created, Milliseconds, strict=False)
@@ -188,4 +199,6 @@ class _Scan:
         thread = actor or ("" if top == row.session else str(row.session))
         prompts = reversed(self._reading.prompts.get(top, ()))
         task = next((key for asked, key in prompts if asked <= at), None)
-        return Place(top, at, thread, copied, f"{at}:{actor if copied else thread}", task)
+        earlier = (folder for moved, folder in self._moves(row.session) if at < moved)
+        cwd = str(next(earlier, own and own.directory) or "")
+        return Place(top, at, thread, copied, f"{at}:{actor if copied else thread}", task, cwd)

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from msgspec import Raw, Struct, field
 
-from handrail_core.history import fields
+from handrail_core.history import fields, places
 from handrail_core.history.fields import NULL, Count, Milliseconds
 from handrail_core.history.records import (
     Kind,
@@ -93,6 +93,10 @@ class _Time(Struct, gc=False):
     completed: Milliseconds | None = None
 
 
+class _Path(Struct, gc=False):
+    cwd: str | None = None
+
+
 class Message(Struct, gc=False):
     role: str = ""
     model_id: str | None = field(default=None, name="modelID")
@@ -101,6 +105,7 @@ class Message(Struct, gc=False):
     model: _Model | None = None
     tokens: _Tokens | None = None
     time: _Time | None = None
+    path: _Path | str | None = None
     finish: str | None = None
     error: Any = None
     summary: Raw = NULL
@@ -117,6 +122,7 @@ class Place(NamedTuple):
     copied: bool
     stem: str  # begins every key: the time, and what tells apart subagents started together
     task: str | None
+    cwd: str
 
 
 def prompt(message: Message, place: Place) -> Task | None:
@@ -148,6 +154,9 @@ def activity(message: Message, place: Place) -> Iterator[Record]:
 
 def _response(message: Message, place: Place) -> Iterator[Record]:
     requests = list(_requests(message, place, "subagent" if place.thread else "main"))
+    if isinstance(message.path, _Path) and message.path.cwd:
+        place = place._replace(cwd=message.path.cwd)
+    yield places.of_folder(place.session, place.at, place.task, place.cwd)
     calls = []
     for position, part in enumerate(part for part in message.content if part.type == "tool"):
         if part.state and not _is_streaming(part.state, message):
@@ -210,7 +219,9 @@ def _call(key: str, part: Part, state: _ToolState, place: Place) -> Iterator[Rec
     if name == "task" and fields.argument(state.input, "subagent_type"):
         action = "delegate"  # in MiMo Code, `task` is a to-do list
     where = (place.thread, place.task, place.copied)
-    yield ToolCall(key, place.session, place.at, name, action, subject, arguments, None, *where)
+    call = ToolCall(key, place.session, place.at, name, action, subject, arguments, None, *where)
+    yield call
+    yield places.of_call(call, place.cwd, state.input)
     if state.status == "error":
         yield fields.tool_result(key, True, state.error)
     elif state.status == "completed":

@@ -9,7 +9,7 @@ import msgspec
 from msgspec import Struct
 
 from handrail_core.agents.pi.entries import Block, Entry, Message, Usage
-from handrail_core.history import fields
+from handrail_core.history import fields, places
 from handrail_core.history.found import Found
 from handrail_core.history.jsonl import LineFormat, milliseconds
 from handrail_core.history.records import (
@@ -22,6 +22,7 @@ from handrail_core.history.records import (
     Task,
     ToolCall,
 )
+from handrail_core.scrub import scrub_folder
 
 _TOOLS: fields.Tools = {
     "bash": ("shell", "command"),
@@ -53,6 +54,7 @@ class _Reading(Struct, gc=False):
     kind: Kind = "main"
     thread: str = ""
     task: str | None = None
+    cwd: str = ""
     provider: str = ""
     model: str = fields.UNKNOWN_MODEL
     effort: str = ""
@@ -97,7 +99,9 @@ def _locate(path: Path, state: _Reading) -> None:
 def _other(entry: Entry, state: _Reading) -> Iterator[Record]:
     match entry.type:
         case "session":
-            yield _header(entry, state)
+            yield (session := _header(entry, state))
+            if state.thread:
+                yield places.of_folder(session.key, session.at, None, state.cwd)
         case "model_change" if entry.model_id:
             state.provider, state.model = entry.provider or "", entry.model_id
         case "model_change" if entry.model:
@@ -117,7 +121,7 @@ def _other(entry: Entry, state: _Reading) -> Iterator[Record]:
 
 def _header(entry: Entry, state: _Reading) -> Session:
     at = milliseconds(entry.timestamp)
-    state.effort = entry.thinking_level or ""
+    state.effort, state.cwd = entry.thinking_level or "", scrub_folder(entry.cwd or "")
     if not state.thread:
         state.session = entry.id or state.session
         state.forked_at = at if entry.parent_session or entry.branched_from else 0
@@ -147,7 +151,8 @@ def _prompt(entry: Entry, message: Message, state: _Reading) -> Iterator[Record]
     state.task = entry.key()
     if invoked := _INVOKED_SKILL.match(text):
         text = f"/skill:{invoked[1]} {text.rpartition('</skill>')[2].strip()}".strip()
-    yield Task(state.task, state.session, at, text, at < state.forked_at)
+    yield (task := Task(state.task, state.session, at, text, at < state.forked_at))
+    yield places.of_task(task, state.cwd)
     if invoked:
         yield _mark(entry, state, "skill_used", invoked[1])
 
@@ -165,7 +170,8 @@ def _response(entry: Entry, message: Message, state: _Reading, found: Found) -> 
     for block in content if isinstance(content, list) else [Block("text", content)]:
         if block.type == "toolCall":
             state.caller = key
-            found.calls.append(_call(block, at, key if request else None, state))
+            found.calls.append(call := _call(block, at, key if request else None, state))
+            found.add(places.of_call(call, state.cwd, block.arguments))
         elif block.text:
             answer = f"{answer}\n{block.text}" if answer else block.text
     if state.task:

@@ -9,7 +9,7 @@ import msgspec
 from msgspec import Raw, Struct, field
 
 from handrail_core.agents.qwen_code import AGENT
-from handrail_core.history import fields
+from handrail_core.history import fields, places
 from handrail_core.history.fields import NULL, Count
 from handrail_core.history.found import Found
 from handrail_core.history.jsonl import LineFormat, milliseconds, yielding
@@ -163,7 +163,8 @@ def _prompt(row: _Row, payload: _Payload, chat: _Chat, at: int) -> Iterator[Reco
     sent = "\n".join(texts)
     typed = payload.display_text or sent
     chat.task, chat.subagents = row.uuid, {}
-    yield Task(row.uuid, chat.session, at, typed, bool(row.forked_from))
+    yield (task := Task(row.uuid, chat.session, at, typed, bool(row.forked_from)))
+    yield places.of_task(task, row.cwd or "")
     if typed.startswith("/") and sent.startswith("Base directory for this skill"):
         yield _mark(row.uuid, row, chat, at, "skill_used", typed.split()[0][1:])
 
@@ -175,6 +176,7 @@ def _response(row: _Row, chat: _Chat, at: int) -> Iterator[Record]:
         if chat.request:
             yield chat.request
     chat.answered = True
+    yield places.of_folder(chat.session, at, chat.task, row.cwd or "")
     calls = [part.function_call for part in row.parts if part.function_call]
     for position, call in enumerate(calls):
         key = chat.calls[call.id or call.name or ""] = f"{row.uuid}:{position}"
@@ -259,7 +261,9 @@ def _call(
     action, subject, arguments = fields.describe(_TOOLS, name, call.args)
     request = chat.subagents.get(thread) if thread else chat.request.key if chat.request else None
     where = (thread, chat.task, bool(row.forked_from))
-    yield ToolCall(key, chat.session, at, name, action, subject, arguments, request, *where)
+    made = ToolCall(key, chat.session, at, name, action, subject, arguments, request, *where)
+    yield made
+    yield places.of_call(made, row.cwd or "", call.args)
     if name == "skill" and subject:
         yield Mark(key, chat.session, at, "skill_used", subject, *where)
 

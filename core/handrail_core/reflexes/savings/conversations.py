@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 import msgspec
 
 from handrail_core import clock
+from handrail_core.data import forgotten
 from handrail_core.hooks.events import Origin
 from handrail_core.reflexes.savings import effort, state
 from handrail_core.reflexes.savings.state import Plan, State
@@ -42,6 +43,8 @@ class Conversations:
         with one.lock:
             before = _promises(one.state)
             yield one
+            if forgotten.includes(one.state.cwd, origin.cwd):
+                return  # its plan holds until the app stops
             is_new = before != _promises(one.state)
             has_account = one.state.changes or one.state.effects or one.state.plan != Plan()
             if is_new or (has_account and abs(clock.now() - one.saved_at) > SAVE_EVERY):

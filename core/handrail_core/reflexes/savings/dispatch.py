@@ -9,6 +9,7 @@ from typing import Any
 from handrail_core import classifier
 from handrail_core.classifier import overlap, wire
 from handrail_core.hooks.events import DISPATCH_TOOL, Origin
+from handrail_core.reflexes import visited
 from handrail_core.reflexes.savings import tool_groups
 from handrail_core.reflexes.session import Deadline
 
@@ -50,7 +51,7 @@ def pick(
     answer = classifier.ask(
         {"task": task, "target": target},
         {"tool": classifier.Choice("Which tool carries out `task`?", options)},
-        project=origin.cwd,
+        project=visited.project(origin),
         seconds=deadline.left(),
     )["tool"]
     if not answer:

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from handrail_core import classifier
 from handrail_core.hooks.events import ModelRequest, Part
-from handrail_core.reflexes import facts
+from handrail_core.reflexes import facts, visited
 from handrail_core.reflexes.savings import allowance, cache, ledger, tool_groups
 from handrail_core.reflexes.savings.state import Edit, State
 from handrail_core.wording import counted
@@ -104,7 +104,7 @@ def _instructs(part: Part) -> bool:
 def _edits(state: State, request: ModelRequest) -> dict[str, Edit]:
     """With no classifier, only tool output goes."""
     scores = {key: one.score for key, one in state.verdicts.items() if one.score is not None}
-    has_classifier = classifier.can_answer(request.origin.cwd)
+    has_classifier = classifier.can_answer(visited.project(request.origin))
     edits: dict[str, Edit] = {}
     prose = []
     for part in _aged(state, request, WINDOW[state.level]):

@@ -7,6 +7,7 @@ import msgspec
 
 from handrail_core import agents, classifier, settings
 from handrail_core.hooks import events
+from handrail_core.reflexes import visited
 from handrail_core.reflexes.savings import (
     cache,
     dispatch,
@@ -126,10 +127,10 @@ class Planner:
 
     def _wanted(self, one: Conversation, request: events.ModelRequest) -> list[str]:
         """The texts to come with the next request."""
-        if not classifier.can_answer(request.origin.cwd):
+        if not classifier.can_answer(project := visited.project(request.origin)):
             return []
         wanted = folding.unjudged(one.state, request)
         for key in filter(request.texts.__contains__, wanted):
             text = request.texts[key]
-            one.state.verdicts[key] = self.judge.submit(text, one.prompt, request.origin.cwd)
+            one.state.verdicts[key] = self.judge.submit(text, one.prompt, project)
         return [key for key in wanted if key not in request.texts][:MOST_WANTED]

@@ -61,7 +61,7 @@ function Forget({ projects, forgotten }) {
   `;
 }
 
-function Confirm({ plan: { folder, projects, summary }, onDone, onClose }) {
+function Confirm({ plan: { folder, projects, summary, note }, onDone, onClose }) {
   const action = useAction();
   const inside = without(projects, folder);
   const forget = () => action.run(() => post("data/forget", { folder }).then(onDone));
@@ -73,6 +73,7 @@ function Confirm({ plan: { folder, projects, summary }, onDone, onClose }) {
         <p>That includes the ${counted(inside.length, "project")} inside it:</p>
         <pre class="code" tabindex="0">${inside.join("\n")}</pre>
       `}
+      ${note && html`<p>${note}</p>`}
       <p class="muted">What the agents’ logs no longer hold cannot come back. Export first to keep a copy.</p>
       <${Problem} text=${action.error} />
     <//>

@@ -4,20 +4,33 @@ import { Card, Problem } from "../parts/basics.js";
 import { Field, submitting } from "../parts/controls.js";
 import { including, Removable, useSetting, without } from "../parts/setting.js";
 
+function Match({ entry, is_found: isFound, text, suggestion, onReplace }) {
+  return html`
+    <span class=${isFound ? "" : "warning"}>${text}</span> ${" "}
+    ${suggestion && html`<button class="quiet inline" onClick=${() => onReplace(entry, suggestion)}>Exclude that instead</button>`}
+  `;
+}
+
 export function Privacy({ values: { privacy: { excluded_projects: excluded } } }) {
   const [set, problem] = useSetting("privacy.excluded_projects");
   const names = useApi("secrets").data ?? [];
+  const matches = useApi("exclusions");
+  const projects = useApi("data").data?.projects ?? [];
   const action = useAction();
+  const replace = (entry, project) => set(including(without(excluded, entry), project));
+  const note = (entry) => html`<${Match} ...${matches.data?.find((one) => one.entry === entry)} onReplace=${replace} />`;
   const exclude = ({ project }, form) => set(including(excluded, project), () => form.reset());
   const add = (secret, form) => action.run(() => post("secrets", secret).then(() => form.reset()));
   return html`
     <${Card} title="Excluded projects" about="No reflection or classifier server is sent their text. They still count in your totals.">
-      <${Removable} items=${excluded} onRemove=${(project) => set(without(excluded, project))} />
+      <${Removable} items=${excluded} note=${note} onRemove=${(project) => set(without(excluded, project))} />
       <form class="inline-form" onSubmit=${submitting(exclude)}>
-        <${Field} label="Project to exclude" name="project" required placeholder="A folder, or a folder’s name" />
+        <${Field} label="Project to exclude" name="project" required list="known-projects" placeholder="A folder, or a folder’s name" />
+        <datalist id="known-projects">${projects.map((project) => html`<option value=${project} />`)}</datalist>
         <button>Exclude</button>
       </form>
       ${problem}
+      <${Problem} text=${matches.error} />
     <//>
     <${Card} title="Secrets"
       about="Keys and tokens of the usual shapes are removed from all that is stored or sent. Add any others; only a fingerprint is kept.">
