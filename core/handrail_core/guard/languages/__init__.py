@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from handrail_core.guard.bash.shell import Shell
 
-_MODULES = {"python": "python", "powershell": "windows", "cmd": "windows"}
+_OWN_MODULE = ("python", "powershell", "cmd")
 
 
 def follow(shell: "Shell", language: str, text: str) -> None:
     if language == "bash":
         shell.script(text)
     else:
-        module = import_module(f"{__name__}.{_MODULES.get(language, 'scripts')}")
+        module = import_module(f"{__name__}.{language if language in _OWN_MODULE else 'scripts'}")
         module.follow(shell, language, text)

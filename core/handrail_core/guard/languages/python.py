@@ -7,7 +7,7 @@ import warnings
 from typing import Any
 
 from handrail_core.guard.bash.shell import Shell
-from handrail_core.guard.languages import python_databases
+from handrail_core.guard.languages import python_databases, stores
 from handrail_core.guard.languages import python_library as library
 from handrail_core.guard.languages.python_values import (
     LONGEST,
@@ -23,9 +23,10 @@ from handrail_core.guard.programs.call import Call
 
 _RELEVANT = (
     r"remove|unlink|rmtree|open|write_|system|subprocess|rename|replace|move|copy|execute|trunc"
-    r"|to_|flush|drop|delete|terminate|savetxt"
+    r"|to_|flush|drop|delete|terminate|savetxt|exec|sql|call_command|handrail"
 )
 _FROM_THE_USER = r"\b(?:args?|argv|opts?|options|environ|getenv|input)\b"
+_Function = ast.FunctionDef | ast.AsyncFunctionDef
 
 
 class _Leave(Exception):
@@ -42,7 +43,7 @@ def follow(shell: Shell, language: str, text: str) -> None:
         shell.world.unread.append(text)
         return
     with contextlib.suppress(_Leave):
-        _Program(Call(shell, "python", [])).block(tree.body)
+        _Program(Call(shell, "python", [text])).block(tree.body)
 
 
 class _Program:
@@ -50,6 +51,7 @@ class _Program:
         self.call = call
         self.names: dict[str, Any] = {"__name__": "__main__"}
         self.names["__file__"] = call.path(call.shell.arguments[0])
+        self.methods: dict[str, _Function] = {}  # of every class, by name
 
     def block(self, body: list[ast.stmt]) -> None:
         for statement in body:
@@ -64,6 +66,8 @@ class _Program:
                 self.names |= {a.asname or a.name: Name(f"{module}.{a.name}") for a in names}
             case ast.FunctionDef() | ast.AsyncFunctionDef():
                 self.names[node.name] = node
+            case ast.ClassDef(body=body):
+                self.methods |= {f.name: f for f in body if isinstance(f, _Function)}
             case ast.Assign(targets, value):
                 result = self.value(value)
                 for target in targets:
@@ -78,7 +82,7 @@ class _Program:
                 for item in items:
                     self.bind(item.optional_vars, self.value(item.context_expr))
                 self.block(body)
-            case ast.For(target, source, body):
+            case ast.For(target, source, body) | ast.AsyncFor(target, source, body):
                 for item in self.items(source):
                     self.bind(target, item)
                     self.perhaps(body)
@@ -198,16 +202,23 @@ class _Program:
         owner = self.value(node.func.value) if isinstance(node.func, ast.Attribute) else None
         args = [self.value(arg) for arg in node.args]
         named = {keyword.arg or "": self.value(keyword.value) for keyword in node.keywords}
-        python_databases.notice(self.call, _spelling(node))
+        python_databases.notice(self.call, node)
         for value in [*args, *named.values()]:
             if isinstance(value, File):  # as in `json.dump(data, file)`
                 value.write(UNKNOWN)
         if isinstance(node.func, ast.Attribute):
+            if owner == UNKNOWN and (method := self.methods.pop(node.func.attr, None)):
+                result = self.enter(method, [UNKNOWN, *args], named)  # recursion is followed once
+                self.methods[method.name] = method
+                return result
+            is_unknown = owner == UNKNOWN or isinstance(owner, Name)
+            if is_unknown and re.fullmatch(python_databases.RUNS_SQL, node.func.attr) and args:
+                stores.run(self.call, text_of(args[0]))
             if not isinstance(owner, Name):
                 return library.method(self.call, owner, node.func.attr, args, named)
             return library.function(self.call, f"{owner.dotted}.{node.func.attr}", args, named)
         function = self.value(node.func)
-        if isinstance(function, ast.FunctionDef | ast.AsyncFunctionDef):
+        if isinstance(function, _Function):
             return self.enter(function, args, named)
         if isinstance(function, Name):
             return library.function(self.call, function.dotted, args, named)
@@ -215,7 +226,7 @@ class _Program:
 
     def enter(
         self,
-        function: ast.FunctionDef | ast.AsyncFunctionDef,
+        function: _Function,
         args: list[Any],
         named: dict[str, Any],
     ) -> Any:
@@ -233,14 +244,3 @@ class _Program:
         finally:
             self.names = outer
         return UNKNOWN
-
-
-def _spelling(node: ast.expr, parts: int = 3) -> str:
-    """The end of a chain of calls, such as `.objects.all().delete()`. Arguments show as `_`."""
-    match node:
-        case ast.Call(function, args, named):
-            is_bare = not named and all(isinstance(a, ast.Dict) and not a.keys for a in args)
-            return _spelling(function, parts) + ("()" if is_bare else "(_)")
-        case ast.Attribute(owner, name) if parts:
-            return f"{_spelling(owner, parts - 1)}.{name}"
-    return ""

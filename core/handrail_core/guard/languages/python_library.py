@@ -9,7 +9,7 @@ from typing import Any
 
 from handrail_core.guard.bash.expand import deep_matches
 from handrail_core.guard.languages import python_values as values
-from handrail_core.guard.languages.python_databases import Database, connect, query
+from handrail_core.guard.languages.python_databases import RUNS_SQL, Database, connect, query
 from handrail_core.guard.languages.python_values import File, Name, PathText, Reader, text_of
 from handrail_core.guard.model import places
 from handrail_core.guard.model.stream import UNKNOWN, Stream
@@ -87,8 +87,15 @@ def function(call: Call, name: str, args: list[Any], named: dict[str, Any]) -> A
             _start(call, args[0], name.startswith("os.") or bool(named.get("shell")), named)
         case "zipfile.ZipFile" | "tarfile.open" if words[1:] and words[1][:1] in ("w", "a"):
             return values.Archive(call.write(first, append=words[1][0] == "a"))
-        case "sqlalchemy.text":
+        case "sqlalchemy.text" | "sqlalchemy.sql.text" | "psycopg2.sql.SQL" | "psycopg.sql.SQL":
             return first
+        case "django.core.management.call_command":
+            call.run(["manage.py", *words])
+        case "handrail_desktop.cli.main":
+            given = args[0] if args and isinstance(args[0], list) else call.shell.arguments[1:]
+            call.run(["handrail", *map(text_of, given)])
+        case "tempfile.mkstemp":
+            return [UNKNOWN, f"{call.world.places.temps[0]}/new-file"]
         case "shutil.make_archive" if words[2:]:
             call.run(["tar", "-cf", f"{first}.{words[1]}", words[2]])
         case _ if name in _PROGRAMS and len(args) > 1:
@@ -106,14 +113,20 @@ def _start(call: Call, command: Any, in_shell: bool, named: dict[str, Any]) -> N
     elif in_shell:
         shell.script(text_of(command))
     call.world.in_hand |= shell.stdout.derived
+    call.world.among |= {
+        call.path(line) for line in shell.stdout.text.splitlines()[: values.LONGEST]
+    }
+    call.world.take_names(shell.stdout)
 
 
 def method(call: Call, owner: Any, name: str, args: list[Any], named: dict[str, Any]) -> Any:
     first = text_of(args[0]) if args else ""
+    if owner == UNKNOWN and name in ("unlink", "write_text", "write_bytes"):
+        call.doubt(UNKNOWN)
     if isinstance(owner, PathText):
         return _path_method(call, owner, name, args or [named.get("mode", "")])
     if isinstance(owner, Database):
-        return query(call, owner, first) if name.startswith("execute") else owner
+        return query(call, owner, first) if re.fullmatch(RUNS_SQL, name) else owner
     if isinstance(owner, File | Reader):
         return _file_method(call, owner, name, args[0] if args else UNKNOWN)
     if isinstance(owner, values.Archive) and (node := call.node(first)):
@@ -236,14 +249,17 @@ def _read(call: Call, words: list[str]) -> None:
 
 def _delete(call: Call, word: str, recursive: bool) -> None:
     call.world.needs_facts()
-    if not word.startswith(UNKNOWN):
+    if word.startswith(UNKNOWN):
+        call.doubt(word)
+    else:
         call.delete(word, recursive)
 
 
 def _glob(call: Call, pattern: str, hidden: bool) -> list[str]:
     if UNKNOWN in pattern or not call.world.looks_closely(only_output=True):
         return [UNKNOWN]
-    return deep_matches(call.shell, pattern, hidden)
+    call.world.among.update(map(call.path, found := deep_matches(call.shell, pattern, hidden)))
+    return found
 
 
 def _walk(call: Call, word: str) -> Iterator[list[Any]]:

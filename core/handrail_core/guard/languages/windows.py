@@ -1,222 +1,148 @@
-"""PowerShell and cmd: the common ways to delete, overwrite, move and call other programs."""
+"""What PowerShell and cmd share: brackets, the environment, Windows paths and file operations."""
 
 import os
 import re
-from collections.abc import Iterator
-from fnmatch import fnmatch
+from collections.abc import Iterator, Sequence
+from fnmatch import fnmatchcase
+from typing import NamedTuple
 
 from handrail_core.guard.bash.expand import matches
-from handrail_core.guard.bash.shell import Shell
-from handrail_core.guard.model import rebuildable
+from handrail_core.guard.limits import check_nesting
+from handrail_core.guard.model import places, rebuildable
 from handrail_core.guard.model.stream import UNKNOWN, Stream
+from handrail_core.guard.programs import name_of
 from handrail_core.guard.programs.call import Call
 
-_TOKENS = {
-    "powershell": r"(?s)<#.*?(?:#>|\Z)|(?<!\S)#[^\n]*+|`\r?\n"
-    r"""|(@['"]\r?\n.*?(?:\n['"]@|\Z)|&&|\|\||[\d*]?>>?(?:&\d)?|[;|\n{}(),]"""
-    r"""|(?:'[^']*+'|"(?:[^"`]|`.)*+"|\$\{[^}]*\}|`.|[^\s;|{}(),>'"`])++)""",
-    "cmd": r"(?im)^[ \t]*(?:rem\b|::).*"
-    r'|(&&?|\|\|?|\d?>>?(?:&\d)?|[\n()]|(?:"[^"\n]*+"|[^\s&|()>"])++)',
-}
-_ENDS = (";", "\n", "&&", "||", "&", "{", "}", "|")
-_VERBS = {
-    "remove": "remove-item ri rm del erase rd rmdir",
-    "list": "get-childitem gci ls dir get-item gi",
-    "write": "set-content out-file clear-content clc",
-    "read": "get-content gc type cat",
-    "mv": "move-item mi move mv",
-    "cp": "copy-item cpi copy cp xcopy",
-    "cd": "set-location sl cd chdir push-location pushd",
-    "disk": "format format-volume clear-disk remove-partition",
-}
-_BY_NAME = {name: verb for verb, names in _VERBS.items() for name in names.split()}
-_VALUED = (
-    *("path", "literalpath", "filepath", "destination", "filter", "include", "exclude", "value"),
-    *("erroraction", "ea", "encoding", "itemtype", "depth"),
-)
 _PERSONAL = r"(?i)[a-z]:/Users/[^/]+/(?:Documents|Desktop|Pictures|Downloads|OneDrive|\.ssh)"
+_ALWAYS_SET = (
+    r"(?i)program\w+(?:\(x86\))?|systemroot|windir|systemdrive|homedrive|username|computername"
+    r"|public|onedrive|random|date|time|errorlevel"
+)
+_READ_BACKSLASHES = ("cmd", "powershell", "pwsh", "robocopy")
 
 
-def follow(shell: Shell, language: str, text: str) -> None:
-    _Session(shell, language).run([token for token in re.findall(_TOKENS[language], text) if token])
+class Item(NamedTuple):
+    """A word, or an opening bracket with what it holds."""
+
+    text: str
+    inside: "list[Item] | None" = None
+    glued: bool = False  # no space comes before it
 
 
-class _Session:
-    def __init__(self, shell: Shell, language: str) -> None:
-        self.call, self.is_cmd = Call(shell, language, []), language == "cmd"
-        home = shell.world.places.home
-        self.variables = {
-            "home": [home],
-            "userprofile": [home],
-            "temp": shell.world.places.temps[:1],
-        }
-        self.variables |= {name.lower(): value for name, value in shell.variables.items()}
-        self.piped: list[str] = []
-
-    def run(self, tokens: list[str]) -> None:
-        statement: list[str] = []
-        for token in [*tokens, ";"]:
-            if token not in _ENDS:
-                statement += [token] if token not in "()," else []
-                continue
-            self.call.world.deadline.check()
-            self.statement(statement)
-            self.piped, statement = self.piped if token in "|{}" else [], []
-
-    def statement(self, tokens: list[str]) -> None:
-        tokens = self.less_redirects(tokens)
-        lowered = [token.lower().lstrip("@") for token in tokens]
-        match lowered:
-            case [name, "=", *_] | ["foreach", name, "in", *_] if name.startswith("$"):
-                rest = tokens[3 if lowered[0] == "foreach" else 2 :]
-                self.variables[name[1:].removeprefix("env:")] = self.values(rest)
-            case ["set", pair] if "=" in pair:
-                name, _, value = tokens[1].strip('"').partition("=")
-                self.variables[name.lower()] = self.words(value)
-            case ["if", "exist", _, *_] if self.is_cmd:
-                self.statement(tokens[3:])
-            case ["where-object" | "where" | "?", *_]:
-                self.piped = []  # which names pass is not known
-            case [first, *_] if not first.startswith("$"):
-                self.command([word for token in tokens for word in self.words(token)])
-
-    def less_redirects(self, tokens: list[str]) -> list[str]:
-        """Follows each redirect, and gives what is left."""
-        kept, rest = [], iter(tokens)
-        for token in rest:
-            if not re.fullmatch(r"[\d*]?>>?", token):
-                kept.append(token)
-            elif (target := next(rest, "nul")).lower() not in ("nul", "$null"):
-                self.call.world.deadline.check()
-                self.call.write(_slashes("".join(self.words(target)[:1])), ">>" in token)
-        return kept
-
-    def values(self, tokens: list[str]) -> list[str]:
-        tokens = [token for token in tokens if token != "@"]
-        if tokens and tokens[0][0] not in "'\"$":
-            self.piped = [UNKNOWN]
-            self.statement(tokens)
-            return self.piped
-        return [word for token in tokens for word in self.words(token)]
-
-    def words(self, token: str) -> list[str]:
-        if not self.is_cmd and token[:1] == "'":
-            return [token[1:-1]]
-        if whole := re.fullmatch(r"(?i)\$(\w+)(?:\.FullName)?", token):
-            return self.lookup(whole[1])
-        slot = r"%(\w+)%" if self.is_cmd else r"(?i)\$\{?(?:env:)?(\w+)\}?"
-        text = re.sub(
-            slot, lambda found: "".join(self.lookup(found[1])[:1]), token.replace('"', "")
-        )
-        return [re.sub(r"^~(?=[\\/]|$)", lambda _: self.variables["home"][0], text)]
-
-    def lookup(self, name: str) -> list[str]:
-        special = {"_": self.piped, "pwd": [self.call.shell.cwd], "cd": [self.call.shell.cwd]}
-        return (self.variables | special).get(name.lower(), [UNKNOWN])
-
-    def command(self, argv: list[str]) -> None:
-        name = argv[0].lower() if argv else ""
-        verb = _BY_NAME.get(name)
-        given, paths = self.parameters(argv[1:])
-        if "whatif" in given or name in ("foreach-object", "%", "foreach", "if", "else"):
-            return
-        recursive = "s" in given or any("recurse".startswith(key) or key == "rf" for key in given)
-        paths = (
-            given.get("path", []) + given.get("literalpath", []) + given.get("filepath", []) + paths
-        )
-        if verb == "remove":
-            if not (self.is_cmd and name in ("rd", "rmdir") and not recursive):
-                self.remove(
-                    paths or self.piped, given, recursive, self.is_cmd and name in ("del", "erase")
-                )
-        elif verb == "list":
-            self.piped = list(self.listing(paths or ["."], given, recursive, "item" in name[4:8]))
-        elif verb == "read":
-            self.call.world.in_hand |= set(map(self.call.path, paths))
-        elif verb == "write" or (name in ("new-item", "ni") and "force" in given):
-            for path in paths[:1] if "noclobber" not in given else ():
-                self.call.write(path, append="append" in given)
-        elif verb in ("mv", "cp", "cd"):
-            flags = {"cp": ["-r"], "mv": [] if self.is_cmd or "force" in given else ["-n"]}.get(
-                verb, []
-            )
-            sources = [match for path in paths for match in self.glob(path)]
-            self.call.shell.run([verb, *flags, *sources, *given.get("destination", [])])
-        elif verb == "disk":
-            self.call.world.endanger("erase a disk", catastrophe=True)
-        elif name == "robocopy" and given.keys() & {"mir", "purge"} and paths[1:]:
-            self.call.run(["rsync", "-a", "--delete", f"{paths[0]}/", paths[1]])
-        elif argv:
-            shell = self.call.child()
-            shell.stdout = Stream()
-            shell.run([word if " " in word else _slashes(word) for word in argv])
-            self.piped = shell.stdout.text.splitlines()
-
-    def parameters(self, args: list[str]) -> tuple[dict[str, list[str]], list[str]]:
-        given: dict[str, list[str]] = {}
-        paths: list[str] = []
-        into = paths
-        for arg in args:
-            if found := re.fullmatch(
-                r"/(\w{1,5})(?::.*)?" if self.is_cmd else r"-(\w+)(?::.*)?", arg
-            ):
-                key = found[1].lower()
-                given.setdefault(key, [])
-                into = given[key] if key in _VALUED and not self.is_cmd else paths
-            else:
-                into.append(_slashes(arg))
-                into = into if into in (given.get("include"), given.get("exclude")) else paths
-        return given, paths
-
-    def remove(
-        self, paths: list[str], given: dict[str, list[str]], recursive: bool, files_only: bool
-    ) -> None:
-        for path in paths:
-            folder, _, name = path.rpartition("/")
-            if re.match(_PERSONAL, path) and os.name != "nt":  # as from WSL
-                self.call.world.endanger(f"delete {path}, which holds personal files")
-            if name in ("*", "*.*") and recursive and folder:
-                self.call.check_place(self.call.path(folder), "empty")
-            if files_only and recursive and not self.call.disk.is_folder(self.call.path(path)):
-                targets = list(self.listing([folder or "."], {"filter": [name]}, True, False))
-            elif files_only or given.keys() & {"include", "exclude", "filter"}:
-                targets = list(self.listing([path], given, recursive, False))
-            else:
-                targets = self.glob(path)
-            for target in targets:
-                if not target.startswith(UNKNOWN):
-                    self.call.delete(target, recursive and not files_only)
-
-    def listing(
-        self, paths: list[str], given: dict[str, list[str]], recursive: bool, itself: bool
-    ) -> Iterator[str]:
-        if paths[1:] and "*" in paths[1]:
-            paths, given = paths[:1], given | {"filter": paths[1:]}
-        if recursive and "*" in (name := paths[0].rpartition("/")[2]):
-            paths, given = [paths[0].removesuffix(name) or "."], {"filter": [name]} | given
-        wanted = given.get("include") or given.get("filter") or ["*"]
-        pending = [(match, itself or "*" in path) for path in paths for match in self.glob(path)]
-        while pending:
-            self.call.world.deadline.check()
-            path, listed = pending.pop()
-            name, node = path.rpartition("/")[2], self.call.node(path, follow=False)
-            folder = bool(node and node.kind == "folder")
-            fits = any(fnmatch(name, p) for p in wanted) and not any(
-                fnmatch(name, p) for p in given.get("exclude", [])
-            )
-            if (listed or not folder) and fits and ("file" if folder else "directory") not in given:
-                yield path
-            if node and (not listed or (recursive and not rebuildable.is_tool_folder(name))):
-                pending += [
-                    (f"{path}/{child}", True) for child, _ in node.entries() if child != ".git"
-                ]
-
-    def glob(self, path: str) -> list[str]:
-        pattern = path.replace("[", "[[]").replace("*.*", "*")
-        return (
-            matches(self.call.shell, pattern, hidden=True) if re.search(r"[*?]", path) else [path]
-        )
+def parse(pattern: str, text: str) -> list[Item]:
+    """The pattern's first group is a token. What else it matches is skipped."""
+    open_lists: list[list[Item]] = [[]]
+    end = -1
+    for found in re.finditer(pattern, text):
+        if not (token := found[1]):
+            continue
+        glued, end = found.start() == end, found.end()
+        if token in ("(", "{", "@(", "$(", "@{"):
+            inside: list[Item] = []
+            open_lists[-1].append(Item(token, inside, glued))
+            open_lists.append(inside)
+            check_nesting(len(open_lists))
+        elif token not in (")", "}"):
+            open_lists[-1].append(Item(token, None, glued))
+        elif open_lists[1:]:
+            open_lists.pop()
+    return open_lists[0]
 
 
-def _slashes(word: str) -> str:
-    return word.replace("\\", "/")
+def split(items: Sequence[Item], marks: Sequence[str]) -> list[list[Item]]:
+    parts: list[list[Item]] = [[]]
+    for item in items:
+        if item.text.lower() in marks:
+            parts.append([])
+        else:
+            parts[-1].append(item)
+    return parts
+
+
+def environment(call: Call, name: str) -> str:
+    """A variable that nothing has set is empty."""
+    for known, value in reversed(call.shell.variables.items()):
+        if known.lower() == name.lower():
+            return "".join(value[:1])
+    home, temp = call.world.places.home, call.world.places.temps[0]
+    usual = {"userprofile": home, "homepath": home, "temp": temp, "tmp": temp}
+    usual |= {"appdata": f"{home}/AppData/Roaming", "localappdata": f"{home}/AppData/Local"}
+    hidden = re.fullmatch(_ALWAYS_SET, name) or "sourced" in call.shell.options
+    return usual.get(name.lower(), UNKNOWN if hidden else "")
+
+
+def path_of(call: Call, word: str) -> str:
+    path = word.replace("\\", "/").removeprefix("//?/")
+    if re.match(r"~(?:/|$)", path):
+        return call.world.places.home + path[1:]
+    if path[1:3] == ":/" and call.disk.is_folder(mount := f"/mnt/{path[0].lower()}"):  # in WSL
+        return mount + path[2:]
+    return path
+
+
+def is_out_of_sight(path: str) -> bool:
+    """On a share or a drive whose files cannot be looked at, and not named like build output."""
+    hidden = path.startswith("//") or (os.name != "nt" and path[1:3] == ":/")
+    return hidden and not rebuildable.by_name(path.lower())
+
+
+def fits(name: str, patterns: Sequence[str]) -> bool:
+    return any(fnmatchcase(name.lower(), p.lower().replace("*.*", "*")) for p in patterns)
+
+
+def glob(call: Call, path: str) -> list[str]:
+    if UNKNOWN in path or not re.search(r"[*?]", path):
+        return [path]
+    return matches(call.shell, path.replace("[", "[[]").replace("*.*", "*"), hidden=True)
+
+
+def below(call: Call, folder: str, recursive: bool) -> Iterator[str]:
+    call.world.deadline.check()
+    if UNKNOWN in folder:
+        yield f"{folder}/{UNKNOWN}"
+    for name, child in node.entries() if (node := call.node(folder)) else ():
+        if name != ".git":
+            yield (path := f"{folder.rstrip('/')}/{name}")
+            if recursive and child.kind == "folder" and not rebuildable.is_tool_folder(name):
+                yield from below(call, path, recursive)
+
+
+def is_folder(call: Call, path: str) -> bool:
+    return call.disk.is_folder(call.path(path))
+
+
+def check_sweep(call: Call, path: str, recursive: bool) -> bool:
+    """Stop what reaches further than the files in sight. True if it is a catastrophe."""
+    folder, slash, name = path.rpartition("/")
+    everything = recursive and name in ("*", "*.*")
+    if everything and call.check_place(call.path(folder + slash or "."), "empty"):
+        return True
+    unseen = is_out_of_sight(path) and not places.is_system(path)
+    if unseen and (recursive or "*" in name or re.match(_PERSONAL, path)):
+        call.world.endanger(f"delete {path}, whose files Handrail cannot see")
+    return False
+
+
+def delete(call: Call, path: str, recursive: bool) -> None:
+    if path.startswith(UNKNOWN):
+        call.doubt(path)
+    else:
+        call.delete(path, recursive)
+
+
+def rename(call: Call, path: str, name: str) -> None:
+    """Windows refuses to rename over another file."""
+    folder, slash, _ = path.rpartition("/")
+    call.run(["mv", "-n", "-T", "--", path, name if "/" in name else folder + slash + name])
+
+
+def start(call: Call, argv: list[str], piped: Sequence[str] = ()) -> list[str]:
+    """Run another program, and give the lines that it prints."""
+    shell = call.child()
+    shell.stdin, shell.stdout = Stream("".join(f"{line}\n" for line in piped)), Stream()
+    program, *args = argv
+    if name_of(program) not in _READ_BACKSLASHES:
+        args = [word if " " in word else word.replace("\\", "/") for word in args]
+    shell.run([path_of(call, program), *args])
+    call.world.take_names(shell.stdout)
+    return shell.stdout.text.splitlines()

@@ -36,6 +36,7 @@ _HANDLERS = {
     "filters:grep": "grep egrep fgrep rg",
     "editors:sed": "sed gsed",
     "editors:awk": "awk gawk",
+    "editors:in_place": "sd yq",
     "filters:lines": "head tail sort uniq cut tr tac shuf",
     "files:remove": "rm unlink rimraf del-cli srm",
     "files:remove_folder": "rmdir",
@@ -45,16 +46,17 @@ _HANDLERS = {
     "files:dd": "dd",
     "files:write_output": "pg_dump mysqldump openssl gpg pandoc ffmpeg ssh-keygen iconv gcc g++ "
     "cc clang clang++ rustc",
-    "files:empty_output": "venv virtualenv vite",
+    "files:empty_output": "venv virtualenv vite create-vite",
     "copies:copy": "cp install",
     "copies:move": "mv",
     "copies:link": "ln",
     "copies:ditto": "ditto",
     "copies:trash": "trash trash-put",
     "rsync:rsync": "rsync",
+    "robocopy:robocopy": "robocopy",
     "archives:tar": "tar",
     "archives:zip_": "zip unzip",
-    "archives:compress": "gzip bzip2 xz pigz zstd brotli",
+    "archives:compress": "gzip gunzip zcat bzip2 xz pigz zstd brotli",
     "archives:seven_zip": "7z 7za 7zz",
     "archives:split": "split",
     "find:find": "find",
@@ -67,12 +69,15 @@ _HANDLERS = {
     "mamba micromamba devbox asdf pyenv rbenv fnm volta doppler infisical op aws-vault nix",
     "interpreters:shell": "bash sh zsh dash ksh fish su script",
     "interpreters:interpreter": "python node nodejs tsx ts-node deno ruby perl php",
-    "interpreters:windows": "powershell pwsh cmd remove-item del rd erase",
+    "interpreters:windows": "powershell pwsh cmd remove-item del rd erase xcopy",
     "packages:package_script": "npm pnpm yarn bun",
     "packages:several": "npm-run-all run-s run-p concurrently",
     "makefiles:make": "make gmake just",
     "git:git": "git",
     "git:patch": "patch",
+    "version_control:discard": "hg chg sl svn bzr brz fossil p4 cvs darcs jj dvc",
+    "devices:adb": "adb",
+    "devices:wsl": "wsl",
     "databases:client": "psql mysql mariadb sqlcmd clickhouse-client cqlsh mongosh mongo pgcli "
     "mycli usql clickhouse cockroach cypher-shell",
     "databases:serve": "redis-server valkey-server",
@@ -82,11 +87,14 @@ _HANDLERS = {
     "kubernetes:kubectl": "kubectl oc",
     "network:download": "curl wget",
     "network:send": "scp sftp nc ncat netcat socat http https mail",
+    "network:lftp": "lftp",
     "network:ssh": "ssh",
     "system:permissions": "chmod chown chgrp",
-    "system:kill": "kill pkill killall",
+    "system:kill": "kill pkill killall taskkill",
     "system:handrail": "handrail handrail_desktop",
 }
+_A_FILE = r"(?i)/|\.(?:bat|cmd|ps1)$"
+_INSTALLED = r"(?i)(?:^|/)(?:\.?s?bin|platform-tools)/|\.exe$"
 _BY_NAME = {name: handler for handler, names in _HANDLERS.items() for name in names.split()}
 
 
@@ -100,7 +108,7 @@ def run(shell: "Shell", argv: list[str]) -> Status:
     handler = _BY_NAME.get(call.name)
     if call.name in service_table.PROGRAMS:  # by any path, as with `./manage.py`
         handler = "services:check"
-    elif "/" in argv[0] and not (handler and re.search(r"(?:^|/)\.?s?bin/", argv[0])):
+    elif re.search(_A_FILE, argv[0]) and not (handler and re.search(_INSTALLED, argv[0])):
         from handrail_core.guard.programs.interpreters import script_file
 
         return script_file(call, argv[0], call.args)
@@ -116,5 +124,8 @@ def run(shell: "Shell", argv: list[str]) -> Status:
 def name_of(program: str) -> str:
     """`/usr/bin/python3.12`, `mkfs.ext4` and `prisma@latest` go by their plain names."""
     name = program.replace("\\", "/").rpartition("/")[2].lower().removesuffix(".exe")
-    found = re.fullmatch(r"(python|pip|sqlite)[\d.]*|(mkfs)\.\w+|([\w-]+)@.*", name)
+    name = {"py": "python", "pythonw": "python"}.get(name, name)
+    found = re.fullmatch(
+        r"(python|pip|sqlite)[\d.]*|(mkfs|handrail_desktop)\..+|([\w-]+)(?:@|==).*", name
+    )
     return found[found.lastindex or 0] if found else name

@@ -55,7 +55,9 @@ def zip_(call: Call) -> Status:
 def compress(call: Call) -> Status:
     options = call.options("-o")
     keeps = options.has("-k --keep") or (call.name in _KEEPING_SUFFIXES and not options.has("--rm"))
-    if options.has("-d -t -l --decompress"):
+    if options.has("-d -t -l --decompress") or call.name in ("gunzip", "zcat"):
+        if options.has("-c --stdout") or call.name == "zcat":
+            call.stdout.holds += [node.copy() for node in map(call.node, options.operands) if node]
         return call.opaque()
     if not options.operands:
         call.stdout.pour(call.stdin)
@@ -102,7 +104,10 @@ def _exclude(node: Node, patterns: list[str], depth: int) -> None:
 def _unpack(call: Call, archive: str, folder: str, only: list[str], strip: int) -> None:
     if archive == "-":
         call.input()
-    for member in call.stdin.members if archive == "-" else _members(call.node(archive)):
+    members = call.stdin.members if archive == "-" else list(_members(call.node(archive)))
+    if not members:
+        call.doubt(folder)
+    for member in members:
         word = posixpath.join(folder, "/".join(member.lstrip("/").split("/")[strip:]))
         if (not only or member.startswith(tuple(only))) and call.node(word):
             call.make(word)

@@ -2,7 +2,7 @@
 
 import glob
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
@@ -15,7 +15,9 @@ if TYPE_CHECKING:
 
 AWAY = "/\x02elsewhere"  # where the paths of another machine are kept apart from this one's
 _FILE_NAME = r"[\w./~@+-]{0,200}\w\.\w{1,8}"
+_LISTED_PATH = r"""(?m)(?:^|['",])((?:/|\.\./)\w[^\n\r'",\x00]*+)"""  # outside the current folder
 _MOST_LOOKED_AT = 50
+_MOST_LISTED = 2000
 
 
 class Options:
@@ -115,6 +117,8 @@ class Call:
     def write(self, word: str, append: bool = False) -> Stream:
         if places.is_device(word):
             return self.world.write(word, append)
+        if UNKNOWN in word and not append:
+            self.doubt(word)
         return self.world.write(self.path(word), append) if word else Stream(heard=False)
 
     def make(self, word: str) -> None:
@@ -166,6 +170,7 @@ class Call:
         self.world.needs_facts()
         unanchored = word.startswith(UNKNOWN)
         if UNKNOWN not in word or (unanchored and (self.world.scripted or "/" in word)):
+            self.doubt(word)
             return None
         among, here = sorted(self.world.among), self.path(".")
         if word != UNKNOWN or not among or any(places.within(here, path) for path in among):
@@ -177,6 +182,39 @@ class Call:
             if node and not in_temp and (recursive or unanchored or node.kind != "folder"):
                 self.world.remove(path, "guess")
         return None
+
+    def edit(self, word: str) -> None:
+        """Rewrite a file in place. That is no loss, unless the edit goes wrong."""
+        self.doubt(word)
+        if self.node(word):
+            self.write(word, append=True)
+
+    def doubt(self, word: str) -> None:
+        """Harm is possible but not worth a question: have all that the name could be copied."""
+        from handrail_core.guard.bash.expand import matches
+
+        world, shell = self.world, self.shell.subshell()
+        if UNKNOWN in shell.cwd:  # `cd ""` stays where it is
+            shell.cwd = world.start
+        words = [word]
+        if UNKNOWN in word:
+            world.needs_facts()
+            pattern = re.sub(f"{UNKNOWN}+", "*", glob.escape(word))
+            if pattern.strip("*/."):
+                words = matches(shell, pattern) + matches(shell, pattern.removeprefix("*/"))
+            else:
+                words = [".", *world.among, *self._names_in_hand()]
+        for path in map(shell.path, filter(None, words)):
+            if not (
+                {path, path.rpartition("/")[0]} & {*world.places.temps} or places.is_system(path)
+            ):
+                world.risk(path)
+
+    def _names_in_hand(self) -> Iterator[str]:
+        """The files that code has read, and the paths that those list."""
+        for path in sorted(self.world.in_hand)[:_MOST_LOOKED_AT]:
+            yield path
+            yield from re.findall(_LISTED_PATH, self.shell.read(path).text)[:_MOST_LISTED]
 
     def make_folder(self, word: str) -> None:
         if not self.node(word):

@@ -11,6 +11,7 @@ from handrail_core.guard.programs.network import transfer
 
 _GLOBAL = "-f --file -p --project-name --profile --env-file --project-directory -H --host --context"
 _EMPTY = "container with no volume"
+_EVERY = "every-container"
 _VOLUMES = "-v --volume --mount --volumes-from"
 _RUN = (
     "-v --volume --mount -w --workdir -e --env --env-file -p --publish -u --user --name --network "
@@ -45,6 +46,11 @@ def docker(call: Call) -> Status:
         case ["down" | "rm", *_] if options.has("-v --volumes"):
             safer = "docker volume ls"
             call.world.endanger("delete the containers' volumes, with the data in them", safer)
+        case ["rm", *_] if options.has("-f --force") and _EVERY in options.operands:
+            call.world.endanger("delete every container, with the files in it", "docker ps --all")
+        case ["ps" | "ls", *_] if options.has("-q --quiet") and not options.has("-f --filter"):
+            call.stdout.write_lines([_EVERY])
+            return True
         case ["volume", "rm" | "remove" | "prune", *_] | ["system", "reset", *_]:
             names = options.operands[1:]
             if not names or not all(map(_is_spare_volume, names)):

@@ -56,6 +56,8 @@ def rename(call: Call, source: str, target: str) -> Status:
             return False
     if node and not _has_room(call, end):
         return False
+    if UNKNOWN in source + target:
+        call.doubt(source)
     moved = call.source(source, follow=False).copy()
     call.world.remove(start)
     if old is None or node or old.kind != "folder":
@@ -124,6 +126,9 @@ def _overwrite(call: Call, path: str, node: Node) -> None:
     old = call.disk.get(path)
     if places.is_device(path):
         call.write(path)
+    elif UNKNOWN in path:  # each such name is taken to differ, but they may not
+        call.doubt(path)
+        call.disk.put(f"{path}{len(call.disk.written)}" if old else path, node)
     elif old and old.origin and _same(old, node):
         kept = old.copy()
         kept.append().holds.append(node)

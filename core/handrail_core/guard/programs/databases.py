@@ -1,8 +1,12 @@
 """Database clients: what matters is the statement that they are given."""
 
+import contextlib
+import gzip
 import re
+import zlib
 
-from handrail_core.guard.model.stream import UNKNOWN, Status
+from handrail_core.guard.model.disk import LARGEST_TEXT
+from handrail_core.guard.model.stream import UNKNOWN, Status, Stream
 from handrail_core.guard.programs import throwaway
 from handrail_core.guard.programs.call import Call
 from handrail_core.guard.programs.sql import DATABASE, wipe
@@ -21,10 +25,12 @@ def client(call: Call) -> Status:
     port = "-p" if call.name == "psql" else "-P"
     options = call.options(f"{inline} {files} {port} {_CONNECTION}")
     scripts = options.values(files) + [word for word in options.operands if word.endswith(".js")]
-    texts = options.values(inline) + [call.shell.read(word).text for word in scripts if word != "-"]
+    texts = options.values(inline) + [
+        _beginning(call.shell.read(word)) for word in scripts if word != "-"
+    ]
     if any(UNKNOWN in text for text in texts):
         call.world.needs_facts()
-    text = _with_includes(call, ";".join(texts) or call.input())
+    text = _with_includes(call, ";".join(texts) or (call.input() and _beginning(call.stdin)))
     if written := re.search(_WRITES_A_WIPE, text):  # for \gexec, or the next client in the pipe
         call.stdout.write(f"{written[1]} each;")
         text += f";{written[1]} each" * ("\\gexec" in text)
@@ -80,12 +86,36 @@ def embedded(call: Call) -> Status:
         and "-readonly" not in call.args
     ):
         wipe_file(call, database)
+    else:
+        change_file(call, database, text)
     return call.opaque()
 
 
 def wipe_file(call: Call, database: str) -> None:
+    if UNKNOWN in database:
+        call.doubt(database)
     for word in filter(call.node, (database, f"{database}-wal")):
+        call.world.in_hand.discard(call.path(word))
+        call.world.remove(call.path(word))
         call.make(word)
+
+
+def change_file(call: Call, database: str, statements: str) -> None:
+    """Some of its rows may go."""
+    if re.search(r"(?i)(?:^|;)\s*+(?:delete|update|replace|\x00)", statements):
+        call.doubt(database)
+        call.doubt(f"{database}-wal")
+
+
+def _beginning(stream: Stream) -> str:
+    """A dump is too long to read whole, and drops the tables that it replaces near its start."""
+    origins = [node.origin for node in stream.holds if node.origin and node.kind == "file"]
+    if stream.text != UNKNOWN or not origins:
+        return stream.text
+    opener = gzip.open if origins[0].endswith(".gz") else open
+    with contextlib.suppress(OSError, EOFError, zlib.error), opener(origins[0], "rb") as file:
+        return file.read(LARGEST_TEXT).decode(errors="replace").rpartition(";")[0]
+    return UNKNOWN
 
 
 def _with_includes(call: Call, text: str) -> str:

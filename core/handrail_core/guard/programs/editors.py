@@ -1,4 +1,4 @@
-"""`sed` and `awk`, as far as they pick file names or write files."""
+"""`sed`, `awk` and the like, as far as they pick file names or write files."""
 
 import re
 from collections.abc import Iterator
@@ -35,7 +35,12 @@ def sed(call: Call) -> Status:
         if node := call.node(word):
             if suffix:
                 call.world.replace(call.path(word + suffix), node.copy())
-            call.write(word, append=not empties)
+            if empties:
+                call.write(word)
+            else:
+                call.edit(word)
+        elif UNKNOWN in word:
+            call.doubt(word)
     return None
 
 
@@ -75,8 +80,19 @@ def awk(call: Call) -> Status:
         call.child().script(command)
     for file in re.findall(r'\bprintf?\b[^;{}()>]*>\s*"([^"]+)"\s*[;}]', program):
         call.make(file)
+    for word in options.operands[1:] if "inplace" in options.values("-i") else ():
+        call.edit(word)
     apply(call, options.operands[1:], _columns(call, program, options.value("-F") or None))
     return None
+
+
+def in_place(call: Call) -> Status:
+    """`sd` always edits its files, and `yq` when it is told to."""
+    options = call.options()
+    edits = not options.has("-p --preview") if call.name == "sd" else options.has("-i --inplace")
+    for word in options.operands[2 if call.name == "sd" else 1 :] if edits else ():
+        call.edit(word)
+    return call.opaque()
 
 
 def _columns(call: Call, program: str, separator: str | None) -> Filter | None:

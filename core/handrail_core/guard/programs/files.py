@@ -125,7 +125,12 @@ def write_output(call: Call) -> Status:
 
 def empty_output(call: Call) -> Status:
     """Tools that, when told to, empty the folder that they are about to fill."""
-    options = call.options("--outDir -p --python --prompt")
+    options = call.options("--outDir -p --python --prompt -t --template")
+    if call.name == "create-vite" and options.has("--overwrite"):
+        folder = call.node(top := [*options.operands, "."][0])
+        for name, _ in folder.entries() if folder else ():
+            if name != ".git":
+                call.delete(f"{top}/{name}")
     if options.has("--clear --emptyOutDir"):
         for word in options.values("--outDir") if call.name == "vite" else options.operands:
             call.delete(word)

@@ -1,8 +1,11 @@
 """Shells and interpreters, which run inline code or a script file."""
 
+import base64
+import contextlib
 import re
 
 from handrail_core.guard import languages
+from handrail_core.guard.model import rebuildable
 from handrail_core.guard.model.stream import UNKNOWN, Status
 from handrail_core.guard.programs import name_of
 from handrail_core.guard.programs.call import Call, Options
@@ -15,7 +18,10 @@ _INTERPRETERS = {
     "php": ("php", "-r"),
 }
 _NODE = ("javascript", "-e --eval -p --print")
+_NODE_VALUES = "-r --require --import --env-file --loader"
+_BY_ENDING = {".ps1": "powershell", ".bat": "cmd", ".cmd": "cmd"}
 _SHELLS = ("bash", "sh", "zsh", "dash", "ksh")
+_OUR_STARTERS = r"/(?:packaging/start|handrail|handrail_desktop(?:/__main__\.py)?)$"
 _LONGEST_SCRIPT = 64 << 10
 
 
@@ -44,16 +50,21 @@ def interpreter(call: Call) -> Status:
     args = call.args[call.name == "deno" :]
     args = ["-e", *args] if call.args[:1] == ["eval"] else args
     if language in ("perl", "ruby") and any(re.match(r"-[pnl0-9]*i", arg) for arg in args):
-        for word in filter(call.node, Options(args, "-e").operands):
-            call.write(word, append=True)  # an edit in place
+        for word in Options(args, "-e").operands:
+            call.edit(word)
         return call.opaque()
-    if language == "python" and "-m" in args[:3] and args[-1] != "-m":
-        module, *rest = args[args.index("-m") + 1 :]
+    flags = "".join(f"{arg} " for arg in args[:8])
+    if language == "python" and (
+        found := re.match(r"(?:-[WX] \S+ |-[^cm ]+ )*-\w*?m ?(\S+) ", flags)
+    ):
+        module, rest = found[1], args[found[0].count(" ") :]
         if call.node(file := f"{module.replace('.', '/')}.py") and module != "manage":
             return script_file(call, file, rest, language)
         call.world.surprises = True
         return call.run([module, *rest])
-    options = Options(args, f"{inline} {valued.get(language, '-r --require --import')}", stop=True)
+    options = Options(args, f"{inline} {valued.get(language, _NODE_VALUES)}", stop=True)
+    if options.has("--env-file"):
+        call.shell = call.child(env={"DOTENV_CONFIG_PATH": options.value("--env-file")})
     first, *rest = options.operands or ["-"]
     if not options.has(inline) and first != "-":
         if name_of(first) in ("manage.py", "artisan", "console", "rails", "rake"):
@@ -65,11 +76,18 @@ def interpreter(call: Call) -> Status:
     return call.opaque()
 
 
-def script_file(call: Call, word: str, args: list[str], language: str = "") -> Status:
+def script_file(call: Call, word: str, args: list[str], named: str = "") -> Status:
+    """`named` is the language, if the command gives one."""
     node = call.node(word)
     text = node.text() if node else UNKNOWN
-    language = language or _language(text)
-    if node and language and text != UNKNOWN and len(text) <= _LONGEST_SCRIPT:
+    language = named or _BY_ENDING.get(word[-4:].lower()) or _language(text)
+    if re.search(_OUR_STARTERS, call.path(word)) and (not node or "handrail" in text + word):
+        return call.run(["handrail", *args])
+    if node and language and (text == UNKNOWN or len(text) > _LONGEST_SCRIPT):
+        is_program = text == UNKNOWN and not named
+        if not (is_program or rebuildable.by_name(word)):
+            call.doubt(".")
+    elif node and language:
         inner = call.child()
         inner.arguments = [word, *args]
         with call.world.in_script(bool(node.origin and call.world.repository(node.origin))):
@@ -88,19 +106,44 @@ def _language(text: str) -> str:
     return ""
 
 
+def console(call: Call, language: str, code: str) -> None:
+    """A framework's shell, in which its database is already connected."""
+    inner = call.child()
+    inner.options.add("console")
+    languages.follow(inner, language, code)
+
+
 def windows(call: Call) -> Status:
-    if call.name not in ("powershell", "pwsh", "cmd"):
+    if call.name == "cmd":
+        at = next((n for n, arg in enumerate(call.args) if re.match(r"(?i)//?[ck]$", arg)), None)
+        line = call.input() if at is None else _command_line(call.args[at + 1 :])
+        # Given a line that opens with a quote, cmd drops that one and the last.
+        languages.follow(call.child(), "cmd", re.sub(r'(?s)^"(.*)"', r"\1", line))
+    elif call.name in ("powershell", "pwsh"):
+        return _powershell(call)
+    else:
         language = "powershell" if call.name == "remove-item" else "cmd"
-        words = [f'"{arg}"' if " " in arg else arg for arg in call.args]
-        languages.follow(call.child(), language, " ".join([call.name, *words]))
-        return None
-    language = "cmd" if call.name == "cmd" else "powershell"
+        languages.follow(call.child(), language, _command_line([call.name, *call.args]))
+    return call.opaque()
+
+
+def _command_line(args: list[str]) -> str:
+    words = (re.sub(r"^//(?=\w+$)", "/", arg) for arg in args)  # as Git Bash undoubles a switch
+    return " ".join(f'"{word}"' if " " in word else word for word in words)
+
+
+def _powershell(call: Call) -> Status:
+    text = "".join(call.args[-1:])
     for index, arg in enumerate(call.args):
         rest = call.args[index + 1 :]
-        if re.fullmatch(r"(?i)//?[ck]|-c(?:ommand)?", arg):
-            languages.follow(call.child(), language, " ".join(rest))
-            return call.opaque()
         if arg.lower().endswith(".ps1"):
-            return script_file(call, arg, rest, language)
-    languages.follow(call.child(), language, "".join(call.args[-1:]) or call.input())
+            return script_file(call, arg.replace("\\", "/"), rest, "powershell")
+        if re.fullmatch(r"(?i)-e(?:c|nc\w*)?", arg) and rest:
+            with contextlib.suppress(ValueError):
+                text = base64.b64decode(rest[0]).decode("utf-16-le")
+            break
+        if re.fullmatch(r"(?i)-c(?:om\w*)?", arg):
+            text = " ".join(rest)
+            break
+    languages.follow(call.child(), "powershell", call.input() if text in ("", "-") else text)
     return call.opaque()

@@ -24,6 +24,10 @@ _CURL = (
 )
 _WGET = "-O --output-document -o -P -t -T -U --header --post-file --body-file --post-data"
 _SSH = "-i -p -l -o -F -J -L -R -D -b -c -E -W -S"
+_DELETING_MUTATION = (
+    r"(?i)\bmutation\b[^{]{0,200}\{\s*+((?:delete|destroy)_?(?:volume|project|database|service)\w*"
+    r"|(?:volume|project|database|service|environment)Delete)"
+)
 _SEARCH_INDEX = r":9200/[^/]+/?$|/_all$"
 
 
@@ -40,6 +44,9 @@ def download(call: Call) -> Status:
         check_upload(call, url, sent + options.values(_UPLOADS), to_anyone=True)
         if options.value("-X --request").upper() == "DELETE" and _is_lasting(url):
             call.world.endanger(f"delete what is at {url.partition('?')[0]}")
+        mutation = re.search(_DELETING_MUTATION, " ".join(options.values(_BODIES)))
+        if mutation and _is_lasting(url):
+            call.world.endanger(f"delete stored data ({mutation[1]} at {url.partition('?')[0]})")
     targets = options.values("-o --output" if curl else "-O --output-document")
     if curl and options.has("-O --remote-name"):
         targets += [posixpath.basename(url.partition("?")[0]) for url in urls]
@@ -72,21 +79,35 @@ def send(call: Call) -> Status:
     return call.opaque()
 
 
+def lftp(call: Call) -> Status:
+    script = " ".join([*call.args, call.stdin.text])
+    if (
+        re.search(r"\bmirror\b[^;\n]{0,200} (?:--delete|-[A-Z]*e)", script)
+        and "--dry-run" not in script
+    ):
+        call.world.endanger("delete the files that the source lacks (lftp mirror)")
+    return call.opaque()
+
+
 def transfer(call: Call, words: list[str]) -> None:
     """A copy to or from elsewhere. Going out it saves; coming in it overwrites."""
     *sources, target = words or [""]
     if is_remote(target):
         check_upload(call, target, sources)
+        if re.search(r"\.(?:db|sqlite3?)$", target) and not re.search("te?mp|backup", target):
+            call.world.endanger(f"replace the database {target}")
         sent = [node.copy() for node in map(call.node, sources) if node]
         call.world.write(f"{AWAY}/sent", append=True).holds += sent
         return
     into = call.disk.is_folder(call.path(target))
     for source in sources:
-        call.make(f"{target}/{posixpath.basename(source.rpartition(':')[2])}" if into else target)
+        name = re.sub(r"[*?]|^\.?$", UNKNOWN, posixpath.basename(source.rpartition(":")[2]))
+        call.doubt(place := f"{target}/{name}" if into else target)  # a folder is merged
+        call.make(place)
 
 
 def is_remote(word: str) -> bool:
-    return bool(re.match(r"[^/:]{2,}:", word))
+    return bool(re.match(r"[^/:]{2,}:|[^/:]:(?![/\\])|\x00:", word))
 
 
 def ssh(call: Call) -> Status:

@@ -23,6 +23,8 @@ def package_script(call: Call) -> Status:
     )
     if verb in ("exec", "dlx", "x"):
         return shell.run(["npx", *rest])
+    if verb in ("create", "init") and rest[:1] and rest[0].partition("@")[0] == "vite":
+        return shell.run(["create-vite", *(word for word in rest[1:] if word != "--")])
     if verb == "unpublish":
         call.world.endanger("remove a published package from its registry", "npm view")
     if verb == "ci":

@@ -11,7 +11,11 @@ from handrail_core.guard.programs.call import Call, Options
 from handrail_core.guard.programs.copies import Skip, merge
 from handrail_core.guard.programs.network import is_remote, transfer
 
-_VALUES = "-e --rsh --exclude --include --filter -f --exclude-from --files-from --backup-dir"
+_VALUES = (
+    "-e --rsh --exclude --include --filter -f --exclude-from --include-from --files-from --port "
+    "--backup-dir --rsync-path --chmod --chown --timeout --bwlimit --log-file --link-dest --suffix "
+    "--max-size --min-size --password-file --partial-dir --temp-dir -T --max-delete --info"
+)
 
 
 def rsync(call: Call) -> Status:
@@ -24,10 +28,12 @@ def rsync(call: Call) -> Status:
     )
     if is_remote(target):
         transfer(call, options.operands)
-        if mirrors and not rebuildable.by_name(target.partition(":")[2]):
+        if mirrors and not (options.has("-b --backup") or _holds_only_output(sources, target)):
             call.world.endanger(f"delete the files in {target} that the source lacks")
         return None
     for source in sources:
+        if is_remote(source) and not options.has("--ignore-existing -b --backup"):
+            call.doubt(target)
         node = None if is_remote(source) else call.node(source)
         if node is None and not is_remote(source) and call.missing() is False:
             return False
@@ -40,6 +46,15 @@ def rsync(call: Call) -> Status:
     return True
 
 
+def _holds_only_output(sources: list[str], target: str) -> bool:
+    """On a host, a folder called `build` or `logs` may be anything, unless it mirrors its twin."""
+    path = target.partition(":")[2].rstrip("/")
+    name = posixpath.basename(path)
+    twins = all(posixpath.basename(source.rstrip("/")) == name for source in sources)
+    is_output = rebuildable.by_name(name) and not name.startswith("log")
+    return path.startswith(("/tmp/", "/var/tmp/")) or (twins and is_output)
+
+
 def _synchronise(
     call: Call, options: Options, node: Node | None, target: str, mirrors: bool
 ) -> None:
@@ -50,14 +65,14 @@ def _synchronise(
         return any(fnmatchcase(relative, p) or fnmatchcase(relative, f"*/{p}") for p in excluded)
 
     if mirrors and not backs_up:
-        for extra in list(_extras(call, node, call.node(target), skip)):
+        for extra in list(extras(call, node, call.node(target), skip)):
             call.delete(f"{target}/{extra}")
     if node:
         call.make_folder(target if node.kind == "folder" else posixpath.dirname(target) or ".")
         merge(call, node, target, keep=backs_up or options.has("--ignore-existing"), skip=skip)
 
 
-def _extras(
+def extras(
     call: Call, source: Node | None, target: Node | None, skip: Skip, prefix: str = ""
 ) -> Iterator[str]:
     call.world.deadline.check()
@@ -66,4 +81,4 @@ def _extras(
         if twin is None and not skip(prefix + name):
             yield prefix + name
         elif not skip(prefix + name) and not rebuildable.is_tool_folder(name):
-            yield from _extras(call, twin, child, skip, f"{prefix}{name}/")
+            yield from extras(call, twin, child, skip, f"{prefix}{name}/")

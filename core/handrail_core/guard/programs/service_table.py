@@ -15,6 +15,9 @@ FILES = "delete files from cloud storage"
 STACK = "destroy the infrastructure that this project manages"
 WIPE = "wipe a database"
 DISK = "erase a disk"
+MACHINE = "delete a cluster or virtual machine, with its disks"
+APP = "erase an app's data on a device"
+DEVICE = "wipe a device, emulator or simulator"
 ROWS = (
     Row("aws", r"s3 (?:rm|rb)|s3 sync .*--delete|s3 mv s3://\S+ (?!s3:)\S+", FILES, "aws s3 ls"),
     Row(
@@ -67,8 +70,25 @@ ROWS = (
     Row(
         "minikube kind k3d vagrant virsh colima limactl multipass",
         r"^(?:cluster )?(?:delete|destroy)|--remove-all-storage",
-        "delete a cluster or virtual machine, with its disks",
+        MACHINE,
     ),
+    Row("qm pct lxc incus tart prlctl orb orbctl utmctl", r"^(?:delete|destroy)", MACHINE),
+    Row("vboxmanage", r"unregistervm .*--delete\S*|closemedium .*--delete", MACHINE),
+    Row("xcrun", r"simctl (?:--set \S+ )?(?:erase|delete(?! unavailable))", DEVICE),
+    Row("xcrun", r"simctl uninstall|devicectl device uninstall", APP),
+    Row("ideviceinstaller ios-deploy idb", r"-U|-r|(?:--)?uninstall(?:_only)?", APP),
+    Row("flutter", r"^install", APP),  # it removes the old version first
+    Row("gradle gradlew", r"(?:\S*:)?uninstall(?!\w*Test)[A-Z]\w*", APP),
+    Row("emulator", r"-wipe-data", DEVICE),
+    Row("avdmanager", r"delete avd", DEVICE),
+    Row(
+        "fastboot",
+        r"-w|(?:erase|format\S*)(?! cache)|flash userdata|(?:flashing|oem) (?:un)?lock",
+        DEVICE,
+    ),
+    Row("idevicerestore", r"-e|--erase", DEVICE),
+    Row("esptool esptool.py idf.py", r"erase[-_]flash", DEVICE),
+    Row("tmutil vssadmin wbadmin", r"^(?i:delete\w*)", "delete backups"),
     Row("restic borg", r"^(?!.* -n\b).*(?:forget|delete|prune)", "delete backups"),
     Row("dropdb pg_dropcluster", r"\S+", "drop a database", "psql --list"),
     Row("mysqladmin", r"drop", "drop a database"),

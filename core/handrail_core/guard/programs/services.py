@@ -21,6 +21,12 @@ _MAKES_OR_REMOVES = (
     r"(?P<noun>-\S+| cluster)?(?P<names>(?: \S+)*)"
 )
 _RUN_SQL = ("wrangler", "turso", "bq", "prisma", "heroku", "supabase", "manage.py", "rails", "wp")
+_CONSOLES = {
+    "rails": ("ruby", ("runner", "r", "console", "c")),
+    "artisan": ("php", ("tinker",)),
+    "manage.py": ("python", ("shell", "shell_plus")),
+    "django-admin": ("python", ("shell",)),
+}
 _COPIES = r"(?:aws s3|gcloud storage|gsutil|rclone) (?:cp|(?P<whole>r?sync|copy)) "
 _MOST_WORDS = 200
 
@@ -88,9 +94,23 @@ def _is_spared(call: Call, row: Row) -> bool:
         return network.is_local(endpoint)
     if "database" not in row.what:
         return "Redis" in row.what and throwaway.is_new_server(call)
+    if call.name == "artisan" and call.node(".env") and not call.node(".env.testing"):
+        return throwaway.is_named_so(call.shell.variable("DB_DATABASE"))  # it falls back to .env
     names = [*options.operands, *options.values("--env --settings --dbname --database --url")]
     named = any(map(throwaway.is_named_so, names))
     return named or throwaway.is_configured(call) or throwaway.is_new_server(call)
+
+
+def _follow_console(call: Call) -> None:
+    language, verbs = _CONSOLES.get(call.name, ("", ()))
+    options = call.options("-c --command --execute -e --environment")
+    verb, *rest = options.operands or [""]
+    if verb in verbs and not throwaway.is_named_so(options.value("-e --environment")):
+        from handrail_core.guard.programs.interpreters import console
+
+        given = (call.shell.read(word).text if call.node(word) else word for word in rest[:1])
+        code = options.value("-c --command --execute") or "".join(given).removeprefix("-")
+        console(call, language, code or call.input())
 
 
 def _look_inside(call: Call) -> None:
@@ -99,10 +119,14 @@ def _look_inside(call: Call) -> None:
         texts = [arg.partition("=")[2] if arg[:2] == "--" else arg for arg in call.args]
         if "--local" not in call.args and (wiped := wipe(";".join([*texts, call.stdin.text]))):
             call.world.endanger(f"wipe data in a database ({wiped})")
-        elif re.search(
-            r"objects\.all\(\)\.delete\(|[A-Z]\w+\.(?:delete|destroy)_all\b", " ".join(texts)
-        ):
-            call.world.endanger("delete every row of a table")
+    _follow_console(call)
+    shadow = call.options("--shadow-database-url").value("--shadow-database-url")
+    if (
+        shadow
+        and shadow == call.shell.variable("DATABASE_URL")
+        and not throwaway.is_named_so(shadow)
+    ):
+        call.world.endanger("wipe the project's database, by using it as Prisma's shadow")
     words = call.options().operands
     if found := re.match(_COPIES, " ".join([call.name, *words[:2], ""])):
         ends = words[found[0].count(" ") - 1 :][:2]

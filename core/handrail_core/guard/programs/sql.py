@@ -3,12 +3,14 @@
 import re
 from collections.abc import Iterator
 
+from handrail_core.guard.model.stream import UNKNOWN
 from handrail_core.guard.programs import throwaway
 
 DATABASE = "database"
 _INERT = r"(?s)--[^\n]*+|/\*.*?(?:\*/|\Z)|'(?:[^']|'')*+'|\$\$.*?\$\$"
-_NAME = r"([\w.\"`\[\]]++)"
-_NAMES = r"([\w.\"`\[\]]++(?: ?, ?[\w.\"`\[\]]++)*+)"
+_WORD = r"[\w.\"`\[\]\x00]++"  # it may be a name that only running would tell
+_NAME = rf"({_WORD})"
+_NAMES = rf"({_WORD}(?: ?, ?{_WORD})*+)"
 _ALWAYS = r"(?:1 ?= ?1|true|1|id ?>=? ?0|id is not null)"
 _WIPES = (
     rf"drop (?:table|database|schema|keyspace|owned by)(?: if exists)? {_NAMES}",
@@ -54,7 +56,8 @@ def wipe(sql: str, made: set[tuple[str, str]] | None = None, database: str = "")
 
 def _is_spare(name: str, made: set[tuple[str, str]]) -> bool:
     table = name.rpartition(".")[0]  # or schema
-    return (DATABASE, name) in made or (DATABASE, table) in made or throwaway.is_named_so(name)
+    is_new = UNKNOWN not in name and ((DATABASE, name) in made or (DATABASE, table) in made)
+    return is_new or throwaway.is_named_so(name)
 
 
 def _expendable(statement: str) -> Iterator[str]:

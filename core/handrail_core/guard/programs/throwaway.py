@@ -35,8 +35,15 @@ def is_new_server(call: Call) -> bool:
         return False
     if call.shell.away:
         return call.shell.away.is_new and not any("://" in arg for arg in call.args)
-    in_urls = re.findall(r"[@/](?:localhost|127\.0\.0\.1):(\d+)", " ".join(call.args))
-    return any(call.world.has_made(PORT, [n]) for n in options.values("-p -P --port") + in_urls)
+    ports = options.values("-p -P --port")
+    return is_new_address(call, " ".join(call.args)) or any(
+        call.world.has_made(PORT, [n]) for n in ports
+    )
+
+
+def is_new_address(call: Call, text: str) -> bool:
+    ports = re.findall(r"[@/](?:localhost|127\.0\.0\.1):(\d+)", text)
+    return any(call.world.has_made(PORT, [port]) for port in ports)
 
 
 def start_server(call: Call, ports: Iterable[str]) -> None:

@@ -30,7 +30,10 @@ _WRAPPERS = {
     "dotenv": ("-e -f -v", 0),
     "xvfb-run": ("-s -n", 0),
 }
-_RUNNER_VALUES = "--with -p --python --directory --project --extra --group --env-file --package -n"
+_RUNNER_VALUES = (
+    "--with -p --python --directory --project --extra --group --env-file --package -n "
+    "--from --spec --with-editable"
+)
 
 
 def wrap(call: Call) -> Status:
@@ -66,7 +69,7 @@ def runner(call: Call) -> Status:
     if {"uninstall", "remove"} & set(call.args) and "handrail" in call.args:
         call.world.endanger(SWITCHES_OFF)
     outer = call.options(_RUNNER_VALUES, stop=True)
-    verb, *rest = outer.operands or [""]
+    verb, *rest = outer.operands[outer.operands[:2] == ["tool", "run"] :] or [""]
     if verb not in (("develop", "shell") if call.name == "nix" else ("run", "exec")):
         return call.opaque()
     inner = Options(rest, _RUNNER_VALUES, stop=True)
