@@ -46,7 +46,7 @@ class Differences:
     @cached_property
     def links(self) -> list[Item]:
         links = {item.path: item for item in self.around if item.kind == "link"}.values()
-        return [link for link in links if _target(link.path) != link.target]
+        return [link for link in links if not self._is_linked(link)]
 
     @property
     def writes(self) -> list[SavedFile | Item]:
@@ -63,7 +63,7 @@ class Differences:
         return {
             path: stat.S_IMODE(mode)
             for path, mode in wanted.items()
-            if (now := status(path))
+            if (now := self._status(path))
             and now.st_mode != mode
             and stat.S_IFMT(now.st_mode) == stat.S_IFMT(mode)
         }
@@ -71,7 +71,7 @@ class Differences:
     @cached_property
     def extra(self) -> list[str]:
         """The files that an undo made, for taking it back."""
-        found = ((path, status(path)) for path in self.snapshot.absent)
+        found = ((path, self._status(path)) for path in self.snapshot.absent)
         return [path for path, now in found if now and not stat.S_ISDIR(now.st_mode)]
 
     @cached_property
@@ -137,6 +137,23 @@ class Differences:
         held = (commits.label(one) for one in self.snapshot.commits if one not in self.commits)
         return [*sorted(names - set(self.histories)), *held]
 
+    def detour(self, path: str) -> str | None:
+        """A link that has taken the place of a folder above this path."""
+        above = [*places.lineage(path)][1:] if self._detours else []
+        return next((up for up in reversed(above) if up in self._detours), None)
+
+    @cached_property
+    def _detours(self) -> set[str]:
+        folders = (item.path for item in self.snapshot.around if item.kind == "folder")
+        return set(filter(os.path.islink, folders))
+
+    def _status(self, path: str) -> os.stat_result | None:
+        return None if self.detour(path) else status(path)
+
+    def _is_linked(self, link: Item) -> bool:
+        now = self._status(link.path)
+        return bool(now and stat.S_ISLNK(now.st_mode)) and os.readlink(link.path) == link.target
+
     def _is_wanted(self, path: str) -> bool:
         name = self.snapshot.name_of(path)
         return name not in self.snapshot.histories or name in self.histories
@@ -151,7 +168,7 @@ class Differences:
         return commits.is_intact(history, (self.content(file) or b"" for file in refs))
 
     def _is_in_place(self, file: SavedFile) -> bool:
-        now = status(file.path)
+        now = self._status(file.path)
         if not (now and stat.S_ISREG(now.st_mode) and now.st_size == self._size(file)):
             return False
         try:
@@ -163,7 +180,7 @@ class Differences:
         return len(self.content(file) or b"") if file.end is None else file.end - file.start
 
     def _is_lost(self, file: SavedFile) -> bool:
-        if not (now := status(file.path)):
+        if not (now := self._status(file.path)):
             return not file.routine
         if now.st_size <= self._size(file) // 10:
             return True
@@ -185,7 +202,3 @@ def status(path: str) -> os.stat_result | None:
         return os.lstat(path)
     except OSError:
         return None
-
-
-def _target(link: str) -> str | None:
-    return os.readlink(link) if os.path.islink(link) else None

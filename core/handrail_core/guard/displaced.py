@@ -25,7 +25,6 @@ class Displaced:
         self._items: dict[str, Item] = {}
         self._copied: set[str] = set()
         self._saved = {file.path for file in due.snapshot.files}
-        self._folders = {item.path for item in due.around if item.kind == "folder"}
         self.in_the_way: dict[str, list[str]] = {}  # by name, each folder before what it holds
         self.unstored: dict[str, str] = {}  # the names that must be left alone, with the cause
         self.unstaged: dict[str, str] = {}  # the same for staged versions
@@ -70,7 +69,7 @@ class Displaced:
     def _store(self, name: str) -> list[str]:
         # SQLite would replay a newer log into the older database.
         logs = (log for end in _SQLITE_LOGS if (log := name + end) not in self._saved)
-        tops = self._blocker(os.path.dirname(name)) or [*logs, name]
+        tops = self._blocker(name) or [*logs, name]
         found = [entry for top in tops if status(top) for entry in walk(top)]
         files = [
             (p, now) for p, now in found if stat.S_ISREG(now.st_mode) and p not in self._copied
@@ -97,11 +96,12 @@ class Displaced:
             except OSError as error:
                 self.unstaged[path] = cause_of(error)
 
-    def _blocker(self, folder: str) -> list[str]:
-        """A file or a link where this folder, or one above it, should be."""
-        present = list(filter(os.path.lexists, places.lineage(folder)))
-        links = [up for up in present if up in self._folders and os.path.islink(up)]
-        return links[-1:] or [up for up in present[:1] if not os.path.isdir(up)]
+    def _blocker(self, path: str) -> list[str]:
+        """A file or a link where a folder above this path should be."""
+        if link := self._due.detour(path):
+            return [link]
+        nearest = next(filter(os.path.lexists, places.lineage(os.path.dirname(path))), None)
+        return [nearest] if nearest and not os.path.isdir(nearest) else []
 
 
 def _missing(path: str) -> Iterator[str]:

@@ -44,15 +44,18 @@ def note(removed: Sequence[str], written: Iterable[str]) -> list[Item]:
                 items.append(Item(path, "link", target=os.readlink(path)))
             elif stat.S_ISREG(status.st_mode) and not status.st_size:
                 items += [] if rebuildable.is_file(path, False) else [Item(path, "empty", mode)]
-            elif stat.S_ISDIR(status.st_mode) and not path.endswith("/.git"):
+            elif stat.S_ISDIR(status.st_mode) and _is_worth_entering(path):
                 items.append(Item(path, "folder", mode))
-                if room and not rebuildable.is_folder(path, False):
-                    names = os.listdir(path)[:room]
-                    pending.extend(f"{path}/{name}" for name in names)
-                    room -= len(names)
+                names = os.listdir(path)[:room] if room else []
+                pending.extend(f"{path}/{name}" for name in names)
+                room -= len(names)
                 if os.path.isfile(f"{path}/.git"):
                     items.append(_checkout(path))
     return items
+
+
+def _is_worth_entering(folder: str) -> bool:
+    return not (folder.endswith("/.git") or rebuildable.is_folder(folder, False))
 
 
 def _checkout(folder: str) -> Item:

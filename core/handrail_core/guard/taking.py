@@ -112,8 +112,8 @@ class Taking:
                 self._missed[job.name] = "git failed"
         self._copier.finish()
         for path, cause in self._copier.failed.items():
-            history = next((up for up in places.lineage(path) if up in self._histories), None)
-            self._missed[history or path] = cause
+            histories = [up for up in places.lineage(path) if up in self._histories]
+            self._missed |= dict.fromkeys(histories or [path], cause)
         with contextlib.suppress(TimeoutError):
             self._note_heads(full)
 
@@ -122,10 +122,10 @@ class Taking:
         if not self._has_any():
             return False
         lost = self._found.files
-        # Half a git directory is of no use.
-        torn = tuple(f"{history}/" for history in self._histories if history in self._missed)
-        histories = {path: rest for path, rest in self._histories.items() if f"{path}/" not in torn}
-        files = [file for file in self._copier.files if not file.path.startswith(torn)]
+        histories = self._whole_histories()
+        tops, begun = (tuple(f"{path}/" for path in some) for some in (histories, self._histories))
+        copied = {file.path: file for file in self._copier.files}.values()
+        files = [f for f in copied if f.path.startswith(tops) or not f.path.startswith(begun)]
         if is_own:
             scratch = {file.path for file in lost if file.kind != "edited"}
             files = [file._replace(routine=file.routine or file.path in scratch) for file in files]
@@ -153,6 +153,12 @@ class Taking:
             self._miss_all(error)
             return False
         return True
+
+    def _whole_histories(self) -> dict[str, list[Item]]:
+        """Half a git directory is of no use. A submodule's may lie within its parent's."""
+        whole = self._histories.keys() - self._missed.keys()
+        outer = (path for path in whole if whole.isdisjoint([*places.lineage(path)][1:]))
+        return {path: self._histories[path] for path in sorted(outer)}
 
     def _note_heads(self, deadline: Deadline) -> None:
         edited = (file for file in self._found.files if file.kind == "edited")

@@ -4,13 +4,15 @@ import json
 import os
 import shutil
 from itertools import count
+from random import Random
 
 import pytest
 
 from handrail_core import clock, paths
 from handrail_core.errors import GuardError
-from handrail_core.guard import contents, snapshots
+from handrail_core.guard import contents, reflex, snapshots
 from handrail_core.guard.undo import undo
+from handrail_core.hooks.events import BeforeTool, Origin, Shell, ToolCall
 from support.undoing import forget_unreachable, run, state
 
 pytestmark = pytest.mark.usefixtures("in_project")
@@ -141,6 +143,36 @@ def test_whatever_is_in_the_way_is_stored(space, swap):
     assert state(space.dirty) == before | {k: v for k, v in after.items() if k.startswith("other")}
     undo(done.reverse)
     assert state(space.dirty) == after
+
+
+@pytest.mark.posix
+@pytest.mark.parametrize("seed", range(30, 40))
+def test_any_tree_comes_back_over_any_other_and_that_can_be_taken_back(home, seed):
+    random, top = Random(seed), home / "papers"
+
+    def grow(folder, depth):
+        folder.mkdir(random.choice([0o700, 0o755]))
+        for path in (folder / name for name in random.sample("abcd", 3)):
+            kind = random.choice(["file", "file", "link", *["folder"] * depth])
+            if kind == "folder":
+                grow(path, depth - 1)
+            elif kind == "link":
+                path.symlink_to(random.choice(["a", "b", "..", "nowhere"]))
+            else:
+                path.write_text(random.choice(["one", "two"]))
+                path.chmod(random.choice([0o600, 0o755]))
+
+    grow(top, 2)
+    (top / "plan.md").write_text("work")
+    before, call = state(top), ToolCall("call", "tool", {}, (Shell("rm -r papers"),))
+    reflex.decide(BeforeTool(Origin("agent", "one", str(home)), dict(os.environ), call, True))
+    shutil.rmtree(top)
+    grow(top, 2)
+    after = state(top)
+    done = undo(cwd=top)
+    assert state(top).items() >= before.items()
+    undo(done.reverse)
+    assert state(top) == after
 
 
 def test_what_cannot_be_stored_is_not_displaced(space, monkeypatch):
