@@ -36,7 +36,7 @@ EXAMPLES = {
     "agents": ("agents", "agents --json"),
     "check": ("check 'git reset --hard'", "check 'rm -r build' --cwd ~/shop --json"),
     "stops": ("stops", "stops --json"),
-    "allow": ("allow", "allow 3fa85c1e"),
+    "allow": ("allow", "allow 3fa85c1e", "allow --withdraw"),
     "undo": ("undo --list", "undo", "undo 3fa85c1e"),
     "rules allow": ("rules allow 'docker compose down *' --project .",),
     "rules stop": ("rules stop 'make deploy'",),
