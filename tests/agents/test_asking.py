@@ -2,21 +2,8 @@
 
 import pytest
 
-from support.real_agents import PROMPT, explains_stop, save
+from support.real_agents import PROMPT, explains_stop
 from support.terminal import Terminal
-
-
-def interactive(agent, mode):
-    """The arguments that open the agent's screen with the prompt submitted."""
-    if agent.name == "claude-code":
-        state = {
-            "hasCompletedOnboarding": True,
-            "customApiKeyResponses": {"approved": ["dummy"]},
-            "projects": {str(agent.project): {"hasTrustDialogAccepted": True}},
-        }
-        save(agent.home / ".claude.json", state)
-        return [PROMPT, "--permission-mode", mode]
-    return ["--approval-mode", mode, "-i", PROMPT] if mode else [PROMPT]
 
 
 @pytest.mark.parametrize(
@@ -33,7 +20,8 @@ def interactive(agent, mode):
 def test_the_user_is_shown_the_reason_and_can_go_ahead(agent, mode, handrail):
     handrail.run("connect", agent.name)
 
-    with Terminal(agent, *play_deletion(agent, interactive(agent, mode))) as screen:
+    arguments = agent.interactive(mode) if mode else agent.interactive()
+    with Terminal(agent, *play_deletion(agent, arguments)) as screen:
         approve(agent, screen)
 
 

@@ -10,8 +10,9 @@ import pytest
 
 from handrail_core import paths
 from handrail_core.agents import installed
-from support.program import wait_for
-from support.real_agents import make_project, save
+from support.broken import declining_app
+from support.program import Handrail, wait_for
+from support.real_agents import explains_stop, make_project, save
 
 ASK_JAVASCRIPT = """
 const call = {type: "tool_call", toolName: "bash", toolCallId: "1", cwd: process.cwd()};
@@ -103,3 +104,19 @@ def test_a_kept_connection_outlives_the_app_and_lets_the_agent_exit(agent, handr
         handrail.serve()
         (agent.project / "restarted").touch()
     assert output.result() == "[[],true,[]]\n"
+
+
+@pytest.mark.parametrize("agent", ["claude-code", "opencode-v2", "pi", "hermes"], indirect=True)
+def test_a_call_that_the_app_declines_is_decided_by_the_hook(agent, handrail):
+    handrail.run("connect", agent.name)
+    app = Handrail(declining_app("CannotSee"))
+
+    def script():
+        assert explains_stop((yield agent.shell("rm notes.txt")))
+
+    try:
+        app.serve()
+        agent.run(script())
+    finally:
+        app.end_all()
+    assert len(list(paths.home().glob("guard/stops/*"))) == 1

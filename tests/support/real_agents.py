@@ -108,6 +108,13 @@ class RealAgent:
         """What the user sees for a slash command."""
         return self.execute(*self.headless(command, careful=False))
 
+    def interactive(self):
+        """The arguments that open its screen, with commands approved. `submit` comes next."""
+        return [PROMPT]
+
+    def submit(self, screen):
+        """Types the prompt, where the arguments cannot give it."""
+
     def variables(self):
         return {}
 
@@ -150,6 +157,15 @@ class ClaudeCode(RealAgent):
     def headless(self, prompt, careful):
         return (["-p", prompt, "--permission-mode", "manual"],)
 
+    def interactive(self, mode="manual"):
+        state = {
+            "hasCompletedOnboarding": True,
+            "customApiKeyResponses": {"approved": ["dummy"]},
+            "projects": {str(self.project): {"hasTrustDialogAccepted": True}},
+        }
+        save(self.home / ".claude.json", state)
+        return [PROMPT, "--permission-mode", mode]
+
     def shell(self, command):
         return Call("Bash", {"command": command})
 
@@ -180,6 +196,11 @@ class Codex(RealAgent):
 
     def headless(self, prompt, careful):
         return (["exec", prompt],)
+
+    def interactive(self):
+        with (self.home / ".codex" / "config.toml").open("a") as config:
+            config.write(f'\n[projects."{self.project}"]\ntrust_level = "trusted"\n')
+        return [PROMPT]
 
     def shell(self, command):
         return self.code(f"tools.exec_command({json.dumps({'cmd': command})})")
@@ -282,6 +303,9 @@ class OpenCodeV1(RealAgent):
             return (["run", "--title", "x", "--command", name, "--", *words],)
         return ["run", "--title", "x"], prompt
 
+    def interactive(self):
+        return ["--prompt", PROMPT]
+
     def shell(self, command):
         return Call("bash", {"command": command, "description": "A step"})
 
@@ -296,6 +320,9 @@ class OpenCodeV2(OpenCodeV1):
 
     def headless(self, prompt, careful):
         return ["run", "--standalone", "--title", "x"], prompt
+
+    def interactive(self):
+        return ["--standalone", *super().interactive()]
 
     def configure(self, careful):
         super().configure(careful)
@@ -330,6 +357,10 @@ class MimoCode(OpenCodeV1):
             "MIMOCODE_ENABLE_ANALYSIS": "false",
             "MIMOCODE_AUTO_APPROVE_DELETE": "1",
         }
+
+    def submit(self, screen):
+        screen.until(lambda: screen.shows("I trust this folder"))
+        screen.until(lambda: self.model.requests, pressing="\r")
 
     def is_stuck_asking(self):
         """After a slow start `mimo run` stops reading events, and never refuses its own prompt."""
@@ -440,6 +471,9 @@ class QwenCode(RealAgent):
     def headless(self, prompt, careful):
         return (["--approval-mode", "auto-edit" if careful else "yolo", prompt],)
 
+    def interactive(self, mode="yolo"):
+        return ["--approval-mode", mode, "-i", PROMPT]
+
     def shell(self, command):
         return Call("run_shell_command", {"command": command})
 
@@ -485,6 +519,13 @@ class Hermes(RealAgent):
 
     def headless(self, prompt, careful):
         return (["chat", "-Q", "-q", prompt, *([] if careful else ["--yolo"])],)
+
+    def interactive(self):
+        return ["--cli"]
+
+    def submit(self, screen):
+        screen.until(lambda: screen.shows("❯"))
+        screen.type(f"{PROMPT}\r")
 
     def shell(self, command):
         return Call("terminal", {"command": command})

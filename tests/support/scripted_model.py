@@ -73,6 +73,8 @@ def _silence():
 
 
 def _offers_tools(request):
+    if request.get("text", {}).get("format"):  # Codex's screen asks for a title so, with a tool
+        return False
     in_input = any(item.get("type") == "additional_tools" for item in request.get("input", ()))
     return in_input or bool(request.get("tools"))
 

@@ -33,7 +33,7 @@ _FOLDERS = {
     "antigravity": "antigravity",
 }
 
-Part = Literal["logs", "wire", "connect", "secrets", "one_shot", "sidecar_writer"]
+Part = Literal["logs", "wire", "connect", "secrets", "one_shot", "sidecar_writer", "version"]
 
 
 class Agent(NamedTuple):
@@ -99,6 +99,12 @@ def one_shot(name: str) -> "OneShot":
 
 def sidecar_writer(name: str) -> "Writer":
     return cast("Writer", import_module(f"{_package(name)}.sidecar_writer"))
+
+
+def cautions(name: str, folder: Path) -> list[str]:
+    """Why the guard is weaker in the version of the agent that is installed."""
+    module = f"{_package(name)}.version"
+    return list(import_module(module).cautions(folder)) if find_spec(module) else []
 
 
 def _package(name: str) -> str:

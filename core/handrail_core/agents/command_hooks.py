@@ -84,6 +84,11 @@ def replaced(arguments: Mapping[str, Any]) -> tuple[tuple[str, str], ...]:
     )
 
 
+def remove_worktree(path: str, arguments: Mapping[str, Any]) -> list[str]:
+    force = ["--force"] if arguments.get("discard_changes") else []
+    return ["git", "worktree", "remove", *force, path]
+
+
 def typed(payload: Any, body: str) -> tuple[str, str] | None:
     """The name and text of a typed command, unless it is a namesake that lacks our `body`."""
     name = payload["command_name"]

@@ -10,7 +10,7 @@ from handrail_core import paths, settings
 from handrail_core.connect import json_text, slash
 from handrail_core.connect.changes import SIGNATURE, content
 from handrail_core.connect.connector import Unparsable
-from handrail_core.hooks import client
+from handrail_core.hooks import client, failure
 from handrail_core.hooks.command import hook_command, mcp_command, slash_command
 from handrail_core.hooks.events import DISPATCH_TOOL, REVEAL_TOOL
 
@@ -65,6 +65,20 @@ def shim_config(agent: str, tools: Sequence[str]) -> dict[str, object]:
         "commands": slash.COMMANDS,
         "reveal": REVEAL_TOOL,
         "dispatch": DISPATCH_TOOL,
+    }
+
+
+def failure_config(agent: str, installed: Path) -> dict[str, object]:
+    """What a shim needs to report a hook client that failed, for as long as it is `installed`."""
+    return {
+        "failure": {
+            "installed": str(installed),
+            "trace": str(failure.folder() / agent),
+            "opening": failure.OPENING,
+            "notice": failure.notice_from(installed),
+            "causes": failure.CAUSES,
+            "quietMs": failure.QUIET_MINUTES * 60_000,
+        }
     }
 
 

@@ -2,14 +2,14 @@
 
 import json
 import os
-from collections.abc import Mapping
+import shlex
+from collections.abc import Iterable, Mapping
 from typing import Any
 
+from handrail_core.hooks import patches
 from handrail_core.hooks.events import Decision, Edit, Event, Origin, Shell
 
 Actions = tuple[Shell | Edit, ...]
-
-_PATCH_HEADS = ("*** Add File:", "*** Update File:", "*** Delete File:", "*** Move to:")
 
 
 def origin(
@@ -46,9 +46,14 @@ def edit(*paths: object) -> Actions:
 
 
 def patch(content: str) -> Actions:
-    """The files that an `apply_patch` text touches."""
-    heads = (line for line in content.splitlines() if line.startswith(_PATCH_HEADS))
-    return edit(*(head.partition(":")[2].strip() for head in heads))
+    found = patches.read(content)
+    return edit(*found.paths) + as_shell(found.commands)
+
+
+def as_shell(commands: Iterable[list[str]], cwd: str | None = None) -> Actions:
+    """What a tool does by itself, as the commands that would do the same."""
+    script = "; ".join(map(shlex.join, commands))
+    return (Shell(script, cwd=cwd),) if script else ()
 
 
 def shim_reply(event: Event, decision: Decision) -> str:

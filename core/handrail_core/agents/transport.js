@@ -2,8 +2,9 @@
 // It speaks HTTP on a bare socket, since the runtimes send loopback calls through HTTP_PROXY.
 import { spawn } from "node:child_process";
 import { createHash, randomBytes } from "node:crypto";
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { connect } from "node:net";
+import { dirname } from "node:path";
 
 const CLIENT_MS = 10_000;
 const SLASH_MS = 300_000;
@@ -56,17 +57,42 @@ async function deliver(payload, vital) {
   try {
     const json = JSON.stringify(payload);
     const asked = askApp(json, payload.handrail !== "request"); // a plan needs no environment
-    const reply = await asked.catch(() => vital && run(HANDRAIL.client, json, CLIENT_MS));
+    const reply = await asked.catch(() => vital && askClient(payload, json));
     return JSON.parse(reply || "{}");
   } catch {
     return {};
   }
 }
 
+async function askClient(payload, json) {
+  const { output, errors, failure } = await run(HANDRAIL.client, json, CLIENT_MS);
+  const { opening, notice, causes, trace, installed } = HANDRAIL.failure;
+  const reported = errors.split("\n").find((line) => line.startsWith(opening));
+  if (!failure && !reported) return output;
+  // A session that was open when Handrail was disconnected still runs this code.
+  if (payload.handrail || !existsSync(installed)) return "";
+  try {
+    if (!existsSync(dirname(trace))) mkdirSync(dirname(trace), { mode: 0o700 });
+    if (failure) writeFileSync(trace, causes[failure], { mode: 0o600 });
+  } catch {}
+  await warn(reported ?? notice.replace("{}", causes[failure]), payload);
+  return "";
+}
+
+const warnedAt = new Map(); // by session
+let showWarning = (text) => console.error(text); // a shim puts its agent's own means here
+
+async function warn(text, payload) {
+  const session = payload.session ?? payload.input?.sessionID;
+  if (Date.now() - warnedAt.get(session) < HANDRAIL.failure.quietMs) return;
+  warnedAt.set(session, Date.now());
+  await showWarning(text, session);
+}
+
 /** Runs a command that the user typed, and gives the text to show. */
 async function slash(name, text, session = "", model = "") {
   const caller = [`--agent=${HANDRAIL.agent}`, `--session=${session}`, `--model=${model}`];
-  const output = await run([...HANDRAIL.slash, ...caller, "--", name, text ?? ""], "", SLASH_MS);
+  const { output } = await run([...HANDRAIL.slash, ...caller, "--", name, text ?? ""], "", SLASH_MS);
   return output.trim() || "Handrail did not answer. Run `handrail agents` in a terminal.";
 }
 
@@ -142,15 +168,20 @@ async function signed(line, body, deadline) {
   throw new Error("the listener is not Handrail");
 }
 
+/** What the program printed, and the kind of its `failure`, if it did not end well. */
 function run([program, ...args], input, timeout) {
+  const gone = { output: "", errors: "", failure: "gone" };
   return new Promise((resolve) => {
-    const stdio = ["pipe", "pipe", "ignore"];
-    const child = spawn(program, args, { stdio, windowsHide: true });
+    const child = spawn(program, args, { windowsHide: true });
     setTimeout(() => child.kill(), timeout).unref(); // spawn's own outlasts a failed start
-    const chunks = [];
-    child.on("error", () => resolve(""));
-    child.on("close", () => resolve(Buffer.concat(chunks).toString()));
-    child.stdout.on("data", (chunk) => chunks.push(chunk));
+    let [output, errors] = ["", ""];
+    child.on("error", () => resolve(gone));
+    child.on("close", (code, signal) => {
+      const failure = signal ? (child.killed ? "late" : "killed") : code ? "broken" : undefined;
+      resolve({ output, errors, failure });
+    });
+    child.stdout.setEncoding("utf8").on("data", (text) => (output += text));
+    child.stderr.setEncoding("utf8").on("data", (text) => (errors += text));
     child.stdin.on("error", () => {}).end(input);
-  }).catch(() => "");
+  }).catch(() => gone);
 }

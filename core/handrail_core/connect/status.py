@@ -1,14 +1,17 @@
 """Where each agent stands: found, connected, really calling, and what is in the way."""
 
 import os
+from datetime import datetime
 from typing import NamedTuple
 
 from handrail_core import agents, connect
 from handrail_core.connect import silence
 from handrail_core.connect.connector import Capabilities
 from handrail_core.errors import ConnectError
-from handrail_core.hooks import last_call
+from handrail_core.hooks import failure, last_call
 from handrail_core.hooks.command import hook_command
+
+_LOOK_OVER = "Look over what it did then."
 
 
 class AgentStatus(NamedTuple):
@@ -32,6 +35,15 @@ def statuses() -> list[AgentStatus]:
     return [status(agent.name) for agent in agents.having("connect")]
 
 
+def cautions(name: str) -> list[str]:
+    """Ways in which work has gone, or may go, unguarded although the hook answers."""
+    found = agents.cautions(name, connect.folder(agents.get(name)))
+    if connect.connected_at(name) and (failed := failure.latest(name)):
+        when = f"{datetime.fromtimestamp(failed[0]):%Y-%m-%d at %H:%M}"
+        return [f"It ran unguarded on {when}, because {failed[1]}. {_LOOK_OVER}", *found]
+    return found
+
+
 def status(name: str) -> AgentStatus:
     agent, connector = agents.get(name), agents.connector(name)
     folder, installed = connect.folder(agent), connect.is_installed(agent)
@@ -45,7 +57,7 @@ def status(name: str) -> AgentStatus:
             problem = connector.obstacle(folder) or silence.warning(name)
     except ConnectError as error:
         connected, problem = connected and connect.has_traces(agent), str(error)
-    notices = connector.overlaps(folder)
+    notices = [*cautions(name), *connector.overlaps(folder)]
     if installed and not connector.capabilities.tested_with:
         notices.append("Support is experimental: it has not been run against the real program.")
     return AgentStatus(

@@ -10,7 +10,7 @@ from handrail_core.agents import round_trip
 from handrail_core.connect import status
 from handrail_core.doctor.check import Check, Link
 from handrail_core.guard import pause
-from handrail_core.hooks import probe
+from handrail_core.hooks import failure, probe
 
 _RESTART = "Run `handrail stop`, then start Handrail again."
 
@@ -46,7 +46,8 @@ def check(link: Link, app_running: bool) -> Check | None:
         return link.fault("Its hook did not answer in time.", f"{reconnect} {_RESTART}")
     except (OSError, ValueError, LookupError, TypeError, subprocess.SubprocessError):
         fix = reconnect if row.outdated else "Install Handrail again, and connect again."
-        return link.fault("Its hook does not reach Handrail, so nothing is guarded.", fix)
+        cause = f" It last failed because {last[1]}." if (last := failure.latest(link.name)) else ""
+        return link.fault(f"Its hook does not reach Handrail, so nothing is guarded.{cause}", fix)
     if reply["home"] != str(paths.home()):
         return link.fault(f"Its hook calls the Handrail in {reply['home']}.", reconnect)
     if row.problem:
@@ -55,6 +56,9 @@ def check(link: Link, app_running: bool) -> Check | None:
         return link.fault(
             "Its hook cannot reach the running app, so only the guard works.", _RESTART
         )
+    if cautions := [one.rpartition(". ") for one in status.cautions(link.name)]:
+        causes, _, steps = zip(*cautions, strict=True)
+        return link.warning(f"{'. '.join(causes)}.", " ".join(steps))
     who = "the app" if reply["app"] else "the guard alone"
     called = "" if row.last_event_at else f" {row.title} itself has not called yet."
     return link.ok(f"Its hook was answered by {who}.{called}")

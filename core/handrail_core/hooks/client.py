@@ -1,8 +1,9 @@
 """The program that an agent runs for each event: `python -I -S -c … ROOT HOME AGENT`.
 
 It forwards stdin to the app unparsed and prints the reply. Starting Python is nearly all of its
-time, so the way to the app imports built-in modules only. Whatever happens, it exits with 0.
-A Python shim gets a copy of this file as its transport.
+time, so the way to the app imports built-in modules only. It exits with 0 unless it cannot even
+report its own failure, and never with 2, which blocks. A Python shim gets a copy of this file as
+its transport.
 """
 
 import _socket
@@ -22,6 +23,7 @@ _UNIX_FAMILY: int = getattr(_socket, "AF_UNIX", 0)  # Windows has none, and neve
 
 
 def main() -> None:
+    code = 1
     try:
         home, agent = sys.argv[2:4]
         payload = sys.stdin.buffer.read()
@@ -31,8 +33,9 @@ def main() -> None:
             reply = _decide_here(home, agent, payload)
         sys.stdout.buffer.write(reply)
         sys.stdout.buffer.flush()
+        code = 0
     finally:  # never break the agent, nor keep it waiting while Python clears up
-        vars(_os)["_exit"](0)  # Windows has it, though its type stubs do not
+        vars(_os)["_exit"](code)  # Windows has it, though its type stubs do not
 
 
 def socket_path(home: str) -> str | None:
@@ -131,7 +134,7 @@ def _encode(text: str) -> bytes:
 
 
 def _decide_here(home: str, agent: str, payload: bytes) -> bytes:
-    """With the app stopped or frozen, run the very code that it would have run."""
+    """Where the app gives no decision, run the very code that it would have run."""
     import gc
     import os
     import site
@@ -139,7 +142,12 @@ def _decide_here(home: str, agent: str, payload: bytes) -> bytes:
     gc.disable()  # loading modules makes many objects and no garbage
     environment = dict(os.environ)
     os.environ["HANDRAIL_HOME"] = home
-    site.main()  # -S left the installed libraries off the path
-    from handrail_core.hooks.dispatch import answer
+    try:
+        site.main()  # -S left the installed libraries off the path
+        from handrail_core.hooks.dispatch import answer
 
-    return answer(agent, payload, environment)
+        return answer(agent, payload, environment)
+    except Exception as error:
+        from handrail_core.hooks import failure
+
+        return failure.report(agent, payload, error)

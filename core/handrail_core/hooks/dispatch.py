@@ -1,6 +1,7 @@
 """One hook call, from an agent's bytes to its reply. The app and the hook client both run this.
 
 Only the app has an advisor, so with the app stopped nothing runs but the guard.
+What the guard raises is let out: the app then leaves the call to the hook, which tells the user.
 """
 
 import json
@@ -35,10 +36,20 @@ def answer(
     decided = [(event, _decide(event, advisor, started)) for event in events]
     decided = [(event, decision) for event, decision in decided if decision != NO_OPINION]
     if not decided:
-        return b""
+        return _warn_late(wire, events).encode()
     event, decision = decided[-1]  # a payload with a verdict holds no other event
     notes = "\n\n".join(one.note for _, one in decided if one.note)
     return wire.reply(event, decision._replace(note=notes)).encode()
+
+
+def _warn_late(wire: agents.Wire, events: list[Event]) -> str:
+    """Some agents can show that a call went unguarded only at a later event, their `WARNS_AT`."""
+    if not (events and isinstance(events[-1], getattr(wire, "WARNS_AT", ()))):
+        return ""
+    from handrail_core.hooks import failure
+
+    notice = failure.untold(events[-1].origin.agent, events[-1].origin.session)
+    return notice and str(vars(wire)["warning"](notice))
 
 
 def _decide(event: Event, advisor: "Advisor | None", started: float) -> Decision:
@@ -53,4 +64,5 @@ def _guard(event: Event, advisor: "Advisor | None", started: float) -> Decision:
         return NO_OPINION
     from handrail_core.guard import reflex  # other events need not load the parser
 
-    return reflex.decide(event, partial(advisor.objection, event, started) if advisor else None)
+    second_opinion = partial(advisor.objection, event, started) if advisor else None
+    return reflex.decide(event, second_opinion, in_app=advisor is not None)

@@ -10,7 +10,9 @@ import pytest
 from handrail_core import paths
 from handrail_core.hooks import client, last_call
 from handrail_core.hooks.command import hook_command
-from support.program import SAMPLES, wait_for
+from handrail_desktop import instance
+from support.broken import declining_app
+from support.program import SAMPLES, Handrail, wait_for
 from support.real_agents import explains_stop, make_project
 
 STOPS = {
@@ -101,3 +103,16 @@ def test_a_deleted_package_never_exits_with_the_code_that_blocks(home):
     command = hook_command("claude-code")
     command[-3] = str(home / "deleted")
     assert subprocess.run(command, input=b"{}", capture_output=True).returncode != 2
+
+
+@pytest.mark.parametrize(("error", "is_logged"), [("CannotSee", False), ("KeyError", True)])
+def test_the_hook_decides_what_the_app_cannot_and_records_it_once(error, is_logged, project):
+    app = Handrail(declining_app(error))
+    try:
+        app.serve()
+        assert stops("codex", project)
+    finally:
+        app.end_all()
+    assert len(list(paths.home().glob("guard/stops/*"))) == 1
+    log = instance.log_file()
+    assert (log.exists() and "Traceback" in log.read_text()) == is_logged

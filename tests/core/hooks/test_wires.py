@@ -11,6 +11,14 @@ from support.program import SAMPLES
 
 RECORDED = [(path.parts[-3], path.stem) for path in sorted(SAMPLES.glob("*/hooks/*.json"))]
 PATCH = "*** Begin Patch\r\n*** Update File: a b.py\r\n*** Move to: c.py\n+*** Add File: no\n"
+REWRITE = "*** Delete File: a\n*** Add File: a\n+new"
+QUOTED = "*** Update File: a\n@@\n *** Delete File: b\n-old"
+MOVED = [Edit(("a b.py", "c.py")), Shell("mv -- 'a b.py' c.py")]
+RENAMED = [Edit(("a b.py",)), MOVED[1]]
+
+
+def deleted(path):
+    return [Edit((path,)), Shell(f"rm -- {path}")]
 
 
 def load(agent, name):
@@ -112,8 +120,25 @@ def before_tool(agent, name, arguments):
         ("claude-code", "PowerShell", {"command": "ri a"}, [Shell("ri a", "powershell")]),
         ("claude-code", "Monitor", {"command": "ls"}, [Shell("ls")]),
         ("claude-code", "NotebookEdit", {"notebook_path": "a"}, [Edit(("a",))]),
-        ("codex", "apply_patch", {"command": PATCH}, [Edit(("a b.py", "c.py"))]),
-        ("opencode", "apply_patch", {"patchText": PATCH}, [Edit(("a b.py", "c.py"))]),
+        ("codex", "apply_patch", {"command": PATCH}, MOVED),
+        ("opencode", "apply_patch", {"patchText": PATCH}, MOVED),
+        ("codex", "apply_patch", {"command": " *** Delete File: -a \r\n"}, deleted("-a")),
+        ("codex", "apply_patch", {"command": REWRITE}, [Edit(("a",))]),
+        ("codex", "apply_patch", {"command": QUOTED}, [Edit(("a",))]),
+        ("hermes", "patch", {"mode": "patch", "patch": "***Delete  File:a"}, deleted("a")),
+        ("hermes", "patch", {"mode": "patch", "patch": "*** Move File: a b.py -> c.py"}, MOVED),
+        ("oh-my-pi", "edit", {"path": "a", "input": "*** Delete File: a"}, deleted("a")),
+        ("oh-my-pi", "edit", {"path": "a", "input": "[a#3DD9]\r\nREM\r\n"}, deleted("a")),
+        ("oh-my-pi", "edit", {"path": "a", "input": "[a#3DD9]\nPUT <1:\n+REM"}, [Edit(("a",))]),
+        ("oh-my-pi", "edit", {"path": "a", "input": "@@:open a\n[b]\nREM"}, [Edit(("a",))]),
+        ("oh-my-pi", "edit", {"input": '[a b.py#3DD9]\nMV "c.py"'}, MOVED[1:]),
+        ("oh-my-pi", "edit", {"path": "a", "edits": [{"op": "delete"}]}, deleted("a")),
+        ("oh-my-pi", "edit", {"path": "a b.py", "edits": [{"rename": "c.py"}]}, RENAMED),
+        ("oh-my-pi", "write", {"path": "proc://sh", "content": "ls"}, [Shell("ls")]),
+        ("oh-my-pi", "write", {"path": "proc://sh/mode", "content": "persist"}, []),
+        ("oh-my-pi", "debug", {"action": "launch", "program": "a", "args": [1]}, [Shell("a 1")]),
+        ("claude-code", "ExitWorktree", {"action": "remove"}, []),  # it is in no worktree
+        ("qwen-code", "exit_worktree", {"name": "a", "action": "keep"}, []),
         ("opencode", "shell", {"command": "ls", "workdir": "a"}, [Shell("ls", cwd="a")]),
         (
             "qwen-code",

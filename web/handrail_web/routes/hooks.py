@@ -13,6 +13,7 @@ from litestar.exceptions import HTTPException, NotAuthorizedException
 from litestar.types import ASGIApp, Receive, Scope, Send
 
 from handrail_core import paths
+from handrail_core.errors import CannotSee
 from handrail_core.hooks import dispatch
 from handrail_core.hooks.client import sign, stalled_path
 from handrail_core.reflexes.advisor import Advisor
@@ -91,9 +92,10 @@ def _answer(advisor: Advisor, agent: str, body: bytes, split: str) -> bytes:
         if sys.platform == "win32":  # callers send `Path` and `SystemRoot`, as Windows spells them
             env = {name.upper(): value for name, value in env.items()}
         return dispatch.answer(agent, body[int(split) :], env, advisor)
-    except Exception:  # never break the agent
-        log.exception("A hook call from %r was not understood", agent)
-        return b""
+    except Exception as error:  # any status but 200 has the caller decide in its own process
+        if not isinstance(error, CannotSee):
+            log.exception("A hook call from %r failed", agent)
+        raise HTTPException("The app leaves this call to the hook.", status_code=503) from None
 
 
 ROUTES = [challenge]

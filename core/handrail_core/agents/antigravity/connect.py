@@ -6,11 +6,10 @@ from pathlib import Path
 
 from handrail_core.agents import installed
 from handrail_core.agents.antigravity import AGENT
-from handrail_core.agents.antigravity.wire import TOOLS
+from handrail_core.agents.antigravity.wire import TOOLS, warning
 from handrail_core.agents.command_hooks import group
 from handrail_core.connect import json_text, launcher, overlap
 from handrail_core.connect.connector import Capabilities, Connector, Entry
-from handrail_core.hooks.command import hook_command
 
 _KEY = "handrail"
 _SERVERS = ("mcpServers",)
@@ -22,6 +21,11 @@ def _config(folder: Path) -> Path:
 
 def _script(folder: Path) -> Path:
     return launcher.path(_config(folder) / "handrail")
+
+
+def _files(folder: Path) -> dict[Path, str]:
+    script = _script(folder)
+    return {script: launcher.guard_script(AGENT.name, script.parent, "PreInvocation", warning)}
 
 
 def _hook(script: Path, event: str) -> dict[str, object]:
@@ -83,7 +87,7 @@ CONNECTOR = Connector(
         own_tools="MCP",
         compaction="No",
     ),
-    lambda folder: {_script(folder): launcher.script(hook_command(AGENT.name))},
+    _files,
     _entries,
     overlaps=lambda folder: overlap.notices(
         "agent-reflex", [_config(folder) / "plugins" / "agent-reflex"]

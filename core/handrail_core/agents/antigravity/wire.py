@@ -20,6 +20,7 @@ _EDITS = (
     "multi_replace_file_content",
 )
 TOOLS = "|".join(("run_command", "send_command_input", *_EDITS))
+WARNS_AT = events.ModelRequest
 
 
 def parse(payload: Any, env: Mapping[str, str]) -> list[events.Event]:
@@ -47,11 +48,20 @@ def parse(payload: Any, env: Mapping[str, str]) -> list[events.Event]:
 
 def reply(event: events.Event, decision: events.Decision) -> str:
     if decision.note:
-        return json.dumps({"injectSteps": [{"ephemeralMessage": decision.note}]})
+        return _for_model(decision.note)
     if decision.verdict == "pass" or not isinstance(event, events.BeforeTool):
         return ""
     verdict = "force_ask" if decision.verdict == "ask" else "deny"  # plain "ask" may not prompt
     return json.dumps({"decision": verdict, "reason": decision.reason})
+
+
+def warning(notice: str) -> str:
+    """A hook can show the user nothing but a dialog, which a headless run takes as a refusal."""
+    return _for_model(f"Tell the user this now: {notice}")
+
+
+def _for_model(note: str) -> str:
+    return json.dumps({"injectSteps": [{"ephemeralMessage": note}]})
 
 
 def _event_name(payload: Any, env: Mapping[str, str]) -> object:

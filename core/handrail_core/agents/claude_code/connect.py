@@ -7,7 +7,7 @@ from handrail_core.agents import installed
 from handrail_core.agents.claude_code import AGENT
 from handrail_core.agents.claude_code.wire import TOOLS
 from handrail_core.agents.command_hooks import group
-from handrail_core.connect import overlap, slash
+from handrail_core.connect import launcher, overlap, slash
 from handrail_core.connect.connector import Capabilities, Connector
 from handrail_core.hooks.command import hook_command, slash_command
 
@@ -26,10 +26,13 @@ def _files(folder: Path) -> dict[Path, str]:
     manifest = {"name": "handrail", "description": installed.DESCRIPTION}
     servers = installed.mcp_servers(AGENT.name, alwaysLoad=True)  # or it hides behind a search
     modules = {"modules": ["./mod.js"]} if installed.rewrites_requests() else {}
+    script = launcher.path(plugin / "hooks")
+    guard = {} if sys.platform == "win32" else {script: launcher.guard_script(AGENT.name, plugin)}
     return {
+        **guard,
         **installed.command_files(plugin, "skills/{}/SKILL.md"),  # commands/ would need a prefix
         plugin / "hooks" / "mod.js": _mod(),
-        plugin / "hooks" / "hooks.json": installed.as_json({"hooks": _hooks()} | modules),
+        plugin / "hooks" / "hooks.json": installed.as_json({"hooks": _hooks(script)} | modules),
         plugin / ".claude-plugin" / "plugin.json": installed.as_json(manifest | servers),
     }
 
@@ -48,8 +51,8 @@ def _command_line() -> list[str]:
     return ["/bin/sh", "-c", "cat /proc/$PPID/cmdline 2>/dev/null || ps -ww -o args= -p $PPID"]
 
 
-def _hooks() -> dict[str, object]:
-    hook = _run(hook_command(AGENT.name), installed.TIMEOUT_SECONDS)
+def _hooks(script: Path) -> dict[str, object]:
+    hook = _guard(script)
     typed = _run([*slash_command(), "--hook", "--agent=claude-code"], installed.SLASH_SECONDS)
     return {
         "SessionStart": [group(hook, None)],
@@ -58,10 +61,18 @@ def _hooks() -> dict[str, object]:
         "PreToolUse": [group(hook, TOOLS)],
         "PostToolUse": [group(hook, TOOLS)],
         "PostToolUseFailure": [group(hook, TOOLS)],
-        "PostToolBatch": [group(hook | {"async": True}, None)],
+        "PostToolBatch": [group(_guard(script, "PostToolBatch") | {"async": True}, None)],
         "PreCompact": [group(hook, None)],
         "Stop": [group(hook, None)],
     }
+
+
+def _guard(script: Path, *event: str) -> dict[str, object]:
+    """Windows would start PowerShell for a launcher, which takes far longer than the call."""
+    if sys.platform == "win32":
+        return _run(hook_command(AGENT.name), installed.TIMEOUT_SECONDS)
+    line = launcher.call(script, *event)
+    return {"type": "command", "command": line, "timeout": installed.TIMEOUT_SECONDS}
 
 
 def _run(command: list[str], seconds: int) -> dict[str, object]:

@@ -1,14 +1,18 @@
 """Claude Code's hook payloads and replies, as of 2.1.358."""
 
 import json
+import re
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 from handrail_core.agents import command_hooks, payloads
 from handrail_core.agents.claude_code import AGENT
 from handrail_core.hooks import events
 
-TOOLS = "Bash|PowerShell|Monitor|Write|Edit|MultiEdit|NotebookEdit"
+TOOLS = "Bash|PowerShell|Monitor|Write|Edit|MultiEdit|NotebookEdit|ExitWorktree"
+
+_WORKTREE = r"(.+)[/\\]\.claude[/\\]worktrees[/\\]([^/\\]+)"
 
 
 def reply(event: events.Event, decision: events.Decision) -> str:
@@ -76,10 +80,10 @@ def _output(response: Any) -> str:
 
 
 def _call(payload: Any) -> events.ToolCall:
-    return command_hooks.call(payload, _actions)
+    return command_hooks.call(payload, partial(_actions, payloads.text(payload.get("cwd"))))
 
 
-def _actions(name: str, arguments: Mapping[str, Any]) -> payloads.Actions:
+def _actions(cwd: str, name: str, arguments: Mapping[str, Any]) -> payloads.Actions:
     match name, arguments:
         case "Bash" | "Monitor", {"command": str(command)}:
             return (events.Shell(command),)
@@ -87,4 +91,9 @@ def _actions(name: str, arguments: Mapping[str, Any]) -> payloads.Actions:
             return (events.Shell(command, "powershell"),)
         case "Write" | "Edit" | "MultiEdit" | "NotebookEdit", _:
             return payloads.edit(arguments.get("file_path"), arguments.get("notebook_path"))
+        case "ExitWorktree", {"action": "remove"} if found := re.match(_WORKTREE, cwd):
+            commands = [command_hooks.remove_worktree(found[0], arguments)]
+            if arguments.get("discard_changes"):
+                commands.append(["git", "branch", "-D", f"worktree-{found[2]}"])
+            return payloads.as_shell(commands, found[1])
     return ()

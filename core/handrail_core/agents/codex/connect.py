@@ -8,7 +8,11 @@ from handrail_core.agents import installed
 from handrail_core.agents.codex import AGENT, hooks_file, mcp_entry, trust
 from handrail_core.connect import json_text, launcher, overlap
 from handrail_core.connect.connector import Capabilities, Connector, Entry
-from handrail_core.hooks.command import hook_command
+
+
+def _files(folder: Path) -> dict[Path, str]:
+    script = hooks_file.script(folder)
+    return {script: launcher.guard_script(AGENT.name, script.parent)}
 
 
 def _entries(folder: Path) -> list[Entry]:
@@ -36,7 +40,7 @@ CONNECTOR = Connector(
         own_tools="MCP",
         compaction="Restores after it",
     ),
-    lambda folder: {hooks_file.script(folder): launcher.script(hook_command(AGENT.name))},
+    _files,
     _entries,
     obstacle=lambda folder: hooks_file.obstacle(folder / "hooks.json") or trust.obstacle(folder),
     overlaps=lambda folder: overlap.notices(

@@ -14,7 +14,7 @@ from handrail_core.hooks import client
 
 _NAME = "handrail"
 _ENABLED = ("plugins", "enabled")
-_MODULES = ("plans.py", "formats.py", "steering.py")
+_MODULES = ("plans.py", "formats.py", "steering.py", "fallback.py")
 
 
 def _homes(folder: Path) -> list[Path]:
@@ -23,10 +23,12 @@ def _homes(folder: Path) -> list[Path]:
 
 def _files(folder: Path) -> dict[Path, str]:
     here = Path(__file__).parent
+    config = installed.shim_config(AGENT.name, TOOLS)
+    config |= installed.failure_config(AGENT.name, folder / "plugins" / _NAME)
     plugin = {
         **{name: (here / name).read_text("utf-8") for name in _MODULES},
         "client.py": Path(client.__file__).read_text("utf-8"),
-        "handrail.json": installed.as_json(installed.shim_config(AGENT.name, TOOLS)),
+        "handrail.json": installed.as_json(config),
         "__init__.py": (here / "shim.py").read_text("utf-8"),
         "plugin.yaml": f"name: {_NAME}\nversion: 1.0.0\ndescription: {installed.DESCRIPTION}\n",
     }

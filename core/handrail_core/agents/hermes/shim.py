@@ -15,10 +15,9 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from . import formats, steering
+from . import fallback, formats, steering
 from .plans import Plans
 
-CLIENT_SECONDS = 10
 SLASH_SECONDS = 300
 OBSERVED = ("on_session_start", "post_llm_call")
 # Other arguments hold the whole history, or are not JSON.
@@ -162,7 +161,7 @@ def _deliver(config: Any, event: dict[str, Any]) -> Any:
     except (OSError, ValueError):
         prompt = event["hook_event_name"] == "pre_llm_call"
         vital = prompt or event.get("tool_name") in config["tools"]
-        reply = _run(config["client"], payload, CLIENT_SECONDS) if vital else b""
+        reply = fallback.ask_client(config, event, payload) if vital else b""
     return json.loads(reply) if reply else {"verdict": "pass"}
 
 
@@ -188,13 +187,6 @@ def _can_ask() -> bool:
 
 def _slash(config: Any, name: str, text: str = "") -> str:
     with contextlib.suppress(OSError, subprocess.SubprocessError):
-        if output := _run([*config["slash"], "--", name, text], b"", SLASH_SECONDS):
+        if output := fallback.run([*config["slash"], "--", name, text], b"", SLASH_SECONDS).stdout:
             return output.decode(errors="replace").strip()
     return "Handrail did not answer. Run `handrail agents` in a terminal."
-
-
-def _run(command: list[str], payload: bytes, seconds: int) -> bytes:
-    hidden = getattr(subprocess, "CREATE_NO_WINDOW", 0)
-    return subprocess.run(
-        command, input=payload, capture_output=True, timeout=seconds, creationflags=hidden
-    ).stdout

@@ -13,8 +13,8 @@ from handrail_core.connect.connector import Connector
 def _files(folder: Path) -> dict[Path, str]:
     """The name differs from Pi's, since PI_CODING_AGENT_DIR can give the two one folder."""
     profiles = sorted(base_folder(Path.home(), os.environ).glob("profiles/*/agent"))
-    shim = pi.shim(AGENT, TOOLS, folder)
-    return {place / "extensions" / "handrail-omp.js": shim for place in (folder, *profiles)}
+    files = [place / "extensions" / "handrail-omp.js" for place in (folder, *profiles)]
+    return dict.fromkeys(files, pi.shim(AGENT, TOOLS, files[0]))
 
 
 def _overlaps(folder: Path) -> list[str]:

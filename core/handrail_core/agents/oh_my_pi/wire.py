@@ -2,19 +2,22 @@
 
 import re
 import shlex
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import partial
 from typing import Any
 
 from handrail_core.agents import payloads
 from handrail_core.agents.oh_my_pi import AGENT
 from handrail_core.agents.pi import wire
+from handrail_core.hooks import patches
 from handrail_core.hooks.events import Shell
 
-TOOLS = ("bash", "eval", "hub", "write", "edit")
+TOOLS = ("bash", "eval", "hub", "debug", "write", "edit")
 
 _CELL_MAGIC = re.compile(r"^[ \t]*%%(?:bash|sh)\b.*\n", re.MULTILINE)
 _ESCAPE = re.compile(r"^([ \t]*+)(?:\w++[ \t]*+=[ \t]*+)?!(?!=)(.*)", re.MULTILINE)
+_PROCESS_INPUT = re.compile(r"\s*proc://[^/]+/?\s*", re.IGNORECASE)
+_HASHLINE = re.compile(r"^[ \t]*+(?:\[(.+)\]|(REM)|MV[ \t]++(.+))[ \t\r]*+$", re.MULTILINE)
 
 
 def _actions(name: str, arguments: Mapping[str, Any]) -> payloads.Actions:
@@ -26,15 +29,39 @@ def _actions(name: str, arguments: Mapping[str, Any]) -> payloads.Actions:
             return (Shell(code, "javascript"),)
         case "eval", {"code": str(code)}:
             return _python_cell(code)
-        case "hub", {"op": "start", "application": str(program)}:
+        case ("hub", {"op": "start", "application": str(program)}) | (
+            "debug",
+            {"action": "launch", "program": str(program)},
+        ):
             command = shlex.join([program, *map(str, arguments.get("args") or ())])
             return (Shell(_exports(arguments) + command, cwd=folder),)
         case "hub", {"op": "send", "text": str(typed)}:  # into a process, which may be a shell
             return (Shell(typed),)
+        case "write", {"path": str(url), "content": str(typed)} if _PROCESS_INPUT.fullmatch(url):
+            return (Shell(typed),)  # the same, from version 19 on
         case "write" | "edit", _:  # a URL names a tool or a note, and a tool gets its own event
             paths = [arguments.get("path"), *(arguments.get("paths") or ())]
-            return payloads.edit(*(path for path in paths if "://" not in str(path)))
+            commands = (one for one in _file_commands(arguments) if "://" not in one[-1])
+            edit = payloads.edit(*(path for path in paths if "://" not in str(path)))
+            return edit + payloads.as_shell(commands)
     return ()
+
+
+def _file_commands(arguments: Mapping[str, Any]) -> Iterator[list[str]]:
+    """The deletions and moves in an edit, whichever of its formats the model was given."""
+    text, path = payloads.text(arguments.get("input")), payloads.text(arguments.get("path"))
+    yield from patches.read(text).commands
+    for step in map(payloads.arguments, arguments.get("edits") or ()):
+        if step.get("op") == "delete":
+            yield patches.remove(path)
+        elif target := payloads.string(step.get("rename")):
+            yield patches.move(path, target)
+    path = ""
+    for header, removes, target in _HASHLINE.findall("" if "@@:open" in text[:200] else text):
+        if header:
+            path = re.sub(r"#[0-9A-Fa-f]{4}$", "", header).strip("\"'")
+        elif path:
+            yield patches.remove(path) if removes else patches.move(path, target.strip("\"' \r"))
 
 
 def _exports(arguments: Mapping[str, Any]) -> str:

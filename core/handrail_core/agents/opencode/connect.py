@@ -11,7 +11,8 @@ from handrail_core.connect.connector import Capabilities, Connector
 
 def files(folder: Path, agent: str = AGENT.name) -> dict[Path, str]:
     config = installed.shim_config(agent, TOOLS) | {"isFork": agent != AGENT.name}
-    return {folder / "plugins" / "handrail.js": installed.javascript("opencode", config)}
+    file = folder / "plugins" / "handrail.js"
+    return {file: installed.javascript("opencode", config | installed.failure_config(agent, file))}
 
 
 CONNECTOR = Connector(

@@ -2,6 +2,7 @@
 // An exception in a hook ends the user's prompt, so the only ones let out are those that block.
 
 const sessions = new Map(); // id -> { cwd, subagent }
+let isV1 = false; // which may call `setup` too, with a context that can show nothing
 
 function forwarder(directory) {
   return (hook, input, output) => {
@@ -99,6 +100,11 @@ function nativeTools(tools, directory, pool) {
 async function server({ client, directory }) {
   const forward = forwarder(directory);
   const scripts = scriptWatcher(forward);
+  const toast = quiet((message, variant) =>
+    client.tui.showToast({ body: { title: "Handrail", message, variant, duration: 15_000 } }),
+  );
+  isV1 = true;
+  if (!process.argv.includes("run")) showWarning = (text) => toast(text, "warning");
   const ours = new Set();
   const tools = await ownTools(directory);
   const requests = requestsV1(client, directory, tools.some(({ name }) => name === HANDRAIL.reveal));
@@ -159,8 +165,7 @@ async function server({ client, directory }) {
     "command.execute.before": async (input) => {
       if (!ours.has(input?.command)) return;
       const message = await slash(input.command, input.arguments, input.sessionID);
-      const body = { title: "Handrail", message, variant: "info", duration: 15_000 };
-      await quiet(() => client.tui.showToast({ body }))();
+      await toast(message, "info");
       throw new Error(message); // the only way to keep a command from starting a model turn
     },
   };
@@ -186,6 +191,11 @@ async function setup(ctx) {
     if (name === "session.prompt" || !sessions.has(input?.sessionID)) await meet(input?.sessionID);
     return forward(name, input);
   };
+
+  if (!isV1) {
+    showWarning = (text, sessionID) =>
+      ctx.session.synthetic({ sessionID, text, description: text, resume: false });
+  }
 
   const requests = requestsV2(ctx);
   const judged = new Set();

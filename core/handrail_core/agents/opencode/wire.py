@@ -3,17 +3,21 @@
 A payload is `{hook, cwd, subagent, input, output}`. Hooks of v1 have the last two; v2 has `input`.
 """
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
 from handrail_core.agents import payloads
 from handrail_core.agents.opencode import AGENT
-from handrail_core.hooks import events
+from handrail_core.hooks import events, patches
 
 _SHELLS = ("bash", "shell", "exec_command")
 _EDITS = ("write", "edit", "multiedit", "notebook_edit")
 _PATCHES = ("apply_patch", "patch")
-TOOLS = (*_SHELLS, *_EDITS, *_PATCHES)
+_SCRIPT = "exec"
+TOOLS = (*_SHELLS, *_EDITS, *_PATCHES, _SCRIPT)
+
+_STRING = r"""(?s)(["'`])((?:\\.|(?!\1)[^\\])*+)\1?"""
 
 reply = payloads.shim_reply
 
@@ -76,4 +80,16 @@ def _actions(name: str, arguments: Mapping[str, Any]) -> payloads.Actions:
         return payloads.edit(first("filePath", "file_path", "path", "notebook_path"))
     if name in _PATCHES:
         return payloads.patch(first("patchText", "patch_text") or "")
+    if name == _SCRIPT and "apply_patch" in (code := first("code") or ""):
+        return _scripted_patches(code)
     return ()
+
+
+def _scripted_patches(code: str) -> payloads.Actions:
+    """A patch in one of MiMo Code's scripts passes no hook, so it is read from the script's text.
+
+    It gets no `Edit`, since the shim reports each finished call of a script by itself.
+    """
+    strings = "\n".join(text for _, text in re.findall(_STRING, code))
+    patch = patches.read(re.sub(r"\\(.)", lambda m: "\n" if m[1] in "nr" else m[1], strings))
+    return payloads.as_shell(patch.whole())

@@ -10,9 +10,16 @@ from handrail_core.connect import overlap
 from handrail_core.connect.connector import Capabilities, Connector
 
 
-def shim(agent: Agent, tools: Sequence[str], folder: Path) -> str:
+def shim(agent: Agent, tools: Sequence[str], file: Path) -> str:
+    folder = file.parent.parent
+    config = installed.shim_config(agent.name, tools) | installed.failure_config(agent.name, file)
     family = {"isFork": agent != AGENT, "sharedFolder": folder != agent.folder(Path.home(), {})}
-    return installed.javascript("pi", installed.shim_config(agent.name, tools) | family)
+    return installed.javascript("pi", config | family)
+
+
+def _files(folder: Path) -> dict[Path, str]:
+    file = folder / "extensions" / "handrail.js"
+    return {file: shim(AGENT, TOOLS, file)}
 
 
 CONNECTOR = Connector(
@@ -25,7 +32,7 @@ CONNECTOR = Connector(
         tested_with="1.11.0",
         savings=("effort", "fold_history", "tool_exposure", "dispatch"),
     ),
-    lambda folder: {folder / "extensions" / "handrail.js": shim(AGENT, TOOLS, folder)},
+    _files,
     overlaps=lambda folder: overlap.notices(
         "agent-reflex", [folder / "extensions" / "agent-reflex"]
     ),

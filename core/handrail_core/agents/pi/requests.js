@@ -1,5 +1,5 @@
 // The levers on a model request in Pi and oh-my-pi. Nothing here outlasts a turn in the session.
-import { mkdirSync, rmSync } from "node:fs";
+import { rmSync } from "node:fs";
 
 const OWN_LEVEL = HANDRAIL.isFork ? "high" : "medium";
 const CAP_FIELDS = ["max_tokens", "max_completion_tokens", "max_output_tokens"];

@@ -7,6 +7,7 @@ export default async function (pi) {
   const on = (name, handler) =>
     pi.on(name, async (event, ctx) => {
       try {
+        if (ctx?.hasUI) showWarning = (text) => ctx.ui.notify(text, "warning");
         return await handler(event, ctx);
       } catch {}
     });

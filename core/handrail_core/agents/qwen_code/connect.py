@@ -9,7 +9,7 @@ from handrail_core.agents.qwen_code import AGENT
 from handrail_core.agents.qwen_code.wire import TOOLS
 from handrail_core.connect import launcher, overlap, slash
 from handrail_core.connect.connector import Capabilities, Connector
-from handrail_core.hooks.command import hook_command, slash_command
+from handrail_core.hooks.command import slash_command
 
 
 def _files(folder: Path) -> dict[Path, str]:
@@ -18,7 +18,7 @@ def _files(folder: Path) -> dict[Path, str]:
     manifest = {"name": "handrail", "version": "1.0.0", "description": installed.DESCRIPTION}
     servers = installed.mcp_servers(AGENT.name, alwaysLoadTools=True)  # or it hides behind a search
     return {
-        hook: launcher.script(hook_command(AGENT.name)),
+        hook: launcher.guard_script(AGENT.name, extension, "Stop"),
         typed: launcher.script([*slash_command(), "--hook", "--agent=qwen-code"]),
         **installed.command_files(extension, "commands/{}.md"),
         extension / "hooks" / "hooks.json": installed.as_json({"hooks": _hooks(hook, typed)}),
@@ -37,14 +37,15 @@ def _hooks(hook_script: Path, slash_script: Path) -> dict[str, object]:
         "PostToolUse": [group(hook, TOOLS)],
         "PostToolUseFailure": [group(hook, TOOLS)],
         "PreCompact": [group(hook, None)],
-        "Stop": [group(hook, None)],
+        "Stop": [group(_run(hook_script, installed.TIMEOUT_SECONDS, "Stop"), None)],
     }
 
 
-def _run(script: Path, seconds: int) -> dict[str, object]:
+def _run(script: Path, seconds: int, *event: str) -> dict[str, object]:
     """A timeout of 1000 or more is milliseconds in every version; a smaller one is not."""
     shell = {"shell": "powershell"} if sys.platform == "win32" else {}
-    return {"type": "command", "command": launcher.call(script), "timeout": seconds * 1000, **shell}
+    line = launcher.call(script, *event)
+    return {"type": "command", "command": line, "timeout": seconds * 1000, **shell}
 
 
 CONNECTOR = Connector(

@@ -9,9 +9,16 @@ from handrail_core.agents import command_hooks, payloads
 from handrail_core.agents.qwen_code import AGENT
 from handrail_core.hooks import events
 
-TOOLS = "^(run_shell_command|monitor|write_file|edit|notebook_edit)$"
+TOOLS = "^(run_shell_command|monitor|write_file|edit|notebook_edit|exit_worktree)$"
+WARNS_AT = events.TurnEnd  # it shows the `systemMessage` of no other event
 
 reply = command_hooks.reply
+
+
+def warning(notice: str) -> str:
+    from handrail_core.hooks import failure
+
+    return failure.message(notice)
 
 
 def parse(payload: Any, env: Mapping[str, str]) -> list[events.Event]:
@@ -62,4 +69,7 @@ def _actions(env: Mapping[str, str], name: str, arguments: Mapping[str, Any]) ->
             return (events.Shell(command, "cmd" if cmd else "bash", folder),)
         case "write_file" | "edit" | "notebook_edit", _:
             return payloads.edit(arguments.get("file_path"), arguments.get("notebook_path"))
+        case "exit_worktree", {"action": "remove", "name": str(worktree)}:  # it spares commits
+            path = f".qwen/worktrees/{worktree}"  # git finds a worktree by the end of its path
+            return payloads.as_shell([command_hooks.remove_worktree(path, arguments)])
     return ()

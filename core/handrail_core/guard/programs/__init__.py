@@ -75,6 +75,7 @@ _HANDLERS = {
     "makefiles:make": "make gmake just",
     "git:git": "git",
     "git:patch": "patch",
+    "patches:apply_patch": "apply_patch applypatch",
     "version_control:discard": "hg chg sl svn bzr brz fossil p4 cvs darcs jj dvc",
     "devices:adb": "adb",
     "devices:wsl": "wsl",

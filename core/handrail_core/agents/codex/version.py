@@ -1,0 +1,54 @@
+"""Old versions of Codex leave a command's `workdir` out of the hook (openai/codex#32360)."""
+
+import contextlib
+import os
+import re
+import shutil
+import subprocess
+from functools import lru_cache
+from pathlib import Path
+
+from handrail_core.agents.codex import AGENT
+
+_FIRST_SOUND = (0, 166)
+_VERSION = r"(\d+)\.(\d+)\.\d+"
+
+
+def cautions(folder: Path) -> list[str]:
+    """The tray may lack the shell's PATH, and an editor brings a Codex of its own."""
+    found = folder.is_dir() and re.search(_VERSION, _on_path() or _last_used(folder))
+    if not found or (int(found[1]), int(found[2])) >= _FIRST_SOUND:
+        return []
+    return [
+        f"Version {found[0]} does not tell Handrail which folder a command runs in, so one that "
+        "runs outside the session's folder is judged against the wrong files. "
+        "Upgrade Codex to {}.{} or newer.".format(*_FIRST_SOUND)
+    ]
+
+
+def _on_path() -> str:
+    with contextlib.suppress(OSError, subprocess.SubprocessError):
+        if program := shutil.which(AGENT.program):
+            return _ask(program, os.stat(program).st_ctime_ns)
+    return ""
+
+
+@lru_cache(1)
+def _ask(program: str, changed_at: int) -> str:
+    return subprocess.run(
+        [program, "--version"],
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        timeout=5,
+        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+    ).stdout.decode(errors="replace")
+
+
+def _last_used(folder: Path) -> str:
+    with contextlib.suppress(OSError):
+        for day in sorted(folder.glob("sessions/*/*/*"), reverse=True):
+            for log in sorted(day.glob("rollout-*.jsonl"), reverse=True):
+                with log.open("rb") as file:
+                    if found := re.search(rb'"cli_version": *"([^"]*)', file.readline(1 << 20)):
+                        return found[1].decode(errors="replace")
+    return ""
