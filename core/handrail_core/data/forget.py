@@ -193,7 +193,7 @@ def _holding(folder: str, records: list[trails.Row]) -> Callable[[snapshots.Snap
     ids = {row.get("id") for row in records if forgotten.holds(folder, row.get("cwd", ""))}
     return lambda snapshot: (
         snapshot.id in ids
-        or any(forgotten.holds(folder, file.path) for file in snapshot.files)
+        or any(forgotten.holds(folder, path) for path in (snapshot.cwd, *snapshot.paths()) if path)
         or any(forgotten.holds(folder, commits.root) for commits in snapshot.commits)
     )
 

@@ -9,6 +9,7 @@ from handrail_core.data import forget, forgotten
 from handrail_core.errors import HandrailError
 from handrail_core.guard import record, snapshots
 from handrail_core.guard.preview import preview
+from handrail_core.guard.undo import undo
 from handrail_core.history import importer, totals
 from handrail_core.hooks.events import Shell
 from handrail_core.privacy import known, stored
@@ -38,6 +39,13 @@ def test_no_byte_of_its_text_stays_and_the_other_project_is_whole(used):
     assert by_project() == {str(used.blog): before[str(used.blog)]}
     assert [stop.cwd for stop in record.recent()] == [str(used.blog)]
     assert len(snapshots.listed()) == 1
+
+
+def test_the_names_that_an_undo_noted_go_too(used):
+    (used.shop / "notes.txt").unlink()
+    assert undo(cwd=used.shop).reverse
+    forget.forget("shop")
+    assert [one.cwd for one in snapshots.every()] == [used.blog.as_posix()]
 
 
 def test_it_is_not_imported_again_until_that_is_undone(used):
