@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 from handrail_core import agents
-from handrail_core.doctor import hooks, models, storage
+from handrail_core.doctor import hooks, models, projects, storage
 from handrail_core.doctor.check import Check, Link
 from handrail_core.errors import HandrailError
 from handrail_core.scrub import scrub
@@ -32,6 +32,7 @@ def examine(
         (Link("logs", "Agents' logs"), storage.check_logs),
         (Link("exclusions", "Excluded projects"), storage.check_exclusions),
         (Link("guard", "Guard"), hooks.check_guard),
+        (Link("projects", "Projects"), projects.check),
         (Link("agents", "Agents"), hooks.check_any_agent),
         *((Link(agent.name, agent.title), hook) for agent in agents.having("connect")),
         (Link("classifier", "Classifier"), models.check_classifier),

@@ -34,6 +34,7 @@ class Judgement(NamedTuple):
     removed: Sequence[str] = ()  # all that goes with the lost files
     staged: Mapping[str, list[str]] = {}  # by repository, those with a second version in its index
     only_files: bool = False  # whether lost files are all that is wrong
+    is_dangerous: bool = False  # whether it does harm that no copy can mend
     written: Mapping[str, set[str]] = {}  # each with the files whose content it takes over
     mentioned: Sequence[str] = ()
     strangers: Sequence[str] = ()  # programs that no rule knows
@@ -117,7 +118,7 @@ def _with_losses(world: World, cwd: str, found: Judgement) -> Judgement:
     found = found._replace(
         files=files,
         commits=commits,
-        removed=losses.removed(world) if files else [],
+        removed=losses.removed(world) if files or commits else [],
         staged=losses.lost_from_index(world, files),
         blind=reasons.obstacle(world, files),
     )
@@ -128,6 +129,7 @@ def _with_losses(world: World, cwd: str, found: Judgement) -> Judgement:
     return found._replace(
         verdict="ask",
         reason=reasons.explain(world, cwd, work, history),
+        is_dangerous=bool(world.dangers),
         only_files=not (history or world.dangers or world.unread or world.unseen),
     )
 

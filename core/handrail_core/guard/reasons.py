@@ -6,12 +6,14 @@ from collections.abc import Mapping, Sequence
 from itertools import count
 from typing import TYPE_CHECKING
 
+from handrail_core.guard.model import merges
 from handrail_core.guard.model.losses import MOST_FILES, LostFile
 from handrail_core.guard.model.world import World
 from handrail_core.wording import counted, few
 
 if TYPE_CHECKING:
     from handrail_core.guard.model.history import LostCommits
+    from handrail_core.guard.model.repository import Repository
 
 _MOST_NAMED = 3
 _MOST_STASHED = 5
@@ -129,15 +131,29 @@ def _save_files(world: World, cwd: str, files: Sequence[LostFile]) -> str:
     repository = world.repository(targets[0])
     inside = all(world.repository(path) is repository for path in (*targets, files[-1].path))
     kinds = {file.kind for file in files}
-    if repository and inside and repository.root not in targets and "history" not in kinds:
+    can_stash = bool(repository and inside and _can_stash(repository, files))
+    if repository and can_stash and repository.root not in targets and "history" not in kinds:
         # Renamed, an ignored file such as .env would stop being ignored, so it is stashed too.
         stash = f"stash push {'--all' if 'ignored' in kinds else '--include-untracked'}"
-        named = " ".join(_word(world, cwd, path) for path in targets[:_MOST_STASHED])
-        few = f" -- {named}" if len(targets) <= _MOST_STASHED else ""
-        return f"To keep the work, first run `{_git(world, cwd, repository.root)} {stash}{few}`."
+        git = _git(world, cwd, repository.root)
+        start = cwd if git == "git" else repository.root
+        named = " ".join(_word(world, start, path) for path in targets[:_MOST_STASHED])
+        chosen = f" -- {named}" if len(targets) <= _MOST_STASHED else ""
+        return f"To keep the work, first run `{git} {stash}{chosen}`."
+    if "/.git/" in targets[0]:
+        return ""
     spare = next(s for n in count() if not world.disk.get(targets[0] + (s := f".kept{n or ''}")))
     source = _word(world, cwd, targets[0])
+    if "edited" in kinds and not can_stash:
+        return f"To keep the work, copy it first, as with `cp -a {source} {source}{spare}`."
     return f"To keep the work, move it aside first, as with `mv -n {source} {source}{spare}`."
+
+
+def _can_stash(repository: "Repository", files: Sequence[LostFile]) -> bool:
+    """Git will not stash in a conflict, and passes over a file that is marked as unchanged."""
+    hidden = vars(repository).get("hidden_edits", ())
+    is_hidden = any(repository.relative(file.path) in hidden for file in files)
+    return not (is_hidden or merges.is_under_way(repository))
 
 
 def _save_commits(world: World, cwd: str, lost: "LostCommits") -> str:

@@ -46,7 +46,7 @@ def decide(
     decisions = [_conclude(event, action, found, ledger, deadline) for action, found in judged]
     decision = max(decisions, key=lambda one: ("pass", "ask", "deny").index(one.verdict))
     if decision.verdict != "deny":
-        with contextlib.suppress(OSError):
+        with contextlib.suppress(Exception):  # the verdict is recorded, and must now be given
             ledger.expect([found for _, found in judged], deadline)
     return decision
 

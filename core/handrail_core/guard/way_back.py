@@ -33,8 +33,9 @@ def warning(found: "Judgement", has_snapshot: bool, lacks: str) -> str:
         said.append("There is no undo.")
     if has_snapshot and found.blind:
         said.append("The snapshot may lack what Handrail could not see.")
-    elif has_snapshot and found.verdict != "pass" and not (found.only_files or found.commits):
-        said.append("There is no undo for anything but the files.")
+    elif has_snapshot and found.is_dangerous:
+        kept = "commits" if found.commits and not found.files else "files"
+        said.append(f"There is no undo for anything but the {kept}.")
     return " ".join(said)
 
 

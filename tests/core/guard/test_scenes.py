@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from handrail_core.guard import reflex, snapshots, undo
+from handrail_core.guard.judge import judge
 from handrail_core.hooks.events import BeforeTool, Origin, Shell, ToolCall
 
 pytestmark = pytest.mark.linux
@@ -87,4 +88,16 @@ def test_what_destroys_nothing_passes(scene, home):
     stage = Stage(home, scene)
     before = stage.work()
     assert stage.play().reason == ""
+    assert stage.work() == before
+
+
+@pytest.mark.parametrize("name", ["merge-resolved", "skipwt", "sub-recurse-flag", "wt-detached"])
+def test_following_the_advice_keeps_the_work(name, home):
+    (scene,) = [one.values[0] for one in scenes("losses.jsonl") if one.id == name]
+    stage = Stage(home, scene)
+    before, command = stage.work(), scene["command"]
+    (advice,) = re.findall(r"`(.+?)`", judge(Shell(command), str(stage.folder), stage.env).reason)
+    stage.run(advice, stage.folder)
+    assert stage.play().verdict == "pass"
+    stage.run("git -C vendor/lib stash pop", stage.folder)
     assert stage.work() == before

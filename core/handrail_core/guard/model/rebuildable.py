@@ -29,7 +29,7 @@ _FILES = (
     r"|tsbuildinfo|gcda|gcno|profraw|prof|aux|synctex\.gz|[cm]?js\.map|css\.map|db-shm|tfplan)"
     r"|\.DS_Store|Thumbs\.db|\.coverage(?:\..*)?|coverage\.(?:xml|out|json)|lcov\.info|junit\.xml"
     r"|nohup\.out|a\.out|\.\w+cache|package-lock\.json|pnpm-lock\.yaml|go\.sum|\.terraform\.lock\.hcl"
-    r"|\.zcompdump.*"
+    r"|\.zcompdump.*|\.\w+-session"
 )
 _IGNORED_FILES = (
     r".*\.(?:so|a|dylib|dll|exe|pdb|obj|lib|jar|war|whl|tgz|wasm|vsix|map|d|d\.ts|min\.\w+|out"

@@ -2,6 +2,7 @@
 
 import contextlib
 import filecmp
+import glob
 import os
 import re
 
@@ -12,7 +13,7 @@ from handrail_core.guard.model.world import World
 MOST_COMPARED = 50
 _LARGEST_COMPARED = 8 << 20
 _SPARE = (
-    r"(?i)(?:[-_. ](?:bak|bk|bkp|backup|old|orig|original|copy|saved?|prev)[-_. \d]*?"
+    r"(?i)(?:[-_. ](?:bak|bk|bkp|backup|old|orig|original|copy|saved?|prev|kept)[-_. \d]*?"
     r"|~| \(\d\))(?=(?:\.\w+)?(?:/|$))"
 )
 
@@ -20,6 +21,7 @@ _SPARE = (
 def has_original(world: World, path: str, survivors: Survivors) -> bool:
     marks = re.finditer(_SPARE, path)
     originals = [path[: mark.start()] + path[mark.end() :] for mark in marks]
+    originals += glob.glob(f"{glob.escape(path)}.kept*")  # the copy that a reason advises
     with contextlib.suppress(OSError, Blind):
         if os.path.getsize(path) <= _LARGEST_COMPARED:
             return any(_is_twin(world, path, original, survivors) for original in originals)

@@ -116,7 +116,7 @@ def _by_code(repository: "Repository", codes: Mapping[str, str]) -> Iterator[Uns
         path = repository.path(relative)
         if code in ("??", "!!", "D "):
             yield from loose.walk(repository.world, path, _kind(code))
-        elif loose.has_content(path):
+        elif loose.has_content(path) or os.path.islink(path):
             yield Unsaved(path, "edited", relative in made_again or _is_generated(relative))
 
 
