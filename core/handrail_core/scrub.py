@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cache, lru_cache
 from zlib import crc32
 
+from handrail_core.privacy import codes, columns, commands, passwords
 from handrail_core.privacy import exact as exact_values
 from handrail_core.privacy.exact import places_of
 from handrail_core.privacy.finder import Finder
@@ -32,38 +33,41 @@ _ROLE_MARKER = (
     r"|#(?=## (?:System|User|Assistant):)|(?-i:S(?=YSTEM:)|A(?=SSISTANT:))"
 )
 
+_Found = tuple[int, int, str]
+_Reader = Callable[[str, list[int]], Iterator[tuple[int, int]]]
+
+# Each reads a structure. It is called only if one of its cues is there, and is told where.
+_STRUCTURES: dict[_Reader, tuple[str, ...]] = {
+    columns.in_tables: columns.CUES,
+    columns.in_inserts: ("into",),
+    columns.in_dumps: ("copy ",),
+    commands.places: commands.CUES,
+    codes.announced: codes.CUES,
+}
+# These need no cue. They get the text, and a byte for each of its characters.
+_SPELLINGS = (
+    (passwords.places, "password"),
+    (codes.numbers, "number"),
+    (codes.keys, "key"),
+    (codes.seed_phrases, "password"),
+)
 _SHAPES: dict[str, list[Shape]] = {}
 for _shape in SHAPES:
     for _cue in _shape.cues:
         _SHAPES.setdefault(_cue, []).append(_shape)
-_CUES = [cue for cue in _SHAPES if cue.isascii()]
-_OTHER_CUES = [cue for cue in _SHAPES if not cue.isascii()]
+_READERS: dict[str, list[_Reader]] = {}
+for _reader, _cues in _STRUCTURES.items():
+    for _cue in _cues:
+        _READERS.setdefault(_cue, []).append(_reader)
+_CUES = [cue for cue in _SHAPES | _READERS if cue.isascii()]
+_OTHER_CUES = [cue for cue in _SHAPES | _READERS if not cue.isascii()]
 _FINDER = Finder([cue.encode() for cue in _CUES])
 _compiled: Callable[[str], re.Pattern[str]] = cache(re.compile)  # a hook needs few of them
 
 
 def scrub(text: str, exact: Iterable[str] = ()) -> str:
     """Replace each secret with a placeholder that names its kind. `exact` adds known values."""
-    raw, cues = text.encode("utf-8", "surrogatepass"), []
-    plain = text  # what is searched, with each character in its place
-    if unusual := raw.translate(None, _ORDINARY):
-        letters = unusual.decode("utf-8", "surrogatepass")
-        if _compiled(_INVISIBLE).search(letters):  # first, since one can split a key
-            text = visible(text)
-        plain = text.translate(_FULL_WIDTH) if _compiled("[！-～]").search(letters) else text
-        if any(map(str.isalpha, letters)):
-            cues = [
-                (cue, at) for cue in _OTHER_CUES if cue in text for at, _ in places_of(cue, text)
-            ]
-        raw = plain.encode("ascii", "replace")  # a byte for each character
-    if hits := _FINDER.find(raw.lower()):
-        cues += [(_CUES[index], at) for index, at, end in hits if _gate(index)(plain, end)]
-    found, keys = list(_shaped(plain, cues)) if cues else [], random_runs(raw)
-    if any(known := exact_values.current()):
-        keys += known.places(text)
-    for value in exact:
-        keys += places_of(value, text) if len(value) >= SHORTEST else ()
-    return _replaced(text, found + [(*key, "key") for key in keys]) if found or keys else text
+    return _scrub(text, exact, is_name=False)
 
 
 def scrub_for_model(text: str, exact: Iterable[str] = ()) -> str:
@@ -106,20 +110,55 @@ def _scrub_folder(path: str, known: exact_values.Exact) -> str:
 def _scrub_name(name: str, known: exact_values.Exact) -> str:
     if PLACEHOLDER in name and not any(known.places(name)):
         return name
-    shown = scrub(name)
+    shown = _scrub(name, (), is_name=True)
     mark = crc32(name.casefold().encode()) & 0xFFFF  # too short to give the secret away
     return f"{shown}~{mark:04x}" if PLACEHOLDER in shown else shown
 
 
-@cache
-def _gate(index: int) -> Callable[[str, int], object]:
-    return _compiled(GATES.get(_CUES[index], "")).match
+def _scrub(text: str, exact: Iterable[str], is_name: bool) -> str:
+    """A folder's name may be spelled like a password, and a project is known by it."""
+    raw, cues = text.encode("utf-8", "surrogatepass"), []
+    plain = text  # what is searched, with each character in its place
+    if unusual := raw.translate(None, _ORDINARY):
+        letters = unusual.decode("utf-8", "surrogatepass")
+        if _compiled(_INVISIBLE).search(letters):  # first, since one can split a key
+            text = visible(text)
+        plain = text.translate(_FULL_WIDTH) if _compiled("[！-～]").search(letters) else text
+        if any(map(str.isalpha, letters)):
+            lower = text.replace("İ", "i").lower()  # the one capital that would grow
+            cues = [
+                (cue, at) for cue in _OTHER_CUES if cue in lower for at, _ in places_of(cue, lower)
+            ]
+        raw = plain.encode("ascii", "replace")  # a byte for each character
+    hits = _FINDER.find(raw.lower())
+    cues += [(_CUES[index], at) for index, at, _ in hits]
+    found, keys = list(_shaped(plain, cues)) if cues else [], random_runs(raw)
+    if any(known := exact_values.current()):
+        keys += known.places(text)
+    for value in exact:
+        keys += places_of(value, text) if len(value) >= SHORTEST else ()
+    found += [(*key, "key") for key in keys]
+    if not is_name:
+        found += _structured(plain, cues) if cues else ()
+        found += [(*place, kind) for find, kind in _SPELLINGS for place in find(plain, raw)]
+    return _replaced(text, found) if found else text
 
 
-def _shaped(text: str, cues: list[tuple[str, int]]) -> Iterator[tuple[int, int, str]]:
+def _structured(text: str, cues: list[tuple[str, int]]) -> Iterator[_Found]:
+    called: dict[_Reader, list[int]] = {}
+    for cue, at in cues:
+        for reader in _READERS.get(cue, ()):
+            called.setdefault(reader, []).append(at)
+    for reader, places in called.items():
+        yield from ((*place, "secret") for place in reader(text, sorted(places)))
+
+
+def _shaped(text: str, cues: list[tuple[str, int]]) -> Iterator[_Found]:
     covered: dict[str, range] = {}
     for cue, start in cues:
-        if text.endswith(PLACEHOLDER, 0, start):
+        if cue not in _SHAPES or text.endswith(PLACEHOLDER, 0, start):
+            continue
+        if cue in GATES and not _compiled(GATES[cue]).match(text, start + len(cue)):
             continue
         for label, _, pattern, behind in _SHAPES[cue]:
             if start in covered.get(pattern, ()):
@@ -136,7 +175,7 @@ def _shaped(text: str, cues: list[tuple[str, int]]) -> Iterator[tuple[int, int, 
                 yield *match.span("secret"), label
 
 
-def _replaced(text: str, found: list[tuple[int, int, str]]) -> str:
+def _replaced(text: str, found: list[_Found]) -> str:
     pieces, done = [], 0
     for start, end, label in sorted(found, key=lambda place: (place[0], -place[1])):
         if start >= done:

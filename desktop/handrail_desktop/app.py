@@ -14,6 +14,7 @@ from handrail_core.errors import HandrailError, StoreError
 from handrail_core.guard import grants, pause, snapshots
 from handrail_core.guard import record as stops
 from handrail_core.history import importer, overview
+from handrail_core.privacy import stored
 from handrail_core.reflection import notice
 from handrail_core.store.database import stay_connected
 from handrail_core.wording import dollars
@@ -198,7 +199,7 @@ class App:
 
     def _catch_up(self) -> None:
         with contextlib.suppress(StoreError):
-            if not self.is_demo and importer.is_behind():
+            if not self.is_demo and (stored.is_outdated() or importer.is_behind()):
                 self._imports.everything()
 
     def _after_import(self) -> None:

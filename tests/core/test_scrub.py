@@ -1,4 +1,5 @@
 import random
+import re
 import string
 
 import pytest
@@ -91,6 +92,22 @@ OTHER_FORMS = {
     HEX[:32]: ["SK{}", "Twilio gives 401 for {}", "{}-us14"],
     "7c9e6679-7425-40de-944b-e07fc1f90ae7": ["my Heroku API key {} stopped working"],
     "wJalrXUtnFEMI/K7MDENG/bPxRfiCYzk3Qp9Lm2w": ["AKIAIOSFODNN7ABCDEFG,{}"],
+    "meadowlark": [
+        "| user | email | password |\n|---|---|---|\n| bob | bob@example.com | `{}` |",
+        *("name,Temp Password,role\r\nbob,{},admin", 'a;Passwort\nb;"x;{}"', "a\tpw\nb\t{}"),
+        *(" id | passwd\n----+-------\n  1 | {}\n(1 row)", "USER   PASSWORD\nbob    {}"),
+        "| Field | Value |\n|---|---|\n| Password | {} |",
+        "INSERT INTO t (id, pwd) VALUES (1, 'it''s'),\n (f(2, 3), md5('{}'));",
+        *("COPY t (id, password) FROM stdin;\n1\t{}\n", 'gh secret set DEPLOY --body "{}"'),
+        *("vault kv put secret/db main={}", "echo '{}' | npx wrangler secret put MAIL"),
+        *("aws ssm put-parameter --name db --value {} --type SecureString", "Şifre: {}"),
+        *('dotnet user-secrets set "Db:Main" "{}"', "netlify env:set MAIL_SECRET {}"),
+        *("cat <<EOF | docker secret create db -\n{}\nEOF", "page.fill('#password', '{}')"),
+        *("비밀번호는 {}입니다", "Lösenordet är {}.", "Hasło do bazy to {}", "Mật khẩu là {}"),
+    ],
+    "hunter2": ["ssh in as root with {}", "the zip opens with {}", "şifrem {} ama olmuyor"],
+    "maple-rocket-velvet-otter": ["log in as bob with {}"],
+    "40918273": ["backup codes:\n1. 1234 5678\n2. {}", "the PIN is {}"],
     "x9Lq2Vb7Nw": ["sk-ant-api03-Zq7Xw2Lm9Rt4Vb8N\n{}", "cut short: ghp_{}"],
 }
 
@@ -102,6 +119,41 @@ def test_a_secret_that_does_not_look_random_is_known_by_its_place(secret, form):
     cleaned = scrub(form.format(secret))
     assert not any(secret[at : at + 6] in cleaned for at in range(len(secret) - 5))
     assert scrub(cleaned).count("[redacted ") == cleaned.count("[redacted ")
+
+
+@pytest.mark.parametrize("form", ["{}", "then {}, I think", "bob / {}", "`{}`.", "그럼 {}입니다"])
+@pytest.mark.parametrize(
+    "password",
+    [
+        *("Qv7!xk29Lm", "Tr0ub4dor&3", "Spring2024", "P@ssword", "xK9mQ2vLp8", "r4spb3rry"),
+        *("Purple-Monkey-Dishwasher-42", "Blümchen#81", "sunflower77"),
+    ],
+)
+def test_a_password_is_known_by_its_own_spelling(password, form):
+    assert scrub(form.format(password)) == form.format("[redacted password]")
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        *("4111 1111 1111 1111", "378282246310005", "DE89 3704 0044 0532 0130 00"),
+        *("JBSW Y3DP EHPK 3PXP", "3f9a1-7bc20", "xkqp-zjwm-bvtr-hnfd", "k9(Lm]2;xQ#pT"),
+        "witch collapse practice feed shame open despair creek road again ice least",
+    ],
+)
+def test_a_code_is_replaced_whole(code):
+    assert re.fullmatch(r"Here: \[redacted \w+], Bob", scrub(f"Here: {code}, Bob"))
+
+
+def test_nearly_every_generated_password_is_replaced():
+    dice, alphabet = random.Random(1), string.ascii_letters + string.digits + "!@#$%^&*"
+    made = ["".join(dice.choices(alphabet, k=dice.randint(12, 20))) for _ in range(500)]
+    assert sum(one in scrub(f"then {one} there") for one in made) <= 25
+
+
+def test_only_the_password_of_a_row_is_replaced():
+    row = "INSERT INTO users (password, email, role) VALUES ({}, 'bob2@example.com', 'admin')"
+    assert scrub(row.format("'meadowlark'")) == row.format("[redacted secret]")
 
 
 def test_nearly_every_bare_random_key_is_replaced():
@@ -143,6 +195,13 @@ def test_a_secret_is_replaced(form):
         "cd sk-learn-experiments-2024",
         "mailto:bob@example.com, npm:preact@10.1.0, node:20@sha256:abc, scp a bob@host:/srv",
         "edit admin/users2.py and admin/v2/list, then /root/app2go",
+        "Ubuntu2204, Float32Array, X509Certificate, Office2019, pybind11, getS3Object, session2",
+        "Qwen2.5-Coder-7B-Instruct-Q4_K_M, react@18.2.0, checkout@v4, HEAD~3, org/Repo#109",
+        "wait(2*time.Minute); `[^a-zA-Z0-9]`; --format=%H%n%s; CVE-2024-3094, GHSA-jfh8-c2jp-5v3q",
+        "| Test | Pass |\n|---|---|\n| unit | 120 |\n\n| Secret | Use |\n|-|-|\n| NPM_TOKEN | CI |",
+        'gh secret set NPM --body "$NPM"; heroku config:set LOG_LEVEL=debug; ssh into web01',
+        "at 1700000000000, order 4111111111111112, ports 8080 8081 8082 8083",
+        "--- PASS: TestRewind\nAll tests pass: lint\nTokenUsage: state.TokenUsage",
         "请修复这个问题，然后运行测试（全部）！",
         "Füge eine Prüfung hinzu 🙏\n\tdanke",
     ],
@@ -156,6 +215,7 @@ def test_ordinary_text_is_left_alone(text):
     [
         "/home/a/ESP32/STM32F407VGT6/I2C_DMA_Communication",
         "/home/a/code/password-manager/web2py",
+        "/home/a/Summer2024/Falcon#88",
         "C:\\src\\login\\user\\app2go",
     ],
 )
@@ -193,6 +253,13 @@ def test_known_values_are_replaced_whatever_their_shape():
             "$6$",
             "private-lines:",
             "密码",
+            "a,password\nb,c\n",
+            "secret set a=b ",
+            "into a values (",
+            "copy a (b) from stdin;",
+            "aaaa-",
+            "1234 ",
+            "aB1!",
         ),
     ],
 )

@@ -2,13 +2,20 @@
 
 import re
 from collections.abc import Iterator
+from string import ascii_letters, digits
 
 SHORTEST = 20
 
+
+def classes(members: dict[str, str], other: str = ".") -> bytes:
+    """For `bytes.translate`. Searching its result for a constant is much faster than a pattern."""
+    named = {ord(member): ord(name) for name, some in members.items() for member in some}
+    return bytes(named.get(byte, ord(other)) for byte in range(256))
+
+
 _TRIGGER = b"a" * 12
-_ALPHANUMERIC = bytes(byte for byte in range(128) if chr(byte).isalnum())
-_CLASSES = bytes(ord("a") if byte in _ALPHANUMERIC else ord(" ") for byte in range(256))
-_JOINED = bytes(ord("a") if byte in _ALPHANUMERIC + b"+/_-" else ord(" ") for byte in range(256))
+_CLASSES = classes({"a": ascii_letters + digits}, other=" ")
+_JOINED = classes({"a": ascii_letters + digits + "+/_-"}, other=" ")
 # Compiled on first use, since a hook starts afresh and rarely needs them.
 _WORD = rb"[A-Z]?[a-z]{3,}"
 _UNSAYABLE = rb"(?i)[^aeiouy]{5}|^[^aeiouy]+$|[jq][^aeiou]|[^aeiouns-]j|[^aeiou]x[^aeiou]"
@@ -23,16 +30,22 @@ def random_runs(text: bytes) -> list[tuple[int, int]]:
     """The start and end of each. `text` has a byte for each character."""
     if len(text) < SHORTEST:
         return []
-    classes = text.translate(_CLASSES)
-    return list(_runs(text, classes)) if _TRIGGER in classes else []
+    marks = text.translate(_CLASSES)
+    return list(_runs(text, marks)) if _TRIGGER in marks else []
 
 
-def _runs(text: bytes, classes: bytes) -> Iterator[tuple[int, int]]:
-    at = classes.find(_TRIGGER)
+def spelled_share(run: bytes) -> float:
+    """How much of it is in words that could be said."""
+    words = (word for word in re.findall(_WORD, run) if not re.search(_UNSAYABLE, word))
+    return sum(map(len, words)) / len(run)
+
+
+def _runs(text: bytes, marks: bytes) -> Iterator[tuple[int, int]]:
+    at = marks.find(_TRIGGER)
     joined, judged = text.translate(_JOINED) + b" ", 0
-    classes += b" "
+    marks += b" "
     while at >= 0:
-        end = classes.find(b" ", at)
+        end = marks.find(b" ", at)
         if at >= judged:  # base64 is cut into runs by its own punctuation
             start, judged = joined.rfind(b" ", 0, at) + 1, joined.find(b" ", at)
             if _is_mixed(text[start:judged]):
@@ -40,7 +53,7 @@ def _runs(text: bytes, classes: bytes) -> Iterator[tuple[int, int]]:
                 end = judged
         if end - at >= SHORTEST and _is_random(text[at:end], text[max(0, at - 24) : at]):
             yield at, end
-        at = classes.find(_TRIGGER, end)
+        at = marks.find(_TRIGGER, end)
 
 
 def _is_random(run: bytes, before: bytes) -> bool:
@@ -63,5 +76,4 @@ def _is_mixed(run: bytes) -> bool:
     capitals = sum(65 <= byte <= 90 for byte in run)
     if len(run) < SHORTEST or not capitals / len(run) > 0.15 or run.isupper():
         return False
-    spelled = sum(len(word) for word in re.findall(_WORD, run) if not re.search(_UNSAYABLE, word))
-    return spelled < len(run) * (0.3 if run.isalpha() else 0.45)
+    return spelled_share(run) < (0.3 if run.isalpha() else 0.45)

@@ -6,6 +6,8 @@ None may scan far and then fail, so that time stays linear.
 import re
 from typing import NamedTuple
 
+from handrail_core.privacy.labels import ABROAD, ENGLISH
+
 
 class Shape(NamedTuple):
     label: str
@@ -32,17 +34,12 @@ _PREFIXES = _words(
     1//0 sl.u. pat-na1- pat-eu1-"""
 )
 _NAMES = _words("key token secret pass pw psk credential creds auth cookie signature")
-_PASSWORDS = _words("password passwd passphrase passcode")
-_ABROAD = (
-    *_words("passwort kennwort contraseña senha wachtwoord lösenord hasło пароль Пароль"),
-    *("mot de passe", "密码", "密碼", "密钥", "パスワード", "비밀번호"),
-)
 
 _GAP = r"[ \t\xa0]{0,40}+"
 _CLOSE = r"""(?:&quot;|[\\"'\]`*”’]{0,4}+)"""
 _IS = r"(?:[:?]=|=>|->|→|=(?!=)|:(?!:)|%3[Dd])"
 _START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%[23][0-9A-Fa-f]))"
-_NO_SECRET = r"""(?![\\"'`]{0,2}(?:\[redacted |\$[{(]|\$(?-i:[A-Z_]{2,60})\b|\{env:))"""
+_NO_SECRET = r"""(?![\\"'`]{0,2}(?:\[redacted |\$[{(]|\$(?-i:[A-Z_]{2,60})\b|\{env:|\{\{ ?[.\w]))"""
 _QUOTED = (
     r"""\"\"\"[^"]{1,4096}+\"\"\"|\\"[^"\n]{1,4096}+"|"(?:[^"\\\n]|\\.){1,4096}+"|'[^'\n]{1,4096}+'"""
     r"|`[^`\n]{1,4096}+`|[“‘«][^”’»\n]{1,512}+[”’»]"
@@ -55,7 +52,8 @@ _NOT_CODE = (
     r"|\d{1,3}(?:[\s,;)]|$)|os\.(?:environ|getenv)|process\.env\b)"
 )
 _NAME = (
-    r"(?i)(?:key(?!word|board)|token(?!s|iz)|secret|pass(?:w(?:or)?d|phrase|code|\b|(?=_))"
+    r"(?i)(?:key(?!word|board)|token(?!s|iz|_?usage|_?count)|secret"
+    r"|(?<!--- )(?<!tests )(?<!checks )pass(?:\b|(?=_))|pass(?:w(?:or)?d|phrase|code)"
     r"|(?<![a-z])(?:pw|psk)\b|pwd|credential|creds|auth\b|cookie|signature)[\w-]{0,40}+"
 )
 _STRONG_NAME = r"(?i)(?:(?:(?<=[_-])|(?<=api)|(?<=access))key|token|secret|passw(?:or)?d)\b"
@@ -63,13 +61,19 @@ _WORDS_BETWEEN = r"(?:\W{1,12}+(?!redacted )[\w-]{1,20}+){0,%d}?\W{1,12}+"
 # Letters with digits, or a symbol inside: not a file, an address, or an algorithm's name.
 _PASSWORD_LIKE = (
     r"(?!(?i:sha|argon|pbkdf|bcrypt|base\d|utf|oauth|aes|rsa|ed25|auth0|i18n|python|https?:))"
-    r"(?![\w./-]{1,80}\.[a-z]{1,4}\b)(?=\S{6})(?=\S{0,40}?[A-Za-z]{2})"
+    r"(?![\w./@+-]{1,80}\.[a-z]{1,7}\b)(?=\S{6})(?=\S{0,40}?[A-Za-z]{2})"
     r"(?=[^\s/(\[=]{0,60}?(?:\d|[!@#$%^&*]\w)|\w{0,40}[A-Z]\w{0,40}[!#$%])"
     r"(?P<secret>(?:(?<![^\s\"'`])|(?<=[:/=(]))[^\s\"'`]{6,200}+)"
 )
 _TOKEN_LIKE = (
     r"(?=[\w+-]{0,60}?\d[A-Za-z+_-]{1,20}+\d)(?=[\w+-]{0,60}?[A-Za-z]\d)(?![\w/-]{1,80}\.[a-z]{1,4}\b)"
     r"(?<![/.])(?P<secret>[\w+/=~-]{14,}+(?:[.:][\w+/=~-]++)*+)"
+)
+_COPULA = r"(?:is|ist|lautet|est?|c'est|[éèe]|är|er|on|je|to|jest|este|adalah|là|это|е|—|είναι|هي)"
+_ENDS_CLAUSE = r"(?=[!-~À-ɏА-я]{5,200}+(?![^\W\u3000-\ud7ff])(?:(?<=[,.;])|(?! [a-zà-ɏа-я])))"
+_LAST_WORD = (  # of its clause, and not one that would describe a password
+    r"(?![a-z]*(?:[^e]ed|ing|ble|al|ive|ly|ent|ield|ion|s)\b|wrong|empty|blank|reset|short|invalid|hash)"
+    rf"(?=\S{{5,80}}+(?:(?<=[,.;])|[ \r]?(?:\n|\Z)| (?:on|at|for|host|port) )){_VALUE}"
 )
 _COMMAND = r"[^\n|;]{0,200}?"
 # A program, and the flag by which it takes a password.
@@ -83,6 +87,12 @@ _FLAGS = {
     "openssl": "-k ",
     "nmcli": "password ",
     "ssh-keygen": "-[NP] ",
+    "rabbitmqctl": r"(?:add_user|change_password) \S{1,80} ",
+    "useradd usermod": "-p ",
+    "etcdctl": r"(?:user add|--user) \w{1,80}:",
+    "snmp": "-[AXc] ",
+    "mosquitto_passwd": r"-b (?:-c )?\S{1,200} \S{1,80} ",
+    "ansible-vault": r"encrypt_string (?=[\"'])",
     "smbclient": r"-U \S{1,80}?%",
     "htpasswd": r"-\w{0,4}b\w{0,4} (?:-\w+ ){0,3}\S{1,200} \S{1,80} ",
 }
@@ -196,6 +206,7 @@ SHAPES = (
         r"|(?<=--[a-z]{6})|(?<=--[a-z]{7}))-(?:[a-z]{0,5}pass(?:w(?:or)?d|phrase)?|token|secret"
         rf"|[a-z-]{{3,8}}key) (?!-|flag|option){_VALUE}",
     ),
+    Shape("password", ("wpa_passphrase ",), rf"\w++ (?:{_QUOTED}|\S{{1,80}}) {_VALUE}"),
     Shape("password", ("net user ",), rf"(?i)net user \S{{1,80}} (?=\S{{1,200}}+ /){_VALUE}"),
     Shape("secret", ("--from-literal",), rf"--from-literal[= ][\"']?[\w.-]{{1,80}}={_VALUE}"),
     Shape("secret", ("secrets set ", "secret set "), rf"\w++ set \w{{1,80}}={_VALUE}"),
@@ -218,6 +229,7 @@ SHAPES = (
         rf"(?=\S{{6,200}}+\r?(?:\n|\Z)){_VALUE}",
     ),
     Shape("password", ("requirepass ", "masterauth "), rf"\w++ {_VALUE}"),
+    Shape("password", ("enable secret ",), rf"\w++ \w++ (?:\d )?{_LAST_WORD}"),
     Shape(
         "secret",
         _NAMES,
@@ -235,7 +247,7 @@ SHAPES = (
         "secret",
         _NAMES,
         rf"{_STRONG_NAME}(?:[\"']?,?\s{{0,40}}+[\"']?value[\"']? ?[:=] ?"
-        rf"|{_CLOSE}{_GAP}\|{_GAP}(?=\S{{6,200}}+ {{0,40}}\|)(?![a-z]{{1,40}} )"
+        rf"|{_CLOSE}{_GAP}\|{_GAP}(?=\S{{6,200}}+ {{0,40}}\|)(?![a-z]{{1,40}}[ (])"
         r"|[\"'], ?(?=[\"'][^\"'\n]{0,60}\d)|\((?=[\"'])| --(?:body|value) "
         rf"|(?-i:(?<=[A-Z_]{{3}})) (?=[\"']|\S{{0,60}}\d)){_VALUE}",
     ),
@@ -250,11 +262,56 @@ SHAPES = (
         r"(?i)(?:identified (?:with \w{1,40} )?by |securestring (?:-string )?"
         rf"|[\w=]{{4,12}}\([^,()\n]{{1,100}}, ?){_QUOTED_VALUE}",
     ),
-    Shape("password", _PASSWORDS, rf"(?i)pass[a-z]{{1,20}}+ {_QUOTED_VALUE}"),
+    Shape("password", ENGLISH, rf"(?i)pass[a-z]{{1,20}}+ {_QUOTED_VALUE}"),
+    Shape(  # typed into a form or a prompt by a script
+        "password",
+        ENGLISH,
+        r"(?i)pass[a-z]{1,20}+(?:[\]\"':/i ]{1,5}+"
+        r"(?:\){1,2}\s{0,20}\.(?:type|fill|send_?keys|setvalue)\("
+        r"|[{;\s]{0,20}+send(?:line)?[ (](?:-- )?)"
+        rf"|(?:(?<=#password)|(?<==password)|(?<==[\"']password))[\]\"']{{1,3}}, ){_QUOTED_VALUE}",
+    ),
+    Shape(
+        "password",
+        ("user ", "username ", "login "),
+        rf"(?i)[a-z]++ \S{{1,80}}+(?: and| with)? (?:pass(?:w(?:or)?d)?|pwd?) {_LAST_WORD}",
+    ),
+    Shape(
+        "password",
+        (*ENGLISH, "wifi", "wi-fi", "sudo "),
+        rf"(?i)[a-z-]{4, 20}+[^\n.]{{0,50}}?[,:;—-] it(?:['’]?s| is) {_LAST_WORD}",
+    ),
+    Shape("password", ("password ",), rf"(?i)password (?:è|ist|es|é|är|là|adalah) {_LAST_WORD}"),
+    Shape(
+        "secret",
+        ("security answer", "secret answer", "maiden name", "master phrase", "secret phrase"),
+        rf"(?i)[a-z]++ [a-z]++(?:[^\n:]{{0,50}}:| is) {_NO_SECRET}(?P<secret>[^\n,.;]{{3,80}}+)",
+    ),
+    Shape(  # a call that takes a user and then a password
+        "password",
+        _words("create_user( create_superuser( createuser( getconnection( authenticate( signin"),
+        rf"\w{{1,40}}+\((?:[^,()\n]{{1,200}}+, ?){{1,2}}{_NO_SECRET}(?P<secret>{_QUOTED})\)",
+    ),
+    Shape(  # a row of a table whose first column has the names, or such a pair in SQL
+        "password",
+        ENGLISH,
+        r"(?i)pass[a-z]{1,20}+(?:[*` ]{0,40}+\| {0,40}+"
+        r"(?=[^\s|]{4,200}+ {0,40}+\|(?![^\n]{0,400}+\n[|:+ ]*+[-=]{2}))"
+        r"(?!string|text|varchar|required|optional|yes|no\b)"
+        rf"|(?<=[_.]password)', ?(?='[^'\n]{{4,80}}'\))(?!'[a-z]+_)"
+        rf"| for \S{{1,80}} = (?=')){_VALUE}",
+    ),
+    Shape(
+        "password",
+        ("password", "pw"),
+        r"(?i:pw|password)(?: is:?|:)? (?P<secret>[a-z]{4}(?: [a-z]{4}){3})(?![\w ])",
+    ),
+    Shape("password", ("http-basic.",), rf"\S{{1,80}}+ \S{{1,80}}+ {_VALUE}"),
+    Shape("token", ("authtoken ",), rf"(?i)authtoken (?=\S{{0,40}}\d){_VALUE}"),
     Shape("password", ("login ",), r"login \S{1,80}\s{1,20}password (?P<secret>\S++)"),
     Shape(
         "password",
-        _PASSWORDS,
+        ENGLISH,
         r"(?i)(?:pass(?:word|wd|phrase|code)(?: (?:for|of|to|on)(?: \S{1,60}){1,5}?)?"
         r"(?: is| was|'s)(?: now| still| just)?|password to)"
         r":? (?!(?:not|the|an?|in|too|wrong|missing|required|invalid|incorrect|empty|set|being"
@@ -263,19 +320,21 @@ SHAPES = (
     Shape(
         "password",
         ("passphrase", "seed phrase", "recovery phrase", "mnemonic", "app password"),
-        r"(?i)[a-z ]{8,15}?(?: is:?|[\"']? ?[:=])\s{1,4}[\"']?(?!(?:not|the|an?|in|too)\b)"
+        r"(?i)[a-z ]{8,15}?(?:(?: (?:for|on|of)(?: \S{1,40}){1,3}?)? is:?|[\"']? ?[:=])"
+        r"\s{1,4}[\"']?(?!(?:not|the|an?|in|too)\b)"
         r"(?P<secret>(?:[a-z]{3,12} ){2,23}[a-z]{3,12})",
     ),
     Shape(
         "password",
-        _ABROAD,
-        rf"(?i){_any(_ABROAD)}{_GAP}(?:[:=是为は]| (?:ist|est?|é) ){_GAP}{_VALUE}",
+        (*ABROAD, "mdp", "clave"),
+        rf"(?i)(?:{_any(ABROAD)}\w{{0,5}}?|\b(?:mdp|clave)\b)(?:{_CLOSE}{_GAP}[:=](?:\*\*)?+{_GAP}{_NOT_CODE}"
+        rf"|(?:(?: \S{{1,20}}){{0,4}}?(?: {_COPULA}:?| ?:) "
+        rf"| ?[是为為は는은] ?){_ENDS_CLAUSE}){_VALUE}",
     ),
     Shape(
         "password",
-        (*_PASSWORDS, *_ABROAD, "pw ", "pwd "),
-        rf"(?i:\bpwd?\b|pass[wpc][a-z]{{1,20}}+|{_any(_ABROAD)})"
-        rf"{_WORDS_BETWEEN % 6}{_PASSWORD_LIKE}",
+        (*ENGLISH, "pw ", "pwd "),
+        rf"(?i:\bpwd?\b|pass[wpc][a-z]{{1,20}}+){_WORDS_BETWEEN % 6}{_PASSWORD_LIKE}",
     ),
     Shape(
         "password",
@@ -306,13 +365,13 @@ SHAPES = (
     ),
     Shape(  # unquoted, with spaces: to the end of a short line or of a connection string's field
         "password",
-        _PASSWORDS,
+        ENGLISH,
         r"(?i)pass[a-z]{1,20}+ ?[:=] ?(?![\"'`$\[]|str\b|string\b)"
         r"(?P<secret>[^\s;,=:]{1,30}+(?: [^\s;,=:]{1,30}+){1,5}+)(?=;|\r?\n|\Z)",
     ),
     Shape(  # what a prompt for it was answered with
         "password",
-        _PASSWORDS,
+        ENGLISH,
         rf"(?i)pass[a-z]{{1,20}}+(?: for (?:key |user )?\S{{1,100}}:| -) "
         rf"(?=\S{{1,200}}+[ \r]?(?:\n|\Z)){_VALUE}",
     ),
