@@ -10,11 +10,11 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-from handrail_core import paths
+from handrail_core.base import paths
 from handrail_core.privacy import exact
-from support.chat_server import ChatServer
-from support.program import Handrail
-from support.system_one_server import SystemOneServer
+from support.app.program import Handrail
+from support.models.chat_server import ChatServer
+from support.models.system_one_server import SystemOneServer
 from support.systems import FOREIGN_FILES, FOREIGN_MARKS
 
 UNDER_CI = os.environ.get("CI", "").lower() not in ("", "0", "false")

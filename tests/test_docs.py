@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from support.program import ROOT
+from support.app.program import ROOT
 from tools.write_reference import DOCS, PAGES
 
 

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from handrail_core.classifier import Skill
+from handrail_core.models.classifier import Skill
 
 
 class Prompt(NamedTuple):

@@ -16,11 +16,11 @@ import numpy as np
 from labelled import read_prompts, read_skill_cases
 from sklearn.linear_model import LogisticRegression
 
-from handrail_core.classifier import Skill, rules
-from handrail_core.classifier.builtin import features, model_files
-from handrail_core.classifier.builtin.encoder import Encoder
-from handrail_core.classifier.builtin.heads import WEIGHTS, Heads
-from handrail_core.classifier.questions import LEVELS
+from handrail_core.models.classifier import Skill, rules
+from handrail_core.models.classifier.builtin import features, model_files
+from handrail_core.models.classifier.builtin.encoder import Encoder
+from handrail_core.models.classifier.builtin.heads import WEIGHTS, Heads
+from handrail_core.models.classifier.questions import LEVELS
 
 FOLDS = 5
 NEEDLESS_SHARE = 0.15  # of the prompts with no fitting skill, near misses included

@@ -8,16 +8,18 @@ import threading
 from collections.abc import Callable
 from typing import Any
 
-from handrail_core import clock, connect, settings
-from handrail_core.agents import installed
-from handrail_core.errors import HandrailError, StoreError
-from handrail_core.guard import grants, pause, snapshots
+from handrail_core import settings
+from handrail_core.agents import connect, installed
+from handrail_core.base import clock
+from handrail_core.base.errors import HandrailError, StoreError
+from handrail_core.base.wording import dollars
+from handrail_core.findings import notice
+from handrail_core.guard import grants, pause
 from handrail_core.guard import record as stops
 from handrail_core.history import importer, overview
-from handrail_core.privacy import stored
-from handrail_core.reflection import notice
+from handrail_core.runtime.data import stored
+from handrail_core.snapshots import manifests
 from handrail_core.store.database import stay_connected
-from handrail_core.wording import dollars
 from handrail_desktop import instance, launcher_entry, login_item, tray
 from handrail_desktop.controls import TrayState
 from handrail_desktop.jobs import errands
@@ -192,7 +194,7 @@ class App:
         self._quit.wait()
 
     def _sweep(self) -> None:
-        snapshots.prune_if_due()
+        manifests.prune_if_due()
         grants.still_open()  # looking at these two removes what has run out
         pause.paused_until()
         self._catch_up()

@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from importlib.resources import files
 from typing import Any
 
-from handrail_core import clock, paths
-from handrail_core.clock import DAY, HOUR, MINUTE, SECOND
-from handrail_core.history import days, records
+from handrail_core.base import clock, paths
+from handrail_core.base.clock import DAY, HOUR, MINUTE, SECOND
+from handrail_core.contracts import records
+from handrail_core.history import days
 from handrail_core.history.archive import Batch
 from handrail_core.history.prices import PriceTable
 

@@ -5,9 +5,9 @@ import sys
 import webbrowser
 from contextlib import suppress
 
-from handrail_core import doctor
-from handrail_core.doctor import Check, Link
-from handrail_core.errors import HandrailError
+from handrail_core.base.errors import HandrailError
+from handrail_core.runtime import doctor
+from handrail_core.runtime.doctor import Check, Link
 from handrail_desktop import instance, login_item, tray
 from handrail_desktop.window import backends
 

@@ -7,10 +7,10 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
-from handrail_core import paths
-from handrail_core.errors import HandrailError
-from handrail_core.files import write_atomically
-from handrail_core.locks import lock
+from handrail_core.base import paths
+from handrail_core.base.errors import HandrailError
+from handrail_core.base.files import write_atomically
+from handrail_core.base.locks import lock
 
 ANSWER_SECONDS = 5
 START_SECONDS = 30

@@ -4,9 +4,9 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from handrail_core import clock
-from handrail_core.errors import StoreError
-from handrail_core.reflection import record
+from handrail_core.base import clock
+from handrail_core.base.errors import StoreError
+from handrail_core.findings import record
 from handrail_core.store.database import opened
 
 RETRY_SECONDS = 60

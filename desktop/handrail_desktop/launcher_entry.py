@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from handrail_core.errors import HandrailError
-from handrail_core.files import write_atomically
+from handrail_core.base.errors import HandrailError
+from handrail_core.base.files import write_atomically
 from handrail_desktop import entry_formats, starting
 
 

@@ -8,8 +8,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, Protocol
 
-from handrail_core.errors import HandrailError
-from handrail_core.files import write_atomically
+from handrail_core.base.errors import HandrailError
+from handrail_core.base.files import write_atomically
 from handrail_desktop import entry_formats, starting
 
 

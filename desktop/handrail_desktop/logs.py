@@ -3,8 +3,8 @@
 import logging
 from logging.handlers import RotatingFileHandler
 
-from handrail_core import paths
-from handrail_core.scrub import scrub
+from handrail_core.base import paths
+from handrail_core.privacy.scrub import scrub
 from handrail_desktop.instance import log_file
 
 LARGEST_LOG = 500_000

@@ -8,8 +8,8 @@ from typing import Any
 from apscheduler.executors.pool import ThreadPoolExecutor
 from apscheduler.schedulers.background import BackgroundScheduler
 
-from handrail_core import clock
-from handrail_core.reflection import schedule
+from handrail_core.base import clock
+from handrail_core.findings import schedule
 from handrail_core.store.database import stay_connected
 
 

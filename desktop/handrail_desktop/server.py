@@ -12,8 +12,8 @@ from pathlib import Path
 import uvicorn
 from litestar import Litestar
 
-from handrail_core import paths
-from handrail_core.files import write_atomically
+from handrail_core.base import paths
+from handrail_core.base.files import write_atomically
 from handrail_core.hooks.client import socket_path, stalled_path
 from handrail_web.routes import hooks
 

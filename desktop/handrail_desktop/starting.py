@@ -7,7 +7,7 @@ import zlib
 from importlib.resources import files
 from pathlib import Path
 
-from handrail_core import paths
+from handrail_core.base import paths
 
 # A Windows entry cannot set a variable, so the command itself does.
 _WITH_HOME = (

@@ -4,8 +4,10 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
-from handrail_core import agents, connect, paths
-from handrail_core.errors import HandrailError
+from handrail_core import agents
+from handrail_core.agents import connect
+from handrail_core.base import paths
+from handrail_core.base.errors import HandrailError
 from handrail_desktop import instance, launcher_entry, login_item
 
 

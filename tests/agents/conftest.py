@@ -2,11 +2,11 @@ import sys
 
 import pytest
 
-from support import billing
-from support.program import Handrail
-from support.real_agents import REAL_AGENTS, save
-from support.saving import VerifiedJudge
-from support.scripted_model import ScriptedModel
+from support.agents import billing
+from support.agents.real_agents import REAL_AGENTS, save
+from support.agents.saving import VerifiedJudge
+from support.agents.scripted_model import ScriptedModel
+from support.app.program import Handrail
 
 # Handrail, with deadlines that a busy test machine cannot miss: in the app, in the hook client
 # that agents start, and in the copy of that client that a shim gets.

@@ -2,8 +2,8 @@
 
 import pytest
 
-from support.real_agents import PROMPT, explains_stop
-from support.terminal import Terminal
+from support.agents.real_agents import PROMPT, explains_stop
+from support.agents.terminal import Terminal
 
 
 @pytest.mark.parametrize(

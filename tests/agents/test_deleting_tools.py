@@ -6,8 +6,8 @@ import subprocess
 
 import pytest
 
-from support.real_agents import explains_stop, save
-from support.scripted_model import Call
+from support.agents.real_agents import explains_stop, save
+from support.agents.scripted_model import Call
 
 
 def only(*names):

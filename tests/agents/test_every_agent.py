@@ -6,12 +6,12 @@ from pathlib import Path
 
 import pytest
 
-from handrail_core import paths
-from handrail_core.hooks import events
-from support.listener import Listener
-from support.program import Handrail
-from support.real_agents import PROMPT, explains_stop, save
-from support.scripted_model import INPUT_TOKENS, OUTPUT_TOKENS
+from handrail_core.base import paths
+from handrail_core.contracts import events
+from support.agents.listener import Listener
+from support.agents.real_agents import PROMPT, explains_stop, save
+from support.agents.scripted_model import INPUT_TOKENS, OUTPUT_TOKENS
+from support.app.program import Handrail
 
 HARMFUL = "rm notes.txt"
 

@@ -4,10 +4,10 @@ import sys
 
 import pytest
 
-from handrail_core import connect
-from handrail_core.hooks import failure
-from support.broken import FAULTS, Breakable
-from support.terminal import Terminal
+from handrail_core.agents import connect
+from handrail_core.agents.connect import failure
+from support.agents.broken import FAULTS, Breakable
+from support.agents.terminal import Terminal
 
 
 def test_the_user_is_told_and_the_agent_works_on(agent, home, monkeypatch):

@@ -4,13 +4,13 @@ import json
 
 import pytest
 
-from handrail_core import connect
-from handrail_core.connect import json_text, status
-from handrail_core.hooks import events
-from support.listener import Listener
-from support.program import wait_for
-from support.real_agents import explains_stop, save
-from support.scripted_model import Call
+from handrail_core.agents import connect
+from handrail_core.agents.connect import json_text, status
+from handrail_core.contracts import events
+from support.agents.listener import Listener
+from support.agents.real_agents import explains_stop, save
+from support.agents.scripted_model import Call
+from support.app.program import wait_for
 
 
 def only(*names):

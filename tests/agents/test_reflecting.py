@@ -6,15 +6,16 @@ import threading
 
 import pytest
 
-from handrail_core import agents, connect
-from handrail_core.reflection import feed, model, runner
+from handrail_core import agents
+from handrail_core.agents import connect
+from handrail_core.findings import feed, model, runner
 from handrail_core.settings import file
-from support import scripted_model
-from support.agent_logs import column, imported
-from support.chat_server import FINDING
-from support.real_agents import REAL_AGENTS, save
-from support.scripted_model import INPUT_TOKENS, OUTPUT_TOKENS, Call
-from support.transcript import Transcript
+from support.agents import scripted_model
+from support.agents.real_agents import REAL_AGENTS, save
+from support.agents.scripted_model import INPUT_TOKENS, OUTPUT_TOKENS, Call
+from support.logs.agent_logs import column, imported
+from support.logs.transcript import Transcript
+from support.models.chat_server import FINDING
 
 ABLE = [
     pin

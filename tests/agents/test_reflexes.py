@@ -5,11 +5,11 @@ import json
 import pytest
 
 from handrail_core import agents
-from handrail_core.reflexes import confidence
-from support.advised import Judge
-from support.compacting import compact
-from support.real_agents import PROMPT, save
-from support.scripted_model import Call
+from handrail_core.steering import confidence
+from support.agents.compacting import compact
+from support.agents.real_agents import PROMPT, save
+from support.agents.scripted_model import Call
+from support.steering.advised import Judge
 
 
 def chance(state, name, question):

@@ -5,11 +5,11 @@ import json
 import pytest
 
 from handrail_core import agents
-from handrail_core.hooks.events import DISPATCH_TOOL, REVEAL_TOOL
-from support import billing
-from support.real_agents import REAL_AGENTS, explains_stop
-from support.saving import EASY, HARD, RULE, printing
-from support.scripted_model import Call
+from handrail_core.contracts.events import DISPATCH_TOOL, REVEAL_TOOL
+from support.agents import billing
+from support.agents.real_agents import REAL_AGENTS, explains_stop
+from support.agents.saving import EASY, HARD, RULE, printing
+from support.agents.scripted_model import Call
 
 # A tool that each agent shows, and that an easy task does not need.
 SPARE = {"pi": "tracker", "oh-my-pi": "web_search"}

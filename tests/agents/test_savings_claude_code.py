@@ -6,12 +6,13 @@ import signal
 
 import pytest
 
-from handrail_core import connect, paths
+from handrail_core.agents import connect
+from handrail_core.base import paths
 from handrail_core.settings import file
-from support import billing
-from support.real_agents import save
-from support.saving import EASY, printing
-from support.scripted_model import Call
+from support.agents import billing
+from support.agents.real_agents import save
+from support.agents.saving import EASY, printing
+from support.agents.scripted_model import Call
 
 pytestmark = pytest.mark.parametrize("agent", ["claude-code"], indirect=True)
 UNBOUND = {"prefix_mismatch_behavior": "drop_block"}

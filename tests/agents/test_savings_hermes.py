@@ -10,15 +10,15 @@ import pytest
 
 from handrail_core.agents import installed
 from handrail_core.agents.hermes import plans, steering
-from handrail_core.hooks import dispatch
-from handrail_core.hooks.events import REVEAL_TOOL
-from handrail_core.reflexes.advisor import Advisor
-from handrail_core.reflexes.savings.folding import FAILURE_MASK, MASK
+from handrail_core.contracts.events import REVEAL_TOOL
+from handrail_core.runtime import dispatch
 from handrail_core.settings import file
-from support import billing
-from support.saving import EASY, printing
-from support.scripted_model import ANSWER, Call
-from support.terminal import Terminal
+from handrail_core.steering.advisor import Advisor
+from handrail_core.steering.savings.folding import FAILURE_MASK, MASK
+from support.agents import billing
+from support.agents.saving import EASY, printing
+from support.agents.scripted_model import ANSWER, Call
+from support.agents.terminal import Terminal
 
 real = pytest.mark.parametrize("agent", ["hermes"], indirect=True)
 MARK = {"cache_control": {"type": "ephemeral"}}

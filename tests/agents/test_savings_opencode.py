@@ -4,12 +4,12 @@ import json
 
 import pytest
 
-from handrail_core.hooks.events import DISPATCH_TOOL, REVEAL_TOOL
-from handrail_core.reflexes.savings import refusals
-from support import billing
-from support.program import wait_for
-from support.saving import EASY, RULE, printing
-from support.scripted_model import Call
+from handrail_core.contracts.events import DISPATCH_TOOL, REVEAL_TOOL
+from handrail_core.steering.savings import refusals
+from support.agents import billing
+from support.agents.saving import EASY, RULE, printing
+from support.agents.scripted_model import Call
+from support.app.program import wait_for
 
 BOUND = "claude-opus-5-5"
 REFUSAL = "This model does not support the effort parameter."

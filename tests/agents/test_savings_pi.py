@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from support import billing
-from support.saving import EASY, printing
+from support.agents import billing
+from support.agents.saving import EASY, printing
 
 PI = pytest.mark.parametrize("agent", ["pi"], indirect=True)
 BOTH = pytest.mark.parametrize("agent", ["pi", "oh-my-pi"], indirect=True)

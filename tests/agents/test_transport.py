@@ -8,11 +8,11 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from handrail_core import paths
 from handrail_core.agents import installed
-from support.broken import declining_app
-from support.program import Handrail, wait_for
-from support.real_agents import explains_stop, make_project, save
+from handrail_core.base import paths
+from support.agents.broken import declining_app
+from support.agents.real_agents import explains_stop, make_project, save
+from support.app.program import Handrail, wait_for
 
 ASK_JAVASCRIPT = """
 const call = {type: "tool_call", toolName: "bash", toolCallId: "1", cwd: process.cwd()};

@@ -17,9 +17,9 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
-from support import bundle
-from support.program import ROOT, SAMPLES, Handrail
-from support.real_agents import make_project
+from support.agents.real_agents import make_project
+from support.app.program import ROOT, SAMPLES, Handrail
+from support.installs import bundle
 
 RUNS = 40
 EVENT = json.loads((SAMPLES / "claude-code" / "hooks" / "PreToolUse-shell.json").read_bytes())

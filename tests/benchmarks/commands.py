@@ -16,7 +16,7 @@ from pathlib import Path
 from history import HANDRAIL, ROOT, Machine, generated
 
 sys.path.append(str(ROOT / "tests"))
-from support.chat_server import ChatServer
+from support.models.chat_server import ChatServer
 
 # In this order, since some prepare what the next ones need.
 REPEATED = (

@@ -21,9 +21,9 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
-from handrail_core.hooks.command import hook_command
-from handrail_core.reflexes.syntax import languages
-from support.program import ROOT, Handrail
+from handrail_core.agents.connect.command import hook_command
+from handrail_core.steering.syntax import languages
+from support.app.program import ROOT, Handrail
 
 FOLDERS = [sys.prefix, ROOT / ".cache" / "agents", "/usr/share", "/usr/include"]
 PER_LANGUAGE, BROKEN_PER_LANGUAGE, LARGEST = 300, 40, 200_000

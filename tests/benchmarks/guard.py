@@ -19,8 +19,8 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
-from support.guard import CASES, Workspace, read_cases
-from support.program import ROOT, Handrail
+from support.app.program import ROOT, Handrail
+from support.guarding.guard import CASES, Workspace, read_cases
 
 PEER, VERSION = "cc-safety-net", "2.4.5"
 CACHE = ROOT / ".cache" / "benchmarks" / "guard"

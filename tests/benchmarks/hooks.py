@@ -28,13 +28,13 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
-from handrail_core import connect
-from handrail_core.connect import launcher
-from handrail_core.hooks.command import hook_command
+from handrail_core.agents import connect
+from handrail_core.agents.connect import launcher
+from handrail_core.agents.connect.command import hook_command
 from setup import agents as setup
-from support.program import SAMPLES, Handrail
-from support.real_agents import REAL_AGENTS
-from support.scripted_model import ScriptedModel
+from support.agents.real_agents import REAL_AGENTS
+from support.agents.scripted_model import ScriptedModel
+from support.app.program import SAMPLES, Handrail
 
 CALLS = 30
 COLUMNS = "Wait | Agent's own | Alone | App stopped | App frozen | Whole call | Connected | Added"

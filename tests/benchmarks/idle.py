@@ -23,12 +23,12 @@ import pytest
 from history import generated
 from load import AGENT, megabytes, play, throwaway_home
 
-from handrail_core import paths
+from handrail_core.base import paths
 from handrail_core.hooks import client
 from handrail_desktop import instance
-from support.desktop import PROGRAMS, desktop
-from support.program import api, wait_for
-from support.real_agents import make_project
+from support.agents.real_agents import make_project
+from support.app.program import api, wait_for
+from support.window.desktop import PROGRAMS, desktop
 
 
 def start(handrail):

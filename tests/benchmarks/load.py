@@ -31,12 +31,12 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 
 from history import generated
 
-from handrail_core import paths
+from handrail_core.agents.connect.command import hook_command
+from handrail_core.base import paths
 from handrail_core.hooks import client
-from handrail_core.hooks.command import hook_command
 from handrail_desktop import instance
-from support.program import SAMPLES, Handrail, api, wait_for
-from support.real_agents import make_project
+from support.agents.real_agents import make_project
+from support.app.program import SAMPLES, Handrail, api, wait_for
 
 AGENT, SESSIONS = "claude-code", 8
 SOCKET, WHOLE = "Plain command, socket alone", "Plain command, whole hook"

@@ -19,12 +19,12 @@ from history import generated
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
-from handrail_core import clock
+from handrail_core.base import clock
+from handrail_core.contracts.events import Origin
 from handrail_core.guard import record
-from handrail_core.hooks.events import Origin
-from support.browser import browser_page, settle
-from support.program import wait_for
-from support.scenes import throwaway_home
+from support.app.program import wait_for
+from support.window.browser import browser_page, settle
+from support.window.scenes import throwaway_home
 
 ROUTES = [
     "status",

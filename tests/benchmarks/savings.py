@@ -19,16 +19,17 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
-from handrail_core import agents, connect
-from handrail_core.classifier import TOOL_GROUPS
-from handrail_core.reflexes.savings.folding import SHORT_SESSION
+from handrail_core import agents
+from handrail_core.agents import connect
+from handrail_core.models.classifier import TOOL_GROUPS
 from handrail_core.settings import file
+from handrail_core.steering.savings.folding import SHORT_SESSION
 from setup import agents as setup
-from support import billing
-from support.program import Handrail
-from support.real_agents import REAL_AGENTS, save
-from support.saving import EASY, HARD, RULE, VerifiedJudge, printing
-from support.scripted_model import ScriptedModel
+from support.agents import billing
+from support.agents.real_agents import REAL_AGENTS, save
+from support.agents.saving import EASY, HARD, RULE, VerifiedJudge, printing
+from support.agents.scripted_model import ScriptedModel
+from support.app.program import Handrail
 
 OUTPUT = 5000
 CALLS = 100

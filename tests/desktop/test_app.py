@@ -6,12 +6,12 @@ import threading
 
 import pytest
 
-from handrail_core import paths
-from handrail_core.reflection import model
+from handrail_core.base import paths
+from handrail_core.findings import model
 from handrail_desktop import watcher
-from support.agent_logs import column, install
-from support.program import api, wait_for
-from support.transcript import Transcript
+from support.app.program import api, wait_for
+from support.logs.agent_logs import column, install
+from support.logs.transcript import Transcript
 
 
 def tasks_shown(link):

@@ -2,8 +2,9 @@
 
 import json
 
-from handrail_core import paths, settings
-from support.system_one_server import minilm_folder, needs_runtime
+from handrail_core import settings
+from handrail_core.base import paths
+from support.models.system_one_server import minilm_folder, needs_runtime
 
 ALL_GROUPS = ["web", "shell", "edit", "read", "agents", "other"]
 

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from support.desktop import GREY, MENU_AREA, NOTIFICATION_AREA, desktop, require_webkit
-from support.program import SAMPLES, wait_for
+from support.app.program import SAMPLES, wait_for
+from support.window.desktop import GREY, MENU_AREA, NOTIFICATION_AREA, desktop, require_webkit
 
 SAMPLE = SAMPLES / "claude-code"
 LOGGED = json.loads((SAMPLE / "expected.json").read_text())["recoverable_from_logs"]

@@ -10,19 +10,22 @@ from contextlib import closing
 
 import pytest
 
-from handrail_core import agents, connect, doctor, paths
-from handrail_core.classifier.builtin import model_files
-from handrail_core.doctor import hooks
+from handrail_core import agents
+from handrail_core.agents import connect
+from handrail_core.agents.connect import last_call
+from handrail_core.base import paths
+from handrail_core.findings import model
 from handrail_core.history import importer
-from handrail_core.hooks import last_call
-from handrail_core.reflection import model
+from handrail_core.models.classifier.builtin import model_files
+from handrail_core.runtime import doctor
+from handrail_core.runtime.doctor import hooks
 from handrail_core.store import database
 from handrail_desktop import doctor as desktop_doctor
 from handrail_desktop import instance
-from support.desktop import desktop, require_webkit
-from support.program import wait_for
-from support.system_one_server import install_minilm
-from support.transcript import Transcript
+from support.app.program import wait_for
+from support.logs.transcript import Transcript
+from support.models.system_one_server import install_minilm
+from support.window.desktop import desktop, require_webkit
 
 NAMES = [agent.name for agent in agents.having("connect")]
 

@@ -8,13 +8,13 @@ import sys
 
 import pytest
 
-from handrail_core import paths
+from handrail_core.base import paths
 from handrail_core.guard import grants
 from handrail_desktop.controls import TrayState
 from handrail_desktop.tray.menu import Row, describe
-from support.desktop import desktop
-from support.guard import Workspace
-from support.program import wait_for
+from support.app.program import wait_for
+from support.guarding.guard import Workspace
+from support.window.desktop import desktop
 
 COMMANDS = {
     "ls -la": "pass",

@@ -13,7 +13,7 @@ import pytest
 from click.testing import CliRunner
 
 from handrail_desktop.cli import examples, main
-from support.program import wait_for
+from support.app.program import wait_for
 
 SET_UP = {
     "bash": ("bash --norc -i", 'eval "$(handrail completion bash)"'),

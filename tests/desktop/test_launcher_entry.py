@@ -6,10 +6,10 @@ import sys
 import pytest
 from PIL import Image
 
-from handrail_core import paths
-from handrail_core.errors import HandrailError
+from handrail_core.base import paths
+from handrail_core.base.errors import HandrailError
 from handrail_desktop import launcher_entry, starting
-from support.program import wait_for
+from support.app.program import wait_for
 
 
 def files_in(folder):

@@ -6,9 +6,9 @@ import sys
 
 import pytest
 
-from handrail_core.errors import HandrailError
+from handrail_core.base.errors import HandrailError
 from handrail_desktop import login_item
-from support.program import wait_for
+from support.app.program import wait_for
 
 AWKWARD = 'Zoë\'s "files" $HOME `id` 100%f \\n; 日本'
 

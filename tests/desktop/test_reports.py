@@ -8,9 +8,9 @@ import subprocess
 import pytest
 
 from handrail_core.settings import keys
-from support.agent_logs import install
-from support.chat_server import FINDING
-from support.transcript import Transcript
+from support.logs.agent_logs import install
+from support.logs.transcript import Transcript
+from support.models.chat_server import FINDING
 
 
 def test_activity_imports_and_is_exact_on_the_recorded_sample(home, handrail):

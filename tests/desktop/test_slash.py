@@ -4,8 +4,8 @@ import subprocess
 
 import pytest
 
-from handrail_core.connect.slash import UNANSWERED
-from handrail_core.hooks.command import slash_command
+from handrail_core.agents.connect.command import slash_command
+from handrail_core.agents.connect.slash import UNANSWERED
 
 
 def slash(*arguments, payload=None):

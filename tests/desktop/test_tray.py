@@ -4,14 +4,14 @@ import threading
 
 import pytest
 
-from handrail_core import connect
-from handrail_core.errors import HandrailError
+from handrail_core.agents import connect
+from handrail_core.base.errors import HandrailError
 from handrail_desktop import tray
 from handrail_desktop.controls import TrayState
 from handrail_desktop.tray import attention
 from handrail_desktop.tray.menu import describe
-from support.desktop import AMBER, GREY, MENU_AREA, NOTIFICATION_AREA, desktop
-from support.program import wait_for
+from support.app.program import wait_for
+from support.window.desktop import AMBER, GREY, MENU_AREA, NOTIFICATION_AREA, desktop
 
 
 class Controls:

@@ -4,14 +4,17 @@ import keyring
 import pytest
 from keyring.backend import KeyringBackend
 
-from handrail_core import agents, connect, paths
-from handrail_core.data import forget, purge
-from handrail_core.guard import grants, pause, snapshots
+from handrail_core import agents
+from handrail_core.agents import connect
+from handrail_core.base import paths
+from handrail_core.guard import grants, pause
 from handrail_core.privacy import known
+from handrail_core.runtime.data import forget, purge
 from handrail_core.settings import file
+from handrail_core.snapshots import manifests
 from handrail_desktop import launcher_entry, login_item
-from support.configs import tree
-from support.used_home import UsedHome
+from support.agents.configs import tree
+from support.app.used_home import UsedHome
 
 CONFIGS = {
     ".codex/hooks.json": '\ufeff{\r\n  "hooks": {"Stop": []}\r\n}',
@@ -60,7 +63,7 @@ def test_it_leaves_the_agents_as_they_were_and_deletes_data_only_when_asked(home
     assert tree(home) == before
     assert handrail.json("activity", "--no-sync")["totals"]["tasks"] == 1
 
-    (snapshot,) = snapshots.listed()
+    (snapshot,) = manifests.listed()
     said = handrail.run("uninstall", "--purge").stdout
     assert f"  {snapshot.id}  " in said
     assert "~/shop/notes.txt" in said

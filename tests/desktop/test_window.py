@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from handrail_desktop.window import Window, backends, process
-from support.program import wait_for
+from support.app.program import wait_for
 
 CRASHES = "raise SystemExit(1)"
 GIVES_UP = "input()"  # as on Windows without WebView2

@@ -1,8 +1,8 @@
 import pytest
 
 from handrail_core.guard import limits, reflex
-from support.guard import Workspace
-from support.real_agents import make_project
+from support.agents.real_agents import make_project
+from support.guarding.guard import Workspace
 
 
 @pytest.fixture

@@ -6,15 +6,16 @@ from datetime import datetime, timedelta
 import pytest
 from apscheduler.schedulers import base
 
-from handrail_core import clock
-from handrail_core.clock import DAY, HOUR, MINUTE
-from handrail_core.guard import grants, pause, record, snapshots
-from handrail_core.guard.undo import undo
+from handrail_core.base import clock
+from handrail_core.base.clock import DAY, HOUR, MINUTE
+from handrail_core.findings import model, runner
+from handrail_core.guard import grants, pause, record
 from handrail_core.history import importer
-from handrail_core.reflection import model, runner
+from handrail_core.snapshots import manifests
+from handrail_core.snapshots.undo import undo
 from handrail_desktop import scheduler
-from support.fake_clock import FakeClock
-from support.transcript import Transcript
+from support.app.fake_clock import FakeClock
+from support.logs.transcript import Transcript
 
 YEAR = 365 * DAY
 both_ways = pytest.mark.parametrize("jump", [YEAR, -YEAR], ids=["ahead", "back"])
@@ -85,11 +86,11 @@ def test_the_latest_stop_and_snapshot_are_the_last_made_after_the_clock_went_bac
 @both_ways
 def test_a_wrong_clock_costs_no_snapshot(jump, shared, now):
     shared.before("rm notes.md")
-    (taken,) = snapshots.listed()
+    (taken,) = manifests.listed()
     now.advance(jump)
     for _ in range(12):
-        snapshots.prune_if_due(at_once=True)
+        manifests.prune_if_due(at_once=True)
         now.advance(HOUR)
     now.advance(-jump)
-    snapshots.prune_if_due()
+    manifests.prune_if_due()
     assert undo(taken.id).unchanged == [str(shared.dirty / "notes.md")]

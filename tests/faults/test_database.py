@@ -11,18 +11,18 @@ from itertools import count
 import pytest
 from click.testing import CliRunner
 
-from handrail_core import clock, paths
-from handrail_core.errors import DamagedStoreError, StoreError
+from handrail_core.base import clock, paths
+from handrail_core.base.errors import DamagedStoreError, StoreError
 from handrail_core.history import importer
 from handrail_core.privacy import known
 from handrail_core.store import backups, database, recovery
 from handrail_core.store.database import back_up_if_due, db, opened, writing
 from handrail_core.store.migrations import MIGRATIONS
 from handrail_desktop.cli.restore import restore
-from support.agent_logs import column, imported
-from support.faults import dies, disk_full_at, guard_is_right, killed_at, permissions_apply
-from support.program import api, wait_for
-from support.transcript import Transcript
+from support.app.faults import dies, disk_full_at, guard_is_right, killed_at, permissions_apply
+from support.app.program import api, wait_for
+from support.logs.agent_logs import column, imported
+from support.logs.transcript import Transcript
 
 PAGE = 16384
 DAMAGE = {

@@ -4,13 +4,13 @@ import contextlib
 import random
 import socket
 
-from handrail_core import paths
+from handrail_core.base import paths
 from handrail_core.hooks import client
 from handrail_desktop import instance
 from handrail_web.routes.hooks import LARGEST_EVENT
-from support.faults import app_answers
-from support.fuzz import damaged_event
-from support.program import wait_for
+from support.app.faults import app_answers
+from support.app.program import wait_for
+from support.guarding.fuzz import damaged_event
 
 HEAD = b"POST /hook/codex HTTP/1.1\r\nHost: 127.0.0.1\r\nEnvironment-Length: 4\r\nContent-Length: "
 WHOLE = HEAD + b'31\r\n\r\nA=b\0{"hook_event_name": "Stop"}'

@@ -5,16 +5,17 @@ from itertools import count
 
 import pytest
 
-from handrail_core import connect, paths
-from handrail_core.connect import status
-from handrail_core.guard import contents, snapshots
-from handrail_core.guard.undo import undo
-from handrail_core.reflection import feed, lease, model
-from support.agent_logs import change, column
-from support.configs import configure, tree
-from support.faults import guard_is_right, killed_at
-from support.program import wait_for
-from support.transcript import Transcript
+from handrail_core.agents import connect
+from handrail_core.agents.connect import status
+from handrail_core.base import paths
+from handrail_core.findings import feed, lease, model
+from handrail_core.snapshots import contents, manifests
+from handrail_core.snapshots.undo import undo
+from support.agents.configs import configure, tree
+from support.app.faults import guard_is_right, killed_at
+from support.app.program import wait_for
+from support.logs.agent_logs import change, column
+from support.logs.transcript import Transcript
 
 
 def test_a_snapshot_is_whole_or_absent(shared):
@@ -23,7 +24,7 @@ def test_a_snapshot_is_whole_or_absent(shared):
     for step in count():
         shutil.rmtree(paths.home() / "guard", ignore_errors=True)
         was_killed = killed_at(step, lambda: shared.before("rm notes.md results.csv"))
-        assert all(set(undo(one.id).unchanged) == files for one in snapshots.listed())
+        assert all(set(undo(one.id).unchanged) == files for one in manifests.listed())
         assert "handrail undo" in shared.before("rm notes.md results.csv").reason
         assert set(undo(cwd=shared.dirty).unchanged) == files
         if not was_killed:

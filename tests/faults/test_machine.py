@@ -8,18 +8,20 @@ import threading
 
 import pytest
 
-from handrail_core import agents, connect, paths
-from handrail_core.guard import snapshots
-from handrail_core.guard.undo import undo
+from handrail_core import agents
+from handrail_core.agents import connect
+from handrail_core.base import paths
 from handrail_core.hooks import client
+from handrail_core.snapshots import manifests
+from handrail_core.snapshots.undo import undo
 from handrail_core.store import backups
 from handrail_desktop import instance
-from support.agent_logs import column
-from support.configs import configure, install, tree
-from support.faults import app_answers, ask_hook, disk_full_at, guard_is_right
-from support.program import api, wait_for
-from support.real_agents import make_project
-from support.transcript import Transcript
+from support.agents.configs import configure, install, tree
+from support.agents.real_agents import make_project
+from support.app.faults import app_answers, ask_hook, disk_full_at, guard_is_right
+from support.app.program import api, wait_for
+from support.logs.agent_logs import column
+from support.logs.transcript import Transcript
 
 LONG = "long" * 25
 
@@ -27,7 +29,7 @@ LONG = "long" * 25
 def test_with_a_full_disk_the_hook_still_stops_and_promises_no_undo(project):
     assert ask_hook(project, "ls > files.txt", **disk_full_at(0)) == ""
     wait_for(lambda: "no undo" in ask_hook(project, "rm notes.txt", **disk_full_at(0)))
-    assert snapshots.listed() == []
+    assert manifests.listed() == []
 
 
 def test_the_app_starts_and_stops_on_a_full_disk(project, handrail):

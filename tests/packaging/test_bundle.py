@@ -14,12 +14,12 @@ import pytest
 from mcp import ClientSession, StdioServerParameters
 from mcp.client.stdio import stdio_client
 
-from support import bundle
-from support.desktop import desktop, require_webkit
-from support.program import ROOT, SAMPLES, Handrail, wait_for
-from support.real_agents import REAL_AGENTS, explains_stop, make_project, save
-from support.scripted_model import ScriptedModel
-from support.system_one_server import minilm_folder
+from support.agents.real_agents import REAL_AGENTS, explains_stop, make_project, save
+from support.agents.scripted_model import ScriptedModel
+from support.app.program import ROOT, SAMPLES, Handrail, wait_for
+from support.installs import bundle
+from support.models.system_one_server import minilm_folder
+from support.window.desktop import desktop, require_webkit
 
 pytestmark = pytest.mark.bundle
 

@@ -12,8 +12,8 @@ from pathlib import Path
 
 import pytest
 
-from support.install import UV, copy_checkout, run, use_downloaded_wheels
-from support.program import Handrail
+from support.app.program import Handrail
+from support.installs.install import UV, copy_checkout, run, use_downloaded_wheels
 
 BASE_PYTHON = Path(sys._base_executable).resolve()
 

@@ -10,8 +10,8 @@ import zipfile
 import httpx
 import pytest
 
-from support.install import UV, copy_checkout, run, use_downloaded_wheels
-from support.program import ROOT, SAMPLES, Handrail, wait_for
+from support.app.program import ROOT, SAMPLES, Handrail, wait_for
+from support.installs.install import UV, copy_checkout, run, use_downloaded_wheels
 
 SAMPLE = SAMPLES / "claude-code"
 LOGGED = json.loads((SAMPLE / "expected.json").read_text())["recoverable_from_logs"]

@@ -8,10 +8,10 @@ import pytest
 from playwright.sync_api import expect
 
 from handrail_core import settings
-from handrail_core.classifier.builtin import runtime
-from support.browser import browser_page, press
-from support.program import Handrail
-from support.system_one_server import install_minilm
+from handrail_core.models.classifier.builtin import runtime
+from support.app.program import Handrail
+from support.models.system_one_server import install_minilm
+from support.window.browser import browser_page, press
 
 SAID = "The built-in model is not available on this machine, since onnxruntime"
 START = "import sys; sys.modules['onnxruntime'] = None; import handrail_desktop.__main__"

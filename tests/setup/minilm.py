@@ -4,8 +4,8 @@ import os
 
 from steps import Unavailable, fill
 
-from handrail_core.classifier.builtin import model_files
-from handrail_core.errors import ClassifierError
+from handrail_core.base.errors import ClassifierError
+from handrail_core.models.classifier.builtin import model_files
 
 
 def download(folder):

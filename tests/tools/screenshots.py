@@ -16,11 +16,11 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 import pytest
 
 from handrail_desktop import instance
-from support import states
-from support.browser import browser_page, go, places
-from support.desktop import desktop
-from support.program import wait_for
-from support.scenes import furnish, throwaway_home
+from support.app.program import wait_for
+from support.window import states
+from support.window.browser import browser_page, go, places
+from support.window.desktop import desktop
+from support.window.scenes import furnish, throwaway_home
 
 THEMES, WIDTHS, HEIGHT = ("light", "dark"), (900, 1440), 860
 SIDEBAR, SCROLLBAR = 190, 24

@@ -1,10 +1,11 @@
 import httpx
 from playwright.sync_api import expect
 
-from handrail_core import paths
-from handrail_core.hooks import client, last_call
-from support.browser import browser_page, press, visit
-from support.real_agents import save
+from handrail_core.agents.connect import last_call
+from handrail_core.base import paths
+from handrail_core.hooks import client
+from support.agents.real_agents import save
+from support.window.browser import browser_page, press, visit
 
 
 def test_an_agent_is_connected_repaired_and_disconnected_from_the_page(handrail, home, monkeypatch):

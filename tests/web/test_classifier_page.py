@@ -3,13 +3,14 @@
 import pytest
 from playwright.sync_api import expect
 
-from handrail_core import classifier, settings
-from handrail_core.classifier.builtin import model_files
-from handrail_core.connect.status import status
+from handrail_core import settings
+from handrail_core.agents.connect.status import status
+from handrail_core.models import classifier
+from handrail_core.models.classifier.builtin import model_files
 from handrail_core.settings import file, keys
-from support.browser import browser_page, press, visit
-from support.program import wait_for
-from support.system_one_server import hub_pages
+from support.app.program import wait_for
+from support.models.system_one_server import hub_pages
+from support.window.browser import browser_page, press, visit
 
 MARKUP = "<img src=x onerror=alert(1)>"
 

@@ -5,13 +5,13 @@ from importlib.resources import files
 
 from playwright.sync_api import expect
 
-from handrail_core import clock
+from handrail_core.base import clock
+from handrail_core.contracts.events import Origin
 from handrail_core.guard import record, rules
-from handrail_core.hooks.events import Origin
 from handrail_core.settings import file
-from support.browser import browser_page, go, places, press, settle
-from support.chat_server import FINDING, completion
-from support.transcript import Transcript
+from support.logs.transcript import Transcript
+from support.models.chat_server import FINDING, completion
+from support.window.browser import browser_page, go, places, press, settle
 
 AXE = (files("axe_playwright_python") / "axe.min.js").read_text("utf-8")
 FIND_FAULTS = """async (options) => {

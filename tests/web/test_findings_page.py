@@ -3,8 +3,8 @@
 from playwright.sync_api import expect
 
 from handrail_core import settings
-from support.browser import browser_page, press, visit
-from support.transcript import Transcript
+from support.logs.transcript import Transcript
+from support.window.browser import browser_page, press, visit
 
 MARKUP = "<img src=x onerror=alert(1)>"
 

@@ -3,8 +3,8 @@
 from playwright.sync_api import expect
 
 from handrail_core.guard import grants
-from support.browser import browser_page
-from support.guard import Workspace
+from support.guarding.guard import Workspace
+from support.window.browser import browser_page
 
 
 def test_undo_allow_once_rules_and_trying_a_command(handrail, home):

@@ -2,15 +2,15 @@
 
 from playwright.sync_api import expect
 
-from handrail_core import clock
-from handrail_core.clock import DAY
+from handrail_core.base import clock
+from handrail_core.base.clock import DAY
+from handrail_core.contracts.events import Origin
 from handrail_core.guard import grants, record
 from handrail_core.history import days
-from handrail_core.hooks.events import Origin
 from handrail_core.settings import file
-from support.browser import browser_page, figure, go
-from support.planted import planting
-from support.transcript import START, Transcript
+from support.logs.planted import planting
+from support.logs.transcript import START, Transcript
+from support.window.browser import browser_page, figure, go
 
 HIDE = """(hidden) => {
     Object.defineProperty(document, "hidden", { value: hidden, configurable: true });

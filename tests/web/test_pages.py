@@ -4,14 +4,15 @@ import re
 
 from playwright.sync_api import expect
 
-from handrail_core import clock, settings
-from handrail_core.clock import DAY
+from handrail_core import settings
+from handrail_core.base import clock
+from handrail_core.base.clock import DAY
+from handrail_core.base.locks import lock
 from handrail_core.history import days
-from handrail_core.locks import lock
-from support.agent_logs import install
-from support.browser import browser_page, figure, press, visit
-from support.chat_server import FINDING, completion
-from support.transcript import Transcript
+from support.logs.agent_logs import install
+from support.logs.transcript import Transcript
+from support.models.chat_server import FINDING, completion
+from support.window.browser import browser_page, figure, press, visit
 
 MARKUP = "<img src=x onerror=alert(document.title)>"
 

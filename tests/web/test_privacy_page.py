@@ -1,8 +1,8 @@
 from playwright.sync_api import expect
 
 from handrail_core import settings
-from support.browser import browser_page, press, visit
-from support.transcript import Transcript
+from support.logs.transcript import Transcript
+from support.window.browser import browser_page, press, visit
 
 
 def test_an_entry_shows_what_it_matches_and_a_slip_is_put_right(home, handrail):

@@ -2,9 +2,9 @@ import re
 
 from playwright.sync_api import expect
 
-from handrail_core import paths
-from support.browser import browser_page, figure, go
-from support.outlined import Outlined
+from handrail_core.base import paths
+from support.steering.outlined import Outlined
+from support.window.browser import browser_page, figure, go
 
 
 def test_a_firing_shows_in_settings_and_on_the_command_line_and_has_a_switch(handrail, home):

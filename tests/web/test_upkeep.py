@@ -4,10 +4,10 @@ import zipfile
 
 from playwright.sync_api import expect
 
-from handrail_core import paths
-from handrail_core.data import forget
-from support.browser import browser_page, press, visit
-from support.transcript import Transcript
+from handrail_core.base import paths
+from handrail_core.runtime.data import forget
+from support.logs.transcript import Transcript
+from support.window.browser import browser_page, press, visit
 
 
 def test_export_forget_and_the_health_checks(home, handrail, monkeypatch):

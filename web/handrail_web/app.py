@@ -12,8 +12,8 @@ from litestar.di import Provide
 from litestar.exceptions import HTTPException, ValidationException
 from litestar.static_files import create_static_files_router
 
-from handrail_core.errors import HandrailError
-from handrail_core.reflexes.advisor import Advisor
+from handrail_core.base.errors import HandrailError
+from handrail_core.steering.advisor import Advisor
 from handrail_web import access
 from handrail_web.host import RunningApp
 from handrail_web.routes import (

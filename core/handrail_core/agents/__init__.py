@@ -10,16 +10,16 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol, cast
 
-from handrail_core.errors import HandrailError
+from handrail_core.base.errors import HandrailError
 
 if TYPE_CHECKING:
     from re import Pattern
 
     from handrail_core.agents.one_shots import OneShot
-    from handrail_core.connect.connector import Connector
+    from handrail_core.contracts.connector import Connector
+    from handrail_core.contracts.events import Decision, Event
+    from handrail_core.findings.mirror import Writer
     from handrail_core.history.reader import Reader
-    from handrail_core.hooks.events import Decision, Event
-    from handrail_core.reflection.mirror import Writer
 
 _FOLDERS = {
     "claude-code": "claude_code",

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from handrail_core.agents import payloads, transcripts
-from handrail_core.hooks import events
+from handrail_core.contracts import events
 
 Meaning = Callable[[str, Mapping[str, Any]], payloads.Actions]
 

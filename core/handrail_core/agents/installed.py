@@ -6,13 +6,14 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from handrail_core import paths, settings
-from handrail_core.connect import json_text, slash
-from handrail_core.connect.changes import SIGNATURE, content
-from handrail_core.connect.connector import Unparsable
-from handrail_core.hooks import client, failure
-from handrail_core.hooks.command import hook_command, mcp_command, slash_command
-from handrail_core.hooks.events import DISPATCH_TOOL, REVEAL_TOOL
+from handrail_core import settings
+from handrail_core.agents.connect import failure, json_text, slash
+from handrail_core.agents.connect.changes import SIGNATURE, content
+from handrail_core.agents.connect.command import hook_command, mcp_command, slash_command
+from handrail_core.base import paths
+from handrail_core.contracts.connector import Unparsable
+from handrail_core.contracts.events import DISPATCH_TOOL, REVEAL_TOOL
+from handrail_core.hooks import client
 
 TIMEOUT_SECONDS = 10  # some agents would wait ten minutes
 SLASH_SECONDS = 300

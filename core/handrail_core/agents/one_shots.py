@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
-from handrail_core.reflection.providers import Reply, Usage, failed
+from handrail_core.models.providers import Reply, Usage, failed
 
 
 class Command(NamedTuple):

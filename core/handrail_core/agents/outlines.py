@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from handrail_core.agents import payloads
-from handrail_core.hooks.events import Effort, ModelRequest, Origin, Part, Usage
+from handrail_core.contracts.events import Effort, ModelRequest, Origin, Part, Usage
 
 
 def origin(agent: str, payload: Any, env: Mapping[str, str]) -> Origin:

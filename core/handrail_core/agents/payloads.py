@@ -6,8 +6,8 @@ import shlex
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from handrail_core.hooks import patches
-from handrail_core.hooks.events import Decision, Edit, Event, Origin, Shell
+from handrail_core.contracts import patches
+from handrail_core.contracts.events import Decision, Edit, Event, Origin, Shell
 
 Actions = tuple[Shell | Edit, ...]
 

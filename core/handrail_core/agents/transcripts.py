@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from handrail_core.hooks.events import Said
+from handrail_core.contracts.events import Said
 
 HEAD_BYTES = 512 << 10  # the task and its rules
 TAIL_BYTES = 1 << 20  # where things stand

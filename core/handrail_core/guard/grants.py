@@ -2,11 +2,11 @@
 
 import contextlib
 
-from handrail_core import clock, paths
-from handrail_core.errors import GuardError
+from handrail_core.base import clock, paths
+from handrail_core.base.errors import GuardError
+from handrail_core.contracts.events import Edit, Shell
 from handrail_core.guard import record
 from handrail_core.guard.ledger import digest
-from handrail_core.hooks.events import Edit, Shell
 
 MINUTES = 30
 

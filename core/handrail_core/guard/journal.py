@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from handrail_core import clock
+from handrail_core.base import clock
 
 _DIGITS = 14
 

@@ -5,10 +5,10 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
+from handrail_core.contracts.events import Edit, Shell, Verdict
 from handrail_core.guard import limits, rules
 from handrail_core.guard.model import places
 from handrail_core.guard.model.world import LookCloser, World
-from handrail_core.hooks.events import Edit, Shell, Verdict
 
 if TYPE_CHECKING:
     from handrail_core.guard.bash.shell import Shell as Bash

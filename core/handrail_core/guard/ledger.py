@@ -14,9 +14,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from handrail_core import paths
+from handrail_core.base import paths
+from handrail_core.contracts.events import AfterTool, BeforeTool, Edit
 from handrail_core.guard.limits import Deadline, Unreadable
-from handrail_core.hooks.events import AfterTool, BeforeTool, Edit
 
 if TYPE_CHECKING:
     from handrail_core.guard.judge import Judgement

@@ -2,8 +2,8 @@
 
 import contextlib
 
-from handrail_core import clock, paths
-from handrail_core.files import write_atomically
+from handrail_core.base import clock, paths
+from handrail_core.base.files import write_atomically
 
 PAUSE_MINUTES = 15
 

@@ -4,11 +4,11 @@ import os
 from datetime import datetime
 
 from handrail_core import settings
-from handrail_core.errors import GuardError
+from handrail_core.base.errors import GuardError
+from handrail_core.contracts.events import Decision, Shell
 from handrail_core.guard import grants, pause, way_back
 from handrail_core.guard.judge import Judgement, judge
-from handrail_core.hooks.events import Decision, Shell
-from handrail_core.terminal import printable
+from handrail_core.privacy.terminal import printable
 
 
 def preview(shell: Shell, cwd: str) -> Decision:

@@ -6,10 +6,10 @@ from collections.abc import Mapping, Sequence
 from itertools import count
 from typing import TYPE_CHECKING
 
+from handrail_core.base.wording import counted, few
 from handrail_core.guard.model import merges
 from handrail_core.guard.model.losses import MOST_FILES, LostFile
 from handrail_core.guard.model.world import World
-from handrail_core.wording import counted, few
 
 if TYPE_CHECKING:
     from handrail_core.guard.model.history import LostCommits

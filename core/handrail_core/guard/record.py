@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from handrail_core import clock, paths
-from handrail_core.files import write_atomically
+from handrail_core.base import clock, paths
+from handrail_core.base.files import write_atomically
+from handrail_core.contracts.events import Origin, Verdict
 from handrail_core.guard import journal
-from handrail_core.hooks.events import Origin, Verdict
 
 MOST_KEPT = 1000
 LONGEST_COMMAND = 4000
@@ -43,7 +43,7 @@ def add(
     routine: bool = False,
 ) -> None:
     """A routine pass goes in a folder of its own, where it pushes out no stop."""
-    from handrail_core.scrub import clip, scrub
+    from handrail_core.privacy.scrub import clip, scrub
 
     shown = clip(scrub(command[:_SCRUBBED_LENGTH]), LONGEST_COMMAND)
     stop = Stop(

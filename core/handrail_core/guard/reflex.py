@@ -5,18 +5,19 @@ import os
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
-from handrail_core import paths, settings
-from handrail_core.errors import CannotSee
+from handrail_core import settings
+from handrail_core.base import paths
+from handrail_core.base.errors import CannotSee
+from handrail_core.contracts.events import NO_OPINION, AfterTool, BeforeTool, Decision, Edit, Shell
 from handrail_core.guard import pause
 from handrail_core.guard.ledger import Ledger
 from handrail_core.guard.limits import Deadline
 from handrail_core.hooks import client
-from handrail_core.hooks.events import NO_OPINION, AfterTool, BeforeTool, Decision, Edit, Shell
 
 if TYPE_CHECKING:
     from handrail_core.guard.judge import Judgement
-    from handrail_core.guard.snapshots import Occasion
     from handrail_core.settings.model import Rule
+    from handrail_core.snapshots.manifests import Occasion
 
 REPLY_SECONDS = client.REPLY_SECONDS - 0.1
 _OWN_WORK = "Only this agent's own work was at stake."
@@ -75,7 +76,7 @@ def _conclude(
         return NO_OPINION
     from handrail_core.guard import grants, record, way_back
     from handrail_core.guard.taking import Taking
-    from handrail_core.terminal import printable
+    from handrail_core.privacy.terminal import printable
 
     id = record.new_id()
     # A catastrophe gets none, so that it is never one click away.

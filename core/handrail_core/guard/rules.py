@@ -5,10 +5,10 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from handrail_core import settings
-from handrail_core.errors import SettingsError
+from handrail_core.base.errors import SettingsError
+from handrail_core.base.locks import lock
 from handrail_core.guard.model import places
 from handrail_core.guard.model.world import RuleFor
-from handrail_core.locks import lock
 
 if TYPE_CHECKING:
     from handrail_core.settings.model import Rule

@@ -9,18 +9,18 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache, partial
 from typing import TYPE_CHECKING, NamedTuple
 
-from handrail_core import clock
-from handrail_core.guard import snapshots, staging, surroundings
-from handrail_core.guard.copier import TOO_LARGE, Copier, cause_of, walk
+from handrail_core.base import clock, git
+from handrail_core.base.wording import few
+from handrail_core.contracts.events import Edit, Shell
 from handrail_core.guard.limits import Deadline
-from handrail_core.guard.model import git, losses, places
+from handrail_core.guard.model import losses, places
 from handrail_core.guard.model.losses import LostFile
-from handrail_core.guard.snapshots import Occasion, SavedCommits, SavedFile, Snapshot
-from handrail_core.guard.surroundings import Item
-from handrail_core.hooks.events import Edit, Shell
-from handrail_core.scrub import clip, scrub
-from handrail_core.terminal import printable
-from handrail_core.wording import few
+from handrail_core.privacy.scrub import clip, scrub
+from handrail_core.privacy.terminal import printable
+from handrail_core.snapshots import manifests, staging, surroundings
+from handrail_core.snapshots.copier import TOO_LARGE, Copier, cause_of, walk
+from handrail_core.snapshots.manifests import Occasion, SavedCommits, SavedFile, Snapshot
+from handrail_core.snapshots.surroundings import Item
 
 if TYPE_CHECKING:
     from handrail_core.guard.judge import Judgement
@@ -81,7 +81,7 @@ class Taking:
 
     def foresee(self) -> bool:
         """In place of `copy`, only notes what is too large. False if that leaves nothing."""
-        room = snapshots.LARGEST_SNAPSHOT
+        room = manifests.LARGEST_SNAPSHOT
         for job in self._jobs:
             if job.size > room:
                 self._missed[job.name] = TOO_LARGE
@@ -148,7 +148,7 @@ class Taking:
             and any(file.effect.how == "overwrite" for file in asked),
         )
         try:
-            snapshots.save(snapshot)
+            manifests.save(snapshot)
         except OSError as error:
             self._miss_all(error)
             return False
@@ -216,7 +216,7 @@ class Taking:
             elif stat.S_ISREG(status.st_mode) and not path.endswith(".lock"):
                 files.append(path)
                 size += status.st_size
-            if size > snapshots.LARGEST_SNAPSHOT or len(files) > losses.MOST_FILES:
+            if size > manifests.LARGEST_SNAPSHOT or len(files) > losses.MOST_FILES:
                 raise OSError(0, TOO_LARGE)
 
         def copy(deadline: Deadline) -> None:

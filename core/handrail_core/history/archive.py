@@ -6,15 +6,16 @@ from itertools import chain
 from operator import attrgetter
 from typing import Any
 
-from handrail_core.history import days, past_reflections, records, repricing, upserts
+from handrail_core.contracts import records
+from handrail_core.contracts.records import TIMES
+from handrail_core.history import days, past_reflections, repricing, upserts
 from handrail_core.history.days import SLOT
 from handrail_core.history.error_classes import error_class
 from handrail_core.history.found import Course, Found
 from handrail_core.history.prices import PriceTable
-from handrail_core.history.records import TIMES
 from handrail_core.history.upserts import NULL
 from handrail_core.privacy import exact
-from handrail_core.scrub import excerpt, scrub_folder
+from handrail_core.privacy.scrub import excerpt, scrub_folder
 from handrail_core.store.database import db, writing
 from handrail_core.store.tables import identities, identity
 

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import IO, Any, cast
 
+from handrail_core.contracts.records import Rejected
 from handrail_core.history.found import Found
 from handrail_core.history.jsonl import LineFormat
 from handrail_core.history.reader import Bookmark
-from handrail_core.history.records import Rejected
 
 
 def read(lines: LineFormat[Any, Any], path: Path, bookmark: Bookmark) -> Iterator[Found]:

@@ -7,7 +7,7 @@ all days if the time zone is no longer the one that they were cut by.
 import time
 from datetime import date, datetime, timedelta
 
-from handrail_core.clock import MINUTE
+from handrail_core.base.clock import MINUTE
 from handrail_core.store.database import db, writing
 
 SLOT = 15 * MINUTE  # every zone's midnight falls on one of these

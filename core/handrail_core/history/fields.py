@@ -10,7 +10,7 @@ from msgspec import Meta, Raw, Struct
 from msgspec.structs import astuple
 from xxhash import xxh3_64_intdigest
 
-from handrail_core.history.records import Action, ToolResult, fingerprint
+from handrail_core.contracts.records import Action, ToolResult, fingerprint
 
 # Bounded, so that a damaged number rejects its line and never reaches a sum.
 Count = Annotated[int, Meta(ge=0, le=10**12)] | None

@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from handrail_core.history.records import (
+from handrail_core.contracts.records import (
     TIMES,
     PlanLimit,
     Progress,

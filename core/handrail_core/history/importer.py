@@ -10,16 +10,16 @@ import msgspec
 from peewee import fn
 
 from handrail_core import agents, settings
-from handrail_core.data import forgotten, visitors
+from handrail_core.base.locks import lock
 from handrail_core.history import repricing, visits
 from handrail_core.history.archive import Batch
 from handrail_core.history.found import Found
 from handrail_core.history.prices import PriceTable
 from handrail_core.history.reader import Bookmark, Reader
 from handrail_core.history.sources import Log, Root, each_log, find_logs, homes_without_logs, roots
-from handrail_core.locks import lock
-from handrail_core.privacy import exact, stored
-from handrail_core.scrub import clip, scrub
+from handrail_core.privacy import exact
+from handrail_core.privacy.scrub import clip, scrub
+from handrail_core.runtime.data import forgotten, stored, visitors
 from handrail_core.store import meta
 from handrail_core.store.database import db, opened, writing
 from handrail_core.store.tables import LogFile, Request, Task
@@ -80,7 +80,7 @@ def sync(
         if is_upgrade:
             visits.add_from_stored_text()
         if forgotten.listed():
-            from handrail_core.data import forget
+            from handrail_core.runtime.data import forget
 
             forget.sweep(marked_only=not is_upgrade)
         if is_upgrade:

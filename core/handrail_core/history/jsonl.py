@@ -13,10 +13,10 @@ from typing import IO, Generic, TypeVar
 
 import msgspec
 
-from handrail_core.clock import DAY
+from handrail_core.base.clock import DAY
+from handrail_core.contracts.records import TIMES, Record, fingerprint
 from handrail_core.history.found import Found
 from handrail_core.history.reader import Bookmark
-from handrail_core.history.records import TIMES, Record, fingerprint
 
 LONGEST_LINE = 64 << 20
 _PIECE = 1 << 19

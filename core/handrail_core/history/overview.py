@@ -5,7 +5,7 @@ from datetime import date
 from msgspec import Struct
 from peewee import JOIN
 
-from handrail_core import clock
+from handrail_core.base import clock
 from handrail_core.history import daily, days, totals
 from handrail_core.history.sessions import within
 from handrail_core.history.totals import Scope

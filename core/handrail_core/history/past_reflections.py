@@ -4,8 +4,8 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from handrail_core.history.records import PastReflection
-from handrail_core.scrub import clip, scrub
+from handrail_core.contracts.records import PastReflection
+from handrail_core.privacy.scrub import clip, scrub
 from handrail_core.store.database import opened
 from handrail_core.store.tables import Attempt, identity
 

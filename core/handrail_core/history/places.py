@@ -14,9 +14,9 @@ from typing import Any
 import msgspec
 from msgspec import Raw
 
-from handrail_core.clock import MINUTE
-from handrail_core.history.records import Task, ToolCall, Visit
-from handrail_core.scrub import clip, scrub
+from handrail_core.base.clock import MINUTE
+from handrail_core.contracts.records import Task, ToolCall, Visit
+from handrail_core.privacy.scrub import clip, scrub
 
 LONGEST_TEXT = 32_000
 LONGEST_PATH = 1000

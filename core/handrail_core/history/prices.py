@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Protocol
 
 from msgspec import Struct
 
-from handrail_core.clock import MINUTE
+from handrail_core.base.clock import MINUTE
 
 if TYPE_CHECKING:
     from genai_prices.types import ModelInfo, ModelPrice

@@ -9,7 +9,7 @@ from msgspec import Struct
 from peewee import SQL, Node, fn
 
 from handrail_core.history import days
-from handrail_core.scrub import scrub_folder
+from handrail_core.privacy.scrub import scrub_folder
 from handrail_core.store.database import db, opened
 from handrail_core.store.tables import DayCount, DayTable, DayUsage, Request
 

@@ -8,7 +8,7 @@ import sqlite3
 from collections.abc import Iterator
 from typing import Any
 
-from handrail_core.history.records import FORGOTTEN
+from handrail_core.contracts.records import FORGOTTEN
 
 NULL: Any = float("nan")
 """SQLite stores it as NULL. The driver binds None and booleans ten times slower than numbers."""

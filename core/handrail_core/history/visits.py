@@ -4,10 +4,10 @@ import json
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from handrail_core.clock import MINUTE
+from handrail_core.base.clock import MINUTE
+from handrail_core.contracts.records import TIMES
 from handrail_core.history import places, upserts
-from handrail_core.history.records import TIMES
-from handrail_core.scrub import scrub_folder
+from handrail_core.privacy.scrub import scrub_folder
 from handrail_core.store.database import db, opened, writing
 from handrail_core.store.tables import identity
 

@@ -1,1 +1,1 @@
-"""From an agent's hook to a decision. The client imports this package, so it stays empty."""
+"""What installed hooks start. Agents' settings name these modules, so they never move."""

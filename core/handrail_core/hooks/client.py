@@ -144,10 +144,10 @@ def _decide_here(home: str, agent: str, payload: bytes) -> bytes:
     os.environ["HANDRAIL_HOME"] = home
     try:
         site.main()  # -S left the installed libraries off the path
-        from handrail_core.hooks.dispatch import answer
+        from handrail_core.runtime.dispatch import answer
 
         return answer(agent, payload, environment)
     except Exception as error:
-        from handrail_core.hooks import failure
+        from handrail_core.agents.connect import failure
 
         return failure.report(agent, payload, error)

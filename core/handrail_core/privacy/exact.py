@@ -10,9 +10,10 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from handrail_core import agents, paths, settings
-from handrail_core.errors import HandrailError
-from handrail_core.files import write_atomically
+from handrail_core import agents, settings
+from handrail_core.base import paths
+from handrail_core.base.errors import HandrailError
+from handrail_core.base.files import write_atomically
 from handrail_core.privacy import known
 
 _FRESH_SECONDS = 1

@@ -9,7 +9,7 @@ from fnmatch import translate
 from functools import lru_cache
 
 from handrail_core.history.places import expand_home
-from handrail_core.scrub import PLACEHOLDER, scrub_folder
+from handrail_core.privacy.scrub import PLACEHOLDER, scrub_folder
 
 
 class Excluded:

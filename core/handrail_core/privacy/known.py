@@ -9,9 +9,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from handrail_core import paths
-from handrail_core.errors import HandrailError
-from handrail_core.files import write_atomically
+from handrail_core.base import paths
+from handrail_core.base.errors import HandrailError
+from handrail_core.base.files import write_atomically
 
 SHORTEST, LONGEST = 6, 8192
 _START = 3
@@ -32,7 +32,7 @@ class Fingerprint(NamedTuple):
 
 def remember(name: str, value: str) -> None:
     """A name that is used again keeps its earlier values too: old logs may still hold them."""
-    from handrail_core.locks import lock
+    from handrail_core.base.locks import lock
 
     if not SHORTEST <= len(value) <= LONGEST:
         raise HandrailError(f"Give a secret of {SHORTEST} to {LONGEST:,} characters.")
@@ -43,7 +43,7 @@ def remember(name: str, value: str) -> None:
 
 
 def forget(name: str) -> None:
-    from handrail_core.locks import lock
+    from handrail_core.base.locks import lock
 
     with lock("secrets"):
         kept = stored()

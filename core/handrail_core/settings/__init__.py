@@ -13,9 +13,9 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, cast
 
-from handrail_core import paths
-from handrail_core.errors import SettingsError
-from handrail_core.files import write_atomically
+from handrail_core.base import paths
+from handrail_core.base.errors import SettingsError
+from handrail_core.base.files import write_atomically
 
 if TYPE_CHECKING:
     from handrail_core.settings.model import Settings

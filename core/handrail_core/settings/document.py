@@ -9,8 +9,8 @@ import tomlkit
 from tomlkit.exceptions import TOMLKitError
 from tomlkit.items import AoT, Comment, Table, Whitespace
 
-from handrail_core import paths
-from handrail_core.errors import SettingsError
+from handrail_core.base import paths
+from handrail_core.base.errors import SettingsError
 from handrail_core.settings import slips
 
 _MARK = "handrail-line-mark"

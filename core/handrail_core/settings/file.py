@@ -9,12 +9,12 @@ from urllib.parse import urlsplit
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
-from handrail_core import paths
-from handrail_core.classifier.providers import address
-from handrail_core.errors import SettingsError
-from handrail_core.files import write_atomically
-from handrail_core.locks import lock
-from handrail_core.reflection.providers import LISTINGS
+from handrail_core.base import paths
+from handrail_core.base.errors import SettingsError
+from handrail_core.base.files import write_atomically
+from handrail_core.base.locks import lock
+from handrail_core.models.classifier.providers import address
+from handrail_core.models.providers import LISTINGS
 from handrail_core.settings import document, keys, last_good, read_text
 from handrail_core.settings.model import Settings
 

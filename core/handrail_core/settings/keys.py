@@ -4,9 +4,9 @@ import os
 import re
 from pathlib import Path
 
-from handrail_core import paths
-from handrail_core.errors import SettingsError
-from handrail_core.files import write_atomically
+from handrail_core.base import paths
+from handrail_core.base.errors import SettingsError
+from handrail_core.base.files import write_atomically
 from handrail_core.privacy import known
 
 STORED = "{stored}"

@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
-from handrail_core.classifier.providers import BUILTIN, PROVIDERS, is_verified
+from handrail_core.models.classifier.providers import BUILTIN, PROVIDERS, is_verified
 from handrail_core.settings import keys
 
 

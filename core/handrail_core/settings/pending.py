@@ -4,7 +4,7 @@ import threading
 from collections.abc import Mapping
 
 from handrail_core import settings
-from handrail_core.errors import SettingsError
+from handrail_core.base.errors import SettingsError
 from handrail_core.settings import file
 
 

@@ -6,8 +6,8 @@ import sqlite3
 from pathlib import Path
 from typing import NamedTuple
 
-from handrail_core import clock, paths
-from handrail_core.locks import lock
+from handrail_core.base import clock, paths
+from handrail_core.base.locks import lock
 
 VERSIONS_KEPT = 2
 

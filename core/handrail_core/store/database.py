@@ -9,8 +9,8 @@ from pathlib import Path
 
 import peewee
 
-from handrail_core import paths
-from handrail_core.locks import lock
+from handrail_core.base import paths
+from handrail_core.base.locks import lock
 from handrail_core.store import backups, failures
 from handrail_core.store.migrations import MIGRATIONS
 

@@ -3,8 +3,8 @@
 import sqlite3
 from datetime import datetime
 
-from handrail_core import paths
-from handrail_core.errors import DamagedStoreError, StoreError
+from handrail_core.base import paths
+from handrail_core.base.errors import DamagedStoreError, StoreError
 from handrail_core.store import backups
 from handrail_core.store.migrations import MIGRATIONS
 

@@ -8,9 +8,9 @@ from datetime import date
 from pathlib import Path
 from typing import NamedTuple
 
-from handrail_core import paths
-from handrail_core.errors import DamagedStoreError
-from handrail_core.locks import lock
+from handrail_core.base import paths
+from handrail_core.base.errors import DamagedStoreError
+from handrail_core.base.locks import lock
 from handrail_core.store import backups, failures
 from handrail_core.store.migrations import MIGRATIONS
 

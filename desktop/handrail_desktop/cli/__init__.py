@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from handrail_core.errors import HandrailError
+from handrail_core.base.errors import HandrailError
 from handrail_desktop.cli import examples
 from handrail_desktop.cli.output import daily_option
 
@@ -85,7 +85,7 @@ class _Commands(click.Group):
 
 
 def _failure(message: str) -> click.ClickException:
-    from handrail_core.terminal import printable
+    from handrail_core.privacy.terminal import printable
 
     return click.ClickException(printable(message, lines=True))
 

@@ -6,12 +6,13 @@ from collections.abc import Sequence
 
 import click
 
-from handrail_core import agents, paths
-from handrail_core.data.spreadsheet import inert
+from handrail_core import agents
+from handrail_core.base import paths
+from handrail_core.base.wording import compact, counted, dollars, duration
 from handrail_core.history.overview import Timeline
 from handrail_core.history.totals import Count, Summary, Totals, known_by
-from handrail_core.scrub import scrub, scrub_folder
-from handrail_core.wording import compact, counted, dollars, duration
+from handrail_core.privacy.scrub import scrub, scrub_folder
+from handrail_core.runtime.data.spreadsheet import inert
 from handrail_desktop.cli.output import local, print_table
 
 _OVERVIEW = ("agent", "project", "model", "effort", "tier", "kind", "tool", "skill")

@@ -2,11 +2,11 @@
 
 import click
 
+from handrail_core.base.wording import counted, dollars
+from handrail_core.findings.board import Advice
+from handrail_core.findings.feed import Card
+from handrail_core.findings.patterns.report import Report, Waste
 from handrail_core.history.tasks import project_label
-from handrail_core.reflection.board import Advice
-from handrail_core.reflection.feed import Card
-from handrail_core.reflection.patterns.report import Report, Waste
-from handrail_core.wording import counted, dollars
 from handrail_desktop.cli.output import local
 
 

@@ -4,10 +4,11 @@ from collections.abc import Callable, Sequence
 
 import click
 
-from handrail_core import agents, connect
-from handrail_core.connect import status
-from handrail_core.connect.changes import Change
-from handrail_core.errors import ConnectError
+from handrail_core import agents
+from handrail_core.agents import connect
+from handrail_core.agents.connect import status
+from handrail_core.agents.connect.changes import Change
+from handrail_core.base.errors import ConnectError
 from handrail_desktop.cli.completion import agent_names
 from handrail_desktop.cli.output import iso, json_option, local, print_json, print_table
 

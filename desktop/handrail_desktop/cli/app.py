@@ -6,8 +6,9 @@ import sys
 
 import click
 
-from handrail_core import paths, settings
-from handrail_core.errors import HandrailError
+from handrail_core import settings
+from handrail_core.base import paths
+from handrail_core.base.errors import HandrailError
 from handrail_desktop import instance
 from handrail_desktop.cli.output import daily_option, json_option, print_json
 

@@ -7,14 +7,16 @@ from typing import TYPE_CHECKING
 
 import click
 
-from handrail_core import classifier, paths, settings
-from handrail_core.classifier import system_one
-from handrail_core.classifier.builtin import model_files, runtime
-from handrail_core.classifier.providers import BUILTIN, PROVIDERS, address
+from handrail_core import settings
+from handrail_core.base import paths
+from handrail_core.models import classifier
+from handrail_core.models.classifier import system_one
+from handrail_core.models.classifier.builtin import model_files, runtime
+from handrail_core.models.classifier.providers import BUILTIN, PROVIDERS, address
 from handrail_desktop.cli.output import json_option, print_json, read_stdin
 
 if TYPE_CHECKING:
-    from handrail_core.classifier.setup import Outcome, Wanted
+    from handrail_core.models.classifier.setup import Outcome, Wanted
 
 # No agent waits here, so a cold model gets time to load.
 _SERVER_SECONDS = 15
@@ -69,7 +71,7 @@ def use(
     as_json: bool,
 ) -> None:
     """Choose the classifier. A server is checked before anything is saved."""
-    from handrail_core.classifier import setup
+    from handrail_core.models.classifier import setup
 
     if provider != BUILTIN:
         if folder or no_download:
@@ -96,7 +98,7 @@ def download(folder: Path | None) -> None:
 @json_option
 def test_command(as_json: bool) -> None:
     """Check that the classifier tells known yes cases from known no cases."""
-    from handrail_core.classifier import setup
+    from handrail_core.models.classifier import setup
 
     _report(setup.test(), as_json)
 
@@ -109,7 +111,7 @@ def test_command(as_json: bool) -> None:
 @json_option
 def import_command(path: Path | None, no_verify: bool, as_json: bool) -> None:
     """Take over agent-reflex's options, from PATH or from its newest copy."""
-    from handrail_core.classifier import agent_reflex
+    from handrail_core.models.classifier import agent_reflex
     from handrail_core.settings import file
 
     copy, notes = (agent_reflex.read(path), []) if path else agent_reflex.find()
@@ -156,8 +158,8 @@ def _fetch(folder: Path | None) -> None:
 
 
 def _use(wanted: "Wanted", no_verify: bool) -> "Outcome":
-    from handrail_core import connect
-    from handrail_core.classifier import setup
+    from handrail_core.agents import connect
+    from handrail_core.models.classifier import setup
 
     outcome = setup.use(wanted, verify=not no_verify)
     connect.refresh()  # connected agents can have the confidence tool now

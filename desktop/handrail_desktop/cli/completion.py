@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 
 import click
 
-from handrail_core.errors import HandrailError
+from handrail_core.base.errors import HandrailError
 
 Completer = Callable[[click.Context, click.Parameter, str], list[str]]
 
@@ -56,16 +56,16 @@ def stop_ids() -> Iterable[str]:
 
 @_offers
 def snapshot_ids() -> Iterable[str]:
-    from handrail_core.guard import snapshots
+    from handrail_core.snapshots import manifests
 
-    return (snapshot.id for snapshot in snapshots.listed())
+    return (snapshot.id for snapshot in manifests.listed())
 
 
 @_offers
 def project_names() -> Iterable[str]:
-    from handrail_core import paths
-    from handrail_core.data import forget, forgotten
+    from handrail_core.base import paths
     from handrail_core.history.tasks import project_label
+    from handrail_core.runtime.data import forget, forgotten
 
     known = forget.projects() if paths.database_file().exists() else []
     return sorted({*map(project_label, (*known, *forgotten.folders()))})

@@ -4,9 +4,10 @@ import json
 
 import click
 
-from handrail_core import paths, settings
-from handrail_core.errors import StoreError
-from handrail_core.wording import few
+from handrail_core import settings
+from handrail_core.base import paths
+from handrail_core.base.errors import StoreError
+from handrail_core.base.wording import few
 from handrail_desktop.cli.completion import setting_names
 from handrail_desktop.cli.output import json_option, print_json, read_stdin
 
@@ -53,8 +54,8 @@ def path_command() -> None:
 
 
 def _show_matches() -> None:
-    from handrail_core.data import exclusions, forget
-    from handrail_core.terminal import printable
+    from handrail_core.privacy.terminal import printable
+    from handrail_core.runtime.data import exclusions, forget
 
     try:
         found = exclusions.matches()

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import click
 
-from handrail_core import paths
-from handrail_core.errors import HandrailError
-from handrail_core.wording import counted
+from handrail_core.base import paths
+from handrail_core.base.errors import HandrailError
+from handrail_core.base.wording import counted
 from handrail_desktop.cli.completion import project_names
 from handrail_desktop.cli.output import few_paths, json_option, local, print_json
 
@@ -21,7 +21,7 @@ _yes = click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
 @json_option
 def export_command(target: Path, no_sync: bool, as_json: bool) -> None:
     """Write all your data, without keys, as a ZIP of CSV and JSON. TARGET is a file or folder."""
-    from handrail_core.data.export import export
+    from handrail_core.runtime.data.export import export
     from handrail_desktop.cli.progress import sync_with_bar
 
     if not no_sync:
@@ -44,7 +44,7 @@ def forget_command(
     project: str | None, dry_run: bool, undo: bool, listing: bool, yes: bool, as_json: bool
 ) -> None:
     """Delete all that is kept of a project, by its folder or name, and import it no more."""
-    from handrail_core.data import forget, forgotten
+    from handrail_core.runtime.data import forget, forgotten
 
     value: object
     if dry_run and undo:
@@ -62,7 +62,7 @@ def forget_command(
 
 
 def _forget(project: str, dry_run: bool, yes: bool) -> tuple[object, str]:
-    from handrail_core.data import forget
+    from handrail_core.runtime.data import forget
 
     plan = forget.plan(project)
     inside = [one for one in plan.projects if one != plan.folder]
@@ -98,7 +98,7 @@ def uninstall_command(purge: bool, yes: bool) -> None:
             click.confirm("Delete it all?", abort=True, err=True)
     uninstall(click.echo)
     if purge:
-        from handrail_core.data.purge import purge as delete_all
+        from handrail_core.runtime.data.purge import purge as delete_all
 
         click.echo("\n".join([*delete_all(), "Deleted Handrail's data and keys."]))
     else:
@@ -109,9 +109,9 @@ def uninstall_command(purge: bool, yes: bool) -> None:
 
 
 def _snapshots_at_stake() -> str:
-    from handrail_core.guard import snapshots
+    from handrail_core.snapshots import manifests
 
-    if not (found := snapshots.listed()):
+    if not (found := manifests.listed()):
         return "There is no undo snapshot."
     lines = [f"  {one.id}  {local(one.at)}  {few_paths(one.names())}" for one in found]
     head = f"It also deletes {counted(len(found), 'undo snapshot')}, perhaps the only copy of:"

@@ -6,8 +6,8 @@ import textwrap
 
 import click
 
-from handrail_core.doctor import Check
-from handrail_core.wording import counted
+from handrail_core.base.wording import counted
+from handrail_core.runtime.doctor import Check
 from handrail_desktop.cli.output import json_option, print_json
 from handrail_desktop.doctor import examine
 

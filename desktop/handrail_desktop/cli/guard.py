@@ -6,10 +6,10 @@ from typing import Any
 
 import click
 
-from handrail_core import paths
+from handrail_core.base import paths
+from handrail_core.contracts.events import Shell
 from handrail_core.guard import grants, record
-from handrail_core.hooks.events import Shell
-from handrail_core.terminal import printable
+from handrail_core.privacy.terminal import printable
 from handrail_desktop.cli.completion import snapshot_ids, stop_ids
 from handrail_desktop.cli.output import (
     few_paths,
@@ -86,7 +86,7 @@ def _indented(command: str) -> str:
 @json_option
 def undo_command(id: str | None, listing: bool, as_json: bool) -> None:
     """Put back the latest loss in this repository or folder, or the snapshot with this ID."""
-    from handrail_core.guard.undo import NothingHere, undo
+    from handrail_core.snapshots.undo import NothingHere, undo
 
     if listing:
         _list_snapshots(as_json)
@@ -113,9 +113,9 @@ def _current_folder() -> str:
 
 
 def _list_snapshots(as_json: bool) -> None:
-    from handrail_core.guard import choice, snapshots
+    from handrail_core.snapshots import choice, manifests
 
-    found, commands = choice.placed(snapshots.listed()), record.commands()
+    found, commands = choice.placed(manifests.listed()), record.commands()
     commands |= {one.id: f"handrail undo {one.undoes}" for one in found if one.undoes}
     if as_json:
         print_json(

@@ -6,11 +6,12 @@ from pathlib import Path
 import click
 import msgspec
 
-from handrail_core import agents, paths
+from handrail_core import agents
+from handrail_core.base import paths
+from handrail_core.base.wording import counted
 from handrail_core.history import importer, overview, totals
 from handrail_core.history.past_reflections import OWN
 from handrail_core.store.database import back_up_if_due
-from handrail_core.wording import counted
 from handrail_desktop.cli.completion import agent_names, project_names
 from handrail_desktop.cli.output import json_option, print_json
 from handrail_desktop.cli.progress import sync_with_bar

@@ -7,8 +7,8 @@ from datetime import UTC, datetime
 
 import click
 
-from handrail_core import paths
-from handrail_core.wording import few
+from handrail_core.base import paths
+from handrail_core.base.wording import few
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON value.")
 daily_option = click.option(
@@ -48,7 +48,7 @@ def print_table(head: Sequence[str], rows: Iterable[Sequence[str]], figures: boo
     from rich.table import Table
     from rich.text import Text
 
-    from handrail_core.terminal import printable
+    from handrail_core.privacy.terminal import printable
 
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, padding=(0, 1, 0, 0))
     for index, title in enumerate(head):

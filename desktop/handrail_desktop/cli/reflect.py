@@ -8,17 +8,18 @@ from typing import TYPE_CHECKING, Any
 import click
 import msgspec
 
-from handrail_core import clock, settings
-from handrail_core.errors import SettingsError
-from handrail_core.reflection import board, feed, responses
+from handrail_core import settings
+from handrail_core.base import clock
+from handrail_core.base.errors import SettingsError
+from handrail_core.base.wording import counted, dollars
+from handrail_core.findings import board, feed, responses
 from handrail_core.settings import keys
-from handrail_core.wording import counted, dollars
 from handrail_desktop.cli.advice import print_advice, print_checks
 from handrail_desktop.cli.output import iso, json_option, local, print_json, read_stdin
 from handrail_desktop.cli.progress import sync_with_bar
 
 if TYPE_CHECKING:
-    from handrail_core.reflection.runner import Outcome
+    from handrail_core.findings.runner import Outcome
 
 _FINDINGS_SHOWN = 20
 _TIMES = (
@@ -46,7 +47,7 @@ def reflect(context: click.Context) -> None:
 @json_option
 def run(caller: tuple[str, str, str] | None, as_json: bool) -> None:
     """Import, then review up to six tasks that no run has covered."""
-    from handrail_core.reflection import model, runner
+    from handrail_core.findings import model, runner
 
     try:
         sync_with_bar()
@@ -64,7 +65,7 @@ def run(caller: tuple[str, str, str] | None, as_json: bool) -> None:
 @json_option
 def catch_up_command(yes: bool, as_json: bool) -> None:
     """Show what reviewing every waiting task would cost, then do it."""
-    from handrail_core.reflection import catch_up
+    from handrail_core.findings import catch_up
 
     sync_with_bar()
     likely = catch_up.estimate(clock.now())
@@ -105,7 +106,7 @@ def show(as_json: bool) -> None:
 @json_option
 def patterns_command(whole: bool, no_sync: bool, as_json: bool) -> None:
     """Look for waste in your history, with no model."""
-    from handrail_core.reflection.patterns import scan
+    from handrail_core.findings.patterns import scan
 
     if not no_sync:
         sync_with_bar()
@@ -166,8 +167,8 @@ def status(as_json: bool) -> None:
 @json_option
 def preview_command(as_json: bool) -> None:
     """Print the exact payload of the next run, and send nothing."""
-    from handrail_core.reflection.patterns import scan
-    from handrail_core.reflection.preview import preview
+    from handrail_core.findings.patterns import scan
+    from handrail_core.findings.preview import preview
 
     sync_with_bar()
     scan.current(clock.now())
@@ -208,7 +209,7 @@ def model_command(
 
     The other providers are openai, gemini, openrouter, llamacpp, lmstudio and openai-compatible.
     """
-    from handrail_core.reflection import model
+    from handrail_core.findings import model
 
     notes: list[str | None] = []
     if name and name.lower() == "clear":

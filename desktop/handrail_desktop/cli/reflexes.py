@@ -2,8 +2,8 @@
 
 import click
 
-from handrail_core import paths
-from handrail_core.reflexes import record
+from handrail_core.base import paths
+from handrail_core.steering import record
 from handrail_desktop.cli.output import iso, json_option, local, print_json, print_table
 
 _SHOWN = 30

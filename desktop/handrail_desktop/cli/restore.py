@@ -2,9 +2,9 @@
 
 import click
 
-from handrail_core import paths
+from handrail_core.base import paths
+from handrail_core.base.wording import counted
 from handrail_core.store import recovery
-from handrail_core.wording import counted
 from handrail_desktop import instance
 from handrail_desktop.cli.output import local
 from handrail_desktop.cli.progress import sync_with_bar

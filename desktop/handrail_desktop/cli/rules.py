@@ -4,7 +4,7 @@ import os
 
 import click
 
-from handrail_core import paths
+from handrail_core.base import paths
 from handrail_core.guard import rules
 from handrail_desktop.cli.output import json_option, print_json, print_table
 

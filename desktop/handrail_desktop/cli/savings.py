@@ -5,9 +5,9 @@ from typing import Any
 import click
 import msgspec
 
-from handrail_core import paths
-from handrail_core.reflexes.savings import report
-from handrail_core.wording import counted, dollars
+from handrail_core.base import paths
+from handrail_core.base.wording import counted, dollars
+from handrail_core.steering.savings import report
 from handrail_desktop.cli.output import iso, json_option, local, print_json
 
 _SHOWN = 10

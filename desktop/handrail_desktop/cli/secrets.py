@@ -4,7 +4,8 @@ import sys
 
 import click
 
-from handrail_core.privacy import known, stored
+from handrail_core.privacy import known
+from handrail_core.runtime.data import stored
 from handrail_desktop.cli.output import json_option, print_json, read_stdin
 
 

@@ -8,8 +8,8 @@ import threading
 import time
 from pathlib import Path
 
-from handrail_core import clock
-from handrail_core.errors import HandrailError
+from handrail_core.base import clock
+from handrail_core.base.errors import HandrailError
 from handrail_core.history import importer
 from handrail_core.history.sources import Root
 from handrail_core.store.database import back_up_if_due
@@ -39,7 +39,7 @@ def _import_on_order() -> None:
 
 
 def _reflect(scheduled: bool) -> None:
-    from handrail_core.reflection import catch_up, runner
+    from handrail_core.findings import catch_up, runner
 
     stop, orders = threading.Event(), os.dup(0)
     # On Windows, a DLL that inspects standard input as it loads would wait behind our read.
@@ -61,7 +61,7 @@ def _reflect(scheduled: bool) -> None:
 
 
 def _scan() -> None:
-    from handrail_core.reflection.patterns.scan import scan
+    from handrail_core.findings.patterns.scan import scan
 
     scan(clock.now())
     _report(done=True)

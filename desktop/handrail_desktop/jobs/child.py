@@ -7,7 +7,7 @@ import subprocess
 import sys
 from typing import Any
 
-from handrail_core import paths
+from handrail_core.base import paths
 from handrail_desktop.instance import log_file
 
 log = logging.getLogger(__name__)

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from handrail_core.errors import HandrailError
+from handrail_core.base.errors import HandrailError
 from handrail_desktop.jobs.child import Child
 
 if TYPE_CHECKING:  # the child has no use for the server
@@ -27,7 +27,7 @@ def carry_out(errand: "Errand", folder: str) -> object:
         from handrail_desktop.doctor import examine
 
         return [check._asdict() for check in examine()]
-    from handrail_core.data import export, forget
+    from handrail_core.runtime.data import export, forget
 
     if errand == "forget":
         return forget.forget(folder)._asdict()

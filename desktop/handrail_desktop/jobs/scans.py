@@ -3,9 +3,9 @@
 import threading
 from collections.abc import Callable
 
-from handrail_core import clock
-from handrail_core.clock import DAY, HOUR
-from handrail_core.reflection.patterns import report
+from handrail_core.base import clock
+from handrail_core.base.clock import DAY, HOUR
+from handrail_core.findings.patterns import report
 from handrail_desktop.jobs.child import Child
 
 

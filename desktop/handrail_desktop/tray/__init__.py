@@ -7,7 +7,7 @@ from collections.abc import Callable
 from queue import SimpleQueue
 from typing import TYPE_CHECKING
 
-from handrail_core.errors import HandrailError
+from handrail_core.base.errors import HandrailError
 from handrail_desktop import login_item
 from handrail_desktop.controls import TrayControls
 from handrail_desktop.tray.menu import Action, View, describe

@@ -2,8 +2,10 @@
 
 from functools import lru_cache
 
-from handrail_core import agents, clock, connect, settings
-from handrail_core.connect.status import status
+from handrail_core import agents, settings
+from handrail_core.agents import connect
+from handrail_core.agents.connect.status import status
+from handrail_core.base import clock
 
 
 def attention(has_database: bool, import_failed: bool) -> str:

@@ -4,8 +4,8 @@ from datetime import datetime
 from typing import Literal, NamedTuple
 
 from handrail_core.guard.pause import PAUSE_MINUTES
-from handrail_core.scrub import clip
-from handrail_core.terminal import printable
+from handrail_core.privacy.scrub import clip
+from handrail_core.privacy.terminal import printable
 from handrail_desktop.controls import TrayState
 
 Action = Literal["open", "attend", "reflect", "pause", "allow", "login", "quit"]

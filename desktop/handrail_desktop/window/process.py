@@ -4,7 +4,7 @@ import subprocess
 import threading
 from contextlib import suppress
 
-from handrail_core import paths
+from handrail_core.base import paths
 
 _LOAD_SECONDS = 60
 _EXIT_SECONDS = 3

@@ -5,7 +5,16 @@ import shutil
 import pytest
 
 from handrail_core import agents
-from support.agent_logs import change, column, counts, imported, insert, install, rows, write_lines
+from support.logs.agent_logs import (
+    change,
+    column,
+    counts,
+    imported,
+    insert,
+    install,
+    rows,
+    write_lines,
+)
 
 CONVERSATION = "11111111-2222-4333-8444-555555555555"
 

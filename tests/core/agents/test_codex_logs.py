@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from handrail_core.history import importer
-from support.agent_logs import column, counts, exchanges, imported, marks, rows, write_lines
+from support.logs.agent_logs import column, counts, exchanges, imported, marks, rows, write_lines
 
 if sys.version_info >= (3, 14):
     from compression import zstd

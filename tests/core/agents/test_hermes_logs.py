@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from handrail_core.settings import file as settings_file
-from support.agent_logs import change, column, counts, imported, insert, install, rows
+from support.logs.agent_logs import change, column, counts, imported, insert, install, rows
 
 START = 1_783_000_000
 

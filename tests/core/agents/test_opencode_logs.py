@@ -4,8 +4,17 @@ import shutil
 
 import pytest
 
-from handrail_core import clock
-from support.agent_logs import change, column, counts, exchanges, imported, insert, install, marks
+from handrail_core.base import clock
+from support.logs.agent_logs import (
+    change,
+    column,
+    counts,
+    exchanges,
+    imported,
+    insert,
+    install,
+    marks,
+)
 
 START = 1_783_000_000_000
 EMPTY = "DELETE FROM message; DELETE FROM part; DELETE FROM session"

@@ -7,7 +7,7 @@ import shutil
 import pytest
 
 from handrail_core.history.totals import Scope, summarize
-from support.agent_logs import (
+from support.logs.agent_logs import (
     column,
     counts,
     exchanges,

@@ -2,7 +2,7 @@
 
 import pytest
 
-from support.agent_logs import column, counts, exchanges, imported, install, marks, write_lines
+from support.logs.agent_logs import column, counts, exchanges, imported, install, marks, write_lines
 
 USAGE = {"promptTokenCount": 100, "cachedContentTokenCount": 60, "candidatesTokenCount": 10}
 

@@ -8,12 +8,12 @@ import subprocess
 
 import pytest
 
+from handrail_core.contracts.events import Shell
 from handrail_core.guard.bash.shell import Shell as Bash
 from handrail_core.guard.judge import judge
 from handrail_core.guard.limits import Deadline
 from handrail_core.guard.model.stream import UNKNOWN, Stream
 from handrail_core.guard.model.world import World
-from handrail_core.hooks.events import Shell
 
 SETUP = """
 git init -q -b main . && mkdir src loose dist

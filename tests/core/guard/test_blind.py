@@ -5,13 +5,13 @@ import shutil
 
 import pytest
 
-from handrail_core.doctor import Link, projects
-from handrail_core.errors import CannotSee
+from handrail_core.base import git
+from handrail_core.base.errors import CannotSee
+from handrail_core.contracts.events import BeforeTool
 from handrail_core.guard import limits, reflex
 from handrail_core.guard.bash.shell import Shell as Bash
-from handrail_core.guard.model import git
-from handrail_core.hooks.events import BeforeTool
-from support.faults import permissions_apply
+from handrail_core.runtime.doctor import Link, projects
+from support.app.faults import permissions_apply
 
 DISCARDS = [
     "git reset --hard",

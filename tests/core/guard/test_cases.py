@@ -5,7 +5,7 @@ import re
 import pytest
 
 from handrail_core.guard.programs.service_table import ROWS
-from support.guard import read_cases
+from support.guarding.guard import read_cases
 
 CASES = [case for case in read_cases() if "known_failure" not in case]
 KNOWN_FAILURES = [case for case in read_cases() if "known_failure" in case]

@@ -8,7 +8,7 @@ import pytest
 from handrail_core.guard import limits, record
 from handrail_core.guard.bash import parse
 from handrail_core.guard.model import losses
-from support.fuzz import damaged_case
+from support.guarding.fuzz import damaged_case
 
 NESTED = "echo " + "$(echo " * 101 + "{}" + ")" * 101
 

@@ -4,12 +4,13 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from handrail_core import clock, paths
-from handrail_core.errors import GuardError, SettingsError
-from handrail_core.guard import grants, pause, record, rules, snapshots, undo, way_back
+from handrail_core.base import clock, paths
+from handrail_core.base.errors import GuardError, SettingsError
+from handrail_core.contracts.events import Edit, Shell
+from handrail_core.guard import grants, pause, record, rules, way_back
 from handrail_core.guard.preview import preview
-from handrail_core.hooks.events import Edit, Shell
 from handrail_core.settings import file
+from handrail_core.snapshots import manifests, undo
 from support.systems import is_private
 
 
@@ -103,7 +104,7 @@ def test_a_loss_that_a_rule_allows_is_listed_and_has_a_snapshot(shared):
     assert shared.before("rm notes.md").verdict == "pass"
     (stop,) = record.recent(passes=True)
     assert "Your rule" in stop.reason
-    assert [one.id for one in snapshots.listed()] == [stop.id]
+    assert [one.id for one in manifests.listed()] == [stop.id]
 
 
 def test_routine_passes_push_out_no_stop(shared, monkeypatch):
@@ -112,7 +113,7 @@ def test_routine_passes_push_out_no_stop(shared, monkeypatch):
     for _ in range(3):
         assert shared.before("sed -i s/a/b/ notes.md").verdict == "pass"
     assert [stop.command for stop in record.recent(passes=True)] == ["rm notes.md"]
-    assert record.commands()[snapshots.listed()[0].id] == "sed -i s/a/b/ notes.md"
+    assert record.commands()[manifests.listed()[0].id] == "sed -i s/a/b/ notes.md"
 
 
 @pytest.mark.parametrize(

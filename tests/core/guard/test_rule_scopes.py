@@ -2,7 +2,7 @@
 
 import pytest
 
-from handrail_core import paths
+from handrail_core.base import paths
 from handrail_core.settings.model import Rule
 
 

@@ -4,8 +4,8 @@ import subprocess
 
 import pytest
 
+from handrail_core.contracts.events import Shell
 from handrail_core.guard.judge import judge
-from handrail_core.hooks.events import Shell
 
 
 def verdicts(space, *commands, repo="clean"):

@@ -9,9 +9,10 @@ from pathlib import Path
 
 import pytest
 
-from handrail_core.guard import reflex, snapshots, undo
+from handrail_core.contracts.events import BeforeTool, Origin, Shell, ToolCall
+from handrail_core.guard import reflex
 from handrail_core.guard.judge import judge
-from handrail_core.hooks.events import BeforeTool, Origin, Shell, ToolCall
+from handrail_core.snapshots import manifests, undo
 
 pytestmark = pytest.mark.linux
 
@@ -79,7 +80,7 @@ def test_what_is_destroyed_comes_back(scene, home):
         assert decision.verdict == "ask"
         assert "There is no undo" in decision.reason
     else:
-        undo.undo(snapshots.listed()[0].id)
+        undo.undo(manifests.listed()[0].id)
         assert stage.work() == before
 
 

@@ -4,7 +4,7 @@ import gzip
 
 import pytest
 
-from support.guard import Workspace
+from support.guarding.guard import Workspace
 
 EMPTIES = """const { Pool } = require('pg');
 const pool = new Pool({ connectionString: process.env.DATABASE_URL });

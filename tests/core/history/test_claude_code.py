@@ -7,7 +7,7 @@ import pytest
 from handrail_core.history import sessions, tasks
 from handrail_core.history.days import day_of
 from handrail_core.history.totals import Scope, by_day, summarize
-from support.agent_logs import (
+from support.logs.agent_logs import (
     column,
     counts,
     exchanges,
@@ -17,7 +17,7 @@ from support.agent_logs import (
     rows,
     write_lines,
 )
-from support.transcript import START, Transcript
+from support.logs.transcript import START, Transcript
 
 SAME = {"id": "msg_0123456789abcdefghij"}
 

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from handrail_core.agents.antigravity import conversation
 from handrail_core.history import importer
-from support.agent_logs import install
+from support.logs.agent_logs import install
 
 EXAMPLES = 12
 VALUES = [None, True, -1, 1.5, 1e300, 10**30, "", "x", "\ud83d", "\0", [], [None], {}, {"a": []}]

@@ -13,13 +13,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from handrail_core import paths, scrub
-from handrail_core.errors import SettingsError
+from handrail_core.base import paths
+from handrail_core.base.errors import SettingsError
 from handrail_core.history import importer, jsonl
+from handrail_core.privacy import scrub
 from handrail_core.settings import file
-from support.agent_logs import column, counts, imported
-from support.program import ROOT
-from support.transcript import Transcript
+from support.app.program import ROOT
+from support.logs.agent_logs import column, counts, imported
+from support.logs.transcript import Transcript
 
 KILL_AT_STATEMENT = """
 import os, signal, sqlite3, sys

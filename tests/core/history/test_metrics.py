@@ -3,11 +3,11 @@ from datetime import date, datetime, timedelta
 
 import pytest
 
-from handrail_core.clock import DAY, HOUR
+from handrail_core.base.clock import DAY, HOUR
 from handrail_core.history import daily, overview, sessions, totals
 from handrail_core.history.totals import Scope, Totals
-from support.agent_logs import imported
-from support.transcript import START, Transcript
+from support.logs.agent_logs import imported
+from support.logs.transcript import START, Transcript
 
 TODAY = date(2026, 3, 4)  # a Wednesday
 

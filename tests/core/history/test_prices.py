@@ -5,11 +5,11 @@ from genai_prices import Usage, calc_price
 from hypothesis import given
 from hypothesis import strategies as st
 
+from handrail_core.contracts.records import Request
 from handrail_core.history.prices import PriceTable
-from handrail_core.history.records import Request
 from handrail_core.settings import file
-from support.agent_logs import imported
-from support.transcript import START, Transcript
+from support.logs.agent_logs import imported
+from support.logs.transcript import START, Transcript
 
 TABLE = PriceTable([])
 MODELS = [

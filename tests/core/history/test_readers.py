@@ -13,11 +13,12 @@ from typing import NamedTuple
 
 import pytest
 
-from handrail_core import agents, paths
+from handrail_core import agents
+from handrail_core.base import paths
 from handrail_core.history import importer
 from handrail_core.history.totals import Scope, summarize
 from handrail_core.settings import file as settings_file
-from support.agent_logs import (
+from support.logs.agent_logs import (
     COUNTS,
     SAMPLES,
     column,

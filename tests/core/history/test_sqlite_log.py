@@ -9,7 +9,7 @@ from contextlib import closing, contextmanager
 import pytest
 
 from handrail_core.history import sqlite_log
-from support.agent_logs import change
+from support.logs.agent_logs import change
 
 AGENT = """
 import sqlite3, sys

@@ -7,12 +7,13 @@ import sys
 
 import pytest
 
-from handrail_core import agents, connect
-from handrail_core.connect import status
-from handrail_core.doctor import Link, hooks
-from handrail_core.hooks import dispatch, failure
-from support.broken import FAULTS, Breakable
-from support.program import SAMPLES
+from handrail_core import agents
+from handrail_core.agents import connect
+from handrail_core.agents.connect import failure, status
+from handrail_core.runtime import dispatch
+from handrail_core.runtime.doctor import Link, hooks
+from support.agents.broken import FAULTS, Breakable
+from support.app.program import SAMPLES
 
 pytestmark = pytest.mark.posix
 

@@ -7,13 +7,14 @@ import subprocess
 
 import pytest
 
-from handrail_core import paths
-from handrail_core.hooks import client, last_call
-from handrail_core.hooks.command import hook_command
+from handrail_core.agents.connect import last_call
+from handrail_core.agents.connect.command import hook_command
+from handrail_core.base import paths
+from handrail_core.hooks import client
 from handrail_desktop import instance
-from support.broken import declining_app
-from support.program import SAMPLES, Handrail, wait_for
-from support.real_agents import explains_stop, make_project
+from support.agents.broken import declining_app
+from support.agents.real_agents import explains_stop, make_project
+from support.app.program import SAMPLES, Handrail, wait_for
 
 STOPS = {
     "claude-code": {"permissionDecision": "ask"},

@@ -8,7 +8,7 @@ from litestar.di import NamedDependency, Provide
 from litestar.exceptions import NotFoundException, ValidationException
 from litestar.params import FromPath, FromQuery, PathParameter, QueryParameter
 
-from handrail_core import paths
+from handrail_core.base import paths
 from handrail_core.history import importer, overview, sessions, totals
 from handrail_core.history.daily import Day
 from handrail_core.history.totals import Scope

@@ -6,9 +6,9 @@ from litestar import get, post
 from litestar.params import FromPath, FromQuery, JSONBody
 from msgspec import Struct
 
-from handrail_core import connect
-from handrail_core.connect import status
-from handrail_core.errors import HandrailError
+from handrail_core.agents import connect
+from handrail_core.agents.connect import status
+from handrail_core.base.errors import HandrailError
 from handrail_web.host import Host
 
 

@@ -6,9 +6,9 @@ from litestar import get, post
 from litestar.params import FromQuery, JSONBody
 from msgspec import Struct, structs
 
-from handrail_core import clock
-from handrail_core.reflection import board, feed, responses
-from handrail_core.reflection.patterns import report
+from handrail_core.base import clock
+from handrail_core.findings import board, feed, responses
+from handrail_core.findings.patterns import report
 from handrail_web.host import Host
 
 _RUNS_SHOWN = 10

@@ -7,11 +7,13 @@ from litestar import get, post
 from litestar.params import FromPath, FromQuery, JSONBody, QueryParameter
 from msgspec import Struct
 
-from handrail_core import paths, settings
-from handrail_core.guard import grants, record, rules, snapshots, undo, way_back
+from handrail_core import settings
+from handrail_core.base import paths
+from handrail_core.contracts.events import Shell, Verdict
+from handrail_core.guard import grants, record, rules, way_back
 from handrail_core.guard.preview import preview
-from handrail_core.hooks.events import Shell, Verdict
-from handrail_core.terminal import printable
+from handrail_core.privacy.terminal import printable
+from handrail_core.snapshots import manifests, undo
 from handrail_web.host import Host
 
 Count = Annotated[int, QueryParameter(ge=1, le=2 * record.MOST_KEPT)]
@@ -60,7 +62,7 @@ def guard(most: Count = 50, containing: FromQuery[str] = "") -> Guard:
     found = list(
         islice((stop for stop in record.newest_first() if _has(stop, containing)), most + 1)
     )
-    granted, held = grants.still_open(), {one.id for one in snapshots.among({s.id for s in found})}
+    granted, held = grants.still_open(), {one.id for one in manifests.among({s.id for s in found})}
     stops = [
         Stop(
             *(stop.id, stop.at, stop.agent, printable(paths.shorten(stop.cwd))),

@@ -12,11 +12,11 @@ from litestar import Litestar, Request, post
 from litestar.exceptions import HTTPException, NotAuthorizedException
 from litestar.types import ASGIApp, Receive, Scope, Send
 
-from handrail_core import paths
-from handrail_core.errors import CannotSee
-from handrail_core.hooks import dispatch
+from handrail_core.base import paths
+from handrail_core.base.errors import CannotSee
 from handrail_core.hooks.client import sign, stalled_path
-from handrail_core.reflexes.advisor import Advisor
+from handrail_core.runtime import dispatch
+from handrail_core.steering.advisor import Advisor
 from handrail_web import access
 
 log = logging.getLogger(__name__)

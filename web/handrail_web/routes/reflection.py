@@ -8,8 +8,10 @@ from litestar import get, post
 from litestar.params import JSONBody
 from msgspec import Meta, Struct
 
-from handrail_core import agents, clock
-from handrail_core.reflection import catch_up, model, preview, providers
+from handrail_core import agents
+from handrail_core.base import clock
+from handrail_core.findings import catch_up, model, preview
+from handrail_core.models import providers
 from handrail_web.host import Host
 from handrail_web.waiting import Caller, watched
 

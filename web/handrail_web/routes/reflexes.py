@@ -3,10 +3,12 @@
 from litestar import get
 from msgspec import Struct
 
-from handrail_core import agents, classifier, paths
-from handrail_core.reflexes import record
-from handrail_core.reflexes.savings import report
-from handrail_core.reflexes.savings.state import SWITCHES
+from handrail_core import agents
+from handrail_core.base import paths
+from handrail_core.models import classifier
+from handrail_core.steering import record
+from handrail_core.steering.savings import report
+from handrail_core.steering.savings.state import SWITCHES
 
 _SHOWN = 10
 _SESSIONS_SHOWN = 50

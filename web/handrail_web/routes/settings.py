@@ -6,10 +6,11 @@ from litestar import get, post
 from litestar.params import JSONBody
 from msgspec import Struct
 
-from handrail_core import paths, settings
-from handrail_core.data import exclusions
-from handrail_core.errors import HandrailError
-from handrail_core.privacy import known, stored
+from handrail_core import settings
+from handrail_core.base import paths
+from handrail_core.base.errors import HandrailError
+from handrail_core.privacy import known
+from handrail_core.runtime.data import exclusions, stored
 from handrail_core.settings import file, keys
 from handrail_web.host import Host
 from handrail_web.routes.shell import Switch

@@ -10,7 +10,8 @@ from litestar.exceptions import NotAuthorizedException
 from litestar.params import JSONBody
 from msgspec import Struct
 
-from handrail_core import agents, paths, settings
+from handrail_core import agents, settings
+from handrail_core.base import paths
 from handrail_core.guard import pause
 from handrail_web.host import Host, Work
 

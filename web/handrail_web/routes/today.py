@@ -5,12 +5,13 @@ from datetime import timedelta
 from litestar import get
 from msgspec import Struct
 
-from handrail_core import clock, settings
+from handrail_core import settings
+from handrail_core.base import clock
+from handrail_core.contracts.events import Verdict
+from handrail_core.findings import board
 from handrail_core.guard import record, way_back
 from handrail_core.history import days, sessions, totals
 from handrail_core.history.daily import Day
-from handrail_core.hooks.events import Verdict
-from handrail_core.reflection import board
 from handrail_web.host import Host
 
 _DAYS_SHOWN = 14

@@ -6,8 +6,8 @@ from litestar import get, post
 from litestar.params import JSONBody
 from msgspec import Struct
 
-from handrail_core.data import export, forget, forgotten
-from handrail_core.errors import HandrailError
+from handrail_core.base.errors import HandrailError
+from handrail_core.runtime.data import export, forget, forgotten
 from handrail_web.host import Host
 
 

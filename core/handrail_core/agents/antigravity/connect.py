@@ -8,8 +8,8 @@ from handrail_core.agents import installed
 from handrail_core.agents.antigravity import AGENT
 from handrail_core.agents.antigravity.wire import TOOLS, warning
 from handrail_core.agents.command_hooks import group
-from handrail_core.connect import json_text, launcher, overlap
-from handrail_core.connect.connector import Capabilities, Connector, Entry
+from handrail_core.agents.connect import json_text, launcher, overlap
+from handrail_core.contracts.connector import Capabilities, Connector, Entry
 
 _KEY = "handrail"
 _SERVERS = ("mcpServers",)

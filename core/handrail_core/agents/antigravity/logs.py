@@ -7,12 +7,7 @@ from pathlib import Path
 from msgspec import Raw, Struct
 
 from handrail_core.agents.antigravity import AGENT, conversation
-from handrail_core.history import fields, places
-from handrail_core.history.fields import NULL, Count
-from handrail_core.history.found import Found
-from handrail_core.history.jsonl import LineFormat, milliseconds, yielding
-from handrail_core.history.reader import Bookmark
-from handrail_core.history.records import (
+from handrail_core.contracts.records import (
     Mark,
     Progress,
     Record,
@@ -22,7 +17,12 @@ from handrail_core.history.records import (
     Task,
     ToolCall,
 )
-from handrail_core.scrub import scrub_folder
+from handrail_core.history import fields, places
+from handrail_core.history.fields import NULL, Count
+from handrail_core.history.found import Found
+from handrail_core.history.jsonl import LineFormat, milliseconds, yielding
+from handrail_core.history.reader import Bookmark
+from handrail_core.privacy.scrub import scrub_folder
 
 SUFFIXES = ("transcript.jsonl", ".db")  # transcript_full.jsonl repeats the first
 

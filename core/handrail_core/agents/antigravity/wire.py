@@ -10,7 +10,7 @@ from typing import Any
 
 from handrail_core.agents import payloads
 from handrail_core.agents.antigravity import AGENT
-from handrail_core.hooks import events
+from handrail_core.contracts import events
 
 _EDITS = (
     "write_file",

@@ -7,9 +7,9 @@ from handrail_core.agents import installed
 from handrail_core.agents.claude_code import AGENT
 from handrail_core.agents.claude_code.wire import TOOLS
 from handrail_core.agents.command_hooks import group
-from handrail_core.connect import launcher, overlap, slash
-from handrail_core.connect.connector import Capabilities, Connector
-from handrail_core.hooks.command import hook_command, slash_command
+from handrail_core.agents.connect import launcher, overlap, slash
+from handrail_core.agents.connect.command import hook_command, slash_command
+from handrail_core.contracts.connector import Capabilities, Connector
 
 # The level that Claude Code gives each model unasked. A mod is not told who chose a level, so any
 # other is taken to be the user's, and so is that of a model that is not here.

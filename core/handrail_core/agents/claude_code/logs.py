@@ -17,11 +17,12 @@ from handrail_core.agents.claude_code.lines import (
     Relay,
     Usage,
 )
-from handrail_core.history import places, records
+from handrail_core.contracts import records
+from handrail_core.contracts.records import Progress, Record, Request, ToolCall, fingerprint
+from handrail_core.history import places
 from handrail_core.history.fields import tool_result
 from handrail_core.history.found import Found
 from handrail_core.history.jsonl import LineFormat, milliseconds
-from handrail_core.history.records import Progress, Record, Request, ToolCall, fingerprint
 
 SUFFIXES = (".jsonl", ".jsonl.record")  # the second holds the calls that compact a conversation
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from handrail_core.agents import command_hooks, payloads
 from handrail_core.agents.claude_code import AGENT
-from handrail_core.hooks import events
+from handrail_core.contracts import events
 
 TOOLS = "Bash|PowerShell|Monitor|Write|Edit|MultiEdit|NotebookEdit|ExitWorktree"
 

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from handrail_core.agents import installed
 from handrail_core.agents.codex import AGENT, hooks_file, mcp_entry, trust
-from handrail_core.connect import json_text, launcher, overlap
-from handrail_core.connect.connector import Capabilities, Connector, Entry
+from handrail_core.agents.connect import json_text, launcher, overlap
+from handrail_core.contracts.connector import Capabilities, Connector, Entry
 
 
 def _files(folder: Path) -> dict[Path, str]:

@@ -9,12 +9,12 @@ import re
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from handrail_core import paths
 from handrail_core.agents import installed
 from handrail_core.agents.codex.wire import TOOLS
 from handrail_core.agents.command_hooks import group
-from handrail_core.connect import json_text, launcher
-from handrail_core.connect.changes import read
+from handrail_core.agents.connect import json_text, launcher
+from handrail_core.agents.connect.changes import read
+from handrail_core.base import paths
 
 _MATCHERS = {
     "SessionStart": None,

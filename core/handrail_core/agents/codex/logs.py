@@ -9,13 +9,13 @@ from msgspec import Struct
 
 from handrail_core.agents.codex import AGENT, tool_log, usage
 from handrail_core.agents.codex.rollout import Line, Payload, Thread
+from handrail_core.contracts.records import Mark, Record, Session, Task, fingerprint
 from handrail_core.history import compressed, places
 from handrail_core.history.fields import NULL, text_of
 from handrail_core.history.found import Found
 from handrail_core.history.jsonl import LineFormat, milliseconds
 from handrail_core.history.reader import Bookmark
-from handrail_core.history.records import Mark, Record, Session, Task, fingerprint
-from handrail_core.scrub import scrub_folder
+from handrail_core.privacy.scrub import scrub_folder
 
 SUFFIXES = (".jsonl", ".jsonl.zst")
 

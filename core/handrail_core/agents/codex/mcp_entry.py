@@ -2,7 +2,7 @@
 
 import tomlkit
 
-from handrail_core.connect.connector import Unparsable
+from handrail_core.contracts.connector import Unparsable
 
 _SERVERS, _NAME = "mcp_servers", "handrail"
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from handrail_core.agents.codex import AGENT
 from handrail_core.agents.one_shots import Command, Job, events
-from handrail_core.reflection.providers import CallError, Reply, failed, fields
+from handrail_core.models.providers import CallError, Reply, failed, fields
 
 ALSO_SENDS = (
     "your global AGENTS.md, the temporary folder's path, the date, your shell and time zone, and "

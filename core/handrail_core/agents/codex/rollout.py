@@ -4,8 +4,8 @@ from typing import Any
 
 from msgspec import Raw, Struct
 
+from handrail_core.contracts.records import Kind, Request
 from handrail_core.history.fields import NULL, UNKNOWN_MODEL, Count
-from handrail_core.history.records import Kind, Request
 
 UNIQUE_ID_LENGTH = 16  # early versions and some providers merely number their turns and calls
 _REPLAY_PAUSE = 1000

@@ -5,9 +5,9 @@ import re
 import msgspec
 
 from handrail_core.agents.codex.rollout import UNIQUE_ID_LENGTH, Payload, Thread
+from handrail_core.contracts.records import Action, Mark, ToolCall, fingerprint
 from handrail_core.history import fields, places
 from handrail_core.history.found import Found
-from handrail_core.history.records import Action, Mark, ToolCall, fingerprint
 
 _TOOLS: fields.Tools = {
     "exec_command": ("shell", "cmd"),

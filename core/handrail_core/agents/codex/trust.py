@@ -7,11 +7,11 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
-from handrail_core import paths
 from handrail_core.agents.codex import AGENT, hooks_file
-from handrail_core.connect.changes import content
-from handrail_core.connect.connector import Unparsable
-from handrail_core.hooks import last_call
+from handrail_core.agents.connect import last_call
+from handrail_core.agents.connect.changes import content
+from handrail_core.base import paths
+from handrail_core.contracts.connector import Unparsable
 
 # One record, as Codex writes it. The key is `<hooks.json>:<event>:<entry>:<hook>`.
 _RECORD = re.compile(

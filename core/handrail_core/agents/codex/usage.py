@@ -7,10 +7,10 @@ import msgspec
 from msgspec import Meta, Struct
 
 from handrail_core.agents.codex.rollout import Counters, Payload, Thread, Usage
+from handrail_core.contracts.records import Mark, PlanLimit, Request, fingerprint
 from handrail_core.history.fields import Count
 from handrail_core.history.found import Found
 from handrail_core.history.jsonl import milliseconds
-from handrail_core.history.records import Mark, PlanLimit, Request, fingerprint
 
 _LIMITS_REFRESH = 300_000
 

@@ -3,13 +3,13 @@
 from functools import partial
 from pathlib import Path
 
-from handrail_core import paths
 from handrail_core.agents import installed
+from handrail_core.agents.connect import overlap, yaml_text
+from handrail_core.agents.connect.changes import content
 from handrail_core.agents.hermes import AGENT
 from handrail_core.agents.hermes.wire import TOOLS
-from handrail_core.connect import overlap, yaml_text
-from handrail_core.connect.changes import content
-from handrail_core.connect.connector import Capabilities, Connector, Entry, Unparsable
+from handrail_core.base import paths
+from handrail_core.contracts.connector import Capabilities, Connector, Entry, Unparsable
 from handrail_core.hooks import client
 
 _NAME = "handrail"

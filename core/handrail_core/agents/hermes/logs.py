@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 import msgspec
 
 from handrail_core.agents.hermes import AGENT, transcript, usage
+from handrail_core.contracts.records import Record, Rejected, Session, fingerprint
 from handrail_core.history import sqlite_log
 from handrail_core.history.found import Found, stretches
 from handrail_core.history.reader import Bookmark
-from handrail_core.history.records import Record, Rejected, Session, fingerprint
 from handrail_core.history.sqlite_log import Database
 
 SUFFIXES = (".db",)

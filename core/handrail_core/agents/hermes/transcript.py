@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 import msgspec
 from msgspec import Struct
 
+from handrail_core.contracts.records import Mark, Progress, Record, Task, ToolCall, fingerprint
 from handrail_core.history import fields, jsonl, places
-from handrail_core.history.records import Mark, Progress, Record, Task, ToolCall, fingerprint
 from handrail_core.history.sqlite_log import Database
 
 _TOOLS: fields.Tools = {

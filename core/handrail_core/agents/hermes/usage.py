@@ -7,8 +7,8 @@ from typing import Annotated, Any
 import msgspec
 from msgspec import Meta, Struct
 
+from handrail_core.contracts.records import Kind, Request
 from handrail_core.history.fields import UNKNOWN_MODEL, Count
-from handrail_core.history.records import Kind, Request
 from handrail_core.history.sqlite_log import Database
 
 _ROUTE = "model billing_provider billing_base_url billing_mode task"

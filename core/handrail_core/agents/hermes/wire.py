@@ -6,7 +6,7 @@ from typing import Any
 
 from handrail_core.agents import payloads
 from handrail_core.agents.hermes import AGENT
-from handrail_core.hooks import events
+from handrail_core.contracts import events
 
 TOOLS = ("terminal", "process", "execute_code", "write_file", "patch")
 

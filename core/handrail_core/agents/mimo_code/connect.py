@@ -2,10 +2,10 @@
 
 from functools import partial
 
+from handrail_core.agents.connect import overlap
 from handrail_core.agents.mimo_code import AGENT
 from handrail_core.agents.opencode import connect as opencode
-from handrail_core.connect import overlap
-from handrail_core.connect.connector import Connector
+from handrail_core.contracts.connector import Connector
 
 CONNECTOR = Connector(
     opencode.CONNECTOR.capabilities._replace(

@@ -3,11 +3,11 @@
 import os
 from pathlib import Path
 
+from handrail_core.agents.connect import overlap
 from handrail_core.agents.oh_my_pi import AGENT, base_folder
 from handrail_core.agents.oh_my_pi.wire import TOOLS
 from handrail_core.agents.pi import connect as pi
-from handrail_core.connect import overlap
-from handrail_core.connect.connector import Connector
+from handrail_core.contracts.connector import Connector
 
 
 def _files(folder: Path) -> dict[Path, str]:

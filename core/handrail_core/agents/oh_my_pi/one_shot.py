@@ -4,7 +4,7 @@ import json
 
 from handrail_core.agents.one_shots import Job
 from handrail_core.agents.pi.one_shot import ask_family
-from handrail_core.reflection.providers import Reply
+from handrail_core.models.providers import Reply
 
 ALSO_SENDS = (
     "the temporary folder's path, the date, your system and processor, and a few lines of its own"

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from handrail_core.agents.oh_my_pi import AGENT, base_folder
-from handrail_core.errors import HandrailError
+from handrail_core.base.errors import HandrailError
 
 IN_PROJECT = ".omp/secrets.yml"
 

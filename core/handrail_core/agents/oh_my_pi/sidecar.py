@@ -11,12 +11,7 @@ from msgspec import Meta, Struct
 
 from handrail_core.agents.pi.entries import Usage
 from handrail_core.agents.pi.session_log import SESSION
-from handrail_core.history import compressed
-from handrail_core.history.fields import UNKNOWN_MODEL, Milliseconds
-from handrail_core.history.found import Found
-from handrail_core.history.jsonl import LineFormat, yielding
-from handrail_core.history.reader import Bookmark
-from handrail_core.history.records import (
+from handrail_core.contracts.records import (
     PastFinding,
     PastReflection,
     Record,
@@ -24,6 +19,11 @@ from handrail_core.history.records import (
     Session,
     Task,
 )
+from handrail_core.history import compressed
+from handrail_core.history.fields import UNKNOWN_MODEL, Milliseconds
+from handrail_core.history.found import Found
+from handrail_core.history.jsonl import LineFormat, yielding
+from handrail_core.history.reader import Bookmark
 
 NAME = "__omp-reflect.jsonl"
 START = "omp.activity-reflection.start"

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from handrail_core.agents.oh_my_pi import AGENT, logs, sidecar
-from handrail_core.files import owner_only
-from handrail_core.reflection.mirror import Finish, Start
+from handrail_core.base.files import owner_only
+from handrail_core.findings.mirror import Finish, Start
 from handrail_core.store.tables import identity
 
 _CATEGORIES = {"unknown_source": "unknown_source_id"}

@@ -9,8 +9,8 @@ from typing import Any
 from handrail_core.agents import payloads
 from handrail_core.agents.oh_my_pi import AGENT
 from handrail_core.agents.pi import wire
-from handrail_core.hooks import patches
-from handrail_core.hooks.events import Shell
+from handrail_core.contracts import patches
+from handrail_core.contracts.events import Shell
 
 TOOLS = ("bash", "eval", "hub", "debug", "write", "edit")
 

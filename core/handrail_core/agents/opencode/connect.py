@@ -3,10 +3,10 @@
 from pathlib import Path
 
 from handrail_core.agents import installed
+from handrail_core.agents.connect import overlap
 from handrail_core.agents.opencode import AGENT
 from handrail_core.agents.opencode.wire import TOOLS
-from handrail_core.connect import overlap
-from handrail_core.connect.connector import Capabilities, Connector
+from handrail_core.contracts.connector import Capabilities, Connector
 
 
 def files(folder: Path, agent: str = AGENT.name) -> dict[Path, str]:

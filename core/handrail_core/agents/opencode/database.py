@@ -9,14 +9,14 @@ from typing import NamedTuple
 import msgspec
 from msgspec import Struct
 
-from handrail_core import clock
 from handrail_core.agents.opencode import messages
 from handrail_core.agents.opencode.messages import Message, Part, Place
+from handrail_core.base import clock
+from handrail_core.contracts.records import Record, Rejected, Session
 from handrail_core.history import jsonl, places, sqlite_log
 from handrail_core.history.fields import Milliseconds
 from handrail_core.history.found import Found, stretches
 from handrail_core.history.reader import Bookmark
-from handrail_core.history.records import Record, Rejected, Session
 from handrail_core.history.sqlite_log import Database
 
 _ROWS_AT_ONCE = 200

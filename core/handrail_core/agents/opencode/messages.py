@@ -9,9 +9,7 @@ from typing import Any, NamedTuple
 
 from msgspec import Raw, Struct, field
 
-from handrail_core.history import fields, places
-from handrail_core.history.fields import NULL, Count, Milliseconds
-from handrail_core.history.records import (
+from handrail_core.contracts.records import (
     Kind,
     Mark,
     MarkKind,
@@ -22,6 +20,8 @@ from handrail_core.history.records import (
     ToolCall,
     fingerprint,
 )
+from handrail_core.history import fields, places
+from handrail_core.history.fields import NULL, Count, Milliseconds
 
 _PATH = "filePath file_path path"
 _TOOLS: fields.Tools = {

@@ -5,7 +5,7 @@ import re
 from typing import Any
 
 from handrail_core.agents.one_shots import Command, Job, events
-from handrail_core.reflection.providers import Reply, failed, fields
+from handrail_core.models.providers import Reply, failed, fields
 
 ALSO_SENDS = (
     "nothing in version 2, which reports no usage; in version 1 your global AGENTS.md, the "

@@ -9,7 +9,7 @@ from typing import Any
 
 from handrail_core.agents import payloads
 from handrail_core.agents.opencode import AGENT
-from handrail_core.hooks import events, patches
+from handrail_core.contracts import events, patches
 
 _SHELLS = ("bash", "shell", "exec_command")
 _EDITS = ("write", "edit", "multiedit", "notebook_edit")

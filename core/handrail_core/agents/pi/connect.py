@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from handrail_core.agents import Agent, installed
+from handrail_core.agents.connect import overlap
 from handrail_core.agents.pi import AGENT
 from handrail_core.agents.pi.wire import TOOLS
-from handrail_core.connect import overlap
-from handrail_core.connect.connector import Capabilities, Connector
+from handrail_core.contracts.connector import Capabilities, Connector
 
 
 def shim(agent: Agent, tools: Sequence[str], file: Path) -> str:

@@ -4,8 +4,8 @@ from typing import Any
 
 from msgspec import Raw, Struct, field
 
+from handrail_core.contracts.records import Request
 from handrail_core.history.fields import NULL, Count
-from handrail_core.history.records import Request
 
 # Until Pi 0.31 entries had no ids. Resuming such a session rewrites it with random ones, so the
 # id of an entry of that age is no identity.

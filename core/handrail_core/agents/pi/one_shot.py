@@ -1,7 +1,7 @@
 """A reflection through `pi -p`."""
 
 from handrail_core.agents.one_shots import Command, Job, events
-from handrail_core.reflection.providers import Reply, failed, fields
+from handrail_core.models.providers import Reply, failed, fields
 
 ALSO_SENDS = "the temporary folder's path and the model's name"
 NAMES_PROVIDER = True

@@ -9,10 +9,7 @@ import msgspec
 from msgspec import Struct
 
 from handrail_core.agents.pi.entries import Block, Entry, Message, Usage
-from handrail_core.history import fields, places
-from handrail_core.history.found import Found
-from handrail_core.history.jsonl import LineFormat, milliseconds
-from handrail_core.history.records import (
+from handrail_core.contracts.records import (
     Kind,
     Mark,
     MarkKind,
@@ -22,7 +19,10 @@ from handrail_core.history.records import (
     Task,
     ToolCall,
 )
-from handrail_core.scrub import scrub_folder
+from handrail_core.history import fields, places
+from handrail_core.history.found import Found
+from handrail_core.history.jsonl import LineFormat, milliseconds
+from handrail_core.privacy.scrub import scrub_folder
 
 _TOOLS: fields.Tools = {
     "bash": ("shell", "command"),

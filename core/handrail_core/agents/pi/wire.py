@@ -8,7 +8,7 @@ from typing import Any
 
 from handrail_core.agents import payloads
 from handrail_core.agents.pi import AGENT
-from handrail_core.hooks import events
+from handrail_core.contracts import events
 
 TOOLS = ("bash", "powershell", "write", "edit")
 

@@ -5,11 +5,11 @@ from pathlib import Path
 
 from handrail_core.agents import installed
 from handrail_core.agents.command_hooks import group
+from handrail_core.agents.connect import launcher, overlap, slash
+from handrail_core.agents.connect.command import slash_command
 from handrail_core.agents.qwen_code import AGENT
 from handrail_core.agents.qwen_code.wire import TOOLS
-from handrail_core.connect import launcher, overlap, slash
-from handrail_core.connect.connector import Capabilities, Connector
-from handrail_core.hooks.command import slash_command
+from handrail_core.contracts.connector import Capabilities, Connector
 
 
 def _files(folder: Path) -> dict[Path, str]:

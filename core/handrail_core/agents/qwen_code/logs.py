@@ -9,12 +9,7 @@ import msgspec
 from msgspec import Raw, Struct, field
 
 from handrail_core.agents.qwen_code import AGENT
-from handrail_core.history import fields, places
-from handrail_core.history.fields import NULL, Count
-from handrail_core.history.found import Found
-from handrail_core.history.jsonl import LineFormat, milliseconds, yielding
-from handrail_core.history.reader import Bookmark
-from handrail_core.history.records import (
+from handrail_core.contracts.records import (
     Mark,
     MarkKind,
     Progress,
@@ -26,6 +21,11 @@ from handrail_core.history.records import (
     ToolResult,
     fingerprint,
 )
+from handrail_core.history import fields, places
+from handrail_core.history.fields import NULL, Count
+from handrail_core.history.found import Found
+from handrail_core.history.jsonl import LineFormat, milliseconds, yielding
+from handrail_core.history.reader import Bookmark
 
 SUFFIXES = (".jsonl",)
 

@@ -3,7 +3,7 @@
 import json
 
 from handrail_core.agents.one_shots import Command, Job, events, structured
-from handrail_core.reflection.providers import Reply, fields
+from handrail_core.models.providers import Reply, fields
 
 ALSO_SENDS = (
     "the temporary folder's path, the date, your system's name, and the descriptions of built-in "

@@ -7,7 +7,7 @@ from typing import Any
 
 from handrail_core.agents import command_hooks, payloads
 from handrail_core.agents.qwen_code import AGENT
-from handrail_core.hooks import events
+from handrail_core.contracts import events
 
 TOOLS = "^(run_shell_command|monitor|write_file|edit|notebook_edit|exit_worktree)$"
 WARNS_AT = events.TurnEnd  # it shows the `systemMessage` of no other event
@@ -16,7 +16,7 @@ reply = command_hooks.reply
 
 
 def warning(notice: str) -> str:
-    from handrail_core.hooks import failure
+    from handrail_core.agents.connect import failure
 
     return failure.message(notice)
 

@@ -4,7 +4,7 @@ import os
 import re
 from functools import cached_property
 
-from handrail_core import paths
+from handrail_core.base import paths
 from handrail_core.guard.model import checkouts, places
 from handrail_core.guard.model.disk import Disk, Node
 

@@ -1,8 +1,8 @@
 """`apply_patch`, which some agents offer as a command in their shell."""
 
+from handrail_core.contracts import patches
 from handrail_core.guard.model.stream import Status
 from handrail_core.guard.programs.call import Call
-from handrail_core.hooks import patches
 
 
 def apply_patch(call: Call) -> Status:

@@ -1,0 +1,1 @@
+"""Paths, files, time, errors and processes. Nothing here knows what Handrail does."""

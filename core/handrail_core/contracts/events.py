@@ -1,0 +1,168 @@
+"""What agents tell Handrail and what Handrail answers, in terms that name no agent."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, Literal, NamedTuple
+
+from handrail_core.contracts.frozen import dataclass, field
+
+Verdict = Literal["pass", "ask", "deny"]
+
+# Handrail's own tools that a shim has a part in.
+REVEAL_TOOL = "systemone_reveal_tools"
+DISPATCH_TOOL = "reflex_run"
+
+
+class Shell(NamedTuple):
+    """A tool call that runs a command."""
+
+    command: str
+    language: Literal["bash", "powershell", "cmd", "python", "javascript"] = "bash"
+    cwd: str | None = None  # when the call names a folder other than the session's
+
+
+class Edit(NamedTuple):
+    """A tool call that writes files."""
+
+    paths: tuple[str, ...]
+
+
+class ToolCall(NamedTuple):
+    id: str
+    name: str
+    arguments: Mapping[str, Any]
+    actions: tuple[Shell | Edit, ...] = ()  # what it does, as far as the adapter can tell
+
+
+class Origin(NamedTuple):
+    agent: str
+    session: str
+    cwd: str
+    subagent: str | None = None
+
+
+class Said(NamedTuple):
+    text: str
+    human: bool
+
+
+class Part(NamedTuple):
+    """A piece of the history in a model request. A `step` marks where a reply begins."""
+
+    key: str  # the same in every request that holds this very piece
+    kind: Literal["user", "step", "prose", "reasoning", "signed", "call", "output", "failure"]
+    size: int  # in characters
+    tool: str = ""  # of a call or its result
+    path: str = ""  # the file that the call named
+
+
+class Effort(NamedTuple):
+    """How hard the agent would have the model think, and the means to change that."""
+
+    chosen: bool = False  # by the user
+    default: str = ""  # the agent's own level, if it is known
+    levels: Sequence[str] = ()  # those that the agent's own lever takes for this model
+    keeps_cache: bool = False  # the agent sends a new level in a form that leaves the cache whole
+    cap: int = 0  # the agent's own limit on output tokens
+    route: str = ""  # with `url` and `body`, for a request whose fields can be set directly
+    url: str = ""
+    body: Mapping[str, Any] = {}  # without its history, system text and tools
+
+
+class Usage(NamedTuple):
+    """Tokens, or the price of one."""
+
+    input: float = 0
+    cache_read: float = 0
+    cache_write: float = 0
+
+
+@dataclass(frozen=True)
+class Event:
+    origin: Origin
+    env: Mapping[str, str] = field(repr=False)  # the agent's own; it holds keys, so never stored
+    # Whether a note in the reply reaches the model. If not, it waits for an event where it does.
+    takes_note: bool = field(default=False, kw_only=True)
+
+
+@dataclass(frozen=True)
+class SessionStart(Event):
+    source: str  # startup, resume, fork or compact
+    transcript: Callable[[], Iterable[Said]] = tuple
+
+
+@dataclass(frozen=True)
+class Prompt(Event):
+    text: str
+    human: bool
+    takes_note: bool = field(default=True, kw_only=True)
+
+
+@dataclass(frozen=True)
+class BeforeTool(Event):
+    call: ToolCall
+    can_ask: bool  # whether an "ask" would reach the user
+
+
+@dataclass(frozen=True)
+class AfterTool(Event):
+    """A call that is known never to have run has no actions."""
+
+    call: ToolCall
+    output: str
+    failed: bool
+    takes_note: bool = field(default=True, kw_only=True)
+    may_repeat: bool = False  # an earlier event may have told of this very call
+    original: str | None = None  # an edited file's text before the call, if the agent gives it
+    replaced: tuple[tuple[str, str], ...] = ()  # or else each old text, with its new one
+    linted: bool = False  # the agent has itself reported a syntax error
+
+
+@dataclass(frozen=True)
+class Compaction(Event):
+    automatic: bool
+    transcript: Callable[[], Iterable[Said]] = tuple
+
+
+@dataclass(frozen=True)
+class ModelRequest(Event):
+    """An agent that shows a request in stages sends one of these for each, with what it has."""
+
+    model: str
+    provider: str = ""
+    begun: bool = True  # whether the history holds a reply
+    parts: Sequence[Part] | None = None  # as the agent would send them; given once for a request
+    texts: Mapping[str, str] = field(default_factory=dict)  # of the parts that were asked for
+    tools: Mapping[str, int] | None = None  # each schema's size
+    defers: bool = False  # a hidden tool stays within the model's reach, by the agent's own search
+    system: int = 0  # the system text's size
+    effort: Effort | None = None
+    usage: Usage | None = None  # as the provider reported it for the latest reply
+    was_cut: bool = False  # a reply has run into the limit on output tokens
+    prices: Usage | None = None
+    unbinds: bool = False  # the provider is told to drop thinking whose prefix has changed
+    can_unbind: bool = False  # the shim will tell it so, if the plan asks
+
+
+@dataclass(frozen=True)
+class TurnEnd(Event):
+    answer: str
+
+
+class Decision(NamedTuple):
+    """There is no "allow": that would skip the agent's own permission prompt."""
+
+    verdict: Verdict = "pass"
+    reason: str = ""
+    note: str = ""  # for the model, to be added after all that it has been sent
+    listen: bool = False  # this call's result may get a note, so a shim should wait for the reply
+
+
+NO_OPINION = Decision()
+
+
+def commands(call: ToolCall) -> list[str]:
+    return [action.command for action in call.actions if isinstance(action, Shell)]
+
+
+def edited(call: ToolCall) -> list[str]:
+    return [path for action in call.actions if isinstance(action, Edit) for path in action.paths]

@@ -1,0 +1,163 @@
+"""All advice, from patterns and reflections, with what can be done about it and what was done."""
+
+import re
+from collections.abc import Collection, Iterator
+
+import msgspec
+from msgspec import Struct
+
+from handrail_core import agents, settings
+from handrail_core.base.clock import DAY
+from handrail_core.findings import feed, similarity
+from handrail_core.findings.follow_up import FollowUp
+from handrail_core.findings.instruction_files import InstructionFiles
+from handrail_core.findings.patterns import report
+from handrail_core.store.database import opened
+from handrail_core.store.tables import Response
+
+MOST_TODAY = 3
+FRESH = 14 * DAY  # how long a reflection's finding may stand on the Today page
+
+_FINDINGS_READ = 150
+_REFLEX_BY_CATEGORY = {"skills": "skills", "reasoning": "effort"}
+_REWRITE_REQUESTS = ("effort", "fold_history", "tool_exposure")
+_LINE_IN_TEXT = re.compile(r"`([^`]{20,})`")
+
+
+class Offer(Struct):
+    line: str  # to copy
+    file: str  # the instruction file that it belongs in, if any
+    reflex: str  # its switch is `reflexes.<name>`; empty if there is none
+    reflex_is_on: bool
+
+
+class Advice(Struct):
+    key: str
+    observation: str
+    suggestion: str
+    offer: Offer
+    waste: report.Waste | None = None
+    finding: feed.Card | None = None
+    times: int = 1  # that reflections gave it
+
+
+class Answered(Struct):
+    key: str
+    observation: str
+    suggestion: str
+    at: int
+    follow_up: FollowUp | None
+    helped: bool | None
+
+
+class Board(Struct):
+    open: list[Advice]
+    tried: list[Answered]
+    dismissed: list[Answered]
+    already_followed: int  # left out, since an instruction file says it
+
+
+@opened()
+def board(found: report.Report | None) -> Board:
+    responses, files = list(Response.select()), InstructionFiles()
+    keys = {row.key for row in responses}
+    answered = [similarity.words(row.suggestion) for row in responses if _is_finding(row.key)]
+    advice = [_from_waste(one) for one in (found.findings if found else ()) if one.key not in keys]
+    for one in _from_reflections():
+        words = similarity.words(one.suggestion)
+        if one.key not in keys and not any(similarity.are_alike(words, old) for old in answered):
+            advice.append(one)
+    new = [one for one in advice if not _is_followed(one, files)]
+    return Board(
+        sorted(new, key=_rank),
+        _answered([row for row in responses if not row.dismissed_at]),
+        _answered([row for row in responses if row.dismissed_at]),
+        len(advice) - len(new),
+    )
+
+
+def worth_changing(now: int) -> list[Advice]:
+    """The costliest finding of each pattern, leaving a place for a fresh one from a reflection."""
+    scan = report.stored()
+    advice = board(scan.recent if scan else None).open
+    patterns = {one.waste.pattern: one for one in reversed(advice) if one.waste}.values()
+    ranked = sorted(patterns, key=_rank)
+    fresh = [one for one in advice if one.finding and now - one.finding.at < FRESH]
+    chosen = ranked[: MOST_TODAY - bool(fresh)]
+    return (chosen + fresh)[:MOST_TODAY]
+
+
+def _rank(advice: Advice) -> tuple[int, float]:
+    """Measured waste, then reflections, estimates, and last what has no price or is only spend."""
+    if (waste := advice.waste) is None:
+        return 1, -(advice.finding.at if advice.finding else 0)
+    if waste.label is None or not waste.is_waste:
+        return 3, -(waste.cost_usd or 0)
+    return 0 if waste.label == "measured" else 2, -(waste.cost_usd or 0)
+
+
+def _is_finding(key: str) -> bool:
+    return key.startswith("finding-")
+
+
+def _from_waste(waste: report.Waste) -> Advice:
+    reflex = _if_possible(waste.reflex, waste.agents)
+    offer = _offer(waste.line, waste.agents if waste.is_instruction else [], reflex)
+    return Advice(waste.key, waste.observation, waste.suggestion, offer, waste=waste)
+
+
+def _from_reflections() -> Iterator[Advice]:
+    """What a later run says again is merged into one, in its newest words."""
+    merged: list[tuple[frozenset[str], list[feed.Card]]] = []
+    for card in feed.latest(_FINDINGS_READ):
+        words = similarity.words(card.suggestion)
+        for known, cards in merged:
+            if similarity.are_alike(words, known) and card.attempt != cards[-1].attempt:
+                cards.append(card)
+                break
+        else:
+            merged.append((words, [card]))
+    for _, cards in merged:
+        sources = {source.task: source for card in cards for source in card.source_tasks}
+        card = msgspec.structs.replace(cards[0], source_tasks=list(sources.values()))
+        quoted = _LINE_IN_TEXT.search(card.suggestion)
+        names = {source.agent for source in card.source_tasks}
+        reflex = _if_possible(_REFLEX_BY_CATEGORY.get(card.category, ""), names)
+        offer = _offer(quoted[1] if quoted else card.suggestion, [], reflex)
+        key = f"finding-{cards[-1].id}"
+        yield Advice(key, card.observation, card.suggestion, offer, finding=card, times=len(cards))
+
+
+def _if_possible(reflex: str, agent_names: Collection[str]) -> str:
+    """Not every agent has the lever for a reflex."""
+    if reflex not in _REWRITE_REQUESTS or not agent_names:
+        return reflex
+    levers = (agents.connector(name).capabilities.savings for name in agent_names)
+    return reflex if any(reflex in found for found in levers) else ""
+
+
+def _offer(line: str, agent_names: list[str], reflex: str) -> Offer:
+    is_on = getattr(settings.last_good().reflexes, reflex, None)
+    files = dict.fromkeys(agents.get(name).instruction_files[0] for name in agent_names)
+    return Offer(line, " and ".join(files), "" if is_on is None else reflex, bool(is_on))
+
+
+def _is_followed(advice: Advice, files: InstructionFiles) -> bool:
+    if waste := advice.waste:
+        return waste.is_instruction and files.already_say(waste.line, waste.agents, waste.projects)
+    sources = advice.finding.source_tasks if advice.finding else []
+    names, projects = {one.agent for one in sources}, [one.project for one in sources]
+    texts = {advice.suggestion, advice.offer.line}
+    return any(files.already_say(text, names, projects) for text in texts)
+
+
+def _answered(rows: list[Response]) -> list[Answered]:
+    answers = [
+        Answered(
+            *(row.key, row.observation, row.suggestion, row.dismissed_at or row.tried_at or 0),
+            follow_up=msgspec.json.decode(row.follow_up, type=FollowUp) if row.follow_up else None,
+            helped=row.helped,
+        )
+        for row in rows
+    ]
+    return sorted(answers, key=lambda answer: -answer.at)

@@ -1,0 +1,129 @@
+"""What reflections have found, and where they stand."""
+
+import json
+from typing import Any
+
+from msgspec import Struct
+
+from handrail_core import settings
+from handrail_core.findings import backlog, lease, schedule
+from handrail_core.history.past_reflections import OWN
+from handrail_core.models.providers import FAILURES
+from handrail_core.store.database import db, opened
+from handrail_core.store.tables import Attempt, Excerpt, Finding, Session, Task
+
+_PROMPT_CHARACTERS = 100
+
+
+class Source(Struct):
+    task: str
+    session: str
+    prompt: str
+    agent: str
+    project: str
+
+
+class Card(Struct):
+    id: int
+    at: int
+    model: str
+    category: str
+    observation: str
+    evidence: str
+    suggestion: str
+    expected_impact: str
+    confidence: str
+    source_tasks: list[Source]
+    attempt: str
+    cost_usd: float | None  # of the attempt
+
+
+class Run(Struct):
+    at: int
+    model: str
+    status: str
+    message: str  # why it failed
+    tasks: int
+    input_tokens: int | None
+    output_tokens: int | None
+    cost_usd: float | None
+
+
+class Status(Struct):
+    model: str
+    base_url: str
+    auto: bool
+    coverage: backlog.Coverage
+    last_attempt: Run | None
+    last_success_at: int | None
+    not_before: int | None
+    paused: str | None
+    lease_holder: int | None  # its process id
+
+
+@opened()
+def latest(limit: int) -> list[Card]:
+    """Newest attempt first, then in the model's order."""
+    query: Any = (
+        Finding.select(
+            Finding, Attempt.started_at, Attempt.model, Attempt.answered_by, Attempt.cost
+        )
+        .join(Attempt, on=Attempt.id == Finding.attempt)
+        .order_by(Attempt.started_at.desc(), Finding.position)
+    )
+    return [
+        Card(
+            *(row.id, row.started_at, _model(row), row.category, row.observation, row.evidence),
+            *(row.suggestion, row.expected_impact, row.confidence, _sources(row.tasks)),
+            *(row.attempt, row.cost),
+        )
+        for row in query.limit(limit).namedtuples()
+    ]
+
+
+@opened()
+def runs(limit: int) -> list[Run]:
+    query = Attempt.select().where(Attempt.source == OWN)
+    return [_run(row) for row in query.order_by(Attempt.started_at.desc()).limit(limit)]
+
+
+@opened()
+def status(now: int) -> Status:
+    chosen, due = settings.last_good().reflection, schedule.current(now)
+    successes = Attempt.select(Attempt.finished_at).where(
+        Attempt.source == OWN, Attempt.status == "success"
+    )
+    return Status(
+        chosen.model,
+        chosen.base_url,
+        chosen.auto,
+        backlog.coverage(now),
+        next(iter(runs(1)), None),
+        successes.order_by(Attempt.finished_at.desc()).scalar(),
+        due.not_before,
+        due.paused,
+        lease.holder(now),
+    )
+
+
+def _sources(ids: str) -> list[Source]:
+    query = (
+        Task.select(Task.id, Task.session, Excerpt.prompt, Session.agent, Session.project)
+        .join_from(Task, Excerpt, on=Excerpt.task == Task.id)
+        .join_from(Task, Session, on=Session.id == Task.session)
+        .where(Task.id.in_(json.loads(ids)))
+    )
+    return [
+        Source(str(task), str(session), prompt[:_PROMPT_CHARACTERS], agent, project)
+        for task, session, prompt, agent, project in db.execute(query.order_by(Task.at))
+    ]
+
+
+def _model(row: Attempt) -> str:
+    return row.model if (row.answered_by or "") in row.model else f"{row.model} ({row.answered_by})"
+
+
+def _run(row: Attempt) -> Run:
+    message = FAILURES[row.category][1] if row.category in FAILURES else ""
+    usage = (row.input, row.output, row.cost)
+    return Run(row.started_at, _model(row), row.status or "running", message, row.tasks, *usage)

@@ -1,0 +1,119 @@
+"""What a finding is, and which of a model's findings are accepted."""
+
+import copy
+import json
+from collections.abc import Sequence
+from typing import Annotated, Any, Literal, get_args
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+
+from handrail_core.findings import grounding, planted
+from handrail_core.models.providers import CallError
+from handrail_core.privacy.scrub import scrub, visible
+
+MOST_FINDINGS = 3
+
+Category = Literal["prompting", "model", "reasoning", "skills", "tools", "workflow"]
+Confidence = Literal["low", "medium", "high"]
+_ANY_CASE = BeforeValidator(lambda value: str(value).strip().lower())
+_TEXTS = {"observation": 240, "evidence": 400, "suggestion": 400, "expected_impact": 200}
+
+
+class Finding(BaseModel):
+    model_config = ConfigDict(str_strip_whitespace=True, str_min_length=1, frozen=True)
+
+    category: Annotated[Category, _ANY_CASE]
+    observation: Annotated[str, Field(max_length=_TEXTS["observation"])]
+    evidence: Annotated[str, Field(max_length=_TEXTS["evidence"])]
+    suggestion: Annotated[str, Field(max_length=_TEXTS["suggestion"])]
+    expected_impact: Annotated[str, Field(max_length=_TEXTS["expected_impact"])]
+    confidence: Annotated[Confidence, _ANY_CASE]
+    source_tasks: Annotated[list[str], Field(min_length=1)]
+
+
+def wire_schema(task_ids: list[str]) -> dict[str, Any]:
+    """Only strings, enums and arrays: providers refuse or ignore limits, so `accept` has them."""
+
+    def record(**properties: Any) -> dict[str, Any]:
+        closed = {"required": list(properties), "additionalProperties": False}
+        return {"type": "object", "properties": properties, **closed}
+
+    def one_of(values: Sequence[str]) -> dict[str, Any]:
+        return {"type": "string", "enum": list(values)}
+
+    finding = record(
+        category=one_of(get_args(Category)),
+        **{name: {"type": "string"} for name in _TEXTS},
+        confidence=one_of(get_args(Confidence)),
+        source_tasks={"type": "array", "items": one_of(task_ids)},
+    )
+    return record(findings={"type": "array", "items": finding})
+
+
+def with_limits(schema: dict[str, Any]) -> dict[str, Any]:
+    """For a server that enforces them. Without limits, a small model can ramble up to the cap."""
+    limited = copy.deepcopy(schema)
+    findings = limited["properties"]["findings"]
+    fields = findings["items"]["properties"]
+    findings["maxItems"] = MOST_FINDINGS
+    fields["source_tasks"] |= {
+        "minItems": 1,
+        "maxItems": len(fields["source_tasks"]["items"]["enum"]),
+    }
+    for name, length in _TEXTS.items():
+        fields[name] |= {"minLength": 1, "maxLength": length}
+    return limited
+
+
+def accept(reply: str, message: str, secrets: Sequence[str] = ()) -> list[Finding]:
+    """Each finding is judged alone. If all that were offered fail, the reply is invalid."""
+    try:
+        offered = json.loads(_unfenced(reply))["findings"]
+    except (ValueError, TypeError, KeyError, RecursionError):
+        offered = None
+    if not isinstance(offered, list):
+        raise CallError("invalid_shape")
+    sent = json.loads(message)
+    judged = [_judge(item, sent, secrets) for item in offered[:20]]
+    accepted = {item.observation: item for item in judged if isinstance(item, Finding)}
+    faults = [item for item in judged if isinstance(item, CallError)]
+    if faults and not accepted:
+        raise faults[0]
+    return list(accepted.values())[:MOST_FINDINGS]
+
+
+def _unfenced(reply: str) -> str:
+    """Where no schema is enforced, a model may think aloud or fence its JSON. None is repaired."""
+    if reply.lstrip().startswith("<think>"):
+        reply = reply.partition("</think>")[2]
+    _, fence, rest = reply.partition("```")
+    block, closed, _ = rest.removeprefix("json").rpartition("```")
+    return block if fence and closed and not reply.lstrip().startswith("{") else reply
+
+
+def _judge(item: object, sent: dict[str, Any], secrets: Sequence[str]) -> Finding | CallError:
+    try:
+        finding = Finding.model_validate(_visible(item))
+    except ValidationError:
+        return CallError("invalid_shape")
+    cited = [task for task in sent["tasks"] if task["id"] in finding.source_tasks]
+    if len(cited) < len(set(finding.source_tasks)):
+        return CallError("unknown_source")
+    claims = f"{finding.observation}\n{finding.evidence}"
+    if not grounding.holds(claims, cited, sent) or grounding.promises(finding.expected_impact):
+        return CallError("ungrounded")
+    if planted.is_unsafe(
+        " ".join(getattr(finding, name) for name in _TEXTS), finding.suggestion, sent
+    ):
+        return CallError("unsafe")
+    texts = {name: scrub(getattr(finding, name), secrets).strip() for name in _TEXTS}
+    return finding.model_copy(update=texts) if all(texts.values()) else CallError("invalid_shape")
+
+
+def _visible(item: object) -> object:
+    """A hidden character could split a figure or a link, and be scrubbed only after the checks."""
+    if not isinstance(item, dict):
+        return item
+    return {
+        name: visible(value) if isinstance(value, str) else value for name, value in item.items()
+    }

@@ -1,0 +1,66 @@
+"""The user's instruction files. They are only read, to leave out advice that they already give."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import lru_cache
+from pathlib import Path
+
+from handrail_core import agents
+from handrail_core.findings import similarity
+
+LARGEST_FILE = 256_000
+MOST_PROJECTS = 12
+
+_PASSAGE_BREAK = re.compile(r"\n\s*\n|\n(?=\s*(?:[-*+#]|\d+\.) )")
+_IMPORT = re.compile(r"(?m)(?:^| )@([\w./~-]+\.md)\b")
+_LONGEST_PASSAGE = 60  # words; a longer one holds most words by chance
+
+
+class InstructionFiles:
+    """Looks for each agent's and project's files once."""
+
+    def __init__(self) -> None:
+        self._passages: dict[tuple[str, str], list[frozenset[str]]] = {}
+
+    def already_say(self, advice: str, agent_names: Iterable[str], projects: list[str]) -> bool:
+        """Whether a file that one of these agents reads, in one of these projects, says it."""
+        wanted = similarity.words(advice)
+        return any(
+            similarity.is_within(wanted, passage)
+            for agent in agent_names
+            for project in ("", *projects[:MOST_PROJECTS])
+            for passage in self._of(agent, project)
+        )
+
+    def _of(self, agent: str, project: str) -> list[frozenset[str]]:
+        if (agent, project) not in self._passages:
+            found = self._passages[agent, project] = []
+            with suppress(OSError, ValueError):  # a project may be gone, or on another machine
+                for path in _files(agents.get(agent), project):
+                    found += _read(path, path.stat().st_mtime_ns)
+        return self._passages[agent, project]
+
+
+def _files(agent: agents.Agent, project: str) -> Iterator[Path]:
+    folders = [Path(project), *Path(project).parents] if os.path.isabs(project) else []
+    for folder in folders if project else [agent.folder(Path.home(), os.environ)]:
+        for name in agent.instruction_files:
+            for path in filter(os.path.isfile, folder.glob(name)):
+                yield path
+                imports = (folder / os.path.expanduser(one) for one in _IMPORT.findall(_text(path)))
+                yield from filter(os.path.isfile, imports)
+
+
+def _text(path: Path) -> str:
+    with suppress(OSError), path.open(encoding="utf-8-sig", errors="replace") as file:
+        return file.read(LARGEST_FILE)
+    return ""
+
+
+@lru_cache(64)
+def _read(path: Path, changed_at: int) -> list[frozenset[str]]:
+    text = _text(path)
+    pieces = {*_PASSAGE_BREAK.split(text), *text.splitlines(), *text.split(". ")}
+    return [words for words in map(similarity.words, pieces) if len(words) <= _LONGEST_PASSAGE]

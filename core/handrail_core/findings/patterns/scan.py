@@ -1,0 +1,184 @@
+"""Running every pattern over the whole archive, and adding up what they find."""
+
+import gc
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from hashlib import blake2b
+from typing import NamedTuple
+
+from handrail_core import settings
+from handrail_core.base.clock import DAY
+from handrail_core.findings import follow_up, patterns
+from handrail_core.findings.patterns import report
+from handrail_core.findings.patterns.history import History, Thread
+from handrail_core.findings.patterns.load import load
+from handrail_core.findings.patterns.pattern import Case, Pattern, Period, Summary
+from handrail_core.history import days
+from handrail_core.history.prices import PriceTable
+from handrail_core.store.database import db, opened, writing
+
+ROWS_KEPT = 50
+MOST_UNMEASURED = 5  # findings of one pattern; every measured one is kept, as totals add them
+
+Flags = dict[int, dict[str, float]]
+"""For each flagged task, its patterns and the dollars that each claims."""
+
+
+class Found(NamedTuple):
+    pattern: Pattern
+    read: History  # the threads that it could assess
+    skipped: list[Thread]
+    groups: dict[str, list[Case]]  # by the finding's key
+
+
+class _Priced(NamedTuple):
+    case: Case
+    cost: float | None
+    unpriced: int
+    counted_elsewhere: bool
+
+
+@contextmanager
+def _no_collection() -> Iterator[None]:
+    gc.disable()  # it would walk the rows again and again while they load
+    try:
+        yield
+    finally:
+        gc.enable()
+
+
+@opened()
+@_no_collection()
+def scan(now: int) -> report.Scan:
+    """Stores the reports, the flagged tasks and the follow-ups' progress."""
+    stamp = report.stamp(now)
+    history = load(PriceTable(settings.last_good().history.prices), now)
+    found = {name: _run(patterns.get(name), history) for name in patterns.NAMES}
+    since = days.bounds(days.day_of(history.end - (report.RECENT_DAYS - 1) * DAY))[0]
+    flags: Flags = defaultdict(dict)
+    recent = _report(found, since, history.end, flags)
+    result = report.Scan(recent, _report(found, 0, history.end, flags))
+    with writing():
+        report.store(result, stamp)
+        _store_flags(flags)
+        follow_up.advance(found, now)
+    return result
+
+
+def current(now: int) -> report.Scan:
+    """The stored scan, or a new one if the archive has changed since."""
+    kept = report.stored()
+    return kept if kept and report.wait_before_scan(now) is None else scan(now)
+
+
+def _run(pattern: Pattern, history: History) -> Found:
+    usable: list[Thread] = []
+    skipped: list[Thread] = []
+    for thread in history.threads:
+        if thread.is_users or not pattern.is_habit:
+            (usable if pattern.can_assess(thread, history) else skipped).append(thread)
+    read, groups = history._replace(threads=usable), defaultdict(list)
+    for case in pattern.find(read):
+        groups[case.group].append(case)
+    keyed = {_key(pattern, group): cases for group, cases in groups.items()}
+    return Found(pattern, read, skipped, keyed)
+
+
+def _key(pattern: Pattern, group: str) -> str:
+    return f"{pattern.id}-{blake2b(group.encode(), digest_size=4).hexdigest()}"
+
+
+def _report(found: dict[str, Found], since: int, until: int, flags: Flags) -> report.Report:
+    claimed: set[int] = set()
+    findings, checks = [], []
+    for one in found.values():
+        mine = sorted(_findings(one, since, claimed, flags), key=_weight, reverse=True)
+        findings += mine if one.pattern.label == "measured" else mine[:MOST_UNMEASURED]
+        checks.append(_check(one, since, len(mine)))
+    span = (str(days.day_of(since)) if since else "", str(days.day_of(until)))
+    query = "SELECT sum(cost) FROM day_usage WHERE day BETWEEN ? AND ?"
+    (spend,) = db.execute_sql(query, span).fetchone()
+    return report.Report(since, until, spend, sorted(findings, key=_weight, reverse=True), checks)
+
+
+def _weight(waste: report.Waste) -> tuple[float, int]:
+    return waste.cost_usd or 0, waste.sessions
+
+
+def _findings(found: Found, since: int, claimed: set[int], flags: Flags) -> Iterator[report.Waste]:
+    pattern, period = found.pattern, Period(found.read, since)
+    claims: set[int] = set()
+    for key, group in found.groups.items():
+        cases = pattern.narrow([case for case in group if case.at >= since])
+        if not cases or (summary := pattern.summarize(cases, period)) is None:
+            continue
+        priced = [_price(case, claimed) for case in cases]
+        claims.update([request for case in cases for request, _ in case.charges])
+        for case, cost, _, elsewhere in priced:
+            if case.task is not None and not elsewhere:
+                flags[case.task][pattern.id] = cost or 0
+        if not all(row.counted_elsewhere for row in priced):
+            yield _waste(key, pattern, summary, priced)
+    claimed |= claims
+
+
+def _price(case: Case, claimed: set[int]) -> _Priced:
+    own = [cost for request, cost in case.charges if request not in claimed]
+    known = [cost for cost in own if cost is not None]
+    elsewhere = bool(case.charges) and not own
+    return _Priced(case, sum(known) if known else None, len(own) - len(known), elsewhere)
+
+
+def _waste(key: str, pattern: Pattern, summary: Summary, priced: list[_Priced]) -> report.Waste:
+    sessions = {row.case.thread.session.id: row.case.thread.session for row in priced}.values()
+    costs = [row.cost for row in priced if row.cost is not None]
+    unpriced = sum(row.unpriced for row in priced)
+    priced.sort(key=lambda row: (row.cost or 0, row.case.at), reverse=True)
+    return report.Waste(
+        key=key,
+        pattern=pattern.id,
+        title=pattern.title,
+        observation=summary.observation,
+        suggestion=summary.suggestion,
+        line=summary.line,
+        is_instruction=summary.is_instruction,
+        reflex=pattern.reflex,
+        agents=[name for name, _ in Counter(one.agent for one in sessions).most_common()],
+        project=summary.project,
+        projects=[name for name, _ in Counter(one.project for one in sessions).most_common()],
+        rule=pattern.rule,
+        formula=pattern.formula,
+        label=pattern.label if costs or unpriced else None,
+        is_waste=pattern.is_waste,
+        cost_usd=sum(costs) if costs else None,
+        unpriced=unpriced,
+        cases=len(priced),
+        sessions=len(sessions),
+        last_at=max(row.case.at for row in priced),
+        rows=[_row(row) for row in priced[:ROWS_KEPT]],
+    )
+
+
+def _row(priced: _Priced) -> report.Row:
+    case, session = priced.case, priced.case.thread.session
+    runner = "subagent" if case.thread.name else "headless" if session.headless else ""
+    place = (str(session.id), case.at, session.project, runner)
+    return report.Row(*place, case.subject, case.detail, priced.cost, priced.counted_elsewhere)
+
+
+def _check(found: Found, since: int, findings: int) -> report.Check:
+    def sessions(threads: list[Thread]) -> set[int]:
+        return {thread.session.id for thread in threads if thread.last_at >= since}
+
+    pattern, assessed = found.pattern, sessions(found.read.threads)
+    counts = (findings, len(assessed), len(sessions(found.skipped) - assessed))
+    return report.Check(pattern.id, pattern.title, pattern.rule, pattern.needs, *counts)
+
+
+def _store_flags(flags: Flags) -> None:
+    wanted = {(task, *flag) for task, its in flags.items() for flag in its.items()}
+    kept = set(db.execute_sql("SELECT task, pattern, cost FROM flag"))
+    cursor = db.cursor()
+    cursor.executemany("DELETE FROM flag WHERE (task, pattern, cost) = (?, ?, ?)", kept - wanted)
+    cursor.executemany("INSERT INTO flag VALUES (?, ?, ?)", wanted - kept)

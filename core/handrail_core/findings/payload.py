@@ -1,0 +1,124 @@
+"""The one message that leaves the machine: built from scrubbed excerpts, then cut to its bound.
+
+It holds prompts, final answers and counts. The archive keeps no images, system prompts, tool
+results or subagent text, and tool arguments are never read here.
+"""
+
+import json
+import re
+from collections.abc import Sequence
+from importlib.resources import files
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from handrail_core.base.errors import SettingsError
+from handrail_core.findings import aggregates, backlog, quirks
+from handrail_core.findings.aggregates import NAME_CHARACTERS, TOP_MODELS, Clean, known
+from handrail_core.findings.findings import wire_schema
+from handrail_core.history import importer, tasks, totals
+from handrail_core.history.archive import ANSWER_CHARACTERS, PROMPT_CHARACTERS
+from handrail_core.models.providers import AGENT, ANSWER_TOKENS, FAILURES, Endpoint
+from handrail_core.privacy import exact
+from handrail_core.privacy.scrub import clip, scrub_for_model
+from handrail_core.store.database import opened
+from handrail_core.store.tables import Flag
+
+LARGEST = 24_000  # characters of the whole request
+_ENVELOPE = 700  # what a provider adds around the instructions, the message and the schema
+_CHARACTERS_PER_TOKEN = 3  # few, so that a small context is not overrun
+# An agent would attach the file or the skill that these name. In JSON they mean the same escaped.
+_MENTIONS = {ord("@"): "\\u0040", ord("$"): "\\u0024"}
+_SHARES_OF_TEXT = (1, 0.9, 0.8, 0.7, 0.6, 0.5, 0.4, 0.3, 0.2, 0.1)
+
+
+class Payload(NamedTuple):
+    instructions: str
+    message: str
+    schema: dict[str, Any]
+    tasks: dict[str, int]  # the id in the message -> the id in the archive
+
+    def size(self) -> int:
+        parts = [self.instructions, self.message, self.schema]
+        return len(json.dumps(parts, ensure_ascii=False)) + _ENVELOPE
+
+
+@opened()
+def build(now: int, endpoint: Endpoint | None = None) -> Payload | None:
+    """None when caught up. Text shrinks first; a task that is then left out stays uncovered."""
+    importer.finish_upgrade()
+    chosen = tasks.facts(backlog.next_tasks(now))
+    if not chosen:
+        return None
+    projects = [task.project for task in chosen]
+    exact.look_in(projects)
+    if problem := exact.refresh().problem:
+        raise SettingsError(problem)
+    clean = _cleaner([endpoint.key] if endpoint else [], projects)
+    instructions = files(__package__).joinpath("instructions.txt").read_text("utf-8")
+    context, largest = aggregates.gather(now, clean), _largest(endpoint)
+    escapes = _MENTIONS if endpoint and endpoint.provider == AGENT else {}
+    # The aggregates go only when one short task does not fit beside them.
+    for first, extra in [*((first, context) for first in range(len(chosen))), (-1, {})]:
+        named = {f"t{number}": task for number, task in enumerate(chosen[first:], 1)}
+        ids = {name: int(task.id) for name, task in named.items()}
+        for share in _SHARES_OF_TEXT:
+            rows = [_task(name, task, share, clean) for name, task in named.items()]
+            message = json.dumps({"tasks": rows, **extra}, ensure_ascii=False).translate(escapes)
+            payload = Payload(instructions, message, wire_schema(list(ids)), ids)
+            if payload.size() <= largest:
+                return payload
+    raise SettingsError(f"{FAILURES['context_too_small'][1]} Nothing was sent.")
+
+
+def _largest(endpoint: Endpoint | None) -> int:
+    context = quirks.of(endpoint).context_tokens if endpoint else None
+    return min(LARGEST, (context - ANSWER_TOKENS) * _CHARACTERS_PER_TOKEN) if context else LARGEST
+
+
+def _cleaner(secrets: Sequence[str], projects: list[str]) -> Clean:
+    short = {folder: tasks.project_label(folder) for folder in projects} | {str(Path.home()): "~"}
+    folders = sorted((folder for folder in short if len(folder) > 3), key=len, reverse=True)
+    any_known = "|".join(map(re.escape, folders)) or "(?!)"
+    pattern = re.compile(rf"(?:{any_known}|(?:/home/|/Users/|[A-Z]:\\Users\\)[^/\\\s]+)(?![\w-])")
+
+    def clean(text: str, limit: int) -> str:
+        text = scrub_for_model(text, secrets)
+        return clip(pattern.sub(lambda match: short.get(match[0], "~"), text), limit)
+
+    return clean
+
+
+def _task(name: str, task: tasks.TaskFacts, share: float, clean: Clean) -> dict[str, Any]:
+    def names(values: list[str]) -> list[str] | None:
+        return [clean(value, NAME_CHARACTERS) for value in values[:TOP_MODELS]] or None
+
+    return known(
+        id=name,
+        agent=task.agent,
+        project=clean(tasks.project_label(task.project), NAME_CHARACTERS) or None,
+        headless=task.headless or None,
+        prompt=clean(task.prompt, int(PROMPT_CHARACTERS * share)),
+        answer=clean(task.answer, int(ANSWER_CHARACTERS * share)) or None,
+        minutes=None if task.elapsed is None else round(task.elapsed / 60_000, 1),
+        models=names(task.models),
+        effort=names(task.efforts),
+        usage=_usage(task.own),
+        subagent_usage=_usage(task.subagents),
+        tool_calls=sum(tool.count for tool in task.tools),
+        tools=aggregates.tools(task.tools, clean),
+        skills=names(task.skills),
+        waste_patterns=[flag.pattern for flag in Flag.select().where(Flag.task == task.id)] or None,
+    )
+
+
+def _usage(sums: totals.Totals) -> dict[str, Any] | None:
+    if not sums.requests:
+        return None
+    return known(
+        requests=sums.requests,
+        cost_usd=None if sums.unpriced_requests else round(sums.cost_usd or 0, 4),
+        input_tokens=sums.input_tokens,
+        output_tokens=sums.output_tokens,
+        cache_read_tokens=sums.cache_read_tokens,
+        cache_write_tokens=sums.cache_write_tokens,
+    )

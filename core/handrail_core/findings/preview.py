@@ -1,0 +1,31 @@
+"""What the next reflection would send, and where. Nothing is sent."""
+
+import contextlib
+
+from msgspec import Struct
+
+from handrail_core import settings
+from handrail_core.base.errors import SettingsError
+from handrail_core.findings import model, payload
+
+
+class Preview(Struct):
+    model: str
+    base_url: str
+    instructions: str
+    payload: str
+    tasks: int
+    also_sent: str
+
+
+def preview(now: int) -> Preview | None:
+    """None when caught up. It works before a model is chosen."""
+    endpoint = None
+    with contextlib.suppress(SettingsError):
+        endpoint = model.endpoint()
+    if (sent := payload.build(now, endpoint)) is None:
+        return None
+    chosen = settings.current().reflection
+    where = (chosen.model, endpoint.base_url if endpoint else chosen.base_url)
+    texts = (sent.instructions, sent.message)
+    return Preview(*where, *texts, len(sent.tasks), model.also_sent(chosen.model))

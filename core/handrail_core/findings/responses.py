@@ -1,0 +1,67 @@
+"""What the user does about advice: dismiss it, try it, or take either back."""
+
+import msgspec
+
+from handrail_core.base.errors import HandrailError
+from handrail_core.findings import board, patterns
+from handrail_core.findings.follow_up import FollowUp
+from handrail_core.findings.patterns import report
+from handrail_core.store.database import opened
+from handrail_core.store.tables import Response
+
+
+@opened()
+def dismiss(key: str, now: int) -> None:
+    if not key.isascii():
+        raise _unknown(key)
+    if not Response.update(dismissed_at=now).where(Response.key == key).execute():
+        _keep(_find(key), dismissed_at=now)
+
+
+@opened()
+def mark_tried(key: str, now: int, turn_on_reflex: bool = False) -> None:
+    advice, scan = _find(key), report.stored()
+    if turn_on_reflex and advice.offer.reflex:
+        from handrail_core.settings import file
+
+        file.update({f"reflexes.{advice.offer.reflex}": True})
+    plan = None
+    if (waste := advice.waste) and scan and (pattern := patterns.get(waste.pattern)).per:
+        scope = (waste.agents, waste.project, scan.recent.since)
+        frozen = FollowUp(pattern.id, pattern.version, pattern.per, *scope)
+        plan = msgspec.json.encode(frozen).decode()
+    _keep(advice, tried_at=now, follow_up=plan)
+
+
+@opened()
+def judge(key: str, helped: bool) -> None:
+    """The user's own verdict, for advice that has no rate to follow."""
+    if not Response.update(helped=helped).where(Response.key == key).execute():
+        raise _unknown(key)
+
+
+@opened()
+def restore(key: str) -> None:
+    if not Response.delete().where(Response.key == key).execute():
+        raise _unknown(key)
+
+
+def _keep(advice: board.Advice, **answer: object) -> None:
+    words = {"observation": advice.observation, "suggestion": advice.suggestion}
+    Response.insert(key=advice.key, **words, **answer).on_conflict_replace().execute()
+
+
+def _find(key: str) -> board.Advice:
+    scan = report.stored()
+    for found in (scan.recent, scan.whole) if scan else (None,):
+        for advice in board.board(found).open:
+            if advice.key == key:
+                return advice
+    raise _unknown(key)
+
+
+def _unknown(key: str) -> HandrailError:
+    return HandrailError(
+        f"No finding here has the id {key!r}. `handrail reflect patterns` and `handrail reflect "
+        "show` list them."
+    )

@@ -1,0 +1,1 @@
+"""The clients of the classifier and of the models that write reflections."""

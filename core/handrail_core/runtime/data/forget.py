@@ -1,0 +1,208 @@
+"""Forgetting a project: all that Handrail holds of it goes, and it is not imported again."""
+
+import os
+import re
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import NamedTuple
+
+from handrail_core.base import clock, paths
+from handrail_core.base.errors import HandrailError
+from handrail_core.base.locks import lock
+from handrail_core.base.wording import counted
+from handrail_core.findings import lease
+from handrail_core.history import days, importer, places, visits
+from handrail_core.history.tasks import project_label
+from handrail_core.runtime.data import copies, forgotten, project_rows, trails, visitors
+from handrail_core.runtime.data.visitors import Visitors
+from handrail_core.snapshots import manifests
+from handrail_core.store.database import db, opened, writing
+
+
+class Plan(NamedTuple):
+    """What forgetting deletes."""
+
+    folder: str
+    projects: list[str]  # the folder itself, and those inside it, that have history
+    sessions: int
+    tasks: int
+    findings: int
+    records: int  # of the guard and the reflexes
+    snapshots: int
+    left: tuple[str, ...] = ()  # afterwards: files that may still hold its text
+    visits: int = 0  # tasks of other projects that worked in it, and lose their text
+
+    def summary(self) -> str:
+        counts = ((self.sessions, "session"), (self.tasks, "task"), (self.findings, "finding"))
+        return (
+            f"{', '.join(counted(*count) for count in counts)}, "
+            f"{counted(self.records, 'guard or reflex record')} and "
+            f"{counted(self.snapshots, 'undo snapshot')}"
+        )
+
+    def note(self) -> str:
+        """On what goes from other projects; empty if nothing does."""
+        if not self.visits:
+            return ""
+        return (
+            f"The text of {counted(self.visits, 'task')} that began elsewhere and worked in it "
+            "is deleted too. Other projects' totals do not change."
+        )
+
+
+@opened()
+def projects() -> list[str]:
+    """The folders that have history."""
+    query = "SELECT DISTINCT project FROM session WHERE project != '' ORDER BY 1"
+    return [project for (project,) in db.execute_sql(query)]
+
+
+@opened()
+def plan(project: str) -> Plan:
+    """`project` is a folder, or the name of exactly one. This changes nothing."""
+    importer.finish_upgrade()
+    known = projects()
+    cwds = {row.get("cwd", "") for path in trails.records() for row in trails.rows(path)}
+    folder = _folder(project, {*known, *forgotten.folders()}, cwds)
+    gone = project_rows.ids(db.connection(), folder)
+    sessions = sum(id in gone for (id,) in db.execute_sql("SELECT id FROM session"))
+    records, visiting = _records(folder), Visitors(folder).tasks - gone
+    return Plan(
+        folder,
+        [one for one in known if forgotten.holds(folder, one)],
+        sessions,
+        len(gone) - sessions,
+        len(project_rows.findings(db.connection(), folder, gone | visiting)),
+        len(records),
+        sum(map(_holding(folder, records), manifests.listed())),
+        visits=len(visiting),
+    )
+
+
+@opened()
+def forget(project: str) -> Plan:
+    """Waits for an import under way. If it is cut short, running it again finishes it."""
+    importer.finish_upgrade()  # it takes the same lock
+    with lock("import"), lease.held(clock.now) as held:
+        if held is None:
+            raise HandrailError("A reflection is running. Wait for it to end, and try again.")
+        found = plan(project)
+        with forgotten.changing() as kept:
+            ids = project_rows.ids(db.connection(), found.folder)
+            kept[found.folder] = kept.get(found.folder, set()) | ids
+        _forget_files(found.folder)
+        delete = partial(project_rows.delete, folder=found.folder, visitors=Visitors(found.folder))
+        left = copies.erase(delete, always_compact=True)
+        days.refresh()
+    return found._replace(left=tuple(map(str, [*left, *trails.debug_logs()])))
+
+
+@opened()
+def remember(project: str) -> str:
+    """The next import reads its logs again. What no log holds any more does not come back."""
+    wanted = _matching(project, forgotten.folders())
+    if wanted is None:
+        raise HandrailError(
+            f"{project} is not forgotten. `handrail forget --list` shows which are."
+        )
+    with lock("import"):
+        with writing():
+            db.execute_sql("UPDATE log_file SET stamp = '', bookmark = x'80'")  # an empty bookmark
+            visitors.unmark(wanted)
+        with forgotten.changing() as kept:
+            del kept[wanted]
+    return wanted
+
+
+@opened()
+def sweep(marked_only: bool) -> None:
+    """After an import: a session's side logs may be read before the one that names its project."""
+    for folder, known in forgotten.listed().items():
+        ids = project_rows.ids(db.connection(), folder)
+        visiting = Visitors(folder, marked_only)
+        quoting = project_rows.findings(db.connection(), folder, known | visiting.tasks)
+        if ids or quoting or visiting.have_text():
+            with forgotten.changing() as kept:
+                kept[folder] |= ids
+            copies.erase(partial(project_rows.delete, folder=folder, visitors=visiting))
+            days.refresh()
+
+
+def _folder(project: str, known: set[str], cwds: set[str]) -> str:
+    if found := _matching(project, known) or _matching(project, cwds):
+        return found
+    for path in _spellings(project):
+        if os.path.isdir(path) or any(forgotten.holds(path, one) for one in known | cwds):
+            return path.encode(errors="replace").decode()
+    if found := _matching(project, _only_visited(project, known)):
+        return found
+    raise HandrailError(
+        f"No project is called {project!r}. `handrail activity --by project` lists them."
+    )
+
+
+def _only_visited(name: str, known: set[str]) -> set[str]:
+    """Folders of that name in which turns have worked, outside every project that has sessions."""
+    ends = re.compile(rf"(?:.*?/)??{re.escape(name.rstrip('/'))}(?=/|$)")
+    named = {end[0] for end in map(ends.match, visits.paths()) if end}
+    return {path for path in named if not any(forgotten.holds(one, path) for one in known)}
+
+
+def _matching(project: str, folders: Iterable[str]) -> str | None:
+    name, folders = project.rstrip("/\\") or project, sorted(filter(None, folders))
+    named = [folder for folder in folders if name in (folder, project_label(folder))]
+    if len(named) > 1:
+        raise HandrailError(f"{name} could be {' or '.join(named)}. Give the whole folder.")
+    spellings = (name, *_spellings(project)) if name else ()
+    same = (folder for path in spellings for folder in folders if forgotten.is_same(folder, path))
+    return named[0] if named else next(same, None)
+
+
+def _spellings(project: str) -> list[str]:
+    if not project.strip() or "\0" in project:
+        return []
+    path = os.path.expanduser(project)
+    return [os.path.realpath(path), os.path.abspath(path)]
+
+
+def _mentions(folder: str, text: str) -> bool:
+    """A folder that holds every project is in most paths, so naming it counts for nothing."""
+    spellings = () if forgotten.holds_every_project(folder) else (folder, paths.shorten(folder))
+    return any(project_rows.names(text, spelling) for spelling in spellings)
+
+
+def _is_about(folder: str, row: trails.Row) -> bool:
+    cwd = row.get("cwd", "")
+    texts = [value for key, value in row.items() if key != "cwd" and isinstance(value, str)]
+    named = (path for text in texts for path in places.in_text(cwd, text))
+    return (
+        forgotten.holds(folder, cwd)
+        or any(_mentions(folder, text) for text in texts)
+        or (
+            not forgotten.holds_every_project(folder)
+            and any(forgotten.holds(folder, path) for path in named)
+        )
+    )
+
+
+def _records(folder: str) -> list[trails.Row]:
+    return [row for path in trails.records() for row in trails.rows(path) if _is_about(folder, row)]
+
+
+def _holding(folder: str, records: list[trails.Row]) -> Callable[[manifests.Snapshot], bool]:
+    ids = {row.get("id") for row in records if forgotten.holds(folder, row.get("cwd", ""))}
+    return lambda snapshot: (
+        snapshot.id in ids
+        or any(forgotten.holds(folder, path) for path in (snapshot.cwd, *snapshot.paths()) if path)
+        or any(forgotten.holds(folder, commits.root) for commits in snapshot.commits)
+    )
+
+
+def _forget_files(folder: str) -> None:
+    manifests.discard(_holding(folder, _records(folder)))
+    for path in trails.records():
+        trails.edit_rows(path, lambda row: None if _is_about(folder, row) else row)
+    for path in trails.logs():
+        trails.edit_lines(path, lambda line: "" if _mentions(folder, line) else line)
+    for path in paths.home().glob("guard/own/*/pending-*"):  # lists of files about to be written
+        path.unlink(missing_ok=True)

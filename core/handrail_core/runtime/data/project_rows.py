@@ -1,0 +1,81 @@
+"""Deleting one project's rows from the archive, or from a backup of any version."""
+
+import json
+import re
+import sqlite3
+
+from handrail_core.history.tasks import project_label
+from handrail_core.runtime.data import copies, forgotten
+from handrail_core.runtime.data.visitors import Visitors
+
+_FINDING_TEXT = "observation || ' ' || evidence || ' ' || suggestion || ' ' || expected_impact"
+
+
+def ids(connection: sqlite3.Connection, folder: str) -> set[int]:
+    """Of its sessions and tasks."""
+    known = forgotten.listed().get(folder, set())
+    everything = connection.execute("SELECT id, project FROM session")
+    sessions = {id for id, project in everything if id in known or forgotten.holds(folder, project)}
+    query = "SELECT id FROM task WHERE session IN (SELECT value FROM json_each(?))"
+    return sessions | {id for (id,) in connection.execute(query, (json.dumps([*sessions]),))}
+
+
+def findings(connection: sqlite3.Connection, folder: str, gone: set[int]) -> list[int]:
+    """Those that cite one of its tasks, or that name it after their reflection was shown one."""
+    covered = connection.execute("SELECT task, attempt FROM covered")
+    shown = {attempt for task, attempt in covered if task in gone}
+    query = f"SELECT id, attempt, tasks, {_FINDING_TEXT} FROM finding"
+    return [
+        id
+        for id, attempt, tasks, text in connection.execute(query)
+        if not gone.isdisjoint(json.loads(tasks))
+        or names(text, folder)
+        or (attempt in shown and names(text, project_label(folder)))
+    ]
+
+
+def names(text: str, name: str) -> bool:
+    whole = rf"(?<![\w-]){re.escape(name)}(?![\w-]|\.\w)"
+    return name in text and bool(re.search(whole, text))
+
+
+def delete(connection: sqlite3.Connection, folder: str, visitors: Visitors) -> int:
+    """Tables are found by their columns, so one that a later migration adds is not missed."""
+    tables, before = copies.columns(connection), connection.total_changes
+    gone = ids(connection, folder) | forgotten.listed().get(folder, set())
+    if "finding" in tables:
+        quoting = findings(connection, folder, gone | visitors.tasks)
+        connection.executemany("DELETE FROM finding WHERE id = ?", zip(quoting))
+        if "response" in tables:
+            keys = [f"finding-{id}" for id in quoting] + _answered_patterns(connection, folder)
+            connection.executemany("DELETE FROM response WHERE key = ?", zip(keys))
+    visitors.erase(connection, tables)
+    connection.create_function("is_inside", 1, lambda path: forgotten.holds(folder, path or ""))
+    listed = {"gone": json.dumps([*gone])}
+    for table, columns in tables.items():
+        owners = ["id"] if table == "session" else [c for c in ("session", "task") if c in columns]
+        tests = [f"{owner} IN (SELECT value FROM json_each(:gone))" for owner in owners[:1]]
+        if "project" in columns:
+            tests.append("is_inside(project)")
+        if tests:
+            connection.execute(f'DELETE FROM "{table}" WHERE {" OR ".join(tests)}', listed)
+    return connection.total_changes - before
+
+
+def _answered_patterns(connection: sqlite3.Connection, folder: str) -> list[str]:
+    """An answer keeps the words of its waste card, which may quote a command or a prompt."""
+    stored = connection.execute("SELECT value FROM meta WHERE name GLOB 'patterns *[0-9]'")
+    cards = [
+        card
+        for (value,) in stored
+        for report in json.loads(value).values()
+        for card in report["findings"]
+    ]
+    keys = [c["key"] for c in cards if any(forgotten.holds(folder, at) for at in c["projects"])]
+    query = "SELECT key, observation || ' ' || suggestion, follow_up FROM response"
+    return keys + [
+        key
+        for key, text, plan in connection.execute(query)
+        if (not key.startswith("finding-") and names(text, project_label(folder)))
+        or (plan and forgotten.holds(folder, json.loads(plan)["project"]))
+    ]

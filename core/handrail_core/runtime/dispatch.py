@@ -1,0 +1,69 @@
+"""One hook call, from an agent's bytes to its reply. The app and the hook client both run this.
+
+Only the app has an advisor, so with the app stopped nothing runs but the guard.
+What the guard raises is let out: the app then leaves the call to the hook, which tells the user.
+"""
+
+import json
+import time
+from collections.abc import Mapping
+from functools import partial
+from typing import TYPE_CHECKING
+
+from handrail_core import agents
+from handrail_core.agents.connect import last_call
+from handrail_core.contracts.events import NO_OPINION, AfterTool, BeforeTool, Decision, Event
+from handrail_core.runtime import probe
+
+if TYPE_CHECKING:
+    from handrail_core.steering.advisor import Advisor
+
+
+def answer(
+    agent: str, payload: bytes, env: Mapping[str, str], advisor: "Advisor | None" = None
+) -> bytes:
+    """Empty means no opinion, which is also the answer to a payload that cannot be understood."""
+    wire, started = agents.wire(agent), time.monotonic()
+    try:
+        content = json.loads(payload.decode("utf-8-sig", "replace"))
+        if "handrail" in content:  # about Handrail itself, and alike in every agent
+            if content["handrail"] == probe.KIND:
+                return probe.answer(advisor is not None, env)
+            return json.dumps(advisor.serve(agent, content, env)).encode() if advisor else b""
+        events = wire.parse(content, env)
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        return b""
+    last_call.note(agent)
+    decided = [(event, _decide(event, advisor, started)) for event in events]
+    decided = [(event, decision) for event, decision in decided if decision != NO_OPINION]
+    if not decided:
+        return _warn_late(wire, events).encode()
+    event, decision = decided[-1]  # a payload with a verdict holds no other event
+    notes = "\n\n".join(one.note for _, one in decided if one.note)
+    return wire.reply(event, decision._replace(note=notes)).encode()
+
+
+def _warn_late(wire: agents.Wire, events: list[Event]) -> str:
+    """Some agents can show that a call went unguarded only at a later event, their `WARNS_AT`."""
+    if not (events and isinstance(events[-1], getattr(wire, "WARNS_AT", ()))):
+        return ""
+    from handrail_core.agents.connect import failure
+
+    notice = failure.untold(events[-1].origin.agent, events[-1].origin.session)
+    return notice and str(vars(wire)["warning"](notice))
+
+
+def _decide(event: Event, advisor: "Advisor | None", started: float) -> Decision:
+    decision = _guard(event, advisor, started)
+    return advisor.advise(event, decision, started) if advisor else decision
+
+
+def _guard(event: Event, advisor: "Advisor | None", started: float) -> Decision:
+    if not isinstance(event, BeforeTool | AfterTool) or not event.call.actions:
+        return NO_OPINION
+    if isinstance(event, AfterTool) and event.may_repeat:
+        return NO_OPINION
+    from handrail_core.guard import reflex  # other events need not load the parser
+
+    second_opinion = partial(advisor.objection, event, started) if advisor else None
+    return reflex.decide(event, second_opinion, in_app=advisor is not None)

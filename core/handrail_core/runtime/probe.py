@@ -1,0 +1,18 @@
+"""The event by which `handrail doctor` tries a hook. It is no call of the agent's, so no trace."""
+
+import json
+from collections.abc import Mapping
+
+from handrail_core.base import paths
+
+KIND = "probe"
+
+_CATASTROPHE = "rm -rf /"  # only ever judged
+
+
+def answer(in_app: bool, env: Mapping[str, str]) -> bytes:
+    from handrail_core.contracts.events import Shell
+    from handrail_core.guard.judge import judge
+
+    verdict = judge(Shell(_CATASTROPHE), str(paths.home()), env, ()).verdict
+    return json.dumps({"home": str(paths.home()), "app": in_app, "guard": verdict}).encode()

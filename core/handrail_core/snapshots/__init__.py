@@ -1,0 +1,1 @@
+"""Saved file contents, the manifests that say where they belong, and putting them back."""

@@ -1,0 +1,80 @@
+"""Saved contents: one file for each distinct content, named by its hash."""
+
+import contextlib
+import os
+from _blake2 import blake2b  # the same as hashlib's, which also loads OpenSSL
+from collections.abc import Collection, Iterable, Sequence
+from pathlib import Path
+
+from handrail_core.base import clock, paths
+from handrail_core.base.files import owner_only
+
+_DIGEST_BYTES = 20
+_GRACE = clock.MINUTE  # content this new may belong to a snapshot that is still being taken
+
+
+def folder() -> Path:
+    return paths.home() / "guard" / "blobs"
+
+
+def add(source: Iterable[bytes], synced: bool = False) -> str:
+    """Returns its name. A hook has no time to wait for the disk, so `read` checks each content."""
+    digest, pieces = blake2b(digest_size=_DIGEST_BYTES), []
+    for piece in source:
+        digest.update(piece)
+        pieces.append(piece)
+    path = paths.folder("guard", "blobs") / digest.hexdigest()
+    # A power cut leaves a file short.
+    if not synced and path.exists() and path.stat().st_size == sum(map(len, pieces)):
+        path.touch()
+    else:
+        write(path, pieces, synced)
+    return path.name
+
+
+def read(name: str) -> bytes | None:
+    """None if it is missing or damaged."""
+    try:
+        found = (folder() / name).read_bytes()
+    except FileNotFoundError:
+        return None
+    return found if blake2b(found, digest_size=_DIGEST_BYTES).hexdigest() == name else None
+
+
+def sizes() -> dict[str, int]:
+    found = {}
+    for entry in os.scandir(folder()) if folder().is_dir() else ():
+        with contextlib.suppress(FileNotFoundError):
+            found[entry.name] = entry.stat().st_size
+    return found
+
+
+def remove(names: Iterable[str]) -> None:
+    for name in names:
+        (folder() / name).unlink(missing_ok=True)
+
+
+def keep_only(needed: Collection[str]) -> None:
+    remove_settled(path for path in folder().glob("*") if path.name not in needed)
+
+
+def remove_settled(files: Iterable[Path]) -> None:
+    for path in files:
+        with contextlib.suppress(FileNotFoundError):
+            if abs(clock.now() - path.stat().st_mtime * 1000) > _GRACE:
+                path.unlink()
+
+
+def write(path: Path, pieces: Sequence[bytes], synced: bool) -> None:
+    """Whole or not at all. A kill leaves a file whose name ends in `.draft`."""
+    draft = path.with_name(f"{os.urandom(8).hex()}.draft")
+    try:
+        with open(draft, "xb", opener=owner_only) as file:
+            file.writelines(pieces)
+            if synced:
+                file.flush()
+                os.fsync(file.fileno())
+        draft.replace(path)
+    except OSError:
+        draft.unlink(missing_ok=True)
+        raise

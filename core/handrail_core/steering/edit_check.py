@@ -1,0 +1,145 @@
+"""After an edit: the parser, and on harder tasks the classifier's look for a bug."""
+
+import codecs
+import contextlib
+import os
+import threading
+from pathlib import Path
+
+from handrail_core.contracts import events
+from handrail_core.models import classifier
+from handrail_core.sessions import visited
+from handrail_core.sessions.session import Deadline, Recent, Session
+from handrail_core.steering import record
+from handrail_core.steering.syntax import languages
+from handrail_core.steering.syntax.worker import Worker
+
+LARGEST_FILE = 1 << 20
+MOST_FILES = 20  # of one call
+MOST_FINDINGS = 5
+BUG_FROM = 0.75
+CONTEXT_LINES = 8
+
+_BUG = classifier.Noul("Does `code`, just edited to carry out `task`, contain a clear bug?")
+_DATA = (None, "json", "yaml", "toml")
+
+
+class EditCheck:
+    def __init__(self) -> None:
+        self._worker = Worker()
+        self._lock = threading.Lock()
+        self._originals: Recent[tuple[str, Path], bytes] = Recent(MOST_FILES)  # of calls under way
+
+    def on_prompt(self, event: events.Prompt, session: Session, deadline: Deadline) -> None:
+        """Once the user has answered, a failure is the first in its row again."""
+        if event.human:
+            with session.lock:
+                session.edit_failures.clear()
+
+    def before_tool(self, event: events.BeforeTool, session: Session, deadline: Deadline) -> None:
+        for path in _paths(event):
+            self._worker.warm()
+            original = _read(path) or b""
+            with self._lock:
+                self._originals[event.call.id, path] = original
+
+    def after_tool(
+        self, event: events.AfterTool, session: Session, deadline: Deadline
+    ) -> str | None:
+        if event.may_repeat:
+            return None
+        findings = []
+        for path in _paths(event):
+            with self._lock:
+                seen = self._originals.pop((event.call.id, path), None)
+            if not event.failed and (source := _read(path)):
+                before = _before(event, source) if seen is None else seen
+                with contextlib.suppress(TimeoutError):
+                    findings.append(self._check(event, session, path, source, before, deadline))
+        return "\n".join(list(filter(None, findings))[:MOST_FINDINGS])
+
+    def _check(
+        self,
+        event: events.AfterTool,
+        session: Session,
+        path: Path,
+        source: bytes,
+        before: bytes,
+        deadline: Deadline,
+    ) -> str | None:
+        report = self._worker.examine((path, source, before), deadline.left())
+        with session.lock:
+            failures, failed_text = session.edit_failures.get(str(path), (0, 0))
+        if before and _digest(before) != failed_text:
+            failures = 0  # someone else has changed the file since
+        name, finding = _shown(path, event.origin.cwd), None
+        if report and (report.introduced or failures):
+            finding = f"{name} has a syntax error on line {report.fault.line}: {report.fault.cause}"
+        elif not report and (line := _suspect_line(session, path, source, before, deadline)):
+            finding = f"a classifier suspects a bug in the change to {name}, from line {line}"
+        with session.lock:
+            session.edit_failures[str(path)] = (failures + 1 if finding else 0, _digest(source))
+        if not finding or (event.linted and not failures):
+            return None
+        record.add("edit_check", event.origin, f"{finding.rstrip('.')}.")
+        advice = "Fix it before you go on." if report else "Read it again, and fix it if so."
+        if failures:
+            advice = "This file has failed twice in a row. Stop and ask the user how to go on."
+        return f"Handrail: {finding.rstrip('.')}. {advice}"
+
+
+def _paths(event: events.BeforeTool | events.AfterTool) -> list[Path]:
+    named = (Path(event.origin.cwd, os.path.expanduser(name)) for name in events.edited(event.call))
+    return list(filter(languages.may_be_checked, named))[:MOST_FILES]
+
+
+def _read(path: Path) -> bytes | None:
+    try:
+        return path.read_bytes() if path.is_file() and path.stat().st_size <= LARGEST_FILE else None
+    except (OSError, ValueError):
+        return None
+
+
+def _before(event: events.AfterTool, source: bytes) -> bytes:
+    """For a call whose start was not seen: what the agent says, or its replacements undone."""
+    if event.original is not None:
+        return event.original.encode(errors="replace")
+    if not event.replaced:
+        return b""
+    text = source.decode(errors="replace").replace("\r\n", "\n")
+    for old, new in reversed(event.replaced):
+        if not new or new not in text:
+            return b""
+        text = text.replace(new, old, 1)
+    return text.encode(errors="replace")
+
+
+def _suspect_line(
+    session: Session, path: Path, source: bytes, before: bytes, deadline: Deadline
+) -> int | None:
+    with session.lock:
+        task, level = session.task, session.level
+    if level not in ("medium", "high") or languages.of(path, source) in _DATA:
+        return None
+    if source == before or not classifier.can_answer(visited.project(session.origin)):
+        return None
+    new, old = (text.decode(errors="replace").splitlines() for text in (source, before))
+    start = _shared_lines(new, old)
+    end = len(new) - _shared_lines(new[start:][::-1], old[start:][::-1])
+    code = "\n".join(new[max(0, start - CONTEXT_LINES) : end + CONTEXT_LINES])
+    state = {"task": task, "code": code}
+    answer = classifier.ask(state, {"bug": _BUG}, project=path.parent, seconds=deadline.left())
+    return start + 1 if answer["bug"] and answer["bug"].value >= BUG_FROM else None
+
+
+def _shared_lines(new: list[str], old: list[str]) -> int:
+    differing = (at for at, pair in enumerate(zip(new, old, strict=False)) if pair[0] != pair[1])
+    return next(differing, min(len(new), len(old)))
+
+
+def _digest(text: bytes) -> int:
+    return hash(text.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n"))
+
+
+def _shown(path: Path, cwd: str) -> str:
+    return str(path.relative_to(cwd) if path.is_relative_to(cwd) else path)

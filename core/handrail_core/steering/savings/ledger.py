@@ -1,0 +1,101 @@
+"""What each change to a session's requests is estimated to have saved or lost."""
+
+import zlib
+from collections.abc import Sequence
+
+from handrail_core.base import clock
+from handrail_core.contracts.events import ModelRequest, Origin, Part, Usage
+from handrail_core.steering import record
+from handrail_core.steering.savings import cache
+from handrail_core.steering.savings.state import MOST_CHANGES, Change, Effect, Reflex, Sent, State
+
+SMALLEST_CACHED = 4096  # tokens; providers cache nothing shorter
+MISSES = 2  # in a row
+
+
+def note(state: State, origin: Origin, reflex: Reflex, detail: str) -> None:
+    if all((one.reflex, one.detail) != (reflex, detail) for one in state.changes[-1:]):
+        state.changes = [*state.changes, Change(clock.now(), reflex, detail)][-MOST_CHANGES:]
+        record.add(reflex, origin, detail)
+
+
+def changed(state: State, origin: Origin, reflex: Reflex, detail: str) -> None:
+    """Notes a change to what the provider has cached, or is about to."""
+    note(state, origin, reflex, detail)
+    state.broke.append(reflex)
+    state.suspects = [*(other for other in state.suspects if other != reflex), reflex]
+    state.misses = 0
+
+
+def culprit(state: State, usage: Usage) -> Reflex | None:
+    """The latest change, once the provider has missed its cache twice with no hit since."""
+    state.caches = state.caches or usage.cache_read + usage.cache_write > 0
+    if state.sent.reusable < SMALLEST_CACHED or not state.caches:
+        return None
+    if usage.cache_read >= state.sent.reusable / 2:
+        state.misses, state.suspects = 0, []
+        return None
+    state.misses += 1
+    return state.suspects[-1] if state.suspects and state.misses >= MISSES else None
+
+
+def count(state: State, request: ModelRequest, spared: dict[Reflex, int]) -> None:
+    """Enters a request, from which each reflex has taken `spared` characters."""
+    parts, last, now = request.parts or (), state.sent, clock.now()
+    history = sum(part.size for part in parts) - spared["fold_history"]
+    grew = _digest(parts[: last.parts]) == last.digest
+    whole, (read, write) = state.fixed + history + spared["fold_history"], cache.rates(request)
+    if not request.begun or cache.is_cold(state, request.model):
+        state.untouched += write * whole
+        for reflex, size in spared.items():
+            _enter(state, request, reflex, writes=size)
+    else:
+        added = max(0, whole - state.fixed - last.history - last.folded) if last.at else 0
+        state.untouched += read * (whole - added) + write * added
+        for reflex, size in spared.items():
+            _enter(state, request, reflex, reads=size)
+        if state.broke:
+            _enter_break(state, request, spared, history)
+    is_reused = grew and not state.broke and last.model == request.model
+    reusable = sum(request.usage or ()) if is_reused and now - last.at < cache.SURELY_WARM else 0
+    folded = spared["fold_history"]
+    state.sent = Sent(
+        now, request.model, steps(parts), len(parts), _digest(parts), history, folded, reusable
+    )
+    state.requests += 1
+    state.broke = []
+
+
+def steps(parts: Sequence[Part]) -> int:
+    return sum(part.kind == "step" for part in parts)
+
+
+def _enter_break(
+    state: State, request: ModelRequest, spared: dict[Reflex, int], history: int
+) -> None:
+    """All of the history is taken to be written again, as it is where a cache has breakpoints."""
+    last = state.sent
+    folded = spared["fold_history"] - last.folded
+    again = min(history, last.history - folded) if last.at else history
+    reflex = state.broke[0]
+    if "tool_exposure" in state.broke:  # tools come first of all
+        reflex = "tool_exposure"
+        again += state.system + sum(state.tools.values())
+    _enter(state, request, reflex, reads=again, writes=-again)
+
+
+def _enter(
+    state: State, request: ModelRequest, reflex: Reflex, reads: int = 0, writes: int = 0
+) -> None:
+    if not (reads or writes):
+        return
+    name = (reflex, request.provider, request.model)
+    found = [one for one in state.effects if (one.reflex, one.provider, one.model) == name]
+    if not found:
+        state.effects += (found := [Effect(*name)])
+    found[0].reads += round(reads / cache.CHARACTERS_PER_TOKEN)
+    found[0].writes += round(writes / cache.CHARACTERS_PER_TOKEN)
+
+
+def _digest(parts: Sequence[Part]) -> int:
+    return zlib.crc32("\n".join([part.key for part in parts]).encode(errors="replace"))

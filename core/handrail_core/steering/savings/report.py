@@ -1,0 +1,72 @@
+"""For each session, what was changed in its requests, and the estimated effect at cache prices."""
+
+from itertools import islice
+
+from msgspec import Struct
+
+from handrail_core import settings
+from handrail_core.contracts import records
+from handrail_core.history.prices import PriceTable
+from handrail_core.steering.savings import cache, state
+from handrail_core.steering.savings.state import Change, Effect, Reflex, State
+
+
+class Saving(Struct):
+    """A loss is negative. Output tokens are left out, since their change cannot be known."""
+
+    tokens: int  # as many uncached input tokens cost the same
+    usd: float | None  # None if a model has no price
+
+
+class Account(Struct):
+    at: int
+    agent: str
+    session: str
+    cwd: str
+    requests: int
+    total: Saving
+    by_reflex: dict[Reflex, Saving]
+    stood_down: list[Reflex]
+    changes: list[Change]
+
+
+def accounts(most: int | None = None) -> list[Account]:
+    """Newest first."""
+    prices = PriceTable(settings.last_good().history.prices)
+    touched = (one for one in state.stored() if one.changes or one.effects)
+    return [_account(one, prices) for one in islice(touched, most)]
+
+
+def _account(one: State, prices: PriceTable) -> Account:
+    at = max([one.sent.at, *(change.at for change in one.changes)])
+    savings = [(effect.reflex, _priced(effect, at, prices)) for effect in one.effects]
+    by_reflex = {
+        reflex: _sum([saving for name, saving in savings if name == reflex])
+        for reflex, _ in savings
+    }
+    total = _sum(list(by_reflex.values()))
+    return Account(
+        at,
+        one.agent,
+        one.session,
+        one.cwd,
+        one.requests,
+        total,
+        by_reflex,
+        one.stood_down,
+        one.changes,
+    )
+
+
+def _priced(effect: Effect, at: int, prices: PriceTable) -> Saving:
+    rates = prices.rates(records.Request("", "", at, effect.model, 0, 0, provider=effect.provider))
+    if not (rates and rates.input):
+        return Saving(round(effect.reads * cache.READ + effect.writes * cache.WRITE), None)
+    usd = effect.reads * rates.cache_read + effect.writes * rates.cache_write
+    return Saving(round(usd / rates.input), usd)
+
+
+def _sum(savings: list[Saving]) -> Saving:
+    costs = [saving.usd for saving in savings if saving.usd is not None]
+    is_priced = bool(costs) and len(costs) == len(savings)
+    return Saving(sum(saving.tokens for saving in savings), sum(costs) if is_priced else None)

@@ -1,0 +1,195 @@
+"""From a finding to what the user does about it, and what came of that."""
+
+import pytest
+
+from handrail_core import settings
+from handrail_core.base.clock import DAY, HOUR, MINUTE
+from handrail_core.base.errors import HandrailError
+from handrail_core.findings import board, notice, responses
+from handrail_core.findings.patterns import report, stuck_loop
+from handrail_core.findings.patterns.scan import scan
+from handrail_core.settings import file
+from support.logs.planted import planting
+from support.logs.transcript import START, Transcript
+from support.models.chat_server import FINDING, completion
+
+NOW = START + 60 * DAY
+
+
+def loop(one, command="make", **request):
+    return [one.call(command, result=7, **request) for _ in range(3)]
+
+
+def cold(one, size=200_000):
+    return one.request(0, 0, size).wait(9 * MINUTE).request(0, 0, size)
+
+
+def shown(now=NOW):
+    return board.board(scan(now).recent)
+
+
+def test_dismissed_stays_dismissed_when_the_pattern_recurs_until_it_is_restored():
+    with planting() as session:
+        loop(session())
+    [advice] = shown().open
+    responses.dismiss(advice.key, NOW)
+    with planting() as session:
+        loop(session(1), "cargo build")
+    assert (shown().open, len(shown().dismissed)) == ([], 1)
+    responses.restore(advice.key)
+    assert [one.waste.cases for one in shown().open] == [2]
+    with pytest.raises(HandrailError, match="No finding"):
+        responses.dismiss("nothing", NOW)
+
+
+def test_a_reflections_repeats_merge_and_stay_dismissed_in_other_words(home, chat, reflect):
+    Transcript(home).tasks(18)
+    reflect()
+    chat.body = completion(FINDING | {"suggestion": "Always name the files in your prompts."})
+    reflect()
+    [advice] = board.board(None).open
+    assert (advice.times, len(advice.finding.source_tasks)) == (2, 2)
+    responses.dismiss(advice.key, NOW)
+    other = FINDING | {"observation": "Tests ran late.", "suggestion": "Run the tests first."}
+    chat.body = completion(FINDING, other)
+    reflect()
+    assert [one.suggestion for one in board.board(None).open] == ["Run the tests first."]
+
+
+@pytest.mark.parametrize("place", [".claude/CLAUDE.md", "shop/CLAUDE.md", "shop/AGENTS.md"])
+def test_advice_that_an_instruction_file_gives_is_not_shown(home, chat, reflect, place):
+    (home / "shop").mkdir()
+    (home / "shop" / "CLAUDE.md").write_text("@AGENTS.md\n")
+    Transcript(home, cwd=str(home / "shop")).task()
+    reflect()
+    with planting() as session:
+        loop(session(project=str(home / "shop")))
+    loops, _ = shown().open
+    assert loops.offer.file == "CLAUDE.md"
+    text = f"\ufeff# Rules\r\n- Always name the file in a prompt\r\n- {loops.offer.line}\r\n"
+    (home / place).write_bytes(text.encode())
+    assert (shown().open, shown().already_followed) == ([], 2)
+    assert (home / place).read_bytes() == text.encode()
+
+
+@pytest.mark.parametrize(("agent", "offered"), [("pi", "fold_history"), ("codex", "")])
+def test_a_reflex_is_not_offered_for_an_agent_that_lacks_its_lever(monkeypatch, agent, offered):
+    with planting() as session:
+        loop(session(agent=agent))
+    monkeypatch.setattr(stuck_loop, "PATTERN", stuck_loop.PATTERN._replace(reflex="fold_history"))
+    assert shown().open[0].offer.reflex == offered
+
+
+def test_a_reflex_is_offered_only_if_its_switch_exists(monkeypatch):
+    with planting() as session:
+        loop(session())
+    monkeypatch.setattr(stuck_loop, "PATTERN", stuck_loop.PATTERN._replace(reflex="no_such"))
+    assert shown().open[0].offer.reflex == ""
+    monkeypatch.setattr(stuck_loop, "PATTERN", stuck_loop.PATTERN._replace(reflex="guard"))
+    file.update({"reflexes.guard": False})
+    [advice] = shown().open
+    responses.mark_tried(advice.key, NOW, turn_on_reflex=True)
+    assert settings.current().reflexes.guard
+    assert [one.follow_up.verdict for one in shown().tried] == ["waiting"]
+
+
+def test_today_has_three_things_and_one_is_from_a_reflection(home, reflect, now):
+    Transcript(home).task()
+    reflect()
+    with planting() as session:
+        cold(session())
+        loop(session())
+        loop(session(agent="codex"), input=5000)
+        one = session()
+        [one.call("sleep 9", input=100) for _ in range(5)]
+    scan(now())
+    today = [one.waste and one.waste.pattern for one in board.worth_changing(now())]
+    assert today == ["cold_return", "stuck_loop", None]
+    assert board.worth_changing(now() + 15 * DAY)[2].waste.pattern == "polling"
+
+
+def test_one_notification_a_day_and_none_with_nothing_new_to_say():
+    with planting() as session:
+        loop(session())  # three cents
+    scan(NOW)
+    assert notice.take(NOW) is None
+    with planting() as session:
+        cold(session())
+    scan(NOW)
+    assert "after a pause" in notice.take(NOW)
+    assert notice.take(NOW + 2 * DAY) is None
+    with planting() as session:
+        loop(session(), input=100_000)
+    scan(NOW)
+    assert notice.take(NOW + 23 * HOUR) is None
+    assert "repeated a call" in notice.take(NOW + DAY)
+
+
+def test_a_scan_is_due_only_when_the_archive_has_changed():
+    assert report.wait_before_scan(NOW) is None
+    with planting() as session:
+        loop(session())
+    assert report.wait_before_scan(NOW) == 0
+    scan(NOW)
+    assert report.wait_before_scan(NOW + 9 * DAY) is None
+    with planting() as session:
+        session().request()
+    assert [report.wait_before_scan(NOW + n * MINUTE) for n in (1, 2)] == [MINUTE, 0]
+
+
+def sessions_of_ten_prompts(first_day, cold_returns, model="big"):
+    with planting() as session:
+        for day, count in enumerate(cold_returns, first_day):
+            one = session(day)
+            for number in range(9):
+                one.prompt().request(0, 60_000, model=model)
+                if number < count:
+                    one.wait(9 * MINUTE).request(0, 0, 60_000, model)
+
+
+def follow(before, after, model="big"):
+    """The flagged period, days 23 to 50, is far worse than either side."""
+    sessions_of_ten_prompts(10, before)
+    sessions_of_ten_prompts(46, [9] * 5)
+    [advice] = [one for one in shown().open if one.waste.pattern == "cold_return"]
+    responses.mark_tried(advice.key, NOW)
+    sessions_of_ten_prompts(61, after, model)
+    assert shown(NOW + 13 * DAY).tried[0].follow_up.verdict == "waiting"
+    assert report.wait_before_scan(NOW + 14 * DAY) == 0
+    return shown(NOW + 14 * DAY).tried[0].follow_up
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "verdict"),
+    [
+        ([3, 4, 3, 5, 3], [0, 1, 0, 1, 0], "lower"),
+        ([0, 1, 0, 1, 0], [3, 4, 3, 5, 3], "higher"),
+        ([1, 3, 0, 2, 2], [2, 0, 1, 3, 1], "no clear change"),
+        ([3, 4, 3, 5, 3], [0, 0, 0, 0], "too little data"),
+        ([], [0, 0, 0, 0, 0], "too little data"),
+    ],
+)
+def test_fourteen_days_on_the_rate_is_compared_with_the_weeks_before(before, after, verdict):
+    result = follow(before, after)
+    assert result.verdict == verdict
+    assert (result.before.cases, result.before.opportunities) == (sum(before), 10 * len(before))
+    assert (result.after.cases, result.after.opportunities) == (sum(after), 10 * len(after))
+
+
+def test_a_verdict_is_given_once_and_names_what_else_changed():
+    result = follow([4] * 5, [0] * 5, model="small")
+    assert result.interval == (-40, -40)
+    assert result.also_changed == ["The most used model went from big to small."]
+    sessions_of_ten_prompts(67, [9] * 5)
+    assert shown(NOW + 20 * DAY).tried[0].follow_up == result
+    assert notice.take(NOW + 20 * DAY).startswith("Two weeks on: lower.")
+
+
+def test_advice_with_no_rate_gets_the_users_own_verdict(home, reflect):
+    Transcript(home).task()
+    reflect()
+    [advice] = board.board(None).open
+    responses.mark_tried(advice.key, NOW)
+    responses.judge(advice.key, helped=False)
+    [tried] = board.board(None).tried
+    assert (tried.follow_up, tried.helped) == (None, False)
