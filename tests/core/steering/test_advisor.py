@@ -118,7 +118,7 @@ def test_the_hook_client_loads_no_reflex_and_the_app_no_grammar(talk):
     code = "import sys, {}; print(*sys.modules)"
     for module, unwanted in [
         ("runtime.dispatch, handrail_core.agents.claude_code.wire", "steering|models"),
-        ("reflexes.advisor", "tree_sitter|(?<!msgspec.)yaml|mcp"),
+        ("steering.advisor", "tree_sitter|(?<!msgspec.)yaml|mcp"),
     ]:
         loaded = subprocess.check_output(
             [sys.executable, "-c", code.format(f"handrail_core.{module}")]
