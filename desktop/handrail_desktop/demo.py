@@ -58,7 +58,7 @@ class _Session:
         """Ordinary tasks, and then the scene's, if there is one."""
         dice = self._dice
         project = scene.get("project") or dice.choice(sample["projects"])
-        yield records.Session(self._key, project, self._at)
+        yield records.SessionHeader(self._key, project, self._at)
         for script in dice.sample(sample["tasks"], 3 if scene else dice.randint(1, 3)):
             name = dice.choice(sample["names"]), dice.choice(sample["names"])
             yield from self._task(script | {"prompt": script["prompt"].format(*name)})

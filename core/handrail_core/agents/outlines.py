@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from handrail_core.agents import payloads
-from handrail_core.contracts.events import Effort, ModelRequest, Origin, Part, Usage
+from handrail_core.contracts.events import Effort, InputBuckets, ModelRequest, Origin, Part
 
 
 def origin(agent: str, payload: Any, env: Mapping[str, str]) -> Origin:
@@ -35,5 +35,5 @@ def parse(agent: str, payload: Any, env: Mapping[str, str]) -> ModelRequest:
     )
 
 
-def _usage(figures: list[float | None] | None) -> Usage | None:
-    return Usage(*(figure or 0 for figure in figures)) if figures else None
+def _usage(figures: list[float | None] | None) -> InputBuckets | None:
+    return InputBuckets(*(figure or 0 for figure in figures)) if figures else None

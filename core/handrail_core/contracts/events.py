@@ -68,8 +68,8 @@ class Effort(NamedTuple):
     body: Mapping[str, Any] = {}  # without its history, system text and tools
 
 
-class Usage(NamedTuple):
-    """Tokens, or the price of one."""
+class InputBuckets(NamedTuple):
+    """The tokens of a request in each, or the price of one."""
 
     input: float = 0
     cache_read: float = 0
@@ -136,9 +136,9 @@ class ModelRequest(Event):
     defers: bool = False  # a hidden tool stays within the model's reach, by the agent's own search
     system: int = 0  # the system text's size
     effort: Effort | None = None
-    usage: Usage | None = None  # as the provider reported it for the latest reply
+    usage: InputBuckets | None = None  # as the provider reported it for the latest reply
     was_cut: bool = False  # a reply has run into the limit on output tokens
-    prices: Usage | None = None
+    prices: InputBuckets | None = None
     unbinds: bool = False  # the provider is told to drop thinking whose prefix has changed
     can_unbind: bool = False  # the shim will tell it so, if the plan asks
 

@@ -19,7 +19,7 @@ MarkKind = Literal["skill_used", "skill_listed", "mcp_listed", "compaction", "in
 Action = Literal["shell", "read", "edit", "search", "delegate", "other"]
 
 
-class Session(Struct, gc=False):
+class SessionHeader(Struct, gc=False):
     """A top-level conversation. Its subagents' records carry its key."""
 
     key: str
@@ -162,7 +162,7 @@ class Rejected(NamedTuple):
 
 
 Record = (
-    Session
+    SessionHeader
     | Request
     | Task
     | Progress

@@ -13,7 +13,7 @@ from handrail_core.findings.patterns import report
 from handrail_core.history import days, visits
 from handrail_core.history.totals import Count
 from handrail_core.store.database import db, opened
-from handrail_core.store.tables import DayCount, DayUsage, Mark, Session, ToolCall
+from handrail_core.store.tables import DayCount, DayUsage, Mark, SessionRow, ToolCall
 
 TOP_MODELS, TOP_TOOLS = 8, 12
 NAME_CHARACTERS = 80
@@ -95,10 +95,10 @@ def _tool_counts(since: date, hidden: set[str], withheld: list[visits.Turn]) -> 
     calls = Counter({name: count for name, count, _ in sums})
     failures = Counter({name: failed for name, _, failed in sums})
     made = ToolCall.select(ToolCall.name, ToolCall.failed)
-    made = made.join(Session, on=Session.id == ToolCall.session)
-    made = made.where(ToolCall.at >= days.bounds(since)[0], Session.project.not_in(hidden))
+    made = made.join(SessionRow, on=SessionRow.id == ToolCall.session)
+    made = made.where(ToolCall.at >= days.bounds(since)[0], SessionRow.project.not_in(hidden))
     for session, starts in {turn[:2] for turn in withheld}:
-        for name, failed in db.execute(made.where(Session.id == session, ToolCall.at >= starts)):
+        for name, failed in db.execute(made.where(SessionRow.id == session, ToolCall.at >= starts)):
             calls[name] -= 1
             failures[name] -= bool(failed)
     ranked = sorted(+calls, key=lambda name: (-calls[name], name))
@@ -106,11 +106,11 @@ def _tool_counts(since: date, hidden: set[str], withheld: list[visits.Turn]) -> 
 
 
 def _listed(kind: str, now: int, hidden: set[str], sessions: set[int]) -> list[str]:
-    query = Mark.select(Mark.name).join(Session, on=Session.id == Mark.session)
+    query = Mark.select(Mark.name).join(SessionRow, on=SessionRow.id == Mark.session)
     query = query.where(
-        Mark.kind == kind, Mark.at > now - _DAYS * DAY, Session.project.not_in(hidden)
+        Mark.kind == kind, Mark.at > now - _DAYS * DAY, SessionRow.project.not_in(hidden)
     )
-    query = query.where(Session.id.not_in(sessions))
+    query = query.where(SessionRow.id.not_in(sessions))
     ranked = query.group_by(Mark.name).order_by(fn.COUNT(Mark.id).desc(), Mark.name)
     return [name for (name,) in db.execute(ranked)]
 

@@ -14,7 +14,7 @@ from handrail_core.privacy import is_excluded
 from handrail_core.privacy.excluded import Excluded
 from handrail_core.privacy.scrub import PLACEHOLDER
 from handrail_core.store.database import db, opened
-from handrail_core.store.tables import Covered, Flag, Request, Session, Task
+from handrail_core.store.tables import Covered, Flag, Request, SessionRow, Task
 
 TASKS_PER_RUN = 6
 MOST_FLAGGED = 4
@@ -53,7 +53,7 @@ def excluded_projects() -> set[str]:
     """As the archive spells them. One whose name was scrubbed could be any, so it is among them."""
     if not settings.last_good().privacy.excluded_projects:
         return set()
-    projects = db.execute(Session.select(Session.project).distinct())
+    projects = db.execute(SessionRow.select(SessionRow.project).distinct())
     return {project for (project,) in projects if is_excluded(project) or PLACEHOLDER in project}
 
 
@@ -83,7 +83,7 @@ def _eligible(now: int, *columns: Node) -> Any:
     later = Task.alias()
     followed = fn.EXISTS(later.select().where(later.session == Task.session, later.at > Task.at))
     over = Task.finished | (Task.ended_at <= now - QUIET) | followed
-    hidden = Session.select(Session.id).where(Session.project.in_(excluded_projects()))
+    hidden = SessionRow.select(SessionRow.id).where(SessionRow.project.in_(excluded_projects()))
     held = SQL("(SELECT value FROM json_each(?))", [json.dumps([*visits.tasks(withheld())])])
     is_open = Task.session.not_in(hidden) & Task.id.not_in(held)
     return Task.select(*columns).where(Task.ended_at > 0, over, is_open)

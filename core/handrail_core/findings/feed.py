@@ -10,7 +10,7 @@ from handrail_core.findings import backlog, lease, schedule
 from handrail_core.history.past_reflections import OWN
 from handrail_core.models.providers import FAILURES
 from handrail_core.store.database import db, opened
-from handrail_core.store.tables import Attempt, Excerpt, Finding, Session, Task
+from handrail_core.store.tables import Attempt, Excerpt, Finding, SessionRow, Task
 
 _PROMPT_CHARACTERS = 100
 
@@ -108,9 +108,9 @@ def status(now: int) -> Status:
 
 def _sources(ids: str) -> list[Source]:
     query = (
-        Task.select(Task.id, Task.session, Excerpt.prompt, Session.agent, Session.project)
+        Task.select(Task.id, Task.session, Excerpt.prompt, SessionRow.agent, SessionRow.project)
         .join_from(Task, Excerpt, on=Excerpt.task == Task.id)
-        .join_from(Task, Session, on=Session.id == Task.session)
+        .join_from(Task, SessionRow, on=SessionRow.id == Task.session)
         .where(Task.id.in_(json.loads(ids)))
     )
     return [

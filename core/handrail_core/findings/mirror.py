@@ -8,7 +8,7 @@ from handrail_core import agents
 from handrail_core.findings.findings import Finding
 from handrail_core.models.providers import Usage
 from handrail_core.store.database import db, opened
-from handrail_core.store.tables import Session, Task
+from handrail_core.store.tables import SessionRow, Task
 
 
 class Start(NamedTuple):
@@ -41,9 +41,9 @@ def start(attempt: str, at: int, model: str, tasks: list[int]) -> list[Start]:
     """One for each session. The archive is the record, so a copy that fails is passed over."""
     keeping = [agent.name for agent in agents.having("sidecar_writer")]
     query = (
-        Task.select(Task.id, Session.agent, Session.key, Session.project)
-        .join(Session, on=Session.id == Task.session)
-        .where(Task.id.in_(tasks), Session.agent.in_(keeping))
+        Task.select(Task.id, SessionRow.agent, SessionRow.key, SessionRow.project)
+        .join(SessionRow, on=SessionRow.id == Task.session)
+        .where(Task.id.in_(tasks), SessionRow.agent.in_(keeping))
     )
     sessions = defaultdict(list)
     for task, agent, key, project in db.execute(query.order_by(Task.at)):

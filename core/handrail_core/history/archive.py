@@ -84,7 +84,7 @@ class Batch:
             own = past_reflections.made_here(pasts)
             for rows in (pasts, found.requests):
                 rows[:] = [row for row in rows if row.key not in own]
-        self._learn_secrets({session.project for session in by_type[records.Session]})
+        self._learn_secrets({session.project for session in by_type[records.SessionHeader]})
         self._add_sessions(by_type)
         self._add_requests(found.requests)
         self._add_tasks(by_type[records.Task], found.courses)
@@ -124,7 +124,7 @@ class Batch:
 
     def _add_sessions(self, by_type: dict[type, list[Any]]) -> None:
         ids, agent, values = self._ids, self._agent, self._values[upserts.SESSION]
-        for row in by_type[records.Session]:
+        for row in by_type[records.SessionHeader]:
             project = scrub_folder(row.project)[:FOLDER_CHARACTERS]
             values += (ids[row.key], agent, row.key, project, row.at, +row.headless)
         busy = {place for kind in _PLACED for place in _slots(by_type[kind])}

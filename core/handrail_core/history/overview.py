@@ -10,7 +10,7 @@ from handrail_core.history import daily, days, totals
 from handrail_core.history.sessions import within
 from handrail_core.history.totals import Scope
 from handrail_core.store.database import db, opened
-from handrail_core.store.tables import PlanLimit, Session, Task
+from handrail_core.store.tables import PlanLimit, SessionRow, Task
 
 
 class LongestTask(Struct):
@@ -64,9 +64,9 @@ def _longest_task(scope: Scope, first: date, last: date) -> LongestTask | None:
     elapsed = Task.ended_at - Task.at
     started = Task.at + 0  # so that SQLite walks the index of durations, and stops at the first
     query = (
-        Task.select(Task.session, Session.project, Task.at, elapsed)
-        .join(Session, JOIN.CROSS)  # in SQLite, this fixes the order of the loops
-        .where(Session.id == Task.session)
+        Task.select(Task.session, SessionRow.project, Task.at, elapsed)
+        .join(SessionRow, JOIN.CROSS)  # in SQLite, this fixes the order of the loops
+        .where(SessionRow.id == Task.session)
         .where(elapsed > 0, started >= days.bounds(first)[0], started < days.bounds(last)[1])
         .order_by(elapsed.desc(), Task.at)
     )

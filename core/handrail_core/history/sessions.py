@@ -9,14 +9,14 @@ from peewee import Node, fn
 from handrail_core.history import days, tasks
 from handrail_core.history.totals import Scope, Totals, in_project, request_sums, totals_of
 from handrail_core.store.database import db, opened
-from handrail_core.store.tables import Busy, Excerpt, Mark, Request, Session, Task
+from handrail_core.store.tables import Busy, Excerpt, Mark, Request, SessionRow, Task
 
 TASKS_PER_PAGE = 20
 CURVE_POINTS = 1500
 TITLE_CHARACTERS = 140
 
 
-class SessionRow(Struct):
+class ListedSession(Struct):
     id: str
     agent: str
     project: str
@@ -26,7 +26,7 @@ class SessionRow(Struct):
 
 
 class SessionDetail(Struct):
-    session: SessionRow
+    session: ListedSession
     tasks: list[tasks.TaskFacts]
     pages: int
     curve: list[tuple[int, int, int]]  # of the main thread: request number, time, context size
@@ -34,7 +34,7 @@ class SessionDetail(Struct):
 
 
 @opened()
-def on_day(day: date, scope: Scope) -> list[SessionRow]:
+def on_day(day: date, scope: Scope) -> list[ListedSession]:
     """Each with what it used on that day, dearest first."""
     starts, ends = days.bounds(day)
     slots = Busy.slot.between(starts // days.SLOT, ends // days.SLOT)
@@ -65,29 +65,29 @@ def detail(session: int, page: int = 0) -> SessionDetail | None:
 
 
 def within(scope: Scope) -> list[Node]:
-    """A scope's agent and project, as conditions on `Session`."""
-    conditions: list[Node] = [] if scope.agent is None else [Session.agent == scope.agent]
+    """A scope's agent and project, as conditions on `SessionRow`."""
+    conditions: list[Node] = [] if scope.agent is None else [SessionRow.agent == scope.agent]
     if scope.project is not None:
-        conditions.append(in_project(Session.project, scope.project))
+        conditions.append(in_project(SessionRow.project, scope.project))
     return conditions
 
 
-def _rows(of_requests: list[Node], of_tasks: list[Node]) -> list[SessionRow]:
+def _rows(of_requests: list[Node], of_tasks: list[Node]) -> list[ListedSession]:
     usage = _per_session(Request, of_requests, *request_sums())
     prompts = _per_session(Task, of_tasks, fn.COUNT(Task.id))
-    first = Task.select(Task.id).where(Task.session == Session.id).order_by(Task.at).limit(1)
+    first = Task.select(Task.id).where(Task.session == SessionRow.id).order_by(Task.at).limit(1)
     title = Excerpt.select(fn.substr(Excerpt.prompt, 1, TITLE_CHARACTERS)).where(
         Excerpt.task == first
     )
-    sessions = Session.select(Session.id, Session.agent, Session.project, title).where(
-        Session.id.in_(list(usage | prompts))
+    sessions = SessionRow.select(SessionRow.id, SessionRow.agent, SessionRow.project, title).where(
+        SessionRow.id.in_(list(usage | prompts))
     )
     rows = []
     for session, agent, project, prompt in db.execute(sessions):
         totals = totals_of([usage[session]] if session in usage else [])
         totals.tasks = prompts[session][2] if session in prompts else 0
         at = min(found[session][1] for found in (usage, prompts) if session in found)
-        rows.append(SessionRow(str(session), agent, project, at, prompt or "", totals))
+        rows.append(ListedSession(str(session), agent, project, at, prompt or "", totals))
     return rows
 
 
@@ -95,7 +95,7 @@ def _per_session(
     table: type[Request | Task], conditions: list[Node], *sums: Node
 ) -> dict[int, tuple[Any, ...]]:
     query = table.select(table.session, fn.MIN(table.at), *sums)
-    query = query.join(Session, on=Session.id == table.session).where(*conditions)
+    query = query.join(SessionRow, on=SessionRow.id == table.session).where(*conditions)
     # "+ 0" keeps SQLite from walking the whole index of sessions to save itself a sort.
     return {row[0]: row for row in db.execute(query.group_by(table.session + 0))}
 

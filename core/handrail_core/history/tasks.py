@@ -11,7 +11,7 @@ from peewee import Node
 from handrail_core.history.days import SLOT
 from handrail_core.history.totals import Count, Totals, request_sums, totals_of
 from handrail_core.store.database import db, opened
-from handrail_core.store.tables import Busy, Excerpt, Mark, Request, Session, Task, ToolCall
+from handrail_core.store.tables import Busy, Excerpt, Mark, Request, SessionRow, Task, ToolCall
 
 
 class TaskFacts(Struct):
@@ -46,7 +46,7 @@ def facts(ids: Sequence[int]) -> list[TaskFacts]:
     called = ToolCall.select(ToolCall.task, ToolCall.name, ToolCall.failed)
     calls = _by_task(called.where(_of(ToolCall, tasks)))
     homes = {task.session for task in tasks}
-    sessions = {one.id: one for one in Session.select().where(Session.id.in_(homes))}
+    sessions = {one.id: one for one in SessionRow.select().where(SessionRow.id.in_(homes))}
     excerpts = {one.task: one for one in Excerpt.select().where(Excerpt.task.in_(ids))}
     marks = Mark.select(Mark.task, Mark.name).where(Mark.session.in_(homes), Mark.task.in_(ids))
     skills = _by_task(marks.where(Mark.kind == "skill_used"))
@@ -83,7 +83,7 @@ def _by_task(query: Node) -> defaultdict[int, list[Any]]:
 
 def _facts(
     task: Task,
-    session: Session,
+    session: SessionRow,
     excerpt: Excerpt,
     usage: list[Any],
     calls: list[Any],

@@ -56,13 +56,16 @@ class LogFile(Table):
         primary_key = CompositeKey("agent", "path")
 
 
-class Session(Table):
+class SessionRow(Table):
     id = IntegerField(primary_key=True)
     agent = TextField()
     key = TextField()
     project = TextField()
     at = IntegerField()
     headless = BooleanField()
+
+    class Meta:
+        table_name = "session"
 
 
 class Task(Table):

@@ -129,7 +129,7 @@ def test_a_command_seen_before_a_secret_was_known_is_scrubbed_afresh(home):
     (home / ".omp/secrets.yml").write_text("- content: marigoldmeadow")
     batch, at = Batch(PriceTable([])), 1_800_000_000_000
     batch.add(records.ToolCall("before", "one", at, "Bash", subject="run marigoldmeadow"))
-    batch.add(records.Session("two", str(home), at))
+    batch.add(records.SessionHeader("two", str(home), at))
     batch.add(records.ToolCall("after", "two", at, "Bash", subject="run marigoldmeadow"))
     batch.write()
     assert column("SELECT subject FROM tool_call ORDER BY id")[1] == "run [redacted key]"

@@ -27,7 +27,7 @@ class Planted:
         self.batch, self.key, self.at = batch, f"s{next(_serial)}", START + int(day * DAY)
         self.thread, self.task = "", None
         batch.start_source(agent, self.at)
-        batch.add(records.Session(self.key, project, self.at, headless))
+        batch.add(records.SessionHeader(self.key, project, self.at, headless))
 
     def place(self):
         self.at += SECOND

@@ -53,7 +53,9 @@ def sources() -> dict[str, Any]:
 
 
 @get("/days/{day:date}", sync_to_thread=True)
-def day_sessions(day: FromPath[date], period: NamedDependency[Scope]) -> list[sessions.SessionRow]:
+def day_sessions(
+    day: FromPath[date], period: NamedDependency[Scope]
+) -> list[sessions.ListedSession]:
     if not 1971 < day.year < 9999:
         raise ValidationException("That day is out of range.")
     return sessions.on_day(day, period)

@@ -33,7 +33,7 @@ class Today(Struct):
     has_history: bool
     days: list[Day]  # today last
     week: totals.Totals
-    sessions: list[sessions.SessionRow]
+    sessions: list[sessions.ListedSession]
     stops: list[Stop]
     stop_count: int
 

@@ -13,7 +13,7 @@ from handrail_core.contracts.records import (
     Record,
     Rejected,
     Request,
-    Session,
+    SessionHeader,
     Task,
     ToolCall,
 )
@@ -88,7 +88,7 @@ def _interpret(step: _Step, state: _Reading, path: Path) -> Iterator[Record]:
     if not state.session:
         state.session = path.parents[2].name
         state.cwd = scrub_folder(conversation.workspace(path.parents[4], state.session))
-        yield Session(state.session, state.cwd, at)
+        yield SessionHeader(state.session, state.cwd, at)
     key = f"{state.session}:{step.step_index}"
     if step.type == "USER_INPUT" and step.source == "USER_EXPLICIT":
         text = fields.text_of(step.content)

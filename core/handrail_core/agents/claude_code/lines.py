@@ -19,7 +19,7 @@ class OutputDetails(Part):
     thinking_tokens: Count = None
 
 
-class Usage(Part):
+class MessageUsage(Part):
     input_tokens: Count = None
     cache_creation_input_tokens: Count = None
     cache_read_input_tokens: Count = None
@@ -27,7 +27,7 @@ class Usage(Part):
     output_tokens: Count = None
     output_tokens_details: OutputDetails | None = None
     service_tier: str | None = None
-    iterations: "list[Usage] | None" = None
+    iterations: "list[MessageUsage] | None" = None
     speed: str | None = None
     type: str | None = None  # these two are an iteration's
     model: str | None = None
@@ -57,13 +57,13 @@ class Message(Part):
     model: str | None = None
     content: str | list[Block] | None = None
     stop_reason: str | None = None
-    usage: Usage | None = None
+    usage: MessageUsage | None = None
 
 
 class ModelCall(Part, rename="camel"):
     request_id: str | None = None
     model: str | None = None
-    usage: Usage | None = None
+    usage: MessageUsage | None = None
 
 
 class Attachment(Part, rename="camel"):

@@ -13,9 +13,9 @@ from handrail_core.agents.claude_code.lines import (
     Block,
     Line,
     Message,
+    MessageUsage,
     Origin,
     Relay,
-    Usage,
 )
 from handrail_core.contracts import records
 from handrail_core.contracts.records import Progress, Record, Request, ToolCall, fingerprint
@@ -90,7 +90,7 @@ def _interpret(line: Line, state: State, path: Path, found: Found) -> None:
     session = line.session_id or state.session or path.stem
     if session != state.session:
         state.session, headless = session, (line.entrypoint or "").startswith("sdk")
-        found.add(records.Session(session, line.cwd or "", at, headless))
+        found.add(records.SessionHeader(session, line.cwd or "", at, headless))
     place = _Place(state.session, at, thread, task, at < state.opened_at, line.cwd or "")
     if (thread or line.type == "assistant") and (
         cwd := fingerprint(place.cwd.encode())
@@ -157,7 +157,7 @@ def _count(new: Request, requests: list[Request]) -> None:
         requests.append(new)
 
 
-def _advice(key: str, iterations: list[Usage], place: _Place) -> Iterator[Record]:
+def _advice(key: str, iterations: list[MessageUsage], place: _Place) -> Iterator[Record]:
     """Requests to another model, which are outside the response's own counts."""
     for index, iteration in enumerate(iterations):
         if iteration.type == "advisor_message":
@@ -165,7 +165,11 @@ def _advice(key: str, iterations: list[Usage], place: _Place) -> Iterator[Record
 
 
 def _request(
-    key: str, model: str | None, usage: Usage, place: _Place, kind: records.Kind | None = None
+    key: str,
+    model: str | None,
+    usage: MessageUsage,
+    place: _Place,
+    kind: records.Kind | None = None,
 ) -> Request:
     tier = usage.speed if usage.speed == "fast" else usage.service_tier
     writes, details = usage.cache_creation, usage.output_tokens_details

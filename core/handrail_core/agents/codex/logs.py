@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from handrail_core.agents.codex import AGENT, tool_log, usage
 from handrail_core.agents.codex.rollout import Line, Payload, Thread
-from handrail_core.contracts.records import Mark, Record, Session, Task, fingerprint
+from handrail_core.contracts.records import Mark, Record, SessionHeader, Task, fingerprint
 from handrail_core.history import compressed, places
 from handrail_core.history.fields import NULL, text_of
 from handrail_core.history.found import Found
@@ -73,7 +73,7 @@ def _session(payload: Payload, thread: Thread, at: int, found: Found) -> None:
         thread.session, thread.kind, thread.subagent = parent or own, "subagent", own
         found.add(places.of_folder(thread.session, at, None, thread.cwd))
     headless = payload.source == "exec" or payload.originator == "codex_exec"
-    found.add(Session(thread.session, payload.cwd or "", at, headless))
+    found.add(SessionHeader(thread.session, payload.cwd or "", at, headless))
 
 
 def _parent(payload: Payload) -> str | None:

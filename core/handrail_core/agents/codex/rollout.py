@@ -11,7 +11,7 @@ UNIQUE_ID_LENGTH = 16  # early versions and some providers merely number their t
 _REPLAY_PAUSE = 1000
 
 
-class Usage(Struct, gc=False):
+class TokenUsage(Struct, gc=False):
     input_tokens: Count = 0
     cached_input_tokens: Count = 0
     cache_write_input_tokens: Count = 0
@@ -20,8 +20,8 @@ class Usage(Struct, gc=False):
 
 
 class Counters(Struct, gc=False):
-    total_token_usage: Usage | None = None
-    last_token_usage: Usage | None = None
+    total_token_usage: TokenUsage | None = None
+    last_token_usage: TokenUsage | None = None
 
 
 class Item(Struct, gc=False):
@@ -49,7 +49,7 @@ class Payload(Struct, gc=False):
     call_id: str | None = None
     output: Raw = NULL
     response_id: str | None = None
-    usage: Usage | None = None
+    usage: TokenUsage | None = None
     model: str | None = None
     effort: str | None = None
     service_tier: str | None = None
@@ -93,10 +93,10 @@ class Thread(Struct, gc=False):
     provider: str = ""
     effort: str = ""
     tier: str = ""
-    total: Usage | None = None
+    total: TokenUsage | None = None
     inherits_total: bool = False
     has_records: bool = False
-    recorded: Usage | None = None  # until its counters come, which an interruption can delay
+    recorded: TokenUsage | None = None  # until its counters come, which an interruption can delay
     response: str | None = None
     request: Request | None = None
     calls: list[str] = []  # made by the response whose usage comes next

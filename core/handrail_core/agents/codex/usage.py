@@ -6,7 +6,7 @@ from typing import Annotated
 import msgspec
 from msgspec import Meta, Struct
 
-from handrail_core.agents.codex.rollout import Counters, Payload, Thread, Usage
+from handrail_core.agents.codex.rollout import Counters, Payload, Thread, TokenUsage
 from handrail_core.contracts.records import Mark, PlanLimit, Request, fingerprint
 from handrail_core.history.fields import Count
 from handrail_core.history.found import Found
@@ -58,18 +58,18 @@ def compaction(payload: Payload, thread: Thread, at: int, found: Found) -> None:
         found.add(msgspec.structs.replace(thread.request, kind="side"))
 
 
-def _uncounted(info: Counters, thread: Thread) -> Usage | None:
+def _uncounted(info: Counters, thread: Thread) -> TokenUsage | None:
     """Counters are repeated often; they stand for a request only when their total has moved."""
     before, total = thread.total, info.total_token_usage
     if total and total == before:
         return None
     recorded, thread.recorded, thread.total = thread.recorded, None, total
-    usage = info.last_token_usage or _difference(total or Usage(), before or Usage())
+    usage = info.last_token_usage or _difference(total or TokenUsage(), before or TokenUsage())
     return None if thread.has_records or thread.inherits_total or usage == recorded else usage
 
 
 def _request(
-    usage: Usage, model: str | None, form: str, thread: Thread, at: int, found: Found
+    usage: TokenUsage, model: str | None, form: str, thread: Thread, at: int, found: Found
 ) -> None:
     prompt, output = usage.input_tokens or 0, usage.output_tokens or 0
     read, written = usage.cached_input_tokens or 0, usage.cache_write_input_tokens or 0
@@ -103,9 +103,9 @@ def _request(
         found.advance(thread.task, at, "", False)
 
 
-def _difference(total: Usage, before: Usage) -> Usage:
+def _difference(total: TokenUsage, before: TokenUsage) -> TokenUsage:
     pairs = zip(msgspec.structs.astuple(total), msgspec.structs.astuple(before), strict=True)
-    return Usage(*(max(0, (now or 0) - (then or 0)) for now, then in pairs))
+    return TokenUsage(*(max(0, (now or 0) - (then or 0)) for now, then in pairs))
 
 
 def _plan_limits(limits: _Limits | None, at: int) -> Iterator[PlanLimit]:

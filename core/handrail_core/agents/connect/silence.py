@@ -26,11 +26,11 @@ def _prompted_after(name: str, since: int) -> bool:
     if not paths.database_file().exists():
         return False
     from handrail_core.store.database import opened  # peewee is slow to load
-    from handrail_core.store.tables import Session, Task
+    from handrail_core.store.tables import SessionRow, Task
 
     with contextlib.suppress(StoreError), opened():
-        prompts = Task.select().join(Session, on=Task.session == Session.id)
-        return bool(prompts.where(Session.agent == name, Task.at > since).exists())
+        prompts = Task.select().join(SessionRow, on=Task.session == SessionRow.id)
+        return bool(prompts.where(SessionRow.agent == name, Task.at > since).exists())
     return False
 
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from handrail_core.agents.hermes import AGENT, transcript, usage
-from handrail_core.contracts.records import Record, Rejected, Session, fingerprint
+from handrail_core.contracts.records import Record, Rejected, SessionHeader, fingerprint
 from handrail_core.history import sqlite_log
 from handrail_core.history.found import Found, stretches
 from handrail_core.history.reader import Bookmark
@@ -86,7 +86,7 @@ def _session(
     top = next((session for session in lineage if _is_branch(session)), lineage[-1])
     thread = own.id if own.source == "subagent" else ""
     project = next((str(found.cwd) for found in lineage[lineage.index(top) :] if found.cwd), "")
-    yield Session(top.id, project, round(float(top.started) * 1000), top.source == "cron")
+    yield SessionHeader(top.id, project, round(float(top.started) * 1000), top.source == "cron")
     messages, unread = transcript.load(database, own.id)
     problems += unread
     started = round(float(own.started) * 1000)

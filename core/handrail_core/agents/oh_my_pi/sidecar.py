@@ -9,14 +9,14 @@ from typing import Annotated, Any, Literal
 import msgspec
 from msgspec import Meta, Struct
 
-from handrail_core.agents.pi.entries import Usage
+from handrail_core.agents.pi.entries import EntryUsage
 from handrail_core.agents.pi.session_log import SESSION
 from handrail_core.contracts.records import (
     PastFinding,
     PastReflection,
     Record,
     Request,
-    Session,
+    SessionHeader,
     Task,
 )
 from handrail_core.history import compressed
@@ -83,7 +83,7 @@ def read(path: Path, bookmark: Bookmark) -> Iterator[Found]:
         if line.custom_type == START:
             start = msgspec.convert(line.data, _Start)
             unfinished.starts[start.attempt_id] = start
-            yield Session(
+            yield SessionHeader(
                 start.source_session_id, str(line.data.get("project") or ""), start.started_at
             )
         elif line.custom_type == FINISH:
@@ -120,7 +120,7 @@ def _reflection(start: _Start, finish: _Finish, keys: dict[str, str]) -> Iterato
 
 def _request(start: _Start, finish: _Finish) -> Request | None:
     try:
-        usage = msgspec.convert(finish.usage, Usage, strict=False)
+        usage = msgspec.convert(finish.usage, EntryUsage, strict=False)
     except msgspec.ValidationError:
         return None
     session, model = start.source_session_id, start.model

@@ -12,7 +12,7 @@ from msgspec import Struct
 from handrail_core.agents.opencode import messages
 from handrail_core.agents.opencode.messages import Message, Part, Place
 from handrail_core.base import clock
-from handrail_core.contracts.records import Record, Rejected, Session
+from handrail_core.contracts.records import Record, Rejected, SessionHeader
 from handrail_core.history import jsonl, places, sqlite_log
 from handrail_core.history.fields import Milliseconds
 from handrail_core.history.found import Found, stretches
@@ -171,7 +171,7 @@ class _Scan:
         if session and place.session not in self._described:
             self._described.add(place.session)
             headless = '"question"' in str(session.permission)  # `run` forbids asking the user
-            yield Session(
+            yield SessionHeader(
                 place.session, str(session.directory or ""), int(session.created), headless
             )
         if task := messages.prompt(message, place):

@@ -16,7 +16,7 @@ class _Lifetimes(Struct, gc=False):
     ephemeral1h: Count = 0
 
 
-class Usage(Struct, gc=False, rename="camel"):
+class EntryUsage(Struct, gc=False, rename="camel"):
     input: Count = 0
     output: Count = 0
     cache_read: Count = 0
@@ -25,7 +25,7 @@ class Usage(Struct, gc=False, rename="camel"):
     cttl: _Lifetimes | None = None
     reasoning: Count = None
     reasoning_tokens: Count = None
-    orchestration: "Usage | None" = None  # billed, but outside the buckets above
+    orchestration: "EntryUsage | None" = None  # billed, but outside the buckets above
 
     def request(self, key: str, session: str, at: int, model: str) -> Request | None:
         """None if nothing was used, as when a call fails."""
@@ -43,7 +43,7 @@ class Usage(Struct, gc=False, rename="camel"):
         return Request(key, session, at, model, fresh, output, read, written, hour, reasoning)
 
 
-_NOTHING = Usage()
+_NOTHING = EntryUsage()
 
 
 class Block(Struct, gc=False):
@@ -62,7 +62,7 @@ class Message(Struct, gc=False, rename="camel"):
     is_error: bool | None = None
     provider: str | None = None
     model: str | None = None
-    usage: Usage | None = None
+    usage: EntryUsage | None = None
     stop_reason: str | None = None
     timestamp: Any = None
     thinking_level: str | None = None
@@ -85,7 +85,7 @@ class Entry(Struct, gc=False, rename="camel"):
     model_id: str | None = None
     thinking_level: str | None = None
     service_tier: dict[str, str | None] | str | None = None
-    usage: Usage | None = None
+    usage: EntryUsage | None = None
     custom_type: str | None = None
     details: Raw = NULL
 

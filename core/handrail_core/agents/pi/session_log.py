@@ -8,14 +8,14 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from handrail_core.agents.pi.entries import Block, Entry, Message, Usage
+from handrail_core.agents.pi.entries import Block, Entry, EntryUsage, Message
 from handrail_core.contracts.records import (
     Kind,
     Mark,
     MarkKind,
     Record,
     Request,
-    Session,
+    SessionHeader,
     Task,
     ToolCall,
 )
@@ -119,13 +119,13 @@ def _other(entry: Entry, state: _Reading) -> Iterator[Record]:
         yield request
 
 
-def _header(entry: Entry, state: _Reading) -> Session:
+def _header(entry: Entry, state: _Reading) -> SessionHeader:
     at = milliseconds(entry.timestamp)
     state.effort, state.cwd = entry.thinking_level or "", scrub_folder(entry.cwd or "")
     if not state.thread:
         state.session = entry.id or state.session
         state.forked_at = at if entry.parent_session or entry.branched_from else 0
-    return Session(state.session, entry.cwd or "", max(at, state.forked_at))
+    return SessionHeader(state.session, entry.cwd or "", max(at, state.forked_at))
 
 
 def _tiers(logged: dict[str, str | None] | str | None) -> dict[str, str | None]:
@@ -218,14 +218,14 @@ def _listed_skills(entry: Entry, message: Message, state: _Reading) -> Iterator[
         yield Mark(key, state.session, max(at, state.forked_at), "skill_listed", name)
 
 
-def _request(usage: Usage, key: str, at: int, state: _Reading) -> Request | None:
+def _request(usage: EntryUsage, key: str, at: int, state: _Reading) -> Request | None:
     if request := usage.request(key, state.session, at, state.model):
         request.provider, request.kind, request.thread = state.provider, state.kind, state.thread
         request.task, request.copied = state.task, at < state.forked_at
     return request
 
 
-def _side_request(entry: Entry, usage: Usage, state: _Reading) -> Request | None:
+def _side_request(entry: Entry, usage: EntryUsage, state: _Reading) -> Request | None:
     if request := _request(usage, entry.key(), milliseconds(entry.timestamp), state):
         request.kind = "side"
         request.provider = entry.provider or state.provider

@@ -15,7 +15,7 @@ from handrail_core.contracts.records import (
     Progress,
     Record,
     Request,
-    Session,
+    SessionHeader,
     Task,
     ToolCall,
     ToolResult,
@@ -144,7 +144,7 @@ def _interpret(row: _Row, chat: _Chat, path: Path) -> Iterator[Record]:
     at, payload = milliseconds(row.timestamp), row.system_payload or _Payload()
     chat.session = row.session_id or chat.session or path.stem
     if not row.forked_from and (row.type == "user" or not chat.task):
-        yield Session(chat.session, row.cwd or "", at)
+        yield SessionHeader(chat.session, row.cwd or "", at)
     match row.type, row.subtype:
         case "user", None | "mid_turn_user_message" if row.provenance in (None, "real_user"):
             yield from _prompt(row, payload, chat, at)

@@ -13,7 +13,7 @@ from handrail_core.history.tasks import project_label
 from handrail_core.privacy.excluded import Excluded, meaning
 from handrail_core.runtime.data import forget, forgotten
 from handrail_core.store.database import opened
-from handrail_core.store.tables import Session
+from handrail_core.store.tables import SessionRow
 
 
 class Match(NamedTuple):
@@ -56,7 +56,10 @@ def _other_sessions(visited: list[str], projects: list[str]) -> int:
     if not visited:
         return 0
     with opened():
-        own = {one.id for one in Session.select(Session.id).where(Session.project.in_(projects))}
+        own = {
+            one.id
+            for one in SessionRow.select(SessionRow.id).where(SessionRow.project.in_(projects))
+        }
         return len({turn.session for turn in visits.turns(visited)} - own)
 
 

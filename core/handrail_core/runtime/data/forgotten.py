@@ -20,7 +20,7 @@ from handrail_core.base.locks import lock
 from handrail_core.contracts import records
 from handrail_core.history.found import Found
 from handrail_core.privacy.scrub import scrub_folder
-from handrail_core.store.tables import Session, identity
+from handrail_core.store.tables import SessionRow, identity
 
 Listed = dict[str, set[int]]
 """Each folder with the ids of its sessions and tasks. A log names its folder only once."""
@@ -97,17 +97,17 @@ def _ids_in(folder: str, known: set[int], agent: str, found: list[records.Record
 
 def _begun_in(folder: str, agent: str, prompted: set[str], found: list[records.Record]) -> set[int]:
     """A session belongs where it began. A subagent, or a later prompt, may be in another folder."""
-    named = (row for row in found if isinstance(row, records.Session) and row.project)
+    named = (row for row in found if isinstance(row, records.SessionHeader) and row.project)
     first = {row.key: row for row in sorted(named, key=lambda row: -row.at) if row.key in prompted}
     inside = {identity(agent, key): row for key, row in first.items() if holds(folder, row.project)}
-    stored = Session.select().where(Session.id.in_(list(inside)), Session.project != "")
+    stored = SessionRow.select().where(SessionRow.id.in_(list(inside)), SessionRow.project != "")
     return inside.keys() - {
         row.id for row in stored if row.at <= inside[row.id].at and not holds(folder, row.project)
     }
 
 
 def _owners(agent: str, row: records.Record) -> Iterable[int]:
-    if isinstance(row, records.Session):
+    if isinstance(row, records.SessionHeader):
         return [identity(agent, row.key)]
     if isinstance(row, records.PastReflection):
         return [identity(agent, task) for task in row.tasks]

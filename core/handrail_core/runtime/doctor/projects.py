@@ -38,11 +38,11 @@ def _recent_folders() -> list[str]:
         folders.insert(0, os.getcwd())
     if paths.database_file().exists():
         from handrail_core.store.database import opened
-        from handrail_core.store.tables import Session
+        from handrail_core.store.tables import SessionRow
 
         with contextlib.suppress(StoreError), opened():  # the database's own check says so
-            latest = Session.select(Session.project).where(Session.at >= since)
-            folders += latest.order_by(Session.at.desc()).limit(100).scalars()
+            latest = SessionRow.select(SessionRow.project).where(SessionRow.at >= since)
+            folders += latest.order_by(SessionRow.at.desc()).limit(100).scalars()
     return [places.real(folder) for folder in folders if folder]
 
 

@@ -4,7 +4,7 @@ import zlib
 from collections.abc import Sequence
 
 from handrail_core.base import clock
-from handrail_core.contracts.events import ModelRequest, Origin, Part, Usage
+from handrail_core.contracts.events import InputBuckets, ModelRequest, Origin, Part
 from handrail_core.steering import record
 from handrail_core.steering.savings import cache
 from handrail_core.steering.savings.state import MOST_CHANGES, Change, Effect, Reflex, Sent, State
@@ -27,7 +27,7 @@ def changed(state: State, origin: Origin, reflex: Reflex, detail: str) -> None:
     state.misses = 0
 
 
-def culprit(state: State, usage: Usage) -> Reflex | None:
+def culprit(state: State, usage: InputBuckets) -> Reflex | None:
     """The latest change, once the provider has missed its cache twice with no hit since."""
     state.caches = state.caches or usage.cache_read + usage.cache_write > 0
     if state.sent.reusable < SMALLEST_CACHED or not state.caches:
