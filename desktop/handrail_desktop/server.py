@@ -14,7 +14,7 @@ from litestar import Litestar
 
 from handrail_core.base import paths
 from handrail_core.base.files import write_atomically
-from handrail_core.hooks.client import socket_path, stalled_path
+from handrail_core.contracts.transport import socket_path, stalled_path
 from handrail_web.routes import hooks
 
 

@@ -8,6 +8,7 @@ from handrail_core import agents
 from handrail_core.agents import connect
 from handrail_core.base import paths
 from handrail_core.base.errors import HandrailError
+from handrail_core.contracts.agent import Agent
 from handrail_desktop import instance, launcher_entry, login_item
 
 
@@ -38,7 +39,7 @@ def _stop(what: str, home: Path) -> str:
     return f"Stopped {what}." if instance.stop(home) else ""
 
 
-def _disconnect(agent: agents.Agent) -> str:
+def _disconnect(agent: Agent) -> str:
     if not (connect.has_traces(agent) and connect.disconnect(agent.name)):
         return ""
     return f"Disconnected {agent.title}. Restart its open sessions."

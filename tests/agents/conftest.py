@@ -12,11 +12,13 @@ from support.app.program import Handrail
 # that agents start, and in the copy of that client that a shim gets.
 PATIENT = """
 import pathlib
-from handrail_core.hooks import client, command
-source, copy = pathlib.Path(client.__file__).read_text(), pathlib.Path.home() / "client.py"
+from handrail_core.agents.connect import command
+from handrail_core.contracts import transport
+source, copy = pathlib.Path(transport.__file__).read_text(), pathlib.Path.home() / "client.py"
 copy.write_text(source + "REPLY_SECONDS = 9\\n")
-client.REPLY_SECONDS, client.__file__ = 9, str(copy)
-command._START = command._START.replace(";main()", ";main.__globals__['REPLY_SECONDS']=9;main()")
+transport.REPLY_SECONDS, transport.__file__ = 9, str(copy)
+patience = ";import handrail_core.contracts.transport as t;t.REPLY_SECONDS=9"
+command._START = command._START.replace(";main()", f"{patience};main()")
 from handrail_desktop.cli import main
 main()
 """

@@ -24,7 +24,7 @@ from history import generated
 from load import AGENT, megabytes, play, throwaway_home
 
 from handrail_core.base import paths
-from handrail_core.hooks import client
+from handrail_core.contracts import transport
 from handrail_desktop import instance
 from support.agents.real_agents import make_project
 from support.app.program import api, wait_for
@@ -36,7 +36,7 @@ def start(handrail):
     app = handrail.spawn("--background")
     while True:
         with contextlib.suppress(OSError):
-            client.ask_app(str(paths.home()), AGENT, b"{}")
+            transport.ask_app(str(paths.home()), AGENT, b"{}")
             return app, time.perf_counter() - began
         assert app.poll() is None
         time.sleep(0.01)

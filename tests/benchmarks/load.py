@@ -33,7 +33,7 @@ from history import generated
 
 from handrail_core.agents.connect.command import hook_command
 from handrail_core.base import paths
-from handrail_core.hooks import client
+from handrail_core.contracts import transport
 from handrail_desktop import instance
 from support.agents.real_agents import make_project
 from support.app.program import SAMPLES, Handrail, api, wait_for
@@ -101,7 +101,7 @@ def play(project, name, calls, seconds):
             if kind == WHOLE:
                 reply = subprocess.check_output(hook, input=payload)
             else:
-                reply = client.ask_app(home, AGENT, payload)
+                reply = transport.ask_app(home, AGENT, payload)
         except (OSError, subprocess.CalledProcessError) as error:
             errors.append(f"{kind}: {error!r}")
             continue

@@ -5,7 +5,7 @@ import random
 import socket
 
 from handrail_core.base import paths
-from handrail_core.hooks import client
+from handrail_core.contracts import transport
 from handrail_desktop import instance
 from handrail_web.routes.hooks import LARGEST_EVENT
 from support.app.faults import app_answers
@@ -19,17 +19,17 @@ WHOLE = HEAD + b'31\r\n\r\nA=b\0{"hook_event_name": "Stop"}'
 def connection():
     one = socket.socket(socket.AF_UNIX)
     one.settimeout(30)
-    one.connect(client.socket_path(str(paths.home())))
+    one.connect(transport.socket_path(str(paths.home())))
     return one
 
 
 def test_damaged_events_and_requests_stop_nothing(handrail, project, monkeypatch):
-    monkeypatch.setattr(client, "REPLY_SECONDS", 30)
+    monkeypatch.setattr(transport, "REPLY_SECONDS", 30)
     dice = random.Random(1)
     handrail.serve()
 
     for _ in range(300):
-        client.ask_app(str(paths.home()), *damaged_event(dice, project))
+        transport.ask_app(str(paths.home()), *damaged_event(dice, project))
     log = instance.log_file()
     assert "Traceback" not in (log.read_text() if log.exists() else "")
 

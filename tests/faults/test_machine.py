@@ -11,7 +11,7 @@ import pytest
 from handrail_core import agents
 from handrail_core.agents import connect
 from handrail_core.base import paths
-from handrail_core.hooks import client
+from handrail_core.contracts import transport
 from handrail_core.snapshots import manifests
 from handrail_core.snapshots.undo import undo
 from handrail_core.store import backups
@@ -144,7 +144,7 @@ def test_a_home_with_spaces_and_other_alphabets(ending, home, handrail, monkeypa
 
     handrail.serve()
 
-    assert (client.socket_path(str(paths.home())) is None) == bool(ending)
+    assert (transport.socket_path(str(paths.home())) is None) == bool(ending)
     wait_for(lambda: "handrail undo" in (app_answers(project) or ""))
     (project / "notes.txt").unlink()
     assert undo(cwd=project).restored == [str(project / "notes.txt")]

@@ -3,7 +3,7 @@ from playwright.sync_api import expect
 
 from handrail_core.agents.connect import last_call
 from handrail_core.base import paths
-from handrail_core.hooks import client
+from handrail_core.contracts import transport
 from support.agents.real_agents import save
 from support.window.browser import browser_page, press, visit
 
@@ -49,7 +49,7 @@ def test_the_hooks_credential_opens_nothing_else(handrail, home, monkeypatch):
     handrail.serve()
     port, key = (paths.home() / "run" / "hook.tcp").read_text().split()
     body = b'{"hook_event_name": "Stop"}'
-    signed = {"Nonce": "n", "Signature": client.sign(key.encode(), b"caller", b"n" + body)}
+    signed = {"Nonce": "n", "Signature": transport.sign(key.encode(), b"caller", b"n" + body)}
 
     with httpx.Client(base_url=f"http://127.0.0.1:{port}", trust_env=False) as app:
         assert app.post("/hook/codex", content=body).status_code == 401
@@ -63,11 +63,11 @@ def test_the_hooks_credential_opens_nothing_else(handrail, home, monkeypatch):
 def test_the_socket_opens_nothing_else_and_drops_calls_that_came_too_late(handrail):
     handrail.serve()
     home = str(paths.home())
-    transport = httpx.HTTPTransport(uds=client.socket_path(home))
+    socket = httpx.HTTPTransport(uds=transport.socket_path(home))
 
-    with httpx.Client(base_url="http://127.0.0.1", transport=transport) as app:
+    with httpx.Client(base_url="http://127.0.0.1", transport=socket) as app:
         assert app.post("/api/pause", json={"on": True}).status_code == 401
-        open(client.stalled_path(home), "w").close()
+        open(transport.stalled_path(home), "w").close()
         assert app.post("/hook/codex", json={"hook_event_name": "Stop"}).status_code == 409
     assert last_call.read("codex") is None
 

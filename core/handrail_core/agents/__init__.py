@@ -4,20 +4,17 @@ A folder's `__init__` holds its `AGENT`. Its parts load on demand, which keeps a
 `logs` reads history, `wire` speaks the hook format and `connect` plans the installed files.
 """
 
-from collections.abc import Callable, Iterator, Mapping
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol, cast
+from typing import TYPE_CHECKING, Literal, cast
 
 from handrail_core.base.errors import HandrailError
+from handrail_core.contracts.agent import Agent, Secrets, Wire
 
 if TYPE_CHECKING:
-    from re import Pattern
-
     from handrail_core.agents.one_shots import OneShot
     from handrail_core.contracts.connector import Connector
-    from handrail_core.contracts.events import Decision, Event
     from handrail_core.findings.mirror import Writer
     from handrail_core.history.reader import Reader
 
@@ -34,39 +31,6 @@ _FOLDERS = {
 }
 
 Part = Literal["logs", "wire", "connect", "secrets", "one_shot", "sidecar_writer", "version"]
-
-
-class Agent(NamedTuple):
-    name: str
-    title: str
-    program: str
-    folder: Callable[[Path, Mapping[str, str]], Path]  # its own, given a home and an environment
-    verified: bool = True  # False if its formats are known from reports only, never from a run
-    # Where it finds skills, besides `skills` in its own folder.
-    project_skills: tuple[str, ...] = ()
-    home_skills: tuple[str, ...] = ()
-    own_instructions: str | None = None  # a file that it reads in place of AGENTS.md
-    tool_prefix: str = ""  # what it puts before the name of a tool of Handrail's
-    instruction_files: tuple[str, ...] = ("AGENTS.md",)  # in a project or its folder; may hold `*`
-    effort_setting: str = ""  # what a user copies to make medium effort the default
-
-
-class Wire(Protocol):
-    def parse(self, payload: Any, env: Mapping[str, str]) -> "list[Event]":
-        """Empty for a payload that Handrail has no use for."""
-
-    def reply(self, event: "Event", decision: "Decision") -> str:
-        """A decision other than "no opinion", in the agent's words. Empty if it cannot take it."""
-
-
-class Secrets(Protocol):
-    """Files in which the agent's user lists secrets."""
-
-    IN_PROJECT: str
-
-    def files(self, home: Path, env: Mapping[str, str]) -> list[Path]: ...
-
-    def read(self, path: Path) -> "Iterator[str | Pattern[str]]": ...
 
 
 def having(part: Part) -> list[Agent]:

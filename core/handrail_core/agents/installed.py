@@ -11,9 +11,9 @@ from handrail_core.agents.connect import failure, json_text, slash
 from handrail_core.agents.connect.changes import SIGNATURE, content
 from handrail_core.agents.connect.command import hook_command, mcp_command, slash_command
 from handrail_core.base import paths
+from handrail_core.contracts import transport
 from handrail_core.contracts.connector import Unparsable
 from handrail_core.contracts.events import DISPATCH_TOOL, REVEAL_TOOL
-from handrail_core.hooks import client
 
 TIMEOUT_SECONDS = 10  # some agents would wait ten minutes
 SLASH_SECONDS = 300
@@ -57,9 +57,9 @@ def shim_config(agent: str, tools: Sequence[str]) -> dict[str, object]:
     return {
         "agent": agent,
         "home": home,
-        "socket": client.socket_path(home),
-        "stalled": client.stalled_path(home),
-        "replyMs": round(client.REPLY_SECONDS * 1000),
+        "socket": transport.socket_path(home),
+        "stalled": transport.stalled_path(home),
+        "replyMs": round(transport.REPLY_SECONDS * 1000),
         "client": hook_command(agent),
         "tools": tools,
         "slash": slash_command(),

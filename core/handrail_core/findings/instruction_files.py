@@ -8,6 +8,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from handrail_core import agents
+from handrail_core.contracts.agent import Agent
 from handrail_core.findings import similarity
 
 LARGEST_FILE = 256_000
@@ -43,7 +44,7 @@ class InstructionFiles:
         return self._passages[agent, project]
 
 
-def _files(agent: agents.Agent, project: str) -> Iterator[Path]:
+def _files(agent: Agent, project: str) -> Iterator[Path]:
     folders = [Path(project), *Path(project).parents] if os.path.isabs(project) else []
     for folder in folders if project else [agent.folder(Path.home(), os.environ)]:
         for name in agent.instruction_files:

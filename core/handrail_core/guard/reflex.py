@@ -8,18 +8,18 @@ from typing import TYPE_CHECKING
 from handrail_core import settings
 from handrail_core.base import paths
 from handrail_core.base.errors import CannotSee
+from handrail_core.contracts import transport
 from handrail_core.contracts.events import NO_OPINION, AfterTool, BeforeTool, Decision, Edit, Shell
 from handrail_core.guard import pause
 from handrail_core.guard.ledger import Ledger
 from handrail_core.guard.limits import Deadline
-from handrail_core.hooks import client
 
 if TYPE_CHECKING:
     from handrail_core.guard.judge import Judgement
     from handrail_core.settings.model import Rule
     from handrail_core.snapshots.manifests import Occasion
 
-REPLY_SECONDS = client.REPLY_SECONDS - 0.1
+REPLY_SECONDS = transport.REPLY_SECONDS - 0.1
 _OWN_WORK = "Only this agent's own work was at stake."
 
 # Given a command and its programs that no rule knows, a reason to ask the user, or nothing.

@@ -14,7 +14,7 @@ from mcp.server import ServerRequestContext
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
-from handrail_core.hooks import client
+from handrail_core.contracts import transport
 
 Context = ServerRequestContext[Any]
 
@@ -23,7 +23,7 @@ async def _ask(request: dict[str, object]) -> Any:
     home, agent = sys.argv[1:3]
     payload = json.dumps(request | {"cwd": os.getcwd()}).encode()
     try:
-        return json.loads(await anyio.to_thread.run_sync(client.ask_app, home, agent, payload))
+        return json.loads(await anyio.to_thread.run_sync(transport.ask_app, home, agent, payload))
     except (OSError, ValueError):
         return {}
 

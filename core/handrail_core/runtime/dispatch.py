@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 
 from handrail_core import agents
 from handrail_core.agents.connect import last_call
+from handrail_core.contracts.agent import Wire
 from handrail_core.contracts.events import NO_OPINION, AfterTool, BeforeTool, Decision, Event
 from handrail_core.runtime import probe
 
@@ -43,7 +44,7 @@ def answer(
     return wire.reply(event, decision._replace(note=notes)).encode()
 
 
-def _warn_late(wire: agents.Wire, events: list[Event]) -> str:
+def _warn_late(wire: Wire, events: list[Event]) -> str:
     """Some agents can show that a call went unguarded only at a later event, their `WARNS_AT`."""
     if not (events and isinstance(events[-1], getattr(wire, "WARNS_AT", ()))):
         return ""

@@ -10,7 +10,7 @@ import pytest
 from handrail_core.agents.connect import last_call
 from handrail_core.agents.connect.command import hook_command
 from handrail_core.base import paths
-from handrail_core.hooks import client
+from handrail_core.contracts import transport
 from handrail_desktop import instance
 from support.agents.broken import declining_app
 from support.agents.real_agents import explains_stop, make_project
@@ -86,7 +86,7 @@ def test_the_client_stays_light(app, project):
 
 @pytest.mark.posix
 def test_a_frozen_app_is_waited_for_once_and_used_again_when_it_thaws(handrail, project):
-    app, stalled = handrail.serve(), client.stalled_path(str(paths.home()))
+    app, stalled = handrail.serve(), transport.stalled_path(str(paths.home()))
     app.send_signal(signal.SIGSTOP)
     try:
         assert stops("codex", project)

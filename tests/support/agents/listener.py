@@ -8,7 +8,7 @@ from pathlib import Path
 
 from handrail_core import agents
 from handrail_core.base import paths
-from handrail_core.hooks import client
+from handrail_core.contracts import transport
 from handrail_core.runtime import dispatch
 
 
@@ -17,7 +17,7 @@ class Listener:
         self.path = paths.folder("run") / "hook.sock"
         self.server = socketserver.ThreadingUnixStreamServer(str(self.path), _Handler)
         self.events = self.server.events = []
-        self.stalled = Path(client.stalled_path(str(paths.home())))
+        self.stalled = Path(transport.stalled_path(str(paths.home())))
         self.server.probed = False
 
     def __enter__(self):

@@ -12,7 +12,7 @@ from contextlib import contextmanager, suppress
 
 from handrail_core.agents.connect.command import hook_command
 from handrail_core.base import paths
-from handrail_core.hooks import client
+from handrail_core.contracts import transport
 from support.agents.real_agents import explains_stop
 
 
@@ -35,7 +35,7 @@ def app_answers(project):
     """Over the app's own listener, with no falling back on the hook client."""
     payload = _payload(project, "rm notes.txt").encode()
     with suppress(OSError):  # late, on a busy machine
-        return client.ask_app(str(paths.home()), "claude-code", payload).decode()
+        return transport.ask_app(str(paths.home()), "claude-code", payload).decode()
 
 
 def _payload(project, command):

@@ -14,7 +14,7 @@ from litestar.types import ASGIApp, Receive, Scope, Send
 
 from handrail_core.base import paths
 from handrail_core.base.errors import CannotSee
-from handrail_core.hooks.client import sign, stalled_path
+from handrail_core.contracts.transport import sign, stalled_path
 from handrail_core.runtime import dispatch
 from handrail_core.steering.advisor import Advisor
 from handrail_web import access

@@ -12,13 +12,14 @@ from handrail_core.agents.connect.changes import Change
 from handrail_core.base import paths
 from handrail_core.base.errors import ConnectError
 from handrail_core.base.files import write_atomically
+from handrail_core.contracts.agent import Agent
 
 
-def is_installed(agent: agents.Agent) -> bool:
+def is_installed(agent: Agent) -> bool:
     return folder(agent).is_dir() or shutil.which(agent.program) is not None
 
 
-def has_traces(agent: agents.Agent) -> bool:
+def has_traces(agent: Agent) -> bool:
     """Whether anything of Handrail's is, or may be, in the agent's files."""
     try:
         return bool(plan_disconnect(agent.name))
@@ -26,7 +27,7 @@ def has_traces(agent: agents.Agent) -> bool:
         return True
 
 
-def folder(agent: agents.Agent) -> Path:
+def folder(agent: Agent) -> Path:
     """The tray starts without the shell's variables, so where it was connected is remembered."""
     home = Path.home()
     found = agent.folder(home, os.environ).absolute()

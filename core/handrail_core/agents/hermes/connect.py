@@ -9,8 +9,8 @@ from handrail_core.agents.connect.changes import content
 from handrail_core.agents.hermes import AGENT
 from handrail_core.agents.hermes.wire import TOOLS
 from handrail_core.base import paths
+from handrail_core.contracts import transport
 from handrail_core.contracts.connector import Capabilities, Connector, Entry, Unparsable
-from handrail_core.hooks import client
 
 _NAME = "handrail"
 _ENABLED = ("plugins", "enabled")
@@ -27,7 +27,7 @@ def _files(folder: Path) -> dict[Path, str]:
     config |= installed.failure_config(AGENT.name, folder / "plugins" / _NAME)
     plugin = {
         **{name: (here / name).read_text("utf-8") for name in _MODULES},
-        "client.py": Path(client.__file__).read_text("utf-8"),
+        "client.py": Path(transport.__file__).read_text("utf-8"),
         "handrail.json": installed.as_json(config),
         "__init__.py": (here / "shim.py").read_text("utf-8"),
         "plugin.yaml": f"name: {_NAME}\nversion: 1.0.0\ndescription: {installed.DESCRIPTION}\n",

@@ -1,7 +1,7 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from handrail_core.agents import Agent
+from handrail_core.contracts.agent import Agent
 
 
 def _folder(home: Path, env: Mapping[str, str]) -> Path:

@@ -10,7 +10,7 @@ from pathlib import Path
 from handrail_core import privacy, settings
 from handrail_core.base import paths
 from handrail_core.base.errors import SettingsError
-from handrail_core.hooks.client import REPLY_SECONDS
+from handrail_core.contracts.transport import REPLY_SECONDS
 from handrail_core.models.classifier import providers, wire
 from handrail_core.models.classifier.line import Line, Outage, Verdict
 from handrail_core.models.classifier.providers import KEY_SETTING, PROVIDERS, Endpoint, address

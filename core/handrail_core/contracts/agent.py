@@ -1,0 +1,41 @@
+"""What is known of an agent, and what the parts of its adapter provide."""
+
+from collections.abc import Callable, Iterator, Mapping
+from pathlib import Path
+from re import Pattern
+from typing import Any, NamedTuple, Protocol
+
+from handrail_core.contracts.events import Decision, Event
+
+
+class Agent(NamedTuple):
+    name: str
+    title: str
+    program: str
+    folder: Callable[[Path, Mapping[str, str]], Path]  # its own, given a home and an environment
+    verified: bool = True  # False if its formats are known from reports only, never from a run
+    # Where it finds skills, besides `skills` in its own folder.
+    project_skills: tuple[str, ...] = ()
+    home_skills: tuple[str, ...] = ()
+    own_instructions: str | None = None  # a file that it reads in place of AGENTS.md
+    tool_prefix: str = ""  # what it puts before the name of a tool of Handrail's
+    instruction_files: tuple[str, ...] = ("AGENTS.md",)  # in a project or its folder; may hold `*`
+    effort_setting: str = ""  # what a user copies to make medium effort the default
+
+
+class Wire(Protocol):
+    def parse(self, payload: Any, env: Mapping[str, str]) -> list[Event]:
+        """Empty for a payload that Handrail has no use for."""
+
+    def reply(self, event: Event, decision: Decision) -> str:
+        """A decision other than "no opinion", in the agent's words. Empty if it cannot take it."""
+
+
+class Secrets(Protocol):
+    """Files in which the agent's user lists secrets."""
+
+    IN_PROJECT: str
+
+    def files(self, home: Path, env: Mapping[str, str]) -> list[Path]: ...
+
+    def read(self, path: Path) -> Iterator[str | Pattern[str]]: ...
