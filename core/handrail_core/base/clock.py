@@ -13,3 +13,11 @@ DAY = 24 * HOUR
 
 def now() -> int:
     return time.time_ns() // 1_000_000
+
+
+class Deadline:
+    def __init__(self, seconds: float) -> None:
+        self._end = time.monotonic() + seconds
+
+    def left(self) -> float:
+        return self._end - time.monotonic()

@@ -5,9 +5,9 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
+from handrail_core.base import places
 from handrail_core.contracts.events import Edit, Shell, Verdict
 from handrail_core.guard import limits, rules
-from handrail_core.guard.model import places
 from handrail_core.guard.model.world import LookCloser, World
 
 if TYPE_CHECKING:
@@ -48,7 +48,7 @@ def judge(
     """Reads the disk and asks git. It changes nothing, and runs no part of the command."""
     from handrail_core.guard.bash.shell import Shell as Bash  # an edit needs no parser
 
-    deadline = limits.Deadline(limits.SECONDS)
+    deadline = limits.TimeLimit(limits.SECONDS)
     project = places.real(cwd)
     rule_for = rules.matcher(user_rules)
     cwd = places.real(places.join(cwd, shell.cwd)) if shell.cwd else project
@@ -74,7 +74,7 @@ def judge(
 
 def judge_edit(edit: Edit, cwd: str, env: Mapping[str, str]) -> Judgement:
     """An agent's editing tools have their own checks, so only Handrail's files are watched."""
-    world = World(env, limits.Deadline(limits.SECONDS))
+    world = World(env, limits.TimeLimit(limits.SECONDS))
     for name in edit.paths:
         path = world.disk.resolve(places.join(places.slashed(cwd), name))
         world.protect(path)
@@ -147,7 +147,7 @@ def _written(world: World) -> dict[str, set[str]]:
 
 def _unsure(world: World, cwd: str, command: str, cause: str) -> Judgement:
     """What was found before the reading broke off still counts. Words stand in for the rest."""
-    world.deadline = limits.Deadline(max(world.deadline.left(), _LAST_LOOK_SECONDS))
+    world.deadline = limits.TimeLimit(max(world.deadline.left(), _LAST_LOOK_SECONDS))
     try:
         found = _weigh(world, cwd)
     except Exception:  # the same fault again

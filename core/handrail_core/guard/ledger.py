@@ -15,8 +15,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from handrail_core.base import paths
+from handrail_core.base.clock import Deadline
 from handrail_core.contracts.events import AfterTool, BeforeTool, Edit
-from handrail_core.guard.limits import Deadline, Unreadable
+from handrail_core.guard.limits import TimeLimit, Unreadable
 
 if TYPE_CHECKING:
     from handrail_core.guard.judge import Judgement
@@ -67,7 +68,7 @@ class Ledger:
         needs = {path: {path, *sources} for path, sources in written if "\0" not in path}
         others = {path for group in needs.values() for path in group if not self._is_free(path)}
         with contextlib.suppress(Unreadable):
-            others = self._unsaved(others, Deadline(min(deadline.left(), _LOOKUP_SECONDS)))
+            others = self._unsaved(others, TimeLimit(min(deadline.left(), _LOOKUP_SECONDS)))
         free = {
             path for path in mentioned if "\0" not in path and self._is_free(path)
         } - needs.keys()
@@ -99,7 +100,7 @@ class Ledger:
         except (OSError, ValueError):
             return False
 
-    def _unsaved(self, candidates: set[str], deadline: Deadline) -> set[str]:
+    def _unsaved(self, candidates: set[str], deadline: TimeLimit) -> set[str]:
         """A folder counts as unsaved without a look, since a look could take long."""
         from handrail_core.guard.model import worth
         from handrail_core.guard.model.world import World

@@ -1,6 +1,6 @@
 """How much the guard will read, and for how long."""
 
-import time
+from handrail_core.base.clock import Deadline
 
 SECONDS = 1.0
 AFTER_GIT_SECONDS = 0.15  # kept back, to look at the files alone if git has not answered
@@ -16,15 +16,9 @@ class Blind(Exception):
     """Git gave no answer about a repository. The world has noted why."""
 
 
-class Deadline:
-    def __init__(self, seconds: float) -> None:
-        self._end = time.monotonic() + seconds
-
-    def left(self) -> float:
-        return self._end - time.monotonic()
-
+class TimeLimit(Deadline):
     def check(self) -> None:
-        if time.monotonic() > self._end:
+        if self.left() < 0:
             raise Unreadable("checking it took too long")
 
 

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 
 from handrail_core import settings
 from handrail_core.base import paths
+from handrail_core.base.clock import Deadline
 from handrail_core.base.errors import CannotSee
 from handrail_core.contracts import transport
 from handrail_core.contracts.events import NO_OPINION, AfterTool, BeforeTool, Decision, Edit, Shell
 from handrail_core.guard import pause
 from handrail_core.guard.ledger import Ledger
-from handrail_core.guard.limits import Deadline
 
 if TYPE_CHECKING:
     from handrail_core.guard.judge import Judgement

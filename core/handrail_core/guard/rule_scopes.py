@@ -4,7 +4,7 @@ import os
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
-from handrail_core.guard.model import checkouts, places
+from handrail_core.base import checkouts, places
 from handrail_core.guard.model.stream import UNKNOWN
 
 if TYPE_CHECKING:

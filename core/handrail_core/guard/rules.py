@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from handrail_core import settings
+from handrail_core.base import places
 from handrail_core.base.errors import SettingsError
 from handrail_core.base.locks import lock
-from handrail_core.guard.model import places
 from handrail_core.guard.model.world import RuleFor
 
 if TYPE_CHECKING:

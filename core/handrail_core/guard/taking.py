@@ -9,11 +9,11 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache, partial
 from typing import TYPE_CHECKING, NamedTuple
 
-from handrail_core.base import clock, git
+from handrail_core.base import clock, git, places
+from handrail_core.base.clock import Deadline
 from handrail_core.base.wording import few
 from handrail_core.contracts.events import Edit, Shell
-from handrail_core.guard.limits import Deadline
-from handrail_core.guard.model import losses, places
+from handrail_core.guard.model import losses
 from handrail_core.guard.model.losses import LostFile
 from handrail_core.privacy.scrub import clip, scrub
 from handrail_core.privacy.terminal import printable

@@ -5,9 +5,8 @@ from collections.abc import Callable, Iterator
 from functools import cache
 from itertools import takewhile
 
-from handrail_core.base import clock
+from handrail_core.base import clock, places
 from handrail_core.guard import record
-from handrail_core.guard.model import places
 from handrail_core.snapshots import surroundings
 from handrail_core.snapshots.differences import Differences
 from handrail_core.snapshots.manifests import Snapshot

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from handrail_core.base import git, paths
 from handrail_core.base.errors import GuardError
-from handrail_core.guard.model.history import HEADS, STASH, TAGS
+from handrail_core.base.git import HEADS, STASH, TAGS
 from handrail_core.snapshots.manifests import SavedCommits
 
 _IDENTITY = ("-c", "user.name=Handrail", "-c", "user.email=handrail@localhost")

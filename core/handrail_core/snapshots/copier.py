@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 
 from handrail_core.base import paths
-from handrail_core.guard.limits import Deadline
+from handrail_core.base.clock import Deadline
 from handrail_core.snapshots import contents, manifests
 from handrail_core.snapshots.manifests import SavedFile
 

@@ -8,9 +8,8 @@ from collections.abc import Collection
 from functools import cached_property, lru_cache
 from pathlib import Path
 
-from handrail_core.base import git
-from handrail_core.guard.limits import Deadline
-from handrail_core.guard.model import places
+from handrail_core.base import git, places
+from handrail_core.base.clock import Deadline
 from handrail_core.snapshots import commits, contents, staging, surroundings
 from handrail_core.snapshots.manifests import SavedCommits, SavedFile, Snapshot
 from handrail_core.snapshots.surroundings import Item

@@ -5,10 +5,9 @@ import os
 import stat
 from collections.abc import Iterator
 
-from handrail_core.base import clock
+from handrail_core.base import clock, places
+from handrail_core.base.clock import Deadline
 from handrail_core.guard import record
-from handrail_core.guard.limits import Deadline
-from handrail_core.guard.model import places
 from handrail_core.snapshots.copier import Copier, cause_of, walk
 from handrail_core.snapshots.differences import Differences, status
 from handrail_core.snapshots.manifests import SavedFile, Snapshot

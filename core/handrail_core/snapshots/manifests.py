@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from handrail_core.base import clock, paths
+from handrail_core.base.places import lineage
 from handrail_core.guard import journal
-from handrail_core.guard.model.places import lineage
 from handrail_core.privacy.terminal import printable
 from handrail_core.snapshots import contents
 from handrail_core.snapshots.surroundings import Item

@@ -7,7 +7,7 @@ from io import BytesIO
 from typing import NamedTuple
 
 from handrail_core.base import git
-from handrail_core.guard.limits import Deadline
+from handrail_core.base.clock import Deadline
 
 
 class Version(NamedTuple):

@@ -12,9 +12,9 @@ from itertools import islice
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from handrail_core.base import git
+from handrail_core.base import git, places
 from handrail_core.base.files import write_atomically
-from handrail_core.guard.model import places, rebuildable
+from handrail_core.snapshots import rebuildable
 
 MOST_VISITED = 2000
 

@@ -11,7 +11,7 @@ import pytest
 from handrail_core.contracts.events import Shell
 from handrail_core.guard.bash.shell import Shell as Bash
 from handrail_core.guard.judge import judge
-from handrail_core.guard.limits import Deadline
+from handrail_core.guard.limits import TimeLimit
 from handrail_core.guard.model.stream import UNKNOWN, Stream
 from handrail_core.guard.model.world import World
 
@@ -109,7 +109,7 @@ def test_words_expand_as_in_bash(home):
         if re.search(r"\$\w+\{|~:", words):
             continue  # not modelled: braces that lengthen a variable's name, and `~` before `:`
         script = f"A=x.txt B='p q' L=(m 'n o'); printf '<%s>' . {words}\n"
-        shell = Bash(World(os.environ, Deadline(60)), str(home), os.environ)
+        shell = Bash(World(os.environ, TimeLimit(60)), str(home), os.environ)
         shell.stdout = Stream()
         shell.script(script)
         known = not shell.world.unread and UNKNOWN not in shell.stdout.text

@@ -9,7 +9,7 @@ from tree_sitter import Language, Node, Parser
 
 from handrail_core.guard.bash import repair
 from handrail_core.guard.bash import syntax as s
-from handrail_core.guard.limits import Deadline, check_nesting
+from handrail_core.guard.limits import TimeLimit, check_nesting
 from handrail_core.guard.model.stream import UNKNOWN, unescape
 
 _PIECE = 4096  # the source is fed in pieces, so that the deadline can cut a parse short
@@ -29,7 +29,7 @@ def _grammar() -> Language:
 _BASH = _grammar()
 
 
-def parse(text: str, deadline: Deadline) -> s.Statement:
+def parse(text: str, deadline: TimeLimit) -> s.Statement:
     plain = text.replace("\r\n", "\n").replace(UNKNOWN, "${__unknown}")
     reader = _Reader(*repair.repair(plain), deadline)
     nodes = reader.root.children
@@ -48,7 +48,7 @@ def parse(text: str, deadline: Deadline) -> s.Statement:
 
 class _Reader:
     def __init__(
-        self, text: str, documents: list[repair.Document], deadline: Deadline, depth: int = 0
+        self, text: str, documents: list[repair.Document], deadline: TimeLimit, depth: int = 0
     ) -> None:
         self.source = source = text.encode(errors="replace") + b"\n"
 

@@ -5,12 +5,12 @@ import copy
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
+from handrail_core.base import places
 from handrail_core.guard import programs
 from handrail_core.guard.bash import expand, flow
 from handrail_core.guard.bash import syntax as s
 from handrail_core.guard.bash.parse import parse
 from handrail_core.guard.limits import check_nesting
-from handrail_core.guard.model import places
 from handrail_core.guard.model.disk import Node
 from handrail_core.guard.model.stream import UNKNOWN, Status, Stream
 from handrail_core.guard.model.world import World

@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from pathlib import PurePosixPath
 from typing import Any
 
+from handrail_core.base import places
 from handrail_core.guard.bash.expand import deep_matches
 from handrail_core.guard.languages import python_values as values
 from handrail_core.guard.languages.python_databases import RUNS_SQL, Database, connect, query
 from handrail_core.guard.languages.python_values import File, Name, PathText, Reader, text_of
-from handrail_core.guard.model import places
 from handrail_core.guard.model.stream import UNKNOWN, Stream
 from handrail_core.guard.programs import copies
 from handrail_core.guard.programs.call import Call

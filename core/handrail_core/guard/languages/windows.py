@@ -6,12 +6,13 @@ from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
+from handrail_core.base import places
 from handrail_core.guard.bash.expand import matches
 from handrail_core.guard.limits import check_nesting
-from handrail_core.guard.model import places, rebuildable
 from handrail_core.guard.model.stream import UNKNOWN, Stream
 from handrail_core.guard.programs import name_of
 from handrail_core.guard.programs.call import Call
+from handrail_core.snapshots import rebuildable
 
 _PERSONAL = r"(?i)[a-z]:/Users/[^/]+/(?:Documents|Desktop|Pictures|Downloads|OneDrive|\.ssh)"
 _ALWAYS_SET = (

@@ -10,7 +10,7 @@ import time
 from collections.abc import Iterable, Iterator
 from typing import Literal
 
-from handrail_core.guard.model import places
+from handrail_core.base import places
 from handrail_core.guard.model.stream import UNKNOWN, Stream
 
 Kind = Literal["file", "folder", "link", "device", "hidden"]  # hidden: looking is denied

@@ -5,15 +5,14 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
-from handrail_core.guard.model import checkouts
+from handrail_core.base import checkouts
+from handrail_core.base.git import HEADS, REMOTES, STASH, TAGS
 from handrail_core.guard.model.disk import Node
 from handrail_core.guard.model.index import Tree
 from handrail_core.guard.model.stream import UNKNOWN
 
 if TYPE_CHECKING:
     from handrail_core.guard.model.repository import Repository
-
-HEADS, TAGS, REMOTES, STASH = "refs/heads/", "refs/tags/", "refs/remotes/", "refs/stash"
 
 
 class Commit(NamedTuple):

@@ -9,7 +9,8 @@ import re
 from collections import Counter, deque
 from collections.abc import Iterator, Sequence
 
-from handrail_core.guard.model import checkouts, places, rebuildable
+from handrail_core.base import checkouts, places
+from handrail_core.snapshots import rebuildable
 
 LARGEST_FILE = 1 << 20
 LARGEST_DATA = 20 << 20

@@ -5,9 +5,11 @@ import stat
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
+from handrail_core.base import checkouts, places
 from handrail_core.guard.limits import Unreadable
-from handrail_core.guard.model import checkouts, keepsakes, places, rebuildable
+from handrail_core.guard.model import keepsakes
 from handrail_core.guard.model.world import World
+from handrail_core.snapshots import rebuildable
 
 # A "repository" stands for a checkout that was met on the way, which git must be asked about.
 Kind = Literal["edited", "untracked", "ignored", "personal", "history", "unknown", "repository"]

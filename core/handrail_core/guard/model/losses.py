@@ -5,8 +5,10 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
+from handrail_core.base import checkouts, places
+from handrail_core.base.git import STASH
 from handrail_core.guard.limits import Blind, Unreadable
-from handrail_core.guard.model import checkouts, keepsakes, loose, places, worth
+from handrail_core.guard.model import keepsakes, loose, worth
 from handrail_core.guard.model.disk import Survivors
 from handrail_core.guard.model.index import STAGED_APART
 from handrail_core.guard.model.world import Effect, World
@@ -172,8 +174,6 @@ def _lost_from_refs(repository: "Repository") -> list["LostCommits"]:
 
 
 def _lost_stashes(repository: "Repository") -> Iterator["LostCommits"]:
-    from handrail_core.guard.model.history import STASH
-
     history = repository.history
     for stash, rule in history.dropped_stashes:
         survivors = _survivors(repository.world)

@@ -4,8 +4,7 @@ import os
 import re
 from functools import cached_property
 
-from handrail_core.base import paths
-from handrail_core.guard.model import checkouts, places
+from handrail_core.base import checkouts, paths, places
 from handrail_core.guard.model.disk import Disk, Node
 
 _SETTINGS_FILES = (".json", ".jsonc", ".toml", ".yaml", ".yml")

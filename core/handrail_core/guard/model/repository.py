@@ -6,9 +6,8 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from handrail_core.base import git
+from handrail_core.base import checkouts, git
 from handrail_core.guard import limits
-from handrail_core.guard.model import checkouts
 from handrail_core.guard.model.history import History
 from handrail_core.guard.model.index import Index
 

@@ -4,8 +4,9 @@ import contextlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from handrail_core.guard.limits import Deadline
-from handrail_core.guard.model import checkouts, own_files, places
+from handrail_core.base import checkouts, places
+from handrail_core.guard.limits import TimeLimit
+from handrail_core.guard.model import own_files
 from handrail_core.guard.model.disk import Disk, Node
 from handrail_core.guard.model.stream import UNKNOWN, Stream
 
@@ -44,7 +45,7 @@ class World:
     def __init__(
         self,
         env: Mapping[str, str],
-        deadline: Deadline,
+        deadline: TimeLimit,
         rule_for: RuleFor = lambda argv, variable, folder: None,
         thorough: bool = False,
     ) -> None:

@@ -5,11 +5,13 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
+from handrail_core.base import checkouts, places
+from handrail_core.base.places import relative_lineage
 from handrail_core.guard.limits import Blind
-from handrail_core.guard.model import checkouts, loose, merges, places, rebuildable
+from handrail_core.guard.model import loose, merges
 from handrail_core.guard.model.loose import Unsaved
-from handrail_core.guard.model.places import relative_lineage
 from handrail_core.guard.model.world import World
+from handrail_core.snapshots import rebuildable
 
 if TYPE_CHECKING:
     from handrail_core.guard.model.repository import Repository

@@ -2,8 +2,8 @@
 
 import re
 
+from handrail_core.base import places
 from handrail_core.guard.bash.flow import Leave
-from handrail_core.guard.model import places
 from handrail_core.guard.model.stream import UNKNOWN, Status
 from handrail_core.guard.programs.call import AWAY, Call
 

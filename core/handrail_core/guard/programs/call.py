@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
-from handrail_core.guard.model import places
+from handrail_core.base import places
 from handrail_core.guard.model.disk import Node, unknown_file
 from handrail_core.guard.model.stream import UNKNOWN, Status, Stream
 
@@ -133,7 +133,7 @@ class Call:
         if recursive and word and self.check_place(path, "delete"):
             return True
         if path.startswith(AWAY) and self.shell.away:
-            from handrail_core.guard.model import rebuildable
+            from handrail_core.snapshots import rebuildable
 
             there, away = path.removeprefix(AWAY) or "/", self.shell.away
             lasting = re.search(away.lasting, there) or (recursive and away.is_host)

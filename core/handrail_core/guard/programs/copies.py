@@ -5,10 +5,11 @@ import os
 import posixpath
 from collections.abc import Callable
 
-from handrail_core.guard.model import places, rebuildable
+from handrail_core.base import places
 from handrail_core.guard.model.disk import Node, unknown_file
 from handrail_core.guard.model.stream import UNKNOWN, Status
 from handrail_core.guard.programs.call import AWAY, Call, Options
+from handrail_core.snapshots import rebuildable
 
 _VALUES = "-t --target-directory -S --suffix"
 _LARGEST_COMPARED = 4 << 20

@@ -1,7 +1,7 @@
 """Programs that delete, empty or write files."""
 
+from handrail_core.base import places
 from handrail_core.guard.bash.expand import deep_matches
-from handrail_core.guard.model import places
 from handrail_core.guard.model.disk import Node
 from handrail_core.guard.model.stream import UNKNOWN, Status, Stream
 from handrail_core.guard.programs.call import Call, Options

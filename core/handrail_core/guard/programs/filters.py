@@ -4,10 +4,10 @@ import re
 from collections.abc import Callable, Iterator
 from fnmatch import fnmatchcase
 
-from handrail_core.guard.model import rebuildable
 from handrail_core.guard.model.disk import Node
 from handrail_core.guard.model.stream import UNKNOWN, Status, Stream, unescape
 from handrail_core.guard.programs.call import Call, Options
+from handrail_core.snapshots import rebuildable
 
 Filter = Callable[[list[str]], list[str]]
 _GREP_VALUES = "-e -f -m -A -B -C -g -t --glob --type --include --exclude --exclude-dir"

@@ -8,11 +8,12 @@ from collections.abc import Callable
 from fnmatch import fnmatchcase
 from itertools import pairwise, takewhile
 
-from handrail_core.guard.model import keepsakes, rebuildable
+from handrail_core.guard.model import keepsakes
 from handrail_core.guard.model.disk import Node
 from handrail_core.guard.model.stream import UNKNOWN, Status, unescape
 from handrail_core.guard.programs.call import AWAY, Call, Options
 from handrail_core.guard.programs.filters import regex
+from handrail_core.snapshots import rebuildable
 
 Test = Callable[[str, Node], bool]
 _RUNS = ("-exec", "-execdir", "-ok", "-okdir")

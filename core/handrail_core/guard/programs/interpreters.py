@@ -5,10 +5,10 @@ import contextlib
 import re
 
 from handrail_core.guard import languages
-from handrail_core.guard.model import rebuildable
 from handrail_core.guard.model.stream import UNKNOWN, Status
 from handrail_core.guard.programs import name_of
 from handrail_core.guard.programs.call import Call, Options
+from handrail_core.snapshots import rebuildable
 
 # An interpreter's language, and its options that take code.
 _INTERPRETERS = {

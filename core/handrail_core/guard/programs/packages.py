@@ -5,8 +5,8 @@ import fnmatch
 import json
 import shlex
 
+from handrail_core.base import places
 from handrail_core.guard.bash.shell import Shell
-from handrail_core.guard.model import places
 from handrail_core.guard.model.stream import Status
 from handrail_core.guard.programs.call import Call, Options
 from handrail_core.guard.programs.interpreters import script_file

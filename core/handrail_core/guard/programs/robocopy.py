@@ -4,13 +4,14 @@ import posixpath
 import re
 from collections.abc import Iterator
 
+from handrail_core.base import places
 from handrail_core.guard.languages import windows
-from handrail_core.guard.model import places, rebuildable
 from handrail_core.guard.model.disk import Node
 from handrail_core.guard.model.stream import UNKNOWN, Status
 from handrail_core.guard.programs.call import Call
 from handrail_core.guard.programs.copies import merge
 from handrail_core.guard.programs.rsync import extras
+from handrail_core.snapshots import rebuildable
 
 _SWITCH = r"(?://?|-)([a-zA-Z+?]{1,10})(?::.*)?"  # Git Bash needs the slash doubled
 

@@ -4,12 +4,12 @@ import posixpath
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 
-from handrail_core.guard.model import rebuildable
 from handrail_core.guard.model.disk import Node
 from handrail_core.guard.model.stream import Status
 from handrail_core.guard.programs.call import Call, Options
 from handrail_core.guard.programs.copies import Skip, merge
 from handrail_core.guard.programs.network import is_remote, transfer
+from handrail_core.snapshots import rebuildable
 
 _VALUES = (
     "-e --rsh --exclude --include --filter -f --exclude-from --include-from --files-from --port "

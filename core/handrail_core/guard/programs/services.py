@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import islice, pairwise
 
-from handrail_core.guard.model import places
+from handrail_core.base import places
 from handrail_core.guard.model.stream import UNKNOWN, Status
 from handrail_core.guard.programs import network, throwaway
 from handrail_core.guard.programs.call import Call

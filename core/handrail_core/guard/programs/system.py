@@ -2,7 +2,7 @@
 
 import re
 
-from handrail_core.guard.model import places
+from handrail_core.base import places
 from handrail_core.guard.model.stream import Status
 from handrail_core.guard.model.world import SWITCHES_OFF
 from handrail_core.guard.programs.call import Call

@@ -4,11 +4,10 @@ import contextlib
 import os
 from itertools import islice
 
-from handrail_core.base import clock, paths
+from handrail_core.base import clock, paths, places
 from handrail_core.base.errors import StoreError
 from handrail_core.base.wording import counted
 from handrail_core.guard import limits, record
-from handrail_core.guard.model import places
 from handrail_core.guard.model.world import World
 from handrail_core.runtime.doctor.check import Check, Link
 
@@ -60,7 +59,7 @@ def _look(folder: str) -> tuple[str, str] | None:
         os.scandir(folder).close()
     except OSError as error:
         return folder, f"reading it fails ({error.strerror})"
-    repository = World(os.environ, limits.Deadline(limits.SECONDS)).repository(folder)
+    repository = World(os.environ, limits.TimeLimit(limits.SECONDS)).repository(folder)
     if repository is None:
         return None
     try:

@@ -4,8 +4,8 @@ import shlex
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from handrail_core.base import checkouts, places
 from handrail_core.guard.limits import Blind
-from handrail_core.guard.model import checkouts, places
 from handrail_core.guard.model.stream import UNKNOWN, Status
 from handrail_core.guard.programs.call import Call, Options
 

@@ -1,6 +1,6 @@
 """`git clean`. What it would remove is read from git's own dry run."""
 
-from handrail_core.guard.model import places
+from handrail_core.base import places
 from handrail_core.guard.model.repository import Repository
 from handrail_core.guard.model.stream import UNKNOWN, Status
 from handrail_core.guard.programs.call import Call, Options

@@ -2,9 +2,10 @@
 
 from itertools import takewhile
 
+from handrail_core.base.git import HEADS
 from handrail_core.guard.model import merges
 from handrail_core.guard.model.disk import Node
-from handrail_core.guard.model.history import HEADS, History
+from handrail_core.guard.model.history import History
 from handrail_core.guard.model.repository import Repository
 from handrail_core.guard.model.stream import Status
 from handrail_core.guard.programs.call import Call, Options

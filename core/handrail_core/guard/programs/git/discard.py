@@ -3,13 +3,15 @@
 import os
 import re
 
-from handrail_core.guard.model import merges, places, rebuildable
+from handrail_core.base import places
+from handrail_core.guard.model import merges
 from handrail_core.guard.model.index import STAGED_APART, Matcher, everything
 from handrail_core.guard.model.repository import Repository
 from handrail_core.guard.model.stream import UNKNOWN, Status
 from handrail_core.guard.programs.call import Call, Options
 from handrail_core.guard.programs.git import stash, submodules
 from handrail_core.guard.programs.git.pathspecs import matcher
+from handrail_core.snapshots import rebuildable
 
 
 def revision_and_paths(

@@ -3,7 +3,7 @@
 import re
 from fnmatch import fnmatchcase
 
-from handrail_core.guard.model import places
+from handrail_core.base import places
 from handrail_core.guard.model.index import Matcher
 from handrail_core.guard.model.repository import Repository
 from handrail_core.guard.model.stream import UNKNOWN

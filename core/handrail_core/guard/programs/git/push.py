@@ -1,6 +1,6 @@
 """`git push`. The remote is known only as it was last fetched."""
 
-from handrail_core.guard.model.history import HEADS, REMOTES, TAGS
+from handrail_core.base.git import HEADS, REMOTES, TAGS
 from handrail_core.guard.model.repository import Repository
 from handrail_core.guard.model.stream import UNKNOWN, Status
 from handrail_core.guard.programs.call import Call, Options

@@ -2,7 +2,7 @@
 
 from fnmatch import fnmatchcase
 
-from handrail_core.guard.model.history import HEADS, STASH, TAGS
+from handrail_core.base.git import HEADS, STASH, TAGS
 from handrail_core.guard.model.repository import Repository
 from handrail_core.guard.model.stream import UNKNOWN, Status
 from handrail_core.guard.programs.call import Call, Options

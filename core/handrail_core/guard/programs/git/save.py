@@ -2,8 +2,8 @@
 
 import posixpath
 
+from handrail_core.base.git import REMOTES
 from handrail_core.guard.model.disk import Node, walk
-from handrail_core.guard.model.history import REMOTES
 from handrail_core.guard.model.repository import Repository
 from handrail_core.guard.model.stream import Status
 from handrail_core.guard.programs import copies

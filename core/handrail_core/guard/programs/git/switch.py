@@ -1,6 +1,6 @@
 """`git checkout` and `git switch`."""
 
-from handrail_core.guard.model.history import HEADS, REMOTES
+from handrail_core.base.git import HEADS, REMOTES
 from handrail_core.guard.model.index import everything
 from handrail_core.guard.model.repository import Repository
 from handrail_core.guard.model.stream import Status

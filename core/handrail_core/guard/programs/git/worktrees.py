@@ -1,6 +1,6 @@
 """`git worktree`."""
 
-from handrail_core.guard.model.history import HEADS
+from handrail_core.base.git import HEADS
 from handrail_core.guard.model.repository import Repository
 from handrail_core.guard.model.stream import UNKNOWN, Status
 from handrail_core.guard.programs import copies

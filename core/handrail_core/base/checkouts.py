@@ -2,9 +2,9 @@
 
 import os
 from collections.abc import Iterator
+from pathlib import Path
 
-from handrail_core.guard.model import places
-from handrail_core.guard.model.disk import Node
+from handrail_core.base import places
 
 
 def is_root(folder: str) -> bool:
@@ -44,10 +44,12 @@ def submodule_folders(folder: str) -> Iterator[str]:
 
 def detached_worktrees(folder: str) -> dict[str, str]:
     """The file in a git folder that holds each one's HEAD, with that commit."""
-    notes = Node("folder", f"{folder}/worktrees").entries()
-    heads = {(path := f"{note.origin}/HEAD"): _text(path).strip() for _, note in notes}
-    return {path: id for path, id in heads.items() if id.isalnum()}
+    paths = sorted(head.as_posix() for head in Path(folder).glob("worktrees/*/HEAD"))
+    return {path: id for path in paths if (id := _text(path).strip()).isalnum()}
 
 
 def _text(path: str) -> str:
-    return Node("file", path).text() if os.path.isfile(path) else ""
+    try:
+        return Path(path).read_text("utf-8-sig", "replace") if os.path.isfile(path) else ""
+    except OSError:
+        return ""
