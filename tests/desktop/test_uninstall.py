@@ -8,9 +8,8 @@ from handrail_core import agents
 from handrail_core.agents import connect
 from handrail_core.base import paths
 from handrail_core.guard import grants, pause
-from handrail_core.privacy import known
 from handrail_core.runtime.data import forget, purge
-from handrail_core.settings import file
+from handrail_core.settings import file, known_secrets
 from handrail_core.snapshots import manifests
 from handrail_desktop import launcher_entry, login_item
 from support.agents.configs import tree
@@ -51,7 +50,7 @@ def test_it_leaves_the_agents_as_they_were_and_deletes_data_only_when_asked(home
     login_item.set_enabled(True)
     launcher_entry.install()
     file.update({"reflection.api_key": "a-key-to-keep"})
-    known.remember("mine", "a secret of mine")
+    known_secrets.remember("mine", "a secret of mine")
     forget.forget("shop.blog")
     grants.allow()
     pause.pause()

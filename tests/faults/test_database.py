@@ -14,7 +14,7 @@ from click.testing import CliRunner
 from handrail_core.base import clock, paths
 from handrail_core.base.errors import DamagedStoreError, StoreError
 from handrail_core.history import importer
-from handrail_core.privacy import known
+from handrail_core.settings import known_secrets
 from handrail_core.store import backups, database, recovery
 from handrail_core.store.database import back_up_if_due, db, opened, writing
 from handrail_core.store.migrations import MIGRATIONS
@@ -119,7 +119,7 @@ def test_a_secret_that_becomes_known_leaves_the_backups_too(home):
     (backup,) = backups.listed()
     assert b"tangerine-otter" in backup.path.read_bytes()
     shutil.copy(backup.path, paths.home() / "handrail.backup-v1.sqlite")
-    known.remember("word", "tangerine-otter")
+    known_secrets.remember("word", "tangerine-otter")
     imported()
     assert {b"tangerine-otter" in one.path.read_bytes() for one in backups.listed()} == {False}
 

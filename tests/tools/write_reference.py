@@ -1,4 +1,4 @@
-"""Writes docs/settings.md and the default settings from the model, and docs/commands.md."""
+"""Writes docs/settings.md from the model, and docs/commands.md."""
 
 import json
 from pathlib import Path
@@ -82,13 +82,7 @@ def spelled(parameter):
     return f"[{parameter.opts[0]}{'' if parameter.is_flag else ' …'}]"
 
 
-PAGES = {
-    "settings.md": settings_page,
-    "commands.md": commands_page,
-    "../core/handrail_core/settings/defaults.json": lambda: (
-        Settings().model_dump_json(indent=2) + "\n"
-    ),
-}
+PAGES = {"settings.md": settings_page, "commands.md": commands_page}
 
 if __name__ == "__main__":
     for name, page in PAGES.items():

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
-from handrail_core import settings
 from handrail_core.base import clock
 from handrail_core.base.wording import counted
 from handrail_core.contracts.records import Request
@@ -16,6 +15,7 @@ from handrail_core.findings import backlog, model, payload
 from handrail_core.history.past_reflections import OWN
 from handrail_core.history.prices import PriceTable
 from handrail_core.models.providers import ANSWER_TOKENS, Endpoint
+from handrail_core.settings import quick
 from handrail_core.store.database import opened
 from handrail_core.store.tables import Attempt
 
@@ -80,4 +80,4 @@ def _guess(endpoint: Endpoint, now: int) -> tuple[float, float | None]:
     sent = payload.build(now, endpoint)
     prompt = round((sent.size() if sent else 0) / _CHARACTERS_PER_TOKEN)
     request = Request("", "", now, endpoint.model, prompt, ANSWER_TOKENS, provider=endpoint.biller)
-    return prompt + ANSWER_TOKENS, PriceTable(settings.last_good().history.prices).cost(request)
+    return prompt + ANSWER_TOKENS, PriceTable(quick.last_good().prices).cost(request)

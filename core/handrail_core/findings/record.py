@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from msgspec.structs import astuple
 
-from handrail_core import settings
 from handrail_core.base.clock import SECOND
 from handrail_core.contracts import records
 from handrail_core.findings import lease, mirror
@@ -18,6 +17,7 @@ from handrail_core.history.past_reflections import OWN
 from handrail_core.history.prices import PriceTable
 from handrail_core.models.providers import FAILURES, CallError, Endpoint, Reply
 from handrail_core.privacy.scrub import clip, scrub
+from handrail_core.settings import quick
 from handrail_core.store import tables
 from handrail_core.store.database import opened, writing
 from handrail_core.store.tables import Attempt
@@ -44,7 +44,7 @@ def finish(
     attempt: Started, reply: Reply, findings: list[Finding], held: lease.Lease, now: int
 ) -> CallError | None:
     """A holder that lost the lease commits no finding and no coverage, but its usage is kept."""
-    ids, prices = attempt.payload.tasks, PriceTable(settings.last_good().history.prices)
+    ids, prices = attempt.payload.tasks, PriceTable(quick.last_good().prices)
     cited = [(one, [ids[name] for name in dict.fromkeys(one.source_tasks)]) for one in findings]
     request = _request(attempt, reply, now)
     rates = prices.rates(request) if request else None  # it is slow, so not under the write lock

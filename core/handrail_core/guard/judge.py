@@ -9,12 +9,12 @@ from handrail_core.base import places
 from handrail_core.contracts.events import Edit, Shell, Verdict
 from handrail_core.guard import limits, rules
 from handrail_core.guard.model.world import LookCloser, World
+from handrail_core.settings.quick import Rule
 
 if TYPE_CHECKING:
     from handrail_core.guard.bash.shell import Shell as Bash
     from handrail_core.guard.model.history import LostCommits
     from handrail_core.guard.model.losses import LostFile
-    from handrail_core.settings.model import Rule
 
 _LAST_LOOK_SECONDS = 0.1
 _DESTRUCTIVE = (
@@ -43,7 +43,7 @@ class Judgement(NamedTuple):
 
 
 def judge(
-    shell: Shell, cwd: str, env: Mapping[str, str], user_rules: Sequence["Rule"] = ()
+    shell: Shell, cwd: str, env: Mapping[str, str], user_rules: Sequence[Rule] = ()
 ) -> Judgement:
     """Reads the disk and asks git. It changes nothing, and runs no part of the command."""
     from handrail_core.guard.bash.shell import Shell as Bash  # an edit needs no parser

@@ -3,23 +3,23 @@
 import os
 from datetime import datetime
 
-from handrail_core import settings
 from handrail_core.base.errors import GuardError
 from handrail_core.contracts.events import Decision, Shell
 from handrail_core.guard import grants, pause, way_back
 from handrail_core.guard.judge import Judgement, judge
 from handrail_core.privacy.terminal import printable
+from handrail_core.settings import quick
 
 
 def preview(shell: Shell, cwd: str) -> Decision:
     folder = os.path.abspath(os.path.expanduser(cwd))
     if not os.path.isdir(folder):
         raise GuardError(f"{cwd} is not a folder. Give the one that the command would run in.")
-    chosen = settings.last_good()
-    found = judge(shell, folder, os.environ, chosen.guard.rules)
+    chosen = quick.last_good()
+    found = judge(shell, folder, os.environ, chosen.rules)
     verdict = found.verdict
     said = [found.reason]
-    if idle := _idle(chosen.reflexes.guard):
+    if idle := _idle(chosen.guard):
         opening = f"The guard is {idle}, so this would run unchecked, with no snapshot."
         return Decision("pass", printable(" ".join([opening, *filter(None, said)])))
     if verdict == "ask" and grants.fingerprint(folder, shell) in grants.still_open():

@@ -5,7 +5,6 @@ import os
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
-from handrail_core import settings
 from handrail_core.base import paths
 from handrail_core.base.clock import Deadline
 from handrail_core.base.errors import CannotSee
@@ -13,10 +12,10 @@ from handrail_core.contracts import transport
 from handrail_core.contracts.events import NO_OPINION, AfterTool, BeforeTool, Decision, Edit, Shell
 from handrail_core.guard import pause
 from handrail_core.guard.ledger import Ledger
+from handrail_core.settings import quick
 
 if TYPE_CHECKING:
     from handrail_core.guard.judge import Judgement
-    from handrail_core.settings.model import Rule
     from handrail_core.snapshots.manifests import Occasion
 
 REPLY_SECONDS = transport.REPLY_SECONDS - 0.1
@@ -34,12 +33,12 @@ def decide(
         with contextlib.suppress(OSError):
             ledger.settle(failed=event.failed)
         return NO_OPINION
-    chosen = settings.last_good()
-    if not chosen.reflexes.guard or pause.paused_until():
+    chosen = quick.last_good()
+    if not chosen.guard or pause.paused_until():
         for action in event.call.actions:
             _use_grant(event, action)
         return NO_OPINION
-    judged = [(action, _judge(event, action, chosen.guard.rules)) for action in event.call.actions]
+    judged = [(action, _judge(event, action, chosen.rules)) for action in event.call.actions]
     if in_app and any(found.lacks_access for _, found in judged):
         raise CannotSee
     if second_opinion and all(found.verdict == "pass" for _, found in judged):
@@ -52,7 +51,7 @@ def decide(
     return decision
 
 
-def _judge(event: BeforeTool, action: Shell | Edit, rules: Sequence["Rule"]) -> "Judgement":
+def _judge(event: BeforeTool, action: Shell | Edit, rules: Sequence[quick.Rule]) -> "Judgement":
     from handrail_core.guard import judge  # after a tool, the parser is not needed
 
     if isinstance(action, Edit):

@@ -5,16 +5,14 @@ import re
 import shlex
 from collections.abc import Callable, Iterator
 from fnmatch import fnmatchcase
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from handrail_core.settings.model import Rule
+from handrail_core.settings.quick import Rule
 
 _MOST_OPTIONS = 12
 _VARIABLE = r"^~(?=/|$)|\$(?:(\w+)|\{(\w+)\})"
 
 
-def matches(rule: "Rule", argv: list[str], variable: Callable[[str], str]) -> bool:
+def matches(rule: Rule, argv: list[str], variable: Callable[[str], str]) -> bool:
     if not argv:
         return False
     covers = _stops if rule.action == "stop" else _allows

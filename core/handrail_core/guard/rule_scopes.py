@@ -2,20 +2,17 @@
 
 import os
 from itertools import pairwise
-from typing import TYPE_CHECKING
 
 from handrail_core.base import checkouts, places
 from handrail_core.guard.model.stream import UNKNOWN
-
-if TYPE_CHECKING:
-    from handrail_core.settings.model import Rule
+from handrail_core.settings.quick import Rule
 
 _FOLDER_OPTIONS = (
     "-C --cwd --dir --directory --prefix --project --project-directory -chdir --work-tree --git-dir"
 )
 
 
-def holds(rule: "Rule", argv: list[str], cwd: str) -> bool:
+def holds(rule: Rule, argv: list[str], cwd: str) -> bool:
     """Where the folder is not known, a stop rule holds and an allow rule does not."""
     if not rule.project:
         return True

@@ -2,19 +2,15 @@
 
 import os
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING
 
-from handrail_core import settings
 from handrail_core.base import places
 from handrail_core.base.errors import SettingsError
 from handrail_core.base.locks import lock
 from handrail_core.guard.model.world import RuleFor
-
-if TYPE_CHECKING:
-    from handrail_core.settings.model import Rule
+from handrail_core.settings import quick
 
 
-def matcher(rules: Sequence["Rule"]) -> RuleFor:
+def matcher(rules: Sequence[quick.Rule]) -> RuleFor:
     """A rule matches one whole command, or its first words. Stop outranks allow."""
     ordered = sorted(rules, key=lambda rule: rule.action != "stop")
 
@@ -34,8 +30,7 @@ def matcher(rules: Sequence["Rule"]) -> RuleFor:
 
 
 def listed() -> list[dict[str, str]]:
-    rules = settings.current().guard.rules
-    return [{"action": r.action, "command": r.command, "project": r.project} for r in rules]
+    return [rule._asdict() for rule in quick.current().rules]
 
 
 def add(action: str, command: str, project: str = "") -> None:

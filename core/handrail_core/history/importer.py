@@ -9,7 +9,7 @@ from typing import NamedTuple
 import msgspec
 from peewee import fn
 
-from handrail_core import agents, settings
+from handrail_core import agents
 from handrail_core.base.locks import lock
 from handrail_core.history import repricing, visits
 from handrail_core.history.archive import Batch
@@ -20,6 +20,7 @@ from handrail_core.history.sources import Log, Root, each_log, find_logs, homes_
 from handrail_core.privacy import exact
 from handrail_core.privacy.scrub import clip, scrub
 from handrail_core.runtime.data import forgotten, stored, visitors
+from handrail_core.settings import quick
 from handrail_core.store import meta
 from handrail_core.store.database import db, opened, writing
 from handrail_core.store.tables import LogFile, Request, Task
@@ -58,7 +59,7 @@ def sync(
     on_progress: OnProgress = lambda done, total: None, only: Sequence[Root] | None = None
 ) -> Report:
     """Waits for an import that is under way. `only` names the places known to have changed."""
-    history = settings.last_good().history
+    history = quick.last_good()
     prices = PriceTable(history.prices)
     is_upgrade = bool(meta.read(_VISITS_DUE))
     logs = find_logs(roots(history.extra_homes) if only is None or is_upgrade else only)
@@ -102,7 +103,7 @@ def finish_upgrade() -> None:
 @opened()
 def is_behind() -> bool:
     """Whether a log or a price has changed. It reads no log and writes nothing."""
-    history = settings.last_good().history
+    history = quick.last_good()
     logs = each_log(roots(history.extra_homes))
     return _any_changed(logs, retry=False) or repricing.is_due(PriceTable(history.prices))
 
@@ -111,7 +112,7 @@ def is_behind() -> bool:
 def problems() -> list[Problem]:
     """Logs that could not be read in full. One that has since been deleted is no longer listed."""
     rows = LogFile.select().where((LogFile.rejected > 0) | LogFile.unreadable)
-    homes = homes_without_logs(settings.last_good().history.extra_homes)
+    homes = homes_without_logs(quick.last_good().extra_homes)
     reason = "no agent's logs are in this home folder; correct or remove it in the settings"
     return [Problem("", home, 0, True, reason) for home in homes] + [
         Problem(

@@ -12,11 +12,10 @@ from typing import TYPE_CHECKING, Protocol
 from msgspec import Struct
 
 from handrail_core.base.clock import MINUTE
+from handrail_core.settings.quick import Price
 
 if TYPE_CHECKING:
     from genai_prices.types import ModelInfo, ModelPrice
-
-    from handrail_core.settings.model import Price
 
 _SLOT = 30 * MINUTE  # off-peak prices start and end on the half hour
 # Users name these themselves, as in `ollama-local` or `my_vllm`.
@@ -73,7 +72,7 @@ class _Tariff(Struct):
 
 
 class PriceTable:
-    def __init__(self, own: Iterable["Price"]) -> None:
+    def __init__(self, own: Iterable[Price]) -> None:
         self._own = {price.model.lower(): _own_tariff(price) for price in own}
         self._by_slot: Callable[[str, str, str, int], _Tariff | None] = cache(self._look_up)
         self._by_price: dict[tuple[object, ...], _Tariff] = {}
@@ -173,7 +172,7 @@ def _rates(price: "ModelPrice", prompt: int) -> Rates:
     )
 
 
-def _own_tariff(price: "Price") -> _Tariff:
+def _own_tariff(price: Price) -> _Tariff:
     read = price.input if price.cache_read is None else price.cache_read
     write = price.input if price.cache_write is None else price.cache_write
     per_million = (price.input, price.output, read, write, write)

@@ -10,11 +10,11 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from handrail_core import agents, settings
+from handrail_core import agents
 from handrail_core.base import paths
 from handrail_core.base.errors import HandrailError
 from handrail_core.base.files import write_atomically
-from handrail_core.privacy import known
+from handrail_core.settings import disk, known_secrets
 
 _FRESH_SECONDS = 1
 # A user's pattern runs on overlapping windows, so that a careless one cannot take quadratic time.
@@ -24,7 +24,7 @@ _Stamp = tuple[tuple[str, str, int], ...]  # each file's owner, path and date
 
 
 class Exact(NamedTuple):
-    fingerprints: tuple[known.Fingerprint, ...] = ()
+    fingerprints: tuple[known_secrets.Fingerprint, ...] = ()
     values: tuple[str, ...] = ()
     patterns: tuple[re.Pattern[str], ...] = ()
     problem: str = ""  # a list could not be read, so no text may be sent
@@ -40,7 +40,7 @@ class Exact(NamedTuple):
                 yield from (match.span() for match in found if match[0])
 
 
-_kept = (0.0, Exact())
+_kept = (0.0, 0, Exact())
 
 
 def places_of(value: str, text: str) -> Iterator[tuple[int, int]]:
@@ -51,16 +51,17 @@ def places_of(value: str, text: str) -> Iterator[tuple[int, int]]:
 
 
 def current() -> Exact:
-    until, exact = _kept
-    return exact if time.monotonic() < until else refresh()
+    until, revision, exact = _kept
+    return exact if time.monotonic() < until and revision == known_secrets.revision else refresh()
 
 
 def refresh() -> Exact:
     global _kept
-    files = [("", str(known.file())), *_secrets_files()]
+    revision = known_secrets.revision
+    files = [("", str(known_secrets.file())), *_secrets_files()]
     stamp = tuple((owner, path, date) for owner, path in files if (date := _date(path)))
     exact = _load(stamp, tuple(_keys_in_variables()))
-    _kept = (time.monotonic() + _FRESH_SECONDS, exact)
+    _kept = (time.monotonic() + _FRESH_SECONDS, revision, exact)
     return exact
 
 
@@ -115,14 +116,14 @@ def _date(path: str) -> int:
 
 def _keys_in_variables() -> Iterator[str]:
     with suppress(HandrailError):
-        for name in re.findall(r"\{env:(\w+)\}", settings.read_text()):
-            if len(key := os.environ.get(name, "").strip()) >= known.SHORTEST:
+        for name in re.findall(r"\{env:(\w+)\}", disk.read_text()):
+            if len(key := os.environ.get(name, "").strip()) >= known_secrets.SHORTEST:
                 yield key
 
 
 @lru_cache(1)
 def _load(stamp: _Stamp, keys: tuple[str, ...]) -> Exact:
-    fingerprints: list[known.Fingerprint] = []
+    fingerprints: list[known_secrets.Fingerprint] = []
     listed: list[str | re.Pattern[str]] = list(keys)
     problem = ""
     for owner, path, _ in stamp:
@@ -131,9 +132,13 @@ def _load(stamp: _Stamp, keys: tuple[str, ...]) -> Exact:
                 for secret in agents.secrets(owner).read(Path(path)):
                     listed.append(secret)  # one by one, so that a mistake loses none before it
             else:
-                fingerprints += [one for prints in known.stored().values() for one in prints]
+                fingerprints += [
+                    one for prints in known_secrets.stored().values() for one in prints
+                ]
         except HandrailError as error:
             problem = str(error)
-    values = {form for one in listed if isinstance(one, str) for form in known.spellings(one)}
+    values = {
+        form for one in listed if isinstance(one, str) for form in known_secrets.spellings(one)
+    }
     patterns = tuple(one for one in listed if not isinstance(one, str))
     return Exact(tuple(fingerprints), tuple(sorted(values)), patterns, problem)

@@ -13,9 +13,9 @@ from handrail_core.privacy import codes, columns, commands, passwords
 from handrail_core.privacy import exact as exact_values
 from handrail_core.privacy.exact import places_of
 from handrail_core.privacy.finder import Finder
-from handrail_core.privacy.known import SHORTEST
 from handrail_core.privacy.randomness import random_runs
 from handrail_core.privacy.shapes import GATES, SHAPES, Shape
+from handrail_core.settings.known_secrets import SHORTEST
 
 PLACEHOLDER = "[redacted "  # how each one begins
 

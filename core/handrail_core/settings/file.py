@@ -3,6 +3,8 @@
 import difflib
 import os
 from collections.abc import Mapping
+from functools import lru_cache
+from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -13,10 +15,25 @@ from handrail_core.base import paths
 from handrail_core.base.errors import SettingsError
 from handrail_core.base.files import write_atomically
 from handrail_core.base.locks import lock
-from handrail_core.models.classifier.providers import address
-from handrail_core.models.providers import LISTINGS
-from handrail_core.settings import document, keys, last_good, read_text
+from handrail_core.settings import disk, document, keys
+from handrail_core.settings.chat_providers import LISTINGS
+from handrail_core.settings.classifiers import address
 from handrail_core.settings.model import Settings
+
+
+@lru_cache(1)
+def load(home: Path, text: str) -> Settings:
+    """Parse the file of this home, and keep the result there as the last good one."""
+    settings = parse(text)
+    disk.keep(disk.Reading(text, settings.model_dump(mode="json")))
+    return settings
+
+
+def kept() -> Settings:
+    try:
+        return Settings.model_validate(disk.kept().values)
+    except ValidationError:
+        return Settings()
 
 
 def parse(text: str) -> Settings:
@@ -38,7 +55,7 @@ def update(changes: Mapping[str, Any]) -> Settings:
     }
     changes |= dict.fromkeys(new_keys, keys.STORED)
     with lock("settings"):
-        text = read_text()
+        text = disk.read_text()
         if text and not os.access(paths.settings_file(), os.W_OK):
             raise SettingsError(f"{paths.settings_file()} is read-only. Make it writable first.")
         before = parse(text).model_dump(mode="json")
@@ -52,20 +69,20 @@ def update(changes: Mapping[str, Any]) -> Settings:
             elif _pick(before, key) == keys.STORED != value:
                 keys.forget(key)
         write_atomically(paths.settings_file(), text)
-        last_good()  # keeps the new reading, or the next hook or command would load pydantic for it
+        load(paths.home(), text)  # or the next hook would load pydantic to read it
     return settings
 
 
 def preview(changes: Mapping[str, Any]) -> Settings:
     """The settings that `update` would leave, or its error. It changes nothing."""
-    before = parse(read_text()).model_dump(mode="json")
+    before = parse(disk.read_text()).model_dump(mode="json")
     return _validated(before, _without_stray_keys(before, changes))
 
 
 def is_written(key: str) -> bool:
     """Whether the user has set it, and not left it to its default."""
     try:
-        return document.has(read_text(), key)
+        return document.has(disk.read_text(), key)
     except SettingsError:
         return False
 

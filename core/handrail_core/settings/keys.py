@@ -7,7 +7,7 @@ from pathlib import Path
 from handrail_core.base import paths
 from handrail_core.base.errors import SettingsError
 from handrail_core.base.files import write_atomically
-from handrail_core.privacy import known
+from handrail_core.settings import known_secrets
 
 STORED = "{stored}"
 _ENV_REFERENCE = re.compile(r"\{env:([A-Za-z_][A-Za-z0-9_]*)\}")
@@ -33,8 +33,8 @@ def store(setting: str, key: str) -> None:
     """Keep the key of a setting such as `reflection.api_key`."""
     import keyring  # slow to load, and most commands need no key
 
-    if known.SHORTEST <= len(key) <= known.LONGEST:
-        known.remember(setting, key)
+    if known_secrets.SHORTEST <= len(key) <= known_secrets.LONGEST:
+        known_secrets.remember(setting, key)
     try:
         keyring.set_password(_service(), setting, key)
     except keyring.errors.KeyringError:

@@ -6,8 +6,8 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
-from handrail_core.models.classifier.providers import BUILTIN, PROVIDERS, is_verified
 from handrail_core.settings import keys
+from handrail_core.settings.classifiers import BUILTIN, PROVIDERS, is_verified
 
 
 def _key_reference(value: str) -> str:
@@ -73,8 +73,6 @@ Rate = Annotated[float, Field(ge=0, le=1_000_000, allow_inf_nan=False)]
 
 
 class Section(BaseModel):
-    """Plain data only: values, lists and sections, with no methods. See `settings.current`."""
-
     model_config = ConfigDict(
         extra="forbid", frozen=True, use_attribute_docstrings=True, str_strip_whitespace=True
     )

@@ -5,12 +5,12 @@ import sys
 
 import click
 
-from handrail_core import settings
 from handrail_core.history import importer
+from handrail_core.settings import quick
 
 
 def sync_with_bar() -> importer.Report:
-    settings.current()  # a mistake could hide a further home or a price, so it stops the report
+    quick.current()  # a mistake could hide a further home or a price, so it stops the report
     if not sys.stderr.isatty():
         return importer.sync()
     with contextlib.ExitStack() as stack:

@@ -4,8 +4,8 @@ import sys
 
 import click
 
-from handrail_core.privacy import known
 from handrail_core.runtime.data import stored
+from handrail_core.settings import known_secrets
 from handrail_desktop.cli.output import json_option, print_json, read_stdin
 
 
@@ -19,7 +19,7 @@ def secrets() -> None:
 def add(name: str) -> None:
     """Read a secret from stdin, and keep only its fingerprint, under NAME."""
     value = click.prompt("Secret", hide_input=True) if sys.stdin.isatty() else read_stdin()
-    known.remember(name, value.strip())
+    known_secrets.remember(name, value.strip())
     left = stored.catch_up()
     click.echo(f"{name} is scrubbed from now on, and from the archive, records, logs and backups.")
     for path in left:
@@ -31,13 +31,15 @@ def add(name: str) -> None:
 def list_command(as_json: bool) -> None:
     """Print their names."""
     if as_json:
-        print_json(list(known.stored()))
+        print_json(list(known_secrets.stored()))
     else:
-        click.echo("\n".join(known.stored()) or "None. Add one with `handrail secrets add NAME`.")
+        click.echo(
+            "\n".join(known_secrets.stored()) or "None. Add one with `handrail secrets add NAME`."
+        )
 
 
 @secrets.command()
 @click.argument("name")
 def remove(name: str) -> None:
     """Stop scrubbing the secret called NAME."""
-    known.forget(name)
+    known_secrets.forget(name)

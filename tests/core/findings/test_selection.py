@@ -10,8 +10,7 @@ from handrail_core.base import paths
 from handrail_core.findings import board, catch_up, feed, model, responses
 from handrail_core.findings.patterns import report
 from handrail_core.history.totals import Scope, summarize
-from handrail_core.privacy import known
-from handrail_core.settings import file
+from handrail_core.settings import file, known_secrets
 from support.logs.agent_logs import imported, install
 from support.logs.planted import planting
 from support.logs.transcript import Transcript
@@ -143,7 +142,7 @@ def test_a_session_is_found_again_by_id_and_never_recreated(sessions, chat, refl
 
 
 def test_a_project_stays_excluded_when_its_name_is_a_listed_secret(home, chat, reflect, now):
-    known.remember("client", "marigold-corp")
+    known_secrets.remember("client", "marigold-corp")
     file.update({"privacy.excluded_projects": ["/work/marigold-corp"]})
     Transcript(home, "hidden", at=now() - 9_000_000, cwd="/work/marigold-corp/api").task("HIDDEN")
     Transcript(home, at=now() - 9_000_000).task("Open work")

@@ -3,7 +3,7 @@
 import pytest
 
 from handrail_core.base import paths
-from handrail_core.settings.model import Rule
+from handrail_core.settings.quick import Rule
 
 
 @pytest.mark.parametrize(

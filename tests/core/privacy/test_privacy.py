@@ -8,9 +8,9 @@ from handrail_core.base.errors import HandrailError
 from handrail_core.contracts import records
 from handrail_core.history.archive import Batch
 from handrail_core.history.prices import PriceTable
-from handrail_core.privacy import exact, is_excluded, known
+from handrail_core.privacy import exact, is_excluded
 from handrail_core.privacy.scrub import scrub
-from handrail_core.settings import file, keys
+from handrail_core.settings import file, keys, known_secrets
 from support.app.program import api, wait_for
 from support.logs.agent_logs import column, exchanges, imported
 from support.logs.transcript import Transcript
@@ -53,21 +53,21 @@ def test_a_mistake_in_the_settings_excludes_everything():
 
 
 def test_a_listed_secret_is_found_however_its_accents_are_encoded():
-    known.remember("staging", "gru\u0308nkohl")
+    known_secrets.remember("staging", "gru\u0308nkohl")
     assert scrub("gr\u00fcnkohl") == scrub("gru\u0308nkohl") == "[redacted key]"
 
 
 def test_a_listed_secret_is_found_but_not_stored():
-    known.remember("staging", "plum-Tree-41")
+    known_secrets.remember("staging", "plum-Tree-41")
     assert scrub("plum-Tree-40 or plum-Tree-41") == "plum-Tree-40 or [redacted key]"
-    assert "Tree" not in known.file().read_text()
-    known.forget("staging")
-    assert known.stored() == {}
+    assert "Tree" not in known_secrets.file().read_text()
+    known_secrets.forget("staging")
+    assert known_secrets.stored() == {}
 
 
 def test_a_secret_too_short_to_find_is_refused():
     with pytest.raises(HandrailError, match="6 to"):
-        known.remember("pin", "1234")
+        known_secrets.remember("pin", "1234")
 
 
 def own_files():
@@ -75,7 +75,7 @@ def own_files():
 
 
 def test_a_listed_secret_is_scrubbed_in_each_spelling():
-    known.remember("staging", "plum tree&41")
+    known_secrets.remember("staging", "plum tree&41")
     text = "plum tree&41, plum%20tree%2641, plum+tree%2641, cGx1bSB0cmVlJjQx"
     assert scrub(text) == ", ".join(["[redacted key]"] * 4)
 
@@ -151,4 +151,4 @@ def test_the_window_names_a_copy_that_may_still_hold_a_new_secret(home, handrail
     wait_for(lambda: api(link, "status")["work"]["importing"] is None)
     reply = api(link, "secrets", name="staging", value="marigoldmeadow")
     assert f"{damaged} cannot be changed" in reply["error"]
-    assert list(known.stored()) == ["staging"]
+    assert list(known_secrets.stored()) == ["staging"]

@@ -1,3 +1,4 @@
+import json
 import subprocess
 import sys
 
@@ -10,7 +11,7 @@ from keyring.backend import KeyringBackend
 from handrail_core import settings
 from handrail_core.base import paths
 from handrail_core.base.errors import SettingsError
-from handrail_core.settings import file, keys
+from handrail_core.settings import file, keys, quick
 from support.systems import is_private
 
 KEY = "reflection.api_key"
@@ -104,11 +105,35 @@ def test_a_mistake_leaves_the_last_good_settings_in_force():
     assert "line 1" in settings.mistake()
 
 
+def test_the_last_good_settings_of_the_released_version_stay_in_force():
+    values = file.parse('guard.rules = [{action = "stop", command = "make"}]').model_dump()
+    kept = {"model": 1, "text": "# as it was", "values": values}
+    (paths.folder("cache") / "settings.json").write_text(json.dumps(kept))
+    write("[guard")
+    assert settings.last_good().guard.rules[0].command == "make"
+    assert quick.last_good().rules == (quick.Rule("stop", "make"),)
+
+
+@pytest.mark.parametrize("kept", ["", "[]", '{"text": "reflexes.guard = false", "values": 1}'])
+def test_a_damaged_copy_is_made_again(kept):
+    write("reflexes.guard = false")
+    (paths.folder("cache") / "settings.json").write_text(kept)
+    assert quick.current().guard is False
+    write("[guard")
+    assert quick.last_good().guard is False
+
+
+def test_no_file_and_an_empty_one_give_the_same_quick_settings():
+    without = quick.current()
+    write("# nothing yet")
+    assert quick.current() == without
+
+
 def test_unchanged_settings_are_read_without_pydantic():
     (paths.folder() / "settings.toml").write_text("[reflexes]\nguard = false\n")
     script = (
-        "import sys; from handrail_core import settings;"
-        "print(settings.current().reflexes.guard, 'pydantic' in sys.modules)"
+        "import sys; from handrail_core.settings import quick;"
+        "print(quick.current().guard, 'pydantic' in sys.modules)"
     )
     runs = [subprocess.check_output([sys.executable, "-c", script], text=True) for _ in range(2)]
     assert runs == ["False True\n", "False False\n"]

@@ -3,12 +3,11 @@
 import itertools
 from contextlib import contextmanager
 
-from handrail_core import settings
 from handrail_core.base.clock import DAY, SECOND
 from handrail_core.contracts import records
 from handrail_core.history.archive import Batch
 from handrail_core.history.prices import PriceTable
-from handrail_core.settings import file
+from handrail_core.settings import file, quick
 from support.logs.transcript import START
 
 # Dollars per million tokens. An ordinary request, 1,000 in and 100 out on `big`, costs $0.015.
@@ -78,6 +77,6 @@ class Planted:
 def planting():
     """Gives a function that starts a session with its first prompt."""
     file.update({"history.prices": PRICES})
-    batch = Batch(PriceTable(settings.current().history.prices))
+    batch = Batch(PriceTable(quick.current().prices))
     yield lambda *given, prompt="Go on", **named: Planted(batch, *given, **named).prompt(prompt)
     batch.write()

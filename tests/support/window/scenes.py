@@ -12,9 +12,8 @@ from pathlib import Path
 from handrail_core.base import clock, paths
 from handrail_core.base.clock import HOUR, MINUTE
 from handrail_core.guard import rules
-from handrail_core.privacy import known
 from handrail_core.runtime import dispatch
-from handrail_core.settings import file
+from handrail_core.settings import file, known_secrets
 from handrail_core.steering.advisor import Advisor
 from support.app.program import ROOT, Handrail
 from support.guarding.guard import Workspace
@@ -121,7 +120,7 @@ def _fold_histories(home):
 def _fill_settings(home, space):
     rules.add("allow", "docker compose down -v", str(space.dirty))
     rules.add("stop", "npm publish")
-    known.remember("staging-db", "marigoldmeadow")
+    known_secrets.remember("staging-db", "marigoldmeadow")
     Transcript(home / "laptop", "away", clock.now() - 200 * HOUR, "/home/dev/code/infra").task()
     price = {"model": "house-model-large", "input": 0.6, "output": 2.4, "cache_read": 0.06}
     file.update({"history.prices": [price], "history.extra_homes": ["~/laptop"]})

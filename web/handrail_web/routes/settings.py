@@ -9,9 +9,8 @@ from msgspec import Struct
 from handrail_core import settings
 from handrail_core.base import paths
 from handrail_core.base.errors import HandrailError
-from handrail_core.privacy import known
 from handrail_core.runtime.data import exclusions, stored
-from handrail_core.settings import file, keys
+from handrail_core.settings import file, keys, known_secrets
 from handrail_web.host import Host
 from handrail_web.routes.shell import Switch
 
@@ -52,15 +51,15 @@ def excluded() -> list[dict[str, Any]]:
 
 @get("/secrets", sync_to_thread=True)
 def secret_names() -> list[str]:
-    return list(known.stored())
+    return list(known_secrets.stored())
 
 
 @post("/secrets", status_code=204, sync_to_thread=True)
 def change_secret(data: JSONBody[Secret]) -> None:
     if data.value is None:
-        known.forget(data.name)
+        known_secrets.forget(data.name)
         return
-    known.remember(data.name, data.value.strip())
+    known_secrets.remember(data.name, data.value.strip())
     if left := stored.catch_up():
         raise HandrailError(
             f"{data.name} is scrubbed from now on, but {', '.join(left)} cannot be changed, and "

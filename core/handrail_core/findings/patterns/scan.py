@@ -7,7 +7,6 @@ from contextlib import contextmanager
 from hashlib import blake2b
 from typing import NamedTuple
 
-from handrail_core import settings
 from handrail_core.base.clock import DAY
 from handrail_core.findings import follow_up, patterns
 from handrail_core.findings.patterns import report
@@ -16,6 +15,7 @@ from handrail_core.findings.patterns.load import load
 from handrail_core.findings.patterns.pattern import Case, Pattern, Period, Summary
 from handrail_core.history import days
 from handrail_core.history.prices import PriceTable
+from handrail_core.settings import quick
 from handrail_core.store.database import db, opened, writing
 
 ROWS_KEPT = 50
@@ -53,7 +53,7 @@ def _no_collection() -> Iterator[None]:
 def scan(now: int) -> report.Scan:
     """Stores the reports, the flagged tasks and the follow-ups' progress."""
     stamp = report.stamp(now)
-    history = load(PriceTable(settings.last_good().history.prices), now)
+    history = load(PriceTable(quick.last_good().prices), now)
     found = {name: _run(patterns.get(name), history) for name in patterns.NAMES}
     since = days.bounds(days.day_of(history.end - (report.RECENT_DAYS - 1) * DAY))[0]
     flags: Flags = defaultdict(dict)

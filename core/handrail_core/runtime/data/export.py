@@ -95,7 +95,7 @@ def _free_name(folder: Path) -> Path:
 def _write(path: Path) -> dict[str, int]:
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive, db.atomic():
         archive.writestr("README.txt", _ABOUT)
-        chosen = json.dumps(settings.plain(settings.last_good()), indent=2)
+        chosen = settings.last_good().model_dump_json(indent=2)
         archive.writestr("settings.json", chosen)
         return {table.name: _add(archive, table) for table in chain(_archive(), _files())}
 

@@ -10,9 +10,8 @@ from handrail_core import agents
 from handrail_core.base import paths
 from handrail_core.base.errors import HandrailError
 from handrail_core.base.wording import few
-from handrail_core.privacy import known
 from handrail_core.runtime.data import trails
-from handrail_core.settings import file, keys
+from handrail_core.settings import file, keys, known_secrets
 from handrail_core.steering import record
 
 _LOCKS = "app|backup|import|migrate|secrets|settings|forgotten|rules|undo"
@@ -90,7 +89,7 @@ def _is_namesake(path: Path) -> bool:
     """Another program's file, under one of the common names that Handrail also uses."""
     if path.name == "secrets.json":
         try:
-            known.stored(path)
+            known_secrets.stored(path)
         except HandrailError:
             return True
     if path.name == "settings.toml":

@@ -4,9 +4,9 @@ from itertools import islice
 
 from msgspec import Struct
 
-from handrail_core import settings
 from handrail_core.contracts import records
 from handrail_core.history.prices import PriceTable
+from handrail_core.settings import quick
 from handrail_core.steering.savings import cache, state
 from handrail_core.steering.savings.state import Change, Effect, Reflex, State
 
@@ -32,7 +32,7 @@ class Account(Struct):
 
 def accounts(most: int | None = None) -> list[Account]:
     """Newest first."""
-    prices = PriceTable(settings.last_good().history.prices)
+    prices = PriceTable(quick.last_good().prices)
     touched = (one for one in state.stored() if one.changes or one.effects)
     return [_account(one, prices) for one in islice(touched, most)]
 

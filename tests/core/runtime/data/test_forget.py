@@ -12,8 +12,8 @@ from handrail_core.findings.patterns import report, scan
 from handrail_core.guard import record
 from handrail_core.guard.preview import preview
 from handrail_core.history import importer, totals
-from handrail_core.privacy import known
 from handrail_core.runtime.data import forget, forgotten, stored
+from handrail_core.settings import known_secrets
 from handrail_core.snapshots import manifests
 from handrail_core.snapshots.undo import undo
 from handrail_core.store.database import db, opened
@@ -176,7 +176,7 @@ def test_a_folder_goes_by_its_real_name_however_it_is_stored(home, logged, typed
 def test_a_secret_that_is_added_later_leaves_a_folders_name_and_the_project_is_still_one(home):
     Transcript(home, "one", cwd="/srv/tuliptree/app").task("First")
     importer.sync()
-    known.remember("word", "tuliptree")
+    known_secrets.remember("word", "tuliptree")
     stored.catch_up()
     assert b"/srv/tuliptree" not in paths.database_file().read_bytes()
     Transcript(home, "two", cwd="/srv/tuliptree/app").task("Second")
@@ -195,7 +195,7 @@ def test_a_secret_that_is_added_later_leaves_all_but_the_snapshot(used):
         torn.write('{"detail": "the walrus')
     stranger = paths.folder("savings") / "budget.json"
     stranger.write_text('{\n  "rent": 900\n}\n')
-    known.remember("word", "walrus")
+    known_secrets.remember("word", "walrus")
     assert stored.catch_up() == []
     assert [path.parent.name for path in used.holding("walrus")] == ["blobs"]
     assert record.recent()[0].command == "rm notes.txt # [redacted key]"

@@ -16,6 +16,8 @@ from handrail_core.base.files import write_atomically
 SHORTEST, LONGEST = 6, 8192
 _START = 3
 
+revision = 0  # counts this process's changes, which its scrubber must follow at once
+
 
 class Fingerprint(NamedTuple):
     start: str
@@ -81,11 +83,10 @@ def file() -> Path:
 
 
 def _write(kept: dict[str, list[Fingerprint]]) -> None:
-    from handrail_core.privacy import exact
-
+    global revision
     paths.folder()
     write_atomically(file(), json.dumps(kept))
-    exact.refresh()
+    revision += 1
 
 
 def _digest(text: str) -> str:
