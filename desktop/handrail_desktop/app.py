@@ -9,11 +9,12 @@ from collections.abc import Callable
 from typing import Any
 
 from handrail_core import settings
-from handrail_core.agents import connect, installed
+from handrail_core.agents import connect, installed, readers
 from handrail_core.base import clock
 from handrail_core.base.errors import HandrailError, StoreError
 from handrail_core.base.wording import dollars
 from handrail_core.findings import notice
+from handrail_core.findings.record import close_orphans
 from handrail_core.guard import grants, pause
 from handrail_core.guard import record as stops
 from handrail_core.history import importer, overview
@@ -26,9 +27,8 @@ from handrail_desktop.jobs import errands
 from handrail_desktop.jobs.imports import Imports
 from handrail_desktop.jobs.reflections import Reflections
 from handrail_desktop.jobs.scans import Scans
-from handrail_desktop.keeper import keeping_open
 from handrail_desktop.logs import start_logging
-from handrail_desktop.scheduler import DailyReflection, repeating
+from handrail_desktop.scheduler import DailyReflection, Timers
 from handrail_desktop.server import serving
 from handrail_desktop.signals import quit_on_signals
 from handrail_desktop.tray.attention import attention
@@ -59,7 +59,8 @@ class App:
         self._quit = threading.Event()
         self._tray = tray.Tray(self) if display and not demo else None
         self._window = Window(self._one_time_link, self._tell)
-        self._imports = imports
+        self._imports, self._timers = imports, Timers()
+        self._database_problem: str | None = None  # None until it has been tried
         self._reflections = Reflections(self._after_reflection, sync_first=not demo)
         self._scans = Scans(self._tell_news, unasked=bool(self._tray))
         self._daily = DailyReflection(lambda: self._reflections.start(scheduled=True), daily)
@@ -71,7 +72,6 @@ class App:
         start_logging()
         quit_on_signals(self.quit)
         with contextlib.ExitStack() as stack:
-            stack.enter_context(keeping_open(self._say))
             web = create_app(self, self._credentials)
             self._port = stack.enter_context(serving(web, self._credentials.hook_key))
             self._start_jobs(stack)
@@ -136,10 +136,11 @@ class App:
         self._redraw()
 
     def work(self) -> Work:
-        imports, reflections = self._imports, self._reflections
         return Work(
-            *(imports.progress, reflections.running, reflections.last_message),
-            problem=imports.problem or self._scans.problem,
+            importing=self._imports.progress,
+            reflecting=self._reflections.running,
+            last_reflection=self._reflections.last_message,
+            problem=self._imports.problem or self._scans.problem,
             scanning=self._scans.running,
         )
 
@@ -178,10 +179,25 @@ class App:
             watcher = Watcher(self._imports.only, self._catch_up)
             watcher.start()
             stack.callback(watcher.close)
-        stack.enter_context(repeating({self.refresh: CHECK_SECONDS, self._sweep: SWEEP_SECONDS}))
+        stack.enter_context(self._timers)
+        self._timers.repeat(self._open_database, CHECK_SECONDS, at_once=True)
+        self._timers.repeat(self.refresh, CHECK_SECONDS)
+        self._timers.repeat(self._sweep, SWEEP_SECONDS)
         self._imports.on_done = self._after_import
         if self._imports.progress is None:  # the first import is over already
             self._after_import()
+
+    def _open_database(self) -> None:
+        """A job, since the guard needs no database and must not wait for a lock or an upgrade."""
+        if self._database_problem == "":
+            return
+        try:
+            close_orphans(clock.now())
+            self._database_problem = ""
+        except StoreError as error:
+            if str(error) != self._database_problem:
+                self._say(str(error))
+            self._database_problem = str(error)
 
     def _wait(self) -> None:
         if self._tray:
@@ -201,19 +217,24 @@ class App:
 
     def _catch_up(self) -> None:
         with contextlib.suppress(StoreError):
-            if not self.is_demo and (stored.is_outdated() or importer.is_behind()):
+            if not self.is_demo and (stored.is_outdated() or importer.is_behind(readers())):
                 self._imports.everything()
 
     def _after_import(self) -> None:
-        if not self._quit.is_set():
-            self.refresh()
+        if self._quit.is_set():
+            return
+        if seconds := self._imports.retry_seconds():
+            self._timers.repeat(self._imports.retry, seconds)
+        else:
+            self._timers.cancel(self._imports.retry)
+        self.refresh()
 
-    def _after_reflection(self, outcome: dict[str, Any], scheduled: bool) -> None:
+    def _after_reflection(self, scheduled: bool) -> None:
         self._redraw()
         if scheduled:
             self._tell_news()
         else:  # the answer to a click
-            self._notify(outcome["message"])
+            self._notify(self._reflections.last_message)
 
     def _scan_if_due(self) -> None:
         if self._imports.progress is None:

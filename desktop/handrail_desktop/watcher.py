@@ -72,9 +72,10 @@ class Watcher:
 
 
 def _places() -> tuple[set[Root], set[Log]]:
-    every = roots(settings.last_good().history.extra_homes)
+    every = roots(agents.readers(), settings.last_good().history.extra_homes)
     folders = {root for root in every if os.path.isdir(root.path)}
-    return folders, set(find_logs([root for root in every if os.path.isfile(root.path)]))
+    files = [root for root in every if os.path.isfile(root.path)]
+    return folders, set(find_logs(agents.readers(), files))
 
 
 def _logs_among(changed: set[str], folders: set[Root]) -> list[Place]:

@@ -11,7 +11,7 @@ from contextlib import closing
 import pytest
 
 from handrail_core import agents
-from handrail_core.agents import connect
+from handrail_core.agents import connect, readers
 from handrail_core.agents.connect import last_call
 from handrail_core.base import paths
 from handrail_core.findings import model
@@ -124,7 +124,7 @@ def test_a_database_that_is_locked_or_damaged_deep_inside_and_a_folder_that_is_a
     home, monkeypatch
 ):
     Transcript(home).tasks(3)
-    importer.sync()
+    importer.sync(readers())
     assert examined()["database"].detail.startswith("3 requests")
     monkeypatch.setattr(database, "BUSY_SECONDS", 0)
     database.db.init(None)

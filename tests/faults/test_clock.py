@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 import pytest
 from apscheduler.schedulers import base
 
+from handrail_core.agents import readers
 from handrail_core.base import clock
 from handrail_core.base.clock import DAY, HOUR, MINUTE
 from handrail_core.findings import model, runner
@@ -34,18 +35,19 @@ def test_the_timers_keep_their_pace(days, monkeypatch):
         def now(cls, zone=None):
             return datetime.now(zone) + timedelta(days)
 
-    runs = threading.Semaphore(0)
-    with scheduler.repeating({lambda: runs.release(): 0.02}):
+    runs, timers = threading.Semaphore(0), scheduler.Timers()
+    timers.repeat(lambda: runs.release(), 0.02)
+    with timers:
         assert runs.acquire(timeout=30)
         monkeypatch.setattr(base, "datetime", Jumped)
-        monkeypatch.setattr(scheduler, "datetime", Jumped)
+        timers.repeat(list, 600)  # wakes it, in case the jump fell within one of its rounds
         assert all(runs.acquire(timeout=30) for _ in range(10))
 
 
 @both_ways
 def test_a_reflection_under_way_is_not_thrown_away(jump, home, chat, now):
     Transcript(home).task()
-    importer.sync()
+    importer.sync(readers())
     model.pin("openai-compatible/smol", chat.url)
     chat.on_call = lambda: now.advance(jump)
     assert runner.reflect(threading.Event(), now=now).status == "success"

@@ -11,6 +11,7 @@ from itertools import count
 import pytest
 from click.testing import CliRunner
 
+from handrail_core.agents import readers
 from handrail_core.base import clock, paths
 from handrail_core.base.errors import DamagedStoreError, StoreError
 from handrail_core.history import importer
@@ -54,7 +55,7 @@ def damage(archive, how="not a database"):
 def test_a_damaged_database_is_kept_and_its_backup_is_offered_and_restored(how, archive):
     content = damage(archive, how)
     with pytest.raises(DamagedStoreError, match="`handrail restore` to go back to the backup of"):
-        importer.sync()
+        importer.sync(readers())
     assert archive.read_bytes() == content
     assert recovery.problem()
 
@@ -147,7 +148,7 @@ def test_a_kill_at_any_step_of_a_migration_loses_nothing(archive, monkeypatch):
         os.kill(os.getpid(), signal.SIGKILL)
 
     monkeypatch.setattr(database, "MIGRATIONS", [*MIGRATIONS, wipe_then_die])
-    assert dies(importer.sync)
+    assert dies(lambda: importer.sync(readers()))
     monkeypatch.setattr(database, "MIGRATIONS", [*MIGRATIONS, lambda db: None])
     for step in count():
         assert column("SELECT count(*) FROM task") == [3]
@@ -163,7 +164,7 @@ def test_a_read_only_database_says_so_and_works_again_once_it_is_writable(archiv
     archive.chmod(0o400)
     with permissions_apply():
         with pytest.raises(StoreError, match=r"readonly.* writable for you"):
-            importer.sync()
+            importer.sync(readers())
         assert recovery.problem() is None
         archive.chmod(0o600)
         assert imported().tasks == 5
@@ -175,7 +176,7 @@ def test_a_locked_database_says_so_and_is_not_taken_for_damaged(archive, monkeyp
     with closing(sqlite3.connect(archive)) as other:
         other.execute("BEGIN IMMEDIATE")
         with pytest.raises(StoreError, match=r"locked.* Close any other program"):
-            importer.sync()
+            importer.sync(readers())
     assert imported().tasks == 5
 
 
@@ -212,7 +213,7 @@ def test_an_import_that_runs_out_of_room_says_so_and_loses_nothing(archive, hand
 def test_a_thread_that_stays_connected_still_explains_a_failure_and_then_lets_go(archive):
     def work():
         database.stay_connected()
-        importer.sync()
+        importer.sync(readers())
         assert not db.is_closed()
         with pytest.raises(StoreError, match="no such table"), opened():
             db.execute_sql("SELECT * FROM nowhere")

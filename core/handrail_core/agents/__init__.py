@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal, cast
 
 from handrail_core.base.errors import HandrailError
-from handrail_core.contracts.agent import Agent, Secrets, Wire
+from handrail_core.contracts.agent import Agent, Wire
 
 if TYPE_CHECKING:
     from handrail_core.agents.one_shots import OneShot
@@ -30,7 +30,7 @@ _FOLDERS = {
     "antigravity": "antigravity",
 }
 
-Part = Literal["logs", "wire", "connect", "secrets", "one_shot", "sidecar_writer", "version"]
+Part = Literal["logs", "wire", "connect", "one_shot", "sidecar_writer", "version"]
 
 
 def having(part: Part) -> list[Agent]:
@@ -45,16 +45,16 @@ def reader(name: str) -> "Reader":
     return cast("Reader", import_module(f"{_package(name)}.logs"))
 
 
+def readers() -> dict[str, "Reader"]:
+    return {agent.name: reader(agent.name) for agent in having("logs")}
+
+
 def wire(name: str) -> Wire:
     return cast(Wire, import_module(f"{_package(name)}.wire"))
 
 
 def connector(name: str) -> "Connector":
     return cast("Connector", import_module(f"{_package(name)}.connect").CONNECTOR)
-
-
-def secrets(name: str) -> Secrets:
-    return cast(Secrets, import_module(f"{_package(name)}.secrets"))
 
 
 def one_shot(name: str) -> "OneShot":

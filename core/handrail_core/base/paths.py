@@ -1,7 +1,10 @@
 """Where Handrail keeps its own files."""
 
 import os
+import re
 from pathlib import Path
+
+_HOME = r"(?:~|\$HOME|\$\{HOME\}|%USERPROFILE%|\$env:USERPROFILE)(?=[/\\]|$)"
 
 
 def home() -> Path:
@@ -33,6 +36,11 @@ def settings_file() -> Path:
 
 def database_file() -> Path:
     return home() / "handrail.sqlite"
+
+
+def expand_home(path: str) -> str:
+    home = re.match(_HOME, path)
+    return os.path.expanduser("~") + path[home.end() :] if home else path
 
 
 def shorten(path: str | Path) -> str:

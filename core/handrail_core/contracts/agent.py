@@ -1,8 +1,7 @@
 """What is known of an agent, and what the parts of its adapter provide."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
-from re import Pattern
 from typing import Any, NamedTuple, Protocol
 
 from handrail_core.contracts.events import Decision, Event
@@ -29,13 +28,3 @@ class Wire(Protocol):
 
     def reply(self, event: Event, decision: Decision) -> str:
         """A decision other than "no opinion", in the agent's words. Empty if it cannot take it."""
-
-
-class Secrets(Protocol):
-    """Files in which the agent's user lists secrets."""
-
-    IN_PROJECT: str
-
-    def files(self, home: Path, env: Mapping[str, str]) -> list[Path]: ...
-
-    def read(self, path: Path) -> Iterator[str | Pattern[str]]: ...

@@ -45,7 +45,7 @@ class Payload(NamedTuple):
 @opened()
 def build(now: int, endpoint: Endpoint | None = None) -> Payload | None:
     """None when caught up. Text shrinks first; a task that is then left out stays uncovered."""
-    importer.finish_upgrade()
+    importer.require_upgrade()
     chosen = tasks.facts(backlog.next_tasks(now))
     if not chosen:
         return None

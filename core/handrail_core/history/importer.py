@@ -9,13 +9,13 @@ from typing import NamedTuple
 import msgspec
 from peewee import fn
 
-from handrail_core import agents
+from handrail_core.base.errors import HandrailError
 from handrail_core.base.locks import lock
 from handrail_core.history import repricing, visits
 from handrail_core.history.archive import Batch
 from handrail_core.history.found import Found
 from handrail_core.history.prices import PriceTable
-from handrail_core.history.reader import Bookmark, Reader
+from handrail_core.history.reader import Bookmark, Reader, Readers
 from handrail_core.history.sources import Log, Root, each_log, find_logs, homes_without_logs, roots
 from handrail_core.privacy import exact
 from handrail_core.privacy.scrub import clip, scrub
@@ -56,16 +56,19 @@ class Problem(NamedTuple):
 
 @opened()
 def sync(
-    on_progress: OnProgress = lambda done, total: None, only: Sequence[Root] | None = None
+    readers: Readers,
+    on_progress: OnProgress = lambda done, total: None,
+    only: Sequence[Root] | None = None,
 ) -> Report:
     """Waits for an import that is under way. `only` names the places known to have changed."""
     history = quick.last_good()
     prices = PriceTable(history.prices)
     is_upgrade = bool(meta.read(_VISITS_DUE))
-    logs = find_logs(roots(history.extra_homes) if only is None or is_upgrade else only)
+    places = roots(readers, history.extra_homes) if only is None or is_upgrade else only
+    logs = find_logs(readers, places)
     stored.catch_up()
     if not (is_upgrade or _any_changed(logs) or repricing.is_due(prices)):
-        return Report(len(logs), 0, 0, 0, *_problem_counts())
+        return Report(len(logs), 0, 0, 0, *_problem_counts(readers))
     with lock("import"):
         db.cache_size = -CACHE_KILOBYTES
         if repricing.is_due(prices):
@@ -75,7 +78,7 @@ def sync(
         requests, tasks = _row_counts()
         gc.disable()  # rows hold no cycles, and looking for some takes a tenth of the time
         try:
-            _Import(prices, on_progress, changed).run()
+            _Import(readers, prices, on_progress, changed).run()
         finally:
             gc.enable()
         if is_upgrade:
@@ -90,29 +93,36 @@ def sync(
             stored.catch_up(again=True)
         now_requests, now_tasks = _row_counts()
     new = (now_requests - requests, now_tasks - tasks)
-    return Report(len(logs), len(changed), *new, *_problem_counts())
+    return Report(len(logs), len(changed), *new, *_problem_counts(readers))
 
 
 @opened()
-def finish_upgrade() -> None:
+def finish_upgrade(readers: Readers) -> None:
     """Call it before relying on visits. An archive from before they were kept lacks them."""
     if meta.read(_VISITS_DUE):
-        sync()
+        sync(readers)
 
 
 @opened()
-def is_behind() -> bool:
+def require_upgrade() -> None:
+    """For code that relies on visits and has no readers: its caller must finish the upgrade."""
+    if meta.read(_VISITS_DUE):
+        raise HandrailError("The logs must be read again after an upgrade. Run `handrail sync`.")
+
+
+@opened()
+def is_behind(readers: Readers) -> bool:
     """Whether a log or a price has changed. It reads no log and writes nothing."""
     history = quick.last_good()
-    logs = each_log(roots(history.extra_homes))
+    logs = each_log(readers, roots(readers, history.extra_homes))
     return _any_changed(logs, retry=False) or repricing.is_due(PriceTable(history.prices))
 
 
 @opened()
-def problems() -> list[Problem]:
+def problems(readers: Readers) -> list[Problem]:
     """Logs that could not be read in full. One that has since been deleted is no longer listed."""
     rows = LogFile.select().where((LogFile.rejected > 0) | LogFile.unreadable)
-    homes = homes_without_logs(quick.last_good().extra_homes)
+    homes = homes_without_logs(readers, quick.last_good().extra_homes)
     reason = "no agent's logs are in this home folder; correct or remove it in the settings"
     return [Problem("", home, 0, True, reason) for home in homes] + [
         Problem(
@@ -124,13 +134,15 @@ def problems() -> list[Problem]:
 
 
 class _Import:
-    def __init__(self, prices: PriceTable, on_progress: OnProgress, logs: list[Log]) -> None:
+    def __init__(
+        self, readers: Readers, prices: PriceTable, on_progress: OnProgress, logs: list[Log]
+    ) -> None:
         self._batch = Batch(prices)
         self._on_progress = on_progress
         self._logs = logs
         self._known = _bookmarks(logs)
         self._any_forgotten = bool(forgotten.listed())  # forgetting waits for the import's lock
-        self._readers = {agent: agents.reader(agent) for agent in {log.agent for log in logs}}
+        self._readers = readers
         self._done, self._total = 0, sum(log.size for log in logs)
         self._files: dict[Log, tuple[object, ...]] = {}
         self._rows_per_commit = FEWEST_ROWS_PER_COMMIT
@@ -213,8 +225,8 @@ def _row_counts() -> tuple[int, int]:
     return Request.select(fn.MAX(Request.id)).scalar() or 0, Task.select().count()
 
 
-def _problem_counts() -> tuple[int, int]:
-    found = problems()
+def _problem_counts(readers: Readers) -> tuple[int, int]:
+    found = problems(readers)
     return sum(row.rejected_lines for row in found), sum(row.unreadable for row in found)
 
 

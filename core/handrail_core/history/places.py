@@ -4,7 +4,6 @@ This reads words, and runs nothing. It leans towards too many: a word that only 
 matches no project.
 """
 
-import os
 import posixpath
 import re
 from collections.abc import Iterator, Mapping
@@ -15,6 +14,7 @@ import msgspec
 from msgspec import Raw
 
 from handrail_core.base.clock import MINUTE
+from handrail_core.base.paths import expand_home
 from handrail_core.contracts.records import Task, ToolCall, Visit
 from handrail_core.privacy.scrub import clip, scrub
 
@@ -51,7 +51,6 @@ _ON_FOLDERS = re.compile(
 )
 _BARE = re.compile(r""""[^"]*+"|'[^']*+'|(?<!\S)([^\W\d][\w.-]*+)(?![^\s"')])""")
 _PATCHED = re.compile(r"\*\*\* (?:\w+ File|Move to): ([^\n]+?)(?:\\n|$)", re.MULTILINE)
-_HOME = re.compile(r"(?:~|\$HOME|\$\{HOME\}|%USERPROFILE%|\$env:USERPROFILE)(?=[/\\]|$)")
 _PLAIN = re.compile(
     r"[A-Za-z]:[/\\].*"
     r"|[a-z_.*-]*+(?:/[a-z_.*${}-]*+){2,}"  # no key is all in small letters
@@ -105,11 +104,6 @@ def in_text(cwd: str, text: str) -> set[str]:
         named = _named_briefly if len(text) < LONGEST_PATH else _named
         found.update(named(cwd, clip(text, LONGEST_TEXT)))
     return found - {""}
-
-
-def expand_home(path: str) -> str:
-    home = _HOME.match(path)
-    return os.path.expanduser("~") + path[home.end() :] if home else path
 
 
 def _named(cwd: str, text: str) -> Iterator[str]:

@@ -31,3 +31,6 @@ class Reader(Protocol):
 
         The bookmark covers each stretch by the time it is given: the importer may commit there.
         """
+
+
+Readers = Mapping[str, Reader]  # by agent

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from handrail_core import agents
+from handrail_core.history.reader import Readers
 
 
 class Root(NamedTuple):
@@ -23,40 +23,40 @@ class Log(NamedTuple):
     problem: str = ""  # why a folder or file could not be looked at
 
 
-def roots(extra_homes: Sequence[str]) -> list[Root]:
+def roots(readers: Readers, extra_homes: Sequence[str]) -> list[Root]:
     """The agents' variables speak of this machine, so they do not apply to the further homes."""
-    further = (root for home in extra_homes for root in _roots_in(home, {}))
-    return [*_roots_in(Path.home(), dict(os.environ)), *further]
+    further = (root for home in extra_homes for root in _roots_in(readers, home, {}))
+    return [*_roots_in(readers, Path.home(), dict(os.environ)), *further]
 
 
-def homes_without_logs(extra_homes: Sequence[str]) -> list[str]:
+def homes_without_logs(readers: Readers, extra_homes: Sequence[str]) -> list[str]:
     """A typing mistake, a drive that is not mounted, or an agent's folder in place of the home."""
     return [
         home
         for home in extra_homes
-        if not any(os.path.exists(root.path) for root in _roots_in(home, {}))
+        if not any(os.path.exists(root.path) for root in _roots_in(readers, home, {}))
     ]
 
 
-def _roots_in(home: Path | str, env: dict[str, str]) -> list[Root]:
+def _roots_in(readers: Readers, home: Path | str, env: dict[str, str]) -> list[Root]:
     return [
-        Root(agent.name, Path(os.path.realpath(path)))  # the name that a file watcher reports
-        for agent in agents.having("logs")
-        for path in agents.reader(agent.name).roots(Path(os.path.expanduser(home)), env)
+        Root(agent, Path(os.path.realpath(path)))  # the name that a file watcher reports
+        for agent, reader in readers.items()
+        for path in reader.roots(Path(os.path.expanduser(home)), env)
     ]
 
 
-def find_logs(places: Sequence[Root]) -> list[Log]:
+def find_logs(readers: Readers, places: Sequence[Root]) -> list[Log]:
     """Newest first, so that a long import shows this week at once."""
-    logs = {log[:2]: log for log in each_log(places)}
+    logs = {log[:2]: log for log in each_log(readers, places)}
     return sorted(logs.values(), key=lambda log: log.modified, reverse=True)
 
 
-def each_log(places: Sequence[Root]) -> Iterator[Log]:
+def each_log(readers: Readers, places: Sequence[Root]) -> Iterator[Log]:
     """In no order, and perhaps twice. The resident app uses this, so as to hold no list."""
     visited: set[tuple[str, int, int]] = set()
     for agent, path in places:
-        yield from _walk(agent, str(path), agents.reader(agent).SUFFIXES, visited)
+        yield from _walk(agent, str(path), readers[agent].SUFFIXES, visited)
 
 
 def _walk(

@@ -10,17 +10,17 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from handrail_core import agents
 from handrail_core.base import paths
 from handrail_core.base.errors import HandrailError
 from handrail_core.base.files import write_atomically
+from handrail_core.privacy import secrets_files
 from handrail_core.settings import disk, known_secrets
 
 _FRESH_SECONDS = 1
 # A user's pattern runs on overlapping windows, so that a careless one cannot take quadratic time.
 _WINDOW, _STEP = 1500, 1000
 
-_Stamp = tuple[tuple[str, str, int], ...]  # each file's owner, path and date
+_Stamp = tuple[tuple[str, int], ...]  # each file's path and date
 
 
 class Exact(NamedTuple):
@@ -58,52 +58,30 @@ def current() -> Exact:
 def refresh() -> Exact:
     global _kept
     revision = known_secrets.revision
-    files = [("", str(known_secrets.file())), *_secrets_files()]
-    stamp = tuple((owner, path, date) for owner, path in files if (date := _date(path)))
-    exact = _load(stamp, tuple(_keys_in_variables()))
+    files = {*map(str, secrets_files.files(Path.home(), os.environ)), *_noted()}
+    stamp = tuple((path, date) for path in sorted(files) if (date := _date(path)))
+    exact = _load(stamp, _date(str(known_secrets.file())), tuple(_keys_in_variables()))
     _kept = (time.monotonic() + _FRESH_SECONDS, revision, exact)
     return exact
 
 
 def look_in(projects: Iterable[str]) -> None:
     """Note the secrets files of these folders, for this process and every other."""
-    found = {
-        (agent, str(Path(project, name)))
-        for project in projects
-        for agent, name in _project_files()
-        if os.path.isabs(project) and _date(os.path.join(project, name))
-    }
+    files = (Path(project, secrets_files.IN_PROJECT) for project in projects)
+    found = {str(path) for path in files if path.is_absolute() and _date(str(path))}
     if found and not found <= (noted := _noted()):
-        write_atomically(paths.folder() / _notes().name, json.dumps(sorted(found | noted)))
+        rows = [(secrets_files.OWNER, path) for path in sorted(found | noted)]
+        write_atomically(paths.folder() / _notes().name, json.dumps(rows))
         refresh()
-
-
-@lru_cache(1)
-def _listing_agents() -> list[str]:
-    return [agent.name for agent in agents.having("secrets")]
-
-
-@lru_cache(1)
-def _project_files() -> list[tuple[str, str]]:
-    return [(name, agents.secrets(name).IN_PROJECT) for name in _listing_agents()]
-
-
-def _secrets_files() -> list[tuple[str, str]]:
-    own = (
-        (name, str(path))
-        for name in _listing_agents()
-        for path in agents.secrets(name).files(Path.home(), os.environ)
-    )
-    return sorted({*own, *_noted()})
 
 
 def _notes() -> Path:
     return paths.home() / "secrets-files.json"
 
 
-def _noted() -> set[tuple[str, str]]:
+def _noted() -> set[str]:
     with suppress(OSError, ValueError, TypeError):  # the next import finds them again
-        return {(owner, path) for owner, path in json.loads(_notes().read_bytes())}
+        return {path for _, path in json.loads(_notes().read_bytes())}
     return set()
 
 
@@ -122,19 +100,19 @@ def _keys_in_variables() -> Iterator[str]:
 
 
 @lru_cache(1)
-def _load(stamp: _Stamp, keys: tuple[str, ...]) -> Exact:
+def _load(stamp: _Stamp, list_date: int, keys: tuple[str, ...]) -> Exact:
     fingerprints: list[known_secrets.Fingerprint] = []
     listed: list[str | re.Pattern[str]] = list(keys)
     problem = ""
-    for owner, path, _ in stamp:
+    try:
+        if list_date:
+            fingerprints = [one for prints in known_secrets.stored().values() for one in prints]
+    except HandrailError as error:
+        problem = str(error)
+    for path, _ in stamp:
         try:
-            if owner:
-                for secret in agents.secrets(owner).read(Path(path)):
-                    listed.append(secret)  # one by one, so that a mistake loses none before it
-            else:
-                fingerprints += [
-                    one for prints in known_secrets.stored().values() for one in prints
-                ]
+            for secret in secrets_files.read(Path(path)):
+                listed.append(secret)  # one by one, so that a mistake loses none before it
         except HandrailError as error:
             problem = str(error)
     values = {

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from fnmatch import translate
 from functools import lru_cache
 
-from handrail_core.history.places import expand_home
+from handrail_core.base.paths import expand_home
 from handrail_core.privacy.scrub import PLACEHOLDER, scrub_folder
 
 

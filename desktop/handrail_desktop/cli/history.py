@@ -7,6 +7,7 @@ import click
 import msgspec
 
 from handrail_core import agents
+from handrail_core.agents import readers
 from handrail_core.base import paths
 from handrail_core.base.wording import counted
 from handrail_core.history import importer, overview, totals
@@ -33,7 +34,7 @@ def sync(as_json: bool) -> None:
         requests, tasks = counted(report.new_requests, "request"), counted(report.new_tasks, "task")
         logs = f"{report.files_read:,} of {counted(report.files, 'log')}"
         click.echo(f"Read {logs}. New: {requests}, {tasks}.")
-    _warn(importer.problems())
+    _warn(importer.problems(readers()))
 
 
 @click.command()
@@ -66,7 +67,9 @@ def activity(
         agent = agents.get(str(agent).lower()).name
     if not no_sync:
         report = sync_with_bar()
-        _warn(importer.problems() if report.rejected_lines or report.unreadable_files else [])
+        _warn(
+            importer.problems(readers()) if report.rejected_lines or report.unreadable_files else []
+        )
     scope = totals.Scope(since and since.date(), until and until.date(), agent, _folder(project))
     summary, timeline = totals.summarize(scope), overview.timeline(scope)
     if as_json:

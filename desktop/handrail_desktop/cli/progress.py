@@ -5,6 +5,7 @@ import sys
 
 import click
 
+from handrail_core.agents import readers
 from handrail_core.history import importer
 from handrail_core.settings import quick
 
@@ -12,7 +13,7 @@ from handrail_core.settings import quick
 def sync_with_bar() -> importer.Report:
     quick.current()  # a mistake could hide a further home or a price, so it stops the report
     if not sys.stderr.isatty():
-        return importer.sync()
+        return importer.sync(readers())
     with contextlib.ExitStack() as stack:
         bar = None
 
@@ -23,4 +24,4 @@ def sync_with_bar() -> importer.Report:
             )
             bar.update(done - bar.pos)
 
-        return importer.sync(on_progress)
+        return importer.sync(readers(), on_progress)

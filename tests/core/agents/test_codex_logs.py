@@ -5,6 +5,7 @@ import sys
 
 import pytest
 
+from handrail_core.agents import readers
 from handrail_core.history import importer
 from support.logs.agent_logs import column, counts, exchanges, imported, marks, rows, write_lines
 
@@ -195,7 +196,7 @@ def test_a_damaged_compressed_rollout_is_reported(rollout, damage):
     plain = rollout("a", meta(PARENT), turn(TURN), counters(100, 100))
     plain.with_suffix(".jsonl.zst").write_bytes(damage(zstd.compress(plain.read_bytes())))
     assert imported(rejected=1).requests == 1
-    assert "compressed" in importer.problems()[0].reason
+    assert "compressed" in importer.problems(readers())[0].reason
 
 
 def test_a_prompt_in_both_forms_is_one_task_and_a_repeated_one_is_two(rollout):

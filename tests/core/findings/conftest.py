@@ -2,6 +2,7 @@ import threading
 
 import pytest
 
+from handrail_core.agents import readers
 from handrail_core.findings import model, runner
 from handrail_core.history import importer
 from support.app.fake_clock import FakeClock
@@ -18,7 +19,7 @@ def reflect(chat, now):
     model.pin("openai-compatible/smol", chat.url)
 
     def run(scheduled=False, stop=None):
-        importer.sync()
+        importer.sync(readers())
         return runner.reflect(stop or threading.Event(), scheduled, now)
 
     return run

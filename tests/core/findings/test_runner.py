@@ -4,6 +4,7 @@ import threading
 import pytest
 
 from handrail_core import settings
+from handrail_core.agents import readers
 from handrail_core.base import paths
 from handrail_core.findings import feed, model, runner
 from handrail_core.history import importer
@@ -141,7 +142,7 @@ def test_a_key_does_not_follow_to_another_server():
 @pytest.mark.linux
 def test_a_real_llama_server_answers_in_the_schema(home):
     install("claude-code/home", home)
-    importer.sync()
+    importer.sync(readers())
     with llama_server() as url:
         model.pin("openai-compatible/smol", url)
         # The evening of the sample's day, so that the payload, and so the reply, never changes.

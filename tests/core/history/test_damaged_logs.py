@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from handrail_core.agents import readers
 from handrail_core.agents.antigravity import conversation
 from handrail_core.history import importer
 from support.logs.agent_logs import install
@@ -39,8 +40,8 @@ def fresh(sample, home):
 
 
 def assert_every_file_is_read():
-    assert importer.sync().files_read
-    assert [problem for problem in importer.problems() if problem.unreadable] == []
+    assert importer.sync(readers()).files_read
+    assert [problem for problem in importer.problems(readers()) if problem.unreadable] == []
 
 
 @pytest.mark.parametrize(

@@ -13,6 +13,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from handrail_core.agents import readers
 from handrail_core.base import paths
 from handrail_core.base.errors import SettingsError
 from handrail_core.history import importer, jsonl
@@ -24,6 +25,7 @@ from support.logs.transcript import Transcript
 
 KILL_AT_STATEMENT = """
 import os, signal, sqlite3, sys
+from handrail_core.agents import readers
 from handrail_core.history import importer
 from handrail_core.store.database import db, opened
 left = int(sys.argv[1])
@@ -35,32 +37,32 @@ def count(_):
 importer.FEWEST_ROWS_PER_COMMIT = importer.MOST_ROWS_PER_COMMIT = 50
 with opened():
     db.connection().set_trace_callback(count)
-    importer.sync()
+    importer.sync(readers())
 """
 
 
 def test_only_what_is_new_is_read(home):
     log = Transcript(home).tasks(2)
     Transcript(home, "other").tasks(1)
-    assert importer.sync()[:4] == (2, 2, 3, 3)
-    assert importer.sync()[:4] == (2, 0, 0, 0)
-    assert not importer.is_behind()
+    assert importer.sync(readers())[:4] == (2, 2, 3, 3)
+    assert importer.sync(readers())[:4] == (2, 0, 0, 0)
+    assert not importer.is_behind(readers())
     log.task()
-    assert importer.is_behind()
-    assert importer.sync()[:4] == (2, 1, 1, 1)
+    assert importer.is_behind(readers())
+    assert importer.sync(readers())[:4] == (2, 1, 1, 1)
 
 
 def test_the_folders_are_walked_once(home, monkeypatch):
     folder, scandir, walked = Transcript(home).task().path.parent, os.scandir, []
     monkeypatch.setattr(os, "scandir", lambda path: walked.append(path) or scandir(path))
-    assert importer.sync().new_tasks == 1
+    assert importer.sync(readers()).new_tasks == 1
     assert walked.count(os.path.realpath(folder)) == 1
 
 
 def test_progress_runs_from_nothing_to_everything(home):
     size = sum(Transcript(home, name).tasks(3).path.stat().st_size for name in "abc")
     seen = []
-    importer.sync(lambda done, total: seen.append((done, total)))
+    importer.sync(readers(), lambda done, total: seen.append((done, total)))
     assert seen == sorted(seen)
     assert (seen[0], seen[-1]) == ((0, size), (size, size))
 
@@ -96,7 +98,7 @@ def test_a_line_over_the_limit_is_skipped_without_being_held(home):
     tracemalloc.stop()
     assert totals.tasks == 2
     assert peak < jsonl.LONGEST_LINE / 8
-    assert "over 64 MB" in importer.problems()[0].reason
+    assert "over 64 MB" in importer.problems(readers())[0].reason
 
 
 @settings(max_examples=60)
@@ -162,16 +164,19 @@ def test_links_are_followed_but_cannot_loop(home):
 def test_an_unreadable_file_is_shown_and_the_others_are_read(home):
     folder = Transcript(home).task().path.parent
     (folder / "itself.jsonl").symlink_to(folder / "itself.jsonl")
-    report = importer.sync()
+    report = importer.sync(readers())
     assert (report.new_tasks, report.unreadable_files) == (1, 1)
-    assert importer.problems()[0].path.endswith("itself.jsonl")
+    assert importer.problems(readers())[0].path.endswith("itself.jsonl")
 
 
 def test_a_further_home_with_no_logs_is_shown(home):
     Transcript(home / "other").task()
     file.update({"history.extra_homes": ["~/other", "~/other/.claude", "~/typo"]})
-    assert importer.sync().new_tasks == 1
-    assert [problem.path for problem in importer.problems()] == ["~/other/.claude", "~/typo"]
+    assert importer.sync(readers()).new_tasks == 1
+    assert [problem.path for problem in importer.problems(readers())] == [
+        "~/other/.claude",
+        "~/typo",
+    ]
     with pytest.raises(SettingsError, match="full path"):
         file.update({"history.extra_homes": ["other"]})
 
@@ -203,7 +208,7 @@ def test_each_response_counts_once_with_its_largest_output(home, copies):
         logs[name].response(usage={"output_tokens": output}, message=message)
         largest[response] = max(output, largest.get(response, 0))
         if sync_now:
-            importer.sync()
+            importer.sync(readers())
     assert counts(imported()) == (len(largest), 1000 * len(largest), sum(largest.values()), 0, 0)
 
 
@@ -218,7 +223,7 @@ def test_the_record_after_a_crash_mid_line_is_kept(home, tear, seen_torn):
     with log.path.open("ab") as file:
         file.write(tear)
     if seen_torn:
-        importer.sync()
+        importer.sync(readers())
     log.task('Second } \\" {{ \\')
     totals = imported(rejected=1)
     assert (totals.tasks, totals.requests) == (2, 2)

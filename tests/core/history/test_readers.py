@@ -14,6 +14,7 @@ from typing import NamedTuple
 import pytest
 
 from handrail_core import agents
+from handrail_core.agents import readers
 from handrail_core.base import paths
 from handrail_core.history import importer
 from handrail_core.history.totals import Scope, summarize
@@ -155,7 +156,7 @@ def test_a_rewritten_file_counts_once(sample, home):
     for log in logs(sample, home):
         shutil.copyfile(log, home / "new")
         os.replace(home / "new", log)
-    assert importer.sync().files_read == len(logs(sample, home))
+    assert importer.sync(readers()).files_read == len(logs(sample, home))
     assert archive() == before
 
 
@@ -244,7 +245,7 @@ def test_garbage_lines_are_counted_and_skipped(sample, home):
     first, rest = log.read_bytes().split(b"\n", 1)
     log.write_bytes(b"\n".join([b"\xff\x00\xfe", first, first[:40], b"[1]", b"[" * 5000, rest]))
     assert totals(rejected=4) == sample.totals
-    assert [problem.path for problem in importer.problems()] == [str(log)]
+    assert [problem.path for problem in importer.problems(readers())] == [str(log)]
 
 
 @each(ALL)
@@ -278,8 +279,8 @@ def test_a_damaged_database_is_reported_and_tried_again(sample, home):
     (log,) = logs(sample, home)
     whole = log.read_bytes()
     log.write_bytes(whole[:5000])
-    assert importer.sync().unreadable_files == 1
-    assert "cannot be read" in importer.problems()[0].reason
+    assert importer.sync(readers()).unreadable_files == 1
+    assert "cannot be read" in importer.problems(readers())[0].reason
     log.write_bytes(whole)
     assert totals() == sample.totals
 

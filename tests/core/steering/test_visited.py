@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from handrail_core.agents import readers
 from handrail_core.base import paths
 from handrail_core.contracts.events import Origin
 from handrail_core.history import importer
@@ -66,7 +67,7 @@ def test_a_visit_from_before_the_entry_or_the_app_counts(talk, judge, home, know
         WAYS["runs"](talk)
     else:
         Transcript(home, cwd=str(talk.project)).tool("Read", {"file_path": "../acme/notes"})
-        importer.sync()
+        importer.sync(readers())
     configure("acme")
     go_on(talk)
     assert "zebra" not in json.dumps(judge.bodies)

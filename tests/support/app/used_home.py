@@ -2,6 +2,7 @@
 
 import threading
 
+from handrail_core.agents import readers
 from handrail_core.base import paths
 from handrail_core.contracts.events import BeforeTool, Origin, Shell, ToolCall
 from handrail_core.findings import model, runner
@@ -25,7 +26,7 @@ class UsedHome:
             log.prompt(f"Feed the {word}")
             log.tool("Bash", {"command": f"make {word}"})
             log.response(f"The {word} is fed.")
-            importer.sync()
+            importer.sync(readers())
             self._reflect(chat, word)
             self._stop(folder, word)
         back_up_if_due()

@@ -6,6 +6,7 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
+from handrail_core.agents import readers
 from handrail_core.base import paths
 from handrail_core.history import importer
 from handrail_core.history.totals import Scope, summarize
@@ -49,8 +50,10 @@ def write_lines(path, *lines):
 
 def imported(*, rejected=0):
     """Imports, and returns the totals."""
-    report = importer.sync()
-    assert (report.rejected_lines, report.unreadable_files) == (rejected, 0), importer.problems()
+    report = importer.sync(readers())
+    assert (report.rejected_lines, report.unreadable_files) == (rejected, 0), importer.problems(
+        readers()
+    )
     return summarize(Scope()).totals
 
 

@@ -8,6 +8,7 @@ from litestar.di import NamedDependency, Provide
 from litestar.exceptions import NotFoundException, ValidationException
 from litestar.params import FromPath, FromQuery, PathParameter, QueryParameter
 
+from handrail_core.agents import readers
 from handrail_core.base import paths
 from handrail_core.history import importer, overview, sessions, totals
 from handrail_core.history.daily import Day
@@ -40,7 +41,7 @@ def days_by_agent(period: NamedDependency[Scope]) -> dict[str, list[Day]]:
 @get("/sources", sync_to_thread=True)
 def sources() -> dict[str, Any]:
     """What there is to filter by, and what could not be read."""
-    problems = importer.problems()
+    problems = importer.problems(readers())
     return {
         "pairs": totals.agents_and_projects(),
         "rejected_lines": sum(problem.rejected_lines for problem in problems),

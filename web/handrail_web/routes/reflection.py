@@ -11,6 +11,7 @@ from msgspec import Meta, Struct
 from handrail_core import agents
 from handrail_core.base import clock
 from handrail_core.findings import catch_up, model, preview
+from handrail_core.history import importer
 from handrail_core.models import providers
 from handrail_web.host import Host
 from handrail_web.waiting import Caller, watched
@@ -46,6 +47,7 @@ def stop(host: Host) -> None:
 
 @get("/reflection/catch-up", sync_to_thread=True)
 def likely_cost() -> catch_up.Estimate:
+    importer.finish_upgrade(agents.readers())
     return catch_up.estimate(clock.now())
 
 
@@ -57,6 +59,7 @@ def walk_backlog(data: JSONBody[Runs], host: Host) -> None:
 @get("/reflection/preview", sync_to_thread=True)
 def show_payload(host: Host) -> preview.Preview | None:
     host.want_patterns()
+    importer.finish_upgrade(agents.readers())
     return preview.preview(clock.now())
 
 

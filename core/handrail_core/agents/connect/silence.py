@@ -38,5 +38,6 @@ def _logged_here_after(name: str, since: int) -> bool:
     """History also comes from copies of other machines' homes, whose hooks call elsewhere."""
     from handrail_core.history import sources
 
-    roots = [root for root in sources.roots(extra_homes=()) if root.agent == name]
-    return any(log.modified > since for log in sources.each_log(roots))
+    readers = {name: agents.reader(name)}
+    roots = sources.roots(readers, extra_homes=())
+    return any(log.modified > since for log in sources.each_log(readers, roots))

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from typing import NamedTuple
 
+from handrail_core.agents import readers
 from handrail_core.base import clock, paths
 from handrail_core.base.errors import HandrailError
 from handrail_core.base.locks import lock
@@ -60,7 +61,7 @@ def projects() -> list[str]:
 @opened()
 def plan(project: str) -> Plan:
     """`project` is a folder, or the name of exactly one. This changes nothing."""
-    importer.finish_upgrade()
+    importer.finish_upgrade(readers())
     known = projects()
     cwds = {row.get("cwd", "") for path in trails.records() for row in trails.rows(path)}
     folder = _folder(project, {*known, *forgotten.folders()}, cwds)
@@ -82,7 +83,7 @@ def plan(project: str) -> Plan:
 @opened()
 def forget(project: str) -> Plan:
     """Waits for an import under way. If it is cut short, running it again finishes it."""
-    importer.finish_upgrade()  # it takes the same lock
+    importer.finish_upgrade(readers())  # it takes the same lock
     with lock("import"), lease.held(clock.now) as held:
         if held is None:
             raise HandrailError("A reflection is running. Wait for it to end, and try again.")

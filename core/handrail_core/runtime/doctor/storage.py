@@ -77,10 +77,11 @@ def check_exclusions(link: Link) -> Check | None:
 def check_logs(link: Link) -> Check | None:
     if not paths.database_file().exists():
         return None
+    from handrail_core.agents import readers
     from handrail_core.history import importer
 
     try:
-        problems = importer.problems()
+        problems = importer.problems(readers())
     except StoreError:
         return None  # the database's own check says so
     if not problems:

@@ -5,6 +5,7 @@ import zipfile
 
 import pytest
 
+from handrail_core.agents import readers
 from handrail_core.base.errors import HandrailError
 from handrail_core.history import importer, totals
 from handrail_core.runtime.data.export import export
@@ -23,7 +24,7 @@ def tables(path):
 def test_it_holds_every_row_in_both_forms_and_no_key(used):
     file.update({"reflection.api_key": "an-odd-looking-key"})
     used.logs["zebra"].task(FORMULA)
-    importer.sync()
+    importer.sync(readers())
     written = export(used.home)
     texts, rows = tables(written.path)
     assert not any("an-odd-looking-key" in text or "Unsaved" in text for text in texts.values())

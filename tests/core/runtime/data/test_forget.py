@@ -4,6 +4,7 @@ from contextlib import closing
 
 import pytest
 
+from handrail_core.agents import readers
 from handrail_core.base import clock, paths
 from handrail_core.base.errors import HandrailError
 from handrail_core.contracts.events import Shell
@@ -54,13 +55,13 @@ def test_it_is_not_imported_again_until_that_is_undone(used):
     used.logs["zebra"].task("More zebra")
     Transcript(used.home, "new", cwd=str(used.shop / "api")).task("A new zebra")
     shutil.copy(used.logs["zebra"].path, used.logs["zebra"].path.with_name("copy.jsonl"))
-    assert importer.sync().new_requests == 0
+    assert importer.sync(readers()).new_requests == 0
     assert used.holding("zebra") == set()
     assert forgotten.folders() == [str(used.shop)]
 
     blog = by_project()[str(used.blog)]
     forget.remember("shop")
-    importer.sync()
+    importer.sync(readers())
     assert [row.tasks for _, row in sorted(by_project().items())] == [2, 1, 1]
     assert by_project()[str(used.blog)] == blog
 
@@ -68,7 +69,7 @@ def test_it_is_not_imported_again_until_that_is_undone(used):
 def test_every_project_of_the_recorded_samples_goes_and_comes_back(home):
     for sample in ("claude-code", "codex", "pi", "qwen-code", "oh-my-pi/with-reflect-sidecar"):
         shutil.copytree(SAMPLES / sample / "home", home, dirs_exist_ok=True)
-    importer.sync()
+    importer.sync(readers())
     before, projects = totals.summarize(totals.Scope()), forget.projects()
     for project in projects:
         forget.forget(project)
@@ -76,13 +77,13 @@ def test_every_project_of_the_recorded_samples_goes_and_comes_back(home):
         path.unlink()
     with forgotten.changing() as listed:  # as if it had been forgotten before any import
         listed.update({project: set() for project in projects})
-    importer.sync()
+    importer.sync(readers())
     assert totals.summarize(totals.Scope()).totals == totals.Totals()
     with opened():
         assert Finding.select().count() == 0
     for project in projects:
         forget.remember(project)
-    importer.sync()
+    importer.sync(readers())
     assert totals.summarize(totals.Scope()) == before
 
 
@@ -96,13 +97,13 @@ def test_a_session_that_only_visits_the_folder_is_kept(used):
     later = Transcript(used.home, "s1", at=START + clock.HOUR, cwd=str(used.shop))
     later.path = later.path.with_name("resumed.jsonl")
     later.task()
-    importer.sync()
+    importer.sync(readers())
     assert {name: row.requests for name, row in by_project().items()} == {str(used.blog): 5}
 
 
 def test_forgetting_the_home_folder_spares_the_projects_in_it(used):
     Transcript(used.home, "home", cwd=str(used.home)).task("Tidy my otters")
-    importer.sync()
+    importer.sync(readers())
     assert forget.forget("~")[1:7] == ([str(used.home)], 1, 1, 0, 0, 0)
     assert not used.holding("otters")
     assert len(used.holding("zebra")) == 6
@@ -111,7 +112,7 @@ def test_forgetting_the_home_folder_spares_the_projects_in_it(used):
 def test_a_name_must_mean_one_project(home):
     for number, folder in enumerate(("/work/shop", "C:\\Users\\me\\shop")):
         Transcript(home, f"s{number}", cwd=folder).task()
-    importer.sync()
+    importer.sync(readers())
     with pytest.raises(HandrailError, match="could be /work/shop or C:"):
         forget.plan("shop")
     for name in ("shoop", ""):
@@ -162,25 +163,25 @@ def test_an_agent_must_ask_before_it_forgets(home):
 def test_a_folder_goes_by_its_real_name_however_it_is_stored(home, logged, typed):
     Transcript(home, "one", cwd=logged).task("Zebra")
     Transcript(home, "two", cwd="/tmp/Lp0W5eY1uH7jD3sA9fG2k/app").task("Walrus")
-    importer.sync()
+    importer.sync(readers())
     assert totals.summarize(totals.Scope(project=logged)).totals.tasks == 1
     assert forget.forget(forget.plan(typed).folder).tasks == 1
     Transcript(home, "three", cwd=logged).task("Zebra again")
-    assert importer.sync().new_tasks == 0
+    assert importer.sync(readers()).new_tasks == 0
     [(kept, row)] = by_project().items()
     assert (kept.startswith("/tmp/[redacted key]~"), row.tasks) == (True, 1)
     forget.remember(typed)
-    assert importer.sync().new_tasks == 2
+    assert importer.sync(readers()).new_tasks == 2
 
 
 def test_a_secret_that_is_added_later_leaves_a_folders_name_and_the_project_is_still_one(home):
     Transcript(home, "one", cwd="/srv/tuliptree/app").task("First")
-    importer.sync()
+    importer.sync(readers())
     known_secrets.remember("word", "tuliptree")
     stored.catch_up()
     assert b"/srv/tuliptree" not in paths.database_file().read_bytes()
     Transcript(home, "two", cwd="/srv/tuliptree/app").task("Second")
-    importer.sync()
+    importer.sync(readers())
     assert [row.tasks for row in by_project().values()] == [2]
 
 

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from handrail_core.agents import readers
 from handrail_core.base import paths
 from handrail_core.guard import record
 from handrail_core.history import importer
@@ -32,7 +33,7 @@ def used(home, chat):
         used = UsedHome(home, chat)
         log = Transcript(home, "later", cwd=str(used.shop)).task(f"Try {PASSWORD}", PASSWORD)
         log.tool("Bash", {"command": f"unlock {PASSWORD}"})
-        importer.sync()
+        importer.sync(readers())
         with closing(sqlite3.connect(paths.database_file())) as connection:
             with connection:
                 connection.execute("UPDATE finding SET evidence = ?", [PASSWORD])

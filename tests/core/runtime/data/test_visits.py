@@ -6,6 +6,7 @@ from contextlib import closing
 
 import pytest
 
+from handrail_core.agents import readers
 from handrail_core.base import clock, paths
 from handrail_core.base.errors import HandrailError
 from handrail_core.findings import payload
@@ -72,7 +73,7 @@ def as_released():
 @pytest.mark.parametrize("way", WAYS)
 def test_nothing_is_sent_from_that_turn_on(home, way):
     visit(home, way).tool("mcp__zebra__ask", {})
-    importer.sync()
+    importer.sync(readers())
     assert "zebra" in sent()
     exclude("acme")
     assert [task["prompt"] for task in json.loads(sent())["tasks"]] == ["Open work"]
@@ -83,11 +84,11 @@ def test_nothing_is_sent_from_that_turn_on(home, way):
 @pytest.mark.parametrize("first", ["import", "forget"])
 def test_forgetting_takes_its_text_and_leaves_the_totals(home, way, first):
     Transcript(home, "own", cwd=ACME).task("A zebra of its own")
-    importer.sync()
+    importer.sync(readers())
     if first == "forget":
         forget.forget("acme")
     visit(home, way)
-    importer.sync()
+    importer.sync(readers())
     shop = totals.summarize(totals.Scope(project="/work/shop"))
     assert forget.forget("acme").visits == 1 if first == "import" else shop.totals.tasks == 3
     assert holding("zebra") == []
@@ -96,7 +97,7 @@ def test_forgetting_takes_its_text_and_leaves_the_totals(home, way, first):
     assert "[forgotten]" not in sent()
 
     forget.remember("acme")
-    importer.sync()
+    importer.sync(readers())
     assert ("Find the zebra", "The zebra is there.", 1) in exchanges()
     assert "" not in column("SELECT subject FROM tool_call")
     assert "Find the zebra" in sent()
@@ -106,13 +107,13 @@ def test_a_turn_that_is_still_running_stays_forgotten(home):
     log = Transcript(home)
     log.prompt("Find the zebra in stripes/a.md")
     WAYS["reads"](log)
-    importer.sync()
+    importer.sync(readers())
     with pytest.raises(HandrailError, match="No project is called"):
         forget.plan("stripes")
     assert forget.forget("acme").folder == ACME  # no session began there
     log.tool("Bash", {"command": "echo zebra"})
     log.response("The zebra is there.")
-    importer.sync()
+    importer.sync(readers())
     assert holding("zebra") == holding("acme/") == []
 
 
@@ -121,12 +122,15 @@ def test_a_turn_that_is_still_running_stays_forgotten(home):
 )
 def test_an_archive_from_before_visits_is_covered(home, way, log_is_gone):
     log = visit(home, way)
-    importer.sync()
+    importer.sync(readers())
     before = totals.summarize(totals.Scope())
     as_released()
     if log_is_gone:
         log.path.unlink()
     exclude(ACME)
+    with pytest.raises(HandrailError, match="handrail sync"):
+        sent()
+    importer.finish_upgrade(readers())
     assert ("Open work" in sent(), "zebra" in sent()) == (True, False)
     assert totals.summarize(totals.Scope()) == before
     assert "handrail.backup-v5.sqlite" in holding("zebra")
@@ -143,7 +147,7 @@ SAMPLES = (
 @pytest.mark.parametrize("sample", SAMPLES)
 def test_every_agents_calls_give_visits_and_the_upgrade_changes_no_total(home, sample):
     install(f"{sample}/home", home)
-    importer.sync()
+    importer.sync(readers())
     query = "SELECT path || session || turn || at FROM visit ORDER BY 1"
     before = totals.summarize(totals.Scope()), column(query)
     named = column("SELECT subject FROM tool_call WHERE action IN ('read', 'edit')")
@@ -151,7 +155,7 @@ def test_every_agents_calls_give_visits_and_the_upgrade_changes_no_total(home, s
     for subject in filter(lambda subject: subject and "://" not in subject, named):
         assert any(path.endswith(subject) for path in column("SELECT path FROM visit")), subject
     as_released()
-    assert importer.sync().files_read
+    assert importer.sync(readers()).files_read
     assert (totals.summarize(totals.Scope()), column(query)) == before
 
 
@@ -167,7 +171,7 @@ def test_a_codex_turn_in_another_folder(home):
             line(at + 2, "event_msg", type="task_complete", last_agent_message=text),
         ]
     write_lines(home / ".codex" / "sessions" / "rollout-one.jsonl", *lines)
-    importer.sync()
+    importer.sync(readers())
     exclude(ACME)
     assert ("Open work" in sent(), "zebra" in sent()) == (True, False)
 
@@ -183,7 +187,7 @@ def test_an_opencode_session_that_was_moved_out_of_it(home):
         data = {"previous": {"location": {"directory": ACME}}}
         row = {"id": session, "session_id": session, "type": "location-switched", "data": data}
         insert(database, "session_message", **row, **times)
-    importer.sync()
+    importer.sync(readers())
     assert sent()
     exclude(ACME)
     assert not sent()
@@ -193,7 +197,7 @@ def test_each_entry_says_what_it_matches(home):
     visit(home, "reads")
     Transcript(home, "tax", cwd=str(home / "tax")).task()
     (home / "new").mkdir()
-    importer.sync()
+    importer.sync(readers())
     exclude("$HOME/tax", " tax ", '"~/tax/"', "acme", "~/new", "shpo", "../shop", "$WORK/shop")
     found = exclusions.matches()
     assert [one.projects for one in found[:3]] == [[str(home / "tax")]] * 3

@@ -1,13 +1,16 @@
-"""oh-my-pi's `secrets.yml`: values and JavaScript patterns that the user wants masked."""
+"""oh-my-pi's `secrets.yml`: values and JavaScript patterns that the user wants masked.
+
+They are masked in every agent's text, by every process, so no adapter stands between.
+"""
 
 import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from handrail_core.agents.oh_my_pi import AGENT, base_folder
 from handrail_core.base.errors import HandrailError
 
+OWNER = "oh-my-pi"
 IN_PROJECT = ".omp/secrets.yml"
 
 _LARGEST = 1 << 20
@@ -16,8 +19,9 @@ _FLAGS = {"i": re.IGNORECASE, "m": re.MULTILINE, "s": re.DOTALL}
 
 
 def files(home: Path, env: Mapping[str, str]) -> list[Path]:
-    profiles = base_folder(home, env).glob("profiles/*/agent")
-    return [folder / "secrets.yml" for folder in (AGENT.folder(home, env), *profiles)]
+    base = home / (env.get("PI_CONFIG_DIR") or ".omp")
+    chosen = Path(env.get("PI_CODING_AGENT_DIR") or base / "agent").expanduser()
+    return [folder / "secrets.yml" for folder in (chosen, *base.glob("profiles/*/agent"))]
 
 
 def read(path: Path) -> Iterator[str | re.Pattern[str]]:
