@@ -44,7 +44,11 @@ def submodule_folders(folder: str) -> Iterator[str]:
 
 def detached_worktrees(folder: str) -> dict[str, str]:
     """The file in a git folder that holds each one's HEAD, with that commit."""
-    paths = sorted(head.as_posix() for head in Path(folder).glob("worktrees/*/HEAD"))
+    try:
+        names = sorted(os.listdir(f"{folder}/worktrees"))
+    except OSError:
+        return {}
+    paths = [f"{folder}/worktrees/{name}/HEAD" for name in names]
     return {path: id for path in paths if (id := _text(path).strip()).isalnum()}
 
 
