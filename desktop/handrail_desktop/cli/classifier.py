@@ -12,7 +12,7 @@ from handrail_core.base import paths
 from handrail_core.models import classifier
 from handrail_core.models.classifier import system_one
 from handrail_core.models.classifier.builtin import model_files, runtime
-from handrail_core.models.classifier.providers import BUILTIN, PROVIDERS, address
+from handrail_core.settings.classifiers import BUILTIN, PROVIDERS, address
 from handrail_desktop.cli.output import json_option, print_json, read_stdin
 
 if TYPE_CHECKING:
@@ -111,7 +111,7 @@ def test_command(as_json: bool) -> None:
 @json_option
 def import_command(path: Path | None, no_verify: bool, as_json: bool) -> None:
     """Take over agent-reflex's options, from PATH or from its newest copy."""
-    from handrail_core.models.classifier import agent_reflex
+    from handrail_core.runtime import agent_reflex
     from handrail_core.settings import file
 
     copy, notes = (agent_reflex.read(path), []) if path else agent_reflex.find()

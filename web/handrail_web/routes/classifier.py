@@ -12,9 +12,9 @@ from msgspec import Struct, structs
 
 from handrail_core import settings
 from handrail_core.models import classifier
-from handrail_core.models.classifier import providers, system_one
+from handrail_core.models.classifier import system_one
 from handrail_core.models.classifier.builtin import model_files, runtime
-from handrail_core.settings import keys
+from handrail_core.settings import classifiers, keys
 from handrail_web.host import Host
 from handrail_web.waiting import Caller, watched
 
@@ -43,8 +43,8 @@ def read() -> dict[str, Any]:
     variable = keys.unset_variable(settings.current().classifier.api_key)
     unset = variable and f"Handrail was started without {variable}. Give the key itself."
     return {
-        "providers": {name: one._asdict() for name, one in providers.PROVIDERS.items()},
-        "will_see": providers.WILL_SEE,
+        "providers": {name: one._asdict() for name, one in classifiers.PROVIDERS.items()},
+        "will_see": classifiers.WILL_SEE,
         "verified": classifier.is_verified(),
         "trouble": unset or system_one.trouble(),
         "installed": model_files.is_installed(),

@@ -9,9 +9,10 @@ from pydantic import TypeAdapter, ValidationError
 
 from handrail_core.base.addresses import is_local
 from handrail_core.base.errors import ClassifierError
-from handrail_core.models.classifier.providers import PROVIDERS, Endpoint
+from handrail_core.models.classifier.wire import Endpoint
 from handrail_core.privacy.scrub import PLACEHOLDER, scrub
 from handrail_core.settings import keys
+from handrail_core.settings.classifiers import PROVIDERS
 from handrail_core.settings.model import ServerAddress
 
 if TYPE_CHECKING:

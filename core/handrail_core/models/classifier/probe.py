@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from handrail_core.base.errors import ClassifierError
 from handrail_core.models.classifier import judgement, transport
-from handrail_core.models.classifier.providers import Endpoint
 from handrail_core.models.classifier.questions import Answer, Noul, Question, State
 from handrail_core.models.classifier.system_one import DEADLINE_SECONDS
+from handrail_core.models.classifier.wire import Endpoint
 
 SECONDS = 60  # a local model may have to load first
 PING_SECONDS = 20

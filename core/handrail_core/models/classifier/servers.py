@@ -5,8 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple
 
 from handrail_core import settings
-from handrail_core.models.classifier.providers import PROVIDERS
 from handrail_core.models.classifier.transport import CallError, request
+from handrail_core.settings.classifiers import PROVIDERS
 
 LISTING_SECONDS = 10
 SEARCH_SECONDS = 2

@@ -11,12 +11,13 @@ from urllib.parse import urlsplit
 from handrail_core import settings
 from handrail_core.base.addresses import is_local
 from handrail_core.base.errors import ClassifierError
-from handrail_core.models.classifier import builtin, mistakes, probe, providers, servers
+from handrail_core.models.classifier import builtin, mistakes, probe, servers
 from handrail_core.models.classifier.builtin import model_files
-from handrail_core.models.classifier.providers import BUILTIN, KEY_SETTING, PROVIDERS, Endpoint
 from handrail_core.models.classifier.system_one import DEADLINE_SECONDS
 from handrail_core.models.classifier.transport import CallError
-from handrail_core.settings import file, keys
+from handrail_core.models.classifier.wire import Endpoint
+from handrail_core.settings import classifiers, file, keys
+from handrail_core.settings.classifiers import BUILTIN, KEY_SETTING, PROVIDERS
 from handrail_core.settings.pending import Pending
 
 _EMPTY = dict.fromkeys(("base_url", "model", "api_key", "fallback_model", "verified"), "")
@@ -64,7 +65,7 @@ def use(wanted: Wanted, verify: bool = True, abandoned: threading.Event | None =
     outcome = Outcome(provider, endpoint.base_url, endpoint.model)
     if verify:
         outcome, values["state_characters"] = _verify(provider, endpoint, fallback)
-        values["verified"] = providers.label(endpoint.model, endpoint.base_url)
+        values["verified"] = classifiers.label(endpoint.model, endpoint.base_url)
     pending.save({f"classifier.{name}": value for name, value in values.items()})
     return outcome._replace(notes=(*outcome.notes, *_key_notes(reference)))
 
@@ -120,7 +121,7 @@ def disclosure(base_url: str) -> str:
     """What a server on another machine will see; empty for one on this machine."""
     if not base_url or is_local(base_url):
         return ""
-    return f"{urlsplit(base_url).hostname} {providers.WILL_SEE}"
+    return f"{urlsplit(base_url).hostname} {classifiers.WILL_SEE}"
 
 
 def _test_builtin() -> Outcome:
@@ -131,7 +132,7 @@ def _endpoint(wanted: Wanted, needs_key: bool) -> tuple[str, Endpoint, str]:
     provider = wanted.provider.strip().lower()
     if provider not in PROVIDERS:
         raise ClassifierError(f"The provider must be one of {BUILTIN}, {', '.join(PROVIDERS)}.")
-    base_url = mistakes.checked_address(providers.address(provider, wanted.base_url.strip()))
+    base_url = mistakes.checked_address(classifiers.address(provider, wanted.base_url.strip()))
     if not base_url:
         raise ClassifierError("A custom endpoint needs an address, such as https://host/v1.")
     reference = _reference(wanted.api_key, provider, base_url)

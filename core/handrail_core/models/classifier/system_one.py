@@ -11,11 +11,12 @@ from handrail_core import privacy, settings
 from handrail_core.base import paths
 from handrail_core.base.errors import SettingsError
 from handrail_core.contracts.transport import REPLY_SECONDS
-from handrail_core.models.classifier import providers, wire
+from handrail_core.models.classifier import wire
 from handrail_core.models.classifier.line import Line, Outage, Verdict
-from handrail_core.models.classifier.providers import KEY_SETTING, PROVIDERS, Endpoint, address
 from handrail_core.models.classifier.questions import Answer, Question, State
-from handrail_core.settings import keys
+from handrail_core.models.classifier.wire import Endpoint
+from handrail_core.settings import classifiers, keys
+from handrail_core.settings.classifiers import KEY_SETTING, PROVIDERS, address
 
 DEADLINE_SECONDS = REPLY_SECONDS - 0.5
 """The hook client gives up on the app soon after this, so spend it only once for each event."""
@@ -64,7 +65,7 @@ def can_answer(project: Project = None) -> bool:
 
 
 def is_verified() -> bool:
-    return providers.is_verified(settings.last_good().classifier)
+    return classifiers.is_verified(settings.last_good().classifier)
 
 
 def trouble() -> str:

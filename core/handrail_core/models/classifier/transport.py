@@ -15,8 +15,8 @@ from handrail_core.base import clock, paths
 from handrail_core.base.addresses import is_local
 from handrail_core.base.files import owner_only
 from handrail_core.models.classifier import wire
-from handrail_core.models.classifier.providers import Endpoint
 from handrail_core.models.classifier.questions import Answer, Question, State
+from handrail_core.models.classifier.wire import Endpoint
 from handrail_core.privacy.scrub import clip, scrub
 
 LARGEST_REPLY = 4 << 20

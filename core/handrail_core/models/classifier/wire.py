@@ -3,7 +3,7 @@
 import json
 import math
 from collections.abc import Iterator, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 from handrail_core.models.classifier.questions import Answer, Choice, Noul, Question, Score, State
 from handrail_core.privacy.scrub import clip, scrub, scrub_for_model
@@ -16,6 +16,16 @@ LONGEST_INSTRUCTIONS = 600
 LONGEST_OPTION = 200
 
 Body = dict[str, Any]
+
+
+class Endpoint(NamedTuple):
+    base_url: str
+    model: str
+    key: str = ""
+    debug_log: str = ""
+
+    def __repr__(self) -> str:
+        return f"Endpoint({self.model} at {self.base_url})"
 
 
 def is_portable(question: Question) -> bool:

@@ -1,10 +1,10 @@
-"""What can answer a reflection. Each is one file and one line in `LISTINGS`."""
+"""What can answer a reflection. Each API is one file."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, NamedTuple, Protocol, cast
 
 from handrail_core.base import addresses
-from handrail_core.base.errors import SettingsError
+from handrail_core.settings.chat_providers import AGENT, LISTINGS, listing
 
 if TYPE_CHECKING:
     import httpx
@@ -13,34 +13,7 @@ if TYPE_CHECKING:
 
 ANSWER_TOKENS = 1600
 THINKING_TOKENS = 6000  # a cap counts the thinking too, and a low one can buy an empty reply
-AGENT = "agent"
 
-
-class Listing(NamedTuple):
-    title: str
-    module: str
-    address: str = ""  # used unless the user names another
-    key_variable: str = ""  # set if it needs a key: where people usually keep one
-    is_self_hosted: bool = False
-
-
-LISTINGS = {
-    "openai-compatible": Listing("OpenAI-compatible server", "compatible", is_self_hosted=True),
-    "anthropic": Listing(
-        "Anthropic", "anthropic", "https://api.anthropic.com/v1", "ANTHROPIC_API_KEY"
-    ),
-    "openai": Listing("OpenAI", "openai", "https://api.openai.com/v1", "OPENAI_API_KEY"),
-    "gemini": Listing(
-        "Gemini", "gemini", "https://generativelanguage.googleapis.com/v1", "GEMINI_API_KEY"
-    ),
-    "openrouter": Listing(
-        "OpenRouter", "openrouter", "https://openrouter.ai/api/v1", "OPENROUTER_API_KEY"
-    ),
-    "ollama": Listing("Ollama", "ollama", "http://127.0.0.1:11434", is_self_hosted=True),
-    "llamacpp": Listing("llama.cpp", "compatible", "http://127.0.0.1:8080/v1", is_self_hosted=True),
-    "lmstudio": Listing("LM Studio", "compatible", "http://127.0.0.1:1234/v1", is_self_hosted=True),
-    AGENT: Listing("Your own agent", "agent"),
-}
 
 _AGAIN = "Run it again later."
 _OTHER_MODEL = "Run it again, or choose a stronger model."
@@ -143,14 +116,8 @@ class Provider(Protocol):
     ) -> Reply: ...
 
 
-def listing(name: str) -> Listing:
-    if name not in LISTINGS:
-        raise SettingsError(f"There is no provider named {name!r}. Use: {', '.join(LISTINGS)}.")
-    return LISTINGS[name]
-
-
 def get(name: str) -> Provider:
-    return cast(Provider, import_module(f"{__name__}.{listing(name).module}"))
+    return cast(Provider, import_module(f"{__name__}.{listing(name).api}"))
 
 
 def failed(category: str, usage: Usage | None = None) -> Reply:

@@ -9,7 +9,7 @@ from handrail_core.runtime.doctor.check import Check, Link
 def check_classifier(link: Link) -> Check | None:
     from handrail_core.models.classifier import builtin, is_verified
     from handrail_core.models.classifier.builtin import model_files, runtime
-    from handrail_core.models.classifier.providers import BUILTIN
+    from handrail_core.settings.classifiers import BUILTIN
 
     chosen, download = settings.last_good().classifier, "Run `handrail classifier download`."
     if chosen.provider == BUILTIN:
@@ -40,7 +40,7 @@ def check_reflection(link: Link) -> Check | None:
     if settings.mistake():
         return None
     from handrail_core.findings import model, schedule
-    from handrail_core.models.providers import AGENT
+    from handrail_core.settings.chat_providers import AGENT
 
     try:
         model.ping()

@@ -51,16 +51,6 @@ PROVIDERS = {
 }
 
 
-class Endpoint(NamedTuple):
-    base_url: str
-    model: str
-    key: str = ""
-    debug_log: str = ""
-
-    def __repr__(self) -> str:
-        return f"Endpoint({self.model} at {self.base_url})"
-
-
 def address(provider: str, base_url: str) -> str:
     return base_url or (PROVIDERS[provider].base_url if provider in PROVIDERS else "")
 
