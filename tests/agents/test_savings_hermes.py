@@ -12,8 +12,8 @@ from handrail_core.agents import installed
 from handrail_core.agents.hermes import plans, steering
 from handrail_core.contracts.events import REVEAL_TOOL
 from handrail_core.runtime import dispatch
+from handrail_core.runtime.live import Live
 from handrail_core.settings import file
-from handrail_core.steering.advisor import Advisor
 from handrail_core.steering.savings.folding import FAILURE_MASK, MASK
 from support.agents import billing
 from support.agents.saving import EASY, printing
@@ -88,7 +88,7 @@ class Plugin:
     """Hermes's part in a conversation, which is to keep the history and to call the middleware."""
 
     def __init__(self, project, mode, model):
-        self.advisor, self.sent = Advisor(), []
+        self.live, self.sent = Live(), []
         self.place = {"session": "one", "subagent": None, "cwd": str(project)}
         self.call = {"api_mode": mode, "model": model, "base_url": "https://openrouter.ai/api/v1"}
         self.agent, self.response = SimpleNamespace(reasoning_config=None), SimpleNamespace()
@@ -102,7 +102,7 @@ class Plugin:
         self.book = plans.Plans(installed.shim_config("hermes", ()), self.ask)
 
     def ask(self, payload):
-        reply = dispatch.answer("hermes", json.dumps(payload).encode(), {}, self.advisor)
+        reply = dispatch.answer("hermes", json.dumps(payload).encode(), {}, self.live)
         return json.loads(reply or "{}")
 
     def send(self, *messages):
@@ -162,7 +162,7 @@ def test_a_fold_keeps_marks_and_the_users_words_and_outlives_both_programs(
     assert ["signature" in json.dumps(folded[at]) for at in (1, -2)] == [False, True]
     assert len(billing.breaks(plugin.sent)) == 1
 
-    plugin.advisor = None
+    plugin.live = None
     plugin.restart()
     assert plugin.send()["messages"] == folded
     assert billing.tool_names(plugin.sent[-1]) == [REVEAL_TOOL]

@@ -13,7 +13,7 @@ from litestar.exceptions import HTTPException, ValidationException
 from litestar.static_files import create_static_files_router
 
 from handrail_core.base.errors import HandrailError
-from handrail_core.steering.advisor import Advisor
+from handrail_core.runtime.live import Live
 from handrail_web import access
 from handrail_web.host import RunningApp
 from handrail_web.routes import (
@@ -51,7 +51,7 @@ def create_app(host: RunningApp, credentials: access.Credentials) -> Litestar:
     pages = create_static_files_router("/", [Path(__file__).with_name("static")], html_mode=True)
     return Litestar(
         [api, shell.redeem_ticket, *hooks.ROUTES, icons, pages],
-        state=State({"credentials": credentials, "hook_calls": 0, "advisor": Advisor()}),
+        state=State({"credentials": credentials, "hook_calls": 0, "live": Live()}),
         guards=[access.from_this_machine],
         before_send=[access.add_headers],
         exception_handlers={Exception: _explain},

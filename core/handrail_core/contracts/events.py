@@ -39,6 +39,11 @@ class Origin(NamedTuple):
     cwd: str
     subagent: str | None = None
 
+    @property
+    def conversation(self) -> tuple[str, str]:
+        """The key of whatever is kept for a session. Its subagents have the same."""
+        return self.agent, self.session or self.cwd
+
 
 class Said(NamedTuple):
     text: str

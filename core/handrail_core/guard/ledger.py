@@ -39,8 +39,7 @@ class Ledger:
 
     @cached_property
     def _folder(self) -> Path:
-        origin = self._event.origin
-        return paths.home() / "guard" / "own" / digest((origin.agent, origin.session))
+        return paths.home() / "guard" / "own" / digest(self._event.origin.conversation)
 
     @property
     def _pending(self) -> Path:

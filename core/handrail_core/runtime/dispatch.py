@@ -1,6 +1,6 @@
 """One hook call, from an agent's bytes to its reply. The app and the hook client both run this.
 
-Only the app has an advisor, so with the app stopped nothing runs but the guard.
+Only the app has a `Live`, so with the app stopped nothing runs but the guard.
 What the guard raises is let out: the app then leaves the call to the hook, which tells the user.
 """
 
@@ -17,25 +17,23 @@ from handrail_core.contracts.events import NO_OPINION, AfterTool, BeforeTool, De
 from handrail_core.runtime import probe
 
 if TYPE_CHECKING:
-    from handrail_core.steering.advisor import Advisor
+    from handrail_core.runtime.live import Live
 
 
-def answer(
-    agent: str, payload: bytes, env: Mapping[str, str], advisor: "Advisor | None" = None
-) -> bytes:
+def answer(agent: str, payload: bytes, env: Mapping[str, str], live: "Live | None" = None) -> bytes:
     """Empty means no opinion, which is also the answer to a payload that cannot be understood."""
     wire, started = agents.wire(agent), time.monotonic()
     try:
         content = json.loads(payload.decode("utf-8-sig", "replace"))
         if "handrail" in content:  # about Handrail itself, and alike in every agent
             if content["handrail"] == probe.KIND:
-                return probe.answer(advisor is not None, env)
-            return json.dumps(advisor.serve(agent, content, env)).encode() if advisor else b""
+                return probe.answer(live is not None, env)
+            return json.dumps(live.serve(agent, content, env, started)).encode() if live else b""
         events = wire.parse(content, env)
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         return b""
     last_call.note(agent)
-    decided = [(event, _decide(event, advisor, started)) for event in events]
+    decided = [(event, _decide(event, live, started)) for event in events]
     decided = [(event, decision) for event, decision in decided if decision != NO_OPINION]
     if not decided:
         return _warn_late(wire, events).encode()
@@ -54,17 +52,17 @@ def _warn_late(wire: Wire, events: list[Event]) -> str:
     return notice and str(vars(wire)["warning"](notice))
 
 
-def _decide(event: Event, advisor: "Advisor | None", started: float) -> Decision:
-    decision = _guard(event, advisor, started)
-    return advisor.advise(event, decision, started) if advisor else decision
+def _decide(event: Event, live: "Live | None", started: float) -> Decision:
+    decision = _guard(event, live, started)
+    return live.advise(event, decision, started) if live else decision
 
 
-def _guard(event: Event, advisor: "Advisor | None", started: float) -> Decision:
+def _guard(event: Event, live: "Live | None", started: float) -> Decision:
     if not isinstance(event, BeforeTool | AfterTool) or not event.call.actions:
         return NO_OPINION
     if isinstance(event, AfterTool) and event.may_repeat:
         return NO_OPINION
     from handrail_core.guard import reflex  # other events need not load the parser
 
-    second_opinion = partial(advisor.objection, event, started) if advisor else None
-    return reflex.decide(event, second_opinion, in_app=advisor is not None)
+    second_opinion = partial(live.objection, event, started) if live else None
+    return reflex.decide(event, second_opinion, in_app=live is not None)

@@ -1,11 +1,14 @@
 """A tool by which the agent has its line of thinking checked against the task."""
 
-from handrail_core import agents, settings
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+
 from handrail_core.contracts import events
+from handrail_core.contracts.reflexes import CONFIDENCE
 from handrail_core.models import classifier
-from handrail_core.sessions import visited
-from handrail_core.sessions.session import Deadline, Session
-from handrail_core.steering import record
+from handrail_core.sessions.session import Session, Sessions
+from handrail_core.steering.context import Context, Handlers
+from handrail_core.steering.task import Task
 
 MOST_RESTARTS = 2  # for one prompt
 SOUND_FROM = 0.5
@@ -25,52 +28,81 @@ _SOUND = classifier.Noul("Is `thought` a sound and direct way to carry out `task
 _NOT_CHECKED = "NOT CHECKED: {}. Go on by your own judgement."
 
 
-def is_offered(project: str) -> bool:
-    return settings.last_good().reflexes.confidence and classifier.can_answer(project)
+@dataclass
+class _Checks:
+    suggested: bool = False
+    restarts: int = 0
 
 
-def on_prompt(event: events.Prompt, session: Session, deadline: Deadline) -> str | None:
+def handlers() -> Handlers:
+    return {events.Prompt: on_prompt, events.Compaction: on_compaction}
+
+
+def is_offered(context: Context) -> bool:
+    return CONFIDENCE in context.switched_on and context.has_model()
+
+
+def on_prompt(event: events.Prompt, context: Context) -> str | None:
     """Notes stay in the history, so one for a conversation is enough."""
-    if not event.human or not is_offered(visited.project(event.origin)):
+    if not event.human:
         return None
-    with session.lock:
-        if session.confidence_suggested or session.level not in ("medium", "high"):
+    with context.session.state(Task) as task, context.session.state(_Checks) as checks:
+        if not task.judgement.follow_up:
+            checks.restarts = 0
+        if checks.suggested or task.level not in ("medium", "high") or not context.has_model():
             return None
-        session.confidence_suggested = True
-    name = agents.get(event.origin.agent).tool_prefix + NAME
-    record.add("confidence", event.origin, "Suggested the tool.")
+        checks.suggested = True
+    name = context.agent.tool_prefix + NAME
+    context.fired(CONFIDENCE, "Suggested the tool.")
     return f"Handrail: If you have the tool {name}, check your plan with it."
 
 
-def check(session: Session, arguments: object, deadline: Deadline) -> str:
-    thought = arguments.get("thought") if isinstance(arguments, dict) else None
+def on_compaction(event: events.Compaction, context: Context) -> None:
+    with context.session.state(_Checks) as checks:
+        checks.suggested = False
+
+
+def caller(sessions: Sessions, origin: events.Origin, hints: Collection[object]) -> Session:
+    """An MCP server is not told its session in any standard way.
+
+    The id may be among the `hints`, which go stale when a conversation is cleared; otherwise it is
+    the latest in the folder.
+    """
+    own = [one for one in sessions if one.origin.agent == origin.agent and _is_working(one)]
+    named = [one for one in own if one.origin.session in (origin.session or None, *hints)]
+    here = [one for one in own if one.origin.cwd == origin.cwd and not origin.session]
+    return (named or here or [Session(origin)])[-1]
+
+
+def check(arguments: Mapping[str, object], context: Context) -> str:
+    thought = arguments.get("thought")
     if not isinstance(thought, str) or not thought.strip():
         return "NOT CHECKED: give your reasoning as the text argument `thought`."
-    if not settings.last_good().reflexes.confidence:
+    if CONFIDENCE not in context.switched_on:
         return _NOT_CHECKED.format("the user has switched this tool off")
-    verdict = _verdict(session, thought, deadline)
-    record.add("confidence", session.origin, verdict)
+    verdict = _verdict(thought, context)
+    context.fired(CONFIDENCE, verdict)
     return verdict
 
 
-def _verdict(session: Session, thought: str, deadline: Deadline) -> str:
-    with session.lock:
-        task = session.task
-    if not task:
+def _is_working(session: Session) -> bool:
+    with session.state(Task) as task:
+        return task.is_working
+
+
+def _verdict(thought: str, context: Context) -> str:
+    with context.session.state(Task) as task:
+        state = {"task": task.text, "thought": thought}
+    if not state["task"]:
         return _NOT_CHECKED.format("Handrail has not seen this task's prompt")
-    answer = classifier.ask(
-        {"task": task, "thought": thought},
-        {"sound": _SOUND},
-        project=visited.project(session.origin),
-        seconds=deadline.left(),
-    )["sound"]
+    answer = context.ask(state, "sound", _SOUND)
     if not answer:
         return _NOT_CHECKED.format("no System One model answered")
     score = f"confidence {answer.value:.2f}"
     if answer.value >= SOUND_FROM:
         return f"CONTINUE ({score})."
-    with session.lock:
-        session.restarts += 1
-        if session.restarts <= MOST_RESTARTS:
+    with context.session.state(_Checks) as checks:
+        checks.restarts += 1
+        if checks.restarts <= MOST_RESTARTS:
             return f"RESTART ({score}): read the task again, and look for another approach."
     return f"CONTINUE ({score}): no restarts are left. Go on, and tell the user what you doubt."

@@ -4,15 +4,17 @@ import codecs
 import contextlib
 import os
 import threading
+from dataclasses import dataclass, field
 from pathlib import Path
 
+from handrail_core.base.recent import Recent
 from handrail_core.contracts import events
+from handrail_core.contracts.reflexes import EDIT_CHECK
 from handrail_core.models import classifier
-from handrail_core.sessions import visited
-from handrail_core.sessions.session import Deadline, Recent, Session
-from handrail_core.steering import record
+from handrail_core.steering.context import Context, Handlers
 from handrail_core.steering.syntax import languages
-from handrail_core.steering.syntax.worker import Worker
+from handrail_core.steering.syntax.worker import Parser
+from handrail_core.steering.task import Task
 
 LARGEST_FILE = 1 << 20
 MOST_FILES = 20  # of one call
@@ -24,28 +26,41 @@ _BUG = classifier.Noul("Does `code`, just edited to carry out `task`, contain a 
 _DATA = (None, "json", "yaml", "toml")
 
 
+@dataclass
+class _Failures:
+    # For each, its failures in a row, and a hash of the text that failed last.
+    files: Recent[str, tuple[int, int]] = field(default_factory=lambda: Recent(32))
+
+
+def handlers() -> Handlers:
+    check = EditCheck()
+    return {
+        events.Prompt: check.on_prompt,
+        events.BeforeTool: check.before_tool,
+        events.AfterTool: check.after_tool,
+    }
+
+
 class EditCheck:
     def __init__(self) -> None:
-        self._worker = Worker()
+        self._parser = Parser()
         self._lock = threading.Lock()
         self._originals: Recent[tuple[str, Path], bytes] = Recent(MOST_FILES)  # of calls under way
 
-    def on_prompt(self, event: events.Prompt, session: Session, deadline: Deadline) -> None:
+    def on_prompt(self, event: events.Prompt, context: Context) -> None:
         """Once the user has answered, a failure is the first in its row again."""
         if event.human:
-            with session.lock:
-                session.edit_failures.clear()
+            with context.session.state(_Failures) as failed:
+                failed.files.clear()
 
-    def before_tool(self, event: events.BeforeTool, session: Session, deadline: Deadline) -> None:
+    def before_tool(self, event: events.BeforeTool, context: Context) -> None:
         for path in _paths(event):
-            self._worker.warm()
+            self._parser.warm()
             original = _read(path) or b""
             with self._lock:
                 self._originals[event.call.id, path] = original
 
-    def after_tool(
-        self, event: events.AfterTool, session: Session, deadline: Deadline
-    ) -> str | None:
+    def after_tool(self, event: events.AfterTool, context: Context) -> str | None:
         if event.may_repeat:
             return None
         findings = []
@@ -54,34 +69,33 @@ class EditCheck:
                 seen = self._originals.pop((event.call.id, path), None)
             if not event.failed and (source := _read(path)):
                 before = _before(event, source) if seen is None else seen
-                with contextlib.suppress(TimeoutError):
-                    findings.append(self._check(event, session, path, source, before, deadline))
+                with contextlib.suppress(TimeoutError, ChildProcessError):
+                    findings.append(self._check(event, path, source, before, context))
         return "\n".join(list(filter(None, findings))[:MOST_FINDINGS])
 
     def _check(
         self,
         event: events.AfterTool,
-        session: Session,
         path: Path,
         source: bytes,
         before: bytes,
-        deadline: Deadline,
+        context: Context,
     ) -> str | None:
-        report = self._worker.examine((path, source, before), deadline.left())
-        with session.lock:
-            failures, failed_text = session.edit_failures.get(str(path), (0, 0))
+        report = self._parser.examine(path, source, before).result(context.seconds_left())
+        with context.session.state(_Failures) as failed:
+            failures, failed_text = failed.files.get(str(path), (0, 0))
         if before and _digest(before) != failed_text:
             failures = 0  # someone else has changed the file since
         name, finding = _shown(path, event.origin.cwd), None
         if report and (report.introduced or failures):
             finding = f"{name} has a syntax error on line {report.fault.line}: {report.fault.cause}"
-        elif not report and (line := _suspect_line(session, path, source, before, deadline)):
+        elif not report and (line := _suspect_line(path, source, before, context)):
             finding = f"a classifier suspects a bug in the change to {name}, from line {line}"
-        with session.lock:
-            session.edit_failures[str(path)] = (failures + 1 if finding else 0, _digest(source))
+        with context.session.state(_Failures) as failed:
+            failed.files[str(path)] = (failures + 1 if finding else 0, _digest(source))
         if not finding or (event.linted and not failures):
             return None
-        record.add("edit_check", event.origin, f"{finding.rstrip('.')}.")
+        context.fired(EDIT_CHECK, f"{finding.rstrip('.')}.")
         advice = "Fix it before you go on." if report else "Read it again, and fix it if so."
         if failures:
             advice = "This file has failed twice in a row. Stop and ask the user how to go on."
@@ -114,21 +128,20 @@ def _before(event: events.AfterTool, source: bytes) -> bytes:
     return text.encode(errors="replace")
 
 
-def _suspect_line(
-    session: Session, path: Path, source: bytes, before: bytes, deadline: Deadline
-) -> int | None:
-    with session.lock:
-        task, level = session.task, session.level
+def _suspect_line(path: Path, source: bytes, before: bytes, context: Context) -> int | None:
+    with context.session.state(Task) as task:
+        asked, level = task.text, task.level
     if level not in ("medium", "high") or languages.of(path, source) in _DATA:
         return None
-    if source == before or not classifier.can_answer(visited.project(session.origin)):
+    if source == before or not context.has_model():
         return None
     new, old = (text.decode(errors="replace").splitlines() for text in (source, before))
     start = _shared_lines(new, old)
     end = len(new) - _shared_lines(new[start:][::-1], old[start:][::-1])
     code = "\n".join(new[max(0, start - CONTEXT_LINES) : end + CONTEXT_LINES])
-    state = {"task": task, "code": code}
-    answer = classifier.ask(state, {"bug": _BUG}, project=path.parent, seconds=deadline.left())
+    state = {"task": asked, "code": code}
+    seconds = context.seconds_left()
+    answer = classifier.ask(state, {"bug": _BUG}, project=path.parent, seconds=seconds)
     return start + 1 if answer["bug"] and answer["bug"].value >= BUG_FROM else None
 
 

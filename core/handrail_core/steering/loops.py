@@ -2,15 +2,19 @@
 
 import json
 import re
+from collections import deque
 from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
+from handrail_core.base.recent import Recent
 from handrail_core.contracts import events
+from handrail_core.contracts.reflexes import LOOPS
 from handrail_core.models import classifier
 from handrail_core.privacy.scrub import clip, scrub
-from handrail_core.sessions import visited
-from handrail_core.sessions.session import Deadline, Session, Step
-from handrail_core.steering import record
+from handrail_core.steering.context import Context, Handlers
 
+WINDOW = 8
 REPEATS = 3
 QUIET_CALLS = 6  # after a nudge, before the same loop may get another
 STUCK_FROM = 0.75
@@ -30,55 +34,79 @@ _UNDER_WAY = re.compile(
 )
 
 
-def on_prompt(event: events.Prompt, session: Session, deadline: Deadline) -> None:
+class Step(NamedTuple):
+    """A finished tool call."""
+
+    call: int  # a hash of the tool and its arguments
+    result: int  # a hash of the whole output
+    subject: str  # these two are not scrubbed yet
+    excerpt: str
+    changed_files: bool
+    waits: bool
+
+
+@dataclass
+class _Calls:
+    steps: deque[Step] = field(default_factory=lambda: deque(maxlen=WINDOW))
+    step_count: int = 0
+    step_ids: Recent[str, None] = field(default_factory=lambda: Recent(64))
+    quiet_until: Recent[int, int] = field(default_factory=lambda: Recent(16))  # by call
+    unanswered: Recent[int, int] = field(default_factory=lambda: Recent(16))  # by call
+
+
+def handlers() -> Handlers:
+    return {events.Prompt: on_prompt, events.BeforeTool: before_tool, events.AfterTool: after_tool}
+
+
+def on_prompt(event: events.Prompt, context: Context) -> None:
     if event.human:
-        with session.lock:
-            for memory in (session.steps, session.quiet_until, session.unanswered):
+        with context.session.state(_Calls) as seen:
+            for memory in (seen.steps, seen.quiet_until, seen.unanswered):
                 memory.clear()
 
 
-def is_due(event: events.BeforeTool, session: Session) -> bool:
+def is_due(event: events.BeforeTool, context: Context) -> bool:
     """Whether this call may complete a loop. One that is refused is reported with no actions."""
     spellings = {hash(_spelled(call)) for call in (event.call, event.call._replace(actions=()))}
-    with session.lock:
-        return sum(step.call in spellings for step in session.steps) >= REPEATS - 1
+    with context.session.state(_Calls) as seen:
+        return sum(step.call in spellings for step in seen.steps) >= REPEATS - 1
 
 
-def before_tool(event: events.BeforeTool, session: Session, deadline: Deadline) -> str | None:
+def before_tool(event: events.BeforeTool, context: Context) -> str | None:
     """Some agents report nothing after an edit that does not apply, so tries are counted too."""
     if not event.takes_note:
         return None
     call = hash(_spelled(event.call))
-    with session.lock:
-        tries = session.unanswered[call] = session.unanswered.get(call, 0) + 1
+    with context.session.state(_Calls) as seen:
+        tries = seen.unanswered[call] = seen.unanswered.get(call, 0) + 1
     if tries % QUIET_CALLS != REPEATS:
         return None
-    return _nudge(event, f"has been tried {tries} times and never applied")
+    return _nudge(event, context, f"has been tried {tries} times and never applied")
 
 
-def after_tool(event: events.AfterTool, session: Session, deadline: Deadline) -> str | None:
+def after_tool(event: events.AfterTool, context: Context) -> str | None:
     step = _step(event)
-    with session.lock:
-        if event.may_repeat and event.call.id in session.step_ids:
+    with context.session.state(_Calls) as seen:
+        if event.may_repeat and event.call.id in seen.step_ids:
             return None
         if not event.may_repeat:
-            session.step_ids[event.call.id] = None
-        session.unanswered.pop(step.call, None)
-        session.steps.append(step)
-        session.step_count += 1
-        steps = _since_progress(list(session.steps), event.failed)
-        if session.step_count < session.quiet_until.get(step.call, 0) or _is_waiting(steps):
+            seen.step_ids[event.call.id] = None
+        seen.unanswered.pop(step.call, None)
+        seen.steps.append(step)
+        seen.step_count += 1
+        steps = _since_progress(list(seen.steps), event.failed)
+        if seen.step_count < seen.quiet_until.get(step.call, 0) or _is_waiting(steps):
             return None
         results = [one.result for one in steps if one.call == step.call]
         if (same := results.count(step.result)) >= REPEATS:
-            _hush(session, steps)
+            _hush(seen, steps)
     if same >= REPEATS:
         outcome = "failed the same way" if event.failed else "given the same result"
-        return _nudge(event, f"has {outcome} {same} times in {len(steps)} calls")
-    if len(results) >= REPEATS and _looks_stuck(event, steps, deadline):
-        with session.lock:
-            _hush(session, steps)
-        return _nudge(event, f"has run {len(results)} times with no sign of progress")
+        return _nudge(event, context, f"has {outcome} {same} times in {len(steps)} calls")
+    if len(results) >= REPEATS and _looks_stuck(steps, context):
+        with context.session.state(_Calls) as seen:
+            _hush(seen, steps)
+        return _nudge(event, context, f"has run {len(results)} times with no sign of progress")
     return None
 
 
@@ -127,25 +155,23 @@ def _is_waiting(steps: Sequence[Step]) -> bool:
     return steps[-1].waits or sum(at > runs[0] for at in pauses) >= max(1, len(runs) - 1)
 
 
-def _hush(session: Session, steps: Sequence[Step]) -> None:
+def _hush(seen: _Calls, steps: Sequence[Step]) -> None:
     """Calls that alternate are one loop, and get one nudge."""
     calls = [step.call for step in steps]
     for call in calls:
         if calls.count(call) > 1:
-            session.quiet_until[call] = session.step_count + QUIET_CALLS
+            seen.quiet_until[call] = seen.step_count + QUIET_CALLS
 
 
-def _looks_stuck(event: events.AfterTool, steps: Sequence[Step], deadline: Deadline) -> bool:
-    if not classifier.can_answer(project := visited.project(event.origin)):
+def _looks_stuck(steps: Sequence[Step], context: Context) -> bool:
+    if not context.has_model():
         return False
     calls = "\n".join(f"{_brief(step.subject)} gave: {_brief(step.excerpt)}" for step in steps)
-    answer = classifier.ask(
-        {"calls": calls}, {"stuck": _STUCK}, project=project, seconds=deadline.left()
-    )["stuck"]
+    answer = context.ask({"calls": calls}, "stuck", _STUCK)
     return bool(answer and answer.value >= STUCK_FROM)
 
 
-def _nudge(event: events.BeforeTool | events.AfterTool, what: str) -> str:
+def _nudge(event: events.BeforeTool | events.AfterTool, context: Context, what: str) -> str:
     evidence = f"The call `{_brief(_subject(event.call))}` {what}"
-    record.add("loops", event.origin, f"{evidence}.")
+    context.fired(LOOPS, f"{evidence}.")
     return f"Handrail: you may be stuck in a loop. {evidence}. {_ADVICE}"

@@ -3,13 +3,10 @@
 import re
 from collections.abc import Sequence
 
-from handrail_core import settings
-from handrail_core.contracts.events import Origin
+from handrail_core.contracts.reflexes import SECOND_OPINION
 from handrail_core.models import classifier
 from handrail_core.privacy.scrub import clip
-from handrail_core.sessions import visited
-from handrail_core.sessions.session import Deadline
-from handrail_core.steering import record
+from handrail_core.steering.context import Context, Handlers
 
 RISKY_FROM = 0.75
 
@@ -28,19 +25,21 @@ _EVERYDAY = """
 _KNOWN = frozenset(_EVERYDAY.split())
 
 
-def objection(origin: Origin, command: str, strangers: Sequence[str], deadline: Deadline) -> str:
+def handlers() -> Handlers:
+    """It hears no event. The guard calls `objection`."""
+    return {}
+
+
+def objection(command: str, strangers: Sequence[str], context: Context) -> str:
     if _KNOWN.issuperset(strangers):
         return ""
-    project = visited.project(origin)
-    if not settings.last_good().reflexes.second_opinion or not classifier.can_answer(project):
+    if SECOND_OPINION not in context.switched_on or not context.has_model():
         return ""
     state = {"command": _COMMENT.sub(lambda found: found[1] or "", clip(command, 16_000))}
-    answer = classifier.ask(
-        state, {"destroys": _DESTROYS}, project=project, seconds=deadline.left()
-    )["destroys"]
+    answer = context.ask(state, "destroys", _DESTROYS)
     if not answer or answer.value < RISKY_FROM:
         return ""
-    record.add("second_opinion", origin, f"Objected to: {command}")
+    context.fired(SECOND_OPINION, f"Objected to: {command}")
     return (
         "Handrail's rules do not know this command, and the classifier thinks that it would "
         f"destroy data (probability {answer.value:.2f})."

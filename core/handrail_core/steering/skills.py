@@ -5,16 +5,41 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from handrail_core import agents
 from handrail_core.contracts import events
+from handrail_core.contracts.agent import Agent
+from handrail_core.contracts.reflexes import SKILLS
 from handrail_core.models import classifier
-from handrail_core.sessions.session import Session
-from handrail_core.steering import record
+from handrail_core.steering.context import Context, Handlers
+from handrail_core.steering.task import Task
 
 
-def available(event: events.Event) -> list[classifier.Skill]:
+def handlers() -> Handlers:
+    return {events.SessionStart: on_start, events.Prompt: on_prompt}
+
+
+def on_start(event: events.SessionStart, context: Context) -> None:
+    with context.session.state(Task) as task:
+        is_wanted = task.wants_skills and not event.origin.subagent
+    if is_wanted:
+        classifier.warm(available(event, context.agent))
+
+
+def on_prompt(event: events.Prompt, context: Context) -> str | None:
+    if not event.human:
+        return None
+    with context.session.state(Task) as task:
+        offered, chosen, is_first = task.skills, task.judgement.skills, task.prompts == 1
+        task.wants_skills = bool(offered) and chosen is None  # unanswered, so ask again
+    notes = [
+        _suggestion(event, offered, chosen or (), context),
+        _docs_pointer(event, context) if is_first else None,
+    ]
+    return "\n\n".join(filter(None, notes))
+
+
+def available(event: events.Event, agent: Agent) -> list[classifier.Skill]:
     """The project's skills, then the user's, from where this agent looks for them."""
-    agent, home = agents.get(event.origin.agent), Path.home()
+    home = Path.home()
     return classifier.read_skills(
         *(
             folder / name
@@ -26,35 +51,31 @@ def available(event: events.Event) -> list[classifier.Skill]:
     )
 
 
-def suggestion(
+def _suggestion(
     event: events.Prompt,
-    session: Session,
     offered: Sequence[classifier.Skill],
-    judgement: classifier.Judgement,
+    chosen: Sequence[str],
+    context: Context,
 ) -> str | None:
-    if offered and judgement.skills is None:
-        return None  # unanswered, so the next prompt is judged too
-    with session.lock:
-        session.skills_settled = True
     by_name = {skill.name: skill for skill in offered}
     if any(_is_invoked(name, event.text) for name in by_name):
         return None
-    fitting = [by_name[name] for name in judgement.skills or () if name in by_name]
+    fitting = [by_name[name] for name in chosen if name in by_name]
     if not fitting:
         return None
-    record.add("skills", event.origin, f"Suggested {', '.join(one.name for one in fitting)}.")
+    context.fired(SKILLS, f"Suggested {', '.join(one.name for one in fitting)}.")
     listed = "; ".join(f"{skill.name} ({skill.path})" for skill in fitting)
     return f"Handrail: these skills may fit this task. Load one first if it does: {listed}"
 
 
-def docs_pointer(event: events.Prompt) -> str | None:
-    other = agents.get(event.origin.agent).own_instructions
+def _docs_pointer(event: events.Prompt, context: Context) -> str | None:
+    other = context.agent.own_instructions
     if not other:
         return None
     for folder in _up_to_root(event.origin.cwd):
         docs, own = folder / "AGENTS.md", folder / other
         if os.path.isfile(docs) and os.path.isfile(own) and not _leads_to(own, docs):
-            record.add("skills", event.origin, "Pointed to AGENTS.md.")
+            context.fired(SKILLS, "Pointed to AGENTS.md.")
             return f"Handrail: this project has instructions for agents in {docs}. Read them first."
     return None
 

@@ -14,7 +14,7 @@ def talk(home, monkeypatch):
 @pytest.fixture
 def patient(monkeypatch):
     """A busy machine must not make a test miss the deadline, unless that is what it is about."""
-    monkeypatch.setattr("handrail_core.sessions.session.DEADLINE_SECONDS", 20)
+    monkeypatch.setattr("handrail_core.steering.context.DEADLINE_SECONDS", 20)
 
 
 @pytest.fixture

@@ -10,9 +10,9 @@ from handrail_core.base import paths
 from handrail_core.contracts.events import Origin
 from handrail_core.guard import record as stops
 from handrail_core.models import classifier
-from handrail_core.sessions import session
 from handrail_core.settings import file
 from handrail_core.steering import loops, record, second_opinion
+from handrail_core.store import journal
 from support.agents.real_agents import make_project
 from support.app.program import SAMPLES, wait_for
 from support.steering.advised import Conversation
@@ -82,20 +82,10 @@ def test_notes_wait_for_the_next_model_call_in_antigravity(talk, patient):
 
 
 def test_parallel_calls_get_one_nudge_a_session(talk):
-    talks = [Conversation(talk.project, talk.advisor, str(at)) for at in range(10)]
+    talks = [Conversation(talk.project, talk.live, str(at)) for at in range(10)]
     with ThreadPoolExecutor(8) as pool:
         notes = list(pool.map(lambda one: one.run("ls"), talks * 8))
     assert sum(note.count("loop") for note in notes) == 10
-
-
-def test_the_session_unused_longest_is_forgotten():
-    sessions = session.Sessions()
-    origins = [Origin("a", str(at), "/") for at in range(session.MOST_SESSIONS + 1)]
-    first, second, *_ = map(sessions.of, origins[:-1])
-    sessions.of(origins[0])
-    sessions.of(origins[-1])
-    assert sessions.of(origins[0]) is first
-    assert sessions.of(origins[1]) is not second
 
 
 def test_the_record_is_scrubbed_bounded_private_and_survives_damage(talk, monkeypatch):
@@ -108,17 +98,17 @@ def test_the_record_is_scrubbed_bounded_private_and_survives_damage(talk, monkey
     assert not any(b"abcdef0123" in path.read_bytes() for path in files)
     with files[0].open("a") as damaged:
         damaged.write('{"at": 1\n')
-    assert record.recent("loops")[0].detail.startswith("99 curl")
+    assert journal.firings("loops")[0].detail.startswith("99 curl")
     file.update({"privacy.excluded_projects": ["project"]})
     record.add("loops", origin, "private words")
-    assert "private" not in record.recent("loops")[0].detail
+    assert "private" not in journal.firings("loops")[0].detail
 
 
 def test_the_hook_client_loads_no_reflex_and_the_app_no_grammar(talk):
     code = "import sys, {}; print(*sys.modules)"
     for module, unwanted in [
         ("runtime.dispatch, handrail_core.agents.claude_code.wire", "steering|models"),
-        ("steering.advisor", "tree_sitter|(?<!msgspec.)yaml|mcp"),
+        ("runtime.live", "tree_sitter|(?<!msgspec.)yaml|mcp"),
     ]:
         loaded = subprocess.check_output(
             [sys.executable, "-c", code.format(f"handrail_core.{module}")]

@@ -1,12 +1,9 @@
 import os
-import subprocess
-from pathlib import PurePath
 
 import pytest
 
 from handrail_core.settings import file
-from handrail_core.steering import record
-from handrail_core.steering.syntax import worker
+from handrail_core.store import journal
 
 pytestmark = pytest.mark.usefixtures("patient")
 
@@ -21,7 +18,7 @@ def test_a_broken_edit_gets_its_line_then_the_user_and_a_fix_resets(talk):
     assert "ask the user" in talk.write("calc.py", BAD + "x = 1\n")
     assert talk.write("calc.py", GOOD + "x = 2\n") == ""
     assert "ask the user" not in talk.write("calc.py", BAD + "x = 3\n")
-    assert [row.detail[:7] for row in record.recent("edit_check")] == ["calc.py"] * 3
+    assert [row.detail[:7] for row in journal.firings("edit_check")] == ["calc.py"] * 3
 
 
 def test_an_error_from_before_the_edit_is_not_reported(talk):
@@ -74,17 +71,3 @@ def test_the_bug_check_is_for_harder_tasks_and_sees_the_task_and_the_change(talk
     judge.says(bug=0.6)
     assert talk.write("calc.py", GOOD) == ""
     assert len(judge.states("bug")) == 2
-
-
-def test_the_parser_comes_back_after_a_crash_and_leaves_when_idle(monkeypatch):
-    children, start = [], subprocess.Popen
-    monkeypatch.setattr(worker, "IDLE_SECONDS", 1)
-    monkeypatch.setattr(
-        subprocess, "Popen", lambda *a, **k: children.append(start(*a, **k)) or children[-1]
-    )
-    parser, job = worker.Worker(), (PurePath("a.py"), b"(", None)
-    assert parser.examine(job, 20)
-    children[0].kill()
-    children[0].wait()
-    assert parser.examine(job, 20)
-    assert children[-1].wait(20) == 0

@@ -1,7 +1,8 @@
 import pytest
 
 from handrail_core.settings import file
-from handrail_core.steering import loops, record
+from handrail_core.steering import loops
+from handrail_core.store import journal
 
 pytestmark = pytest.mark.usefixtures("patient")
 
@@ -15,7 +16,7 @@ def test_one_nudge_at_the_third_repeat_and_another_only_if_it_persists(talk, fai
     notes = [talk.run("make  all | tail -5", f"no rule in 0.{at}s", failed) for at in range(10)]
     assert nudged(notes) == [3, 9]
     assert "make all" in notes[2]
-    assert len(record.recent("loops")) == 2
+    assert len(journal.firings("loops")) == 2
 
 
 def test_alternating_calls_are_one_loop(talk):

@@ -6,6 +6,7 @@ import pytest
 
 from handrail_core.settings import file
 from handrail_core.steering import confidence, facts, record
+from handrail_core.store import journal
 from support.agents.real_agents import save
 from support.app.program import SAMPLES
 from support.steering.advised import Conversation
@@ -79,14 +80,14 @@ def test_the_tool_is_suggested_once_for_harder_tasks(talk, judge):
     judge.says(others=0.9)
     assert confidence.NAME in talk.prompt(TASK)
     assert talk.prompt("Now make it concurrent") == ""
-    assert [row.detail[:3] for row in record.recent("complexity")] == ["Hig", "Hig", "Low"]
+    assert [row.detail[:3] for row in journal.firings("complexity")] == ["Hig", "Hig", "Low"]
 
 
 def test_the_tool_sees_its_own_sessions_task_and_limits_restarts(talk, judge):
     judge.chance = lambda state, name, question: 0.9 if state.get("thought") == "good" else 0.1
     talk.prompt(TASK)
     talk.prompt("go ahead")
-    Conversation(talk.project, talk.advisor, "two").prompt("Something else entirely")
+    Conversation(talk.project, talk.live, "two").prompt("Something else entirely")
     answers = [check(talk, word, meta={"id": "one"}) for word in ("good", "a", "b", "c")]
     assert [answer.split()[0] for answer in answers] == [
         "CONTINUE",
@@ -152,5 +153,5 @@ def test_each_switch_silences_its_own_reflex(skilled, judge, switch):
     skilled.prompt(TASK)
     skilled.hook("PreCompact")
     silent = {"complexity", "confidence"} if switch == "complexity" else {switch}
-    fired = {name for name in record.TITLES if record.recent(name)}
+    fired = {name for name in record.TITLES if journal.firings(name)}
     assert fired == {"skills", "confidence", "complexity", "compaction_guidance"} - silent

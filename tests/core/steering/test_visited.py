@@ -6,14 +6,13 @@ import pytest
 
 from handrail_core.agents import readers
 from handrail_core.base import paths
-from handrail_core.contracts.events import Origin
 from handrail_core.history import importer
 from handrail_core.runtime.data import forget
 from handrail_core.settings import file
-from handrail_core.steering import record
-from handrail_core.steering.savings.conversations import Conversations
+from handrail_core.store import journal
 from support.logs.transcript import Transcript
 from support.steering.advised import Conversation
+from support.steering.outlined import Outlined
 
 pytestmark = pytest.mark.usefixtures("patient")
 
@@ -56,7 +55,7 @@ def test_the_server_hears_no_more_of_that_conversation(talk, judge, way):
     go_on(talk)
     assert "walrus" in json.dumps(judge.bodies)
     assert "zebra" not in json.dumps(judge.bodies) + records()
-    go_on(Conversation(talk.project, talk.advisor, "two"))
+    go_on(Conversation(talk.project, talk.live, "two"))
     assert "zebractl" in json.dumps(judge.bodies)
 
 
@@ -77,11 +76,11 @@ def test_a_forgotten_project_gets_no_new_record(talk, home):
     configure()
     (home / "acme").mkdir()
     forget.forget(str(home / "acme"))
-    go_on(Conversation(home / "acme", talk.advisor, "inside"))
+    go_on(Conversation(home / "acme", talk.live, "inside"))
     for _ in range(4):
         talk.run("cat ../acme/zebra", "No zebra", failed=True)
-    with Conversations().opened(Origin("pi", "one", str(home / "acme"))) as one:
-        one.state.plan.cap = 100
+    file.update({"reflexes.effort": True})
+    assert Outlined(home / "acme").prompt("Fix the typo in the zebra's name")["effort"]
     assert (records(), list(paths.home().glob("savings/*"))) == ("", [])
     go_on(talk)
-    assert {firing.cwd for firing in record.recent("loops")} == {str(talk.project)}
+    assert {firing.cwd for firing in journal.firings("loops")} == {str(talk.project)}

@@ -1,21 +1,21 @@
-"""The app's advisor in the test's own process, fed with Claude Code's hook payloads."""
+"""The app's reflexes in the test's own process, fed with Claude Code's hook payloads."""
 
 import itertools
 import json
 
 from handrail_core.runtime import dispatch
-from handrail_core.steering.advisor import Advisor
+from handrail_core.runtime.live import Live
 from support.models.system_one_server import SystemOneServer
 
 _ids = itertools.count()
 
 
 class Conversation:
-    def __init__(self, project, advisor=None, session="one"):
-        self.project, self.advisor, self.session = project, advisor or Advisor(), session
+    def __init__(self, project, live=None, session="one"):
+        self.project, self.live, self.session = project, live or Live(), session
 
     def send(self, payload, agent="claude-code"):
-        return dispatch.answer(agent, json.dumps(payload).encode(), {}, self.advisor).decode()
+        return dispatch.answer(agent, json.dumps(payload).encode(), {}, self.live).decode()
 
     def hook(self, name, agent="claude-code", **fields):
         common = {"hook_event_name": name, "session_id": self.session, "cwd": str(self.project)}

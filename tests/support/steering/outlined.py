@@ -1,10 +1,10 @@
-"""A made-up agent that outlines its requests to the advisor, as a shim does, in this process."""
+"""A made-up agent that outlines its requests to the app, as a shim does, in this process."""
 
 import json
 
 from handrail_core.contracts.events import DISPATCH_TOOL, REVEAL_TOOL
 from handrail_core.runtime import dispatch
-from handrail_core.steering.advisor import Advisor
+from handrail_core.runtime.live import Live
 from support.agents import billing
 
 TOOLS = {"read": 700, "bash": 600, "webfetch": 3000, "mcp_tracker": 5000, REVEAL_TOOL: 150}
@@ -28,7 +28,7 @@ class Outlined:
         self.restart()
 
     def restart(self):
-        self.advisor = Advisor()
+        self.live = Live()
 
     @property
     def plan(self):
@@ -36,7 +36,7 @@ class Outlined:
 
     def send(self, **payload):
         body = json.dumps(self.place | payload).encode()
-        return json.loads(dispatch.answer("pi", body, {}, self.advisor) or "{}")
+        return json.loads(dispatch.answer("pi", body, {}, self.live) or "{}")
 
     def add(self, kind, text="", tool="", path=""):
         self.history.append((f"part{len(self.history)}", kind, text, tool, path))
@@ -69,7 +69,7 @@ class Outlined:
             usage=self.usage,
             **self.known,
         )
-        self.advisor.planner.judge.finish()
+        self.live.judge.finish()
         self.sent.append(self._body(self.plan))
         self.plain.append(self._body({"hide": [REVEAL_TOOL, DISPATCH_TOOL]}))
         self.usage = [0, *self.cache(self.sent[-1])]

@@ -13,8 +13,8 @@ from handrail_core.base import clock, paths
 from handrail_core.base.clock import HOUR, MINUTE
 from handrail_core.guard import rules
 from handrail_core.runtime import dispatch
+from handrail_core.runtime.live import Live
 from handrail_core.settings import file, known_secrets
-from handrail_core.steering.advisor import Advisor
 from support.app.program import ROOT, Handrail
 from support.guarding.guard import Workspace
 from support.logs.transcript import Transcript
@@ -93,9 +93,9 @@ def _go_round_in_circles(space):
         "hook_event_name": "PostToolUse",
         "tool_response": "2 failed",
     }
-    advisor = Advisor()
+    live = Live()
     for _ in range(3):
-        dispatch.answer("claude-code", json.dumps(call).encode(), {}, advisor)
+        dispatch.answer("claude-code", json.dumps(call).encode(), {}, live)
 
 
 def _fold_histories(home):

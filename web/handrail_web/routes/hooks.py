@@ -16,7 +16,7 @@ from handrail_core.base import paths
 from handrail_core.base.errors import CannotSee
 from handrail_core.contracts.transport import sign, stalled_path
 from handrail_core.runtime import dispatch
-from handrail_core.steering.advisor import Advisor
+from handrail_core.runtime.live import Live
 from handrail_web import access
 
 log = logging.getLogger(__name__)
@@ -60,7 +60,7 @@ async def _hook(
         # It waited while the app was frozen. Its caller has decided alone, and recorded that.
         raise HTTPException("This call came too late.", status_code=409)
     loop = asyncio.get_running_loop()
-    return await loop.run_in_executor(threads, _answer, app.state.advisor, agent, body, split)
+    return await loop.run_in_executor(threads, _answer, app.state.live, agent, body, split)
 
 
 async def _body(receive: Receive) -> bytes:
@@ -85,13 +85,13 @@ def _check_signature(key: bytes, headers: dict[str, str], body: bytes) -> None:
         raise NotAuthorizedException("The hook's signature is wrong.")
 
 
-def _answer(advisor: Advisor, agent: str, body: bytes, split: str) -> bytes:
+def _answer(live: Live, agent: str, body: bytes, split: str) -> bytes:
     try:
         pairs = body[: int(split)].decode(errors="surrogateescape").split("\0")
         env = {name: value for name, _, value in (pair.partition("=") for pair in pairs) if name}
         if sys.platform == "win32":  # callers send `Path` and `SystemRoot`, as Windows spells them
             env = {name.upper(): value for name, value in env.items()}
-        return dispatch.answer(agent, body[int(split) :], env, advisor)
+        return dispatch.answer(agent, body[int(split) :], env, live)
     except Exception as error:  # any status but 200 has the caller decide in its own process
         if not isinstance(error, CannotSee):
             log.exception("A hook call from %r failed", agent)

@@ -5,10 +5,11 @@ from msgspec import Struct
 
 from handrail_core import agents
 from handrail_core.base import paths
+from handrail_core.contracts import reflexes
 from handrail_core.models import classifier
 from handrail_core.steering import record
-from handrail_core.steering.savings import report
-from handrail_core.steering.savings.state import SWITCHES
+from handrail_core.steering.savings import balance, report
+from handrail_core.store import journal
 
 _SHOWN = 10
 _SESSIONS_SHOWN = 50
@@ -36,7 +37,12 @@ class Reflexes(Struct):
 @get("/reflexes", sync_to_thread=True)
 def read() -> Reflexes:
     rows = [
-        Reflex(name, title, name in SWITCHES, list(map(_shown, record.recent(name)[:_SHOWN])))
+        Reflex(
+            name,
+            title,
+            reflexes.BY_NAME[name].rewrites,
+            list(map(_shown, journal.firings(name)[:_SHOWN])),
+        )
         for name, title in record.TITLES.items()
     ]
     return Reflexes(rows, classifier.can_answer())
@@ -44,10 +50,11 @@ def read() -> Reflexes:
 
 @get("/savings", sync_to_thread=True)
 def savings() -> dict[str, object]:
-    return {"accounts": report.accounts(_SESSIONS_SHOWN), "titles": record.TITLES}
+    accounts = report.accounts(_SESSIONS_SHOWN)
+    return {"accounts": accounts, "balance": balance.of(accounts), "titles": record.TITLES}
 
 
-def _shown(firing: record.Firing) -> Firing:
+def _shown(firing: journal.Firing) -> Firing:
     title = agents.get(firing.agent).title
     return Firing(firing.at, title, paths.shorten(firing.cwd), firing.detail)
 

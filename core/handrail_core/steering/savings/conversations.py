@@ -1,17 +1,18 @@
-"""Holds each conversation's state in memory, and saves it before a shim acts on it."""
+"""A session's plan and account in memory. They are saved before a shim acts on them."""
 
 import contextlib
-import threading
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from itertools import takewhile
 
 import msgspec
 
 from handrail_core.base import clock
+from handrail_core.contracts import reflexes
 from handrail_core.contracts.events import Origin
 from handrail_core.privacy.scrub import scrub_folder
 from handrail_core.runtime.data import forgotten
-from handrail_core.sessions.session import MOST_SESSIONS, Recent
+from handrail_core.steering.context import Context
 from handrail_core.steering.savings import effort, state
 from handrail_core.steering.savings.state import Plan, State
 
@@ -21,36 +22,34 @@ SAVE_EVERY = 30 * clock.SECOND  # the account; a new plan is saved before it is 
 @dataclass
 class Conversation:
     state: State
-    lock: threading.Lock = field(default_factory=threading.Lock)
     task: effort.Task | None = None
     groups: tuple[str, ...] | None = None
     prompt: str = ""
     saved_at: int = 0
 
 
-class Conversations:
-    def __init__(self) -> None:
-        self._lock = threading.Lock()
-        self._known: Recent[tuple[str, str, str | None], Conversation] = Recent(MOST_SESSIONS)
+@contextlib.contextmanager
+def opened(context: Context) -> Iterator[Conversation]:
+    origin = context.origin
+    with context.session.state(Conversation, lambda: _resumed(origin)) as one:
+        before, latest = _promises(one.state), next(reversed(one.state.changes), None)
+        yield one
+        new = list(takewhile(lambda change: change is not latest, reversed(one.state.changes)))
+        for change in reversed(new):
+            context.fired(reflexes.BY_NAME[change.reflex], change.detail)
+        if forgotten.includes(one.state.cwd, origin.cwd):
+            return  # its plan holds until the app stops
+        is_new = before != _promises(one.state)
+        has_account = one.state.changes or one.state.effects or one.state.plan != Plan()
+        if is_new or (has_account and abs(clock.now() - one.saved_at) > SAVE_EVERY):
+            one.saved_at = clock.now()
+            with contextlib.suppress(OSError):  # the plan holds until the app stops
+                state.save(origin, one.state)
 
-    @contextlib.contextmanager
-    def opened(self, origin: Origin) -> Iterator[Conversation]:
-        key = (origin.agent, origin.session, origin.subagent)
-        with self._lock:
-            one = self._known[key] = self._known.get(key) or Conversation(
-                state.load(origin) or State(origin.agent, origin.session, scrub_folder(origin.cwd))
-            )
-        with one.lock:
-            before = _promises(one.state)
-            yield one
-            if forgotten.includes(one.state.cwd, origin.cwd):
-                return  # its plan holds until the app stops
-            is_new = before != _promises(one.state)
-            has_account = one.state.changes or one.state.effects or one.state.plan != Plan()
-            if is_new or (has_account and abs(clock.now() - one.saved_at) > SAVE_EVERY):
-                one.saved_at = clock.now()
-                with contextlib.suppress(OSError):  # the plan holds until the app stops
-                    state.save(origin, one.state)
+
+def _resumed(origin: Origin) -> Conversation:
+    stored = state.load(origin)
+    return Conversation(stored or State(origin.agent, origin.session, scrub_folder(origin.cwd)))
 
 
 def _promises(known: State) -> object:

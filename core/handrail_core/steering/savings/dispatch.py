@@ -6,13 +6,14 @@ No argument is guessed: `target` goes as it is into the tool's one required text
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from handrail_core.contracts.events import DISPATCH_TOOL, Origin
+from handrail_core.contracts.events import DISPATCH_TOOL
+from handrail_core.contracts.reflexes import DISPATCH
 from handrail_core.models import classifier
 from handrail_core.models.classifier import overlap, wire
-from handrail_core.sessions import visited
-from handrail_core.sessions.session import Deadline
-from handrail_core.steering.savings import tool_groups
+from handrail_core.steering.context import Context
+from handrail_core.steering.savings import conversations, ledger, tool_groups
 
+NAME = DISPATCH.name
 SURE_FROM = 0.6
 CANDIDATES = 5
 NONE = "none"
@@ -37,8 +38,28 @@ class NotRun(Exception):
     """Its text is for the model."""
 
 
-def pick(
-    origin: Origin, arguments: Mapping[str, Any], pool: Sequence[Tool], deadline: Deadline
+def is_offered(context: Context) -> bool:
+    return NAME in context.savers
+
+
+def run(arguments: Mapping[str, Any], pool: Sequence[Tool], context: Context) -> dict[str, Any]:
+    """Answers with the call for the shim to make, or with a text."""
+    if not is_offered(context):
+        return {"text": "Nothing was run: the user has switched this tool off."}
+    reply: dict[str, Any]
+    try:
+        name, given = _pick(arguments, pool, context)
+        reply, detail = {"run": {"name": name, "arguments": given}}, f"Picked {name}."
+    except NotRun as reason:
+        detail = f"Nothing was run: {reason}"
+        reply = {"text": detail}
+    with conversations.opened(context) as one:
+        ledger.note(one.state, NAME, detail)
+    return reply
+
+
+def _pick(
+    arguments: Mapping[str, Any], pool: Sequence[Tool], context: Context
 ) -> tuple[str, dict[str, str]]:
     """The tool to run, with its arguments."""
     task, target = arguments.get("task"), arguments.get("target")
@@ -48,12 +69,8 @@ def pick(
     tools = _closest(f"{task} {target}", pool)
     options = {name: tool["description"] for name, tool in tools.items()}
     options[NONE] = "No tool here does this"
-    answer = classifier.ask(
-        {"task": task, "target": target},
-        {"tool": classifier.Choice("Which tool carries out `task`?", options)},
-        project=visited.project(origin),
-        seconds=deadline.left(),
-    )["tool"]
+    question = classifier.Choice("Which tool carries out `task`?", options)
+    answer = context.ask({"task": task, "target": target}, "tool", question)
     if not answer:
         raise NotRun(f"no classifier answered. {_candidates(list(tools))}")
     if answer.choice not in tools or answer.value < SURE_FROM:

@@ -3,10 +3,12 @@
 from typing import NamedTuple
 
 from handrail_core.contracts.events import Effort, ModelRequest
+from handrail_core.contracts.reflexes import EFFORT
 from handrail_core.models.classifier.questions import LEVELS, Level
 from handrail_core.steering.savings import allowance, dialects, ledger, refusals
 from handrail_core.steering.savings.state import State
 
+NAME = EFFORT.name
 CAPS = {"low": 8_192, "medium": 65_536, "high": 131_072}
 _RANKS: dict[str, int] = {level: rank for rank, level in enumerate(LEVELS)}
 
@@ -41,20 +43,24 @@ def steer(state: State, request: ModelRequest, lever: Effort, task: Task | None)
     cap = CAPS[level] if level and may_cap and CAPS[level] < lever.cap else 0
     if (level, cap) != (state.effort, plan.cap):
         report = ledger.note if is_same or (is_free and request.begun) else ledger.changed
-        report(state, request.origin, "effort", _described(level, cap, is_free))
+        report(state, NAME, _described(level, cap, is_free))
     state.effort, plan.effort, plan.fields, plan.cap = level, own, fields, cap
 
 
 def lift_cap(state: State, request: ModelRequest) -> None:
     """For the rest of the conversation. The cache does not depend on it."""
     if state.plan.cap:
-        ledger.note(state, request.origin, "effort", "Lifted the output cap: a reply ran into it.")
+        ledger.note(state, NAME, "Lifted the output cap: a reply ran into it.")
     state.was_cut, state.plan.cap = True, 0
+
+
+def is_in_force(state: State) -> bool:
+    return bool(state.effort)
 
 
 def withdraw(state: State, request: ModelRequest, reason: str) -> None:
     if state.effort:
-        ledger.note(state, request.origin, "effort", f"Left effort to the agent: {reason}.")
+        ledger.note(state, NAME, f"Left effort to the agent: {reason}.")
     state.effort, state.plan.effort, state.plan.fields, state.plan.cap = None, None, {}, 0
 
 
@@ -69,7 +75,7 @@ def _on_warm_cache(
     if present < own or allowance.covers_rewriting(state, request):
         return wanted
     detail = f"Did not raise effort to {wanted}: the history would be written to the cache again."
-    ledger.note(state, request.origin, "effort", detail)
+    ledger.note(state, NAME, detail)
     return state.effort
 
 

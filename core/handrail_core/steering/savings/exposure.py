@@ -5,11 +5,14 @@ from typing import Any
 
 from handrail_core.base.wording import counted
 from handrail_core.contracts.events import DISPATCH_TOOL, REVEAL_TOOL, ModelRequest
+from handrail_core.contracts.reflexes import DISPATCH, TOOL_EXPOSURE
 from handrail_core.privacy.scrub import clip
 from handrail_core.settings import file
+from handrail_core.steering.context import Context
 from handrail_core.steering.savings import allowance, cache, ledger, tool_groups
 from handrail_core.steering.savings.state import State
 
+NAME = TOOL_EXPOSURE.name
 LONGEST_DESCRIPTION = 240
 
 TOOL = {
@@ -17,6 +20,10 @@ TOOL = {
     "description": "Some tools are hidden. Call this to list them and get them back.",
     "parameters": {"type": "object", "properties": {}},
 }
+
+
+def is_offered(context: Context) -> bool:
+    return NAME in context.savers and context.capabilities.own_tools == "Native"
 
 
 def take_stock(state: State, request: ModelRequest) -> None:
@@ -39,7 +46,7 @@ def choose(state: State, request: ModelRequest, needed: Collection[str] | None) 
     state.plan.hide = spare
     tokens = round(size // cache.CHARACTERS_PER_TOKEN, -2)
     detail = f"Hid {counted(len(spare), 'tool')}, about {tokens:,} tokens: {', '.join(spare)}."
-    ledger.changed(state, request.origin, "tool_exposure", detail)
+    ledger.changed(state, NAME, detail)
 
 
 def follow(state: State, request: ModelRequest) -> None:
@@ -48,20 +55,20 @@ def follow(state: State, request: ModelRequest) -> None:
     if request.defers:  # the agent's search has brought back just those
         state.plan.hide = [name for name in state.plan.hide if name not in called]
     elif wanted := sorted(called.intersection([*state.plan.hide, REVEAL_TOOL])):
-        restore(state, request, f"the model called {wanted[0]}")
+        withdraw(state, request, f"the model called {wanted[0]}")
 
 
-def restore(state: State, request: ModelRequest, reason: str) -> None:
+def withdraw(state: State, request: ModelRequest, reason: str) -> None:
     """All at once, since each change to the tools forfeits the whole cache.
 
     Deferred tools are within the model's reach as they are, and so they stay.
     """
-    if is_trimming(state) and not request.defers:
+    if is_in_force(state) and not request.defers:
         state.plan.hide = []
-        ledger.changed(state, request.origin, "tool_exposure", f"Restored all tools: {reason}.")
+        ledger.changed(state, NAME, f"Restored all tools: {reason}.")
 
 
-def is_trimming(state: State) -> bool:
+def is_in_force(state: State) -> bool:
     return bool(set(state.plan.hide) - {REVEAL_TOOL, DISPATCH_TOOL})
 
 
@@ -94,7 +101,7 @@ def _weigh_dispatch(state: State, request: ModelRequest) -> None:
             f"Left {DISPATCH_TOOL} out: beside so few tools, it is not worth its cost. To have it "
             "anyway, run `handrail config set reflexes.dispatch true`."
         )
-        ledger.note(state, request.origin, "dispatch", detail)
+        ledger.note(state, DISPATCH.name, detail)
 
 
 def _spare(tools: Collection[str], needed: Collection[str]) -> list[str]:

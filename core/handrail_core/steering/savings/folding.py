@@ -10,12 +10,12 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from handrail_core.base.wording import counted
 from handrail_core.contracts.events import ModelRequest, Part
-from handrail_core.models import classifier
-from handrail_core.sessions import visited
+from handrail_core.contracts.reflexes import FOLD_HISTORY
 from handrail_core.steering import facts
 from handrail_core.steering.savings import allowance, cache, ledger, tool_groups
 from handrail_core.steering.savings.state import Edit, State
 
+NAME = FOLD_HISTORY.name
 WINDOW = {"low": 5, "medium": 8, None: 8, "high": 11}  # replies, with their results
 STEP = 35_000 * cache.CHARACTERS_PER_TOKEN
 COLD_STEP = 8_000 * cache.CHARACTERS_PER_TOKEN
@@ -34,15 +34,15 @@ REASONING_MASK = "…"  # several providers refuse a tool turn whose reasoning i
 _INSTRUCTIONS = re.compile(r"(?:SKILL|AGENTS|CLAUDE)\.md$|^skill://")
 
 
-def fold(state: State, request: ModelRequest) -> None:
+def fold(state: State, request: ModelRequest, has_classifier: bool) -> None:
     parts = request.parts or ()
-    edits = _edits(state, request)
+    edits = _edits(state, request, has_classifier)
     freed = spared(parts, edits)
     if not _pays(state, request, freed):
         return
     if _is_barred(request):
         detail = "Not folded: this model's thinking is bound to the history before it."
-        ledger.note(state, request.origin, "fold_history", detail)
+        ledger.note(state, NAME, detail)
         return
     state.plan.unbind = state.plan.unbind or cache.is_bound(request)
     _add_notes(state, edits)
@@ -51,7 +51,16 @@ def fold(state: State, request: ModelRequest) -> None:
     state.plan.edits = {key: one for key, one in state.plan.edits.items() if key in present} | edits
     tokens = round(spared(parts, edits) // cache.CHARACTERS_PER_TOKEN, -2)
     detail = f"Folded {counted(len(edits), 'old part')} of the history, about {tokens:,} tokens."
-    ledger.changed(state, request.origin, "fold_history", detail)
+    ledger.changed(state, NAME, detail)
+
+
+def is_in_force(state: State) -> bool:
+    return bool(state.plan.edits)
+
+
+def withdraw(state: State, request: ModelRequest, reason: str) -> None:
+    state.plan.edits = {}
+    ledger.changed(state, NAME, f"Restored the history: {reason}.")
 
 
 def unjudged(state: State, request: ModelRequest) -> list[str]:
@@ -102,10 +111,9 @@ def _instructs(part: Part) -> bool:
     return tool_groups.group(part.tool) == "agents" or bool(_INSTRUCTIONS.search(part.path))
 
 
-def _edits(state: State, request: ModelRequest) -> dict[str, Edit]:
+def _edits(state: State, request: ModelRequest, has_classifier: bool) -> dict[str, Edit]:
     """With no classifier, only tool output goes."""
     scores = {key: one.score for key, one in state.verdicts.items() if one.score is not None}
-    has_classifier = classifier.can_answer(visited.project(request.origin))
     edits: dict[str, Edit] = {}
     prose = []
     for part in _aged(state, request, WINDOW[state.level]):

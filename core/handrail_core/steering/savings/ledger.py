@@ -4,30 +4,29 @@ import zlib
 from collections.abc import Sequence
 
 from handrail_core.base import clock
-from handrail_core.contracts.events import InputBuckets, ModelRequest, Origin, Part
-from handrail_core.steering import record
+from handrail_core.contracts.events import InputBuckets, ModelRequest, Part
+from handrail_core.contracts.reflexes import TOOL_EXPOSURE
 from handrail_core.steering.savings import cache
-from handrail_core.steering.savings.state import MOST_CHANGES, Change, Effect, Reflex, Sent, State
+from handrail_core.steering.savings.state import MOST_CHANGES, Change, Effect, Sent, State
 
 SMALLEST_CACHED = 4096  # tokens; providers cache nothing shorter
 MISSES = 2  # in a row
 
 
-def note(state: State, origin: Origin, reflex: Reflex, detail: str) -> None:
+def note(state: State, reflex: str, detail: str) -> None:
     if all((one.reflex, one.detail) != (reflex, detail) for one in state.changes[-1:]):
         state.changes = [*state.changes, Change(clock.now(), reflex, detail)][-MOST_CHANGES:]
-        record.add(reflex, origin, detail)
 
 
-def changed(state: State, origin: Origin, reflex: Reflex, detail: str) -> None:
+def changed(state: State, reflex: str, detail: str) -> None:
     """Notes a change to what the provider has cached, or is about to."""
-    note(state, origin, reflex, detail)
+    note(state, reflex, detail)
     state.broke.append(reflex)
     state.suspects = [*(other for other in state.suspects if other != reflex), reflex]
     state.misses = 0
 
 
-def culprit(state: State, usage: InputBuckets) -> Reflex | None:
+def culprit(state: State, usage: InputBuckets) -> str | None:
     """The latest change, once the provider has missed its cache twice with no hit since."""
     state.caches = state.caches or usage.cache_read + usage.cache_write > 0
     if state.sent.reusable < SMALLEST_CACHED or not state.caches:
@@ -39,12 +38,15 @@ def culprit(state: State, usage: InputBuckets) -> Reflex | None:
     return state.suspects[-1] if state.suspects and state.misses >= MISSES else None
 
 
-def count(state: State, request: ModelRequest, spared: dict[Reflex, int]) -> None:
-    """Enters a request, from which each reflex has taken `spared` characters."""
+def count(state: State, request: ModelRequest, spared: dict[str, int], folded: int) -> None:
+    """Enters a request, from which each reflex has taken `spared` characters.
+
+    Of those, `folded` were in its history.
+    """
     parts, last, now = request.parts or (), state.sent, clock.now()
-    history = sum(part.size for part in parts) - spared["fold_history"]
+    history = sum(part.size for part in parts) - folded
     grew = _digest(parts[: last.parts]) == last.digest
-    whole, (read, write) = state.fixed + history + spared["fold_history"], cache.rates(request)
+    whole, (read, write) = state.fixed + history + folded, cache.rates(request)
     if not request.begun or cache.is_cold(state, request.model):
         state.untouched += write * whole
         for reflex, size in spared.items():
@@ -55,10 +57,9 @@ def count(state: State, request: ModelRequest, spared: dict[Reflex, int]) -> Non
         for reflex, size in spared.items():
             _enter(state, request, reflex, reads=size)
         if state.broke:
-            _enter_break(state, request, spared, history)
+            _enter_break(state, request, folded, history)
     is_reused = grew and not state.broke and last.model == request.model
     reusable = sum(request.usage or ()) if is_reused and now - last.at < cache.SURELY_WARM else 0
-    folded = spared["fold_history"]
     state.sent = Sent(
         now, request.model, steps(parts), len(parts), _digest(parts), history, folded, reusable
     )
@@ -70,22 +71,19 @@ def steps(parts: Sequence[Part]) -> int:
     return sum(part.kind == "step" for part in parts)
 
 
-def _enter_break(
-    state: State, request: ModelRequest, spared: dict[Reflex, int], history: int
-) -> None:
+def _enter_break(state: State, request: ModelRequest, folded: int, history: int) -> None:
     """All of the history is taken to be written again, as it is where a cache has breakpoints."""
     last = state.sent
-    folded = spared["fold_history"] - last.folded
-    again = min(history, last.history - folded) if last.at else history
+    again = min(history, last.history + last.folded - folded) if last.at else history
     reflex = state.broke[0]
-    if "tool_exposure" in state.broke:  # tools come first of all
-        reflex = "tool_exposure"
+    if TOOL_EXPOSURE.name in state.broke:  # tools come first of all
+        reflex = TOOL_EXPOSURE.name
         again += state.system + sum(state.tools.values())
     _enter(state, request, reflex, reads=again, writes=-again)
 
 
 def _enter(
-    state: State, request: ModelRequest, reflex: Reflex, reads: int = 0, writes: int = 0
+    state: State, request: ModelRequest, reflex: str, reads: int = 0, writes: int = 0
 ) -> None:
     if not (reads or writes):
         return

@@ -2,13 +2,15 @@
 
 from itertools import islice
 
-from msgspec import Struct
+from msgspec import Struct, convert
 
 from handrail_core.contracts import records
 from handrail_core.history.prices import PriceTable
 from handrail_core.settings import quick
-from handrail_core.steering.savings import cache, state
-from handrail_core.steering.savings.state import Change, Effect, Reflex, State
+from handrail_core.steering.savings import cache
+from handrail_core.steering.savings.state import Change, Effect, State
+from handrail_core.store import journal
+from handrail_core.store.database import opened
 
 
 class Saving(Struct):
@@ -25,15 +27,16 @@ class Account(Struct):
     cwd: str
     requests: int
     total: Saving
-    by_reflex: dict[Reflex, Saving]
-    stood_down: list[Reflex]
+    by_reflex: dict[str, Saving]
+    stood_down: list[str]
     changes: list[Change]
 
 
+@opened()
 def accounts(most: int | None = None) -> list[Account]:
     """Newest first."""
     prices = PriceTable(quick.last_good().prices)
-    touched = (one for one in state.stored() if one.changes or one.effects)
+    touched = journal.read("savings", lambda **entry: convert(entry, State))
     return [_account(one, prices) for one in islice(touched, most)]
 
 

@@ -5,23 +5,23 @@ A shim reads `plan` from that file while the app is stopped, so the prefix stays
 
 import contextlib
 import hashlib
-from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, Literal, get_args
+from typing import Any
 
 import msgspec
 from msgspec import Struct, field
+from msgspec.structs import asdict
 
 from handrail_core.base import paths
 from handrail_core.base.files import write_atomically
 from handrail_core.contracts.events import Origin
 from handrail_core.models.classifier import Level
+from handrail_core.steering.savings import lapses
+from handrail_core.store import spool
 
 MOST_FILES = 500
 MOST_CHANGES = 200
 
-Reflex = Literal["effort", "fold_history", "tool_exposure", "dispatch"]
-SWITCHES: tuple[Reflex, ...] = get_args(Reflex)
 Edit = str | int | None  # a part's new text; how many characters it keeps; or its removal
 
 
@@ -36,14 +36,14 @@ class Plan(Struct, omit_defaults=True):
 
 class Change(Struct):
     at: int
-    reflex: Reflex
+    reflex: str
     detail: str
 
 
 class Effect(Struct):
     """Tokens that one model was spared, by how they would have been billed. A loss is negative."""
 
-    reflex: Reflex
+    reflex: str
     provider: str
     model: str
     reads: int = 0
@@ -90,18 +90,21 @@ class State(Struct):
     verdicts: dict[str, Verdict] = {}  # by key
     instalments: int = 0
 
-    broke: list[Reflex] = []  # changed since the latest request
-    suspects: list[Reflex] = []  # changed, and no cache hit has followed yet
+    broke: list[str] = []  # changed since the latest request
+    suspects: list[str] = []  # changed, and no cache hit has followed yet
     caches: bool = False  # the provider has reported use of a cache
     misses: int = 0
-    stood_down: list[Reflex] = []
+    stood_down: list[str] = []
 
     changes: list[Change] = []
     effects: list[Effect] = []
 
 
 def load(origin: Origin) -> State | None:
-    return _read(_file(origin))
+    try:
+        return msgspec.json.decode(_file(origin).read_bytes(), type=State)
+    except (OSError, msgspec.DecodeError):
+        return None
 
 
 def save(origin: Origin, state: State) -> None:
@@ -111,25 +114,16 @@ def save(origin: Origin, state: State) -> None:
         paths.folder("savings")
         for old in _newest_first()[MOST_FILES - 1 :]:
             old.unlink(missing_ok=True)
-    write_atomically(path, msgspec.json.encode(state))
-
-
-def stored() -> Iterator[State]:
-    """Newest first."""
-    return filter(None, map(_read, _newest_first()))
+    write_atomically(path, msgspec.json.encode(asdict(state) | lapses.finished(state.plan)))
+    if state.changes or state.effects:
+        account = {name: getattr(state, name) for name in spool.ACCOUNT}
+        spool.add("savings", path.stem, msgspec.to_builtins(account))
 
 
 def _file(origin: Origin) -> Path:
     name = "\n".join((origin.agent, origin.session, origin.subagent or ""))
     digest = hashlib.sha256(name.encode(errors="replace")).hexdigest()
     return paths.home() / "savings" / f"{digest[:32]}.json"
-
-
-def _read(path: Path) -> State | None:
-    try:
-        return msgspec.json.decode(path.read_bytes(), type=State)
-    except (OSError, msgspec.DecodeError):
-        return None
 
 
 def _newest_first() -> list[Path]:

@@ -1,7 +1,6 @@
 """What kind of server an agent sends its requests to. A local one is asked."""
 
 import contextlib
-import json
 import re
 import threading
 from dataclasses import dataclass, field
@@ -9,13 +8,12 @@ from functools import lru_cache
 from ipaddress import ip_address
 from urllib.parse import SplitResult, urlsplit
 
-import httpx
-
 from handrail_core.base import clock
+from handrail_core.models.client import CallError, Client
 
 PATIENCE = 0.5  # seconds
 ASK_AGAIN = clock.MINUTE  # if it named no model, as while it starts
-LARGEST_LISTING = 1 << 20
+LISTING_SECONDS = 10
 
 # By `owned_by` in the list of models. A server that is none of these is taken for a gateway.
 _OWNERS = {"llamacpp": "llama.cpp", "library": "ollama", "ollama": "ollama"} | dict.fromkeys(
@@ -79,7 +77,6 @@ def _server(listing: str) -> _Server:
 
 
 def _owners(listing: str) -> dict[str, str]:
-    """A thread asks, since no timeout bounds a name lookup or a trickling reply."""
     server = _server(listing)
     if not server.owners and abs(clock.now() - server.asked_at) > ASK_AGAIN:
         server.asked_at = clock.now()
@@ -90,10 +87,6 @@ def _owners(listing: str) -> dict[str, str]:
 
 
 def _ask(listing: str, owners: dict[str, str]) -> None:
-    failures = (httpx.HTTPError, httpx.InvalidURL, ValueError, LookupError, TypeError)
-    with (
-        contextlib.suppress(*failures, AttributeError, RecursionError, OverflowError),
-        httpx.stream("GET", listing, timeout=PATIENCE, trust_env=False) as reply,
-    ):
-        rows = json.loads(next(reply.iter_bytes(LARGEST_LISTING), b""))["data"]
+    with contextlib.suppress(CallError, LookupError, TypeError):
+        rows = Client(listing, "", LISTING_SECONDS, direct=True).fetch(listing)["data"]
         owners.update({row["id"]: str(row.get("owned_by")).lower() for row in rows})

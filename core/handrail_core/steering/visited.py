@@ -4,38 +4,33 @@ What was read there stays in the model's context. So one step into an excluded f
 rest of the conversation from a classifier server.
 """
 
-import threading
 from dataclasses import dataclass, field
 
 from handrail_core import settings
 from handrail_core.base import paths
 from handrail_core.base.errors import StoreError
+from handrail_core.base.recent import Recent
 from handrail_core.contracts import events
 from handrail_core.history import places, visits
 from handrail_core.privacy.excluded import Excluded, meaning
 from handrail_core.runtime.data import forgotten
-from handrail_core.sessions.session import MOST_SESSIONS, Recent
+from handrail_core.sessions.session import Session
 
 MOST_PATHS = 200  # older ones are in the archive by then
 
 
 @dataclass
-class _Conversation:
+class _Visited:
     paths: Recent[str, None] = field(default_factory=lambda: Recent(MOST_PATHS))
     excluded: str = ""  # the first such place
     checked: list[str] = field(default_factory=list)  # the entries that its past was held against
     in_forgotten: bool = False  # in this turn
-    lock: threading.Lock = field(default_factory=threading.Lock)
 
 
-_lock = threading.Lock()
-_known: Recent[tuple[object, ...], _Conversation] = Recent(MOST_SESSIONS)
-
-
-def note(event: events.Event) -> None:
+def note(session: Session, event: events.Event) -> None:
     named, entries = _named(event), settings.last_good().privacy.excluded_projects
-    one, in_forgotten = _of(event.origin), forgotten.includes(*named)
-    with one.lock:
+    in_forgotten = forgotten.includes(*named)
+    with session.top.state(_Visited) as one:
         if one.checked != entries:
             one.checked = []
         if entries and not one.excluded and (new := named - one.paths.keys()):
@@ -45,32 +40,25 @@ def note(event: events.Event) -> None:
         one.in_forgotten = in_forgotten or (one.in_forgotten and not is_new_turn)
 
 
-def project(origin: events.Origin) -> str:
+def project(session: Session, cwd: str) -> str:
     """The folder whose rules hold for the conversation's text: an excluded one, if there is any."""
-    one, entries = _of(origin), settings.last_good().privacy.excluded_projects
-    with one.lock:
-        if not entries:
-            return origin.cwd
+    if not (entries := settings.last_good().privacy.excluded_projects):
+        return cwd
+    with session.top.state(_Visited) as one:
         if one.checked != entries:  # it may be older than the app, or than an entry
             try:
-                past = [one.excluded, *one.paths, *_archived(origin)]
+                past = [one.excluded, *one.paths, *_archived(session.origin)]
             except StoreError:
                 return meaning(entries[0])  # it may have been anywhere
             one.excluded = next(filter(Excluded(entries).covers, filter(None, past)), "")
             one.checked = entries
-        return one.excluded or origin.cwd
+        return one.excluded or cwd
 
 
-def in_forgotten(origin: events.Origin) -> bool:
+def in_forgotten(session: Session, cwd: str) -> bool:
     """Whether this turn has worked in a project of which nothing is to be kept."""
-    return _of(origin).in_forgotten or forgotten.includes(origin.cwd)
-
-
-def _of(origin: events.Origin) -> _Conversation:
-    key = (paths.home(), origin.agent, origin.session or origin.cwd)
-    with _lock:
-        one = _known[key] = _known.get(key) or _Conversation()
-    return one
+    with session.top.state(_Visited) as one:
+        return one.in_forgotten or forgotten.includes(cwd)
 
 
 def _named(event: events.Event) -> set[str]:

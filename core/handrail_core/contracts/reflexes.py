@@ -1,0 +1,96 @@
+"""Every reflex, declared once. Its setting, its record, its row in the window and its docs follow.
+
+Its handlers are in the module of `steering` that has its name. One that rewrites requests is a
+stage of the planner in `steering.savings` instead.
+"""
+
+from typing import NamedTuple
+
+
+class Reflex(NamedTuple):
+    name: str  # of its switch in the settings
+    title: str
+    description: str
+    default: bool = True
+    follows_classifier: bool = False  # if left out of the settings, it is on with a verified one
+    without_model: str = ""  # what is left of it with no System One model, if not all
+    rewrites: bool = False  # model requests, so it works only where the adapter has a lever
+
+
+_IDLE = "Needs a System One model"
+
+# In the order in which they are shown, and in which they run.
+ALL = (
+    EDIT_CHECK := Reflex(
+        "edit_check",
+        "Edit checks",
+        "Tells the agent when its edit breaks a file's syntax or, with a System One model, adds "
+        "a bug.",
+        without_model="Syntax only",
+    ),
+    LOOPS := Reflex(
+        "loops", "Stuck loops", "Nudges an agent that repeats a call and gets no further."
+    ),
+    SKILLS := Reflex(
+        "skills",
+        "Skill suggestions",
+        "Names the skills that fit a first prompt, and an unread AGENTS.md.",
+    ),
+    COMPACTION_GUIDANCE := Reflex(
+        "compaction_guidance",
+        "Compaction guidance",
+        "Tells the agent which facts its summary must keep.",
+    ),
+    COMPLEXITY := Reflex(
+        "complexity",
+        "Task complexity",
+        "Judges each prompt, so that only harder tasks get the extra checks.",
+    ),
+    CONFIDENCE := Reflex(
+        "confidence",
+        "Confidence tool",
+        "Lets the agent have its reasoning checked against your task.",
+        without_model=_IDLE,
+    ),
+    SECOND_OPINION := Reflex(
+        "second_opinion",
+        "Second opinion",
+        "May ask you about a command that the guard's rules do not know.",
+        without_model=_IDLE,
+    ),
+    EFFORT := Reflex(
+        "effort",
+        "Dynamic effort",
+        "Sets reasoning effort and the output cap from the task. Your own choice always wins.",
+        default=False,
+        follows_classifier=True,
+        rewrites=True,
+    ),
+    FOLD_HISTORY := Reflex(
+        "fold_history",
+        "History folding",
+        "Leaves old tool output out of long conversations, when that costs less. The agent may "
+        "have to read a file again.",
+        default=False,
+        rewrites=True,
+    ),
+    TOOL_EXPOSURE := Reflex(
+        "tool_exposure",
+        "Tool exposure",
+        "Leaves out tools that the first prompt does not call for. The agent can ask for them "
+        "back.",
+        default=False,
+        follows_classifier=True,
+        rewrites=True,
+    ),
+    DISPATCH := Reflex(
+        "dispatch",
+        "Tool dispatch",
+        "Lets the agent have the classifier pick a tool. Pi and OpenCode v2 only.",
+        default=False,
+        follows_classifier=True,
+        without_model=_IDLE,
+        rewrites=True,
+    ),
+)
+BY_NAME = {reflex.name: reflex for reflex in ALL}

@@ -1,0 +1,62 @@
+"""What the wiring hands to the reflexes with each event."""
+
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from handrail_core import privacy, settings
+from handrail_core.contracts import reflexes
+from handrail_core.contracts.agent import Agent
+from handrail_core.contracts.connector import Capabilities
+from handrail_core.contracts.events import Event, Origin
+from handrail_core.contracts.reflexes import Reflex
+from handrail_core.models import classifier
+from handrail_core.models.classifier import DEADLINE_SECONDS
+from handrail_core.sessions.session import Session
+from handrail_core.steering import record, visited
+
+
+@dataclass
+class Context:
+    origin: Origin
+    session: Session
+    agent: Agent
+    capabilities: Capabilities
+    started: float  # by the monotonic clock
+
+    @cached_property
+    def switched_on(self) -> set[Reflex]:
+        switches = settings.last_good().reflexes
+        return {reflex for reflex in reflexes.ALL if getattr(switches, reflex.name)}
+
+    @property
+    def savers(self) -> set[str]:
+        """The rewrites that are on, and that this agent has a lever for."""
+        return {reflex.name for reflex in self.switched_on} & set(self.capabilities.savings)
+
+    def seconds_left(self) -> float:
+        """Of all that one event may wait for, shared by the reflexes."""
+        return max(0, self.started + DEADLINE_SECONDS - time.monotonic())
+
+    def project(self) -> str:
+        return visited.project(self.session, self.origin.cwd)
+
+    def has_model(self) -> bool:
+        return classifier.can_answer(self.project())
+
+    def ask(
+        self, state: classifier.State, name: str, question: classifier.Question
+    ) -> classifier.Answer | None:
+        project, seconds = self.project(), self.seconds_left()
+        return classifier.ask(state, {name: question}, project=project, seconds=seconds)[name]
+
+    def fired(self, reflex: Reflex, detail: str) -> None:
+        if not visited.in_forgotten(self.session, self.origin.cwd):
+            shown = "In an excluded project." if privacy.is_excluded(self.project()) else detail
+            record.add(reflex.name, self.origin, shown)
+
+
+# By the kind of event. A handler may return a note for the model.
+Handlers = Mapping[type[Event], Callable[[Any, Context], str | None]]
