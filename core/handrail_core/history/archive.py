@@ -1,10 +1,8 @@
 """Gathers records and writes them to the database in one go. Text is scrubbed on the way in."""
 
 from collections import defaultdict
-from collections.abc import Iterator
-from itertools import chain
 from operator import attrgetter
-from typing import Any
+from typing import Any, get_args
 
 from handrail_core.contracts import records
 from handrail_core.contracts.records import TIMES
@@ -13,11 +11,10 @@ from handrail_core.history.days import SLOT
 from handrail_core.history.error_classes import error_class
 from handrail_core.history.found import Course, Found
 from handrail_core.history.prices import PriceTable
-from handrail_core.history.upserts import NULL
 from handrail_core.privacy import exact
 from handrail_core.privacy.scrub import excerpt, scrub_folder
 from handrail_core.store.database import db, writing
-from handrail_core.store.tables import identities, identity
+from handrail_core.store.tables import identity
 
 PROMPT_CHARACTERS = 2000
 ANSWER_CHARACTERS = 3000
@@ -25,21 +22,10 @@ SUBJECT_CHARACTERS = 300
 FOLDER_CHARACTERS = 4096
 
 _COPIED = 1 << 62  # added to a claim, so that any original outranks it
-_NO_RESULT = records.ToolResult("", NULL, NULL, NULL)
-_NOT_BEGUN = Course()
-_PLACED = (records.Mark, records.ToolCall, records.Request, records.Task)
 _LONGEST_REMEMBERED, _MOST_REMEMBERED = 1000, 10_000
 
-
-class _Identities(dict[str | None, int]):
-    """Sessions, tasks and requests are named again and again."""
-
-    def __init__(self, agent: str) -> None:
-        self._agent = agent
-
-    def __missing__(self, key: str | None) -> int:
-        found = self[key] = NULL if key is None else identity(self._agent, key)
-        return found
+_Placed = records.Mark | records.ToolCall | records.Request | records.Task
+_as_logged = attrgetter(*upserts.REQUEST_AS_LOGGED.split())
 
 
 class _Subjects(dict[str, str]):
@@ -60,7 +46,7 @@ class Batch:
 
     def __init__(self, prices: PriceTable) -> None:
         self._prices = prices
-        self._values: dict[str, list[Any]] = defaultdict(list)  # by statement, rows end to end
+        self._rows: dict[str, list[tuple[object, ...]]] = defaultdict(list)  # by statement
         self._busy: set[tuple[int, int]] = set()  # slot and session
         self._projects: set[str] = set()
         self._subjects = _Subjects()
@@ -69,7 +55,7 @@ class Batch:
 
     def start_source(self, agent: str, claim: int) -> None:
         """`claim` is when the log was first seen: an original is older than its forks."""
-        self._agent, self._claims, self._ids = agent, (claim, claim + _COPIED), _Identities(agent)
+        self._agent, self._claim = agent, claim
 
     def add(self, record: records.Record) -> None:
         """Raises `ValueError` for a record that cannot be true."""
@@ -88,10 +74,9 @@ class Batch:
         self._add_sessions(by_type)
         self._add_requests(found.requests)
         self._add_tasks(by_type[records.Task], found.courses)
-        self._add_calls(found.calls, found.results, found.requests)
+        self._add_calls(found)
         self._add_visits(by_type[records.Visit])
         self._add_rest(by_type)
-        self._ids.clear()
         self._size += sum(map(len, by_type.values()))
 
     def __len__(self) -> int:
@@ -99,15 +84,14 @@ class Batch:
         return self._size
 
     def write(self) -> None:
-        sessions = {session for _, session in self._busy}
-        self._values[upserts.LINK_TO_TASK] += sessions
-        self._values[upserts.BUSY] += chain.from_iterable(self._busy)
-        self._values[upserts.STALE_SLOT] += {slot for slot, _ in self._busy}
         with writing():
             cursor = db.cursor()
             for statement in (*upserts.IN_ORDER, *past_reflections.STATEMENTS):
-                upserts.execute(cursor, statement, self._values.pop(statement, []))
-            for session in sessions:
+                cursor.executemany(statement, self._rows.pop(statement, []))
+            cursor.executemany(upserts.BUSY, self._busy)
+            cursor.executemany(upserts.STALE_SLOT, {(slot,) for slot, _ in self._busy})
+            for session in {session for _, session in self._busy}:
+                cursor.execute(upserts.LINK_TO_TASK, (session,))
                 if cursor.execute(upserts.INHERIT_MODEL, (session,)).rowcount:
                     repricing.price_again(self._prices, session)
             days.refresh()
@@ -122,104 +106,100 @@ class Batch:
         if self._subjects.secrets != exact.current():
             self._subjects = _Subjects()
 
+    def _id(self, key: str | None) -> int | None:
+        return None if key is None else identity(self._agent, key)
+
+    def _claim_of(self, row: _Placed) -> tuple[int | None, int | None, int]:
+        """The columns that these tables begin with: the row's key, its session and its claim."""
+        return self._id(row.key), self._id(row.session), self._claim + _COPIED * row.copied
+
     def _add_sessions(self, by_type: dict[type, list[Any]]) -> None:
-        ids, agent, values = self._ids, self._agent, self._values[upserts.SESSION]
+        agent = self._agent
         for row in by_type[records.SessionHeader]:
             project = scrub_folder(row.project)[:FOLDER_CHARACTERS]
-            values += (ids[row.key], agent, row.key, project, row.at, +row.headless)
-        busy = {place for kind in _PLACED for place in _slots(by_type[kind])}
-        self._busy.update([(slot, ids[key]) for slot, key in busy])
-        for key, slot in {key: slot for slot, key in busy}.items():  # it may never be described
-            self._values[upserts.NAMED_SESSION] += (ids[key], agent, key, "", slot * SLOT, 0)
+            self._rows[upserts.SESSION].append(
+                (self._id(row.key), agent, row.key, project, row.at, row.headless)
+            )
+        busy = {
+            (row.at // SLOT, row.session) for kind in get_args(_Placed) for row in by_type[kind]
+        }
+        self._busy.update((slot, identity(agent, key)) for slot, key in busy)
+        for slot, key in sorted(busy):  # it may never be described
+            self._rows[upserts.NAMED_SESSION].append((self._id(key), agent, key, slot * SLOT))
 
     def _add_requests(self, requests: list[records.Request]) -> None:
-        ids, claims, values = self._ids, self._claims, self._values[upserts.REQUEST]
-        names = [row.key for row in requests]
-        keys = identities(self._agent, names)
-        ids.update(zip(names, keys, strict=True))
-        for row, key, cost in zip(requests, keys, self._prices.costs(requests), strict=True):
-            values += (
-                key, ids[row.session], claims[row.copied], ids[row.task], 1 if row.task else 0,
-                row.kind, row.thread, row.at, row.provider, row.model, row.effort, row.tier,
-                row.input, row.output, row.cache_read, row.cache_write, row.cache_write_1h,
-                NULL if row.reasoning is None else row.reasoning, +row.final, row.share_of, cost,
-            )  # fmt: skip
+        for row in requests:
+            task = (self._id(row.task), bool(row.task))
+            self._rows[upserts.REQUEST].append(
+                (*self._claim_of(row), *task, self._prices.cost(row), *_as_logged(row))
+            )
 
     def _add_tasks(self, tasks: list[records.Task], courses: dict[str, Course]) -> None:
-        ids, claims, values = self._ids, self._claims, self._values
         for task in tasks:
-            key, course = ids[task.key], courses.pop(task.key, _NOT_BEGUN)
-            place = (key, ids[task.session], claims[task.copied], task.at)
-            values[upserts.TASK] += (*place, course.ended_at, +course.finished)
+            course = courses.pop(task.key, Course())
+            self._rows[upserts.TASK].append(
+                (*self._claim_of(task), task.at, course.ended_at, course.finished)
+            )
             prompt = excerpt(task.prompt, PROMPT_CHARACTERS)
-            values[upserts.EXCERPT] += (key, prompt, _answer(course), course.answered_at)
+            self._rows[upserts.EXCERPT].append(
+                (self._id(task.key), prompt, _answer(course), course.answered_at)
+            )
         # What is left belongs to tasks that were read earlier.
-        for name, course in courses.items():
-            values[upserts.PROGRESS] += (ids[name], course.ended_at, course.finished)
-            values[upserts.ANSWER] += (ids[name], _answer(course), course.answered_at)
+        for key, course in courses.items():
+            self._rows[upserts.PROGRESS].append((self._id(key), course.ended_at, course.finished))
+            self._rows[upserts.ANSWER].append((self._id(key), _answer(course), course.answered_at))
 
-    def _add_calls(
-        self,
-        calls: list[records.ToolCall],
-        outcomes: dict[str, records.ToolResult],
-        requests: list[records.Request],
-    ) -> None:
-        ids, claims, subjects = self._ids, self._claims, self._subjects
-        callers = {call: row.key for row in requests if row.calls for call in row.calls}
-        values = self._values[upserts.TOOL_CALL]
-        keys = identities(self._agent, map(attrgetter("key"), calls))
-        for row, own in zip(calls, keys, strict=True):
-            result = outcomes.pop(row.key, _NO_RESULT)
-            values += (
-                own, ids[row.session], claims[row.copied], ids[row.task],
-                ids[callers.pop(row.key, row.request)], row.thread, row.at, subjects[row.name],
-                row.action, subjects[row.subject], row.arguments, +result.failed, result.size,
-                result.content, error_class(result.error) if result.error else NULL,
-            )  # fmt: skip
+    def _add_calls(self, found: Found) -> None:
+        callers = {call: row.key for row in found.requests for call in row.calls}
+        for row in found.calls:
+            request = callers.pop(row.key, row.request)
+            place = (self._id(row.task), self._id(request), row.thread, row.at)
+            call = (
+                self._subjects[row.name],
+                row.action,
+                self._subjects[row.subject],
+                row.arguments,
+            )
+            outcome = _outcome(found.results.pop(row.key, None))
+            self._rows[upserts.TOOL_CALL].append((*self._claim_of(row), *place, *call, *outcome))
         # What is left belongs to calls that were read earlier.
-        for key, result in outcomes.items():
-            outcome = (result.failed, result.size, result.content, error_class(result.error))
-            self._values[upserts.TOOL_RESULT] += (ids[key], *outcome)
+        for key, result in found.results.items():
+            self._rows[upserts.TOOL_RESULT].append((self._id(key), *_outcome(result)))
         for key, caller in callers.items():
-            self._values[upserts.CALLER] += (ids[key], ids[caller])
+            self._rows[upserts.CALLER].append((self._id(key), self._id(caller)))
 
     def _add_visits(self, visits: list[records.Visit]) -> None:
         first: dict[str, dict[tuple[str, str], int]] = defaultdict(dict)
         for visit in sorted(visits, key=attrgetter("at"), reverse=True):
-            turn = (visit.session, visit.turn)
             for path in visit.paths:
-                first[path][turn] = visit.at
-        ids, values = self._ids, self._values[upserts.VISIT]
+                first[path][visit.session, visit.turn] = visit.at
         for path, turns in first.items():
             stored = scrub_folder(path)
-            for (session, key), at in turns.items():
-                values += (stored, ids[session], ids[key], at)
+            for (session, turn), at in turns.items():
+                self._rows[upserts.VISIT].append((stored, self._id(session), self._id(turn), at))
 
     def _add_rest(self, by_type: dict[type, list[Any]]) -> None:
-        ids, values = self._ids, self._values
         for mark in by_type[records.Mark]:
-            place = (ids[mark.key], ids[mark.session], self._claims[mark.copied], ids[mark.task])
-            name = self._subjects[mark.name]
-            values[upserts.MARK] += (*place, mark.thread, mark.at, mark.kind, name)
+            place = (self._id(mark.task), mark.thread, mark.at)
+            self._rows[upserts.MARK].append(
+                (*self._claim_of(mark), *place, mark.kind, self._subjects[mark.name])
+            )
         limits = sorted(by_type[records.PlanLimit], key=attrgetter("at"))
         for window, limit in {limit.window_minutes: limit for limit in limits}.items():
             resets_at = limit.resets_at if (limit.resets_at or 0) in TIMES else None
             row = (self._agent, window, limit.at, limit.used_percent, resets_at)
-            values[upserts.PLAN_LIMIT] += row
+            self._rows[upserts.PLAN_LIMIT].append(row)
         for past in by_type[records.PastReflection]:
             cost = self._prices.cost(past.usage) if past.usage else None
             for statement, its in past_reflections.rows(past, self._agent, cost):
-                values[statement] += its
+                self._rows[statement].append(its)
 
 
-def _slots(rows: list[Any]) -> Iterator[tuple[int, str]]:
-    """The slot and session of each row that differs in them from the one before."""
-    starts, ends, session = 0, 0, ""
-    for row in rows:
-        if not starts <= row.at < ends or row.session != session:
-            slot, session = row.at // SLOT, row.session
-            starts, ends = slot * SLOT, (slot + 1) * SLOT
-            yield slot, session
+def _outcome(result: records.ToolResult | None) -> tuple[object, ...]:
+    if result is None:
+        return None, None, None, None
+    kind = error_class(result.error) if result.error else None
+    return result.failed, result.size, result.content, kind
 
 
 def _answer(course: Course) -> str:

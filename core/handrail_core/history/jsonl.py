@@ -5,7 +5,7 @@ import os
 import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import datetime
 from io import BytesIO
 from itertools import islice
 from pathlib import Path
@@ -13,7 +13,6 @@ from typing import IO, Generic, TypeVar
 
 import msgspec
 
-from handrail_core.base.clock import DAY
 from handrail_core.contracts.records import TIMES, Record, fingerprint
 from handrail_core.history.found import Found
 from handrail_core.history.reader import Bookmark
@@ -28,9 +27,6 @@ _FAULTS = (ValueError, TypeError, OverflowError, RecursionError)
 # A string or a brace in reversed JSON, where an escaped quote comes before its backslash.
 _REVERSED_TOKEN = rb'"(?:[^"]++|"\\(?:\\\\)*+(?!\\))*+"?|[{}]'
 _MOST_TOKENS = 200_000
-_EPOCH = datetime.fromtimestamp(0, UTC)
-_FIRST_DAY, _LAST_DAY = TIMES.start // DAY, TIMES.stop // DAY
-_read_time = datetime.fromisoformat
 
 Line = TypeVar("Line")
 State = TypeVar("State")
@@ -135,13 +131,10 @@ def parse(decode: Callable[[bytes], Line], text: bytes) -> Line:
 
 def milliseconds(timestamp: str) -> int:
     """An ISO 8601 time as records hold it. One with no zone is local."""
-    try:
-        since = _read_time(timestamp) - _EPOCH
-    except TypeError:
-        since = _read_time(timestamp).astimezone() - _EPOCH
-    if not _FIRST_DAY <= since.days < _LAST_DAY:
+    at = round(datetime.fromisoformat(timestamp).timestamp() * 1e6) // 1000
+    if at not in TIMES:
         raise ValueError("a time before 2000 or after 2199")
-    return since.days * DAY + (since.seconds * 1000 + since.microseconds // 1000)
+    return at
 
 
 def _cut_at_tear(line: bytes) -> tuple[bytes, ...]:

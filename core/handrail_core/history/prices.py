@@ -45,14 +45,12 @@ class Rates(Struct, frozen=True):
     per_request: float = 0
 
     def cost(self, request: Billed) -> float:
-        written, long_lived = request.cache_write, request.cache_write_1h
-        if long_lived > written:
-            long_lived = written
+        long_lived = min(request.cache_write_1h, request.cache_write)
         return (
             self.input * request.input
             + self.output * request.output
             + self.cache_read * request.cache_read
-            + self.cache_write * (written - long_lived)
+            + self.cache_write * (request.cache_write - long_lived)
             + self.cache_write_1h * long_lived
             + self.per_request
         )
@@ -65,8 +63,6 @@ class _Tariff(Struct):
     rates: list[Rates]
 
     def of(self, request: Billed) -> Rates:
-        if not self.thresholds:
-            return self.rates[0]
         prompt = request.input + request.cache_read + request.cache_write
         return self.rates[bisect_left(self.thresholds, prompt)]
 
@@ -85,31 +81,12 @@ class PriceTable:
         return f"{os.stat(library.origin).st_mtime_ns} {sorted(self._own.items())}"
 
     def cost(self, request: Billed) -> float | None:
-        return self.costs([request])[0]
-
-    def costs(self, requests: Iterable[Billed]) -> list[float | None]:
-        """Fastest in a log's order, where a request mostly has the tariff of the one before."""
-        costs: list[float | None] = []
-        last, tariff, starts, ends = None, None, 0, 0
-        for one in requests:
-            if not (
-                last
-                and starts <= one.at < ends
-                and one.model == last.model
-                and one.tier == last.tier
-                and one.provider == last.provider
-            ):
-                last, tariff, starts = one, self._tariff(one), one.at // _SLOT * _SLOT
-                ends = starts + _SLOT
-            costs.append(None if tariff is None else tariff.of(one).cost(one))
-        return costs
+        rates = self.rates(request)
+        return None if rates is None else rates.cost(request)
 
     def rates(self, request: Billed) -> Rates | None:
-        tariff = self._tariff(request)
+        tariff = self._by_slot(request.provider, request.model, request.tier, request.at // _SLOT)
         return None if tariff is None else tariff.of(request)
-
-    def _tariff(self, request: Billed) -> _Tariff | None:
-        return self._by_slot(request.provider, request.model, request.tier, request.at // _SLOT)
 
     def _look_up(self, provider: str, model: str, tier: str, slot: int) -> _Tariff | None:
         if own := self._own.get(model.lower()):

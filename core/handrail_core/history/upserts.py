@@ -3,33 +3,7 @@
 They are plain SQL for `executemany`, which is twelve times faster than peewee's bulk insert.
 """
 
-import re
-import sqlite3
-from collections.abc import Iterator
-from typing import Any
-
 from handrail_core.contracts.records import FORGOTTEN
-
-NULL: Any = float("nan")
-"""SQLite stores it as NULL. The driver binds None and booleans ten times slower than numbers."""
-
-_ROWS_AT_ONCE = 50  # running a statement costs about as much as a row does
-_ROW = re.compile(r"(?<=VALUES )\([?, ]+\)")
-
-
-def execute(cursor: sqlite3.Cursor, statement: str, values: list[Any]) -> None:
-    """`values` holds the rows end to end."""
-    row = _ROW.search(statement)
-    width = row[0].count("?") if row else max(map(int, re.findall(r"\?(\d+)", statement)))
-    bulk = len(values) - len(values) % (width * _ROWS_AT_ONCE) if row else 0
-    if row and bulk:
-        many = statement.replace(row[0], ", ".join([row[0]] * _ROWS_AT_ONCE))
-        cursor.executemany(many, _cut(values, 0, bulk, width * _ROWS_AT_ONCE))
-    cursor.executemany(statement, _cut(values, bulk, len(values), width))
-
-
-def _cut(values: list[Any], start: int, end: int, size: int) -> Iterator[list[Any]]:
-    return (values[at : at + size] for at in range(start, end, size))
 
 
 def _upsert(table: str, columns: str, conflict: str, *rules: tuple[str, str]) -> str:
@@ -57,7 +31,7 @@ SESSION = _upsert(
     "id",
     ("at project headless", "excluded.project != '' AND (project = '' OR excluded.at < at)"),
 )
-NAMED_SESSION = "INSERT INTO session VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING"
+NAMED_SESSION = "INSERT INTO session VALUES (?, ?, ?, '', ?, 0) ON CONFLICT DO NOTHING"
 TASK = _upsert(
     "task",
     "id session claim at ended_at finished",
@@ -75,19 +49,17 @@ EXCERPT = _upsert(
 )
 PROGRESS = "UPDATE task SET ended_at = ?2, finished = ?3 WHERE id = ?1 AND ended_at <= ?2"
 ANSWER = "UPDATE excerpt SET answer = ?2, answered_at = ?3 WHERE task = ?1 AND answered_at <= ?3"
+_USAGE = """provider model effort tier input output cache_read cache_write cache_write_1h
+    reasoning final share_of"""
+REQUEST_AS_LOGGED = f"kind thread at {_USAGE}"  # the columns that are fields of the record too
 REQUEST = _upsert(
     "request",
-    "key session claim task task_known kind thread at provider model effort tier "
-    "input output cache_read cache_write cache_write_1h reasoning final share_of cost",
+    f"key session claim task task_known cost {REQUEST_AS_LOGGED}",
     "key",
     _EARLIER,
     ("session claim task task_known thread", _BETTER_CLAIM),
     ("kind", f"kind != 'side' AND (excluded.kind = 'side' OR {_BETTER_CLAIM})"),
-    (
-        "provider model effort tier input output cache_read cache_write cache_write_1h reasoning "
-        "final share_of cost",
-        f"{_SIZE.format('excluded.')} > {_SIZE.format('')}",
-    ),
+    (f"cost {_USAGE}", f"{_SIZE.format('excluded.')} > {_SIZE.format('')}"),
 )
 TOOL_CALL = _upsert(
     "tool_call",
@@ -133,7 +105,19 @@ INHERIT_MODEL = f"""UPDATE request
 BUSY = "INSERT INTO busy VALUES (?, ?) ON CONFLICT DO NOTHING"
 STALE_SLOT = "INSERT INTO stale_slot VALUES (?) ON CONFLICT DO NOTHING"
 
+# A row is inserted before it is updated, and a session is described before it is only named.
 IN_ORDER = (
-    *(SESSION, NAMED_SESSION, REQUEST, TOOL_CALL, TOOL_RESULT, CALLER, TASK, EXCERPT, PROGRESS),
-    *(ANSWER, MARK, VISIT, PLAN_LIMIT, LINK_TO_TASK, BUSY, STALE_SLOT),
+    SESSION,
+    NAMED_SESSION,
+    REQUEST,
+    TOOL_CALL,
+    TOOL_RESULT,
+    CALLER,
+    TASK,
+    EXCERPT,
+    PROGRESS,
+    ANSWER,
+    MARK,
+    VISIT,
+    PLAN_LIMIT,
 )

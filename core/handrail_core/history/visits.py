@@ -72,11 +72,10 @@ def add_from_stored_text() -> None:
     """For sessions that were imported with no visits, and whose logs are gone."""
     query = "SELECT id, project FROM session WHERE id NOT IN (SELECT session FROM visit)"
     for session, project in db.execute_sql(query).fetchall():
-        values = [
-            value
+        rows = [
+            (scrub_folder(path), session, task or at // MINUTE, at)
             for task, at, name, text in db.execute_sql(_STORED_TEXT, (session,))
             for path in places.in_arguments(project, {name: text})
-            for value in (scrub_folder(path), session, task or at // MINUTE, at)
         ]
         with writing():
-            upserts.execute(db.cursor(), upserts.VISIT, values)
+            db.cursor().executemany(upserts.VISIT, rows)

@@ -5,8 +5,6 @@ of the agent's own key. Of several copies of a row, the one with the lowest `cla
 session it belongs to.
 """
 
-from collections.abc import Iterable
-
 from peewee import (
     BlobField,
     BooleanField,
@@ -22,13 +20,9 @@ from handrail_core.store.database import db
 
 
 def identity(agent: str, key: str) -> int:
-    return identities(agent, [key])[0]
-
-
-def identities(agent: str, keys: Iterable[str]) -> list[int]:
-    """63 bits each: ten million rows collide with a chance of 1 in 180,000."""
+    """63 bits: ten million rows collide with a chance of 1 in 180,000."""
     seed = xxh3_64_intdigest(agent.encode())
-    return [xxh3_64_intdigest(key.encode("utf-8", "surrogatepass"), seed) >> 1 for key in keys]
+    return xxh3_64_intdigest(key.encode("utf-8", "surrogatepass"), seed) >> 1
 
 
 class Table(Model):
