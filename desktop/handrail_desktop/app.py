@@ -8,7 +8,7 @@ import threading
 from collections.abc import Callable
 from typing import Any
 
-from handrail_core import settings
+from handrail_core import agents, settings
 from handrail_core.agents import connect, installed, readers
 from handrail_core.base import clock
 from handrail_core.base.errors import HandrailError, StoreError
@@ -242,7 +242,11 @@ class App:
 
     def _tell_news(self) -> None:
         with contextlib.suppress(StoreError):
-            if self._tray and not self._quit.is_set() and (text := notice.take(clock.now())):
+            if (
+                self._tray
+                and not self._quit.is_set()
+                and (text := notice.take(agents, clock.now()))
+            ):
                 self._notify(text)
         self._redraw()  # the first read after a write leaves a mark, and better now than when idle
 

@@ -59,9 +59,9 @@ def test_one_request_with_no_hook_and_no_trace(ready, home, handrail):
     if agent.name == "codex":  # a server that leaves a mark if it is started
         with (connect.folder(about) / "config.toml").open("a") as config:
             config.write(f'[mcp_servers.own]\ncommand = "touch"\nargs = ["{home}/started"]\n')
-    model.choose(f"agent/{agent.name}")
+    model.choose(agents, f"agent/{agent.name}")
 
-    outcome = runner.reflect(threading.Event())
+    outcome = runner.reflect(agents, threading.Event())
 
     assert (outcome.status, outcome.findings) == ("success", 1)
     [request] = map(json.dumps, agent.model.requests)
@@ -97,6 +97,6 @@ def test_reflect_run_with_no_pin_uses_the_calling_sessions_model(ready, home, ha
 @pytest.mark.parametrize("agent", ["claude-code"], indirect=True)
 def test_a_hooks_session_gives_its_model_through_the_archive(ready, handrail):
     handrail.run("connect", "claude-code")
-    assert model.of_session("claude-code", "one") == "agent/claude-code/claude-sonnet-4-6"
+    assert model.of_session(agents, "claude-code", "one") == "agent/claude-code/claude-sonnet-4-6"
     assert FINDING["observation"] in ready.type_command("/handrail:reflect run")
     assert len(ready.model.requests) == 1

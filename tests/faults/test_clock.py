@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 import pytest
 from apscheduler.schedulers import base
 
+from handrail_core import agents
 from handrail_core.agents import readers
 from handrail_core.base import clock
 from handrail_core.base.clock import DAY, HOUR, MINUTE
@@ -50,7 +51,7 @@ def test_a_reflection_under_way_is_not_thrown_away(jump, home, chat, now):
     importer.sync(readers())
     model.pin("openai-compatible/smol", chat.url)
     chat.on_call = lambda: now.advance(jump)
-    assert runner.reflect(threading.Event(), now=now).status == "success"
+    assert runner.reflect(agents, threading.Event(), now=now).status == "success"
 
 
 @pytest.mark.parametrize("jump", [HOUR, -HOUR])

@@ -6,17 +6,16 @@ A folder's `__init__` holds its `AGENT`. Its parts load on demand, which keeps a
 
 from importlib import import_module
 from importlib.util import find_spec
-from pathlib import Path
 from typing import TYPE_CHECKING, Literal, cast
 
 from handrail_core.base.errors import HandrailError
 from handrail_core.contracts.agent import Agent, Wire
 
 if TYPE_CHECKING:
-    from handrail_core.agents.one_shots import OneShot
     from handrail_core.contracts.connector import Connector
     from handrail_core.findings.mirror import Writer
     from handrail_core.history.reader import Reader
+    from handrail_core.models.chat.agent import OneShot
 
 _FOLDERS = {
     "claude-code": "claude_code",
@@ -30,7 +29,7 @@ _FOLDERS = {
     "antigravity": "antigravity",
 }
 
-Part = Literal["logs", "wire", "connect", "one_shot", "sidecar_writer", "version"]
+Part = Literal["logs", "wire", "connect", "one_shot", "sidecar_writer"]
 
 
 def having(part: Part) -> list[Agent]:
@@ -63,12 +62,6 @@ def one_shot(name: str) -> "OneShot":
 
 def sidecar_writer(name: str) -> "Writer":
     return cast("Writer", import_module(f"{_package(name)}.sidecar_writer"))
-
-
-def cautions(name: str, folder: Path) -> list[str]:
-    """Why the guard is weaker in the version of the agent that is installed."""
-    module = f"{_package(name)}.version"
-    return list(import_module(module).cautions(folder)) if find_spec(module) else []
 
 
 def _package(name: str) -> str:

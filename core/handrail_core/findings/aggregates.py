@@ -37,7 +37,7 @@ def gather(now: int, clean: Clean) -> dict[str, Any]:
             one.project in hidden or int(one.task) in held_tasks for one in card.source_tasks
         )
     ]
-    dismissed = {answer.suggestion for answer in board.board(None).dismissed}
+    dismissed = {answer.suggestion for answer in board.answered(dismissed=True)}
     said = list(dict.fromkeys(card.suggestion for card in cards))
 
     def some(texts: list[str], most: int, characters: int) -> list[str] | None:

@@ -6,9 +6,10 @@ from collections.abc import Collection, Iterator
 import msgspec
 from msgspec import Struct
 
-from handrail_core import agents, settings
+from handrail_core import settings
 from handrail_core.base.clock import DAY
 from handrail_core.findings import feed, similarity
+from handrail_core.findings.adapters import Adapters
 from handrail_core.findings.follow_up import FollowUp
 from handrail_core.findings.instruction_files import InstructionFiles
 from handrail_core.findings.patterns import report
@@ -21,6 +22,10 @@ FRESH = 14 * DAY  # how long a reflection's finding may stand on the Today page
 _FINDINGS_READ = 150
 _REFLEX_BY_CATEGORY = {"skills": "skills", "reasoning": "effort"}
 _REWRITE_REQUESTS = ("effort", "fold_history", "tool_exposure")
+_CARRY_COST = (
+    "Tokens \N{MULTIPLICATION SIGN} (the rate paid to add them + the cache-read rate of each "
+    "later request before a compaction)."
+)
 _LINE_IN_TEXT = re.compile(r"`([^`]{20,})`")
 
 
@@ -39,6 +44,9 @@ class Advice(Struct):
     waste: report.Waste | None = None
     finding: feed.Card | None = None
     times: int = 1  # that reflections gave it
+    more_cases: int = 0  # than the waste has rows for
+    more_usd: float = 0
+    carry_cost: str = ""  # what that means, if the formula names it
 
 
 class Answered(Struct):
@@ -58,28 +66,30 @@ class Board(Struct):
 
 
 @opened()
-def board(found: report.Report | None) -> Board:
-    responses, files = list(Response.select()), InstructionFiles()
+def board(agents: Adapters, found: report.Report | None) -> Board:
+    responses, files = list(Response.select()), InstructionFiles(agents)
     keys = {row.key for row in responses}
-    answered = [similarity.words(row.suggestion) for row in responses if _is_finding(row.key)]
-    advice = [_from_waste(one) for one in (found.findings if found else ()) if one.key not in keys]
-    for one in _from_reflections():
+    settled = [similarity.words(row.suggestion) for row in responses if _is_finding(row.key)]
+    advice = [
+        _from_waste(agents, one) for one in (found.findings if found else ()) if one.key not in keys
+    ]
+    for one in _from_reflections(agents):
         words = similarity.words(one.suggestion)
-        if one.key not in keys and not any(similarity.are_alike(words, old) for old in answered):
+        if one.key not in keys and not any(similarity.are_alike(words, old) for old in settled):
             advice.append(one)
     new = [one for one in advice if not _is_followed(one, files)]
     return Board(
         sorted(new, key=_rank),
-        _answered([row for row in responses if not row.dismissed_at]),
-        _answered([row for row in responses if row.dismissed_at]),
+        answered(dismissed=False),
+        answered(dismissed=True),
         len(advice) - len(new),
     )
 
 
-def worth_changing(now: int) -> list[Advice]:
+def worth_changing(agents: Adapters, now: int) -> list[Advice]:
     """The costliest finding of each pattern, leaving a place for a fresh one from a reflection."""
     scan = report.stored()
-    advice = board(scan.recent if scan else None).open
+    advice = board(agents, scan.recent if scan else None).open
     patterns = {one.waste.pattern: one for one in reversed(advice) if one.waste}.values()
     ranked = sorted(patterns, key=_rank)
     fresh = [one for one in advice if one.finding and now - one.finding.at < FRESH]
@@ -100,13 +110,17 @@ def _is_finding(key: str) -> bool:
     return key.startswith("finding-")
 
 
-def _from_waste(waste: report.Waste) -> Advice:
-    reflex = _if_possible(waste.reflex, waste.agents)
-    offer = _offer(waste.line, waste.agents if waste.is_instruction else [], reflex)
-    return Advice(waste.key, waste.observation, waste.suggestion, offer, waste=waste)
+def _from_waste(agents: Adapters, waste: report.Waste) -> Advice:
+    reflex = _if_possible(agents, waste.reflex, waste.agents)
+    offer = _offer(agents, waste.line, waste.agents if waste.is_instruction else [], reflex)
+    advice = Advice(waste.key, waste.observation, waste.suggestion, offer, waste=waste)
+    advice.more_cases = waste.cases - len(waste.rows)
+    advice.more_usd = max(0, (waste.cost_usd or 0) - sum(row.cost_usd or 0 for row in waste.rows))
+    advice.carry_cost = _CARRY_COST if waste.formula.startswith("Carry") else ""
+    return advice
 
 
-def _from_reflections() -> Iterator[Advice]:
+def _from_reflections(agents: Adapters) -> Iterator[Advice]:
     """What a later run says again is merged into one, in its newest words."""
     merged: list[tuple[frozenset[str], list[feed.Card]]] = []
     for card in feed.latest(_FINDINGS_READ):
@@ -122,13 +136,13 @@ def _from_reflections() -> Iterator[Advice]:
         card = msgspec.structs.replace(cards[0], source_tasks=list(sources.values()))
         quoted = _LINE_IN_TEXT.search(card.suggestion)
         names = {source.agent for source in card.source_tasks}
-        reflex = _if_possible(_REFLEX_BY_CATEGORY.get(card.category, ""), names)
-        offer = _offer(quoted[1] if quoted else card.suggestion, [], reflex)
+        reflex = _if_possible(agents, _REFLEX_BY_CATEGORY.get(card.category, ""), names)
+        offer = _offer(agents, quoted[1] if quoted else card.suggestion, [], reflex)
         key = f"finding-{cards[-1].id}"
         yield Advice(key, card.observation, card.suggestion, offer, finding=card, times=len(cards))
 
 
-def _if_possible(reflex: str, agent_names: Collection[str]) -> str:
+def _if_possible(agents: Adapters, reflex: str, agent_names: Collection[str]) -> str:
     """Not every agent has the lever for a reflex."""
     if reflex not in _REWRITE_REQUESTS or not agent_names:
         return reflex
@@ -136,7 +150,7 @@ def _if_possible(reflex: str, agent_names: Collection[str]) -> str:
     return reflex if any(reflex in found for found in levers) else ""
 
 
-def _offer(line: str, agent_names: list[str], reflex: str) -> Offer:
+def _offer(agents: Adapters, line: str, agent_names: list[str], reflex: str) -> Offer:
     is_on = getattr(settings.last_good().reflexes, reflex, None)
     files = dict.fromkeys(agents.get(name).instruction_files[0] for name in agent_names)
     return Offer(line, " and ".join(files), "" if is_on is None else reflex, bool(is_on))
@@ -151,13 +165,18 @@ def _is_followed(advice: Advice, files: InstructionFiles) -> bool:
     return any(files.already_say(text, names, projects) for text in texts)
 
 
-def _answered(rows: list[Response]) -> list[Answered]:
+@opened()
+def answered(dismissed: bool) -> list[Answered]:
+    """What was dismissed, or else what was tried. Newest first."""
     answers = [
         Answered(
-            *(row.key, row.observation, row.suggestion, row.dismissed_at or row.tried_at or 0),
-            follow_up=msgspec.json.decode(row.follow_up, type=FollowUp) if row.follow_up else None,
-            helped=row.helped,
+            row.key,
+            row.observation,
+            row.suggestion,
+            row.dismissed_at or row.tried_at or 0,
+            msgspec.json.decode(row.follow_up, type=FollowUp) if row.follow_up else None,
+            row.helped,
         )
-        for row in rows
+        for row in Response.select().where(Response.dismissed_at.is_null(not dismissed))
     ]
     return sorted(answers, key=lambda answer: -answer.at)

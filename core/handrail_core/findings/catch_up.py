@@ -4,23 +4,21 @@ import math
 import threading
 from collections.abc import Callable
 from statistics import mean
-from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
 from handrail_core.base import clock
 from handrail_core.base.wording import counted
 from handrail_core.contracts.records import Request
-from handrail_core.findings import backlog, model, payload
+from handrail_core.findings import backlog, model, payload, runner
+from handrail_core.findings.adapters import Adapters
+from handrail_core.findings.runner import Outcome
 from handrail_core.history.past_reflections import OWN
 from handrail_core.history.prices import PriceTable
-from handrail_core.models.providers import ANSWER_TOKENS, Endpoint
+from handrail_core.models.chat import ANSWER_TOKENS, Endpoint
 from handrail_core.settings import quick
 from handrail_core.store.database import opened
 from handrail_core.store.tables import Attempt
-
-if TYPE_CHECKING:
-    from handrail_core.findings.runner import Outcome
 
 _RUNS_AVERAGED = 10
 _CHARACTERS_PER_TOKEN = 3.5
@@ -36,14 +34,13 @@ class Estimate(Struct):
 
 
 @opened()
-def estimate(now: int) -> Estimate:
-    endpoint, seen = model.endpoint(), backlog.coverage(now)
+def estimate(agents: Adapters, now: int) -> Estimate:
+    endpoint, seen = model.endpoint(agents), backlog.coverage(now)
     name, tasks = f"{endpoint.provider}/{endpoint.model}", seen.eligible - seen.covered
     runs = math.ceil(tasks / backlog.TASKS_PER_RUN)
-    billed = Attempt.select().where(
-        *(Attempt.source == OWN, Attempt.model == name, Attempt.status == "success"),
-        *(Attempt.tasks == backlog.TASKS_PER_RUN, Attempt.input.is_null(False)),
-    )
+    own = Attempt.select().where(Attempt.source == OWN, Attempt.model == name)
+    full = own.where(Attempt.status == "success", Attempt.tasks == backlog.TASKS_PER_RUN)
+    billed = full.where(Attempt.input.is_null(False))
     if past := list(billed.order_by(Attempt.started_at.desc()).limit(_RUNS_AVERAGED)):
         tokens = mean((run.input or 0) + (run.output or 0) for run in past)
         costs = [run.cost for run in past if run.cost is not None]
@@ -54,16 +51,16 @@ def estimate(now: int) -> Estimate:
     return Estimate(tasks, runs, name, round(tokens * runs), cost and cost * runs, basis)
 
 
-def walk(stop: threading.Event, runs: int, on_run: Callable[["Outcome"], None]) -> "Outcome":
+def walk(
+    agents: Adapters, stop: threading.Event, runs: int, on_run: Callable[[Outcome], None]
+) -> Outcome:
     """At most `runs`, which is what the user agreed to. The first failure ends it."""
-    from handrail_core.findings import runner
-
-    last, findings, tasks = runner.Outcome("caught_up", "Nothing new to reflect on."), 0, 0
+    last, findings, tasks = Outcome("caught_up", "Nothing new to reflect on."), 0, 0
     for _ in range(runs):
         if stop.is_set():
-            last = runner.Outcome("aborted", "Stopped.")
+            last = Outcome("aborted", "Stopped.")
         else:
-            last = runner.reflect(stop, now=clock.now)
+            last = runner.reflect(agents, stop, now=clock.now)
         if last.status != "success":
             break
         findings, tasks = findings + last.findings, tasks + last.tasks
@@ -72,7 +69,7 @@ def walk(stop: threading.Event, runs: int, on_run: Callable[["Outcome"], None]) 
         return last
     done = f"{counted(findings, 'finding')} from {counted(tasks, 'task')}."
     if last.status in ("success", "caught_up"):
-        return runner.Outcome("success", done, findings, tasks)
+        return Outcome("success", done, findings, tasks)
     return last._replace(message=f"{done} Then: {last.message}", findings=findings, tasks=tasks)
 
 

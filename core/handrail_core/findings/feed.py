@@ -7,8 +7,8 @@ from msgspec import Struct
 
 from handrail_core import settings
 from handrail_core.findings import backlog, lease, schedule
+from handrail_core.findings.failures import FAILURES
 from handrail_core.history.past_reflections import OWN
-from handrail_core.models.providers import FAILURES
 from handrail_core.store.database import db, opened
 from handrail_core.store.tables import Attempt, Excerpt, Finding, SessionRow, Task
 
@@ -64,20 +64,25 @@ class Status(Struct):
 @opened()
 def latest(limit: int) -> list[Card]:
     """Newest attempt first, then in the model's order."""
-    query: Any = (
-        Finding.select(
-            Finding, Attempt.started_at, Attempt.model, Attempt.answered_by, Attempt.cost
-        )
-        .join(Attempt, on=Attempt.id == Finding.attempt)
-        .order_by(Attempt.started_at.desc(), Finding.position)
-    )
+    attempt = (Attempt.started_at, Attempt.model, Attempt.answered_by, Attempt.cost)
+    query: Any = Finding.select(Finding, *attempt).join(Attempt, on=Attempt.id == Finding.attempt)
+    newest_first = query.order_by(Attempt.started_at.desc(), Finding.position)
     return [
         Card(
-            *(row.id, row.started_at, _model(row), row.category, row.observation, row.evidence),
-            *(row.suggestion, row.expected_impact, row.confidence, _sources(row.tasks)),
-            *(row.attempt, row.cost),
+            row.id,
+            row.started_at,
+            _model(row),
+            row.category,
+            row.observation,
+            row.evidence,
+            row.suggestion,
+            row.expected_impact,
+            row.confidence,
+            _sources(row.tasks),
+            row.attempt,
+            row.cost,
         )
-        for row in query.limit(limit).namedtuples()
+        for row in newest_first.limit(limit).namedtuples()
     ]
 
 

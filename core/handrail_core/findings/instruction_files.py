@@ -7,9 +7,9 @@ from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
-from handrail_core import agents
 from handrail_core.contracts.agent import Agent
 from handrail_core.findings import similarity
+from handrail_core.findings.adapters import Adapters
 
 LARGEST_FILE = 256_000
 MOST_PROJECTS = 12
@@ -22,7 +22,8 @@ _LONGEST_PASSAGE = 60  # words; a longer one holds most words by chance
 class InstructionFiles:
     """Looks for each agent's and project's files once."""
 
-    def __init__(self) -> None:
+    def __init__(self, agents: Adapters) -> None:
+        self._agents = agents
         self._passages: dict[tuple[str, str], list[frozenset[str]]] = {}
 
     def already_say(self, advice: str, agent_names: Iterable[str], projects: list[str]) -> bool:
@@ -39,7 +40,7 @@ class InstructionFiles:
         if (agent, project) not in self._passages:
             found = self._passages[agent, project] = []
             with suppress(OSError, ValueError):  # a project may be gone, or on another machine
-                for path in _files(agents.get(agent), project):
+                for path in _files(self._agents.get(agent), project):
                     found += _read(path, path.stat().st_mtime_ns)
         return self._passages[agent, project]
 

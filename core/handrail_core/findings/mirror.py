@@ -1,12 +1,12 @@
 """An agent that keeps its own record of reflections is told of each one that covers its tasks."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from contextlib import suppress
 from typing import NamedTuple, Protocol
 
-from handrail_core import agents
-from handrail_core.findings.findings import Finding
-from handrail_core.models.providers import Usage
+from handrail_core.findings.acceptance import Finding
+from handrail_core.models.chat import Tokens
 from handrail_core.store.database import db, opened
 from handrail_core.store.tables import SessionRow, Task
 
@@ -15,7 +15,6 @@ class Start(NamedTuple):
     attempt: str
     at: int
     model: str
-    agent: str
     session: str  # the agent's own id
     project: str
     tasks: list[int]
@@ -26,7 +25,7 @@ class Finish(NamedTuple):
     status: str
     category: str
     findings: list[tuple[Finding, list[int]]]  # each with its tasks
-    usage: Usage | None
+    usage: Tokens | None
     costs: tuple[float, ...]  # of each count in `usage`
 
 
@@ -36,27 +35,34 @@ class Writer(Protocol):
     def finish(self, begun: Start, end: Finish) -> None: ...
 
 
+Copy = tuple[Writer, Start]
+
+
 @opened()
-def start(attempt: str, at: int, model: str, tasks: list[int]) -> list[Start]:
+def start(
+    writers: Mapping[str, Writer], attempt: str, at: int, model: str, tasks: list[int]
+) -> list[Copy]:
     """One for each session. The archive is the record, so a copy that fails is passed over."""
-    keeping = [agent.name for agent in agents.having("sidecar_writer")]
     query = (
         Task.select(Task.id, SessionRow.agent, SessionRow.key, SessionRow.project)
         .join(SessionRow, on=SessionRow.id == Task.session)
-        .where(Task.id.in_(tasks), SessionRow.agent.in_(keeping))
+        .where(Task.id.in_(tasks), SessionRow.agent.in_(list(writers)))
     )
     sessions = defaultdict(list)
     for task, agent, key, project in db.execute(query.order_by(Task.at)):
         sessions[agent, key, project].append(task)
-    starts = [Start(attempt, at, model, *session, its) for session, its in sessions.items()]
-    for begun in starts:
+    copies = [
+        (writers[agent], Start(attempt, at, model, key, project, its))
+        for (agent, key, project), its in sessions.items()
+    ]
+    for writer, begun in copies:
         with suppress(OSError):
-            agents.sidecar_writer(begun.agent).start(begun)
-    return starts
+            writer.start(begun)
+    return copies
 
 
-def finish(starts: list[Start], end: Finish) -> None:
-    for begun in starts:
+def finish(copies: list[Copy], end: Finish) -> None:
+    for writer, begun in copies:
         with suppress(OSError):
-            agents.sidecar_writer(begun.agent).finish(begun, end)
+            writer.finish(begun, end)
         end = end._replace(usage=None)  # one call was billed, however many sessions it covered

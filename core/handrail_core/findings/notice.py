@@ -4,6 +4,7 @@ import json
 
 from handrail_core.base.clock import DAY
 from handrail_core.findings import board
+from handrail_core.findings.adapters import Adapters
 from handrail_core.store import meta
 from handrail_core.store.database import opened
 
@@ -14,12 +15,12 @@ _KEYS_KEPT = 500
 
 
 @opened()
-def take(now: int) -> str | None:
+def take(agents: Adapters, now: int) -> str | None:
     """Its text. Once taken, it is never given again, and nothing else is for 24 hours."""
     at, told = json.loads(meta.read(_NAME) or "[0, []]")
     if abs(now - at) < DAY:
         return None
-    news = {key: text for key, text in _news(now).items() if key not in told}
+    news = {key: text for key, text in _news(agents, now).items() if key not in told}
     if not news:
         return None
     meta.write(_NAME, json.dumps([now, [*told, *news][-_KEYS_KEPT:]]))
@@ -27,14 +28,14 @@ def take(now: int) -> str | None:
     return next(iter(news.values())).replace("`", "") + more
 
 
-def _news(now: int) -> dict[str, str]:
+def _news(agents: Adapters, now: int) -> dict[str, str]:
     results = {
         f"result of {tried.key}": f"Two weeks on: {tried.follow_up.verdict}. {tried.observation}"
-        for tried in board.board(None).tried
+        for tried in board.answered(dismissed=False)
         if tried.follow_up and tried.follow_up.verdict != "waiting"
     }
     return results | {
         advice.key: advice.observation
-        for advice in board.worth_changing(now)
+        for advice in board.worth_changing(agents, now)
         if not advice.waste or (advice.waste.cost_usd or 0) >= LEAST_DOLLARS
     }

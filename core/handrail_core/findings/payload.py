@@ -7,19 +7,22 @@ results or subagent text, and tool arguments are never read here.
 import json
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from handrail_core.base.errors import SettingsError
 from handrail_core.findings import aggregates, backlog, quirks
+from handrail_core.findings.acceptance import wire_schema
 from handrail_core.findings.aggregates import NAME_CHARACTERS, TOP_MODELS, Clean, known
-from handrail_core.findings.findings import wire_schema
+from handrail_core.findings.failures import FAILURES
 from handrail_core.history import importer, tasks, totals
 from handrail_core.history.archive import ANSWER_CHARACTERS, PROMPT_CHARACTERS
-from handrail_core.models.providers import AGENT, ANSWER_TOKENS, FAILURES, Endpoint
+from handrail_core.models.chat import ANSWER_TOKENS, Endpoint, Prompt
 from handrail_core.privacy import exact
 from handrail_core.privacy.scrub import clip, scrub_for_model
+from handrail_core.settings.chat_providers import AGENT
 from handrail_core.store.database import opened
 from handrail_core.store.tables import Flag
 
@@ -31,10 +34,8 @@ _MENTIONS = {ord("@"): "\\u0040", ord("$"): "\\u0024"}
 _SHARES_OF_TEXT = (1, 0.9, 0.8, 0.7, 0.6, 0.5, 0.4, 0.3, 0.2, 0.1)
 
 
-class Payload(NamedTuple):
-    instructions: str
-    message: str
-    schema: dict[str, Any]
+@dataclass(frozen=True)
+class Payload(Prompt):
     tasks: dict[str, int]  # the id in the message -> the id in the archive
 
     def size(self) -> int:
@@ -64,7 +65,7 @@ def build(now: int, endpoint: Endpoint | None = None) -> Payload | None:
         for share in _SHARES_OF_TEXT:
             rows = [_task(name, task, share, clean) for name, task in named.items()]
             message = json.dumps({"tasks": rows, **extra}, ensure_ascii=False).translate(escapes)
-            payload = Payload(instructions, message, wire_schema(list(ids)), ids)
+            payload = Payload("reflection", instructions, message, wire_schema(list(ids)), ids)
             if payload.size() <= largest:
                 return payload
     raise SettingsError(f"{FAILURES['context_too_small'][1]} Nothing was sent.")

@@ -7,6 +7,7 @@ from msgspec import Struct
 from handrail_core import settings
 from handrail_core.base.errors import SettingsError
 from handrail_core.findings import model, payload
+from handrail_core.findings.adapters import Adapters
 
 
 class Preview(Struct):
@@ -18,14 +19,14 @@ class Preview(Struct):
     also_sent: str
 
 
-def preview(now: int) -> Preview | None:
+def preview(agents: Adapters, now: int) -> Preview | None:
     """None when caught up. It works before a model is chosen."""
     endpoint = None
     with contextlib.suppress(SettingsError):
-        endpoint = model.endpoint()
+        endpoint = model.endpoint(agents)
     if (sent := payload.build(now, endpoint)) is None:
         return None
     chosen = settings.current().reflection
     where = (chosen.model, endpoint.base_url if endpoint else chosen.base_url)
     texts = (sent.instructions, sent.message)
-    return Preview(*where, *texts, len(sent.tasks), model.also_sent(chosen.model))
+    return Preview(*where, *texts, len(sent.tasks), model.also_sent(agents, chosen.model))

@@ -3,7 +3,7 @@
 import msgspec
 from msgspec import Struct
 
-from handrail_core.models.providers import Endpoint
+from handrail_core.models.chat import Endpoint
 from handrail_core.store import meta
 from handrail_core.store.database import opened
 

@@ -10,12 +10,15 @@ from msgspec.structs import astuple
 from handrail_core.base.clock import SECOND
 from handrail_core.contracts import records
 from handrail_core.findings import lease, mirror
-from handrail_core.findings.findings import Finding
+from handrail_core.findings.acceptance import Finding
+from handrail_core.findings.adapters import Adapters
+from handrail_core.findings.failures import FAILURES
 from handrail_core.findings.payload import Payload
 from handrail_core.history.archive import Batch
 from handrail_core.history.past_reflections import OWN
 from handrail_core.history.prices import PriceTable
-from handrail_core.models.providers import FAILURES, CallError, Endpoint, Reply
+from handrail_core.models.chat import Endpoint, Reply
+from handrail_core.models.client import CallError
 from handrail_core.privacy.scrub import clip, scrub
 from handrail_core.settings import quick
 from handrail_core.store import tables
@@ -27,16 +30,17 @@ class Started(NamedTuple):
     id: str
     endpoint: Endpoint
     payload: Payload
-    copies: list[mirror.Start]
+    copies: list[mirror.Copy]
 
 
 @opened()
-def start(endpoint: Endpoint, payload: Payload, now: int) -> Started:
+def start(agents: Adapters, endpoint: Endpoint, payload: Payload, now: int) -> Started:
     key, model = str(uuid.uuid4()), f"{endpoint.provider}/{endpoint.model}"
     Attempt.insert(
         id=key, source=OWN, model=model, tasks=len(payload.tasks), started_at=now
     ).execute()
-    copies = mirror.start(key, now, model, list(payload.tasks.values()))
+    writers = {one.name: agents.sidecar_writer(one.name) for one in agents.having("sidecar_writer")}
+    copies = mirror.start(writers, key, now, model, list(payload.tasks.values()))
     return Started(key, endpoint, payload, copies)
 
 

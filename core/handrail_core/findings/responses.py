@@ -4,26 +4,26 @@ import msgspec
 
 from handrail_core.base.errors import HandrailError
 from handrail_core.findings import board, patterns
+from handrail_core.findings.adapters import Adapters
 from handrail_core.findings.follow_up import FollowUp
 from handrail_core.findings.patterns import report
+from handrail_core.settings import file
 from handrail_core.store.database import opened
 from handrail_core.store.tables import Response
 
 
 @opened()
-def dismiss(key: str, now: int) -> None:
+def dismiss(agents: Adapters, key: str, now: int) -> None:
     if not key.isascii():
         raise _unknown(key)
     if not Response.update(dismissed_at=now).where(Response.key == key).execute():
-        _keep(_find(key), dismissed_at=now)
+        _keep(_find(agents, key), dismissed_at=now)
 
 
 @opened()
-def mark_tried(key: str, now: int, turn_on_reflex: bool = False) -> None:
-    advice, scan = _find(key), report.stored()
+def mark_tried(agents: Adapters, key: str, now: int, turn_on_reflex: bool = False) -> None:
+    advice, scan = _find(agents, key), report.stored()
     if turn_on_reflex and advice.offer.reflex:
-        from handrail_core.settings import file
-
         file.update({f"reflexes.{advice.offer.reflex}": True})
     plan = None
     if (waste := advice.waste) and scan and (pattern := patterns.get(waste.pattern)).per:
@@ -51,10 +51,10 @@ def _keep(advice: board.Advice, **answer: object) -> None:
     Response.insert(key=advice.key, **words, **answer).on_conflict_replace().execute()
 
 
-def _find(key: str) -> board.Advice:
+def _find(agents: Adapters, key: str) -> board.Advice:
     scan = report.stored()
     for found in (scan.recent, scan.whole) if scan else (None,):
-        for advice in board.board(found).open:
+        for advice in board.board(agents, found).open:
             if advice.key == key:
                 return advice
     raise _unknown(key)

@@ -1,18 +1,16 @@
 """One reflection, from the backlog to the record."""
 
-import asyncio
 import threading
+from collections.abc import Callable
 from typing import Literal, NamedTuple, cast
-
-import httpx
 
 from handrail_core import settings
 from handrail_core.base import clock
 from handrail_core.base.errors import SettingsError
 from handrail_core.base.wording import counted
 from handrail_core.findings import (
+    acceptance,
     backlog,
-    findings,
     lease,
     model,
     payload,
@@ -20,21 +18,15 @@ from handrail_core.findings import (
     record,
     schedule,
 )
+from handrail_core.findings.adapters import Adapters
+from handrail_core.findings.failures import FAILURES
 from handrail_core.findings.patterns import scan
-from handrail_core.models import providers
-from handrail_core.models.providers import (
-    AGENT,
-    FAILURES,
-    CallError,
-    EffortRefused,
-    Endpoint,
-    Reply,
-    http,
-)
+from handrail_core.models.chat import EffortRefused, Endpoint, Reply
+from handrail_core.models.client import CallError, Client
+from handrail_core.settings.chat_providers import AGENT
 
 HOSTED_SECONDS = 90
 LOCAL_SECONDS = 300
-_WATCH_SECONDS = 0.1
 
 Status = Literal[
     "success",
@@ -57,36 +49,47 @@ class Outcome(NamedTuple):
 
 
 def reflect(
-    stop: threading.Event, scheduled: bool = False, now: clock.Clock = clock.now, caller: str = ""
+    agents: Adapters,
+    stop: threading.Event,
+    scheduled: bool = False,
+    now: clock.Clock = clock.now,
+    caller: str = "",
 ) -> Outcome:
     """Setting `stop` ends the call as `aborted`. Only a `scheduled` run obeys the cadence.
 
     `caller` is the model of the session that asked for it, which serves if none is pinned.
     """
     try:
-        endpoint = model.endpoint(unless_pinned=caller)
+        endpoint = model.endpoint(agents, unless_pinned=caller)
         with lease.held(now) as held:
             if held is None:
                 return Outcome("busy", "Another process is reflecting. Try again in two minutes.")
             record.close_orphans(now(), holding=True)
             if scheduled and not schedule.allows(now()):  # a rival may have just finished
                 return Outcome("not_due", "No reflection is due.")
-            return _attempt(endpoint, held, stop, now)
+            return _attempt(agents, endpoint, held, stop, now)
     except SettingsError as error:
         return Outcome("not_configured", str(error))
 
 
 def _attempt(
-    endpoint: Endpoint, held: lease.Lease, stop: threading.Event, now: clock.Clock
+    agents: Adapters, endpoint: Endpoint, held: lease.Lease, stop: threading.Event, now: clock.Clock
 ) -> Outcome:
     if backlog.any_waiting(now()):
-        scan.current(now())
-        asyncio.run(model.learn_context(endpoint))
+        scan.current(agents, now())
+        model.learn_context(endpoint)
     if (sent := payload.build(now(), endpoint)) is None:
         return Outcome("caught_up", "Nothing new to reflect on.")
-    client = http.client_for(endpoint)  # it may fail, and then nothing has been attempted
-    attempt = record.start(endpoint, sent, now())
-    reply, accepted = _accept(asyncio.run(_ask(client, attempt, held, stop, now)), attempt)
+    # A bad proxy variable fails here, before anything has been attempted.
+    client = Client(endpoint.base_url, endpoint.key, _seconds(endpoint), _watch(held, stop, now))
+    attempt = record.start(agents, endpoint, sent, now())
+    reply, accepted = Reply(), []
+    try:
+        reply = _ask(client, endpoint, sent)
+        if not reply.failure:
+            accepted = acceptance.accept(reply.text, sent.message, [endpoint.key])
+    except CallError as error:
+        reply = reply._replace(failure=error)
     failure = record.finish(attempt, reply, accepted, held, now())
     if failure:
         status, message = FAILURES[failure.category]
@@ -96,60 +99,32 @@ def _attempt(
     return Outcome("success", summary, len(accepted), tasks)
 
 
-def _accept(reply: Reply, attempt: record.Started) -> tuple[Reply, list[findings.Finding]]:
-    if reply.failure:
-        return reply, []
-    try:
-        return reply, findings.accept(reply.text, attempt.payload.message, [attempt.endpoint.key])
-    except CallError as failure:
-        return reply._replace(failure=failure), []
-
-
-async def _ask(
-    client: httpx.AsyncClient,
-    attempt: record.Started,
-    held: lease.Lease,
-    stop: threading.Event,
-    now: clock.Clock,
-) -> Reply:
-    endpoint = attempt.endpoint
+def _seconds(endpoint: Endpoint) -> float:
     is_slow = endpoint.is_local or endpoint.provider in (AGENT, "ollama", "llamacpp", "lmstudio")
     default = LOCAL_SECONDS if is_slow else HOSTED_SECONDS
-    seconds = settings.last_good().reflection.timeout_seconds or default
-    async with client:
-        call = asyncio.create_task(_call(client, endpoint, attempt.payload))
-        try:
-            async with asyncio.timeout(seconds):
-                await _stand_by(call, held, stop, now)
-            return call.result()
-        except TimeoutError:
-            return Reply(failure=CallError("timeout"))
-        except CallError as failure:
-            return Reply(failure=failure)
-        finally:
-            call.cancel()
+    return settings.last_good().reflection.timeout_seconds or default
 
 
-async def _call(client: httpx.AsyncClient, endpoint: Endpoint, sent: payload.Payload) -> Reply:
-    """One billed call. The only retry is without the effort setting, if the model refuses that."""
-    provider = providers.get(endpoint.provider)
-    try:
-        return await provider.ask(client, endpoint, sent)
-    except EffortRefused:
-        reply = await provider.ask(client, endpoint._replace(takes_effort=False), sent)
-    quirks.note(endpoint, takes_effort=False)
-    return reply
-
-
-async def _stand_by(
-    call: "asyncio.Task[Reply]", held: lease.Lease, stop: threading.Event, now: clock.Clock
-) -> None:
+def _watch(held: lease.Lease, stop: threading.Event, now: clock.Clock) -> Callable[[], None]:
     renewed = now()
-    while not call.done():
+
+    def watch() -> None:
+        nonlocal renewed
         if stop.is_set():
             raise CallError("stopped")
         if abs(now() - renewed) >= lease.HEARTBEAT:
             if not held.renew():
                 raise CallError("lease_lost")
             renewed = now()
-        await asyncio.wait([call], timeout=_WATCH_SECONDS)
+
+    return watch
+
+
+def _ask(client: Client, endpoint: Endpoint, sent: payload.Payload) -> Reply:
+    """One billed call. The only retry is without the effort setting, if the model refuses that."""
+    try:
+        return endpoint.api.ask(client, endpoint, sent)
+    except EffortRefused:
+        reply = endpoint.api.ask(client, endpoint._replace(takes_effort=False), sent)
+    quirks.note(endpoint, takes_effort=False)
+    return reply

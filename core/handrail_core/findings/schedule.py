@@ -7,8 +7,8 @@ from msgspec import Struct
 from handrail_core import settings
 from handrail_core.base.clock import DAY, HOUR
 from handrail_core.findings import backlog, lease
+from handrail_core.findings.failures import FAILURES
 from handrail_core.history.past_reflections import OWN
-from handrail_core.models.providers import FAILURES
 from handrail_core.store.database import opened
 from handrail_core.store.tables import Attempt
 

@@ -3,12 +3,13 @@
 import signal
 import sys
 import threading
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import click
 import msgspec
 
-from handrail_core import settings
+from handrail_core import agents, settings
 from handrail_core.base import clock
 from handrail_core.base.errors import SettingsError
 from handrail_core.base.wording import counted, dollars
@@ -55,7 +56,7 @@ def run(caller: tuple[str, str, str] | None, as_json: bool) -> None:
         outcome = runner.Outcome("not_configured", str(error))
     else:
         outcome = runner.reflect(
-            _stop_on_signal(), caller=model.of_session(*caller) if caller else ""
+            agents, _stop_on_signal(), caller=model.of_session(agents, *caller) if caller else ""
         )
     _report(outcome, as_json)
 
@@ -68,7 +69,7 @@ def catch_up_command(yes: bool, as_json: bool) -> None:
     from handrail_core.findings import catch_up
 
     sync_with_bar()
-    likely = catch_up.estimate(clock.now())
+    likely = catch_up.estimate(agents, clock.now())
     cost = (
         "no known price" if likely.cost_usd is None else f"{dollars(likely.cost_usd)} at API prices"
     )
@@ -82,7 +83,7 @@ def catch_up_command(yes: bool, as_json: bool) -> None:
             print_json({"status": "not_confirmed", **_plain(likely)})
         raise click.ClickException("Nothing was sent. Add --yes to go ahead.")
     walked = catch_up.walk(
-        _stop_on_signal(), likely.runs, lambda one: click.echo(one.message, err=True)
+        agents, _stop_on_signal(), likely.runs, lambda one: click.echo(one.message, err=True)
     )
     _report(walked, as_json)
 
@@ -91,7 +92,7 @@ def catch_up_command(yes: bool, as_json: bool) -> None:
 @json_option
 def show(as_json: bool) -> None:
     """Print the open findings of reflections."""
-    advice = board.board(None).open[:_FINDINGS_SHOWN]
+    advice = board.board(agents, None).open[:_FINDINGS_SHOWN]
     if as_json:
         print_json([_plain(one.finding) | {"key": one.key, "times": one.times} for one in advice])
     elif advice:
@@ -110,9 +111,9 @@ def patterns_command(whole: bool, no_sync: bool, as_json: bool) -> None:
 
     if not no_sync:
         sync_with_bar()
-    scanned = scan.current(clock.now())
+    scanned = scan.current(agents, clock.now())
     found = scanned.whole if whole else scanned.recent
-    shown = board.board(found)
+    shown = board.board(agents, found)
     advice = [one for one in shown.open if one.waste]
     if as_json:
         listed = {"findings": _plain([one.waste for one in advice]), "tried": _plain(shown.tried)}
@@ -126,7 +127,7 @@ def patterns_command(whole: bool, no_sync: bool, as_json: bool) -> None:
 @click.argument("key")
 def dismiss(key: str) -> None:
     """Never show this finding again."""
-    responses.dismiss(key, clock.now())
+    responses.dismiss(agents, key, clock.now())
     click.echo("Dismissed. The Findings page can restore it.")
 
 
@@ -134,7 +135,7 @@ def dismiss(key: str) -> None:
 @click.argument("key")
 def tried(key: str) -> None:
     """Say that you acted on a finding, so that it is followed up."""
-    responses.mark_tried(key, clock.now())
+    responses.mark_tried(agents, key, clock.now())
     click.echo("Noted. The Findings page follows it up.")
 
 
@@ -171,8 +172,8 @@ def preview_command(as_json: bool) -> None:
     from handrail_core.findings.preview import preview
 
     sync_with_bar()
-    scan.current(clock.now())
-    planned = preview(clock.now())
+    scan.current(agents, clock.now())
+    planned = preview(agents, clock.now())
     if as_json:
         print_json(_plain(planned))
     elif planned is None:
@@ -216,7 +217,7 @@ def model_command(
         model.clear()
     elif name or base_url or api_key is not None:
         key = read_stdin().strip() if api_key == "-" else api_key
-        save = model.pin if no_verify else model.choose
+        save = model.pin if no_verify else partial(model.choose, agents)
         notes.append(save(name or settings.current().reflection.model, base_url, key))
     chosen = settings.current().reflection
     if variable := keys.variable(chosen.api_key):
@@ -225,7 +226,7 @@ def model_command(
         print_json({"model": chosen.model or None, "base_url": chosen.base_url or None})
     else:
         click.echo(_describe(chosen.model, chosen.base_url))
-    for note in filter(None, (*notes, model.also_sent(chosen.model))):
+    for note in filter(None, (*notes, model.also_sent(agents, chosen.model))):
         click.echo(note, err=True)
 
 
@@ -247,7 +248,7 @@ def _report(outcome: "Outcome", as_json: bool) -> None:
         click.echo(" ".join([outcome.message, *map(_billed, feed.runs(int(bool(outcome.tasks))))]))
         new = {card.id for card in feed.latest(outcome.findings)}
         print_advice(
-            [one for one in board.board(None).open if one.finding and one.finding.id in new]
+            [one for one in board.board(agents, None).open if one.finding and one.finding.id in new]
         )
 
 

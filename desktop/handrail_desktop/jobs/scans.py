@@ -2,26 +2,26 @@
 
 import threading
 from collections.abc import Callable
+from concurrent.futures import Future
 
+from handrail_core import agents
 from handrail_core.base import clock
 from handrail_core.base.clock import DAY, HOUR
+from handrail_core.base.worker import Worker
 from handrail_core.findings.patterns import report
-from handrail_desktop.jobs.child import Child
+from handrail_desktop.jobs import KILL_SECONDS, problem_of
 
 
 class Scans:
     def __init__(self, on_done: Callable[[], None], unasked: bool) -> None:
         """`unasked` allows the daily one, which only a notification needs."""
-        self.problem = ""
+        self.problem, self.running = "", False
         self._on_done, self._unasked = on_done, unasked
-        self._child: Child | None = None
+        self._worker = Worker("scan", grace_seconds=KILL_SECONDS, is_background=True)
+        self.close = self._worker.close
         self._wanted = False
         self._failed_at: int | None = None
         self._starting = threading.Lock()
-
-    @property
-    def running(self) -> bool:
-        return self._child is not None
 
     def want(self) -> None:
         self._wanted = True
@@ -31,25 +31,23 @@ class Scans:
         now = clock.now()
         with self._starting:
             is_resting = self._failed_at is not None and abs(now - self._failed_at) < HOUR
-            if self._child or is_resting or not (self._wanted or self._unasked):
+            if self.running or is_resting or not (self._wanted or self._unasked):
                 return
             wait = report.wait_before_scan(now)
             self._wanted &= wait is not None
             if wait != 0 or not (self._wanted or abs(now - report.scanned_at()) > DAY):
                 return
-            self._wanted = False
-            child = self._child = Child("scan")
-        threading.Thread(target=self._follow, args=(child,), daemon=True).start()
+            self._wanted, self.running = False, True
+        self._worker.submit(_scan).add_done_callback(self._finish)
 
-    def close(self) -> None:
-        with self._starting:
-            self._wanted = self._unasked = False
-        if child := self._child:
-            child.end(grace=0.3)  # a scan is safe to kill
-
-    def _follow(self, child: Child) -> None:
-        self.problem = child.hear().get("error", "")
-        child.end()
+    def _finish(self, job: Future[None]) -> None:
+        self.problem = problem_of(job)
         self._failed_at = clock.now() if self.problem else None
-        self._child = None
+        self.running = False
         self._on_done()
+
+
+def _scan() -> None:
+    from handrail_core.findings.patterns.scan import scan
+
+    scan(agents, clock.now())

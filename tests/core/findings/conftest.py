@@ -2,6 +2,7 @@ import threading
 
 import pytest
 
+from handrail_core import agents
 from handrail_core.agents import readers
 from handrail_core.findings import model, runner
 from handrail_core.history import importer
@@ -20,6 +21,6 @@ def reflect(chat, now):
 
     def run(scheduled=False, stop=None):
         importer.sync(readers())
-        return runner.reflect(stop or threading.Event(), scheduled, now)
+        return runner.reflect(agents, stop or threading.Event(), scheduled, now)
 
     return run

@@ -2,7 +2,7 @@
 
 import pytest
 
-from handrail_core import settings
+from handrail_core import agents, settings
 from handrail_core.base.clock import DAY, HOUR, MINUTE
 from handrail_core.base.errors import HandrailError
 from handrail_core.findings import board, notice, responses
@@ -25,21 +25,21 @@ def cold(one, size=200_000):
 
 
 def shown(now=NOW):
-    return board.board(scan(now).recent)
+    return board.board(agents, scan(agents, now).recent)
 
 
 def test_dismissed_stays_dismissed_when_the_pattern_recurs_until_it_is_restored():
     with planting() as session:
         loop(session())
     [advice] = shown().open
-    responses.dismiss(advice.key, NOW)
+    responses.dismiss(agents, advice.key, NOW)
     with planting() as session:
         loop(session(1), "cargo build")
     assert (shown().open, len(shown().dismissed)) == ([], 1)
     responses.restore(advice.key)
     assert [one.waste.cases for one in shown().open] == [2]
     with pytest.raises(HandrailError, match="No finding"):
-        responses.dismiss("nothing", NOW)
+        responses.dismiss(agents, "nothing", NOW)
 
 
 def test_a_reflections_repeats_merge_and_stay_dismissed_in_other_words(home, chat, reflect):
@@ -47,13 +47,13 @@ def test_a_reflections_repeats_merge_and_stay_dismissed_in_other_words(home, cha
     reflect()
     chat.body = completion(FINDING | {"suggestion": "Always name the files in your prompts."})
     reflect()
-    [advice] = board.board(None).open
+    [advice] = board.board(agents, None).open
     assert (advice.times, len(advice.finding.source_tasks)) == (2, 2)
-    responses.dismiss(advice.key, NOW)
+    responses.dismiss(agents, advice.key, NOW)
     other = FINDING | {"observation": "Tests ran late.", "suggestion": "Run the tests first."}
     chat.body = completion(FINDING, other)
     reflect()
-    assert [one.suggestion for one in board.board(None).open] == ["Run the tests first."]
+    assert [one.suggestion for one in board.board(agents, None).open] == ["Run the tests first."]
 
 
 @pytest.mark.parametrize("place", [".claude/CLAUDE.md", "shop/CLAUDE.md", "shop/AGENTS.md"])
@@ -88,7 +88,7 @@ def test_a_reflex_is_offered_only_if_its_switch_exists(monkeypatch):
     monkeypatch.setattr(stuck_loop, "PATTERN", stuck_loop.PATTERN._replace(reflex="guard"))
     file.update({"reflexes.guard": False})
     [advice] = shown().open
-    responses.mark_tried(advice.key, NOW, turn_on_reflex=True)
+    responses.mark_tried(agents, advice.key, NOW, turn_on_reflex=True)
     assert settings.current().reflexes.guard
     assert [one.follow_up.verdict for one in shown().tried] == ["waiting"]
 
@@ -102,27 +102,27 @@ def test_today_has_three_things_and_one_is_from_a_reflection(home, reflect, now)
         loop(session(agent="codex"), input=5000)
         one = session()
         [one.call("sleep 9", input=100) for _ in range(5)]
-    scan(now())
-    today = [one.waste and one.waste.pattern for one in board.worth_changing(now())]
+    scan(agents, now())
+    today = [one.waste and one.waste.pattern for one in board.worth_changing(agents, now())]
     assert today == ["cold_return", "stuck_loop", None]
-    assert board.worth_changing(now() + 15 * DAY)[2].waste.pattern == "polling"
+    assert board.worth_changing(agents, now() + 15 * DAY)[2].waste.pattern == "polling"
 
 
 def test_one_notification_a_day_and_none_with_nothing_new_to_say():
     with planting() as session:
         loop(session())  # three cents
-    scan(NOW)
-    assert notice.take(NOW) is None
+    scan(agents, NOW)
+    assert notice.take(agents, NOW) is None
     with planting() as session:
         cold(session())
-    scan(NOW)
-    assert "after a pause" in notice.take(NOW)
-    assert notice.take(NOW + 2 * DAY) is None
+    scan(agents, NOW)
+    assert "after a pause" in notice.take(agents, NOW)
+    assert notice.take(agents, NOW + 2 * DAY) is None
     with planting() as session:
         loop(session(), input=100_000)
-    scan(NOW)
-    assert notice.take(NOW + 23 * HOUR) is None
-    assert "repeated a call" in notice.take(NOW + DAY)
+    scan(agents, NOW)
+    assert notice.take(agents, NOW + 23 * HOUR) is None
+    assert "repeated a call" in notice.take(agents, NOW + DAY)
 
 
 def test_a_scan_is_due_only_when_the_archive_has_changed():
@@ -130,7 +130,7 @@ def test_a_scan_is_due_only_when_the_archive_has_changed():
     with planting() as session:
         loop(session())
     assert report.wait_before_scan(NOW) == 0
-    scan(NOW)
+    scan(agents, NOW)
     assert report.wait_before_scan(NOW + 9 * DAY) is None
     with planting() as session:
         session().request()
@@ -152,7 +152,7 @@ def follow(before, after, model="big"):
     sessions_of_ten_prompts(10, before)
     sessions_of_ten_prompts(46, [9] * 5)
     [advice] = [one for one in shown().open if one.waste.pattern == "cold_return"]
-    responses.mark_tried(advice.key, NOW)
+    responses.mark_tried(agents, advice.key, NOW)
     sessions_of_ten_prompts(61, after, model)
     assert shown(NOW + 13 * DAY).tried[0].follow_up.verdict == "waiting"
     assert report.wait_before_scan(NOW + 14 * DAY) == 0
@@ -182,14 +182,14 @@ def test_a_verdict_is_given_once_and_names_what_else_changed():
     assert result.also_changed == ["The most used model went from big to small."]
     sessions_of_ten_prompts(67, [9] * 5)
     assert shown(NOW + 20 * DAY).tried[0].follow_up == result
-    assert notice.take(NOW + 20 * DAY).startswith("Two weeks on: lower.")
+    assert notice.take(agents, NOW + 20 * DAY).startswith("Two weeks on: lower.")
 
 
 def test_advice_with_no_rate_gets_the_users_own_verdict(home, reflect):
     Transcript(home).task()
     reflect()
-    [advice] = board.board(None).open
-    responses.mark_tried(advice.key, NOW)
+    [advice] = board.board(agents, None).open
+    responses.mark_tried(agents, advice.key, NOW)
     responses.judge(advice.key, helped=False)
-    [tried] = board.board(None).tried
+    [tried] = board.board(agents, None).tried
     assert (tried.follow_up, tried.helped) == (None, False)

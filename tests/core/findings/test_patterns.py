@@ -5,6 +5,7 @@ from itertools import count
 
 import pytest
 
+from handrail_core import agents
 from handrail_core.base import clock
 from handrail_core.base.clock import MINUTE
 from handrail_core.contracts.events import Origin
@@ -198,7 +199,7 @@ def scanned(*plants):
     with planting() as session:
         for plant in plants:
             plant(session)
-    return scan(clock.now())
+    return scan(agents, clock.now())
 
 
 def test_every_pattern_is_planted_and_nearly_missed():
@@ -225,7 +226,7 @@ def test_a_near_miss_is_silent(miss):
 def test_a_history_with_no_waste_gives_no_findings(home, sample):
     install(sample, home)
     assert imported().requests
-    assert scan(clock.now()).whole.findings == []
+    assert scan(agents, clock.now()).whole.findings == []
 
 
 def test_a_start_that_grew_by_a_quarter_is_heavy():

@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from handrail_core import agents
 from handrail_core.base.clock import MINUTE
 from handrail_core.findings import model
 from handrail_core.findings.preview import preview
@@ -12,7 +13,7 @@ from support.logs.transcript import Transcript
 def test_the_preview_is_exactly_what_is_sent(home, chat, reflect, now):
     Transcript(home).tasks(2)
     imported()
-    planned = preview(now())
+    planned = preview(agents, now())
     assert chat.bodies == []
     reflect()
     body = json.loads(chat.bodies[0])

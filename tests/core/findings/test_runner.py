@@ -3,13 +3,13 @@ import threading
 
 import pytest
 
-from handrail_core import settings
+from handrail_core import agents, settings
 from handrail_core.agents import readers
 from handrail_core.base import paths
 from handrail_core.findings import feed, model, runner
 from handrail_core.history import importer
 from handrail_core.history.totals import Scope, summarize
-from handrail_core.models.providers import Endpoint
+from handrail_core.models import client
 from handrail_core.settings import file
 from support.logs.agent_logs import column, install
 from support.logs.transcript import Transcript
@@ -125,7 +125,8 @@ def test_a_local_call_ignores_the_proxy_variables(home, chat, reflect, monkeypat
 def test_a_bad_proxy_variable_is_named_and_no_attempt_is_recorded(home, chat, reflect, monkeypatch):
     Transcript(home).task()
     monkeypatch.setenv("ALL_PROXY", "gopher://127.0.0.1")
-    monkeypatch.setattr(Endpoint, "is_local", False)
+    monkeypatch.setattr(client, "is_local", lambda url: False)
+    client._pool.cache_clear()
     assert "ALL_PROXY" in reflect().message
     assert feed.runs(1) == chat.bodies == []
 
@@ -133,10 +134,10 @@ def test_a_bad_proxy_variable_is_named_and_no_attempt_is_recorded(home, chat, re
 def test_a_key_does_not_follow_to_another_server():
     model.pin("openai-compatible/a", "https://one.example/v1", "private")
     model.pin("openai-compatible/b")
-    assert model.endpoint().key == "private"
-    assert "private" not in repr(model.endpoint()) + repr(settings.current())
+    assert model.endpoint(agents).key == "private"
+    assert "private" not in repr(model.endpoint(agents)) + repr(settings.current())
     model.pin("openai-compatible/b", "https://two.example/v1")
-    assert model.endpoint().key == ""
+    assert model.endpoint(agents).key == ""
 
 
 @pytest.mark.linux
@@ -146,7 +147,7 @@ def test_a_real_llama_server_answers_in_the_schema(home):
     with llama_server() as url:
         model.pin("openai-compatible/smol", url)
         # The evening of the sample's day, so that the payload, and so the reply, never changes.
-        outcome = runner.reflect(threading.Event(), now=lambda: 1_798_920_000_000)
+        outcome = runner.reflect(agents, threading.Event(), now=lambda: 1_798_920_000_000)
     # A model this small may invent a figure in every finding. Those are dropped once parsed.
     assert outcome.status == "success" or outcome.category in ("ungrounded", "unsafe"), outcome
     [run] = feed.runs(1)

@@ -6,6 +6,7 @@ import threading
 
 import pytest
 
+from handrail_core import agents
 from handrail_core.base import paths
 from handrail_core.findings import board, catch_up, feed, model, responses
 from handrail_core.findings.patterns import report
@@ -58,7 +59,7 @@ def test_eight_models_twelve_tools_and_dismissed_advice_are_named(home, chat, re
         log.tool(f"tool{number}", {})
         log.response(message={"model": f"model{number}"})
     reflect()
-    responses.dismiss(board.board(None).open[0].key, now())
+    responses.dismiss(agents, board.board(agents, None).open[0].key, now())
     reflect()
     sent = chat.payloads()[1]
     assert (len(sent["models_last_30_days"]), len(sent["tools_last_30_days"])) == (8, 12)
@@ -82,14 +83,14 @@ def test_catching_up_shows_its_cost_first_and_needs_a_yes(home, chat, reflect, n
     assert f"${3 * (900 * 100 + 70 * 1000) / 1e6:.2f}" in asked.stderr
     assert (asked.returncode, len(chat.bodies)) == (1, 1)
     assert handrail.json("reflect", "catch-up", "--yes")["tasks"] == 14
-    assert catch_up.estimate(now()).runs == 0
+    assert catch_up.estimate(agents, now()).runs == 0
 
 
 def test_catching_up_ends_at_the_first_failure(home, chat, reflect, now):
     Transcript(home).tasks(20)
     imported()
-    assert catch_up.estimate(now()).cost_usd is None
-    ended = catch_up.walk(threading.Event(), 4, lambda _: setattr(chat, "status", 500))
+    assert catch_up.estimate(agents, now()).cost_usd is None
+    ended = catch_up.walk(agents, threading.Event(), 4, lambda _: setattr(chat, "status", 500))
     assert (ended.status, ended.tasks, len(chat.bodies)) == ("provider_error", 6, 2)
 
 

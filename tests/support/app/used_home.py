@@ -2,6 +2,7 @@
 
 import threading
 
+from handrail_core import agents
 from handrail_core.agents import readers
 from handrail_core.base import paths
 from handrail_core.contracts.events import BeforeTool, Origin, Shell, ToolCall
@@ -41,7 +42,7 @@ class UsedHome:
     def _reflect(self, chat, word):
         model.pin("openai-compatible/smol", chat.url)
         chat.body = completion(FINDING | {"evidence": f"It began with the {word}."})
-        assert runner.reflect(threading.Event()).status == "success"
+        assert runner.reflect(agents, threading.Event()).status == "success"
 
     def _stop(self, folder, word):
         folder.mkdir()

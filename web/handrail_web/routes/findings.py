@@ -6,8 +6,9 @@ from litestar import get, post
 from litestar.params import FromQuery, JSONBody
 from msgspec import Struct, structs
 
+from handrail_core import agents
 from handrail_core.base import clock
-from handrail_core.findings import board, feed, responses
+from handrail_core.findings import board, feed, figures, responses
 from handrail_core.findings.patterns import report
 from handrail_web.host import Host
 
@@ -17,6 +18,8 @@ _RUNS_SHOWN = 10
 class Findings(Struct):
     board: board.Board
     patterns: report.Report | None  # None before the first scan; its findings are on the board
+    measured: figures.Measured | None
+    trials: dict[str, figures.Trial]  # by the key of what was tried
     status: feed.Status
     runs: list[feed.Run]
     daily_for_now: bool
@@ -32,9 +35,12 @@ def findings(host: Host, period: FromQuery[Literal["recent", "whole"]] = "recent
     host.want_patterns()
     scan = report.stored()
     found = getattr(scan, period) if scan else None
+    shown = board.board(agents, found)
     return Findings(
-        board.board(found),
+        shown,
         found and structs.replace(found, findings=[]),
+        figures.measured_waste(shown, found) if found else None,
+        {one.key: figures.trial(one.follow_up, one.at) for one in shown.tried if one.follow_up},
         feed.status(clock.now()),
         feed.runs(_RUNS_SHOWN),
         host.reflects_daily,
@@ -45,9 +51,11 @@ def findings(host: Host, period: FromQuery[Literal["recent", "whole"]] = "recent
 def answer(data: JSONBody[Answer], host: Host) -> None:
     match data.answer:
         case "dismiss":
-            responses.dismiss(data.key, clock.now())
+            responses.dismiss(agents, data.key, clock.now())
         case "tried" | "turn_on":
-            responses.mark_tried(data.key, clock.now(), turn_on_reflex=data.answer == "turn_on")
+            responses.mark_tried(
+                agents, data.key, clock.now(), turn_on_reflex=data.answer == "turn_on"
+            )
             host.refresh()
         case "helped" | "did_not_help":
             responses.judge(data.key, data.answer == "helped")

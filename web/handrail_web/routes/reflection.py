@@ -12,7 +12,7 @@ from handrail_core import agents
 from handrail_core.base import clock
 from handrail_core.findings import catch_up, model, preview
 from handrail_core.history import importer
-from handrail_core.models import providers
+from handrail_core.settings.chat_providers import AGENT, LISTINGS
 from handrail_web.host import Host
 from handrail_web.waiting import Caller, watched
 
@@ -48,7 +48,7 @@ def stop(host: Host) -> None:
 @get("/reflection/catch-up", sync_to_thread=True)
 def likely_cost() -> catch_up.Estimate:
     importer.finish_upgrade(agents.readers())
-    return catch_up.estimate(clock.now())
+    return catch_up.estimate(agents, clock.now())
 
 
 @post("/reflection/catch-up", status_code=204, sync_to_thread=True)
@@ -60,19 +60,19 @@ def walk_backlog(data: JSONBody[Runs], host: Host) -> None:
 def show_payload(host: Host) -> preview.Preview | None:
     host.want_patterns()
     importer.finish_upgrade(agents.readers())
-    return preview.preview(clock.now())
+    return preview.preview(agents, clock.now())
 
 
 @get("/reflection/providers", sync_to_thread=True)
 def list_providers() -> list[Provider]:
     servers = [
         Provider(name, listing.title, listing.address, listing.key_variable)
-        for name, listing in providers.LISTINGS.items()
-        if name != providers.AGENT
+        for name, listing in LISTINGS.items()
+        if name != AGENT
     ]
-    own = {f"{providers.AGENT}/{one.name}": one.title for one in agents.having("one_shot")}
+    own = {f"{AGENT}/{one.name}": one.title for one in agents.having("one_shot")}
     return servers + [
-        Provider(name, f"Your {title}, with no key", "", "", model.also_sent(name))
+        Provider(name, f"Your {title}, with no key", "", "", model.also_sent(agents, name))
         for name, title in own.items()
     ]
 
@@ -84,7 +84,7 @@ async def choose_model(data: JSONBody[Choice], request: Caller) -> dict[str, str
 
 def _choose_model(data: Choice, abandoned: Event) -> dict[str, str]:
     if data.model:
-        return {"note": model.choose(data.model, data.base_url, data.api_key, abandoned)}
+        return {"note": model.choose(agents, data.model, data.base_url, data.api_key, abandoned)}
     model.clear()
     return {}
 

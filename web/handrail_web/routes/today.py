@@ -1,17 +1,18 @@
 """The Today page."""
 
-from datetime import timedelta
+from datetime import date, timedelta
 
 from litestar import get
 from msgspec import Struct
 
-from handrail_core import settings
+from handrail_core import agents, settings
 from handrail_core.base import clock
 from handrail_core.contracts.events import Verdict
 from handrail_core.findings import board
 from handrail_core.guard import record, way_back
-from handrail_core.history import days, sessions, totals
-from handrail_core.history.daily import Day
+from handrail_core.history import days, sessions, totals, trend
+from handrail_core.history.totals import Scope, Totals
+from handrail_core.history.trend import Trend
 from handrail_web.host import Host
 
 _DAYS_SHOWN = 14
@@ -31,8 +32,10 @@ class Today(Struct):
     advice: list[board.Advice]
     can_reflect: bool
     has_history: bool
-    days: list[Day]  # today last
-    week: totals.Totals
+    day: date
+    trend: Trend
+    totals: Totals
+    week: Totals
     sessions: list[sessions.ListedSession]
     stops: list[Stop]
     stop_count: int
@@ -43,16 +46,17 @@ def today(host: Host) -> Today:
     host.want_patterns()
     now = clock.now()
     day = days.day_of(now)
-    span = [day - timedelta(back) for back in reversed(range(_DAYS_SHOWN))]
-    sums = totals.by_day(totals.Scope(span[0], day))
+    recent = Scope(day - timedelta(_DAYS_SHOWN - 1), day)
     stops = record.recent(days.bounds(day)[0])
     return Today(
-        board.worth_changing(now),
+        board.worth_changing(agents, now),
         bool(settings.last_good().reflection.model),
-        bool(sums or totals.agents_and_projects()),
-        [Day(one, sums.get(one) or totals.Totals()) for one in span],
-        totals.summarize(totals.Scope(span[-7], day)).totals,
-        sessions.on_day(day, totals.Scope()),
+        bool(totals.agents_and_projects() or totals.by_day(recent)),
+        day,
+        trend.trend(recent, day, "daily", "cost", by_agent=False),
+        totals.summarize(Scope(day, day)).totals,
+        totals.summarize(Scope(day - timedelta(6), day)).totals,
+        sessions.on_day(day, Scope()),
         list(map(_brief, stops[:_STOPS_SHOWN])),
         len(stops),
     )

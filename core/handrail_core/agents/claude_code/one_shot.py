@@ -2,8 +2,9 @@
 
 import json
 
-from handrail_core.agents.one_shots import Command, Job, events, structured
-from handrail_core.models.providers import Reply, fields
+from handrail_core.agents.one_shots import events, structured
+from handrail_core.models.chat import Reply, fields
+from handrail_core.models.chat.agent import Command, Job
 
 ALSO_SENDS = (
     "the temporary folder's path, the date, your system and shell, and a few lines of its own"
@@ -18,7 +19,7 @@ _COUNTS = (
 )
 
 
-async def ask(job: Job) -> Reply:
+def ask(job: Job) -> Reply:
     arguments = [
         *("-p", "--safe-mode", "--tools", "", "--strict-mcp-config", "--disable-slash-commands"),
         *("--no-session-persistence", "--effort", "low", "--max-turns", "2", *job.model_option()),
@@ -27,7 +28,7 @@ async def ask(job: Job) -> Reply:
         *("--output-format", "json", "--json-schema", json.dumps(job.schema)),
     ]
     # Inside one of its own sessions, this variable would make it refuse to start.
-    printed = await job.run(Command(arguments, job.message, {"CLAUDECODE": None}))
+    printed = job.run(Command(arguments, job.message, {"CLAUDECODE": None}))
     result = fields.pick(fields.of_type(events(printed), "result"), -1)
     usage = fields.usage_apart(fields.pick(result, "usage"), *_COUNTS)
     models = fields.pick(result, "modelUsage")

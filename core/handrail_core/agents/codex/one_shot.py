@@ -7,8 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from handrail_core.agents.codex import AGENT
-from handrail_core.agents.one_shots import Command, Job, events
-from handrail_core.models.providers import CallError, Reply, failed, fields
+from handrail_core.agents.one_shots import events
+from handrail_core.models.chat import Reply, failed, fields
+from handrail_core.models.chat.agent import Command, Job
+from handrail_core.models.client import CallError
 
 ALSO_SENDS = (
     "your global AGENTS.md, the temporary folder's path, the date, your shell and time zone, and "
@@ -28,9 +30,9 @@ _SETTINGS = (
 _COUNTS = ("input_tokens", "output_tokens", "cached_input_tokens", "cache_write_input_tokens")
 
 
-async def ask(job: Job) -> Reply:
+def ask(job: Job) -> Reply:
     configuration = _configuration()
-    listed = await job.run(Command(["features", "list"]))  # `--disable` fails on an unknown one
+    listed = job.run(Command(["features", "list"]))  # `--disable` fails on an unknown one
     known = {line.partition(" ")[0] for line in listed.splitlines()}
     if "shell_tool" not in known:
         return failed("agent_failed")
@@ -47,7 +49,7 @@ async def ask(job: Job) -> Reply:
         *(word for setting in settings for word in ("-c", setting)),
         "-",
     ]
-    printed = events(await job.run(Command(arguments, job.message)))
+    printed = events(job.run(Command(arguments, job.message)))
     turn = fields.pick(fields.of_type(printed, "turn.completed"), -1)
     if turn is None:
         return failed("agent_failed")

@@ -4,8 +4,9 @@ import json
 import re
 from typing import Any
 
-from handrail_core.agents.one_shots import Command, Job, events
-from handrail_core.models.providers import Reply, failed, fields
+from handrail_core.agents.one_shots import events
+from handrail_core.models.chat import Reply, failed, fields
+from handrail_core.models.chat.agent import Command, Job
 
 ALSO_SENDS = (
     "nothing in version 2, which reports no usage; in version 1 your global AGENTS.md, the "
@@ -16,29 +17,27 @@ NAMES_PROVIDER = True
 _NAME = "handrail-reflect"
 
 
-async def ask(job: Job) -> Reply:
-    version = re.search(r"(\d+)\.\d+", await job.run(Command(["--version"])))
+def ask(job: Job) -> Reply:
+    version = re.search(r"(\d+)\.\d+", job.run(Command(["--version"])))
     if version is None:
         return failed("agent_failed")
-    reply = await (_run(job) if int(version[1]) < 2 else _generate(job))
+    reply = _run(job) if int(version[1]) < 2 else _generate(job)
     return reply._replace(model=job.model.partition("/")[2])
 
 
-async def _generate(job: Job) -> Reply:
+def _generate(job: Job) -> Reply:
     """Version 2 keeps its sign-in in its database, so `run` could not be kept out of that."""
     request: dict[str, Any] = {"prompt": f"{job.instructions}\n{job.message}"}
     if job.model:
         provider, _, model = job.model.partition("/")
         request["model"] = {"providerID": provider, "id": model}
     route = "/api/experimental/generate/text"
-    printed = await job.run(
-        Command(["api", "post", route, "--standalone", "-d", json.dumps(request)])
-    )
+    printed = job.run(Command(["api", "post", route, "--standalone", "-d", json.dumps(request)]))
     answer = fields.text(events(printed), -1, "data", "text")
     return Reply(answer) if answer else failed("agent_failed")
 
 
-async def _run(job: Job) -> Reply:
+def _run(job: Job) -> Reply:
     agent = {"mode": "primary", "prompt": job.instructions, "permission": {"*": "deny"}}
     variables = {
         "OPENCODE_DB": ":memory:",
@@ -47,7 +46,7 @@ async def _run(job: Job) -> Reply:
         "OPENCODE_CONFIG_CONTENT": json.dumps({"agent": {_NAME: agent}, "share": "disabled"}),
     }
     arguments = ["run", "--pure", "--agent", _NAME, "--title", "x", "--format", "json"]
-    printed = events(await job.run(Command(arguments + job.model_option(), job.message, variables)))
+    printed = events(job.run(Command(arguments + job.model_option(), job.message, variables)))
     step = fields.pick(fields.of_type(printed, "step_finish"), -1, "part")
     if step is None:
         return failed("agent_failed")

@@ -1,7 +1,8 @@
 """A reflection through `pi -p`."""
 
-from handrail_core.agents.one_shots import Command, Job, events
-from handrail_core.models.providers import Reply, failed, fields
+from handrail_core.agents.one_shots import events
+from handrail_core.models.chat import Reply, failed, fields
+from handrail_core.models.chat.agent import Command, Job
 
 ALSO_SENDS = "the temporary folder's path and the model's name"
 NAMES_PROVIDER = True
@@ -9,18 +10,18 @@ NAMES_PROVIDER = True
 _STOPS = {"length": "truncated", "error": "agent_failed", "aborted": "agent_failed"}
 
 
-async def ask(job: Job) -> Reply:
+def ask(job: Job) -> Reply:
     off = ("--no-context-files", "--no-prompt-templates", "--no-mcp", "--offline")
-    return await ask_family(job, *off)
+    return ask_family(job, *off)
 
 
-async def ask_family(job: Job, *options: str) -> Reply:
+def ask_family(job: Job, *options: str) -> Reply:
     arguments = [
         *("-p", "--no-session", "--no-tools", "--no-extensions", "--no-skills", *options),
         *("--thinking", "low", "--mode", "json", *(["--model", job.model] if job.model else [])),
         *("--system-prompt", job.file("instructions.txt", job.instructions)),
     ]
-    printed = events(await job.run(Command(arguments, job.message)))
+    printed = events(job.run(Command(arguments, job.message)))
     message = fields.pick(fields.of_type(printed, "agent_end"), -1, "messages", -1)
     counts = fields.pick(message, "usage")
     usage = fields.usage_apart(counts, "input", "output", "cacheRead", "cacheWrite")

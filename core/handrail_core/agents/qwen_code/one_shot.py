@@ -2,8 +2,9 @@
 
 import json
 
-from handrail_core.agents.one_shots import Command, Job, events, structured
-from handrail_core.models.providers import Reply, fields
+from handrail_core.agents.one_shots import events, structured
+from handrail_core.models.chat import Reply, fields
+from handrail_core.models.chat.agent import Command, Job
 
 ALSO_SENDS = (
     "the temporary folder's path, the date, your system's name, and the descriptions of built-in "
@@ -12,14 +13,14 @@ ALSO_SENDS = (
 NAMES_PROVIDER = False
 
 
-async def ask(job: Job) -> Reply:
+def ask(job: Job) -> Reply:
     arguments = [
         *("--safe-mode", "--chat-recording=false", "--max-tool-calls", "0"),
         *("--approval-mode", "default", "-o", "json", *job.model_option()),
         *("--system-prompt", " ".join(job.instructions.split())),  # a .cmd file takes one line
         *("--json-schema", json.dumps(job.schema)),
     ]
-    printed = events(await job.run(Command(arguments, job.message)))
+    printed = events(job.run(Command(arguments, job.message)))
     result = fields.pick(fields.of_type(printed, "result"), -1)
     counts = fields.pick(result, "usage")
     usage = fields.usage_within(counts, "input_tokens", "output_tokens", "cache_read_input_tokens")

@@ -14,7 +14,7 @@ from handrail_core.history.prices import Billed, Rates
 CHARACTERS_PER_TOKEN = 4
 
 
-class Session(Struct, gc=False):
+class Conversation(Struct, gc=False):
     id: int
     agent: str
     project: str
@@ -81,7 +81,7 @@ Charge = tuple[int, float | None]
 class Thread:
     """A main conversation or one subagent, from one compaction to the next."""
 
-    session: Session
+    session: Conversation
     name: str  # empty for the main conversation
     rates: Callable[[Billed], Rates | None]
     is_first: bool = True  # no compaction came before it

@@ -13,11 +13,11 @@ import msgspec
 from handrail_core.base.clock import DAY
 from handrail_core.findings.patterns.history import (
     Call,
+    Conversation,
     History,
     Mark,
     Prompt,
     Request,
-    Session,
     Thread,
 )
 from handrail_core.history.days import SLOT
@@ -62,7 +62,7 @@ def load(prices: PriceTable, now: int) -> History:
             parts[part] = msgspec.json.decode(texts.pop(part).result(), type=list[record])  # type: ignore[valid-type]
     # Sessions last: an import may have committed meanwhile, and it never removes one.
     rows = db.execute_sql("SELECT id, agent, project, headless FROM session")
-    sessions = {row[0]: Session(*row) for row in rows}
+    sessions = {row[0]: Conversation(*row) for row in rows}
     whole: dict[tuple[int, str], Thread] = {}
     for part, records in parts.items():
         for place, run in groupby(records, _place):

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from handrail_core.findings.patterns.history import CHARACTERS_PER_TOKEN, History
+from handrail_core.contracts.reflexes import FOLD_HISTORY
 from handrail_core.findings.patterns.pattern import Case, Pattern, Period, Summary, has_results
 from handrail_core.privacy.scrub import clip
 
@@ -22,10 +23,8 @@ def find(history: History) -> Iterator[Case]:
                 group = f"{thread.session.project} {call.action} {call.subject}"
                 charges = [thread.carry_charge(call, tokens - ENOUGH)]
                 detail = f"About {tokens:,.0f} tokens"
-                yield Case(
-                    *(group, thread, call.task, call.at, detail, charges, call.subject),
-                    figure=call.action == "read",
-                )
+                subject, is_read = call.subject, call.action == "read"
+                yield Case(group, thread, call.task, call.at, detail, charges, subject, is_read)
 
 
 def summarize(cases: list[Case], period: Period) -> Summary | None:
@@ -53,7 +52,7 @@ PATTERN = Pattern(
     find,
     summarize,
     label="estimated",
-    reflex="fold_history",
+    reflex=FOLD_HISTORY.name,
     can_assess=has_results,
     needs="tool results",
     per="tool calls",

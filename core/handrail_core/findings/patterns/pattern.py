@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
+from handrail_core.contracts.agent import Agent
 from handrail_core.findings.patterns.history import Charge, History, Thread
 
 Label = Literal["measured", "estimated", "what-if"]
@@ -27,6 +28,7 @@ class Case(Struct, gc=False):
 class Period(NamedTuple):
     history: History
     since: int
+    agent: Callable[[str], Agent]  # by name
 
 
 class Summary(Struct):

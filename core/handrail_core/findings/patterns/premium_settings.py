@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 import msgspec
 
-from handrail_core import agents
 from handrail_core.findings.patterns.history import Charge, History, Request, Thread
+from handrail_core.contracts.reflexes import EFFORT
 from handrail_core.findings.patterns.pattern import Case, Pattern, Period, Summary
 
 FEWEST_TASKS = 10
@@ -61,7 +61,7 @@ def summarize(cases: list[Case], period: Period) -> Summary | None:
     return Summary(
         f"{len(cases):,} small tasks ran at top effort or on the fast tier{spent}.",
         "Keep medium effort and the standard tier as the default, and raise them for hard tasks.",
-        agents.get(cases[0].thread.session.agent).effort_setting or "/model",
+        period.agent(cases[0].thread.session.agent).effort_setting or "/model",
         is_instruction=False,
     )
 
@@ -77,6 +77,6 @@ PATTERN = Pattern(
     is_habit=True,
     can_assess=_logs_settings,
     needs="the effort or the tier",
-    reflex="effort",
+    reflex=EFFORT.name,
     per="prompts",
 )

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from handrail_core.base.clock import DAY
 from handrail_core.findings import follow_up, patterns
+from handrail_core.findings.adapters import Adapters
 from handrail_core.findings.patterns import report
 from handrail_core.findings.patterns.history import History, Thread
 from handrail_core.findings.patterns.load import load
@@ -50,15 +51,15 @@ def _no_collection() -> Iterator[None]:
 
 @opened()
 @_no_collection()
-def scan(now: int) -> report.Scan:
+def scan(agents: Adapters, now: int) -> report.Scan:
     """Stores the reports, the flagged tasks and the follow-ups' progress."""
     stamp = report.stamp(now)
     history = load(PriceTable(quick.last_good().prices), now)
     found = {name: _run(patterns.get(name), history) for name in patterns.NAMES}
     since = days.bounds(days.day_of(history.end - (report.RECENT_DAYS - 1) * DAY))[0]
     flags: Flags = defaultdict(dict)
-    recent = _report(found, since, history.end, flags)
-    result = report.Scan(recent, _report(found, 0, history.end, flags))
+    recent = _report(agents, found, since, history.end, flags)
+    result = report.Scan(recent, _report(agents, found, 0, history.end, flags))
     with writing():
         report.store(result, stamp)
         _store_flags(flags)
@@ -66,10 +67,10 @@ def scan(now: int) -> report.Scan:
     return result
 
 
-def current(now: int) -> report.Scan:
+def current(agents: Adapters, now: int) -> report.Scan:
     """The stored scan, or a new one if the archive has changed since."""
     kept = report.stored()
-    return kept if kept and report.wait_before_scan(now) is None else scan(now)
+    return kept if kept and report.wait_before_scan(now) is None else scan(agents, now)
 
 
 def _run(pattern: Pattern, history: History) -> Found:
@@ -89,11 +90,13 @@ def _key(pattern: Pattern, group: str) -> str:
     return f"{pattern.id}-{blake2b(group.encode(), digest_size=4).hexdigest()}"
 
 
-def _report(found: dict[str, Found], since: int, until: int, flags: Flags) -> report.Report:
+def _report(
+    agents: Adapters, found: dict[str, Found], since: int, until: int, flags: Flags
+) -> report.Report:
     claimed: set[int] = set()
     findings, checks = [], []
     for one in found.values():
-        mine = sorted(_findings(one, since, claimed, flags), key=_weight, reverse=True)
+        mine = sorted(_findings(agents, one, since, claimed, flags), key=_weight, reverse=True)
         findings += mine if one.pattern.label == "measured" else mine[:MOST_UNMEASURED]
         checks.append(_check(one, since, len(mine)))
     span = (str(days.day_of(since)) if since else "", str(days.day_of(until)))
@@ -106,8 +109,10 @@ def _weight(waste: report.Waste) -> tuple[float, int]:
     return waste.cost_usd or 0, waste.sessions
 
 
-def _findings(found: Found, since: int, claimed: set[int], flags: Flags) -> Iterator[report.Waste]:
-    pattern, period = found.pattern, Period(found.read, since)
+def _findings(
+    agents: Adapters, found: Found, since: int, claimed: set[int], flags: Flags
+) -> Iterator[report.Waste]:
+    pattern, period = found.pattern, Period(found.read, since, agents.get)
     claims: set[int] = set()
     for key, group in found.groups.items():
         cases = pattern.narrow([case for case in group if case.at >= since])

@@ -6,10 +6,11 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from handrail_core.base.errors import ClassifierError
-from handrail_core.models.classifier import judgement, transport
+from handrail_core.models.classifier import exchange, judgement
 from handrail_core.models.classifier.questions import Answer, Noul, Question, State
 from handrail_core.models.classifier.system_one import DEADLINE_SECONDS
 from handrail_core.models.classifier.wire import Endpoint
+from handrail_core.models.client import CallError
 
 SECONDS = 60  # a local model may have to load first
 PING_SECONDS = 20
@@ -65,7 +66,7 @@ def _longest_state(endpoint: Endpoint, bar: float) -> int:
         try:
             if not says_yes(_YES[0], characters) or says_yes(_NO[0], characters):
                 break
-        except transport.CallError:
+        except CallError:
             break
         longest = characters
     return longest
@@ -75,7 +76,7 @@ def _timed(
     endpoint: Endpoint, state: State, questions: Mapping[str, Question], seconds: float = SECONDS
 ) -> tuple[Answer, float]:
     started = time.monotonic()
-    answers = transport.ask(endpoint, state, questions, LONGER_STATES[-1], seconds)
+    answers = exchange.ask(endpoint, state, questions, LONGER_STATES[-1], seconds)
     if len(answers) < len(questions):
-        raise transport.CallError("nonsense", "it left questions unanswered")
+        raise CallError("nonsense", "it left questions unanswered")
     return next(iter(answers.values())), time.monotonic() - started

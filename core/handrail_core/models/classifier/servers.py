@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple
 
 from handrail_core import settings
-from handrail_core.models.classifier.transport import CallError, request
+from handrail_core.models.client import CallError, Client
 from handrail_core.settings.classifiers import PROVIDERS
 
 LISTING_SECONDS = 10
@@ -21,7 +21,7 @@ class Server(NamedTuple):
 
 def models(provider: str, base_url: str, key: str, seconds: float = LISTING_SECONDS) -> list[str]:
     """Its models, less those that it marks as unable to decide. Raises `CallError`."""
-    rows = _rows(request(base_url + PROVIDERS[provider].listing, key, seconds))
+    rows = _rows(_fetch(base_url + PROVIDERS[provider].listing, key, seconds))
     names = [_name(row) for row in rows if _may_decide(row)][:MOST_MODELS]
     if provider == "ollama":
         return [name for name in names if _ollama_decides(base_url, key, name, seconds)]
@@ -37,7 +37,7 @@ def _look(port: int) -> Server | None:
     base_url = f"http://127.0.0.1:{port}/v1"
     usual = next((name for name, one in PROVIDERS.items() if one.base_url == base_url), "custom")
     try:
-        listing = request(f"{base_url}/models", "", SEARCH_SECONDS)
+        listing = _fetch(f"{base_url}/models", "", SEARCH_SECONDS)
         if not isinstance(listing, dict) or not listing.keys() & {"data", "models"}:
             return None
         provider = _make(base_url, listing) or usual
@@ -50,7 +50,7 @@ def _make(base_url: str, listing: Any) -> str | None:
     if any(row.get("owned_by") == "llamacpp" for row in _rows(listing)):
         return "llamacpp"
     with contextlib.suppress(CallError):
-        reply = request(f"{base_url.removesuffix('/v1')}/api/version", "", SEARCH_SECONDS)
+        reply = _fetch(f"{base_url.removesuffix('/v1')}/api/version", "", SEARCH_SECONDS)
         if isinstance(reply, dict) and "version" in reply:
             return "ollama"
     return None
@@ -58,10 +58,14 @@ def _make(base_url: str, listing: Any) -> str | None:
 
 def _ollama_decides(base_url: str, key: str, name: str, seconds: float) -> bool:
     try:
-        shown = request(f"{base_url.removesuffix('/v1')}/api/show", key, seconds, {"model": name})
+        shown = _fetch(f"{base_url.removesuffix('/v1')}/api/show", key, seconds, {"model": name})
         return "decision" in shown["capabilities"]
     except (CallError, LookupError, TypeError):
         return True
+
+
+def _fetch(url: str, key: str, seconds: float, body: object = None) -> Any:
+    return Client(url, key, seconds).fetch(url, body)
 
 
 def _rows(listing: Any) -> list[dict[str, Any]]:

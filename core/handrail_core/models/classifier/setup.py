@@ -13,9 +13,10 @@ from handrail_core.base.addresses import is_local
 from handrail_core.base.errors import ClassifierError
 from handrail_core.models.classifier import builtin, mistakes, probe, servers
 from handrail_core.models.classifier.builtin import model_files
+from handrail_core.models.classifier.failures import explain
 from handrail_core.models.classifier.system_one import DEADLINE_SECONDS
-from handrail_core.models.classifier.transport import CallError
 from handrail_core.models.classifier.wire import Endpoint
+from handrail_core.models.client import CallError
 from handrail_core.settings import classifiers, file, keys
 from handrail_core.settings.classifiers import BUILTIN, KEY_SETTING, PROVIDERS
 from handrail_core.settings.pending import Pending
@@ -114,7 +115,7 @@ def list_models(wanted: Wanted) -> list[str]:
     except CallError as error:
         if error.category == "no_route" and endpoint.base_url.endswith("/v1"):
             raise ClassifierError("The server lists no models. Type the model's name.") from error
-        raise ClassifierError(mistakes.explain(error, provider, endpoint)) from error
+        raise ClassifierError(explain(error, provider, endpoint)) from error
 
 
 def disclosure(base_url: str) -> str:
@@ -193,7 +194,7 @@ def _explained(provider: str, endpoint: Endpoint, is_fallback: bool) -> Iterator
                     endpoint.key, (), servers.models(provider, endpoint.base_url, "")
                 )
         lead = "The fallback model failed. " if is_fallback else ""
-        raise ClassifierError(lead + mistakes.explain(error, provider, endpoint)) from error
+        raise ClassifierError(lead + explain(error, provider, endpoint)) from error
 
 
 def _log_path(given: str | None) -> str:

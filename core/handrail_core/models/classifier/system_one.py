@@ -11,10 +11,12 @@ from handrail_core import privacy, settings
 from handrail_core.base import paths
 from handrail_core.base.errors import SettingsError
 from handrail_core.contracts.transport import REPLY_SECONDS
-from handrail_core.models.classifier import wire
+from handrail_core.models.classifier import exchange, wire
+from handrail_core.models.classifier.failures import explain
 from handrail_core.models.classifier.line import Line, Outage, Verdict
 from handrail_core.models.classifier.questions import Answer, Question, State
 from handrail_core.models.classifier.wire import Endpoint
+from handrail_core.models.client import CallError
 from handrail_core.settings import classifiers, keys
 from handrail_core.settings.classifiers import KEY_SETTING, PROVIDERS, address
 
@@ -98,54 +100,37 @@ def _lines(project: Project) -> tuple[Line, ...]:
         saved_at = paths.settings_file().stat().st_mtime_ns  # a new stored key changes only this
     except OSError:
         return ()
-    models = dict.fromkeys(filter(None, (chosen.model, chosen.fallback_model)))
-    endpoints = tuple(Endpoint(base_url, model, "", chosen.debug_log) for model in models)
+    models = tuple(dict.fromkeys(filter(None, (chosen.model, chosen.fallback_model))))
+    server = Endpoint(base_url, "", "", chosen.debug_log)
     with _lock:
-        return _open(chosen.provider, endpoints, chosen.api_key, chosen.state_characters, saved_at)
+        return _open(
+            chosen.provider, server, models, chosen.api_key, chosen.state_characters, saved_at
+        )
 
 
 @functools.lru_cache(maxsize=1)
 def _open(
     provider: str,
-    endpoints: tuple[Endpoint, ...],
+    server: Endpoint,
+    models: tuple[str, ...],
     key_reference: str,
     characters: int,
     saved_at: int,
 ) -> tuple[Line, ...]:
-    return tuple(
-        Line(_Sender(provider, endpoint, key_reference, characters)) for endpoint in endpoints
-    )
+    key = functools.cache(lambda: keys.resolve(KEY_SETTING, key_reference))  # a keyring can be slow
 
-
-class _Sender:
-    def __init__(
-        self, provider: str, endpoint: Endpoint, key_reference: str, characters: int
-    ) -> None:
-        self._provider, self._endpoint = provider, endpoint
-        self._key_reference, self._characters = key_reference, characters
-
-    def __call__(self, state: State, questions: Mapping[str, Question]) -> Mapping[str, Answer]:
-        from handrail_core.models.classifier import transport
-        from handrail_core.models.classifier.mistakes import explain
-
-        endpoint = self._with_key()
-        for characters in (self._characters, self._characters // 4):
+    def send(model: str, state: State, questions: Mapping[str, Question]) -> Mapping[str, Answer]:
+        for most in (characters, characters // 4):
             try:
-                return transport.ask(
-                    endpoint, state, questions, characters, LONGEST_REQUEST_SECONDS
-                )
-            except transport.CallError as error:
-                if error.category == "firewall":  # it objects to this text, not to us
-                    break
-                if error.category != "too_long":
-                    raise Outage(explain(error, self._provider, endpoint)) from error
-        return {}
-
-    def _with_key(self) -> Endpoint:
-        if not self._endpoint.key:
-            try:
-                key = keys.resolve(KEY_SETTING, self._key_reference)
+                endpoint = server._replace(model=model, key=key())
+                return exchange.ask(endpoint, state, questions, most, LONGEST_REQUEST_SECONDS)
             except SettingsError as error:
                 raise Outage(str(error)) from error
-            self._endpoint = self._endpoint._replace(key=key)
-        return self._endpoint
+            except CallError as error:
+                if error.category in ("firewall", "refused"):  # it objects to this text, not to us
+                    break
+                if error.category != "too_long":
+                    raise Outage(explain(error, provider, endpoint)) from error
+        return {}
+
+    return tuple(Line(functools.partial(send, model)) for model in models)

@@ -7,8 +7,8 @@ import pytest
 from handrail_core import settings
 from handrail_core.base import paths
 from handrail_core.base.errors import ClassifierError, HandrailError
-from handrail_core.models import classifier
-from handrail_core.models.classifier import servers, setup, transport
+from handrail_core.models import classifier, client
+from handrail_core.models.classifier import servers, setup
 from handrail_core.models.classifier.builtin import model_files
 from handrail_core.models.classifier.setup import Wanted
 from handrail_core.settings import file, keys
@@ -176,8 +176,8 @@ def test_the_download_is_checked_and_counted(system_one, monkeypatch):
 def test_a_bad_proxy_or_certificate_variable_is_named(system_one, monkeypatch, name, value):
     monkeypatch.setenv(name, value)
     monkeypatch.setenv("HF_ENDPOINT", system_one.url)
-    monkeypatch.setattr(transport, "is_local", lambda url: False)
-    transport._client.cache_clear()
+    monkeypatch.setattr(client, "is_local", lambda url: False)
+    client._pool.cache_clear()
     assert name in refusal(Wanted("custom", system_one.url, "judge"))
     with pytest.raises(ClassifierError, match=name):
         model_files.install()

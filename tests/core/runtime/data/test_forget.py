@@ -4,6 +4,7 @@ from contextlib import closing
 
 import pytest
 
+from handrail_core import agents
 from handrail_core.agents import readers
 from handrail_core.base import clock, paths
 from handrail_core.base.errors import HandrailError
@@ -29,7 +30,7 @@ def by_project():
 
 
 def test_no_byte_of_its_text_stays_and_the_other_project_is_whole(used):
-    responses.dismiss("finding-1", clock.now())
+    responses.dismiss(agents, "finding-1", clock.now())
     before, kept = by_project(), used.holding("walrus")
     assert len(used.holding("zebra")) == len(kept) == 6
     with opened():  # as the app does, which keeps the write-ahead log alive
@@ -124,7 +125,7 @@ def test_a_name_must_mean_one_project(home):
 def test_work_under_way_cannot_bring_its_text_back(used):
     with lease.held(clock.now), pytest.raises(HandrailError, match="reflection is running"):
         forget.forget("shop")
-    begun, found = report.stamp(clock.now()), scan.scan(clock.now())
+    begun, found = report.stamp(clock.now()), scan.scan(agents, clock.now())
     forget.forget("shop")
     report.store(found, begun)
     assert report.stored() is None

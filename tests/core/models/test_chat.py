@@ -10,14 +10,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from handrail_core import settings
+from handrail_core import agents, settings
+from handrail_core.base import clock
 from handrail_core.base.errors import SettingsError
 from handrail_core.findings import feed, model, runner
+from handrail_core.findings.failures import FAILURES
 from handrail_core.findings.preview import preview
 from handrail_core.history.totals import Scope, summarize
-from handrail_core.models import providers
-from handrail_core.models.providers import compatible
+from handrail_core.models.chat import compatible
 from handrail_core.settings import file
+from handrail_core.settings.chat_providers import LISTINGS
 from support.logs.agent_logs import column, imported
 from support.logs.transcript import Transcript
 from support.models.chat_server import FINDING
@@ -121,15 +123,15 @@ def wire(request, home, chat):
 
 
 def reflect():
-    return runner.reflect(threading.Event())
+    return runner.reflect(agents, threading.Event())
 
 
 def test_every_server_is_under_contract():
-    assert {*WIRES, "agent"} == set(providers.LISTINGS)
+    assert {*WIRES, "agent"} == set(LISTINGS)
 
 
-def test_one_call_with_the_previewed_payload_low_effort_and_the_default_tier(wire, chat, now):
-    planned = preview(now())
+def test_one_call_with_the_previewed_payload_low_effort_and_the_default_tier(wire, chat):
+    planned = preview(agents, clock.now())
     assert reflect().findings == 1
     [body], [headers] = chat.bodies, chat.sent_headers
     for text in (planned.payload, planned.instructions):
@@ -186,19 +188,19 @@ def test_a_model_that_the_server_does_not_know_is_not_saved(wire, chat):
     model.clear()
     chat.pages |= wire.unknown_model
     with pytest.raises(SettingsError, match="no such route or model"):
-        model.choose(name, chat.url, KEY)
+        model.choose(agents, name, chat.url, KEY)
     chat.pages |= dict.fromkeys(wire.unknown_model, (401, b""))
     with pytest.raises(SettingsError, match="refused the key"):
-        model.choose(name, chat.url, KEY)
+        model.choose(agents, name, chat.url, KEY)
     assert settings.current().reflection.model == ""
     chat.pages = {"/api/show": (200, {})}
-    assert model.choose(name, chat.url, KEY) == ""
+    assert model.choose(agents, name, chat.url, KEY) == ""
     assert (settings.current().reflection.model, chat.bodies) == (name, [])
 
 
 def test_a_hosted_provider_needs_a_key_and_the_key_stays_with_it(chat, monkeypatch):
     with pytest.raises(SettingsError, match="needs an API key"):
-        model.choose("anthropic/m", chat.url)
+        model.choose(agents, "anthropic/m", chat.url)
     monkeypatch.setenv("ANTHROPIC_API_KEY", KEY)
     model.pin("anthropic/m")
     assert settings.current().reflection.api_key == "{env:ANTHROPIC_API_KEY}"
@@ -211,7 +213,7 @@ def test_a_hosted_provider_needs_a_key_and_the_key_stays_with_it(chat, monkeypat
 def test_a_pin_that_cannot_work_is_refused(name, home, monkeypatch):
     monkeypatch.setenv("PATH", str(home))
     with pytest.raises(SettingsError):
-        model.choose(name)
+        model.choose(agents, name)
     assert settings.current().reflection.model == ""
 
 
@@ -257,7 +259,7 @@ def test_an_agent_that_fails_or_hangs_is_ended_and_its_folder_removed(
     monkeypatch.setenv("PATH", f"{home}:/usr/bin:/bin")
     Transcript(home).task()
     imported()
-    model.choose("agent/claude-code")
+    model.choose(agents, "agent/claude-code")
     file.update({"reflection.timeout_seconds": 2})
     assert reflect().category == category
     process, folder = (home / "seen").read_text().split()  # and nothing was in that folder
@@ -276,4 +278,4 @@ NAMES = st.sampled_from(
     lambda inner: st.lists(inner, max_size=2) | st.dictionaries(NAMES, inner), max_leaves=6,
 )))  # fmt: skip
 def test_a_reply_of_any_shape_is_a_failure_with_a_category(reply):
-    assert compatible.read(reply).failure.category in providers.FAILURES
+    assert compatible.read(reply).failure.category in FAILURES

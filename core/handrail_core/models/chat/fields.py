@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from handrail_core.models.providers import Usage
+from handrail_core.models.chat import Tokens
 
 
 def pick(value: Any, *path: str | int) -> Any:
@@ -32,18 +32,18 @@ def joined(blocks: Any, kind: str = "text") -> str:
     return "".join(text(block, "text") for block in of_type(blocks, kind))
 
 
-def usage_apart(value: Any, *names: str) -> Usage | None:
+def usage_apart(value: Any, *names: str) -> Tokens | None:
     """From counts that do not overlap: uncached input, output, cache reads and cache writes."""
     fresh, output, *cached = (count(value, *name.split(".")) for name in names)
     if fresh is None or output is None:
         return None
-    return Usage(fresh, output, *(tokens or 0 for tokens in cached))
+    return Tokens(fresh, output, *(tokens or 0 for tokens in cached))
 
 
-def usage_within(value: Any, *names: str) -> Usage | None:
+def usage_within(value: Any, *names: str) -> Tokens | None:
     """The same, where the first count includes the cache's."""
     if (usage := usage_apart(value, *names)) is None:
         return None
     read = min(usage.cache_read, usage.input)
     written = min(usage.cache_write, usage.input - read)
-    return Usage(usage.input - read - written, usage.output, read, written)
+    return Tokens(usage.input - read - written, usage.output, read, written)

@@ -2,19 +2,17 @@
 
 from urllib.parse import quote
 
-import httpx
-
-from handrail_core.findings.payload import Payload
-from handrail_core.models.providers import (
+from handrail_core.models.chat import (
     ANSWER_TOKENS,
     THINKING_TOKENS,
-    CallError,
     Endpoint,
+    Prompt,
     Reply,
+    calls,
     failed,
     fields,
-    http,
 )
+from handrail_core.models.client import CallError, Client
 
 _STOPS = {
     "max_tokens": "truncated",
@@ -29,25 +27,25 @@ _COUNTS = (
 )
 
 
-async def check(client: httpx.AsyncClient, endpoint: Endpoint) -> None:
+def check(client: Client, endpoint: Endpoint) -> None:
     url = f"{endpoint.root}/v1/models/{quote(endpoint.model, safe='')}"
-    model = await http.look_up(client, url, _headers(endpoint), names_model=True)
+    model = calls.look_up(client, url, names_model=True, headers=_headers(endpoint))
     if fields.pick(model, "capabilities", "structured_outputs", "supported") is False:
         raise CallError("unsupported")
 
 
-async def ask(client: httpx.AsyncClient, endpoint: Endpoint, payload: Payload) -> Reply:
+def ask(client: Client, endpoint: Endpoint, prompt: Prompt) -> Reply:
     effort = {"effort": "low"} if endpoint.takes_effort else {}
     body = {
         "model": endpoint.model,
-        "system": payload.instructions,
-        "messages": [{"role": "user", "content": payload.message}],
+        "system": prompt.instructions,
+        "messages": [{"role": "user", "content": prompt.message}],
         "max_tokens": THINKING_TOKENS if effort else ANSWER_TOKENS,
         "service_tier": "standard_only",
-        "output_config": {**effort, "format": {"type": "json_schema", "schema": payload.schema}},
+        "output_config": {**effort, "format": {"type": "json_schema", "schema": prompt.schema}},
     }
-    reply = await http.post(
-        client, f"{endpoint.root}/v1/messages", _headers(endpoint), body, bool(effort)
+    reply = calls.post(
+        client, f"{endpoint.root}/v1/messages", body, bool(effort), _headers(endpoint)
     )
     usage = fields.usage_apart(reply.get("usage"), *_COUNTS)
     if reply.get("error"):

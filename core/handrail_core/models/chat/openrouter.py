@@ -1,31 +1,29 @@
 """OpenRouter: chat completions, on routes that keep to the schema and do not collect data."""
 
-import httpx
-
-from handrail_core.findings.payload import Payload
-from handrail_core.models.providers import (
-    CallError,
+from handrail_core.models.chat import (
     EffortRefused,
     Endpoint,
+    Prompt,
     Reply,
+    calls,
     compatible,
     fields,
-    http,
 )
+from handrail_core.models.client import CallError, Client
 
 
-async def check(client: httpx.AsyncClient, endpoint: Endpoint) -> None:
-    await http.look_up(client, f"{endpoint.base_url}/key", http.bearer(endpoint))
-    names = await compatible.model_names(client, endpoint)
+def check(client: Client, endpoint: Endpoint) -> None:
+    calls.look_up(client, f"{endpoint.base_url}/key")
+    names = compatible.model_names(client, endpoint)
     if names and not {endpoint.model, endpoint.model.partition(":")[0]} & names:
         raise CallError("not_found")
 
 
-async def ask(client: httpx.AsyncClient, endpoint: Endpoint, payload: Payload) -> Reply:
+def ask(client: Client, endpoint: Endpoint, prompt: Prompt) -> Reply:
     routing = {"provider": {"require_parameters": True, "data_collection": "deny"}}
     effort = {"reasoning": {"effort": "low"}} if endpoint.takes_effort else {}
     try:
-        reply = await compatible.complete(client, endpoint, payload, routing | effort)
+        reply = compatible.complete(client, endpoint, prompt, prompt.schema, routing | effort)
     except CallError as error:
         # For a model that cannot reason, no route has all the parameters, and the answer is 404.
         if effort and error.category == "not_found":

@@ -1,6 +1,5 @@
 """What a finding is, and which of a model's findings are accepted."""
 
-import copy
 import json
 from collections.abc import Sequence
 from typing import Annotated, Any, Literal, get_args
@@ -8,7 +7,7 @@ from typing import Annotated, Any, Literal, get_args
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from handrail_core.findings import grounding, planted
-from handrail_core.models.providers import CallError
+from handrail_core.models.client import CallError
 from handrail_core.privacy.scrub import scrub, visible
 
 MOST_FINDINGS = 3
@@ -32,7 +31,7 @@ class Finding(BaseModel):
 
 
 def wire_schema(task_ids: list[str]) -> dict[str, Any]:
-    """Only strings, enums and arrays: providers refuse or ignore limits, so `accept` has them."""
+    """Only strings, enums and arrays, which every provider takes."""
 
     def record(**properties: Any) -> dict[str, Any]:
         closed = {"required": list(properties), "additionalProperties": False}
@@ -41,28 +40,14 @@ def wire_schema(task_ids: list[str]) -> dict[str, Any]:
     def one_of(values: Sequence[str]) -> dict[str, Any]:
         return {"type": "string", "enum": list(values)}
 
+    text, tasks = {"type": "string", "minLength": 1}, {"type": "array", "items": one_of(task_ids)}
     finding = record(
         category=one_of(get_args(Category)),
-        **{name: {"type": "string"} for name in _TEXTS},
+        **{name: text | {"maxLength": length} for name, length in _TEXTS.items()},
         confidence=one_of(get_args(Confidence)),
-        source_tasks={"type": "array", "items": one_of(task_ids)},
+        source_tasks=tasks | {"minItems": 1, "maxItems": len(task_ids)},
     )
-    return record(findings={"type": "array", "items": finding})
-
-
-def with_limits(schema: dict[str, Any]) -> dict[str, Any]:
-    """For a server that enforces them. Without limits, a small model can ramble up to the cap."""
-    limited = copy.deepcopy(schema)
-    findings = limited["properties"]["findings"]
-    fields = findings["items"]["properties"]
-    findings["maxItems"] = MOST_FINDINGS
-    fields["source_tasks"] |= {
-        "minItems": 1,
-        "maxItems": len(fields["source_tasks"]["items"]["enum"]),
-    }
-    for name, length in _TEXTS.items():
-        fields[name] |= {"minLength": 1, "maxLength": length}
-    return limited
+    return record(findings={"type": "array", "items": finding, "maxItems": MOST_FINDINGS})
 
 
 def accept(reply: str, message: str, secrets: Sequence[str] = ()) -> list[Finding]:

@@ -3,47 +3,46 @@
 from typing import Any
 from urllib.parse import quote
 
-import httpx
-
-from handrail_core.findings.payload import Payload
-from handrail_core.models.providers import (
+from handrail_core.models.chat import (
     THINKING_TOKENS,
     Endpoint,
+    Prompt,
     Reply,
-    Usage,
+    Tokens,
+    calls,
     failed,
     fields,
-    http,
 )
+from handrail_core.models.client import Client
 
 _ENDS = {"incomplete": "truncated", "budget_exceeded": "truncated", "failed": "server"}
 _COUNTS = ("total_input_tokens", "total_output_tokens", "total_cached_tokens")
 
 
-async def check(client: httpx.AsyncClient, endpoint: Endpoint) -> None:
+def check(client: Client, endpoint: Endpoint) -> None:
     # Previews and aliases are listed only here.
     url = f"{endpoint.root}/v1beta/models/{quote(endpoint.model, safe='')}"
-    await http.look_up(client, url, _headers(endpoint), names_model=True)
+    calls.look_up(client, url, names_model=True, headers=_headers(endpoint))
 
 
-async def ask(client: httpx.AsyncClient, endpoint: Endpoint, payload: Payload) -> Reply:
+def ask(client: Client, endpoint: Endpoint, prompt: Prompt) -> Reply:
     effort = {"thinking_level": "low"} if endpoint.takes_effort else {}
     body = {
         "model": endpoint.model,
-        "system_instruction": payload.instructions,
-        "input": payload.message,
+        "system_instruction": prompt.instructions,
+        "input": prompt.message,
         "store": False,
         "service_tier": "standard",
         "response_format": {
             "type": "text",
             "mime_type": "application/json",
-            "schema": payload.schema,
+            "schema": prompt.schema,
         },
         "generation_config": {"max_output_tokens": THINKING_TOKENS, **effort},
     }
     is_beta = endpoint.model.endswith("-latest") or endpoint.base_url.endswith("/v1beta")
     url = f"{endpoint.root}/{'v1beta' if is_beta else 'v1'}/interactions"
-    reply = await http.post(client, url, _headers(endpoint), body, bool(effort))
+    reply = calls.post(client, url, body, bool(effort), _headers(endpoint))
     usage = _usage(reply.get("usage"))
     if (status := fields.text(reply, "status")) != "completed":
         return failed("server" if reply.get("error") else _ENDS.get(status, "invalid_shape"), usage)
@@ -51,7 +50,7 @@ async def ask(client: httpx.AsyncClient, endpoint: Endpoint, payload: Payload) -
     return Reply(fields.joined(answer), usage) if answer else failed("refused", usage)
 
 
-def _usage(counts: Any) -> Usage | None:
+def _usage(counts: Any) -> Tokens | None:
     """Thinking is counted apart, and a reply that is all thinking has no count of output."""
     if not isinstance(counts, dict):
         return None

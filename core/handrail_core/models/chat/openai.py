@@ -2,38 +2,44 @@
 
 from urllib.parse import quote
 
-import httpx
-
-from handrail_core.findings.payload import Payload
-from handrail_core.models.providers import THINKING_TOKENS, Endpoint, Reply, failed, fields, http
+from handrail_core.models.chat import (
+    THINKING_TOKENS,
+    Endpoint,
+    Prompt,
+    Reply,
+    calls,
+    failed,
+    fields,
+)
+from handrail_core.models.client import Client
 
 _CUTS = {"max_output_tokens": "truncated", "content_filter": "refused"}
 _COUNTS = (
-    *("input_tokens", "output_tokens"),
-    *("input_tokens_details.cached_tokens", "input_tokens_details.cache_write_tokens"),
+    "input_tokens",
+    "output_tokens",
+    "input_tokens_details.cached_tokens",
+    "input_tokens_details.cache_write_tokens",
 )
 
 
-async def check(client: httpx.AsyncClient, endpoint: Endpoint) -> None:
+def check(client: Client, endpoint: Endpoint) -> None:
     url = f"{endpoint.root}/v1/models/{quote(endpoint.model, safe='')}"
-    await http.look_up(client, url, http.bearer(endpoint), names_model=True)
+    calls.look_up(client, url, names_model=True)
 
 
-async def ask(client: httpx.AsyncClient, endpoint: Endpoint, payload: Payload) -> Reply:
-    form = {"type": "json_schema", "name": "reflection", "strict": True, "schema": payload.schema}
+def ask(client: Client, endpoint: Endpoint, prompt: Prompt) -> Reply:
+    form = {"type": "json_schema", "name": prompt.name, "strict": True, "schema": prompt.schema}
     body = {
         "model": endpoint.model,
-        "instructions": payload.instructions,
-        "input": payload.message,
+        "instructions": prompt.instructions,
+        "input": prompt.message,
         "max_output_tokens": THINKING_TOKENS,
         "service_tier": "default",
         "store": False,  # or it is kept for 30 days
         "text": {"format": form},
         **({"reasoning": {"effort": "low"}} if endpoint.takes_effort else {}),
     }
-    reply = await http.post(
-        client, f"{endpoint.root}/v1/responses", http.bearer(endpoint), body, "reasoning" in body
-    )
+    reply = calls.post(client, f"{endpoint.root}/v1/responses", body, "reasoning" in body)
     usage = fields.usage_within(reply.get("usage"), *_COUNTS)
     if reply.get("error") or reply.get("status") == "failed":
         return failed("server", usage)

@@ -6,84 +6,82 @@ from contextlib import suppress
 from typing import Any
 from urllib.parse import urlsplit
 
-import httpx
-
-from handrail_core.findings.findings import with_limits
-from handrail_core.findings.payload import Payload
-from handrail_core.models.providers import (
+from handrail_core.models.chat import (
     THINKING_TOKENS,
-    CallError,
     Endpoint,
+    Prompt,
     Reply,
+    calls,
     failed,
     fields,
-    http,
 )
+from handrail_core.models.client import CallError, Client, Response
 
 _STOPS = {"length": "truncated", "content_filter": "refused", "error": "server"}
 _COUNTS = (
-    *("prompt_tokens", "completion_tokens"),
-    *("prompt_tokens_details.cached_tokens", "prompt_tokens_details.cache_write_tokens"),
+    "prompt_tokens",
+    "completion_tokens",
+    "prompt_tokens_details.cached_tokens",
+    "prompt_tokens_details.cache_write_tokens",
 )
 
 
-async def check(client: httpx.AsyncClient, endpoint: Endpoint) -> None:
+def check(client: Client, endpoint: Endpoint) -> None:
     """A server with one model, as llama.cpp mostly is, answers to any name."""
-    names = await model_names(client, endpoint)
+    names = model_names(client, endpoint)
     if len(names) > 1 and endpoint.model not in names:
         raise CallError("not_found")
 
 
-async def context_tokens(client: httpx.AsyncClient, endpoint: Endpoint) -> int | None:
-    return fields.count(await _llama_settings(client, endpoint), "n_ctx") or None
+def context_tokens(client: Client, endpoint: Endpoint) -> int | None:
+    return fields.count(_llama_settings(client, endpoint), "n_ctx") or None
 
 
-async def ask(client: httpx.AsyncClient, endpoint: Endpoint, payload: Payload) -> Reply:
-    more: dict[str, Any] = {}
-    if await _llama_settings(client, endpoint) is not None:
-        payload = payload._replace(schema=with_limits(payload.schema))
-        if endpoint.takes_effort:
-            more = {"reasoning_effort": "none"}
-    return read(await complete(client, endpoint, payload, more))
+def ask(client: Client, endpoint: Endpoint, prompt: Prompt) -> Reply:
+    if _llama_settings(client, endpoint) is None:
+        return read(complete(client, endpoint, prompt, prompt.schema, {}))
+    # llama.cpp enforces limits. Without them, a small model can ramble up to the cap.
+    effort = {"reasoning_effort": "none"} if endpoint.takes_effort else {}
+    return read(complete(client, endpoint, prompt, prompt.schema_with_limits, effort))
 
 
-async def model_names(client: httpx.AsyncClient, endpoint: Endpoint) -> set[str]:
-    reply = await http.look_up(client, f"{endpoint.base_url}/models", http.bearer(endpoint))
+def model_names(client: Client, endpoint: Endpoint) -> set[str]:
+    reply = calls.look_up(client, f"{endpoint.base_url}/models")
     models = reply.get("data")
     return {fields.text(model, "id") for model in models} if isinstance(models, list) else set()
 
 
-def messages(payload: Payload) -> list[dict[str, str]]:
+def messages(prompt: Prompt) -> list[dict[str, str]]:
     return [
-        {"role": "system", "content": payload.instructions},
-        {"role": "user", "content": payload.message},
+        {"role": "system", "content": prompt.instructions},
+        {"role": "user", "content": prompt.message},
     ]
 
 
-async def complete(
-    client: httpx.AsyncClient, endpoint: Endpoint, payload: Payload, more: Mapping[str, object]
+def complete(
+    client: Client, endpoint: Endpoint, prompt: Prompt, schema: object, more: Mapping[str, object]
 ) -> dict[str, Any]:
     is_openai = urlsplit(endpoint.base_url).hostname == "api.openai.com"
     body = {
         "model": endpoint.model,
-        "messages": messages(payload),
+        "messages": messages(prompt),
         "max_completion_tokens" if is_openai else "max_tokens": THINKING_TOKENS,
         "response_format": {
             "type": "json_schema",
-            "json_schema": {"name": "reflection", "strict": True, "schema": payload.schema},
+            "json_schema": {"name": prompt.name, "strict": True, "schema": schema},
         },
         **more,
     }
     url = f"{endpoint.base_url}/chat/completions"
     sets_effort = "reasoning" in more or "reasoning_effort" in more
-    return await http.post(client, url, http.bearer(endpoint), body, sets_effort)
+    return calls.post(client, url, body, sets_effort)
 
 
 def read(reply: dict[str, Any]) -> Reply:
     usage = fields.usage_within(reply.get("usage"), *_COUNTS)
     if not (choice := fields.pick(reply, "choices", 0)):  # a gateway's error, under status 200
         status = fields.count(reply, "error", "code") or 500
-        return failed(http.category(status, json.dumps(reply).encode()), usage)
+        return failed(calls.category(Response(status, json.dumps(reply))), usage)
     message = fields.pick(choice, "message")
     if fields.text(message, "refusal"):
         return failed("refused", usage)
@@ -94,10 +92,10 @@ def read(reply: dict[str, Any]) -> Reply:
     return Reply(text or fields.text(message, "reasoning_content"), usage)
 
 
-async def _llama_settings(client: httpx.AsyncClient, endpoint: Endpoint) -> Any:
+def _llama_settings(client: Client, endpoint: Endpoint) -> Any:
     """None for any other server."""
     if endpoint.is_local or endpoint.provider == "llamacpp":
         with suppress(CallError):
-            props = await http.look_up(client, f"{endpoint.root}/props", http.bearer(endpoint))
+            props = calls.look_up(client, f"{endpoint.root}/props")
             return props.get("default_generation_settings")
     return None

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from handrail_core.findings.findings import accept
-from handrail_core.models.providers import CallError
+from handrail_core.findings.acceptance import accept
+from handrail_core.models.client import CallError
 from support.models.chat_server import FINDING
 
 SENT = json.dumps(

@@ -3,58 +3,51 @@
 from contextlib import suppress
 from typing import Any
 
-import httpx
-
-from handrail_core.findings.payload import Payload
-from handrail_core.models.providers import (
+from handrail_core.models.chat import (
     ANSWER_TOKENS,
     THINKING_TOKENS,
-    CallError,
     Endpoint,
+    Prompt,
     Reply,
+    calls,
     compatible,
     failed,
     fields,
-    http,
 )
+from handrail_core.models.client import CallError, Client
 
 CONTEXT_TOKENS = 16_384
 
 
-async def check(client: httpx.AsyncClient, endpoint: Endpoint) -> None:
-    listed = await http.look_up(client, f"{endpoint.root}/api/tags", http.bearer(endpoint))
+def check(client: Client, endpoint: Endpoint) -> None:
+    listed = calls.look_up(client, f"{endpoint.root}/api/tags")
     if isinstance(models := listed.get("models"), list):
         names = {fields.text(model, "name").lower().removesuffix(":latest") for model in models}
         if endpoint.model.lower().removesuffix(":latest") not in names:
             raise CallError("not_found")
 
 
-async def context_tokens(client: httpx.AsyncClient, endpoint: Endpoint) -> int | None:
-    about = (await _show(client, endpoint)).get("model_info")
-    names = (
-        [name for name in about if name.endswith(".context_length")]
-        if isinstance(about, dict)
-        else []
-    )
-    return min(fields.count(about, *names[:1]) or CONTEXT_TOKENS, CONTEXT_TOKENS)
+def context_tokens(client: Client, endpoint: Endpoint) -> int | None:
+    about = (_show(client, endpoint)).get("model_info")
+    names = about if isinstance(about, dict) else ()
+    name = next((name for name in names if name.endswith(".context_length")), "")
+    return min(fields.count(about, name) or CONTEXT_TOKENS, CONTEXT_TOKENS)
 
 
-async def ask(client: httpx.AsyncClient, endpoint: Endpoint, payload: Payload) -> Reply:
-    thinks = "thinking" in str((await _show(client, endpoint)).get("capabilities"))
+def ask(client: Client, endpoint: Endpoint, prompt: Prompt) -> Reply:
+    thinks = "thinking" in str((_show(client, endpoint)).get("capabilities"))
     body = {
         "model": endpoint.model,
-        "messages": compatible.messages(payload),
+        "messages": compatible.messages(prompt),
         "stream": False,
-        "format": payload.schema,
+        "format": prompt.schema,
         "options": {
             "num_ctx": CONTEXT_TOKENS,
             "num_predict": THINKING_TOKENS if thinks else ANSWER_TOKENS,  # some cannot stop
         },
         **({"think": False} if thinks and endpoint.takes_effort else {}),
     }
-    reply = await http.post(
-        client, f"{endpoint.root}/api/chat", http.bearer(endpoint), body, "think" in body
-    )
+    reply = calls.post(client, f"{endpoint.root}/api/chat", body, "think" in body)
     usage = fields.usage_apart(reply, "prompt_eval_count", "eval_count")
     if reply.get("error"):
         return failed("server", usage)
@@ -63,8 +56,8 @@ async def ask(client: httpx.AsyncClient, endpoint: Endpoint, payload: Payload) -
     return Reply(fields.text(reply, "message", "content"), usage)
 
 
-async def _show(client: httpx.AsyncClient, endpoint: Endpoint) -> dict[str, Any]:
+def _show(client: Client, endpoint: Endpoint) -> dict[str, Any]:
     with suppress(CallError):  # the call itself will say what is wrong
         url = f"{endpoint.root}/api/show"
-        return await http.post(client, url, http.bearer(endpoint), {"model": endpoint.model})
+        return calls.post(client, url, {"model": endpoint.model})
     return {}

@@ -1,0 +1,39 @@
+"""Why a reflection failed: its status, and what the user is told. No provider's words are kept."""
+
+_AGAIN = "Run it again later."
+_OTHER_MODEL = "Run it again, or choose a stronger model."
+
+FAILURES = {
+    "auth": ("provider_error", "The server refused the key. Set another in Settings."),
+    "quota": ("provider_error", "The account is out of credit. Add some, or choose another model."),
+    "rate_limited": ("provider_error", f"The server is limiting requests. {_AGAIN}"),
+    "server": ("provider_error", f"The server failed. {_AGAIN}"),
+    "unreachable": ("provider_error", "The server did not answer. Start it, or check its address."),
+    "timeout": ("provider_error", "The model was too slow. Raise reflection.timeout_seconds."),
+    "not_found": (
+        "provider_error",
+        "The server knows no such route or model. Check the model's name, and that the address "
+        "ends in /v1.",
+    ),
+    "unsupported": (
+        "provider_error",
+        "The server did not take a chat request with JSON-schema output. Check its address, or "
+        "choose another model.",
+    ),
+    "context_too_small": (
+        "provider_error",
+        "The model's context is too small. Give it 16,384 tokens or more.",
+    ),
+    "agent_failed": (
+        "provider_error",
+        "The agent gave no answer. Start it once yourself, and check its sign-in and version.",
+    ),
+    "refused": ("invalid", "The model declined to answer. Choose another model."),
+    "truncated": ("invalid", f"The reply was cut off. {_OTHER_MODEL}"),
+    "invalid_shape": ("invalid", f"The reply was not in the form asked for. {_OTHER_MODEL}"),
+    "unknown_source": ("invalid", f"The findings cited tasks that were not sent. {_OTHER_MODEL}"),
+    "ungrounded": ("invalid", f"The findings held claims that are not in the data. {_OTHER_MODEL}"),
+    "unsafe": ("invalid", f"The findings held links or risky commands. {_OTHER_MODEL}"),
+    "stopped": ("aborted", "It was stopped before the reply came. Run it again."),
+    "lease_lost": ("aborted", "It was held up too long, perhaps by sleep. Run it again."),
+}
