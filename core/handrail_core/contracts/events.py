@@ -1,9 +1,8 @@
 """What agents tell Handrail and what Handrail answers, in terms that name no agent."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
-
-from handrail_core.contracts.frozen import dataclass, field
 
 Verdict = Literal["pass", "ask", "deny"]
 
