@@ -24,6 +24,7 @@ _CARD = (
     r"(?<![\w.-])(?P<number>(?:[3-6]\d|2[2-7])\d\d([ .-]?)(?:\d{4}\2\d{4}\2\d{4}|\d{6}\2\d{4,5}))"
     rf"{_END}(?i:,? \(?(?:exp\w*\.?:? )?\d\d/\d{{2,4}},? \d{{3,4}}\b)?"
 )
+_PAYING = r"(?i)\b(?:card|visa|mastercard|amex|cv[vc]|exp)\b"  # then a mistyped one goes too
 _IBAN = rf"(?a)\b[A-Z]{{2}}\d\d(?: ?[A-Z\d]{{4}}){{3,7}}(?: ?[A-Z\d]{{1,3}})?{_END}"
 _SPACED = r"\b(?:[A-Z\d]{4}(?: [A-Z\d]{4}\b){3,}+|[a-z\d]{4}(?: [a-z\d]{4}\b){3,}+)"
 _DASHED = rf"(?<![\w./#])(?:[A-Z\d]{{2}}-)?[A-Za-z\d]{{4,6}}(?:-[A-Za-z\d]{{4,6}}){{1,15}}+{_END}"
@@ -53,7 +54,8 @@ def numbers(text: str, raw: bytes) -> Iterator[tuple[int, int]]:
     if marks.count("0") < 12:
         return
     for at, _ in places_of(".0000", f".{marks}"):
-        if (match := re.compile(_CARD).match(text, at)) and _is_card(match["number"]):
+        match, near = re.compile(_CARD).match(text, at), text[max(0, at - 30) : at + 40]
+        if match and (_is_card(match["number"]) or re.search(_PAYING, near)):
             yield match.span()
     for at, _ in places_of("AA00", marks):
         if (match := re.compile(_IBAN).match(text, at)) and _is_iban(match[0].replace(" ", "")):

@@ -6,18 +6,8 @@ from itertools import pairwise
 
 from handrail_core.privacy import labels
 
-_STORES = (
-    "secret",
-    "vault",
-    "keyvault",
-    "keyring",
-    "credential",
-    "credstash",
-    "chamber",
-    "op item",
-    "travis",
-    "kv",
-)
+_VAULTS = ("vault", "keyvault", "keyring", "credstash", "chamber", "op item", "travis", "kv")
+_STORES = ("secret", "credential", *_VAULTS)
 _SETTINGS = ("config", "env", "variable", "vars", "ssm")
 _READERS = ("passwd", "login", "cryptsetup", "-passphrase-fd", "pass insert", "kinit", "base64")
 CUES = (*_STORES, *_SETTINGS, *_READERS, "-password")
@@ -98,7 +88,7 @@ def _given(arguments: list[re.Match[str]], is_store: bool) -> Iterator[tuple[int
         before, earlier = words[at - 1] if at else "", words[at - 2] if at > 1 else ""
         if re.fullmatch(_VALUE_FLAG, before):
             yield argument.span(1)
-        elif re.match("-b[\"']", word):
+        elif re.match("-b.", word):
             yield argument.start(1) + 2, argument.end()
         elif is_pair and re.fullmatch(r"[\w./\[\]:-]+", name):
             is_secret = re.search(_SECRET_NAME, name) or (is_store and not before.startswith("-"))

@@ -8,10 +8,10 @@ import re
 from collections.abc import Iterator
 from enum import IntEnum
 from functools import lru_cache
-from string import ascii_letters, digits, punctuation
+from string import ascii_lowercase, ascii_uppercase, digits, punctuation
 
 from handrail_core.privacy import labels
-from handrail_core.privacy.randomness import classes, spelled_share
+from handrail_core.privacy.randomness import classes, disorder, spelled_share
 from handrail_core.privacy.vocabulary import is_dated, is_product, is_technical
 
 
@@ -25,13 +25,16 @@ class Likeness(IntEnum):
 SHORTEST, LONGEST = 6, 64
 
 _SYMBOL = "!@#$%^&*?+~"
-# Every password that is sought here has one of the last kind, or is words joined by dashes.
 _MARKS = classes(
-    {"a": ascii_letters + punctuation, " ": "\"'`", "-": "-", "!": digits + "!@#$%^&"}, other=" "
+    {"a": ascii_lowercase + punctuation, "A": ascii_uppercase, " ": "\"'`", "-": "-"}
+    | {"!": digits + "!@#$%^&"},
+    other=" ",
 )
+# Every password that is sought here has a digit or symbol, three dashed words, or restless case.
+_SIGN = rb"!|-(?<=aa-)[aA]a+-[aA]a|A(?:aA|a[aA]AA|A(?<=aAA)a)"
 _WORD = r"[!#-&(-_a-~À-ɏА-я]++"
 _PIECE = r"(?:(?<=\\[nt])|(?<!\\))[^,;:=|/\\()\[\]{}<>]{6,}+"
-_PATH = r"/.*/|\\.*\\|^[~.]*/(?!\w+:)|/.*\.[A-Za-z]\w{0,4}\b"
+_PATH = r"(?<!<)/.*(?<!<)/|\\.*\\|^[~.]*/(?!\w+:)|/.*\.[A-Za-z]\w{0,4}\b"
 
 _OTHER_THING = (
     r"[-$@&*#%^~+!.]*(?:0x)?[\da-f.-]+$|[-$@&*#%^~+!.]*[\dA-F.-]+$"  # a number, an id or a colour
@@ -43,12 +46,12 @@ _OTHER_THING = (
     r"|\+\w+\+$"  # joined to strings
     r"|[\d.,_-]+[A-Za-z%]{1,4}$|\d{4}-\d\d-|(?:%\w\W?)+$"  # a quantity, a date or a format
 )
-_ENCODED = r"%[\dA-F]{2}|%\w%|[\da-f]{7}"
-_NOT_NOISE = (
-    r"a-z|A-Z|0-9|\\|\$[{(]|\w\([\w, ]*\)|\w\[\w*\]|</?\w+>|\d[.:]\d|&\w+=|:\d+:"
-    r"|\]\(#|\w\.\w+\("
-    rf"|[a-z]{{5}}|[A-Z][a-z]{{3}}|\w\.[a-z]{{2}}|{_ENCODED}"
+_NOT_NOISE = (  # code that is as dense: patterns, formats, markup, numbers and ids
+    r"a-z|A-Z|0-9|\\[dswnSx]|\(\?[P:]|\$\{\w+\}|%[\dA-F]{2}.*%|%\w\W?%\w|</\w+>|\b0x|[\da-f]{7}"
+    r"|\d\.\d+\.|\w\+[A-Z][a-z]+\+|\.[a-z]{2,4}(?::\d+)*$|//|^[\w.]+\(\)|\*\*\w+\*\*"
+    r"|^[A-Z]{2,}[-_][a-z\d_-]+$"
 )
+_ONE_CASE = r"(?=(?:.*?\d[a-z]){2})[a-z\d]{12,}|(?=.*\d[A-Z])[A-Z2-7]{16,}"  # the second is base32
 _MORE = r"[!#%^&~]|\w[$*]|\w@(?!\w+\.)"
 _SERIAL = r"\D(?:0\d|16|32|64|128|256|512)(?!\d)"  # of a machine, or a width
 _FAVOURITE = (
@@ -82,15 +85,14 @@ _NEAR = 60
 
 def places(text: str, raw: bytes) -> Iterator[tuple[int, int]]:
     """`raw` has a byte for each character."""
-    marks = raw.translate(_MARKS).replace(b"aaa-aaa", b"aaa!aaa") + b" "
-    at = marks.find(b"!")
-    while at >= 0:
-        start, end = marks.rfind(b" ", 0, at) + 1, marks.find(b" ", at)
+    marks, end, search = raw.translate(_MARKS) + b" ", 0, re.compile(_SIGN).search
+    while sign := search(marks, end):
+        start, end = marks.rfind(b" ", 0, sign.start()) + 1, marks.find(b" ", sign.start())
         if end - start >= SHORTEST:
-            for first, last, like in _candidates(text[start:end]):
+            seek = _candidates if end - start <= 4 * LONGEST else _candidates.__wrapped__
+            for first, last, like in seek(text[start:end]):
                 if like is Likeness.PLAIN or _is_announced(text, start + first, start + last, like):
                     yield start + first, start + last
-        at = marks.find(b"!", end)
 
 
 def likeness(word: str) -> Likeness:
@@ -122,15 +124,9 @@ def likeness(word: str) -> Likeness:
     return Likeness.LIKELY if is_coined and len(letters) >= 5 else Likeness.POSSIBLE
 
 
+@lru_cache(4096)
 def _candidates(run: str) -> tuple[tuple[int, int, Likeness], ...]:
-    return _remembered(run) if len(run) <= 4 * LONGEST else _sought(run)
-
-
-def _sought(run: str) -> tuple[tuple[int, int, Likeness], ...]:
     return tuple(found for word in re.finditer(_WORD, run) for found in _in_word(word))
-
-
-_remembered = lru_cache(4096)(_sought)
 
 
 def _in_word(word: re.Match[str]) -> Iterator[tuple[int, int, Likeness]]:
@@ -140,12 +136,12 @@ def _in_word(word: re.Match[str]) -> Iterator[tuple[int, int, Likeness]]:
         yield word.start(), word.start() + len(whole), Likeness.PLAIN
         return
     is_path = re.search(_PATH, whole[: 4 * LONGEST])
+    if re.match(r"(?a)(?!admin|root)[\w-]+/[\w.-]{2,}(?:#\d+|@\w+)$", whole):  # in a repository
+        return
     for piece in re.finditer(_PIECE, whole):
         if is_path and not re.search("[!$]", piece[0]):
             continue
-        if whole.startswith(("(", "[", "{", "<", "="), piece.end()):  # code calls or assigns it
-            continue
-        if re.match(r"(?a)(?!admin|root)[\w-]+/[\w.-]{2,}(?:#\d+|@\w+)$", whole):  # in a repository
+        if re.compile("[([{=]|<(?!/)").match(whole, piece.end()):  # code calls or assigns it
             continue
         bare = piece[0].rstrip(".?")
         if bare.startswith(("*", "_", "~~", "&")):  # Markdown, or a pointer
@@ -161,14 +157,13 @@ def _in_word(word: re.Match[str]) -> Iterator[tuple[int, int, Likeness]]:
 
 def _is_noise(word: str) -> bool:
     """From a generator, which may leave out digits, or use brackets and separators too."""
-    if not 10 <= len(word) <= LONGEST or not re.search("[a-z]", word):
+    if not (12 if word.isalpha() else 10) <= len(word) <= LONGEST or not word.isascii():
         return False
-    if sum(map(str.isupper, word)) < 2 or not re.search(f"[{_SYMBOL}]|^[^\\W_]{{12,}}$", word):
+    if (word.islower() or word.isupper()) and not re.fullmatch(_ONE_CASE, word):
         return False
-    if re.fullmatch(rf"[A-Za-z\d{_SYMBOL}]+", word):
-        return _is_scrambled(word) and not is_technical(word) and not re.search(_ENCODED, word)
-    has_enough = re.search(r"\d", word) or len(set(re.findall(r"\W", word))) >= 4
-    return bool(has_enough and _is_scrambled(word)) and not re.search(_NOT_NOISE, word)
+    if (odds := disorder(word)) < 1 + word.isalpha() or re.search(_NOT_NOISE, word):
+        return False
+    return odds > 12 or not is_technical(word)
 
 
 def _has_odd_symbols(word: str, symbols: list[str], has_digit: bool, is_mixed: bool) -> bool:
@@ -203,17 +198,7 @@ def _has_odd_digits(word: str, is_mixed: bool) -> bool:
     if len(stand_ins) >= 2 or re.search(_FOR_A_VOWEL, word):
         return is_mixed or not re.search(r"[25689]", word)  # else an id, such as a pod's
     is_label = re.search(r"[_-](?:[A-Z\d]+|[a-z\d]+)(?:[_-]|$)", word)  # as in Q4_K_M
-    return (
-        is_mixed and not is_label and _is_scrambled(word) and bool(re.search(r"\d[A-Za-z]", word))
-    )
-
-
-def _is_scrambled(word: str) -> bool:
-    turns = len(re.findall(r"[A-Z]?[a-z]+|[A-Z]+|\d+|.", word))
-    syllables = re.findall(r"(?:[A-Z]|^[a-z])[a-z]{2,}", word)
-    named = sum(len(one) for one in syllables if re.search("(?i)[aeiou]|str|cfg|ctx", one))
-    share = max(spelled_share(word.encode()), named / len(word) - 0.1)
-    return turns >= max(5, len(word) * 0.35) and share < 0.5
+    return is_mixed and not is_label and disorder(word) > 3 and bool(re.search(r"\d[A-Za-z]", word))
 
 
 def _is_announced(text: str, start: int, end: int, like: Likeness) -> bool:

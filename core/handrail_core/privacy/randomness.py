@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from string import ascii_letters, digits
+from functools import lru_cache
+from string import ascii_letters, ascii_lowercase, ascii_uppercase, digits
 
 SHORTEST = 20
 
@@ -24,12 +25,30 @@ _HEX = rb"[0-9a-fA-F]+"
 _NAMED_DIGEST = rb"(?i)(?:md5|sha\d*|hash|sum|digest|etag|id|trace|commit|integrity)\b"
 _VARIABLE = rb"(?<!REF)(?<!REV)(?<=[A-Z])=[\"']?$"
 _GIT_ID = 40
+_JOINERS = "._-/:=,()[]\\"
+
+# The letters that often follow each one in words, and in programmers' short forms of them.
+_FOLLOWERS = """a:bcdgiklmnprstuvxy b:aeilorsu c:acefhiklmorstuy d:abdeilorsu
+    e:abcdefgilmnopqrstvwxy f:aefgilorstu g:aehilnorsu h:aeiort i:abcdefglmnoprstvxz j:os k:eis
+    l:adeilostuy m:abdeimopsu n:acdefgiklnopstuv o:abcdfgiklmnoprstuvw p:aehiloprstuy q:u
+    r:acdegiklmnoprstuy s:acehiklmopstuy t:acdefhilmnoprstuxy u:abcefgilmnprst v:aei w:aceinors
+    x:cpt y:nps z:e"""
+_USUAL_PAIRS = {row[0] + letter for row in _FOLLOWERS.split() for letter in row[2:]}
+_KINDS = classes({"a": ascii_lowercase, "A": ascii_uppercase, "0": digits, ".": _JOINERS}, "!")
+# How much one kind of character after another speaks for chance and against code. They are doubled
+# log odds, from a logistic regression of generated passwords against the words of source code.
+_ODDS = {
+    "a": {"a": 1, "A": 4, "0": 2, ".": -1, "!": 2},
+    "A": {"a": 3, "A": 1, "0": 1, ".": -2, "!": 2},
+    "0": {"a": 2, "A": 3, "0": -4, ".": -2, "!": 4},
+    ".": {"a": 0, "A": 0, "0": -2, ".": 0, "!": -1},
+    "!": {"a": 3, "A": 3, "0": 4, ".": 0, "!": 1},
+}
+_ODDS_IF_USUAL = {"aa": -3, "Aa": -1, "AA": -2, "aA": 4}
 
 
 def random_runs(text: bytes) -> list[tuple[int, int]]:
     """The start and end of each. `text` has a byte for each character."""
-    if len(text) < SHORTEST:
-        return []
     marks = text.translate(_CLASSES)
     return list(_runs(text, marks)) if _TRIGGER in marks else []
 
@@ -38,6 +57,18 @@ def spelled_share(run: bytes) -> float:
     """How much of it is in words that could be said."""
     words = (word for word in re.findall(_WORD, run) if not re.search(_UNSAYABLE, word))
     return sum(map(len, words)) / len(run)
+
+
+def disorder(word: str) -> int:
+    """Above zero if chance explains its spelling better than a name or an expression does."""
+    return sum(map(_odds, word, word[1:]))
+
+
+@lru_cache(10_000)
+def _odds(first: str, second: str) -> int:
+    pair = (first + second).encode("ascii", "replace")
+    kinds, is_usual = pair.translate(_KINDS).decode(), pair.lower().decode() in _USUAL_PAIRS
+    return _ODDS_IF_USUAL[kinds] if is_usual else _ODDS[kinds[0]][kinds[1]]
 
 
 def _runs(text: bytes, marks: bytes) -> Iterator[tuple[int, int]]:
@@ -73,7 +104,7 @@ def _is_random(run: bytes, before: bytes) -> bool:
 def _is_mixed(run: bytes) -> bool:
     """Both cases, with little of it spelling words as names in camelCase do."""
     run = run[:200]
-    capitals = sum(65 <= byte <= 90 for byte in run)
+    capitals = run.translate(_KINDS).count(b"A")
     if len(run) < SHORTEST or not capitals / len(run) > 0.15 or run.isupper():
         return False
     return spelled_share(run) < (0.3 if run.isalpha() else 0.45)

@@ -49,7 +49,8 @@ _VALUE = rf"""{_NO_SECRET}(?P<secret>{_QUOTED}|["'`]?[^\s"'`]++(?:["'`]\w[^\s"'`
 _QUOTED_VALUE = rf"{_NO_SECRET}(?P<secret>{_QUOTED})"
 _NOT_CODE = (
     r"(?!(?:true|false|null|none|nil|str|string|int|bool|lambda|await)\b(?:[\s,;)]|$)|[=>{\[(]\s"
-    r"|\d{1,3}(?:[\s,;)]|$)|os\.(?:environ|getenv)|process\.env\b)"
+    r"|\d{1,3}(?:[\s,;)]|$)|os\.(?:environ|getenv)|process\.env\b"
+    r"|\[\]\w|[a-z][\w.]{3,60}+\([a-z_., ]{0,60}+\)(?:[\s,;]|$))"
 )
 _NAME = (
     r"(?i)(?:key(?!word|board)|token(?!s|iz|_?usage|_?count)|secret"
@@ -209,7 +210,6 @@ SHAPES = (
     Shape("password", ("wpa_passphrase ",), rf"\w++ (?:{_QUOTED}|\S{{1,80}}) {_VALUE}"),
     Shape("password", ("net user ",), rf"(?i)net user \S{{1,80}} (?=\S{{1,200}}+ /){_VALUE}"),
     Shape("secret", ("--from-literal",), rf"--from-literal[= ][\"']?[\w.-]{{1,80}}={_VALUE}"),
-    Shape("secret", ("secrets set ", "secret set "), rf"\w++ set \w{{1,80}}={_VALUE}"),
     Shape(
         "secret",
         ("jwt.",),
@@ -279,7 +279,7 @@ SHAPES = (
     Shape(
         "password",
         (*ENGLISH, "wifi", "wi-fi", "sudo "),
-        rf"(?i)[a-z-]{4, 20}+[^\n.]{{0,50}}?[,:;—-] it(?:['’]?s| is) {_LAST_WORD}",
+        rf"(?i)[a-z-]{{4,20}}+[^\n.]{{0,50}}?[,:;—-] it(?:['’]?s| is) {_LAST_WORD}",
     ),
     Shape("password", ("password ",), rf"(?i)password (?:è|ist|es|é|är|là|adalah) {_LAST_WORD}"),
     Shape(
@@ -348,25 +348,14 @@ SHAPES = (
         rf"(?:\w:|\w/| / | with | and (?=\S{{0,40}}[\d!]\S{{0,9}}[\d!]))[\"'`]?{_PASSWORD_LIKE}",
     ),
     Shape(
-        "secret",
-        ("password", "passphrase"),
-        rf"{_PASSWORD_LIKE}[\"'`]? (?:as|is|for)(?: the| my| our)?(?: \w{{1,20}})? pass[a-z]+$",
-        behind=100,
-    ),
-    Shape(
         "token",
         _words("key token secret cred"),
         rf"(?i:key|token|secret|cred(?:ential)?)[sS]?\b{_WORDS_BETWEEN % 6}{_TOKEN_LIKE}",
     ),
-    Shape(
-        "password",
-        ("pin ", "pin:", "pin="),
-        r"(?i)\bpin(?: code)?(?: is| ?[:=]) ?(?P<secret>\d{4,12})\b",
-    ),
     Shape(  # unquoted, with spaces: to the end of a short line or of a connection string's field
         "password",
-        ENGLISH,
-        r"(?i)pass[a-z]{1,20}+ ?[:=] ?(?![\"'`$\[]|str\b|string\b)"
+        (*ENGLISH, "  pass:"),
+        r"(?i) *pass[a-z]{0,20}+ ?[:=] ?(?![\"'`$\[]|str\b|string\b)"
         r"(?P<secret>[^\s;,=:]{1,30}+(?: [^\s;,=:]{1,30}+){1,5}+)(?=;|\r?\n|\Z)",
     ),
     Shape(  # what a prompt for it was answered with
@@ -380,12 +369,6 @@ SHAPES = (
         ("with password ", "with the password ", "use password ", "use the password "),
         r"(?i)[a-z ]{4,9}password (?!reset|manager|field|auth|hash|from|that|which|you)"
         r"(?P<secret>\w{5,40})(?=[.,]?\s?\Z|\.\s| (?:for|on|to) )",
-    ),
-    Shape(
-        "password",
-        tuple(f"{digit}!" for digit in range(10)),
-        r"(?<![^\s\"'`/:=])(?P<secret>(?=\S{8})[A-Z][A-Za-z@$]{2,20}\d{1,8}!)$",
-        behind=32,
     ),
     Shape(
         "token",

@@ -105,6 +105,12 @@ OTHER_FORMS = {
         *("cat <<EOF | docker secret create db -\n{}\nEOF", "page.fill('#password', '{}')"),
         *("비밀번호는 {}입니다", "Lösenordet är {}.", "Hasło do bazy to {}", "Mật khẩu là {}"),
     ],
+    "buttercup": [
+        *("gh secret set NPM -b{}", "- user: ops\n  pass: a wide {}"),
+        "wifi password? no idea, oh wait, it's {}",
+    ],
+    "Xk4$mz81Qp": ["<tr><td>admin</td><td>{}</td></tr>"],
+    "4929 1234 5678 9012": ["company card {}, with a digit wrong"],
     "hunter2": ["ssh in as root with {}", "the zip opens with {}", "şifrem {} ama olmuyor"],
     "maple-rocket-velvet-otter": ["log in as bob with {}"],
     "40918273": ["backup codes:\n1. 1234 5678\n2. {}", "the PIN is {}"],
@@ -127,6 +133,7 @@ def test_a_secret_that_does_not_look_random_is_known_by_its_place(secret, form):
     [
         *("Qv7!xk29Lm", "Tr0ub4dor&3", "Spring2024", "P@ssword", "xK9mQ2vLp8", "r4spb3rry"),
         *("Purple-Monkey-Dishwasher-42", "Blümchen#81", "sunflower77"),
+        *("Kp4-Zr8-Qx2", "Lx0(pw7)Rv+e", "qYbNwLxPzRtKdH", "k3j4h5g6f7d8", "GAXG24LPMZTWC3DF"),
     ],
 )
 def test_a_password_is_known_by_its_own_spelling(password, form):
@@ -145,10 +152,13 @@ def test_a_code_is_replaced_whole(code):
     assert re.fullmatch(r"Here: \[redacted \w+], Bob", scrub(f"Here: {code}, Bob"))
 
 
-def test_nearly_every_generated_password_is_replaced():
-    dice, alphabet = random.Random(1), string.ascii_letters + string.digits + "!@#$%^&*"
-    made = ["".join(dice.choices(alphabet, k=dice.randint(12, 20))) for _ in range(500)]
-    assert sum(one in scrub(f"then {one} there") for one in made) <= 25
+@pytest.mark.parametrize(
+    ("symbols", "most"), [("", 0.05), ("!@#$%^&*", 0.02), ("!@#$%^&*()-_=+[]{};:,.<>?/", 0.07)]
+)
+def test_nearly_every_generated_password_is_replaced(symbols, most):
+    dice, alphabet = random.Random(1), string.ascii_letters + string.digits + symbols
+    made = ["".join(dice.choices(alphabet, k=dice.randint(12, 20))) for _ in range(1000)]
+    assert sum(one in scrub(f"then {one} there") for one in made) <= most * len(made)
 
 
 def test_only_the_password_of_a_row_is_replaced():
@@ -202,6 +212,9 @@ def test_a_secret_is_replaced(form):
         'gh secret set NPM --body "$NPM"; heroku config:set LOG_LEVEL=debug; ssh into web01',
         "at 1700000000000, order 4111111111111112, ports 8080 8081 8082 8083",
         "--- PASS: TestRewind\nAll tests pass: lint\nTokenUsage: state.TokenUsage",
+        "const i18nKey = getI18nKeyV2(user); keys=collections.Counter()",
+        "NewHelpCmd, MyDBConnMgr, CGRectGetMaxY, STM32F407VGT6, yuv420p10le, HashMap<K,Vec<T>>",
+        r"%Y-%m-%dT%H:%M:%SZ (?P<y>\d\d) (t>>5)&0x3F Cmd+Shift+P ${GREEN}$f:${NC} **PreToolUse**",
         "请修复这个问题，然后运行测试（全部）！",
         "Füge eine Prüfung hinzu 🙏\n\tdanke",
     ],
