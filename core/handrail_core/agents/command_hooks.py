@@ -1,14 +1,12 @@
 """The hook format that Claude Code set, and that Codex and Qwen Code follow."""
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
 from handrail_core.agents import payloads, transcripts
 from handrail_core.contracts import events
-
-Meaning = Callable[[str, Mapping[str, Any]], payloads.Actions]
 
 
 def origin(agent: str, payload: Any, env: Mapping[str, str]) -> events.Origin:
@@ -17,11 +15,9 @@ def origin(agent: str, payload: Any, env: Mapping[str, str]) -> events.Origin:
     )
 
 
-def call(payload: Any, meaning: Meaning) -> events.ToolCall:
-    name = payloads.text(payload["tool_name"])
-    arguments = payloads.arguments(payload.get("tool_input"))
-    call_id = payloads.text(payload.get("tool_use_id"))
-    return events.ToolCall(call_id, name, arguments, meaning(name, arguments))
+def call(payload: Any, meaning: payloads.Meaning) -> events.ToolCall:
+    name, given = payload["tool_name"], payload.get("tool_input")
+    return payloads.call(payload.get("tool_use_id"), name, given, meaning)
 
 
 def session_events(

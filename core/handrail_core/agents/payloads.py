@@ -3,13 +3,14 @@
 import json
 import os
 import shlex
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from handrail_core.contracts import patches
-from handrail_core.contracts.events import Decision, Edit, Event, Origin, Shell
+from handrail_core.contracts.events import Decision, Edit, Event, Origin, Shell, ToolCall
 
 Actions = tuple[Shell | Edit, ...]
+Meaning = Callable[[str, Mapping[str, Any]], Actions]  # of a tool's name and arguments
 
 
 def origin(
@@ -18,6 +19,10 @@ def origin(
     """A payload that lacks its folder is still judged, from where the agent was started."""
     folder = _path(cwd) or env.get("PWD") or os.path.expanduser("~")
     return Origin(agent, string(session) or "", folder, string(subagent))
+
+
+def call(id: object, name: object, given: object, meaning: Meaning) -> ToolCall:
+    return ToolCall(text(id), text(name), arguments(given), meaning(text(name), arguments(given)))
 
 
 def _path(value: object) -> str | None:

@@ -1,6 +1,7 @@
 """Starting the agent's own git, in a way that takes no lock, starts no daemon, fetches nothing."""
 
 import os
+import re
 import subprocess
 import sys
 from collections.abc import Mapping, Sequence
@@ -9,8 +10,8 @@ HEADS, TAGS, REMOTES, STASH = "refs/heads/", "refs/tags/", "refs/remotes/", "ref
 
 # These point git at another repository, change what a path means, or make it write a trace.
 _HELD_BACK = (
-    *("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY"),
-    *("GIT_TRACE", "GIT_REDIRECT_", "GIT_GLOB_", "GIT_NOGLOB_", "GIT_ICASE_", "GIT_LITERAL_"),
+    r"GIT_(?:DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|TRACE|REDIRECT_|GLOB_|NOGLOB_"
+    r"|ICASE_|LITERAL_)"
 )
 _QUIET = ("--no-optional-locks", "-c", "core.fsmonitor=false", "-c", "core.quotePath=false")
 _UNHURRIED_SECONDS = 120
@@ -28,7 +29,7 @@ def outputs(
     """Git's answer and its warnings. Raises `Failed`, or `TimeoutError` once the time is up."""
     if seconds <= 0:
         raise TimeoutError
-    passed = {name: value for name, value in env.items() if not name.startswith(_HELD_BACK)}
+    passed = {name: value for name, value in env.items() if not re.match(_HELD_BACK, name)}
     passed |= {"PATH": _search_path(env), "LC_ALL": "C", "GIT_NO_LAZY_FETCH": "1"}
     try:
         result = subprocess.run(

@@ -4,6 +4,8 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from handrail_core.contracts import reflexes
+
 
 class Capabilities(NamedTuple):
     """What Handrail can do in an agent, besides stopping a command, which it can in all."""
@@ -23,22 +25,14 @@ class Capabilities(NamedTuple):
     def reflexes(self) -> dict[str, str]:
         """Edit checks and skill suggestions work in every agent. These differ."""
         return {
-            "Stuck loops": self.loops_in,
-            "Confidence tool": self.own_tools,
-            "Compaction guidance": self.compaction,
+            reflexes.LOOPS.title: self.loops_in,
+            reflexes.CONFIDENCE.title: self.own_tools,
+            reflexes.COMPACTION_GUIDANCE.title: self.compaction,
         }
 
     def rewrites(self) -> dict[str, str]:
-        titles = {
-            "effort": "Effort",
-            "fold_history": "Folding",
-            "tool_exposure": "Tool exposure",
-            "dispatch": "Dispatch",
-        }
-        return {
-            title: self.savings_notes.get(switch, "Yes" if switch in self.savings else "No")
-            for switch, title in titles.items()
-        }
+        answers = dict.fromkeys(self.savings, "Yes") | dict(self.savings_notes)
+        return {one.title: answers.get(one.name, "No") for one in reflexes.ALL if one.rewrites}
 
     def described(self) -> dict[str, str]:
         """An agent's row in the support table, on the Agents page and in the docs."""
@@ -79,4 +73,5 @@ class Connector(NamedTuple):
     entries: Callable[[Path], list[Entry]] = lambda folder: []
     leftovers: Callable[[Path], list[Path]] = lambda folder: []  # folders the agent makes for us
     obstacle: Callable[[Path], str | None] = lambda folder: None  # why it would skip the hook
+    cautions: Callable[[Path], list[str]] = lambda folder: []  # why its version is guarded less
     overlaps: Callable[[Path], list[str]] = lambda folder: []  # with other tools installed in it

@@ -7,6 +7,7 @@ from handrail_core.base.errors import GuardError
 from handrail_core.contracts.events import Decision, Shell
 from handrail_core.guard import grants, pause, way_back
 from handrail_core.guard.judge import Judgement, judge
+from handrail_core.guard.taking import Taking
 from handrail_core.privacy.terminal import printable
 from handrail_core.settings import quick
 
@@ -41,7 +42,5 @@ def _idle(is_on: bool) -> str:
 def _foresee(found: Judgement, folder: str, shell: Shell) -> tuple[bool, str]:
     if not (found.files or found.commits):
         return False, ""
-    from handrail_core.guard.taking import Taking
-
     taking = Taking(found, folder, shell, os.environ)
     return taking.foresee(), taking.lacks()

@@ -20,9 +20,9 @@ _IGNORED_PACKAGE_FOLDERS = (
 _DEPENDENCY_FOLDERS = r"node_modules|bower_components|__pypackages__|site-packages|\.pnpm-store"
 _ENVIRONMENT_PARTS = r"(?i)bin|scripts|lib(?:64)?|include|share|etc|man|pyvenv\.cfg|\.gitignore"
 _MANIFESTS = (
-    *("package.json", "pyproject.toml", "setup.py", "Cargo.toml", "Makefile", "CMakeLists.txt"),
-    *("pom.xml", "build.gradle", "build.gradle.kts", "go.mod", "mix.exs", "Gemfile"),
-    *("composer.json", "Podfile", "manage.py", "mkdocs.yml", "hugo.toml", "foundry.toml", "obj"),
+    "package.json pyproject.toml setup.py Cargo.toml Makefile CMakeLists.txt pom.xml build.gradle "
+    "build.gradle.kts go.mod mix.exs Gemfile composer.json Podfile manage.py mkdocs.yml hugo.toml "
+    "foundry.toml obj"
 )
 _FILES = (
     r".*\.(?:py[co]|o|class|log(?:\.\d+)?(?:\.gz)?|tmp|temp|pid|lock|lockb|sock|orig|rej|sw[op]"
@@ -60,7 +60,9 @@ def is_folder(path: str, ignored: bool) -> bool:
     if ignored and re.fullmatch(f"{_IGNORED_OUTPUT_FOLDERS}|{_OUTPUT_FOLDERS}", name):
         return True
     plausible = re.fullmatch(_IGNORED_PACKAGE_FOLDERS if ignored else _OUTPUT_FOLDERS, name)
-    return bool(plausible) and any(os.path.exists(f"{parent}/{file}") for file in _MANIFESTS)
+    return bool(plausible) and any(
+        os.path.exists(f"{parent}/{file}") for file in _MANIFESTS.split()
+    )
 
 
 def is_scratch(name: str) -> bool:

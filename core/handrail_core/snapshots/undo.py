@@ -153,10 +153,8 @@ def _apply(due: Differences, displaced: Displaced, done: Undone) -> list[str]:
     writes: dict[str, list[SavedFile | Item]] = {}
     for one in due.writes:
         writes.setdefault(snapshot.name_of(one.path), []).append(one)
-    saved, gone = (
-        {one.path for one in due.writes} | {file.path for file in snapshot.files},
-        set[str](),
-    )
+    saved = {one.path for one in (*due.writes, *snapshot.files)}
+    gone: set[str] = set()
     for name in clear:
         with _noting(done, name):
             _make_way([path for path in clear[name] if path not in gone], saved)

@@ -45,10 +45,6 @@ def _add(script: Path, text: str) -> str:
     return _put((), wanted, text)
 
 
-def _add_server(text: str) -> str:
-    return _put(_SERVERS, installed.mcp_server(AGENT.name), text)
-
-
 def _put(keys: tuple[str, ...], wanted: object, text: str) -> str:
     present = json_text.get(text, keys, dict)
     if _KEY not in present:
@@ -67,11 +63,12 @@ def _remove_server(text: str) -> str:
 
 def _entries(folder: Path) -> list[Entry]:
     servers = _config(folder) / "mcp_config.json"
+    offer = partial(_put, _SERVERS, installed.mcp_server(AGENT.name))
     withdraw = _remove_server if servers.exists() else None
     prune = partial(json_text.prune, *_SERVERS)
     return [
         Entry(_config(folder) / "hooks.json", partial(_add, _script(folder)), _remove),
-        Entry(servers, _add_server if installed.offers_mcp() else withdraw, _remove_server, prune),
+        Entry(servers, offer if installed.offers_mcp() else withdraw, _remove_server, prune),
     ]
 
 

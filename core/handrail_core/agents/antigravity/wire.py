@@ -72,9 +72,8 @@ def _event_name(payload: Any, env: Mapping[str, str]) -> object:
 
 def _call(payload: Any) -> events.ToolCall:
     call = payload["toolCall"]
-    name, arguments = payloads.text(call["name"]), payloads.arguments(call.get("args"))
     call_id = str(call.get("id") or payload.get("stepIdx", ""))
-    return events.ToolCall(call_id, name, arguments, _actions(name, arguments))
+    return payloads.call(call_id, call["name"], call.get("args"), _actions)
 
 
 def _actions(name: str, arguments: Mapping[str, Any]) -> payloads.Actions:

@@ -1,18 +1,12 @@
-from collections.abc import Mapping
 from pathlib import Path
 
 from handrail_core.contracts.agent import Agent
-
-
-def _folder(home: Path, env: Mapping[str, str]) -> Path:
-    return Path(env.get("CLAUDE_CONFIG_DIR") or home / ".claude")
-
 
 AGENT = Agent(
     "claude-code",
     "Claude Code",
     "claude",
-    _folder,
+    lambda home, env: Path(env.get("CLAUDE_CONFIG_DIR") or home / ".claude"),
     project_skills=(".claude/skills",),
     own_instructions="CLAUDE.md",
     tool_prefix="mcp__plugin_handrail_handrail__",

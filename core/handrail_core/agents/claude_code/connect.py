@@ -98,7 +98,5 @@ CONNECTOR = Connector(
     _files,
     leftovers=lambda folder: [folder / "plugins" / "data" / "handrail-skills-dir"],
     obstacle=lambda folder: installed.hooks_switched_off(folder / "settings.json"),
-    overlaps=lambda folder: overlap.notices(
-        "agent-reflex", [folder / "plugins" / "agent-reflex"], [folder / "settings.json"]
-    ),
+    overlaps=overlap.agent_reflex("plugins/agent-reflex", "settings.json"),
 )

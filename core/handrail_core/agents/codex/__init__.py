@@ -1,18 +1,12 @@
-from collections.abc import Mapping
 from pathlib import Path
 
 from handrail_core.contracts.agent import Agent
-
-
-def _folder(home: Path, env: Mapping[str, str]) -> Path:
-    return Path(env.get("CODEX_HOME") or home / ".codex")
-
 
 AGENT = Agent(
     "codex",
     "Codex",
     "codex",
-    _folder,
+    lambda home, env: Path(env.get("CODEX_HOME") or home / ".codex"),
     project_skills=(".agents/skills", ".codex/skills"),
     home_skills=(".agents/skills",),
     tool_prefix="mcp__handrail__",

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from handrail_core.agents import installed
-from handrail_core.agents.codex import AGENT, hooks_file, mcp_entry, trust
+from handrail_core.agents.codex import AGENT, hooks_file, mcp_entry, trust, version
 from handrail_core.agents.connect import json_text, launcher, overlap
 from handrail_core.contracts.connector import Capabilities, Connector, Entry
 
@@ -43,7 +43,6 @@ CONNECTOR = Connector(
     _files,
     _entries,
     obstacle=lambda folder: hooks_file.obstacle(folder / "hooks.json") or trust.obstacle(folder),
-    overlaps=lambda folder: overlap.notices(
-        "agent-reflex", [folder / "plugins" / "agent-reflex"], [folder / "hooks.json"]
-    ),
+    cautions=version.cautions,
+    overlaps=overlap.agent_reflex("plugins/agent-reflex", "hooks.json"),
 )

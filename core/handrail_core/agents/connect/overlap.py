@@ -1,7 +1,7 @@
 """Noticing other tools that do part of Handrail's job inside an agent."""
 
 import contextlib
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from handrail_core.agents.connect.changes import content
@@ -14,6 +14,11 @@ _ADVICE = {
     "omp-reflect": "Both have /reflect and /activity, and with both on daily runs you pay for two "
     "reflections. Run `omp plugin disable omp-reflect` to keep only Handrail's.",
 }
+
+
+def agent_reflex(place: str, *configs: str) -> Callable[[Path], list[str]]:
+    """For `Connector.overlaps`, from paths in the agent's folder."""
+    return lambda folder: notices("agent-reflex", [folder / place], map(folder.joinpath, configs))
 
 
 def notices(tool: str, places: Iterable[Path], configs: Iterable[Path] = ()) -> list[str]:

@@ -37,7 +37,7 @@ def statuses() -> list[AgentStatus]:
 
 def cautions(name: str) -> list[str]:
     """Ways in which work has gone, or may go, unguarded although the hook answers."""
-    found = agents.cautions(name, connect.folder(agents.get(name)))
+    found = agents.connector(name).cautions(connect.folder(agents.get(name)))
     if connect.connected_at(name) and (failed := failure.latest(name)):
         when = f"{datetime.fromtimestamp(failed[0]):%Y-%m-%d at %H:%M}"
         return [f"It ran unguarded on {when}, because {failed[1]}. {_LOOK_OVER}", *found]

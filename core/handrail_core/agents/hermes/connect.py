@@ -74,5 +74,5 @@ CONNECTOR = Connector(
     _entries,
     lambda folder: [home / "plugins" / _NAME / "__pycache__" for home in _homes(folder)],
     _obstacle,
-    lambda folder: overlap.notices("agent-reflex", [folder / "plugins" / "agent-reflex"]),
+    overlaps=overlap.agent_reflex("plugins/agent-reflex"),
 )

@@ -56,9 +56,8 @@ def _exited_badly(result: str) -> bool:
 
 
 def _call(payload: Any) -> events.ToolCall:
-    name, arguments = payload["tool_name"], payloads.arguments(payload.get("args"))
-    call_id = payloads.text(payload.get("tool_call_id"))
-    return events.ToolCall(call_id, name, arguments, _actions(name, arguments))
+    name, given = payload["tool_name"], payload.get("args")
+    return payloads.call(payload.get("tool_call_id"), name, given, _actions)
 
 
 def _actions(name: str, arguments: Mapping[str, Any]) -> payloads.Actions:

@@ -27,9 +27,5 @@ CONNECTOR = Connector(
         savings_notes={"tool_exposure": "Yes; in v1, not MCP tools", "dispatch": "v2 only"},
     ),
     files,
-    overlaps=lambda folder: overlap.notices(
-        "agent-reflex",
-        [folder / "plugins" / "reflex"],
-        [folder / "opencode.json", folder / "opencode.jsonc"],
-    ),
+    overlaps=overlap.agent_reflex("plugins/reflex", "opencode.json", "opencode.jsonc"),
 )

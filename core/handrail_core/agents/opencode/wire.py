@@ -65,9 +65,8 @@ def _tool_events(
 
 
 def _call(given: Any, output: Any) -> events.ToolCall:
-    arguments = payloads.arguments(output.get("args") or given.get("args") or given.get("input"))
-    call_id = given.get("callID") or given.get("id") or ""
-    return events.ToolCall(call_id, given["tool"], arguments, _actions(given["tool"], arguments))
+    arguments = output.get("args") or given.get("args") or given.get("input")
+    return payloads.call(given.get("callID") or given.get("id"), given["tool"], arguments, _actions)
 
 
 def _actions(name: str, arguments: Mapping[str, Any]) -> payloads.Actions:

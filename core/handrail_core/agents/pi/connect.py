@@ -34,7 +34,5 @@ CONNECTOR = Connector(
         savings=("effort", "fold_history", "tool_exposure", "dispatch"),
     ),
     _files,
-    overlaps=lambda folder: overlap.notices(
-        "agent-reflex", [folder / "extensions" / "agent-reflex"]
-    ),
+    overlaps=overlap.agent_reflex("extensions/agent-reflex"),
 )

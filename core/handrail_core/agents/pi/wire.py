@@ -3,7 +3,7 @@
 A payload is the agent's own event, with `cwd`, `session`, `subagent` and `hasUI` added.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from handrail_core.agents import payloads
@@ -30,11 +30,11 @@ def parse(
     payload: Any,
     env: Mapping[str, str],
     agent: str = AGENT.name,
-    meaning: Callable[[str, Mapping[str, Any]], payloads.Actions] = actions,
+    meaning: payloads.Meaning = actions,
 ) -> list[events.Event]:
     def call() -> events.ToolCall:
-        name, arguments = payload["toolName"], payloads.arguments(payload.get("input"))
-        return events.ToolCall(payload["toolCallId"], name, arguments, meaning(name, arguments))
+        given = payload.get("input")
+        return payloads.call(payload["toolCallId"], payload["toolName"], given, meaning)
 
     origin = payloads.origin(
         agent, payload.get("session"), payload.get("cwd"), env, payload.get("subagent")

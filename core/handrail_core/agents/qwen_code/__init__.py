@@ -1,18 +1,12 @@
-from collections.abc import Mapping
 from pathlib import Path
 
 from handrail_core.contracts.agent import Agent
-
-
-def _folder(home: Path, env: Mapping[str, str]) -> Path:
-    return Path(env.get("QWEN_HOME") or home / ".qwen").expanduser()
-
 
 AGENT = Agent(
     "qwen-code",
     "Qwen Code",
     "qwen",
-    _folder,
+    lambda home, env: Path(env.get("QWEN_HOME") or home / ".qwen").expanduser(),
     project_skills=(".qwen/skills", ".agents/skills"),
     home_skills=(".agents/skills",),
     tool_prefix="mcp__handrail__",

@@ -61,7 +61,5 @@ CONNECTOR = Connector(
     ),
     _files,
     obstacle=lambda folder: installed.hooks_switched_off(folder / "settings.json"),
-    overlaps=lambda folder: overlap.notices(
-        "agent-reflex", [folder / "extensions" / "agent-reflex"]
-    ),
+    overlaps=overlap.agent_reflex("extensions/agent-reflex"),
 )

@@ -33,10 +33,9 @@ _ALIASES = {
 _NAMES = {alias: name for name, aliases in _ALIASES.items() for alias in aliases.split()}
 _SWITCHES = ("recurse", "force", "whatif", "file", "directory", "append", "noclobber", "leaf")
 _VALUED = (
-    *("path", "literalpath", "filepath", "destination", "destinationpath", "filter", "include"),
-    *("exclude", "value", "erroraction", "ea", "encoding", "itemtype", "type", "depth", "newname"),
-    *("childpath", "name", "argumentlist", "query", "inputfile", "database", "serverinstance"),
-    *("expandproperty", "pathtype", "first", "skip", "last"),
+    "path literalpath filepath destination destinationpath filter include exclude value "
+    "erroraction ea encoding itemtype type depth newname childpath name argumentlist query "
+    "inputfile database serverinstance expandproperty pathtype first skip last"
 )
 _HARMS = {
     r"remove-az(?!context|account)\w+|remove-(?:s3|ec2|rds|ddb)\w+": CLOUD,
@@ -58,10 +57,10 @@ class Parameters:
                 self.rest.append(arg)
                 continue
             short = found[1].lower().replace("rf", "r")
-            fitting = (name for name in (*_SWITCHES, *_VALUED) if name.startswith(short))
-            name = short if short in _VALUED else next(fitting, short)
+            fitting = (name for name in (*_SWITCHES, *_VALUED.split()) if name.startswith(short))
+            name = short if short in _VALUED.split() else next(fitting, short)
             if found[2] is None:
-                self.named[name] = next(pending, []) if name in _VALUED else TRUE
+                self.named[name] = next(pending, []) if name in _VALUED.split() else TRUE
             elif found[2]:  # `-WhatIf:$false` is as good as none
                 self.named[name] = [found[2]]
 

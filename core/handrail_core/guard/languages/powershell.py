@@ -223,8 +223,8 @@ class _Session:
             truth = _truth(self.expression(items[1:]))
             return _value(None if truth is None else not truth)
         left, *rest = list(self.arguments(items)) or [[]]
-        for sign, right in zip(rest[::2], rest[1::2], strict=False):
-            left = _combine(left, "".join(sign).lower(), right)
+        for operator, right in zip(rest[::2], rest[1::2], strict=False):
+            left = _combine(left, "".join(operator).lower(), right)
         return [UNKNOWN] if len(rest) % 2 else left
 
     def operand(self, items: list[Item], at: int) -> tuple[list[str], int]:

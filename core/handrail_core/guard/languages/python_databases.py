@@ -17,8 +17,8 @@ _WIPES = (
     r"|\.delete\(\)\.execute\(\)$|\.exec(?:ute)?\(every row\)$"
 )
 _CONNECTS = (
-    *("psycopg2.connect", "psycopg.connect", "asyncpg.connect", "pymysql.connect"),
-    *("mysql.connector.connect", "sqlalchemy.create_engine"),
+    "psycopg2.connect psycopg.connect asyncpg.connect pymysql.connect mysql.connector.connect "
+    "sqlalchemy.create_engine"
 )
 
 
@@ -40,7 +40,7 @@ def connect(call: Call, name: str, words: list[str]) -> Database | None:
     """None if the function opens no database."""
     if name in ("sqlite3.connect", "aiosqlite.connect", "duckdb.connect"):
         return Database(words[0])
-    if name not in _CONNECTS:
+    if name not in _CONNECTS.split():
         return None
     if words[0].startswith("sqlite:"):
         return Database(words[0].partition(":///")[2])

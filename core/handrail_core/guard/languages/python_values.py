@@ -16,8 +16,8 @@ from handrail_core.guard.programs.filters import regex
 LONGEST = 5000  # of a text or a list
 _LONGEST_SEARCHED = 300  # a search cannot be interrupted
 _TEXT_METHODS = (
-    *("endswith", "startswith", "lower", "strip", "rstrip", "lstrip", "split", "rsplit"),
-    *("replace", "splitlines", "removeprefix", "removesuffix"),
+    "endswith startswith lower strip rstrip lstrip split rsplit replace splitlines removeprefix "
+    "removesuffix"
 )
 _ORDERS: dict[type[ast.cmpop], tuple[int, ...]] = {
     ast.Lt: (-1,),
@@ -111,7 +111,7 @@ def text_method(owner: str, name: str, args: list[Any]) -> Any:
         return args[0]
     if name == "format":
         return _filled(owner, r"\{[^{}]*\}", args)
-    return compute(getattr(str, name), [owner, *args]) if name in _TEXT_METHODS else UNKNOWN
+    return compute(getattr(str, name), [owner, *args]) if name in _TEXT_METHODS.split() else UNKNOWN
 
 
 def _filled(layout: str, slot: str, values: list[Any]) -> str:

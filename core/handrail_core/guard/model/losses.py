@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from handrail_core.base import checkouts, places
 from handrail_core.base.git import STASH
 from handrail_core.guard.limits import Blind, Unreadable
-from handrail_core.guard.model import keepsakes, loose, worth
+from handrail_core.guard.model import keepsakes, loose, twins, worth
 from handrail_core.guard.model.disk import Survivors
 from handrail_core.guard.model.index import STAGED_APART
 from handrail_core.guard.model.world import Effect, World
@@ -82,8 +82,6 @@ def _unsaved(
 def _with_spares_marked(
     world: World, files: Sequence[LostFile], survivors: Survivors
 ) -> Iterator[LostFile]:
-    from handrail_core.guard.model import twins
-
     for file in files:
         # A script writes its report or its generated source anew on every run.
         rewritten = file.effect.scripted and file.effect.how == "overwrite"

@@ -9,8 +9,8 @@ PORT = "port"
 _NAME = r"(?i)(?<![a-z])(?:test(?:s|ing|db)?|te?mp|scratch)(?![a-z])"
 _IN_TEMP = r"(?:sqlite(?:\+\w+)?|file):/*(?:/te?mp/.*|:memory:)?"
 _SETTINGS = (
-    *("RAILS_ENV", "NODE_ENV", "MIX_ENV", "APP_ENV", "FLASK_ENV", "DATABASE_URL"),
-    *("DJANGO_SETTINGS_MODULE", "DOTENV_CONFIG_PATH"),
+    "RAILS_ENV NODE_ENV MIX_ENV APP_ENV FLASK_ENV DATABASE_URL DJANGO_SETTINGS_MODULE "
+    "DOTENV_CONFIG_PATH"
 )
 
 
@@ -25,7 +25,7 @@ def is_passing_file(address: str) -> bool:
 
 def is_configured(call: Call) -> bool:
     """For a framework, which finds its database through the environment."""
-    return any(is_named_so(call.shell.variable(name)) for name in _SETTINGS)
+    return any(is_named_so(call.shell.variable(name)) for name in _SETTINGS.split())
 
 
 def is_new_server(call: Call) -> bool:

@@ -1,4 +1,7 @@
-"""Checks each link between an agent and the user, and gives the fix for each that is broken."""
+"""Checks each link between an agent and the user, and gives the fix for each that is broken.
+
+A check loads its heavy libraries itself, so that one which is missing fails only that check.
+"""
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor

@@ -43,14 +43,13 @@ _HANDLERS = {
 }
 _BY_NAME = {name: handler for handler, names in _HANDLERS.items() for name in names.split()}
 _ONLY_LISTS = (
-    *("status", "ls-files", "ls-tree", "grep", "rev-parse", "for-each-ref", "check-ignore"),
-    *("diff", "log", "show", "diff-tree"),
+    "status ls-files ls-tree grep rev-parse for-each-ref check-ignore diff log show diff-tree"
 )
 _ONLY_SAVES = ("add", "commit", "bundle", "format-patch", "archive")
 _DISCARDS = ("clean", "reset", "checkout", "switch", "restore")
 _READS = (
-    *("remote", "config", "blame", "describe", "ls-remote", "cat-file"),
-    *("merge-base", "rev-list", "symbolic-ref", "shortlog", "show-ref"),
+    "remote config blame describe ls-remote cat-file merge-base rev-list symbolic-ref shortlog "
+    "show-ref"
 )
 _TELLING = (
     "--quiet --exit-code --error-unmatch --output"  # a listing counts even if nothing reads it
@@ -117,11 +116,11 @@ def _pathspecs_from(call: Call, arg: str) -> list[str]:
 
 def _is_idle(call: Call) -> bool:
     """Saving and listing only matter once something is destroyed, and asking git takes time."""
-    if call.name in _READS or "--help" in call.args or call.args == ["-h"]:
+    if call.name in _READS.split() or "--help" in call.args or call.args == ["-h"]:
         return True
     if call.name in ("log", "show") and "--name-only" not in call.args:
         return True
-    if call.name in _ONLY_LISTS:
+    if call.name in _ONLY_LISTS.split():
         used = call.stdout.heard or call.name == "check-ignore" or call.options().has(_TELLING)
         return not (used and call.world.looks_closely(only_output=True))
     return call.name in _ONLY_SAVES and not call.world.looks_closely()
