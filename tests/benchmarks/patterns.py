@@ -13,8 +13,8 @@ from history import HANDRAIL, Machine, generated, show
 
 SCAN = """
 import time
-from handrail_core import clock
-from handrail_core.reflection.patterns.scan import scan
+from handrail_core.base import clock
+from handrail_core.findings.patterns.scan import scan
 start = time.perf_counter()
 scan(clock.now())
 print(time.perf_counter() - start)

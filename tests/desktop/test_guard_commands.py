@@ -134,7 +134,7 @@ def test_rules(handrail, space):
 def test_the_hook_loads_no_heavy_library(handrail, space):
     handrail.run("check", "ls")  # reads the settings once
     code = (
-        "import sys; from handrail_core.hooks.dispatch import answer;"
+        "import sys; from handrail_core.runtime.dispatch import answer;"
         "assert answer('claude-code', sys.stdin.buffer.read(), {}); print(*sys.modules)"
     )
     payload = json.dumps(space.payload("git reset --hard"))

@@ -44,7 +44,7 @@ class Breakable:
 def declining_app(error):
     """The command for a Handrail in which the guard raises `error`, but only inside the app."""
     code = f"""
-from handrail_core.errors import CannotSee
+from handrail_core.base.errors import CannotSee
 from handrail_core.guard import reflex
 def decide(event, second_opinion, in_app):
     assert in_app
