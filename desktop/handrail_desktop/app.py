@@ -18,8 +18,8 @@ from handrail_core.findings.record import close_orphans
 from handrail_core.guard import grants, pause
 from handrail_core.guard import record as stops
 from handrail_core.history import importer, overview
-from handrail_core.runtime.data import stored
 from handrail_core.snapshots import manifests
+from handrail_core.store import rescrub
 from handrail_core.store.database import stay_connected
 from handrail_desktop import instance, launcher_entry, login_item, tray
 from handrail_desktop.controls import TrayState
@@ -217,7 +217,7 @@ class App:
 
     def _catch_up(self) -> None:
         with contextlib.suppress(StoreError):
-            if not self.is_demo and (stored.is_outdated() or importer.is_behind(readers())):
+            if not self.is_demo and (rescrub.is_outdated() or importer.is_behind(readers())):
                 self._imports.everything()
 
     def _after_import(self) -> None:

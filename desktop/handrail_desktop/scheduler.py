@@ -1,11 +1,13 @@
 """The app's timers. Each asks what is due now, since a timer does not run while a laptop sleeps."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any
 
 from apscheduler.executors.pool import ThreadPoolExecutor
+from apscheduler.jobstores.base import JobLookupError
+from apscheduler.jobstores.memory import MemoryJobStore
 from apscheduler.schedulers.background import BackgroundScheduler
 
 from handrail_core.base import clock
@@ -30,30 +32,42 @@ class DailyReflection:
             self._start()
 
 
-class _Scheduler(BackgroundScheduler):  # type: ignore[misc]
-    def _process_jobs(self) -> Any:
+class _JobStore(MemoryJobStore):  # type: ignore[misc]
+    def get_due_jobs(self, now: datetime) -> Any:
         """APScheduler keeps to the wall clock. With that set back a day it would rest for a day,
         and with it set ahead it would list every run that it has missed."""
-        now, jobs = datetime.now(UTC), self.get_jobs()
-        for job in jobs:
-            if abs(job.next_run_time - now) > job.trigger.interval:
+        for job in self.get_all_jobs():
+            if abs(job.next_run_time - now) > job.trigger.interval * 2:
                 job.modify(next_run_time=now)
-        longest = min((job.trigger.interval.total_seconds() for job in jobs), default=None)
-        return longest and min(super()._process_jobs() or 0, longest)
+        return super().get_due_jobs(now)
 
 
-@contextmanager
-def repeating(jobs: dict[Callable[[], None], float]) -> Iterator[None]:
-    """Run each job every so many seconds, off the main thread."""
-    scheduler = _Scheduler(
-        timezone=UTC,
-        executors={"default": ThreadPoolExecutor(1, {"initializer": stay_connected})},
-        job_defaults={"coalesce": True, "misfire_grace_time": None},
-    )
-    for job, seconds in jobs.items():
-        scheduler.add_job(job, "interval", seconds=seconds)
-    scheduler.start()
-    try:
-        yield
-    finally:
-        scheduler.shutdown()
+class Timers:
+    """Jobs take turns on one thread. It stays connected to the database, or SQLite would write
+    and delete its WAL files all day. A job must not call these methods, as the exit holds their
+    lock while it waits for the job."""
+
+    def __init__(self) -> None:
+        self._scheduler = BackgroundScheduler(
+            timezone=UTC,
+            jobstores={"default": _JobStore()},
+            executors={"default": ThreadPoolExecutor(1, {"initializer": stay_connected})},
+            job_defaults={"coalesce": True, "misfire_grace_time": None},
+        )
+
+    def __enter__(self) -> None:
+        self._scheduler.start()
+
+    def __exit__(self, *_: object) -> None:
+        self._scheduler.shutdown()
+
+    def repeat(self, job: Callable[[], None], seconds: float, at_once: bool = False) -> None:
+        """In place of the pace that it had."""
+        first = {"next_run_time": datetime.now(UTC)} if at_once else {}
+        self._scheduler.add_job(
+            job, "interval", seconds=seconds, id=job.__qualname__, replace_existing=True, **first
+        )
+
+    def cancel(self, job: Callable[[], None]) -> None:
+        with suppress(JobLookupError):
+            self._scheduler.remove_job(job.__qualname__)

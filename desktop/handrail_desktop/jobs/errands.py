@@ -1,28 +1,26 @@
 """Slow work that the window waits for. It runs in a child, so that no hook waits with it."""
 
 import os
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from handrail_core.base.errors import HandrailError
-from handrail_desktop.jobs.child import Child
+from handrail_core.base.worker import Worker
+from handrail_desktop.jobs import problem_of
 
 if TYPE_CHECKING:  # the child has no use for the server
     from handrail_web.host import Errand
 
 
 def ask(errand: "Errand", folder: str) -> Any:
-    child = Child("errand")
-    child.tell([errand, folder])
-    report = child.hear()
-    child.end()
-    if "error" in report:
-        raise HandrailError(report["error"])
-    return report["result"]
+    job = Worker(errand, is_background=True).submit(partial(_carry_out, errand, folder))
+    if problem := problem_of(job):
+        raise HandrailError(problem)
+    return job.result()
 
 
-def carry_out(errand: "Errand", folder: str) -> object:
-    """The child's side."""
+def _carry_out(errand: "Errand", folder: str) -> object:
     if errand == "doctor":
         from handrail_desktop.doctor import examine
 

@@ -1,19 +1,20 @@
 """Keeps one import process while logs are changing, and none while they are not."""
 
-import logging
 import threading
+import time
 from collections.abc import Callable
-from queue import Empty, SimpleQueue
+from concurrent.futures import Future
+from functools import partial
+from pathlib import Path
 
-from handrail_desktop.jobs.child import Child
-
-log = logging.getLogger(__name__)
+from handrail_core.base.worker import Worker, report_progress
+from handrail_desktop.jobs import KILL_SECONDS, problem_of
 
 RETRY_SECONDS = (5, 30, 120, 600)  # after one failure, two in a row, and so on
 LINGER_SECONDS = 90  # starting the process costs a hundred times what a new line does
+_PROGRESS_SECONDS = 0.15
 
 Place = tuple[str, str]  # an agent, and a log or a folder of its logs
-Order = list[Place] | None  # the places that changed; None is everywhere
 
 
 class Imports:
@@ -21,63 +22,68 @@ class Imports:
         self.progress: float | None = None
         self.problem = ""
         self.on_done: Callable[[], None] = lambda: None
-        self._orders: SimpleQueue[Order] = SimpleQueue()
-        self._child: Child | None = None
-        self._closed = False
+        self._worker = Worker(
+            "import", idle_seconds=LINGER_SECONDS, grace_seconds=KILL_SECONDS, is_background=True
+        )
+        self.close = self._worker.close
+        self._lock = threading.RLock()
+        self._changed: set[Place] | None = set()  # None is everywhere
+        self._is_busy = False
         self._failures = 0
-        self._starting = threading.Lock()
-        threading.Thread(target=self._work, name="imports", daemon=True).start()
 
     def everything(self) -> None:
-        self.progress = self.progress or 0
-        self._orders.put(None)
+        with self._lock:
+            self.progress, self._changed = self.progress or 0, None
+            self._start()
 
     def only(self, places: list[Place]) -> None:
-        if not self._failures:  # or each new line would start a process, only to fail again
-            self._orders.put(places)
+        with self._lock:
+            # After a failure, each new line would start a process only to fail again.
+            if not self._failures and self._changed is not None:
+                self._changed.update(places)
+                self._start()
 
-    def close(self) -> None:
-        with self._starting:
-            self._closed = True
-        self._dismiss()
+    def retry_seconds(self) -> float | None:
+        return RETRY_SECONDS[: self._failures][-1] if self._failures else None
 
-    def _work(self) -> None:
-        while not self._closed:
-            try:
-                self._carry_out(self._next_order())
-                self.on_done()
-            except Exception:  # this thread must outlive any one failure, or no import follows
-                log.exception("An import could not be carried out")
+    def retry(self) -> None:
+        if not self._is_busy:
+            self.everything()
 
-    def _next_order(self) -> Order:
-        try:
-            orders = [self._orders.get(timeout=self._patience())]
-        except Empty:
-            self._dismiss()
-            orders = [None if self._failures else self._orders.get()]
-        while not self._orders.empty():
-            orders.append(self._orders.get())
-        if None in orders or self._failures:
-            return None
-        return sorted({place for order in orders for place in order or ()})
+    def _start(self) -> None:
+        if self._is_busy or self._changed == set():
+            return
+        places, self._changed, self._is_busy = self._changed, set(), True
+        is_full = places is None  # which leaves its process large
+        job = self._worker.submit(partial(_import, places), self._show, is_last=is_full)
+        job.add_done_callback(self._finish)
 
-    def _patience(self) -> float:
-        return RETRY_SECONDS[: self._failures][-1] if self._failures else LINGER_SECONDS
+    def _show(self, share: float) -> None:
+        self.progress = share
 
-    def _carry_out(self, order: Order) -> None:
-        with self._starting:
-            if self._closed:
-                return
-            child = self._child = self._child or Child("import")
-        child.tell(order)
-        while "progress" in (report := child.hear()):
-            self.progress = report["progress"]
-        self.progress, self.problem = None, report.get("error", "")
-        self._failures = self._failures + 1 if self.problem else 0
-        if self.problem or order is None:  # a full import leaves its process large
-            self._dismiss()
+    def _finish(self, job: Future[None]) -> None:
+        with self._lock:
+            self.progress, self.problem, self._is_busy = None, problem_of(job), False
+            self._failures = self._failures + 1 if self.problem else 0
+            if not self.problem or self._changed is None:
+                self._start()
+        self.on_done()
 
-    def _dismiss(self) -> None:
-        child, self._child = self._child, None
-        if child:
-            child.end(grace=0.3)  # an import is safe to kill
+
+def _import(places: set[Place] | None) -> None:
+    from handrail_core.agents import readers
+    from handrail_core.history import importer
+    from handrail_core.history.sources import Root
+    from handrail_core.store.database import back_up_if_due
+
+    last = time.monotonic()  # an import that is over at once shows no bar
+
+    def on_progress(done: int, total: int) -> None:
+        nonlocal last
+        if time.monotonic() - last > _PROGRESS_SECONDS:
+            last = time.monotonic()
+            report_progress(done / (total or 1))
+
+    roots = [Root(agent, Path(path)) for agent, path in sorted(places)] if places else None
+    importer.sync(readers(), on_progress, roots)
+    back_up_if_due()

@@ -47,7 +47,7 @@ def _reflect(scheduled: bool, runs: int, sync_first: bool) -> str:
 
     signal.signal(signal.SIGTERM, lambda *_: ending.set())
     if sync_first:
-        importer.sync()
+        importer.sync(agents.readers())
     if runs > 1:
         return catch_up.walk(agents, ending, runs, on_run=lambda _: None).message
     return runner.reflect(agents, ending, scheduled).message

@@ -4,7 +4,7 @@ import subprocess
 import threading
 from contextlib import suppress
 
-from handrail_core.base import paths
+from handrail_core.base import paths, worker
 
 _LOAD_SECONDS = 60
 _EXIT_SECONDS = 3
@@ -44,12 +44,7 @@ class WindowProcess:
         return False
 
     def end(self) -> None:
-        self._input.close()
-        try:
-            self._child.wait(_EXIT_SECONDS)
-        except subprocess.TimeoutExpired:
-            self._child.kill()
-            self._child.wait()
+        worker.end(self._child, _EXIT_SECONDS)
 
     def _watch(self) -> None:
         assert self._child.stdout

@@ -5,7 +5,7 @@ import pytest
 from handrail_core.base.clock import DAY, HOUR, MINUTE
 from handrail_core.findings import feed
 from handrail_core.settings import file
-from handrail_desktop.scheduler import DailyReflection, repeating
+from handrail_desktop.scheduler import DailyReflection, Timers
 from support.app.program import wait_for
 from support.logs.agent_logs import imported
 from support.logs.transcript import Transcript
@@ -31,7 +31,9 @@ def calls_after(daily, chat, now):
 
 
 def test_the_scheduler_runs_it_when_the_clock_says_so(daily, chat, now):
-    with repeating({daily.check: 0.02}):
+    timers = Timers()
+    timers.repeat(daily.check, 0.02)
+    with timers:
         wait_for(lambda: feed.latest(1))
         now.advance(DAY)
         wait_for(lambda: len(feed.latest(2)) == 2)

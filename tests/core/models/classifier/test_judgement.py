@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from handrail_core.base.worker import Worker
 from handrail_core.models import classifier
 from handrail_core.models.classifier import TOOL_GROUPS, Skill, builtin, rules
 from handrail_core.models.classifier.builtin import model_files
@@ -21,9 +22,9 @@ HARD = "Design a sharded, replicated queue that survives network partitions."
 @pytest.fixture(autouse=True)
 def children(monkeypatch):
     """The built-in model's processes. Each test has its own, soon idle."""
-    started, start = [], builtin._start
+    started, start = [], Worker._start
     monkeypatch.setattr(builtin, "MODEL", builtin.Model(idle_seconds=0.5))
-    monkeypatch.setattr(builtin, "_start", lambda: started.append(start()) or started[-1])
+    monkeypatch.setattr(Worker, "_start", lambda self: started.append(start(self)) or started[-1])
     yield started
     wait_for(lambda: all(child.returncode is not None for child in started))
 

@@ -4,20 +4,16 @@ The model runs in a child process that ends when idle. Python never unloads a na
 nothing less gives the memory back.
 """
 
-import contextlib
-import json
 import logging
 import os
-import queue
-import subprocess
-import sys
-import threading
 import time
 from collections.abc import Sequence
 from concurrent.futures import Future
+from functools import partial
 from typing import NamedTuple
 
 from handrail_core.base.errors import ClassifierError
+from handrail_core.base.worker import Worker
 from handrail_core.models.classifier.builtin import model_files, runtime
 from handrail_core.models.classifier.questions import Level
 from handrail_core.models.classifier.rules import LONGEST_PROMPT
@@ -44,81 +40,33 @@ Pending = Future[Reading | None]
 
 class Model:
     def __init__(self, idle_seconds: float = IDLE_SECONDS) -> None:
-        self._idle_seconds = idle_seconds
-        self._orders: queue.SimpleQueue[tuple[str, Pending]] = queue.SimpleQueue()
-        self._lock = threading.Lock()
-        self._is_running = False
+        self._worker = Worker("classifier", idle_seconds=idle_seconds, stuck_seconds=STUCK_SECONDS)
         self._paused_until = 0.0
 
     def read(self, prompt: str, skills: Sequence[Skill]) -> Pending:
         """Returns at once. The result is None if the model is missing or fails."""
         pending: Pending = Future()
-        listed = [(skill.name, skill.description[:LONGEST_DESCRIPTION]) for skill in skills]
-        with self._lock:
-            is_free = time.monotonic() >= self._paused_until and self._orders.qsize() < MOST_WAITING
-            if not (is_free and model_files.is_installed()):
-                pending.set_result(None)
-                return pending
-            self._orders.put((json.dumps([clip(prompt, LONGEST_PROMPT), listed]), pending))
-            if not self._is_running:
-                self._is_running = True
-                threading.Thread(target=self._run, name="built-in classifier", daemon=True).start()
+        is_free = time.monotonic() >= self._paused_until and self._worker.waiting() < MOST_WAITING
+        if is_free and model_files.is_installed():
+            listed = [Skill(one.name, one.description[:LONGEST_DESCRIPTION]) for one in skills]
+            call = partial(_read_in_child, clip(prompt, LONGEST_PROMPT), listed)
+            self._worker.submit(call).add_done_callback(partial(self._settle, pending))
+        else:
+            pending.set_result(None)
         return pending
 
-    def _run(self) -> None:
-        with contextlib.ExitStack() as stack:
-            process = None
-            while order := self._next_order():
-                line, pending = order
-                try:
-                    process = process or stack.enter_context(_start())
-                    pending.set_result(_exchange(process, line))
-                except OSError as error:
-                    log.error("The built-in classifier failed: %s", error)
-                    self._paused_until = time.monotonic() + PAUSE_SECONDS
-                    pending.set_result(None)
-                    process = None
-                    with contextlib.suppress(OSError):
-                        stack.close()
-
-    def _next_order(self) -> tuple[str, Pending] | None:
-        with contextlib.suppress(queue.Empty):
-            return self._orders.get(timeout=self._idle_seconds)
-        with self._lock:
-            self._is_running = not self._orders.empty()
-            return self._orders.get() if self._is_running else None
+    def _settle(self, pending: Pending, done: Future[Reading]) -> None:
+        if error := done.exception():
+            log.error("The built-in classifier failed: %s", str(error) or "its process ended")
+            self._paused_until = time.monotonic() + PAUSE_SECONDS
+        pending.set_result(None if error else done.result())
 
 
-def _start() -> subprocess.Popen[str]:
-    return subprocess.Popen(
-        [sys.executable, "-P", "-m", __name__],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        encoding="utf-8",
-        errors="replace",
-        env=os.environ | {"OPENBLAS_NUM_THREADS": "1", "TOKENIZERS_PARALLELISM": "false"},
-        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
-    )
+def _read_in_child(prompt: str, skills: list[Skill]) -> Reading:
+    os.environ.update(OPENBLAS_NUM_THREADS="1", TOKENIZERS_PARALLELISM="false")
+    from handrail_core.models.classifier.builtin import loaded
 
-
-def _exchange(process: subprocess.Popen[str], order: str) -> Reading:
-    assert process.stdin
-    assert process.stdout
-    watchdog = threading.Timer(STUCK_SECONDS, process.kill)
-    watchdog.daemon = True
-    watchdog.start()
-    noise = ""
-    try:
-        with contextlib.suppress(OSError):  # what it printed says why it has gone
-            print(order, file=process.stdin, flush=True)
-        for line in process.stdout:
-            if line.startswith(('["', "[null")):
-                return Reading(*json.loads(line))
-            noise += line
-    finally:
-        watchdog.cancel()
-    raise ChildProcessError(noise[-2000:] or "its process ended")
+    return loaded.read(prompt, skills)
 
 
 MODEL = Model()
