@@ -5,7 +5,9 @@ import json
 import pytest
 
 from handrail_core import agents
+from handrail_core.base import paths
 from handrail_core.contracts.events import DISPATCH_TOOL, REVEAL_TOOL
+from handrail_core.steering.savings.folding import MASK
 from support.agents import billing
 from support.agents.real_agents import REAL_AGENTS, explains_stop
 from support.agents.saving import EASY, HARD, RULE, printing
@@ -84,6 +86,38 @@ def test_a_long_task_is_folded_once_and_its_prefix_outlives_the_app(saving, pati
 
     patient.run("disconnect", agent.name)
     agent.run(alone(), prompt="Go on", options=agent.resume)
+
+
+@having("effort")
+def test_with_the_app_stopped_only_what_the_planner_listed_lapses(saving):
+    agent = saving
+
+    def long_task():
+        for number in range(16):
+            yield printing(agent, f"part{number}", 28_000 if number < 7 else 200)
+        agent.app.kill()
+        agent.app.wait()
+        yield printing(agent, "stopped", 200)
+        assert (billing.effort(last(agent)), billing.output_cap(last(agent))) == ("low", 8192)
+        yield printing(agent, "cut", 200)._replace(is_cut=True)
+        assert billing.effort(last(agent)) == "low"
+        assert billing.output_cap(last(agent)) > 8192
+
+    agent.run(long_task(), prompt=EASY)
+    folds = json.dumps(last(agent)).count(MASK)
+    assert folds
+    for path in paths.home().glob("savings/*.json"):
+        stored = json.loads(path.read_bytes())
+        assert stored.pop("lapses")["was_cut"] == ["cap"]
+        path.write_text(json.dumps(stored))  # as the first release stored it
+
+    def resumed():
+        assert json.dumps(last(agent)).count(MASK) == folds
+        assert billing.effort(last(agent)) != "low"
+        assert billing.output_cap(last(agent)) > 8192
+        yield from ()
+
+    agent.run(resumed(), prompt="Go on", options=agent.resume)
 
 
 @having("dispatch")

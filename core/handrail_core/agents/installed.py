@@ -14,9 +14,13 @@ from handrail_core.base import paths
 from handrail_core.contracts import transport
 from handrail_core.contracts.connector import Unparsable
 from handrail_core.contracts.events import DISPATCH_TOOL, REVEAL_TOOL
+from handrail_core.contracts.reflexes import DISPATCH
+from handrail_core.models.classifier.questions import LEVELS
+from handrail_core.steering.savings import lapses
 
 TIMEOUT_SECONDS = 10  # some agents would wait ten minutes
 SLASH_SECONDS = 300
+LONGEST_TEXT = 12_000  # of a part that a shim sends to be judged
 DESCRIPTION = "Stops commands that would lose work."
 
 
@@ -33,8 +37,8 @@ def offers_mcp() -> bool:
 
 def rewrites_requests() -> bool:
     """A lever that costs the agent something by being there is installed only for a switch."""
-    switches = settings.last_good().reflexes
-    return switches.effort or switches.fold_history or switches.tool_exposure
+    chosen = settings.last_good().reflexes.switched_on() - {DISPATCH}  # that one is only a tool
+    return any(reflex.rewrites for reflex in chosen)
 
 
 def extras() -> tuple[bool, ...]:
@@ -66,6 +70,9 @@ def shim_config(agent: str, tools: Sequence[str]) -> dict[str, object]:
         "commands": slash.COMMANDS,
         "reveal": REVEAL_TOOL,
         "dispatch": DISPATCH_TOOL,
+        "levels": LEVELS,
+        "longestText": LONGEST_TEXT,
+        "lapses": lapses.of(),  # for a stored plan that lists none
     }
 
 

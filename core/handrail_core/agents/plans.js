@@ -3,9 +3,8 @@
 
 const NO_PLAN = { hide: [HANDRAIL.reveal] };
 const IMAGE_SIZE = 6000; // as much as a text of that many characters costs
-const LONGEST_TEXT = 12_000;
 
-const standings = new Map(); // by conversation: `{ plan, want, idle }`
+const standings = new Map(); // by conversation: `{ plan, lapses, want, idle }`
 
 const conversation = ({ session, subagent }) => [HANDRAIL.agent, session, subagent ?? ""].join("\n");
 
@@ -34,9 +33,9 @@ async function planFor(place, outline) {
     ...place,
     ...known,
     parts: keyed && [...keyed].map(([key, one]) => [key, one.kind, one.size, one.tool, one.path]),
-    texts: Object.fromEntries(wanted.map((key) => [key, keyed.get(key).text.slice(0, LONGEST_TEXT)])),
+    texts: Object.fromEntries(wanted.map((key) => [key, keyed.get(key).text.slice(0, HANDRAIL.longestText)])),
   });
-  standing = reply.plan ? reply : await withoutApp(name, standing, known);
+  standing = reply.plan ? reply : withoutApp(standing ?? (await stored(name)), known);
   remember(standings, name, standing);
   makeEdits(standing.plan, keyed);
   return standing.plan;
@@ -49,23 +48,41 @@ function makeEdits(plan, keyed) {
   }
 }
 
-/** What was sent stays as it was. Only effort lapses, with a prompt that nobody has judged. */
-async function withoutApp(name, standing, { effort, tools, was_cut }) {
-  let plan = standing?.plan ?? (await savedPlan(name));
-  if (!standing || standing.isNewPrompt || effort?.chosen) {
-    plan = { edits: plan.edits, hide: plan.hide, unbind: plan.unbind };
-  }
-  const staysHidden = (tool) => !tools || tools[HANDRAIL.reveal] || tool === HANDRAIL.dispatch;
-  return { plan: { ...plan, hide: plan.hide?.filter(staysHidden), cap: was_cut ? undefined : plan.cap } };
+function withoutApp(standing, { effort, tools, was_cut }) {
+  const cannot_reveal = tools && !tools[HANDRAIL.reveal] && !standing.plan.hide?.includes(HANDRAIL.reveal);
+  return lapsed(standing, { new_prompt: standing.isNewPrompt, effort_chosen: effort?.chosen, was_cut, cannot_reveal });
 }
 
-async function savedPlan(name) {
+/** Leaves out what the planner has listed for each of the facts that hold. */
+function lapsed({ plan, lapses = HANDRAIL.lapses }, facts) {
+  const gone = Object.keys(facts).flatMap((fact) => (facts[fact] ? lapses[fact] : []));
+  return { plan: Object.fromEntries(Object.entries(plan).filter(([field]) => !gone.includes(field))), lapses };
+}
+
+function lapse(place, facts) {
+  const standing = standings.get(conversation(place));
+  if (standing) Object.assign(standing, lapsed(standing, facts));
+}
+
+async function stored(name) {
   try {
     const file = (await sha256(name)).slice(0, 32);
-    return JSON.parse(await readText(`${HANDRAIL.home}/savings/${file}.json`)).plan;
+    return { ...JSON.parse(await readText(`${HANDRAIL.home}/savings/${file}.json`)), isNewPrompt: true };
   } catch {
-    return NO_PLAN;
+    return { plan: NO_PLAN };
   }
+}
+
+/** For a request that shares a conversation's history, and is not one of its steps. */
+async function standingPlan(place) {
+  return (standings.get(conversation(place)) ?? (await stored(conversation(place)))).plan;
+}
+
+/** Whether it lowered the limit in that field. A provider refuses one within the thinking budget. */
+function setCap(holder, field, { cap }, thinking) {
+  const fits = cap > (thinking?.budget_tokens ?? 0) && cap < holder[field];
+  if (fits) holder[field] = cap;
+  return fits;
 }
 
 /** The size is in the key, so an edit lapses if the agent has changed that part itself. */
@@ -117,8 +134,7 @@ async function ownTools(cwd, canExecute = false) {
     const { text, run } = await decide({ ...call, pool: usesPool ? await pool() : undefined });
     if (run) return execute(run.name, run.arguments);
     if (name !== HANDRAIL.reveal) return text ?? "Handrail is not running. Go on without it.";
-    const standing = standings.get(conversation(place));
-    if (standing) standing.plan = { ...standing.plan, hide: [] };
+    lapse(place, { revealed: true });
     return text ?? "All tools are available from your next step on.";
   };
   const usable = tools.filter(({ name }) => canExecute || name !== HANDRAIL.dispatch);

@@ -1,5 +1,4 @@
 // Effort in Claude Code, which tells a mod the level of each request but not who chose it.
-const LEVELS = ["low", "medium", "high"];
 const LEAST_CAP = 32_000; // its own output limit, on the models that have the lowest
 
 let isEffortTyped; // with /effort, or else on the command line
@@ -12,7 +11,7 @@ async function chooseEffort($, e, place) {
   const plan = await planFor(place, async () => ({
     ...about(e.model),
     begun: await hasBegun($),
-    effort: { chosen, default: String(e.effort), levels: LEVELS, cap: isOutOfReach ? 0 : LEAST_CAP },
+    effort: { chosen, default: String(e.effort), levels: HANDRAIL.levels, cap: isOutOfReach ? 0 : LEAST_CAP },
   }));
   return chosen ? undefined : plan.effort;
 }

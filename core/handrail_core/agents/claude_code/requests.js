@@ -23,24 +23,18 @@ async function rewritten($, init) {
   const parts = () => (body.thread ? undefined : historyParts(body.messages, () => (isEdited = true)));
 
   // A summary, a suggestion or a fork begins with the main conversation, and shares its cache.
-  const inherited = loop && !loop.place.subagent ? {} : await mainPlan($);
+  const inherited = loop && !loop.place.subagent ? {} : await standingPlan({ session: await $.session.id() });
   if (inherited.edits) makeEdits(inherited, withKeys(parts() ?? []));
   const inheritsUnbinding = isEdited && inherited.unbind;
   const plan = loop ? await planForStep(loop, body.thinking, parts) : {};
   if (loop) loop.isFolded = isEdited;
 
-  const isCapped = plan.cap > (body.thinking?.budget_tokens ?? 0) && body.max_tokens > plan.cap;
-  if (isCapped) body.max_tokens = plan.cap;
+  const isCapped = setCap(body, "max_tokens", plan, body.thinking);
   const isUnbound = (plan.unbind || inheritsUnbinding) && canUnbind(body.thinking);
   const headers = isUnbound ? unbind(body, init.headers) : init.headers;
   if (isEdited || isCapped || isUnbound) {
     return { loop, init: { ...init, headers, body: JSON.stringify(body) } };
   }
-}
-
-async function mainPlan($) {
-  const name = conversation({ session: await $.session.id() });
-  return standings.get(name)?.plan ?? savedPlan(name);
 }
 
 async function planForStep(loop, thinking, parts) {
@@ -67,8 +61,7 @@ function unbind(body, headers) {
 
 /** The provider took the untouched request. A mod is not shown what it had against ours. */
 async function giveUp(loop) {
-  const standing = standings.get(conversation(loop.place));
-  if (standing) standing.plan = { hide: standing.plan.hide };
+  lapse(loop.place, { refused: true });
   loop.effort = undefined;
   await rejected({ ...loop.place, defers: true }, "anthropic", loop.model, "", true);
 }

@@ -12,7 +12,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
-LONGEST_TEXT = 12_000
 MOST_CONVERSATIONS = 100
 
 Json = dict[str, Any]
@@ -33,6 +32,7 @@ class Standing:
     """What a conversation carries from one request to the next."""
 
     plan: Json | None = None
+    lapses: dict[str, list[str]] | None = None
     want: list[str] = field(default_factory=list)
     idle: bool = False
     is_new_prompt: bool = True
@@ -62,32 +62,37 @@ class Plans:
     def plan_for(self, place: Json, known: Json, keyed: Mapping[str, Part]) -> Json:
         standing = self.standing(place["session"])
         parts = [[key, one.kind, _size(one), one.tool, one.path] for key, one in keyed.items()]
-        texts = {key: keyed[key].text[:LONGEST_TEXT] for key in standing.want if key in keyed}
+        longest = self.config["longestText"]
+        texts = {key: keyed[key].text[:longest] for key in standing.want if key in keyed}
         reply = self.ask({"handrail": "request", **place, **known, "parts": parts, "texts": texts})
-        plan: Json = reply["plan"] if "plan" in reply else self._without_app(place, known)
-        standing.plan, standing.is_new_prompt = plan, False
+        if reply or standing.plan is None:
+            given = reply or self._stored(place)
+            standing.plan, standing.lapses = given["plan"], given.get("lapses")
+        if not reply:
+            standing.plan = self.lapsed(
+                standing,
+                new_prompt=standing.is_new_prompt,
+                effort_chosen=known["effort"].get("chosen"),
+                was_cut=known["was_cut"],
+                cannot_reveal=self.config["reveal"] not in known["tools"],
+            )
         standing.want, standing.idle = reply.get("want", []), reply.get("idle", False)
-        return plan
+        standing.is_new_prompt = False
+        return standing.plan or {}
 
-    def _without_app(self, place: Json, known: Json) -> Json:
-        """What was sent stays as it was. Only effort lapses, with a prompt nobody has judged."""
-        standing = self.standing(place["session"])
-        plan = self._saved(place) if standing.plan is None else standing.plan
-        is_judged = not standing.is_new_prompt and not known["effort"].get("chosen")
-        if not is_judged:
-            plan = {name: plan[name] for name in ("edits", "hide") if name in plan}
-        if known["was_cut"]:
-            plan = plan | {"cap": 0}
-        return plan if self.config["reveal"] in known["tools"] else plan | {"hide": []}
+    def lapsed(self, standing: Standing, **facts: bool) -> Json:
+        """The plan, less what the planner has listed for each of the facts that hold."""
+        lapses = standing.lapses or self.config["lapses"]
+        gone = {name for fact, holds in facts.items() if holds for name in lapses[fact]}
+        return {name: value for name, value in (standing.plan or {}).items() if name not in gone}
 
-    def _saved(self, place: Json) -> Any:
+    def _stored(self, place: Json) -> Any:
         name = "\n".join((self.config["agent"], place["session"], place["subagent"] or ""))
         file = hashlib.sha256(name.encode(errors="replace")).hexdigest()[:32]
         try:
-            saved = Path(self.config["home"], "savings", f"{file}.json").read_bytes()
-            return json.loads(saved)["plan"]
-        except (OSError, ValueError, LookupError):
-            return {"hide": [self.config["reveal"]]}
+            return json.loads(Path(self.config["home"], "savings", f"{file}.json").read_bytes())
+        except (OSError, ValueError):
+            return {"plan": {"hide": [self.config["reveal"]]}}
 
 
 def with_keys(parts: Iterable[Part]) -> dict[str, Part]:

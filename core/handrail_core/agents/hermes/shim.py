@@ -22,8 +22,15 @@ SLASH_SECONDS = 300
 OBSERVED = ("on_session_start", "post_llm_call")
 # Other arguments hold the whole history, or are not JSON.
 FORWARDED = (
-    *("session_id", "platform", "user_message", "assistant_response"),
-    *("tool_name", "tool_call_id", "args", "result", "status"),
+    "session_id",
+    "platform",
+    "user_message",
+    "assistant_response",
+    "tool_name",
+    "tool_call_id",
+    "args",
+    "result",
+    "status",
 )
 
 _teller = ThreadPoolExecutor(1, "handrail")
@@ -119,7 +126,7 @@ def _own_tool(config: Any, book: Plans, name: str, arguments: Any, **call: Any) 
     session, unanswered = call.get("session_id"), "NOT CHECKED: Handrail is not running."
     if name == config["reveal"]:
         standing = book.standing(session or "")
-        standing.plan, request["pool"] = (standing.plan or {}) | {"hide": []}, standing.pool
+        standing.plan, request["pool"] = book.lapsed(standing, revealed=True), standing.pool
         unanswered = "All tools are available from your next step on."
     reply = _hear(config, request | {"session": session, "cwd": _folder(None)})
     return json.dumps({"result": reply.get("text", unanswered)})

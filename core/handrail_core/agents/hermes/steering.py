@@ -62,8 +62,8 @@ class Attempt:
     def _resend(self, send: Callable[[Json], Any]) -> Any:
         standing, untouched = self.standing, dict(self.request)
         report = {"handrail": "rejected", "error": standing.refusal, **self.place, **self.about}
-        hidden = self.own if (standing.plan or {}).get("hide") == self.own else []
-        self._hide(untouched, hidden)
+        plan = self.book.lapsed(standing, refused=True)
+        self._hide(untouched, plan.get("hide", []))
         try:
             response = send(untouched)
         except Exception as error:
@@ -71,7 +71,7 @@ class Attempt:
                 standing.refusal = None
                 self.book.ask(report)
             raise
-        standing.plan, standing.refusal, standing.usage = {"hide": hidden}, None, None
+        standing.plan, standing.refusal, standing.usage = plan, None, None
         self.book.ask(report | {"resent": True})
         return response
 

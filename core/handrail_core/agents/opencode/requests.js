@@ -1,6 +1,5 @@
 // What the levers on a model request have in common in OpenCode v1, v2 and MiMo Code.
 
-const LEVELS = ["low", "medium", "high"];
 // By the name of the package that speaks to the provider. The first match wins.
 const ROUTES = [
   ["responses", /\/(openai|responses)$/],

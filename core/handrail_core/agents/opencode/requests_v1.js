@@ -54,8 +54,7 @@ function requestsV1(client, directory, canReveal) {
   // Folding lets the stored history outgrow the model's window, and compaction would then fail.
   async function fit(messages) {
     const user = messages.findLast(({ info }) => info.role === "user").info;
-    const name = conversation(placeOf(user));
-    const plan = standings.get(name)?.plan ?? (await savedPlan(name));
+    const plan = await standingPlan(placeOf(user));
     if (!plan.edits) return;
     const keyed = withKeys(partsV1(messages));
     const longest = HANDRAIL.isFork ? Infinity : 2000; // OpenCode cuts each result for a summary
@@ -115,10 +114,10 @@ function unfolder(messages, stored) {
   return () => messages.forEach((message, at) => (messages[at] = originals.get(message) ?? message));
 }
 
-function setEffortV1({ api, variants }, { effort, fields = {}, cap }, output) {
-  if (cap < output.maxOutputTokens) output.maxOutputTokens = cap;
-  if (effort) output.options = merged(output.options, variants[effort]);
-  for (const [path, value] of Object.entries(fields)) {
+function setEffortV1({ api, variants }, plan, output) {
+  setCap(output, "maxOutputTokens", plan);
+  if (plan.effort) output.options = merged(output.options, variants[plan.effort]);
+  for (const [path, value] of Object.entries(plan.fields ?? {})) {
     const route = routeOf(api.npm);
     // Anthropic's SDK would add a budget of 1,024 tokens.
     if (route === "messages" && path === "thinking.type" && value === "enabled") continue;
@@ -170,7 +169,7 @@ function outlineV1({ model, url, options, pool }, variant, own) {
     effort: {
       chosen: isChosen(variant),
       default: own?.level ?? "",
-      levels: LEVELS.filter((level) => variants[level]),
+      levels: HANDRAIL.levels.filter((level) => variants[level]),
       cap: own ? (own.cap ?? 0) : Math.min(limit.output || 32_000, 32_000),
       route: routeOf(api.npm),
       url,

@@ -40,7 +40,7 @@ function requestsV2(ctx) {
     for (const name of hidden) delete e.tools[name];
     const variant = plan.effort && (await variantV2(ctx, e, facts, plan.effort));
     Object.assign(e.options, merged(e.options, variant?.settings));
-    if (plan.cap < e.options.maxTokens) e.options.maxTokens = plan.cap;
+    setCap(e.options, "maxTokens", plan);
     const rewrite = (variant?.body || plan.fields) && { body: variant?.body, fields: plan.fields };
     // With this hook in place every request is copied, so it comes only once one needs it.
     if (rewrite) await (rewriting ??= ctx.session.hook("http.request", quiet(rewriteBody)));
@@ -137,9 +137,9 @@ async function variantV2(ctx, e, facts, level) {
 }
 
 function outlineV2({ model, options }, e) {
-  const levels = LEVELS.filter((level) => model.variants.some(({ id }) => id === level));
+  const levels = HANDRAIL.levels.filter((level) => model.variants.some(({ id }) => id === level));
   // It gives all three to any model that its catalogue lacks, even one that cannot reason.
-  const areGuessed = !model.time?.released && levels.length === LEVELS.length;
+  const areGuessed = !model.time?.released && levels.length === HANDRAIL.levels.length;
   const chosen = model.variants.find(({ id }) => id === e.model.variant);
   const sendsBinding =
     /\/(anthropic|amazon-bedrock|google-vertex\/messages)$/.test(model.package) &&

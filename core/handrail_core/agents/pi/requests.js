@@ -55,8 +55,7 @@ function steerRequests(pi, on) {
       changed[holder] = { ...payload[holder], tools: withoutTools(payload[holder].tools, hidden) };
     }
     const isStep = payload.tools?.length > 0; // and not a summary
-    const hasRoom = isStep && plan.cap > (payload.thinking?.budget_tokens ?? 0);
-    for (const field of CAP_FIELDS) if (hasRoom && payload[field] > plan.cap) changed[field] = plan.cap;
+    if (isStep) for (const field of CAP_FIELDS) setCap(changed, field, plan, payload.thinking);
     return changed;
   });
 
@@ -82,7 +81,7 @@ function thinkingLever(pi) {
     described: (model) => ({
       chosen: isTyped || isConfigured(model) || pi.getThinkingLevel() !== OWN_LEVEL,
       default: OWN_LEVEL,
-      levels: model.reasoning ? ["low", "medium", "high"] : [],
+      levels: model.reasoning ? HANDRAIL.levels : [],
       keeps_cache: Boolean(model.compat?.supportsMidConvoEffort),
       cap: model.maxTokens ?? 0,
     }),

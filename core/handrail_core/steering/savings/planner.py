@@ -55,9 +55,7 @@ def plan(request: events.ModelRequest, context: Context, judge: relevance.Judge)
         wanted = _wanted(one, request, context.project(), judge) if has_model else []
         # Even with every switch off, a stage that shows tools may hold ours, to be hidden.
         is_idle = not context.savers and request.parts is not None
-        standing = msgspec.to_builtins(one.state.plan)
-    ends = lapses.of(standing.get("hide", ()))
-    return {"plan": standing, "lapses": ends, "want": wanted, "idle": is_idle}
+        return lapses.finished(one.state.plan) | {"want": wanted, "idle": is_idle}
 
 
 def rejected(
