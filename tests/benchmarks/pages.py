@@ -19,7 +19,7 @@ from history import generated
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
-from handrail_core.base import clock
+from handrail_core.base import clock, series
 from handrail_core.contracts.events import Origin
 from handrail_core.guard import record
 from support.app.program import wait_for
@@ -31,7 +31,6 @@ ROUTES = [
     "today",
     "activity/summary",
     "activity/timeline",
-    "activity/by-agent",
     "activity/sources",
     "activity/days/{day}",
     "activity/sessions/{session}",
@@ -110,7 +109,7 @@ def write_stops(count, origin):
     """One every hour, up to now."""
     for at in range(clock.now() - count * clock.HOUR, clock.now(), clock.HOUR):
         with mock.patch.object(clock, "now", return_value=at):
-            record.add(record.new_id(), origin, "git clean -fd", "deny", "This would lose a file.")
+            record.add(series.new_id(), origin, "git clean -fd", "deny", "This would lose a file.")
 
 
 def measure(megabytes, options):

@@ -33,10 +33,8 @@ from handrail_web.routes import (
 
 log = logging.getLogger(__name__)
 
-_PAGES = (
-    *(shell, today, activity, findings, reflection, guard, agents),
-    *(settings, classifier, reflexes, upkeep),
-)
+_SETTINGS = (settings, classifier, reflexes, upkeep)
+_PAGES = (shell, today, activity, findings, reflection, guard, agents, *_SETTINGS)
 
 
 def create_app(host: RunningApp, credentials: access.Credentials) -> Litestar:

@@ -4,23 +4,22 @@ import random
 from collections import Counter
 from collections.abc import Mapping
 from statistics import quantiles
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 import msgspec
 from msgspec import Struct
 
 from handrail_core.base.clock import DAY
 from handrail_core.base.wording import counted
+from handrail_core.findings.patterns.history import Thread
+from handrail_core.findings.patterns.pattern import Found
 from handrail_core.history.tasks import project_label
 from handrail_core.store.tables import Response
-
-if TYPE_CHECKING:
-    from handrail_core.findings.patterns.history import Thread
-    from handrail_core.findings.patterns.scan import Found
 
 TRIAL = 14 * DAY
 BASELINE = 21 * DAY
 FEWEST_SESSIONS, FEWEST_OPPORTUNITIES = 5, 30
+CONFIDENCE = 0.9
 
 _RESAMPLES = 1000
 
@@ -47,7 +46,7 @@ class FollowUp(Struct):
     verdict: Verdict = "waiting"
     before: Side | None = None
     after: Side | None = None
-    interval: tuple[float, float] | None = None  # 90%, of the difference per 100
+    interval: tuple[float, float] | None = None  # of the difference per 100
     also_changed: list[str] = []
 
 
@@ -65,7 +64,7 @@ def needs_a_scan(scanned_at: int, now: int) -> bool:
     return bool(Response.select().where(Response.follow_up.is_null(False), begun | ended).exists())
 
 
-def advance(found: "Mapping[str, Found]", now: int) -> None:
+def advance(found: Mapping[str, Found], now: int) -> None:
     """Bring the counts up to date. A verdict is given once, and never revised."""
     tried = list(Response.select().where(Response.tried_at.is_null(False)))
     for row in tried:
@@ -78,7 +77,7 @@ def advance(found: "Mapping[str, Found]", now: int) -> None:
             Response.update(follow_up=encoded).where(Response.key == row.key).execute()
 
 
-def _update(plan: FollowUp, found: "Found", row: Response, others: int, now: int) -> None:
+def _update(plan: FollowUp, found: Found, row: Response, others: int, now: int) -> None:
     start = row.tried_at or 0
     before = _sample(plan, found, row.key, range(plan.baseline_ends - BASELINE, plan.baseline_ends))
     after = _sample(plan, found, row.key, range(start, start + TRIAL))
@@ -104,7 +103,8 @@ def interval(before: list[tuple[int, int]], after: list[tuple[int, int]]) -> tup
         cases, opportunities = zip(*dice.choices(sessions, k=len(sessions)), strict=True)
         return 100 * float(sum(cases) / sum(opportunities))
 
-    cuts = quantiles([rate(after) - rate(before) for _ in range(_RESAMPLES)], n=20)
+    differences = [rate(after) - rate(before) for _ in range(_RESAMPLES)]
+    cuts = quantiles(differences, n=round(2 / (1 - CONFIDENCE)))
     return cuts[0], cuts[-1]
 
 
@@ -112,8 +112,8 @@ def _is_enough(side: Side) -> bool:
     return side.sessions >= FEWEST_SESSIONS and side.opportunities >= FEWEST_OPPORTUNITIES
 
 
-def _sample(plan: FollowUp, found: "Found", key: str, span: range) -> _Sample:
-    def in_scope(thread: "Thread") -> bool:
+def _sample(plan: FollowUp, found: Found, key: str, span: range) -> _Sample:
+    def in_scope(thread: Thread) -> bool:
         session = thread.session
         return session.agent in plan.agents and plan.project in ("", session.project)
 

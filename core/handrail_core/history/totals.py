@@ -43,6 +43,10 @@ class Totals(Struct):
     def prompt_tokens(self) -> int:
         return self.input_tokens + self.cache_read_tokens + self.cache_write_tokens
 
+    @property
+    def cache_hit_rate(self) -> float | None:
+        return self.cache_read_tokens / self.prompt_tokens if self.prompt_tokens else None
+
 
 def known_by(dimension: str) -> list[str]:
     """The fields of `Totals` that a breakdown has. The others are unknown there, and not zero."""

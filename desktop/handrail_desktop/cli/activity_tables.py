@@ -79,8 +79,8 @@ def _headlines(summary: Summary, timeline: Timeline) -> list[str]:
         f"Tokens: {whole.input_tokens:,} input, {whole.output_tokens:,} output, "
         f"{whole.cache_read_tokens:,} cache read, {whole.cache_write_tokens:,} cache write",
     ]
-    if whole.prompt_tokens:
-        lines.append(f"Cache hit rate: {whole.cache_read_tokens / whole.prompt_tokens:.1%}")
+    if whole.cache_hit_rate is not None:
+        lines.append(f"Cache hit rate: {whole.cache_hit_rate:.1%}")
     if peak := timeline.peak:
         lines.append(f"Peak day: {peak.day}, {dollars(peak.totals.cost_usd)}")
     lines.append(

@@ -12,13 +12,11 @@ from msgspec import Struct, structs
 
 from handrail_core import settings
 from handrail_core.models import classifier
-from handrail_core.models.classifier import system_one
+from handrail_core.models.classifier import servers, setup, system_one
 from handrail_core.models.classifier.builtin import model_files, runtime
 from handrail_core.settings import classifiers, keys
 from handrail_web.host import Host
 from handrail_web.waiting import Caller, watched
-
-# `setup` and `servers` load httpx, so the routes import them only when they are called.
 
 _downloaded = [0]
 
@@ -59,7 +57,6 @@ async def choose(data: JSONBody[Form], host: Host, request: Caller) -> dict[str,
 
 
 def _choose(data: Form, host: Host, abandoned: Event) -> dict[str, Any]:
-    from handrail_core.models.classifier import setup
 
     outcome = setup.use(setup.Wanted(**structs.asdict(data)), abandoned=abandoned)
     host.refresh()
@@ -74,7 +71,6 @@ async def choose_builtin(
 
 
 def _choose_builtin(data: Builtin, host: Host, abandoned: Event) -> dict[str, Any] | None:
-    from handrail_core.models.classifier import setup
 
     def count(size: int) -> None:
         _downloaded[0] += size
@@ -99,14 +95,12 @@ async def download() -> float:
 
 @post("/classifier/models", status_code=200, sync_to_thread=True)
 def models(data: JSONBody[Form]) -> list[str]:
-    from handrail_core.models.classifier import setup
 
     return setup.list_models(setup.Wanted(**structs.asdict(data)))
 
 
 @post("/classifier/search", status_code=200, sync_to_thread=True)
 def search() -> list[dict[str, Any]]:
-    from handrail_core.models.classifier import servers
 
     return [server._asdict() for server in servers.search()]
 

@@ -1,6 +1,6 @@
 """The Findings page."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from litestar import get, post
 from litestar.params import FromQuery, JSONBody
@@ -15,36 +15,30 @@ from handrail_web.host import Host
 _RUNS_SHOWN = 10
 
 
-class Findings(Struct):
-    board: board.Board
-    patterns: report.Report | None  # None before the first scan; its findings are on the board
-    measured: figures.Measured | None
-    trials: dict[str, figures.Trial]  # by the key of what was tried
-    status: feed.Status
-    runs: list[feed.Run]
-    daily_for_now: bool
-
-
 class Answer(Struct):
     key: str
     answer: Literal["dismiss", "tried", "turn_on", "helped", "did_not_help", "restore"]
 
 
 @get("/findings", sync_to_thread=True)
-def findings(host: Host, period: FromQuery[Literal["recent", "whole"]] = "recent") -> Findings:
+def findings(
+    host: Host, period: FromQuery[Literal["recent", "whole"]] = "recent"
+) -> dict[str, Any]:
     host.want_patterns()
     scan = report.stored()
     found = getattr(scan, period) if scan else None
     shown = board.board(agents, found)
-    return Findings(
-        shown,
-        found and structs.replace(found, findings=[]),
-        figures.measured_waste(shown, found) if found else None,
-        {one.key: figures.trial(one.follow_up, one.at) for one in shown.tried if one.follow_up},
-        feed.status(clock.now()),
-        feed.runs(_RUNS_SHOWN),
-        host.reflects_daily,
-    )
+    trials = {one.key: figures.trial(one.follow_up, one.at) for one in shown.tried if one.follow_up}
+    status = feed.status(clock.now())
+    return {
+        "board": shown,
+        "patterns": found and structs.replace(found, findings=[]),  # those are on the board
+        "measured": found and figures.measured_waste(shown, found),
+        "trials": trials,
+        "status": status,
+        "runs": feed.runs(_RUNS_SHOWN),
+        "daily": status.auto or host.reflects_daily,
+    }
 
 
 @post("/findings/answer", status_code=204, sync_to_thread=True)

@@ -1,7 +1,7 @@
 """The Guard page."""
 
 from itertools import islice
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from litestar import get, post
 from litestar.params import FromPath, FromQuery, JSONBody, QueryParameter
@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from handrail_core import settings
 from handrail_core.base import paths
-from handrail_core.contracts.events import Shell, Verdict
+from handrail_core.contracts.events import Shell
 from handrail_core.guard import grants, record, rules, way_back
 from handrail_core.guard.preview import preview
 from handrail_core.privacy.terminal import printable
@@ -19,37 +19,10 @@ from handrail_web.host import Host
 Count = Annotated[int, QueryParameter(ge=1, le=2 * record.MOST_KEPT)]
 
 
-class Stop(Struct):
-    id: str
-    at: int
-    agent: str
-    folder: str
-    command: str
-    verdict: Verdict
-    stake: str
-    advice: str
-    warning: str
-    can_undo: bool
-    can_allow: bool
-    allowed: bool
-
-
 class Rule(Struct):
     action: Literal["allow", "stop"]
     command: str
     project: str = ""
-
-
-class Guard(Struct):
-    stops: list[Stop]
-    has_more: bool
-    rules: list[Rule]
-
-
-class Undone(Struct):
-    summary: str
-    reverse: str  # the id that takes it back
-    is_whole: bool
 
 
 class Trial(Struct):
@@ -58,24 +31,36 @@ class Trial(Struct):
 
 
 @get("/guard", sync_to_thread=True)
-def guard(most: Count = 50, containing: FromQuery[str] = "") -> Guard:
+def guard(most: Count = 50, containing: FromQuery[str] = "") -> dict[str, Any]:
     found = list(
         islice((stop for stop in record.newest_first() if _has(stop, containing)), most + 1)
     )
-    granted, held = grants.still_open(), {one.id for one in manifests.among({s.id for s in found})}
-    stops = [
-        Stop(
-            *(stop.id, stop.at, stop.agent, printable(paths.shorten(stop.cwd))),
-            *(printable(stop.command, lines=True), stop.verdict),
-            *way_back.parts(printable(stop.reason)),
-            can_undo=stop.id in held,
-            can_allow=(can_allow := stop.verdict != "pass" and bool(stop.fingerprint)),
-            allowed=can_allow and stop.fingerprint in granted,
-        )
-        for stop in found[:most]
-    ]
-    own = settings.last_good().guard.rules
-    return Guard(stops, len(found) > most, [Rule(r.action, r.command, r.project) for r in own])
+    own = [Rule(one.action, one.command, one.project) for one in settings.last_good().guard.rules]
+    return {"stops": shown(found[:most]), "has_more": len(found) > most, "rules": own}
+
+
+def shown(stops: list[record.Stop]) -> list[dict[str, Any]]:
+    granted, held = grants.still_open(), {one.id for one in manifests.among({s.id for s in stops})}
+    return [_shown(stop, stop.id in held, stop.fingerprint in granted) for stop in stops]
+
+
+def _shown(stop: record.Stop, can_undo: bool, is_granted: bool) -> dict[str, Any]:
+    stake, advice, warning = way_back.parts(printable(stop.reason))
+    can_allow = stop.verdict != "pass" and bool(stop.fingerprint)
+    return {
+        "id": stop.id,
+        "at": stop.at,
+        "agent": stop.agent,
+        "folder": printable(paths.shorten(stop.cwd)),
+        "command": printable(stop.command, lines=True),
+        "verdict": stop.verdict,
+        "stake": stake,
+        "advice": advice,
+        "warning": warning,
+        "can_undo": can_undo,
+        "can_allow": can_allow,
+        "allowed": can_allow and is_granted,
+    }
 
 
 def _has(stop: record.Stop, text: str) -> bool:
@@ -84,9 +69,10 @@ def _has(stop: record.Stop, text: str) -> bool:
 
 
 @post("/guard/stops/{id:str}/undo", status_code=200, sync_to_thread=True)
-def undo_stop(id: FromPath[str]) -> Undone:
+def undo_stop(id: FromPath[str]) -> dict[str, Any]:
     done = undo.undo(id)
-    return Undone(done.summary(), done.reverse, is_whole=not (done.failed or done.lacks))
+    is_whole = not (done.failed or done.lacks)
+    return {"summary": done.summary(), "reverse": done.reverse, "is_whole": is_whole}
 
 
 @post("/guard/stops/{id:str}/allow", status_code=204, sync_to_thread=True)

@@ -7,7 +7,6 @@ from handrail_core import agents
 from handrail_core.base import paths
 from handrail_core.contracts import reflexes
 from handrail_core.models import classifier
-from handrail_core.steering import record
 from handrail_core.steering.savings import balance, report
 from handrail_core.store import journal
 
@@ -22,36 +21,32 @@ class Firing(Struct):
     detail: str
 
 
-class Reflex(Struct):
+class Row(Struct):
     name: str
     title: str
+    description: str
+    tag: str
     rewrites: bool
     recent: list[Firing]
 
 
-class Reflexes(Struct):
-    reflexes: list[Reflex]
-    has_model: bool
-
-
 @get("/reflexes", sync_to_thread=True)
-def read() -> Reflexes:
-    rows = [
-        Reflex(
-            name,
-            title,
-            reflexes.BY_NAME[name].rewrites,
-            list(map(_shown, journal.firings(name)[:_SHOWN])),
-        )
-        for name, title in record.TITLES.items()
-    ]
-    return Reflexes(rows, classifier.can_answer())
+def read() -> list[Row]:
+    has_model = classifier.can_answer()
+    return [_row(reflex, has_model) for reflex in reflexes.ALL]
 
 
 @get("/savings", sync_to_thread=True)
 def savings() -> dict[str, object]:
     accounts = report.accounts(_SESSIONS_SHOWN)
-    return {"accounts": accounts, "balance": balance.of(accounts), "titles": record.TITLES}
+    titles = {reflex.name: reflex.title for reflex in reflexes.ALL}
+    return {"accounts": accounts, "balance": balance.of(accounts), "titles": titles}
+
+
+def _row(reflex: reflexes.Reflex, has_model: bool) -> Row:
+    tag = "" if has_model else reflex.without_model
+    recent = list(map(_shown, journal.firings(reflex.name)[:_SHOWN]))
+    return Row(reflex.name, reflex.title, reflex.description, tag, reflex.rewrites, recent)
 
 
 def _shown(firing: journal.Firing) -> Firing:

@@ -9,8 +9,9 @@ from msgspec import Struct
 from handrail_core import settings
 from handrail_core.base import paths
 from handrail_core.base.errors import HandrailError
-from handrail_core.runtime.data import exclusions, stored
+from handrail_core.runtime.data import exclusions
 from handrail_core.settings import file, keys, known_secrets
+from handrail_core.store import rescrub
 from handrail_web.host import Host
 from handrail_web.routes.shell import Switch
 
@@ -60,7 +61,7 @@ def change_secret(data: JSONBody[Secret]) -> None:
         known_secrets.forget(data.name)
         return
     known_secrets.remember(data.name, data.value.strip())
-    if left := stored.catch_up():
+    if left := rescrub.catch_up():
         raise HandrailError(
             f"{data.name} is scrubbed from now on, but {', '.join(left)} cannot be changed, and "
             "may still hold it. Delete that yourself."

@@ -3,6 +3,7 @@
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from litestar import get, post
 from litestar.datastructures import State
@@ -12,22 +13,14 @@ from msgspec import Struct
 
 from handrail_core import agents, settings
 from handrail_core.base import paths
+from handrail_core.findings import backlog
+from handrail_core.findings.patterns import report
 from handrail_core.guard import pause
-from handrail_web.host import Host, Work
+from handrail_core.store import spool
+from handrail_web.host import Host
 
 # What the command line, or a hook that decided alone, changes behind the app's back.
-_WATCHED = ("guard/stops", "guard/grants", "guard/snapshots", "connect", "secrets.json", "models")
-
-
-class Status(Struct):
-    revision: str  # when it changes, pages fetch their data again
-    demo: bool
-    welcomed: bool
-    work: Work
-    guard_on: bool
-    paused_until: int | None
-    settings_problem: str
-    titles: dict[str, str]  # of the agents
+_WATCHED = ("guard/grants", "guard/snapshots", "connect", "secrets.json", "models")
 
 
 class Ticket(Struct):
@@ -43,18 +36,22 @@ class Switch(Struct):
 
 
 @get("/status", sync_to_thread=True)
-def status(host: Host, state: State) -> Status:
+def status(host: Host, state: State) -> dict[str, Any]:
     work = host.work()
-    return Status(
-        f"{_dates()} {state.hook_calls} {work.reflecting} {work.scanning} {work.importing is None}",
-        host.is_demo,
-        host.is_demo or _welcomed().exists(),
-        work,
-        settings.last_good().reflexes.guard,
-        pause.paused_until(),
-        settings.mistake(),
-        _titles(),
-    )
+    doing = f"{state.hook_calls} {work.reflecting} {work.scanning} {work.importing is None}"
+    return {
+        "revision": f"{_dates()} {doing}",  # when it changes, pages fetch their data again
+        "demo": host.is_demo,
+        "welcomed": host.is_demo or _welcomed().exists(),
+        "work": work,
+        "guard_on": settings.last_good().reflexes.guard,
+        "paused_until": pause.paused_until(),
+        "settings_problem": settings.mistake(),
+        "titles": _titles(),
+        "pause_minutes": pause.PAUSE_MINUTES,
+        "recent_days": report.RECENT_DAYS,
+        "tasks_per_run": backlog.TASKS_PER_RUN,
+    }
 
 
 @post("/ticket", status_code=200)
@@ -95,7 +92,8 @@ def quit_app(host: Host) -> None:
 
 def _dates() -> list[int]:
     home, dates = paths.home(), []
-    for name in (f"{paths.database_file().name}-wal", paths.settings_file().name, *_WATCHED):
+    watched = (*_WATCHED, *map(spool.folder, spool.kinds()))
+    for name in (f"{paths.database_file().name}-wal", paths.settings_file().name, *watched):
         with suppress(OSError):
             dates.append((home / name).stat().st_mtime_ns)
     return dates

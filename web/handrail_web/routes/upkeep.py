@@ -7,14 +7,9 @@ from litestar.params import JSONBody
 from msgspec import Struct
 
 from handrail_core.base.errors import HandrailError
-from handrail_core.runtime.data import export, forget, forgotten
+from handrail_core.runtime.data import export, forget
+from handrail_core.store import forgotten
 from handrail_web.host import Host
-
-
-class Data(Struct):
-    export_folder: str
-    projects: list[str]
-    forgotten: list[str]
 
 
 class Folder(Struct):
@@ -29,13 +24,15 @@ def run_checks(host: Host) -> Any:
 
 
 @get("/data", sync_to_thread=True)
-def overview() -> Data:
-    return Data(str(export.usual_folder()), forget.projects(), forgotten.folders())
+def overview() -> dict[str, Any]:
+    projects = {"projects": forget.projects(), "forgotten": forgotten.folders()}
+    return projects | {"export_folder": str(export.usual_folder())}
 
 
 @post("/data/export", status_code=200, sync_to_thread=True)
 def write_export(data: JSONBody[Folder], host: Host) -> Any:
-    return host.run_errand("export", data.folder.strip())
+    written = host.run_errand("export", data.folder.strip())
+    return {"path": written["path"], "rows": sum(written["rows"].values())}
 
 
 @post("/data/forget/plan", status_code=200, sync_to_thread=True)

@@ -96,17 +96,16 @@ export function useApi(path) {
 
 const same = (one, other) => JSON.stringify(one) === JSON.stringify(other);
 
-/** `run(work)` awaits `work()`, and keeps track of whether it is busy and how it failed. */
+/** `run(work)` awaits `work()`, and keeps track of whether it is `busy`, and of its `result` or `error`. */
 export function useAction() {
   const [state, setState] = useState({});
   async function run(work) {
     setState({ busy: true });
     try {
-      await work();
-      setState({});
+      setState({ result: await work() });
     } catch (error) {
       setState(error.name === "AbortError" ? {} : { error: error.message });
     }
   }
-  return { ...state, run };
+  return { ...state, run, clear: () => setState({}) };
 }

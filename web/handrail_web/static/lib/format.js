@@ -53,7 +53,4 @@ export const isDay = (text) => /^\d{4}-\d\d-\d\d$/.test(text) && !isNaN(toDate(t
 
 export const projectName = (folder) => folder.split(/[\\/]/).filter(Boolean).pop() || folder || "unknown";
 
-export const sum = (values) => values.reduce((total, value) => total + value, 0);
-export const promptTokens = (totals) => totals.input_tokens + totals.cache_read_tokens + totals.cache_write_tokens;
-export const allTokens = (totals) => promptTokens(totals) + totals.output_tokens;
 export const isIdle = (totals) => !totals.requests && !totals.tasks;

@@ -9,17 +9,16 @@ import { Table } from "../parts/table.js";
 const KINDS = { main: "Main conversation", subagent: "Subagents", side: "Compaction and side calls", reflection: "Reflections" };
 const RANKS_SHOWN = 6;
 
-export function Breakdowns({ summary: { by, tools, skills, totals }, filter }) {
+export function Breakdowns({ summary: { by, tools, skills }, filter }) {
   const agentTitle = useAgentTitles();
-  const size = (sums) => (totals.cost_usd > 0 ? (sums.cost_usd ?? 0) : sums.requests);
   const usageColumns = [
-    { title: "Requests", look: "number muted", cell: ({ sums }) => whole(sums.requests) },
-    { title: "Share", look: "number muted optional", cell: ({ sums }) => percentInColumn(sums.requests / (totals.requests || 1)) },
-    { title: "Cost", look: "number", cell: ({ sums }) => dollars(sums.cost_usd) },
+    { title: "Requests", look: "number muted", cell: (row) => whole(row.requests) },
+    { title: "Share", look: "number muted optional", cell: (row) => percentInColumn(row.share) },
+    { title: "Cost", look: "number", cell: (row) => dollars(row.cost_usd) },
   ];
   function usage(title, dimension, name) {
     const rows = Object.entries(by[dimension]).map(([value, sums]) => ({
-      name: name(value), full: value, sums, size: size(sums),
+      ...sums, name: name(value), full: value,
       href: dimension in filter && link("activity", { ...filter, [dimension]: value }),
     }));
     return html`<${Ranking} title=${title} rows=${rows} columns=${usageColumns} none="No requests in this period." />`;

@@ -1,47 +1,39 @@
 // The chart, the period's records and the calendar.
-import { html, useLayoutEffect, useState } from "../lib/ui.js";
-import { useAgentTitles } from "../lib/api.js";
+import { html } from "../lib/ui.js";
 import { link } from "../lib/route.js";
 import * as format from "../lib/format.js";
 import { Card, Stat } from "../parts/basics.js";
 import { Calendar, Legend } from "../parts/calendar.js";
 import { Segmented } from "../parts/controls.js";
-import { everyDay, LONG, MEASURES, Trend } from "../parts/trend.js";
+import { Trend } from "../parts/trend.js";
 
 const { counted, dollars, isIdle, toDate } = format;
 const VIEWS = { daily: "Daily", weekly: "Weekly", cumulative: "Cumulative" };
-const MEASURE_NAMES = { cost: "Cost", tokens: "Tokens" };
+const MEASURES = { cost: "Cost", tokens: "Tokens" };
 
-export function OverTime({ timeline, byAgent, agents, scope, filter, totals }) {
-  const agentTitle = useAgentTitles();
-  const [chosenView, setView] = useState(null);
-  const [chosenMeasure, setMeasure] = useState(null);
-  const days = everyDay(timeline.days, scope.since, scope.until ?? timeline.today);
-  const view = chosenView ?? (days.length > LONG ? "weekly" : "daily");
-  const measure = chosenMeasure ?? (totals.cost_usd !== null ? "cost" : "tokens");
+export function OverTime({ timeline, filter, totals, onChoose }) {
+  const { trend, calendar } = timeline;
   const linkTo = (first, last = first) =>
     first === last ? link(`activity/day/${first}`, filter) : link("activity", { ...filter, days: first });
   const choices = html`
-    <${Segmented} label="Measure" options=${MEASURE_NAMES} value=${measure} onChange=${setMeasure} />
-    <${Segmented} label="View" options=${VIEWS} value=${view} onChange=${setView} />
+    <${Segmented} label="Measure" options=${MEASURES} value=${trend.measure} onChange=${(measure) => onChoose({ measure })} />
+    <${Segmented} label="View" options=${VIEWS} value=${trend.view} onChange=${(view) => onChoose({ view })} />
   `;
-  useLayoutEffect(() => void (scope.until && setView(null)), [scope.until]); // a week opens to its days
   return html`
     ${isIdle(totals) || html`
-      <${Card} title="${MEASURE_NAMES[measure]} over time" actions=${choices}>
-        <${Trend} days=${days} view=${view} measure=${measure} linkTo=${linkTo}
-          shares=${agents.map((agent) => [agentTitle(agent), byAgent[agent] ?? []])} />
+      <${Card} title="${MEASURES[trend.measure]} over time" actions=${choices}>
+        <${Trend} trend=${trend} linkTo=${linkTo} />
         <${Records} ...${timeline} linkTo=${linkTo} />
       <//>
     `}
-    <${Card} title="Last 52 weeks" actions=${html`<${Legend} />`}>
-      <${Calendar} days=${timeline.calendar} measure=${MEASURES[measure].of} linkTo=${linkTo} />
+    <${Card} title="Last ${Math.ceil(calendar.length / 7)} weeks" actions=${html`<${Legend} />`}>
+      <${Calendar} days=${calendar} linkTo=${linkTo} />
     <//>
   `;
 }
 
 function Records({ days, peak, streaks, longest_task: longest, linkTo }) {
-  const size = ({ totals }) => (totals.cost_usd ? dollars(totals.cost_usd) : `${format.compact(format.allTokens(totals))} tokens`);
+  const size = ({ cost_usd: cost, tokens }) => (cost ? dollars(cost) : `${format.compact(tokens)} tokens`);
   return html`
     <dl class="stats minor">
       <${Stat} label="Peak day" value=${peak ? size(peak) : "–"} note=${peak && format.longDay(toDate(peak.day))}
@@ -49,7 +41,7 @@ function Records({ days, peak, streaks, longest_task: longest, linkTo }) {
       <${Stat} label="Longest task" value=${longest ? format.duration(longest.elapsed) : "–"}
         note=${longest && `${format.shortDay(longest.at)}, ${format.projectName(longest.project)}`}
         href=${longest && link(`activity/session/${longest.session}`)} />
-      <${Stat} label="Active days" value=${format.whole(days.length)} note=${days.length > 0 && `from ${format.fullDay(toDate(days[0].day))}`} />
+      <${Stat} label="Active days" value=${format.whole(days.length)} note=${days.length > 0 && `from ${format.fullDay(toDate(days[0]))}`} />
       <${Stat} label="Streak" value=${counted(streaks.current, "day")} note="longest ${counted(streaks.longest, "day")}" />
     </dl>
   `;

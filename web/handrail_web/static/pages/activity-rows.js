@@ -52,10 +52,9 @@ export function Session({ id }) {
     <${Page} title=${session ? format.projectName(session.project) : "Session"} back=${back}
       about=${session && joined(agentTitle(session.agent), format.dateAndTime(session.at), session.project)}>
       <${Loaded} from=${result}>
-        ${({ tasks, pages, curve, compactions }) => html`
-          <${Sums} totals=${session.totals}>
-            <${Stat} label="Largest context" note=${counted(compactions, "compaction")}
-              value=${curve.length ? format.compact(Math.max(...curve.map(([, , size]) => size))) : "unknown"} />
+        ${({ totals, tasks, pages, curve, compactions, largest_context: largest }) => html`
+          <${Sums} totals=${totals}>
+            <${Stat} label="Largest context" value=${largest === null ? "unknown" : format.compact(largest)} note=${counted(compactions, "compaction")} />
           <//>
           ${curve.length > 1 && html`<${ContextCurve} curve=${curve} />`}
           <${Card} title="Tasks" actions=${pages > 1 && html`<${Pager} page=${page} pages=${pages} onChange=${setPage} />`}>

@@ -1,4 +1,4 @@
-import { html, useState } from "../lib/ui.js";
+import { html, useLayoutEffect, useState } from "../lib/ui.js";
 import { post, useAction, useAgentTitles, useApi, useStatus } from "../lib/api.js";
 import { go, link, withQuery } from "../lib/route.js";
 import * as format from "../lib/format.js";
@@ -28,38 +28,36 @@ function bounds(days) {
 function Overview({ filter }) {
   const scope = { ...bounds(filter.days), agent: filter.agent, project: filter.project };
   const sources = useApi("activity/sources");
-  const results = ["summary", "timeline", "by-agent"].map((route) => useApi(withQuery(`activity/${route}`, scope)));
-  const filters = sources.data?.pairs.length > 0 && html`<${Filters} filter=${filter} sources=${sources.data} />`;
+  const [chart, setChart] = useState({}); // its `view` and `measure`, once chosen
+  const choose = (choice) => setChart((before) => ({ ...before, ...choice }));
+  useLayoutEffect(() => void (scope.until && choose({ view: undefined })), [scope.until]); // a week opens to its days
+  const results = [useApi(withQuery("activity/summary", scope)), useApi(withQuery("activity/timeline", { ...scope, ...chart }))];
+  const filters = sources.data?.agents.length > 0 && html`<${Filters} filter=${filter} sources=${sources.data} />`;
   return html`
     <${Page} title="Activity" actions=${filters}>
       <${Loaded} from=${[...results, sources]}>
-        ${(summary, timeline, byAgent, found) => html`
+        ${(summary, timeline, found) => html`
           <${Unread} ...${found} />
-          ${found.pairs.length === 0 && summary.totals.tasks === 0
+          ${found.agents.length === 0 && summary.totals.tasks === 0
             ? html`<${Card}><${NoHistory} /><//>`
-            : html`<${Report} summary=${summary} timeline=${timeline} byAgent=${byAgent} agents=${agentsIn(found.pairs)} scope=${scope} filter=${filter} />`}
+            : html`<${Report} summary=${summary} timeline=${timeline} filter=${filter} onChoose=${choose} />`}
         `}
       <//>
     <//>
   `;
 }
 
-/** Always in the same order, which gives each its colour in the chart. */
-function agentsIn(pairs) {
-  const names = [...new Set(pairs.map(([agent]) => agent))].sort();
-  return names.sort((one, other) => (one === "handrail") - (other === "handrail"));
-}
-
 function Report({ summary, ...period }) {
   const { totals } = summary;
   const isIdle = format.isIdle(totals);
+  const hitRate = totals.cache_hit_rate === null ? "–" : format.percent(totals.cache_hit_rate);
   const nothing = html`
     <${Card}>
       <${Empty} icon="activity" title="No activity matches">Widen a filter, or <a href=${link("activity")}>show all history</a>.<//>
     <//>
   `;
   return html`
-    ${isIdle ? nothing : html`<${Sums} totals=${totals}><${HitRate} totals=${totals} /><//>`}
+    ${isIdle ? nothing : html`<${Sums} totals=${totals}><${Stat} label="Cache hit rate" value=${hitRate} note="of prompt tokens" /><//>`}
     <${OverTime} ...${period} totals=${totals} />
     <${PlanLimits} limits=${period.timeline.plan_limits} />
     ${!isIdle && html`<${Breakdowns} summary=${summary} filter=${period.filter} />`}
@@ -67,12 +65,12 @@ function Report({ summary, ...period }) {
   `;
 }
 
-function Filters({ filter, sources: { pairs } }) {
+function Filters({ filter, sources }) {
   const agentTitle = useAgentTitles();
   // What the address names stays in the menu, even once it is forgotten.
   const listed = (names, chosen) => [...new Set([...names, chosen])].filter((name) => name !== undefined);
-  const agents = listed(agentsIn(pairs), filter.agent);
-  const projects = listed(pairs.map(([, project]) => project), filter.project);
+  const agents = listed(sources.agents, filter.agent);
+  const projects = listed(sources.projects, filter.project);
   const names = projects.map(format.projectName);
   const label = (project, index) => (names.indexOf(names[index]) === names.lastIndexOf(names[index]) ? names[index] : project);
   const week = format.isDay(filter.days) ? [[filter.days, `Week of ${format.shortDay(toDate(filter.days))}`]] : [];
@@ -89,12 +87,6 @@ function Filters({ filter, sources: { pairs } }) {
     ${select("agent", "Agent", "All agents", agents.map((agent) => [agent, agentTitle(agent)]))}
     ${select("project", "Project", "All projects", projects.map((one, index) => [one, label(one, index)]).sort(byLabel))}
   `;
-}
-
-function HitRate({ totals }) {
-  const prompt = format.promptTokens(totals);
-  const rate = prompt ? format.percent(totals.cache_read_tokens / prompt) : "–";
-  return html`<${Stat} label="Cache hit rate" value=${rate} note="of prompt tokens" />`;
 }
 
 function NoHistory() {

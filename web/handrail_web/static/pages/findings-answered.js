@@ -1,29 +1,28 @@
 // Advice that the user has answered: what was tried and how it went, and what was dismissed.
 import { html } from "../lib/ui.js";
-import { counted, shortDay, whole } from "../lib/format.js";
+import { counted, percent, shortDay, whole } from "../lib/format.js";
 import { useAnswers } from "../parts/advice.js";
 import { Card, Prose } from "../parts/basics.js";
 
-const TRIAL = 14 * 86_400_000;
 const VERDICTS = { waiting: "Counting", lower: "Lower", higher: "Higher", "no clear change": "No clear change", "too little data": "Too little data" };
 
-const rate = (cases, of) => ((100 * cases) / of).toFixed(1);
+const tenths = (figures) => figures.map((figure) => figure.toFixed(1));
 const counts = (side, per) => `${counted(side.cases, "case")} in ${whole(side.opportunities)} ${per}, ${counted(side.sessions, "session")}`;
 
-export function Tried({ answers }) {
-  return html`<${Card} title="What you tried">${answers.map((one) => html`<${Trial} key=${one.key} answer=${one} />`)}<//>`;
+export function Tried({ answers, trials }) {
+  return html`<${Card} title="What you tried">${answers.map((one) => html`<${Trial} key=${one.key} answer=${one} trial=${trials[one.key]} />`)}<//>`;
 }
 
-function Trial({ answer: { key, observation, suggestion, at, follow_up: plan, helped } }) {
+function Trial({ answer: { key, observation, suggestion, at, follow_up: plan, helped }, trial }) {
   const [button, problem] = useAnswers(key);
   const own = helped === null ? "Your verdict" : helped ? "You said it helped" : "You said it did not help";
   return html`
     <article class="finding">
       <header><span class="tag">${plan ? VERDICTS[plan.verdict] : own}</span><span class="meta">Tried on ${shortDay(at)}: ${suggestion}</span></header>
-      <h3>${plan ? headline(plan, at) : "Handrail has no rate to follow for this one."}</h3>
+      <h3>${plan ? headline(plan, trial, at) : "Handrail has no rate to follow for this one."}</h3>
       <dl class="facts">
         <dt>Finding</dt><dd><${Prose} text=${observation} /></dd>
-        ${plan?.before && html`<${Sides} plan=${plan} />`}
+        ${plan?.before && html`<${Sides} plan=${plan} trial=${trial} />`}
       </dl>
       <div class="row">
         ${!plan && helped === null && [button("It helped", "helped", ""), button("It did not", "did_not_help", "")]}
@@ -35,21 +34,21 @@ function Trial({ answer: { key, observation, suggestion, at, follow_up: plan, he
   `;
 }
 
-function headline({ verdict, before, after, per }, at) {
-  if (verdict === "waiting") return `The result comes on ${shortDay(at + TRIAL)}.`;
-  if (verdict === "too little data") return `It takes 5 sessions and 30 ${per} on each side to tell.`;
-  const [was, is] = [before, after].map((side) => rate(side.cases, side.opportunities));
+function headline({ verdict, per }, trial, at) {
+  if (verdict === "waiting") return `The result comes on ${shortDay(trial.ends_at)}.`;
+  if (verdict === "too little data") return `It takes ${trial.fewest_sessions} sessions and ${trial.fewest_opportunities} ${per} on each side to tell.`;
+  const [was, is] = tenths(trial.rates);
   if (verdict === "no clear change") return `Nothing clearly changed: ${was}, then ${is} per 100 ${per}.`;
   return `${verdict === "lower" ? "Fell" : "Rose"} from ${was} to ${is} per 100 ${per} since ${shortDay(at)}.`;
 }
 
-function Sides({ plan: { before, after, per, interval, baseline_ends: ends, also_changed: others } }) {
-  const stops = before.prompts > 0 && after.prompts > 0 && [before, after].map((side) => rate(side.interruptions, side.prompts));
+function Sides({ plan: { before, after, per, interval, baseline_ends: ends, also_changed: others }, trial }) {
+  const stops = trial.interruptions && tenths(trial.interruptions);
   return html`
-    <dt>Before</dt><dd>${counts(before, per)}, in the 21 days to ${shortDay(ends)}</dd>
+    <dt>Before</dt><dd>${counts(before, per)}, in the ${trial.baseline_days} days to ${shortDay(ends)}</dd>
     <dt>Since</dt><dd>${counts(after, per)}</dd>
     ${interval && html`
-      <dt>Difference</dt><dd>${interval.map((end) => end.toFixed(1)).join(" to ")} per 100 ${per} (90% interval)</dd>
+      <dt>Difference</dt><dd>${tenths(interval).join(" to ")} per 100 ${per} (${percent(trial.confidence)} interval)</dd>
       <dt>Also</dt><dd>${[...others, stops && `Interruptions went from ${stops.join(" to ")} per 100 prompts.`].filter(Boolean).join(" ")}</dd>
     `}
   `;

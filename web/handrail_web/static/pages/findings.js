@@ -1,27 +1,27 @@
 import { html, useState } from "../lib/ui.js";
 import { post, useAction, useApi, useStatus } from "../lib/api.js";
 import { go, link, useRoute, withQuery } from "../lib/route.js";
-import { counted, dollars, joined, percent, shortDay, sum, whole } from "../lib/format.js";
-import { Advice } from "../parts/advice.js";
-import { Card, Empty, Loaded, Notice, Page, Problem, Prose, Stat } from "../parts/basics.js";
+import { counted, dollars, joined, percent, shortDay, whole } from "../lib/format.js";
+import { Advice, NoAdvice } from "../parts/advice.js";
+import { Card, Loaded, Notice, Page, Problem, Prose, Stat } from "../parts/basics.js";
 import { Dialog, Segmented, useFirst } from "../parts/controls.js";
 import { PayloadPreview } from "../parts/payload.js";
 import { Dismissed, Tried } from "./findings-answered.js";
 import { FAILURES, Reflections } from "./findings-reflections.js";
 
 const FIRST_SHOWN = 8;
-const PERIODS = { recent: "28 days", whole: "All history" };
 
 export function Findings() {
   const period = useRoute().query.period === "whole" ? "whole" : "recent";
   const result = useApi(withQuery("findings", { period }));
-  const { work } = useStatus();
+  const { work, recent_days: recentDays } = useStatus();
+  const periods = { recent: counted(recentDays, "day"), whole: "All history" };
   const action = useAction();
   const [previewing, setPreviewing] = useState(false);
   const [latest] = result.data?.runs ?? [];
   const hasFailed = FAILURES.includes(latest?.status);
   const actions = html`
-    <${Segmented} label="Period" options=${PERIODS} value=${period} onChange=${(one) => go("findings", { period: one })} />
+    <${Segmented} label="Period" options=${periods} value=${period} onChange=${(one) => go("findings", { period: one })} />
     <button onClick=${() => setPreviewing(true)}>Preview payload</button>
     ${result.data && !result.data.status.model
       ? html`<a class="button primary" href=${link("settings/reflection")}>Choose a model…</a>`
@@ -38,16 +38,16 @@ export function Findings() {
       ${work.last_reflection && html`<${Notice} tone=${hasFailed ? "warning" : "note"}>Last run: <${Prose} text=${work.last_reflection} /><//>`}
       ${previewing && html`<${Dialog} wide title="What a run sends" onClose=${() => setPreviewing(false)}><${PayloadPreview} /><//>`}
       <${Loaded} from=${result}>
-        ${({ board, patterns, status, runs, daily_for_now: forced }) => html`
+        ${({ board, patterns, measured, trials, status, runs, daily }) => html`
           <div class="split">
             <div class="stack">
-              ${patterns && html`<${Totals} patterns=${patterns} board=${board} />`}
+              ${patterns && html`<${Totals} patterns=${patterns} measured=${measured} board=${board} />`}
               ${board.open.length > 0 ? html`<${Open} advice=${board.open} />` : html`<${Card}><${NoFindings} scanned=${patterns} /><//>`}
-              ${board.tried.length > 0 && html`<${Tried} answers=${board.tried} />`}
+              ${board.tried.length > 0 && html`<${Tried} answers=${board.tried} trials=${trials} />`}
               ${board.dismissed.length > 0 && html`<${Dismissed} answers=${board.dismissed} />`}
             </div>
             <div class="stack">
-              <${Reflections} status=${status} runs=${runs} daily=${status.auto || forced} />
+              <${Reflections} status=${status} runs=${runs} daily=${daily} />
               ${patterns && html`<${Checks} checks=${patterns.checks} />`}
             </div>
           </div>
@@ -67,17 +67,13 @@ function Open({ advice }) {
   `;
 }
 
-function Totals({ patterns: { since, until, spend_usd: spend, checks }, board }) {
-  const measured = board.open.map(({ waste }) => waste).filter((one) => one?.is_waste && one.label === "measured");
-  const wasted = sum(measured.map((one) => one.cost_usd));
-  const assessed = wasted > 0 || checks[0].assessed > 0;
-  const unpriced = measured.some((one) => one.unpriced);
+function Totals({ patterns: { since, until, spend_usd: spend }, measured, board }) {
   const left = board.already_followed > 0 && `${whole(board.already_followed)} more already in your instruction files`;
   return html`
     <${Card}>
       <dl class="stats">
-        <${Stat} label="Measured waste" value=${assessed ? dollars(unpriced && !wasted ? null : wasted) : "not assessed"}
-          note=${joined(spend > 0 && `${percent(wasted / spend)} of spend`, unpriced && "some is unpriced")} />
+        <${Stat} label="Measured waste" value=${measured.is_assessed ? dollars(measured.cost_usd) : "not assessed"}
+          note=${joined(measured.share !== null && `${percent(measured.share)} of spend`, measured.is_partly_unpriced && "some is unpriced")} />
         <${Stat} label="Spend at API prices" value=${dollars(spend)}
           note="${since ? shortDay(since) : "All history"} to ${shortDay(until)}" />
         <${Stat} label="Open findings" value=${whole(board.open.length)} note=${left} />
@@ -105,8 +101,7 @@ function Checks({ checks }) {
 }
 
 function NoFindings({ scanned }) {
-  const { work } = useStatus();
-  if (work.scanning || work.importing !== null) return html`<${Empty} icon="findings" title="Looking through your history…">Findings show here in a moment.<//>`;
-  if (scanned) return html`<${Empty} icon="findings" title="Nothing to change">No finding is open in this period. New work is checked as it comes in.<//>`;
-  return html`<${Empty} icon="findings" title="No findings yet">Work with an agent, and its history is checked here for waste.<//>`;
+  return scanned
+    ? html`<${NoAdvice} title="Nothing to change">No finding is open in this period. New work is checked as it comes in.<//>`
+    : html`<${NoAdvice} title="No findings yet">Work with an agent, and its history is checked here for waste.<//>`;
 }

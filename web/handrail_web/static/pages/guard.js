@@ -11,12 +11,12 @@ const FIRST_SHOWN = 5;
 const MORE_SHOWN = 20;
 
 export function Guard() {
-  const { guard_on: isOn, paused_until: pausedUntil } = useStatus();
+  const { guard_on: isOn, paused_until: pausedUntil, pause_minutes: minutes } = useStatus();
   const [search, setSearch] = useState({ most: FIRST_SHOWN, containing: "" });
   const action = useAction();
   const button = (label, ...request) => html`<button onClick=${() => action.run(() => post(...request))}>${label}</button>`;
   return html`
-    <${Page} title="Guard" actions=${isOn && !pausedUntil && button("Pause for 15 minutes", "pause", { on: true })}>
+    <${Page} title="Guard" actions=${isOn && !pausedUntil && button(`Pause for ${minutes} minutes`, "pause", { on: true })}>
       ${!isOn && html`
         <${Notice} tone="warning" action=${button("Turn on", "settings", { "reflexes.guard": true })}>
           The guard is off, so no command is checked.
@@ -58,10 +58,9 @@ function Stops({ stops, hasMore, search, onSearch }) {
 }
 
 function Trial({ folder }) {
-  const action = useAction();
+  const { result, ...action } = useAction();
   const [firstFolder] = useState(folder);
-  const [result, setResult] = useState();
-  const check = (fields) => action.run(async () => (setResult(), setResult(await post("guard/check", fields))));
+  const check = (fields) => action.run(() => post("guard/check", fields));
   return html`
     <${Card} title="Try a command" about="It is read, never run.">
       <form class="form" onSubmit=${submitting(check)}>

@@ -1,7 +1,7 @@
 // Where history comes from, what it costs, and how to take it out or delete it.
 import { html, useState } from "../lib/ui.js";
 import { post, useAction, useApi } from "../lib/api.js";
-import { counted, joined, rate, sum } from "../lib/format.js";
+import { counted, joined, rate } from "../lib/format.js";
 import { Card, Loaded, Notice, Problem } from "../parts/basics.js";
 import { Dialog, Field, submitting } from "../parts/controls.js";
 import { including, Removable, useSetting, without } from "../parts/setting.js";
@@ -18,10 +18,8 @@ export function Data({ values: { history } }) {
 }
 
 function Export({ folder }) {
-  const action = useAction();
-  const [written, setWritten] = useState();
-  const write = (fields) => action.run(async () => (setWritten(), setWritten(await post("data/export", fields))));
-  const rows = written && sum(Object.values(written.rows));
+  const { result: written, ...action } = useAction();
+  const write = (fields) => action.run(() => post("data/export", fields));
   return html`
     <${Card} title="Export" about="All your history, findings and records, as a ZIP of CSV and JSON. It holds no keys.">
       <form class="inline-form" onSubmit=${submitting(write)}>
@@ -29,7 +27,7 @@ function Export({ folder }) {
         <button disabled=${action.busy}>${action.busy ? "Exporting…" : "Export"}</button>
       </form>
       <${Problem} text=${action.error} />
-      ${written && html`<${Notice} tone="good">Wrote ${counted(rows, "row")} to <code>${written.path}</code>.<//>`}
+      ${written && html`<${Notice} tone="good">Wrote ${counted(written.rows, "row")} to <code>${written.path}</code>.<//>`}
     <//>
   `;
 }
@@ -45,8 +43,7 @@ function Forget({ projects, forgotten }) {
       <${Removable} items=${forgotten} verb="Import again" note=${() => "forgotten"}
         onRemove=${(folder) => action.run(() => post("data/remember", { folder }).then(() => setDone()))} />
       <form class="inline-form" onSubmit=${submitting(ask)}>
-        <${Field} label="Project to forget" name="folder" required list="projects" placeholder="A folder, or a folder’s name" />
-        <datalist id="projects">${projects.map((project) => html`<option value=${project} />`)}</datalist>
+        <${Field} label="Project to forget" name="folder" required suggestions=${projects} placeholder="A folder, or a folder’s name" />
         <button disabled=${action.busy}>Forget…</button>
       </form>
       <${Problem} text=${action.error} />
@@ -112,8 +109,7 @@ function Prices({ prices }) {
       about="In dollars per million tokens. They apply to past requests too. ${unpriced.length > 0 ? `Unpriced now: ${unpriced.join(", ")}.` : ""}">
       <${Removable} items=${prices} name=${(price) => price.model} note=${rates} onRemove=${(price) => set(without(prices, price))} />
       <form class="inline-form" onSubmit=${submitting(add)}>
-        <${Field} label="Model name" name="model" required list="unpriced" />
-        <datalist id="unpriced">${unpriced.map((name) => html`<option value=${name} />`)}</datalist>
+        <${Field} label="Model name" name="model" required suggestions=${unpriced} />
         ${Object.entries(RATES).map(
           ([name, label]) => html`
             <${Field} label=${label} name=${name} type="number" min="0" step="any" required=${!name.startsWith("cache")} />

@@ -25,8 +25,7 @@ export function Privacy({ values: { privacy: { excluded_projects: excluded } } }
     <${Card} title="Excluded projects" about="No reflection or classifier server is sent their text. They still count in your totals.">
       <${Removable} items=${excluded} note=${note} onRemove=${(project) => set(without(excluded, project))} />
       <form class="inline-form" onSubmit=${submitting(exclude)}>
-        <${Field} label="Project to exclude" name="project" required list="known-projects" placeholder="A folder, or a folder’s name" />
-        <datalist id="known-projects">${projects.map((project) => html`<option value=${project} />`)}</datalist>
+        <${Field} label="Project to exclude" name="project" required suggestions=${projects} placeholder="A folder, or a folder’s name" />
         <button>Exclude</button>
       </form>
       ${problem}

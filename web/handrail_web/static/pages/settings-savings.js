@@ -1,7 +1,7 @@
 // The reflexes that rewrite requests: their switches, and each session's record.
 import { html } from "../lib/ui.js";
 import { useAgentTitles, useApi } from "../lib/api.js";
-import { clockTime, compact, counted, dateAndTime, dollars, joined, projectName, sum, whole } from "../lib/format.js";
+import { clockTime, compact, counted, dateAndTime, dollars, joined, projectName, whole } from "../lib/format.js";
 import { Card, Empty, Loaded, Stat } from "../parts/basics.js";
 import { useFirst } from "../parts/controls.js";
 import { ReflexesCard } from "../parts/reflexes.js";
@@ -18,27 +18,22 @@ export function Savings({ values }) {
   `;
 }
 
-function Accounts({ accounts, titles }) {
+function Accounts({ accounts, balance, titles }) {
   const [shown, more] = useFirst(FIRST_SHOWN, accounts.length);
   if (accounts.length === 0) {
     return html`<${Empty} icon="activity" title="No request has been changed">With one of these on, start a new session.<//>`;
   }
   const row = (account) => html`<${Account} key=${account.agent + account.session} ...${account} titles=${titles} />`;
-  return html`<${Balance} accounts=${accounts} /><ul class="list">${accounts.slice(0, shown).map(row)}</ul>${more}`;
+  return html`<${Balance} ...${balance} sessions=${accounts.length} /><ul class="list">${accounts.slice(0, shown).map(row)}</ul>${more}`;
 }
 
-function Balance({ accounts }) {
-  const totals = accounts.map(({ total }) => total).filter(({ tokens }) => tokens !== 0);
-  const priced = totals.filter(({ usd }) => usd !== null);
-  const unpriced = totals.length - priced.length;
-  const net = sum(priced.map(({ usd }) => usd));
-  const losses = totals.filter(({ tokens }) => tokens < 0).length;
+function Balance({ usd, unpriced, losses, requests, sessions }) {
   return html`
     <dl class="stats">
-      <${Stat} label="Net ${net < 0 ? "loss" : "saving"}" value=${dollars(unpriced && !priced.length ? null : Math.abs(net))}
-        note=${unpriced && priced.length ? `leaves out ${counted(unpriced, "unpriced session")}` : "of the sessions below"} />
-      <${Stat} label="Latest sessions" value=${whole(accounts.length)} note="${losses || "none"} at a loss" />
-      <${Stat} label="Requests" value=${whole(sum(accounts.map(({ requests }) => requests)))} />
+      <${Stat} label="Net ${usd < 0 ? "loss" : "saving"}" value=${dollars(usd && Math.abs(usd))}
+        note=${unpriced && usd !== null ? `leaves out ${counted(unpriced, "unpriced session")}` : "of the sessions below"} />
+      <${Stat} label="Latest sessions" value=${whole(sessions)} note="${losses || "none"} at a loss" />
+      <${Stat} label="Requests" value=${whole(requests)} />
     </dl>
   `;
 }

@@ -2,7 +2,7 @@ import { html } from "../lib/ui.js";
 import { useApi, useStatus } from "../lib/api.js";
 import { link } from "../lib/route.js";
 import { counted, longDay, whole } from "../lib/format.js";
-import { Advice } from "../parts/advice.js";
+import { Advice, NoAdvice } from "../parts/advice.js";
 import { Card, Empty, Lead, Loaded, Page, Stat } from "../parts/basics.js";
 import { BriefStop } from "../parts/stops.js";
 import { Trend } from "../parts/trend.js";
@@ -55,23 +55,18 @@ function FirstSteps({ guarded, canReflect }) {
 }
 
 function WorthChanging({ advice, can_reflect: canReflect }) {
-  const { work } = useStatus();
   const more = canReflect
     ? html`<a href=${link("findings")}>Run a reflection</a> on your recent tasks.`
     : html`<a href=${link("settings/reflection")}>Choose a reflection model</a> to have your recent tasks reviewed.`;
-  const none = work.scanning || work.importing !== null
-    ? html`<${Empty} icon="findings" title="Looking through your history…">Findings show here in a moment.<//>`
-    : html`<${Empty} icon="findings" title="Nothing stands out">${more}<//>`;
   return html`
     <${Card} title="Worth changing" actions=${html`<a href=${link("findings")}>All findings</a>`}>
       ${advice.map((one) => html`<${Advice} key=${one.key} advice=${one} brief />`)}
-      ${advice.length === 0 && none}
+      ${advice.length === 0 && html`<${NoAdvice} title="Nothing stands out">${more}<//>`}
     <//>
   `;
 }
 
-function Spend({ days, week }) {
-  const { day, totals } = days.at(-1);
+function Spend({ day, trend, totals, week }) {
   const linkTo = (one) => link(`activity/day/${one}`);
   return html`
     <${Card} title="Spend" actions=${html`<span class="meta">at API prices</span>`}>
@@ -80,7 +75,7 @@ function Spend({ days, week }) {
         <${CostStat} label="Last 7 days" plain="with today" totals=${week} href=${link("activity", { days: 7 })} />
         <${Stat} label="Tasks today" value=${whole(totals.tasks)} note=${counted(totals.requests, "request")} />
       </dl>
-      <${Trend} days=${days} measure="cost" height=${130} linkTo=${linkTo} />
+      <${Trend} trend=${trend} height=${130} linkTo=${linkTo} />
     <//>
   `;
 }

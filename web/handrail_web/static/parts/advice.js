@@ -1,13 +1,10 @@
 // One finding, from a waste pattern or a reflection, and what can be done about it.
 import { html, useRef, useState } from "../lib/ui.js";
-import { post, useAction, useAgentTitles } from "../lib/api.js";
+import { post, useAction, useAgentTitles, useStatus } from "../lib/api.js";
 import { link } from "../lib/route.js";
-import { counted, dateAndTime, dollars, joined, projectName, sum } from "../lib/format.js";
-import { Problem, Prose } from "./basics.js";
+import { counted, dateAndTime, dollars, joined, projectName } from "../lib/format.js";
+import { Empty, Problem, Prose } from "./basics.js";
 import { Table } from "./table.js";
-
-// Those whose switch would read badly in a sentence.
-const REFLEXES = { fold_history: "history folding", effort: "dynamic effort" };
 
 /** `[button(label, answer), problem]` for the finding with this key. */
 export function useAnswers(key) {
@@ -20,30 +17,37 @@ export function useAnswers(key) {
   return [button, html`<${Problem} text=${action.error} />`];
 }
 
-export function Advice({ advice: { key, observation, suggestion, offer, waste, finding, times }, brief }) {
+export function Advice({ advice, brief }) {
+  const { key, observation, suggestion, offer, waste, finding, times } = advice;
   const [button, problem] = useAnswers(key);
   const [open, setOpen] = useState(Boolean(finding) && !brief);
-  const reflex = REFLEXES[offer.reflex] ?? `the ${offer.reflex.replaceAll("_", " ")} reflex`;
   return html`
     <article class="finding">
       ${waste ? html`<${WasteHead} waste=${waste} />` : html`<${FindingHead} finding=${finding} times=${times} />`}
       <h3>${waste ? html`<${Prose} text=${observation} />` : observation}</h3>
       ${offer.line !== suggestion && html`
         <p class="muted">
-          ${suggestion}${offer.reflex_is_on && ` You have ${reflex} on.`}${offer.file && ` Add this to ${offer.file}:`}
+          ${suggestion}${offer.reflex_is_on && ` You have ${offer.reflex_in_sentence} on.`}${offer.file && ` Add this to ${offer.file}:`}
         </p>
       `}
       <${Copyable} text=${offer.line} />
       <div class="row">
-        ${offer.reflex && !offer.reflex_is_on && button(`Turn on ${reflex}`, "turn_on", "tinted")}
+        ${offer.reflex && !offer.reflex_is_on && button(`Turn on ${offer.reflex_in_sentence}`, "turn_on", "tinted")}
         ${button("I tried this", "tried", "")}
         ${button("Dismiss", "dismiss")}
         <button class="quiet toggle" aria-expanded=${open} onClick=${() => setOpen(!open)}>${waste ? "Sessions and formula" : "Evidence"}</button>
       </div>
       ${problem}
-      ${open && (waste ? html`<${Working} waste=${waste} />` : html`<${Evidence} finding=${finding} />`)}
+      ${open && (waste ? html`<${Working} ...${advice} />` : html`<${Evidence} finding=${finding} />`)}
     </article>
   `;
+}
+
+export function NoAdvice({ title, children }) {
+  const { work } = useStatus();
+  return work.scanning || work.importing !== null
+    ? html`<${Empty} icon="findings" title="Looking through your history…">Findings show here in a moment.<//>`
+    : html`<${Empty} icon="findings" title=${title}>${children}<//>`;
 }
 
 function WasteHead({ waste }) {
@@ -105,9 +109,7 @@ function Evidence({ finding }) {
   `;
 }
 
-function Working({ waste }) {
-  const more = waste.cases - waste.rows.length;
-  const rest = waste.cost_usd - sum(waste.rows.map((row) => row.cost_usd));
+function Working({ waste, carry_cost: carryCost, more_cases: more, more_usd: rest }) {
   const price = (row) => (row.counted_elsewhere ? "counted elsewhere" : row.cost_usd === null ? "–" : dollars(row.cost_usd));
   const session = (row) => html`
     <a href=${link(`activity/session/${row.session}`)}>${dateAndTime(row.at)}</a>
@@ -120,11 +122,9 @@ function Working({ waste }) {
     <dl class="facts">
       <dt>Rule</dt><dd>${waste.rule}</dd>
       <dt>Formula</dt><dd>${waste.formula}</dd>
-      ${waste.formula.startsWith("Carry") && html`
-        <dt>Carry cost</dt><dd>Tokens × (the rate paid to add them + the cache-read rate of each later request before a compaction).</dd>
-      `}
+      ${carryCost && html`<dt>Carry cost</dt><dd>${carryCost}</dd>`}
     </dl>
     <${Table} look="wrapping" columns=${columns} rows=${waste.rows} />
-    ${more > 0 && html`<p class="meta">And ${counted(more, "smaller case")}${waste.label && `, ${dollars(Math.max(0, rest))} in all`}.</p>`}
+    ${more > 0 && html`<p class="meta">And ${counted(more, "smaller case")}${waste.label && `, ${dollars(rest)} in all`}.</p>`}
   `;
 }

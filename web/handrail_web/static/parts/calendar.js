@@ -1,24 +1,16 @@
-// 52 weeks, a column each, from Sunday down. Arrow keys move, and Enter opens the day.
+// A column for each week, from Sunday down. Arrow keys move, and Enter opens the day.
 import { html, useMemo, useState } from "../lib/ui.js";
-import { isIdle, longDay, month, toDate } from "../lib/format.js";
+import { longDay, month, toDate } from "../lib/format.js";
 import { Tooltip } from "./tooltip.js";
 import { describeTotals } from "./usage.js";
 
 const STEPS = { ArrowUp: -1, ArrowDown: 1, ArrowLeft: -7, ArrowRight: 7 };
 
-export function Calendar({ days, measure, linkTo }) {
+export function Calendar({ days, linkTo }) {
   const [tip, setTip] = useState(null);
   const [chosen, setChosen] = useState(Infinity);
   const current = Math.min(chosen, days.length - 1);
-  // Shades are quartiles of the active days, so that one huge day does not wash out the rest.
-  const isActive = ({ totals }) => !isIdle(totals);
-  const sizes = days.filter(isActive).map((day) => measure(day.totals)).sort((one, other) => one - other);
-  const shade = (day) =>
-    isActive(day) ? Math.ceil((4 * (sizes.lastIndexOf(measure(day.totals)) + 1)) / sizes.length) : 0;
-  const cells = useMemo(
-    () => days.map((one) => ({ day: one.day, shade: shade(one), lines: [longDay(toDate(one.day)), ...describeTotals(one.totals)] })),
-    [days, measure],
-  );
+  const cells = useMemo(() => days.map((one) => ({ ...one, lines: [longDay(toDate(one.day)), ...describeTotals(one)] })), [days]);
 
   function point(event, lines) {
     const cell = event.target.getBoundingClientRect();
@@ -55,5 +47,5 @@ export function Legend() {
 
 function monthLabels(days) {
   const sundays = days.filter((_, index) => index % 7 === 0).map(({ day }) => toDate(day));
-  return sundays.map((sunday, week) => html`<span>${sunday.getDate() <= 7 && week < 51 ? month(sunday) : ""}</span>`);
+  return sundays.map((sunday, week) => html`<span>${sunday.getDate() <= 7 && week < sundays.length - 1 ? month(sunday) : ""}</span>`);
 }

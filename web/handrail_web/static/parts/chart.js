@@ -1,6 +1,5 @@
 // Bars, which may be stacked, or a line. Points are evenly spaced, so no time zone comes into it.
 import { html, useLayoutEffect, useRef, useState } from "../lib/ui.js";
-import { sum } from "../lib/format.js";
 import { Tooltip } from "./tooltip.js";
 
 const LABEL_WIDTH = 68;
@@ -8,7 +7,7 @@ const dark = matchMedia("(prefers-color-scheme: dark)");
 
 /**
  * Each point is `{label, value, tip: [title, …lines], href}`. With `layers`, each a
- * `{name, colour}` from the bottom up, its `parts` add up to its value. Arrows move, and Enter opens.
+ * `{name, colour, values}` from the bottom up, the bars are stacked. Arrows move, and Enter opens.
  */
 export function Chart({ label, points, layers = [], line, tick, height = 200 }) {
   const box = useRef();
@@ -25,7 +24,8 @@ export function Chart({ label, points, layers = [], line, tick, height = 200 }) 
     const draw = () => {
       plot.current?.destroy();
       // Each layer is drawn from the ground to its own top, the tallest first.
-      const tops = layers.map((_, layer) => points.map(({ parts }) => sum(parts.slice(0, layer + 1)))).reverse();
+      const tops = [];
+      for (const { values } of layers) tops.unshift(values.map((value, place) => value + (tops[0]?.[place] ?? 0)));
       const data = [points.map((_, place) => place), points.map((point) => point.value), ...tops.slice(1)];
       plot.current = new uPlot(options(element, { points, layers, line, tick, height }, setTip), data, element);
     };
@@ -41,7 +41,7 @@ export function Chart({ label, points, layers = [], line, tick, height = 200 }) 
       plot.current.destroy();
       plot.current = null;
     };
-  }, [JSON.stringify(points), line]);
+  }, [JSON.stringify([points, layers]), line]);
   useLayoutEffect(() => setTip(null), [last]);
 
   function press(event) {

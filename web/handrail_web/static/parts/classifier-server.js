@@ -1,5 +1,5 @@
 // The fields of a System One server, and the search for one on this machine.
-import { html, useId, useState } from "../lib/ui.js";
+import { html } from "../lib/ui.js";
 import { post, useAction } from "../lib/api.js";
 import { counted } from "../lib/format.js";
 import { Notice, Problem } from "./basics.js";
@@ -36,10 +36,8 @@ export function startingForm(provider, saved, providers) {
 }
 
 export function ServerFields({ form, saved, facts, change, request }) {
-  const list = useId();
   const preset = facts.providers[form.provider];
-  const [models, setModels] = useState(null);
-  const listing = useAction();
+  const { result: models, ...listing } = useAction();
   const bound = (name) => ({ value: form[name], onInput: (event) => change({ [name]: event.target.value }) });
   const host = parsed(form.base_url).hostname;
   const setAddress = (address) => {
@@ -49,8 +47,8 @@ export function ServerFields({ form, saved, facts, change, request }) {
   const listModels = () =>
     listing.run(async () => {
       const names = await post("classifier/models", request());
-      setModels(names);
       if (!form.model && names.length > 0) change({ model: names[0] });
+      return names;
     });
   return html`
     ${preset.since && html`
@@ -65,13 +63,12 @@ export function ServerFields({ form, saved, facts, change, request }) {
         placeholder=${preset.base_url.replace("127.0.0.1", "other-machine") || "https://host/v1"} hint="It usually ends in /v1." />
       <${Field} label="Classifier key" ...${bound("api_key")} type=${form.api_key.startsWith("{env:") ? "text" : "password"}
         ...${keyWords(isStored(form, saved), preset.key_variable)} />
-      <${Field} label="Decision model" list=${list} ...${bound("model")}
+      <${Field} label="Decision model" suggestions=${models} ...${bound("model")}
         hint=${html`<button type="button" class="quiet inline" disabled=${listing.busy} onClick=${listModels}>List the server’s models</button>`} />
-      <${Field} label="Fallback model" list=${list} ...${bound("fallback_model")} placeholder="Optional"
+      <${Field} label="Fallback model" suggestions=${models} ...${bound("fallback_model")} placeholder="Optional"
         hint="Asked when the first fails or is slow." />
       <${Field} label="Debug log" ...${bound("debug_log")} placeholder="Optional" hint="A file for each scrubbed request and its answers." />
     </div>
-    <datalist id=${list}>${models?.map((name) => html`<option value=${name} />`)}</datalist>
     ${models && html`<p class="muted" role="status">${describe(models.slice(0, 12), models.length)}</p>`}
     <${Problem} text=${listing.error} />
     ${host && !isHere(form.base_url) && html`<${Notice} tone="warning"><strong>${host}</strong> ${facts.will_see}<//>`}
@@ -83,16 +80,15 @@ const describe = (names, count = names.length) =>
 
 /** The child is the field that the button stands beside. */
 export function LocalSearch({ providers, onPick, children }) {
-  const [found, setFound] = useState(null);
-  const search = useAction();
+  const { result: found, ...search } = useAction();
   const pick = ({ provider, base_url, models }) => {
     onPick(provider, { base_url, api_key: "", ...(models.length > 0 && { model: models[0] }) });
-    setFound(null);
+    search.clear();
   };
   return html`
     <div class="inline-form">
       ${children}
-      <button type="button" disabled=${search.busy} onClick=${() => search.run(() => post("classifier/search").then(setFound))}>
+      <button type="button" disabled=${search.busy} onClick=${() => search.run(() => post("classifier/search"))}>
         Look for servers on this machine
       </button>
     </div>

@@ -62,7 +62,7 @@ function Form({ saved, facts, buttons }) {
     cancel();
     setForm((before) => ({ ...before, ...values }));
     setOutcome(null);
-    if (action.error) action.run(() => {});
+    if (action.error) action.clear();
   };
   const pick = (provider, found) => change({ ...startingForm(provider, saved, facts.providers), ...found });
   const request = () => ({ ...form, api_key: !form.api_key && isStored(form, saved) ? null : form.api_key });

@@ -48,8 +48,8 @@ export function Switch({ label, tag, hint, on, onChange }) {
   `;
 }
 
-/** An input, or with `options`, a list of `[value, label]`, a menu. */
-export function Field({ label, hint, options, ...control }) {
+/** An input that may have `suggestions`, or with `options`, a list of `[value, label]`, a menu. */
+export function Field({ label, hint, options, suggestions, ...control }) {
   const id = useId();
   const shared = { id, "aria-describedby": `${id}-hint`, ...control };
   return html`
@@ -57,7 +57,8 @@ export function Field({ label, hint, options, ...control }) {
       <label for=${id}>${label}</label>
       ${options
         ? html`<select ...${shared}>${options.map(([value, text]) => html`<option value=${value}>${text}</option>`)}</select>`
-        : html`<input autocomplete="off" spellcheck=${false} ...${shared} />`}
+        : html`<input autocomplete="off" spellcheck=${false} list=${suggestions && `${id}-list`} ...${shared} />`}
+      ${suggestions && html`<datalist id="${id}-list">${suggestions.map((value) => html`<option value=${value} />`)}</datalist>`}
       <p class="meta" id="${id}-hint">${hint}</p>
     </div>
   `;

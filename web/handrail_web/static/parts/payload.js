@@ -1,6 +1,6 @@
 // What a reflection would be sent.
 import { html } from "../lib/ui.js";
-import { useApi } from "../lib/api.js";
+import { useApi, useStatus } from "../lib/api.js";
 import { counted, whole } from "../lib/format.js";
 import { Loaded } from "./basics.js";
 
@@ -21,11 +21,12 @@ function laidOut(json) {
 }
 
 export function PayloadPreview() {
+  const { tasks_per_run: most } = useStatus();
   return html`
     <${Loaded} from=${useApi("reflection/preview")}>
       ${(preview) => html`
         <p>
-          A run sends excerpts of up to six prompts and final answers, with counts. It never sends tool
+          A run sends excerpts of up to ${most} prompts and final answers, with counts. It never sends tool
           arguments or results, images, system prompts or subagent text. Secrets are removed; names, customer
           data and code in a prompt are not detected.
         </p>

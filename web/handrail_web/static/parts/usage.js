@@ -2,7 +2,7 @@
 import { html } from "../lib/ui.js";
 import { useAgentTitles } from "../lib/api.js";
 import { link } from "../lib/route.js";
-import { allTokens, clockTime, compact, counted, dollars, isIdle, projectName, whole } from "../lib/format.js";
+import { clockTime, compact, counted, dollars, isIdle, projectName, whole } from "../lib/format.js";
 import { Card, Stat } from "./basics.js";
 import { useFirst } from "./controls.js";
 import { Table } from "./table.js";
@@ -18,7 +18,7 @@ const SESSIONS_SHOWN = 25;
 export function describeTotals(totals) {
   if (isIdle(totals)) return ["No activity"];
   return [
-    `${dollars(totals.cost_usd)} · ${compact(allTokens(totals))} tokens`,
+    `${dollars(totals.cost_usd)} · ${compact(totals.tokens)} tokens`,
     `${counted(totals.tasks, "task")} · ${counted(totals.requests, "request")}`,
   ];
 }
@@ -36,7 +36,7 @@ export function Sums({ totals, children }) {
       <dl class="stats">
         <${CostStat} totals=${totals} />
         <${Stat} label="Tasks" value=${whole(totals.tasks)} note=${counted(totals.requests, "request")} />
-        <${Stat} label="Tokens" value=${compact(allTokens(totals))} note="of all four classes" />
+        <${Stat} label="Tokens" value=${compact(totals.tokens)} note="of all four classes" />
         ${children}
       </dl>
       <dl class="stats minor">
@@ -49,7 +49,7 @@ export function Sums({ totals, children }) {
 export function Sessions({ title, sessions }) {
   const agentTitle = useAgentTitles();
   const [most, more] = useFirst(SESSIONS_SHOWN, sessions.length);
-  const sum = (heading, name, show, look = "") => ({
+  const figure = (heading, name, show, look = "") => ({
     title: heading, look: `number ${look}`, cell: (row) => show(row.totals[name]), by: (row) => row.totals[name] ?? -1,
   });
   const columns = [
@@ -57,9 +57,9 @@ export function Sessions({ title, sessions }) {
     { title: "Project", look: "muted", cell: (row) => html`<span title=${row.project}>${row.project ? projectName(row.project) : "–"}</span>`, by: (row) => projectName(row.project) },
     { title: "Agent", look: "muted", cell: (row) => agentTitle(row.agent), by: (row) => row.agent },
     { title: "From", look: "number muted", cell: (row) => clockTime(row.at), by: (row) => row.at },
-    sum("Tasks", "tasks", whole, "optional"),
-    sum("Requests", "requests", whole, "optional"),
-    sum("Cost", "cost_usd", dollars),
+    figure("Tasks", "tasks", whole, "optional"),
+    figure("Requests", "requests", whole, "optional"),
+    figure("Cost", "cost_usd", dollars),
   ];
   return html`<${Card} title=${title} actions=${more}><${Table} look="roomy" columns=${columns} rows=${sessions} most=${most} /><//>`;
 }
