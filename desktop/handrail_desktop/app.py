@@ -19,7 +19,7 @@ from handrail_core.guard import grants, pause
 from handrail_core.guard import record as stops
 from handrail_core.history import importer, overview
 from handrail_core.snapshots import manifests
-from handrail_core.store import rescrub
+from handrail_core.store import journal, rescrub
 from handrail_core.store.database import stay_connected
 from handrail_desktop import instance, launcher_entry, login_item, tray
 from handrail_desktop.controls import TrayState
@@ -181,6 +181,7 @@ class App:
             stack.callback(watcher.close)
         stack.enter_context(self._timers)
         self._timers.repeat(self._open_database, CHECK_SECONDS, at_once=True)
+        self._timers.repeat(self._drain, CHECK_SECONDS, at_once=True)
         self._timers.repeat(self.refresh, CHECK_SECONDS)
         self._timers.repeat(self._sweep, SWEEP_SECONDS)
         self._imports.on_done = self._after_import
@@ -208,6 +209,10 @@ class App:
             self._tray.run()
             return
         self._quit.wait()
+
+    def _drain(self) -> None:
+        with contextlib.suppress(StoreError):  # the entries wait in the spool
+            journal.drain()
 
     def _sweep(self) -> None:
         manifests.prune_if_due()
@@ -259,7 +264,7 @@ class App:
 
     def _notify(self, text: str) -> None:
         if self._tray:
-            self._tray.notify("Handrail", text)
+            self._tray.notify(text)
 
     def _tell(self, line: str) -> None:
         self._say(line)

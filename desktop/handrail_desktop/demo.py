@@ -84,10 +84,17 @@ class _Session:
         output, cached = dice.randrange(60, 900), 0 if is_cold else self._context
         unread = self._context + fresh - cached
         written = unread * (agent["provider"] == "anthropic")
-        counts = (unread - written + 3, output, cached, written)
-        request = records.Request(*place, self._model, *counts, effort=self._effort, task=task)
-        request.provider = agent["provider"]
-        yield request
+        yield records.Request(
+            *place,
+            self._model,
+            input=unread - written + 3,
+            output=output,
+            cache_read=cached,
+            cache_write=written,
+            provider=agent["provider"],
+            effort=self._effort,
+            task=task,
+        )
         self._context += fresh + output
         action: records.Action = "shell" if call else dice.choice(_ACTIONS)
         name, command = agent["tools"][action], call.get("command", "")

@@ -47,23 +47,18 @@ def _check_app(link: Link) -> Check:
 def _check_tray(link: Link) -> Check:
     if not tray.available():
         return link.off(_HEADLESS)
-    if sys.platform in ("darwin", "win32"):
-        import handrail_desktop.tray.icon  # noqa: F401
+    import handrail_desktop.tray.icon  # noqa: F401  (it loads pystray the way the backend needs)
 
+    if sys.platform in ("darwin", "win32"):
         return link.ok("Its library loads.")
-    if not _has_panel():
+    from handrail_desktop.tray.status_notifier import has_panel
+
+    if not has_panel():
         return link.warning(
             "No panel on this desktop shows tray icons. `handrail open` and `stop` still work.",
             "On GNOME, turn on the AppIndicator extension. Elsewhere, add a tray to the panel.",
         )
     return link.ok("A panel is there to show the icon.")
-
-
-def _has_panel() -> bool:
-    import handrail_desktop.tray.icon  # noqa: F401  (it loads pystray the way the backend needs)
-    from handrail_desktop.tray.status_notifier import has_panel
-
-    return has_panel()
 
 
 def _check_window(link: Link) -> Check:

@@ -2,7 +2,12 @@
 
 import plistlib
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
 
+from handrail_core.base.errors import HandrailError
+from handrail_core.base.files import write_atomically
 from handrail_desktop import starting
 
 SUMMARY = "Guards, steers and reflects on your coding agents"
@@ -30,7 +35,7 @@ def exec_line(command: list[str]) -> str:
 
 
 def application(title: str, identifier: str, shell_line: str) -> dict[str, bytes]:
-    """The files of a `.app` folder, by their paths in it. The script must be made executable."""
+    """The files of a `.app` folder, by their paths in it."""
     from importlib.metadata import version  # slow to load, and only macOS gets here
 
     properties = {
@@ -49,6 +54,21 @@ def application(title: str, identifier: str, shell_line: str) -> dict[str, bytes
         "Contents/Resources/handrail.icns": starting.icon("icns").read_bytes(),
         "Contents/MacOS/Handrail": f"#!/bin/sh\n{shell_line}\n".encode(),
     }
+
+
+def save(file: Path, content: bytes) -> None:
+    file.parent.mkdir(parents=True, exist_ok=True)
+    write_atomically(file, content, 0o700 if content.startswith(b"#!") else 0o600)
+
+
+@contextmanager
+def changing(place: Path | str) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise HandrailError(
+            f"Cannot change {place}: {error.strerror}. Check that you may write there."
+        ) from error
 
 
 def _escape(value: str) -> str:

@@ -5,12 +5,8 @@ import shlex
 import shutil
 import subprocess
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
-from handrail_core.base.errors import HandrailError
-from handrail_core.base.files import write_atomically
 from handrail_desktop import entry_formats, starting
 
 
@@ -26,7 +22,8 @@ def place() -> Path:
 
 def install() -> None:
     """Make the entry start this copy of Handrail. One that already does is left as it is."""
-    with _changing() as entry:
+    entry = place()
+    with entry_formats.changing(entry):
         if sys.platform == "win32":
             _install_shortcut(entry)
         elif sys.platform == "darwin":
@@ -37,7 +34,8 @@ def install() -> None:
 
 def remove() -> bool:
     """False if there was no entry."""
-    with _changing() as entry:
+    entry = place()
+    with entry_formats.changing(entry):
         if entry.is_file():
             entry.unlink()
         elif entry.is_dir() and not _is_bundle(entry):
@@ -47,21 +45,11 @@ def remove() -> bool:
     return True
 
 
-@contextmanager
-def _changing() -> Iterator[Path]:
-    try:
-        yield place()
-    except OSError as error:
-        raise HandrailError(
-            f"Cannot change {place()}: {error.strerror}. Check that you may write there."
-        ) from error
-
-
 def _install_desktop_entry(entry: Path) -> None:
     command = starting.command()
     # A menu editor may have changed the other lines.
     if not entry.exists() or entry_formats.exec_line(command).encode() not in entry.read_bytes():
-        _save(entry, entry_formats.desktop_entry(command))
+        entry_formats.save(entry, entry_formats.desktop_entry(command))
 
 
 def _install_application(entry: Path) -> None:
@@ -72,17 +60,12 @@ def _install_application(entry: Path) -> None:
     identifier = f"app.{starting.entry_name()}.launcher"
     for name, content in entry_formats.application(starting.title(), identifier, line).items():
         if not (entry / name).exists() or (entry / name).read_bytes() != content:
-            _save(entry / name, content, 0o700 if content.startswith(b"#!") else 0o600)
+            entry_formats.save(entry / name, content)
 
 
 def _is_bundle(folder: Path) -> bool:
     """The standalone Handrail.app is its own entry, and may stand where ours would."""
     return (folder / "Contents" / "Resources" / "python").exists()
-
-
-def _save(file: Path, content: bytes, mode: int = 0o600) -> None:
-    file.parent.mkdir(parents=True, exist_ok=True)
-    write_atomically(file, content, mode)
 
 
 if sys.platform == "win32":

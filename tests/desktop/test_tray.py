@@ -114,7 +114,7 @@ def test_stop_before_run():
 def test_it_runs_without_a_session_bus(address, running, home, monkeypatch, caplog):
     monkeypatch.setenv("DBUS_SESSION_BUS_ADDRESS", address.format(home=home))
     icon, controls = running()
-    icon.notify("Title", "Text")
+    icon.notify("Text")
     icon.refresh()
     wait_for(lambda: controls.reads == 2)
     assert [record.levelname for record in caplog.records] == ["WARNING"]

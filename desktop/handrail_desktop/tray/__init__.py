@@ -58,8 +58,8 @@ class Tray:
     def refresh(self) -> None:
         self._jobs.put(self._redraw)
 
-    def notify(self, title: str, text: str) -> None:
-        self._jobs.put(lambda: self._icon.notify(title, text))
+    def notify(self, text: str) -> None:
+        self._jobs.put(lambda: self._icon.notify(text))
 
     def stop(self) -> None:
         self._jobs.put(None)
@@ -82,7 +82,7 @@ class Tray:
         try:
             job()
         except HandrailError as error:
-            self.notify("Handrail", str(error))
+            self.notify(str(error))
         except Exception:  # the menu must outlive any one failure, or Quit is gone
             log.exception("The tray could not finish an action")
 

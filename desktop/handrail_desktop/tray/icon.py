@@ -43,8 +43,8 @@ class Icon:
     def show(self, view: View) -> None:
         on_ui_thread(lambda: self._apply(view))
 
-    def notify(self, title: str, text: str) -> None:
-        self._native.notify(_clip(text, 255), _clip(title, 63))
+    def notify(self, text: str) -> None:
+        self._native.notify(_clip(text, 255), "Handrail")
 
     def stop(self) -> None:
         on_ui_thread(self._native.stop)

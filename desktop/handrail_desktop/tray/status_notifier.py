@@ -5,7 +5,6 @@ import logging
 import os
 import threading
 from contextlib import suppress
-from importlib.resources import files
 from typing import Any
 
 from jeepney import (
@@ -24,6 +23,7 @@ from jeepney.io.threading import DBusConnection, ReceiveStopped, open_dbus_conne
 from PIL import Image
 from pystray import _base
 
+from handrail_desktop import starting
 from handrail_desktop.tray.dbus_menu import MENU, DBusMenu, Properties, Reply
 
 log = logging.getLogger(__name__)
@@ -86,7 +86,7 @@ class StatusNotifierIcon(_base.Icon):  # type: ignore[misc]
         self._send(self._dbus_menu.replace(self.menu or ()))
 
     def _notify(self, message: str, title: str) -> None:
-        icon = str(files("handrail_assets") / "icons" / "handrail.png")
+        icon = str(starting.icon("png"))
         text = html.escape(message, quote=False)  # the body is read as markup
         body: tuple[Any, ...] = ("Handrail", 0, icon, title, text, [], {}, -1)
         self._send(new_method_call(_NOTIFICATIONS, "Notify", "susssasa{sv}i", body))

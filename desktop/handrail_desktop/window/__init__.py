@@ -8,6 +8,8 @@ from contextlib import suppress
 from handrail_desktop.window import backends
 from handrail_desktop.window.process import WindowProcess
 
+_IN_BROWSER = "Opening Handrail in your browser (`handrail open --print` gives the link)."
+
 
 class Window:
     """`link(page)` makes a URL that works once. `say` shows the user a line."""
@@ -38,7 +40,7 @@ class Window:
                 return
             if not self._advised:
                 self._advised = True
-                self._say(backends.advice())
+                self._say(f"{_IN_BROWSER} {backends.remedy()}")
             # Its first use lists the browsers, and a second thread would meanwhile find none.
             with suppress(webbrowser.Error):
                 webbrowser.get()

@@ -2,17 +2,17 @@
 
 import os
 import sys
-from importlib.resources import files
 from importlib.util import find_spec
 from pathlib import Path
+
+from handrail_desktop import starting
 
 _SYSTEM_PYTHON = "/usr/bin/python3"
 _VIEWER = str(Path(__file__).with_name("viewer.py"))
 
 
 def commands() -> list[list[str]]:
-    name = "handrail.ico" if sys.platform == "win32" else "handrail.png"
-    viewer = [_VIEWER, "--icon", str(files("handrail_assets") / "icons" / name)]
+    viewer = [_VIEWER, "--icon", str(starting.icon("ico" if sys.platform == "win32" else "png"))]
     if sys.platform in ("darwin", "win32"):
         return [[sys.executable, "-P", *viewer]]
     found = []
@@ -24,11 +24,6 @@ def commands() -> list[list[str]]:
     if find_spec("qtpy"):
         found.append([sys.executable, "-P", *viewer, "--gui", "qt"])
     return found
-
-
-def advice() -> str:
-    """For when none of the commands gave a window."""
-    return f"Opening Handrail in your browser (`handrail open --print` gives the link). {remedy()}"
 
 
 def remedy() -> str:
