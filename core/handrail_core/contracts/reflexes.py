@@ -11,13 +11,18 @@ class Reflex(NamedTuple):
     name: str  # of its switch in the settings
     title: str
     description: str
+    needs: str = "Nothing"
+    without_model: str = ""  # the mark on its row while no System One model answers
     default: bool = True
     follows_classifier: bool = False  # if left out of the settings, it is on with a verified one
-    without_model: str = ""  # what is left of it with no System One model, if not all
     rewrites: bool = False  # model requests, so it works only where the adapter has a lever
 
+    @property
+    def in_sentence(self) -> str:
+        return self.title.lower() if self.rewrites else f"the {self.name.replace('_', ' ')} reflex"
 
-_IDLE = "Needs a System One model"
+
+_MODEL, _IDLE = "A System One model", "Needs a System One model"
 
 # In the order in which they are shown, and in which they run.
 ALL = (
@@ -26,15 +31,20 @@ ALL = (
         "Edit checks",
         "Tells the agent when its edit breaks a file's syntax or, with a System One model, adds "
         "a bug.",
+        needs="Nothing for syntax errors; a System One model to look for bugs",
         without_model="Syntax only",
     ),
     LOOPS := Reflex(
-        "loops", "Stuck loops", "Nudges an agent that repeats a call and gets no further."
+        "loops",
+        "Stuck loops",
+        "Nudges an agent that repeats a call and gets no further.",
+        needs="Nothing for exact repeats; a System One model for those whose output varies",
     ),
     SKILLS := Reflex(
         "skills",
         "Skill suggestions",
         "Names the skills that fit a first prompt, and an unread AGENTS.md.",
+        needs="Nothing for skills that the prompt names; either model for others",
     ),
     COMPACTION_GUIDANCE := Reflex(
         "compaction_guidance",
@@ -45,23 +55,27 @@ ALL = (
         "complexity",
         "Task complexity",
         "Judges each prompt, so that only harder tasks get the extra checks.",
+        needs="Nothing for its rules; either model judges more prompts",
     ),
     CONFIDENCE := Reflex(
         "confidence",
         "Confidence tool",
         "Lets the agent have its reasoning checked against your task.",
+        needs=_MODEL,
         without_model=_IDLE,
     ),
     SECOND_OPINION := Reflex(
         "second_opinion",
         "Second opinion",
         "May ask you about a command that the guard's rules do not know.",
+        needs=_MODEL,
         without_model=_IDLE,
     ),
     EFFORT := Reflex(
         "effort",
         "Dynamic effort",
         "Sets reasoning effort and the output cap from the task. Your own choice always wins.",
+        needs="Any classifier",
         default=False,
         follows_classifier=True,
         rewrites=True,
@@ -71,6 +85,7 @@ ALL = (
         "History folding",
         "Leaves old tool output out of long conversations, when that costs less. The agent may "
         "have to read a file again.",
+        needs="Nothing; a System One model folds more",
         default=False,
         rewrites=True,
     ),
@@ -79,6 +94,7 @@ ALL = (
         "Tool exposure",
         "Leaves out tools that the first prompt does not call for. The agent can ask for them "
         "back.",
+        needs="A System One model, or the built-in one",
         default=False,
         follows_classifier=True,
         rewrites=True,
@@ -89,6 +105,7 @@ ALL = (
         "Lets the agent have the classifier pick a tool. Pi and OpenCode v2 only.",
         default=False,
         follows_classifier=True,
+        needs=_MODEL,
         without_model=_IDLE,
         rewrites=True,
     ),

@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from handrail_core import settings
 from handrail_core.base.clock import DAY
+from handrail_core.contracts import reflexes
 from handrail_core.findings import feed, similarity
 from handrail_core.findings.adapters import Adapters
 from handrail_core.findings.follow_up import FollowUp
@@ -20,8 +21,7 @@ MOST_TODAY = 3
 FRESH = 14 * DAY  # how long a reflection's finding may stand on the Today page
 
 _FINDINGS_READ = 150
-_REFLEX_BY_CATEGORY = {"skills": "skills", "reasoning": "effort"}
-_REWRITE_REQUESTS = ("effort", "fold_history", "tool_exposure")
+_REFLEX_BY_CATEGORY = {"skills": reflexes.SKILLS.name, "reasoning": reflexes.EFFORT.name}
 _CARRY_COST = (
     "Tokens \N{MULTIPLICATION SIGN} (the rate paid to add them + the cache-read rate of each "
     "later request before a compaction)."
@@ -34,6 +34,7 @@ class Offer(Struct):
     file: str  # the instruction file that it belongs in, if any
     reflex: str  # its switch is `reflexes.<name>`; empty if there is none
     reflex_is_on: bool
+    reflex_in_sentence: str
 
 
 class Advice(Struct):
@@ -144,16 +145,17 @@ def _from_reflections(agents: Adapters) -> Iterator[Advice]:
 
 def _if_possible(agents: Adapters, reflex: str, agent_names: Collection[str]) -> str:
     """Not every agent has the lever for a reflex."""
-    if reflex not in _REWRITE_REQUESTS or not agent_names:
+    if not (reflex and reflexes.BY_NAME[reflex].rewrites and agent_names):
         return reflex
     levers = (agents.connector(name).capabilities.savings for name in agent_names)
     return reflex if any(reflex in found for found in levers) else ""
 
 
 def _offer(agents: Adapters, line: str, agent_names: list[str], reflex: str) -> Offer:
-    is_on = getattr(settings.last_good().reflexes, reflex, None)
+    declared = reflexes.BY_NAME.get(reflex)
+    is_on = declared in settings.last_good().reflexes.switched_on()
     files = dict.fromkeys(agents.get(name).instruction_files[0] for name in agent_names)
-    return Offer(line, " and ".join(files), "" if is_on is None else reflex, bool(is_on))
+    return Offer(line, " and ".join(files), reflex, is_on, declared.in_sentence if declared else "")
 
 
 def _is_followed(advice: Advice, files: InstructionFiles) -> bool:

@@ -4,8 +4,17 @@ import re
 from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    create_model,
+    model_validator,
+)
 
+from handrail_core.contracts import reflexes
 from handrail_core.settings import keys
 from handrail_core.settings.classifiers import BUILTIN, PROVIDERS, is_verified
 
@@ -88,31 +97,22 @@ class Section(BaseModel):
         return lowered
 
 
-class Reflexes(Section):
-    guard: bool = True
-    """Stop commands that would lose work."""
-    edit_check: bool = True
-    """Tell the agent when its edit has broken a file."""
-    loops: bool = True
-    """Nudge an agent that repeats a call and gets no further."""
-    skills: bool = True
-    """Name the skills that fit a conversation's first prompt, and an unread `AGENTS.md`."""
-    compaction_guidance: bool = True
-    """Tell the agent which facts its summary must keep."""
-    complexity: bool = True
-    """Judge each prompt as low, medium or high. The bug check and the confidence hint need it."""
-    confidence: bool = True
-    """Offer a tool that checks the agent's reasoning. It needs a System One model."""
-    second_opinion: bool = True
-    """Ask a System One model about commands that the guard's rules do not know."""
-    effort: bool = False
-    """Set effort and the output cap from the task. If left out: on with a verified classifier."""
-    fold_history: bool = False
-    """Leave old tool output out of long conversations, when that costs less."""
-    tool_exposure: bool = False
-    """Leave out tools that the task does not need. If left out: on with a verified classifier."""
-    dispatch: bool = False
-    """Offer `reflex_run`. If left out: on with a verified classifier, where it costs under 2%."""
+def _switch(reflex: reflexes.Reflex) -> Any:
+    follows = " If left out: on with a verified classifier." if reflex.follows_classifier else ""
+    return bool, Field(reflex.default, description=reflex.description + follows)
+
+
+_Switches: Any = create_model(
+    "_Switches",
+    __base__=Section,
+    guard=(bool, Field(True, description="Stops commands that would lose work.")),
+    **{reflex.name: _switch(reflex) for reflex in reflexes.ALL},
+)
+
+
+class Reflexes(_Switches):  # type: ignore[misc]
+    def switched_on(self) -> set[reflexes.Reflex]:
+        return {reflex for reflex in reflexes.ALL if getattr(self, reflex.name)}
 
 
 class Reflection(Section):
@@ -199,6 +199,7 @@ class Settings(Section):
     @model_validator(mode="after")
     def _follow_the_classifier(self) -> Self:
         if is_verified(self.classifier):
-            unset = {"effort", "tool_exposure", "dispatch"} - self.reflexes.model_fields_set
+            following = {reflex.name for reflex in reflexes.ALL if reflex.follows_classifier}
+            unset = following - self.reflexes.model_fields_set
             vars(self)["reflexes"] = self.reflexes.model_copy(update=dict.fromkeys(unset, True))
         return self

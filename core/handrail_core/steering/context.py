@@ -7,7 +7,6 @@ from functools import cached_property
 from typing import Any
 
 from handrail_core import privacy, settings
-from handrail_core.contracts import reflexes
 from handrail_core.contracts.agent import Agent
 from handrail_core.contracts.connector import Capabilities
 from handrail_core.contracts.events import Event, Origin
@@ -28,8 +27,7 @@ class Context:
 
     @cached_property
     def switched_on(self) -> set[Reflex]:
-        switches = settings.last_good().reflexes
-        return {reflex for reflex in reflexes.ALL if getattr(switches, reflex.name)}
+        return settings.last_good().reflexes.switched_on()
 
     @property
     def savers(self) -> set[str]:

@@ -10,21 +10,6 @@ from handrail_core.store.journal import Firing
 
 LONGEST_DETAIL = 300
 
-# Each reflex by its switch, with its name for people.
-TITLES = {
-    "edit_check": "Edit checks",
-    "loops": "Stuck loops",
-    "skills": "Skill suggestions",
-    "compaction_guidance": "Compaction guidance",
-    "complexity": "Task complexity",
-    "confidence": "Confidence tool",
-    "second_opinion": "Second opinion",
-    "effort": "Dynamic effort",
-    "fold_history": "History folding",
-    "tool_exposure": "Tool exposure",
-    "dispatch": "Tool dispatch",
-}
-
 
 def add(reflex: str, origin: Origin, detail: str) -> None:
     shown = excerpt(detail, LONGEST_DETAIL)

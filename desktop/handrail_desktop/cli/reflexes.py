@@ -3,18 +3,19 @@
 import click
 
 from handrail_core.base import paths
-from handrail_core.steering import record
+from handrail_core.contracts.reflexes import BY_NAME
+from handrail_core.store import journal
 from handrail_desktop.cli.output import iso, json_option, local, print_json, print_table
 
 _SHOWN = 30
 
 
 @click.command()
-@click.argument("name", required=False, type=click.Choice(list(record.TITLES)), metavar="[NAME]")
+@click.argument("name", required=False, type=click.Choice(list(BY_NAME)), metavar="[NAME]")
 @json_option
 def reflexes(name: str | None, as_json: bool) -> None:
     """List when the reflexes fired, newest first."""
-    found = [row for one in ([name] if name else record.TITLES) for row in record.recent(one)]
+    found = [row for one in ([name] if name else BY_NAME) for row in journal.firings(one)]
     found.sort(key=lambda row: -row.at)
     if as_json:
         print_json([row._asdict() | {"at": iso(row.at)} for row in found])

@@ -80,16 +80,13 @@ def test_a_reflex_is_not_offered_for_an_agent_that_lacks_its_lever(monkeypatch, 
     assert shown().open[0].offer.reflex == offered
 
 
-def test_a_reflex_is_offered_only_if_its_switch_exists(monkeypatch):
+def test_an_offered_reflex_can_be_turned_on():
     with planting() as session:
         loop(session())
-    monkeypatch.setattr(stuck_loop, "PATTERN", stuck_loop.PATTERN._replace(reflex="no_such"))
-    assert shown().open[0].offer.reflex == ""
-    monkeypatch.setattr(stuck_loop, "PATTERN", stuck_loop.PATTERN._replace(reflex="guard"))
-    file.update({"reflexes.guard": False})
+    file.update({"reflexes.loops": False})
     [advice] = shown().open
     responses.mark_tried(agents, advice.key, NOW, turn_on_reflex=True)
-    assert settings.current().reflexes.guard
+    assert settings.current().reflexes.loops
     assert [one.follow_up.verdict for one in shown().tried] == ["waiting"]
 
 

@@ -4,8 +4,9 @@ import json
 
 import pytest
 
+from handrail_core.contracts import reflexes
 from handrail_core.settings import file
-from handrail_core.steering import confidence, facts, record
+from handrail_core.steering import confidence, facts
 from handrail_core.store import journal
 from support.agents.real_agents import save
 from support.app.program import SAMPLES
@@ -153,5 +154,5 @@ def test_each_switch_silences_its_own_reflex(skilled, judge, switch):
     skilled.prompt(TASK)
     skilled.hook("PreCompact")
     silent = {"complexity", "confidence"} if switch == "complexity" else {switch}
-    fired = {name for name in record.TITLES if journal.firings(name)}
+    fired = {name for name in reflexes.BY_NAME if journal.firings(name)}
     assert fired == {"skills", "confidence", "complexity", "compaction_guidance"} - silent

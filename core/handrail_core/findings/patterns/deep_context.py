@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from handrail_core.base.wording import counted
+from handrail_core.contracts.reflexes import FOLD_HISTORY
 from handrail_core.findings.patterns.history import Charge, History, Request, Thread
 from handrail_core.findings.patterns.pattern import Case, Pattern, Period, Summary, sessions_in
 
@@ -54,7 +55,7 @@ PATTERN = Pattern(
     summarize,
     is_waste=False,
     is_habit=True,
-    reflex="fold_history",
+    reflex=FOLD_HISTORY.name,
     per="prompts",
     narrow=in_deep_sessions,
 )

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from statistics import median
 
 from handrail_core.base.clock import DAY
+from handrail_core.contracts.reflexes import TOOL_EXPOSURE
 from handrail_core.findings.patterns.history import History, Thread
 from handrail_core.findings.patterns.pattern import Case, Pattern, Period, Summary
 from handrail_core.history.tasks import project_label
@@ -76,5 +77,5 @@ PATTERN = Pattern(
     summarize,
     label="estimated",
     is_habit=True,
-    reflex="tool_exposure",
+    reflex=TOOL_EXPOSURE.name,
 )

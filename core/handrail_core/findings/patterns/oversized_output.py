@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from handrail_core.findings.patterns.history import CHARACTERS_PER_TOKEN, History
 from handrail_core.contracts.reflexes import FOLD_HISTORY
+from handrail_core.findings.patterns.history import CHARACTERS_PER_TOKEN, History
 from handrail_core.findings.patterns.pattern import Case, Pattern, Period, Summary, has_results
 from handrail_core.privacy.scrub import clip
 

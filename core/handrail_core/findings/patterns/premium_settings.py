@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 import msgspec
 
-from handrail_core.findings.patterns.history import Charge, History, Request, Thread
 from handrail_core.contracts.reflexes import EFFORT
+from handrail_core.findings.patterns.history import Charge, History, Request, Thread
 from handrail_core.findings.patterns.pattern import Case, Pattern, Period, Summary
 
 FEWEST_TASKS = 10

@@ -6,17 +6,18 @@ from pathlib import PurePath
 
 from handrail_core.base.clock import MINUTE
 from handrail_core.base.wording import counted
+from handrail_core.contracts.reflexes import LOOPS
 from handrail_core.findings.patterns import commands
 from handrail_core.findings.patterns.history import Call, History, Thread
 from handrail_core.findings.patterns.pattern import Case, Pattern, Period, Summary, has_results
-from handrail_core.steering import record
+from handrail_core.store import journal
 
 FEWEST_CALLS, WITHIN = 3, 8
 LONGEST_CALL = 10 * MINUTE
 
 
 def find(history: History) -> Iterator[Case]:
-    nudges = record.recent("loops")
+    nudges = journal.firings("loops")
     for thread in history.threads:
         for same in _loops(thread.calls):
             charges = thread.requests_that_issued_only(same[1:])
@@ -28,7 +29,7 @@ def find(history: History) -> Iterator[Case]:
             yield Case(agent, thread, last.task, last.at, detail, charges, subject, nudged)
 
 
-def _nudged_at(thread: Thread, same: list[Call], nudges: list[record.Firing]) -> int | None:
+def _nudged_at(thread: Thread, same: list[Call], nudges: list[journal.Firing]) -> int | None:
     """A nudge comes between a repeat and the agent's next request."""
     agent, project, last = thread.session.agent, thread.session.project, same[-1].at
     until = next((one.at for one in thread.requests if one.at > last), last + LONGEST_CALL)
@@ -92,6 +93,6 @@ PATTERN = Pattern(
     summarize,
     can_assess=has_results,
     needs="tool results",
-    reflex="loops",
+    reflex=LOOPS.name,
     per="tool calls",
 )
