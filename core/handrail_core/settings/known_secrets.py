@@ -12,6 +12,7 @@ from typing import NamedTuple
 from handrail_core.base import paths
 from handrail_core.base.errors import HandrailError
 from handrail_core.base.files import write_atomically
+from handrail_core.base.locks import lock
 
 SHORTEST, LONGEST = 6, 8192
 _START = 3
@@ -34,8 +35,6 @@ class Fingerprint(NamedTuple):
 
 def remember(name: str, value: str) -> None:
     """A name that is used again keeps its earlier values too: old logs may still hold them."""
-    from handrail_core.base.locks import lock
-
     if not SHORTEST <= len(value) <= LONGEST:
         raise HandrailError(f"Give a secret of {SHORTEST} to {LONGEST:,} characters.")
     prints = [Fingerprint(form[:_START], len(form), _digest(form)) for form in spellings(value)]
@@ -45,8 +44,6 @@ def remember(name: str, value: str) -> None:
 
 
 def forget(name: str) -> None:
-    from handrail_core.base.locks import lock
-
     with lock("secrets"):
         kept = stored()
         if kept.pop(name, None) is None:

@@ -2,10 +2,11 @@
 
 import re
 
+_WINDOWS_PATH = r'"(?:[A-Za-z]:|~)\\(?!\\)[^"\n]*+"'
+_LONG_STRING = r"""(?P<quotes>"{3}|'{3})(?s:.*?)(?:(?P=quotes)|\Z)"""
+_STRING_OR_COMMENT = r""""(?:[^"\\\n]|\\.)*+"?|'[^'\n]*+'?|#[^\n]*+"""
 _TOKEN = re.compile(
-    r"""(?P<windows_path>"(?:[A-Za-z]:|~)\\(?!\\)[^"\n]*+")"""
-    r"""|\"\"\"(?s:.*?)(?:\"\"\"|\Z)|'''(?s:.*?)(?:'''|\Z)"""
-    r"""|"(?:[^"\\\n]|\\.)*+"?|'[^'\n]*+'?|\#[^\n]*+"""
+    f"(?P<windows_path>{_WINDOWS_PATH})|{_LONG_STRING}|{_STRING_OR_COMMENT}"
     r"|(?P<switch>(?i:\b(?:true|false)\b))|(?P<space>\xa0)"
 )
 

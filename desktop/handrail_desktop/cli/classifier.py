@@ -3,20 +3,19 @@
 import sys
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from handrail_core import settings
+from handrail_core.agents import connect
 from handrail_core.base import paths
 from handrail_core.models import classifier
-from handrail_core.models.classifier import system_one
+from handrail_core.models.classifier import setup, system_one
 from handrail_core.models.classifier.builtin import model_files, runtime
+from handrail_core.runtime import agent_reflex
+from handrail_core.settings import file
 from handrail_core.settings.classifiers import BUILTIN, PROVIDERS, address
 from handrail_desktop.cli.output import json_option, print_json, read_stdin
-
-if TYPE_CHECKING:
-    from handrail_core.models.classifier.setup import Outcome, Wanted
 
 # No agent waits here, so a cold model gets time to load.
 _SERVER_SECONDS = 15
@@ -71,8 +70,6 @@ def use(
     as_json: bool,
 ) -> None:
     """Choose the classifier. A server is checked before anything is saved."""
-    from handrail_core.models.classifier import setup
-
     if provider != BUILTIN:
         if folder or no_download:
             raise click.UsageError("--folder and --no-download are for `builtin` only.")
@@ -98,8 +95,6 @@ def download(folder: Path | None) -> None:
 @json_option
 def test_command(as_json: bool) -> None:
     """Check that the classifier tells known yes cases from known no cases."""
-    from handrail_core.models.classifier import setup
-
     _report(setup.test(), as_json)
 
 
@@ -111,9 +106,6 @@ def test_command(as_json: bool) -> None:
 @json_option
 def import_command(path: Path | None, no_verify: bool, as_json: bool) -> None:
     """Take over agent-reflex's options, from PATH or from its newest copy."""
-    from handrail_core.runtime import agent_reflex
-    from handrail_core.settings import file
-
     copy, notes = (agent_reflex.read(path), []) if path else agent_reflex.find()
     click.echo(f"Reading {paths.shorten(copy.path)}", err=True)
     outcome = _use(copy.wanted, no_verify)
@@ -157,10 +149,7 @@ def _fetch(folder: Path | None) -> None:
         model_files.install(folder, bar.update)
 
 
-def _use(wanted: "Wanted", no_verify: bool) -> "Outcome":
-    from handrail_core.agents import connect
-    from handrail_core.models.classifier import setup
-
+def _use(wanted: setup.Wanted, no_verify: bool) -> setup.Outcome:
     outcome = setup.use(wanted, verify=not no_verify)
     connect.refresh()  # connected agents can have the confidence tool now
     return outcome._replace(
@@ -168,7 +157,7 @@ def _use(wanted: "Wanted", no_verify: bool) -> "Outcome":
     )
 
 
-def _report(outcome: "Outcome", as_json: bool, **more: str) -> None:
+def _report(outcome: setup.Outcome, as_json: bool, **more: str) -> None:
     if as_json:
         print_json(outcome._asdict() | more)
         return

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 
 import click
 
+from handrail_core.base import paths
 from handrail_core.base.errors import HandrailError
 
 Completer = Callable[[click.Context, click.Parameter, str], list[str]]
@@ -63,9 +64,9 @@ def snapshot_ids() -> Iterable[str]:
 
 @_offers
 def project_names() -> Iterable[str]:
-    from handrail_core.base import paths
     from handrail_core.history.tasks import project_label
-    from handrail_core.runtime.data import forget, forgotten
+    from handrail_core.runtime.data import forget
+    from handrail_core.store import forgotten
 
     known = forget.projects() if paths.database_file().exists() else []
     return sorted({*map(project_label, (*known, *forgotten.folders()))})

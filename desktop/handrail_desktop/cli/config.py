@@ -8,6 +8,7 @@ from handrail_core import settings
 from handrail_core.base import paths
 from handrail_core.base.errors import StoreError
 from handrail_core.base.wording import few
+from handrail_core.settings import file
 from handrail_desktop.cli.completion import setting_names
 from handrail_desktop.cli.output import json_option, print_json, read_stdin
 
@@ -38,8 +39,6 @@ def get_command(key: str, as_json: bool) -> None:
 @click.argument("value")
 def set_command(key: str, value: str) -> None:
     """Change one setting. Give a list as JSON. A VALUE of - is read from stdin, as suits a key."""
-    from handrail_core.settings import file
-
     if value == "-":
         value = read_stdin().strip()
     file.update({key: _list(value) if isinstance(settings.get(key), list) else value})

@@ -9,8 +9,15 @@ import click
 from handrail_core.base import paths
 from handrail_core.base.errors import HandrailError
 from handrail_core.base.wording import counted
+from handrail_core.runtime.data import forget
+from handrail_core.runtime.data.export import export
+from handrail_core.runtime.data.purge import purge as delete_all
+from handrail_core.snapshots import manifests
+from handrail_core.store import forgotten
 from handrail_desktop.cli.completion import project_names
 from handrail_desktop.cli.output import few_paths, json_option, local, print_json
+from handrail_desktop.cli.progress import sync_with_bar
+from handrail_desktop.uninstall import uninstall
 
 _yes = click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
 
@@ -21,9 +28,6 @@ _yes = click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
 @json_option
 def export_command(target: Path, no_sync: bool, as_json: bool) -> None:
     """Write all your data, without keys, as a ZIP of CSV and JSON. TARGET is a file or folder."""
-    from handrail_core.runtime.data.export import export
-    from handrail_desktop.cli.progress import sync_with_bar
-
     if not no_sync:
         sync_with_bar()
     written = export(target.expanduser())
@@ -44,8 +48,6 @@ def forget_command(
     project: str | None, dry_run: bool, undo: bool, listing: bool, yes: bool, as_json: bool
 ) -> None:
     """Delete all that is kept of a project, by its folder or name, and import it no more."""
-    from handrail_core.runtime.data import forget, forgotten
-
     value: object
     if dry_run and undo:
         raise click.UsageError("Choose --dry-run or --undo, not both.")
@@ -62,8 +64,6 @@ def forget_command(
 
 
 def _forget(project: str, dry_run: bool, yes: bool) -> tuple[object, str]:
-    from handrail_core.runtime.data import forget
-
     plan = forget.plan(project)
     inside = [one for one in plan.projects if one != plan.folder]
     what = f"{plan.summary()} of {plan.folder}."
@@ -87,8 +87,6 @@ def _forget(project: str, dry_run: bool, yes: bool) -> tuple[object, str]:
 @_yes
 def uninstall_command(purge: bool, yes: bool) -> None:
     """Stop the app, and remove every hook, the login item and the launcher entry."""
-    from handrail_desktop.uninstall import uninstall
-
     home = paths.shorten(paths.home())
     if purge:
         click.echo(f"This deletes the history, findings, settings and keys in {home}.")
@@ -98,8 +96,6 @@ def uninstall_command(purge: bool, yes: bool) -> None:
             click.confirm("Delete it all?", abort=True, err=True)
     uninstall(click.echo)
     if purge:
-        from handrail_core.runtime.data.purge import purge as delete_all
-
         click.echo("\n".join([*delete_all(), "Deleted Handrail's data and keys."]))
     else:
         click.echo(
@@ -109,8 +105,6 @@ def uninstall_command(purge: bool, yes: bool) -> None:
 
 
 def _snapshots_at_stake() -> str:
-    from handrail_core.snapshots import manifests
-
     if not (found := manifests.listed()):
         return "There is no undo snapshot."
     lines = [f"  {one.id}  {local(one.at)}  {few_paths(one.names())}" for one in found]

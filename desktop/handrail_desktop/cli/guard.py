@@ -7,9 +7,11 @@ from typing import Any
 import click
 
 from handrail_core.base import paths
+from handrail_core.base.errors import StoreError
 from handrail_core.contracts.events import Shell
 from handrail_core.guard import grants, record
 from handrail_core.privacy.terminal import printable
+from handrail_core.store import journal
 from handrail_desktop.cli.completion import snapshot_ids, stop_ids
 from handrail_desktop.cli.output import (
     few_paths,
@@ -46,7 +48,13 @@ def check(command: str, cwd: str, language: Any, as_json: bool) -> None:
 @json_option
 def stops(as_json: bool) -> None:
     """List what the guard has stopped, newest first."""
-    found = record.recent(passes=True)
+    found: list[record.Stop] = []
+    try:
+        found.extend(journal.read("stop", record.Stop))
+    except StoreError as error:
+        if not found:
+            raise
+        click.echo(f"Only the latest are listed. {error}", err=True)
     if as_json:
         keys = ("id", "agent", "cwd", "command", "verdict", "reason")
         print_json([{k: getattr(stop, k) for k in keys} | {"at": iso(stop.at)} for stop in found])
@@ -128,7 +136,9 @@ def _list_snapshots(as_json: bool) -> None:
     elif found:
         rows = [
             (
-                *(one.id, local(one.at), one.cwd and paths.shorten(one.cwd)),
+                one.id,
+                local(one.at),
+                one.cwd and paths.shorten(one.cwd),
                 commands.get(one.id, ""),
                 few_paths(one.names()) + (f"\nNo copy of {one.lacks}" if one.lacks else ""),
             )

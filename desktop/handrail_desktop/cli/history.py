@@ -13,6 +13,7 @@ from handrail_core.base.wording import counted
 from handrail_core.history import importer, overview, totals
 from handrail_core.history.past_reflections import OWN
 from handrail_core.store.database import back_up_if_due
+from handrail_desktop.cli import activity_tables
 from handrail_desktop.cli.completion import agent_names, project_names
 from handrail_desktop.cli.output import json_option, print_json
 from handrail_desktop.cli.progress import sync_with_bar
@@ -75,8 +76,6 @@ def activity(
     if as_json:
         print_json(_as_json(summary, timeline))
         return
-    from handrail_desktop.cli import activity_tables
-
     if as_csv:
         activity_tables.print_csv(by or "day", summary, timeline)
     else:

@@ -4,11 +4,23 @@ import json
 import sys
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
+from typing import Any
 
 import click
 
 from handrail_core.base import paths
 from handrail_core.base.wording import few
+
+_TIMES = (
+    "at",
+    "newest_at",
+    "last_at",
+    "last_success_at",
+    "not_before",
+    "since",
+    "until",
+    "baseline_ends",
+)
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON value.")
 daily_option = click.option(
@@ -30,6 +42,16 @@ def print_json(value: object) -> None:
 def iso(at: int | None) -> str | None:
     """A stored time, for JSON."""
     return None if at is None else datetime.fromtimestamp(at / 1000, UTC).isoformat("T", "seconds")
+
+
+def plain(value: Any) -> Any:
+    """For JSON, with stored times spelled out."""
+    import msgspec  # the quickest commands have no need of it
+
+    value = msgspec.to_builtins(value)
+    if isinstance(value, dict):
+        return {key: iso(item) if key in _TIMES else plain(item) for key, item in value.items()}
+    return [plain(item) for item in value] if isinstance(value, list) else value
 
 
 def local(at: int | None) -> str:

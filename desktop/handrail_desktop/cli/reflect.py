@@ -4,35 +4,22 @@ import signal
 import sys
 import threading
 from functools import partial
-from typing import TYPE_CHECKING, Any
 
 import click
-import msgspec
 
 from handrail_core import agents, settings
 from handrail_core.base import clock
 from handrail_core.base.errors import SettingsError
 from handrail_core.base.wording import counted, dollars
-from handrail_core.findings import board, feed, responses
-from handrail_core.settings import keys
+from handrail_core.findings import board, catch_up, feed, model, responses, runner
+from handrail_core.findings.patterns import scan
+from handrail_core.findings.preview import preview
+from handrail_core.settings import file, keys
 from handrail_desktop.cli.advice import print_advice, print_checks
-from handrail_desktop.cli.output import iso, json_option, local, print_json, read_stdin
+from handrail_desktop.cli.output import json_option, local, plain, print_json, read_stdin
 from handrail_desktop.cli.progress import sync_with_bar
 
-if TYPE_CHECKING:
-    from handrail_core.findings.runner import Outcome
-
 _FINDINGS_SHOWN = 20
-_TIMES = (
-    "at",
-    "newest_at",
-    "last_success_at",
-    "not_before",
-    "last_at",
-    "since",
-    "until",
-    "baseline_ends",
-)
 
 
 @click.group(invoke_without_command=True)
@@ -48,8 +35,6 @@ def reflect(context: click.Context) -> None:
 @json_option
 def run(caller: tuple[str, str, str] | None, as_json: bool) -> None:
     """Import, then review up to six tasks that no run has covered."""
-    from handrail_core.findings import model, runner
-
     try:
         sync_with_bar()
     except SettingsError as error:
@@ -66,8 +51,6 @@ def run(caller: tuple[str, str, str] | None, as_json: bool) -> None:
 @json_option
 def catch_up_command(yes: bool, as_json: bool) -> None:
     """Show what reviewing every waiting task would cost, then do it."""
-    from handrail_core.findings import catch_up
-
     sync_with_bar()
     likely = catch_up.estimate(agents, clock.now())
     cost = (
@@ -80,7 +63,7 @@ def catch_up_command(yes: bool, as_json: bool) -> None:
     )
     if likely.runs and not (yes or (sys.stdin.isatty() and click.confirm("Go ahead?", err=True))):
         if as_json:
-            print_json({"status": "not_confirmed", **_plain(likely)})
+            print_json({"status": "not_confirmed", **plain(likely)})
         raise click.ClickException("Nothing was sent. Add --yes to go ahead.")
     walked = catch_up.walk(
         agents, _stop_on_signal(), likely.runs, lambda one: click.echo(one.message, err=True)
@@ -94,7 +77,7 @@ def show(as_json: bool) -> None:
     """Print the open findings of reflections."""
     advice = board.board(agents, None).open[:_FINDINGS_SHOWN]
     if as_json:
-        print_json([_plain(one.finding) | {"key": one.key, "times": one.times} for one in advice])
+        print_json([plain(one.finding) | {"key": one.key, "times": one.times} for one in advice])
     elif advice:
         print_advice(advice)
     else:
@@ -107,8 +90,6 @@ def show(as_json: bool) -> None:
 @json_option
 def patterns_command(whole: bool, no_sync: bool, as_json: bool) -> None:
     """Look for waste in your history, with no model."""
-    from handrail_core.findings.patterns import scan
-
     if not no_sync:
         sync_with_bar()
     scanned = scan.current(agents, clock.now())
@@ -116,8 +97,8 @@ def patterns_command(whole: bool, no_sync: bool, as_json: bool) -> None:
     shown = board.board(agents, found)
     advice = [one for one in shown.open if one.waste]
     if as_json:
-        listed = {"findings": _plain([one.waste for one in advice]), "tried": _plain(shown.tried)}
-        print_json(_plain(found) | listed)
+        listed = {"findings": plain([one.waste for one in advice]), "tried": plain(shown.tried)}
+        print_json(plain(found) | listed)
     else:
         print_advice(advice)
         print_checks(found, len(advice))
@@ -146,7 +127,7 @@ def status(as_json: bool) -> None:
     settings.current()
     state = feed.status(clock.now())
     if as_json:
-        print_json(_plain(state))
+        print_json(plain(state))
         return
     seen, last = state.coverage, state.last_attempt
     newest = f", the newest from {local(seen.newest_at)}" if seen.covered else ""
@@ -168,14 +149,11 @@ def status(as_json: bool) -> None:
 @json_option
 def preview_command(as_json: bool) -> None:
     """Print the exact payload of the next run, and send nothing."""
-    from handrail_core.findings.patterns import scan
-    from handrail_core.findings.preview import preview
-
     sync_with_bar()
     scan.current(agents, clock.now())
     planned = preview(agents, clock.now())
     if as_json:
-        print_json(_plain(planned))
+        print_json(plain(planned))
     elif planned is None:
         click.echo("Nothing new to reflect on, so nothing would be sent.", err=True)
     else:
@@ -189,8 +167,6 @@ def preview_command(as_json: bool) -> None:
 @click.argument("switch", type=click.Choice(["on", "off"], case_sensitive=False))
 def auto(switch: str) -> None:
     """Turn daily runs on or off."""
-    from handrail_core.settings import file
-
     chosen = file.update({"reflection.auto": switch == "on"}).reflection
     click.echo(f"Daily runs are {switch}.")
     if chosen.auto and not chosen.model:
@@ -210,8 +186,6 @@ def model_command(
 
     The other providers are openai, gemini, openrouter, llamacpp, lmstudio and openai-compatible.
     """
-    from handrail_core.findings import model
-
     notes: list[str | None] = []
     if name and name.lower() == "clear":
         model.clear()
@@ -239,7 +213,7 @@ def _stop_on_signal() -> threading.Event:
     return stop
 
 
-def _report(outcome: "Outcome", as_json: bool) -> None:
+def _report(outcome: runner.Outcome, as_json: bool) -> None:
     if as_json:
         print_json(outcome._asdict())
     if outcome.status not in ("success", "caught_up"):
@@ -261,11 +235,3 @@ def _describe(model: str, base_url: str) -> str:
     if not model:
         return "none chosen; see `handrail reflect model --help`"
     return f"{model} at {base_url}" if base_url else model
-
-
-def _plain(value: Any) -> Any:
-    """For JSON, with stored times spelled out."""
-    value = msgspec.to_builtins(value)
-    if isinstance(value, dict):
-        return {key: iso(item) if key in _TIMES else _plain(item) for key, item in value.items()}
-    return [_plain(item) for item in value] if isinstance(value, list) else value

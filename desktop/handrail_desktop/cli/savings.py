@@ -1,14 +1,11 @@
 """`savings`."""
 
-from typing import Any
-
 import click
-import msgspec
 
 from handrail_core.base import paths
 from handrail_core.base.wording import counted, dollars
 from handrail_core.steering.savings import report
-from handrail_desktop.cli.output import iso, json_option, local, print_json
+from handrail_desktop.cli.output import json_option, local, plain, print_json
 
 _SHOWN = 10
 
@@ -18,7 +15,7 @@ _SHOWN = 10
 def savings(as_json: bool) -> None:
     """Show what was changed in each session's requests, and what that saved or lost."""
     if as_json:
-        print_json(list(map(_as_json, report.accounts())))
+        print_json(plain(report.accounts()))
         return
     accounts = report.accounts(_SHOWN)
     for one in accounts:
@@ -43,10 +40,3 @@ def _effect(saving: report.Saving) -> str:
     if saving.usd is None:
         return f"{word} the price of about {abs(saving.tokens):,} input tokens"
     return f"{word} about {dollars(abs(saving.usd))}"
-
-
-def _as_json(one: report.Account) -> dict[str, object]:
-    row: dict[str, Any] = msgspec.to_builtins(one)
-    for dated in (row, *row["changes"]):
-        dated["at"] = iso(dated["at"])
-    return row

@@ -12,6 +12,7 @@ from handrail_core.agents.connect import slash
 from handrail_core.base import paths
 from handrail_core.base.errors import HandrailError
 from handrail_core.base.wording import counted
+from handrail_core.settings.chat_providers import AGENT, LISTINGS
 from handrail_desktop import instance
 
 
@@ -52,8 +53,6 @@ def _output(name: str, text: str, caller: list[str]) -> str:
 
 def _model_name(typed: str, agent: str) -> str:
     """A name that is none of Handrail's providers is one that the agent knows, such as an alias."""
-    from handrail_core.settings.chat_providers import AGENT, LISTINGS
-
     is_ours = typed.partition("/")[0].lower() in (*LISTINGS, "clear") or typed.startswith("-")
     return typed if is_ours or not agent else f"{AGENT}/{agent}/{typed}"
 
