@@ -96,7 +96,8 @@ def pytest_collection_modifyitems(config, items):
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
     report = yield
-    if UNDER_CI and report.skipped and not FOREIGN_MARKS:  # only Linux can install everything
+    is_skip = report.skipped and not hasattr(report, "wasxfail")
+    if UNDER_CI and is_skip and not FOREIGN_MARKS:  # only Linux can install everything
         report.outcome = "failed"
         report.longrepr = f"Under CI a skip fails. {report.longrepr[2]}"
     return report
