@@ -76,7 +76,9 @@ def test_a_long_task_is_folded_once_and_its_prefix_outlives_the_app(saving, pati
     agent.run(hard_task(), prompt=HARD, options=agent.resume)
     [session] = patient.json("savings")
     assert [change["reflex"] for change in session["changes"]] == [
-        *("effort", "tool_exposure", "fold_history"),
+        "effort",
+        "tool_exposure",
+        "fold_history",
         *(["effort"] if agent.name == "claude-code" else ["effort", "tool_exposure"]),
     ]
 
@@ -99,6 +101,8 @@ def test_with_the_app_stopped_only_what_the_planner_listed_lapses(saving):
         agent.app.wait()
         yield printing(agent, "stopped", 200)
         assert (billing.effort(last(agent)), billing.output_cap(last(agent))) == ("low", 8192)
+        if agent.name == "hermes":
+            return  # it ends the turn at a call that was cut
         yield printing(agent, "cut", 200)._replace(is_cut=True)
         assert billing.effort(last(agent)) == "low"
         assert billing.output_cap(last(agent)) > 8192

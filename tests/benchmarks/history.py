@@ -138,9 +138,14 @@ def time_requests(api):
     line = api.get("activity/timeline").json()
     narrow = "?agent=pi&project=infra&since=" + str(date.today() - timedelta(89))
     for path in (
-        *("activity/summary", f"activity/summary{narrow}", "activity/timeline"),
-        *(f"activity/timeline{narrow}", "activity/sources", f"activity/days/{line['peak']['day']}"),
-        *(f"activity/sessions/{line['longest_task']['session']}", "today"),
+        "activity/summary",
+        f"activity/summary{narrow}",
+        "activity/timeline",
+        f"activity/timeline{narrow}",
+        "activity/sources",
+        f"activity/days/{line['peak']['day']}",
+        f"activity/sessions/{line['longest_task']['session']}",
+        "today",
     ):
         times = [api.get(path).raise_for_status().elapsed.total_seconds() * 1000 for _ in range(15)]
         print(f"{path[:44]:44} {statistics.median(times):7.1f} ms, at worst {max(times):.1f}")

@@ -2,8 +2,12 @@
 
 _CLASSES = {
     "edit_miss": (
-        *("to replace not found", "could not find the exact", "could not find oldstring"),
-        *("could not find edits", "failed to find expected lines", "matches of the string"),
+        "to replace not found",
+        "could not find the exact",
+        "could not find oldstring",
+        "could not find edits",
+        "failed to find expected lines",
+        "matches of the string",
         "patch verification failed",
     ),
     "not_found": ("command not found", "is not recognized as", "no module named", ": not found"),

@@ -24,13 +24,36 @@ _CONTEXT = 80
 
 _FOLDERS = ("cwd", "Cwd", "workdir", "directory", "working_directory")
 _PATHS = (
-    *("path", "paths", "file_path", "filePath", "notebook_path", "absolute_path", "dir_path"),
-    *("Path", "AbsolutePath", "TargetFile", "DirectoryPath", "SearchPath", "SearchDirectory"),
-    *("source", "destination", "repo_path"),
+    "path",
+    "paths",
+    "file_path",
+    "filePath",
+    "notebook_path",
+    "absolute_path",
+    "dir_path",
+    "Path",
+    "AbsolutePath",
+    "TargetFile",
+    "DirectoryPath",
+    "SearchPath",
+    "SearchDirectory",
+    "source",
+    "destination",
+    "repo_path",
 )
 _TEXTS = (
-    *("command", "cmd", "CommandLine", "chars", "code", "pattern"),
-    *("input", "patch", "patchText", "prompt", "message", "goal"),
+    "command",
+    "cmd",
+    "CommandLine",
+    "chars",
+    "code",
+    "pattern",
+    "input",
+    "patch",
+    "patchText",
+    "prompt",
+    "message",
+    "goal",
 )
 _Arguments = msgspec.defstruct(
     "_Arguments",

@@ -10,8 +10,17 @@ from handrail_core.privacy.randomness import classes, spelled_share
 _NAMES = ("2fa", "mfa", "totp", "otp", "cvv", "cvc", "ssn", "pin", "puk")
 _KINDS = ("recovery", "backup", "scratch", "emergency", "verification", "authenticator")
 _CODES = (
-    *("security code", "access code", "door code", "alarm code", "sms code", "one-time code"),
-    *("unlock code", "code for the door", "social security", "account number", "routing number"),
+    "security code",
+    "access code",
+    "door code",
+    "alarm code",
+    "sms code",
+    "one-time code",
+    "unlock code",
+    "code for the door",
+    "social security",
+    "account number",
+    "routing number",
 )
 CUES = (*_NAMES, *_KINDS, *_CODES)
 

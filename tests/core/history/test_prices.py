@@ -13,8 +13,14 @@ from support.logs.transcript import START, Transcript
 
 TABLE = PriceTable([])
 MODELS = [
-    *("claude-opus-4-6", "claude-opus-5-6", "claude-sonnet-4-5", "claude-haiku-4-5-20251001"),
-    *("gpt-5.4", "gpt-5.3-codex", "gemini-2.5-pro", "deepseek-chat"),
+    "claude-opus-4-6",
+    "claude-opus-5-6",
+    "claude-sonnet-4-5",
+    "claude-haiku-4-5-20251001",
+    "gpt-5.4",
+    "gpt-5.3-codex",
+    "gemini-2.5-pro",
+    "deepseek-chat",
 ]
 TOKENS = st.integers(0, 300_000) | st.sampled_from([0, 200_000, 200_001, 272_000])
 

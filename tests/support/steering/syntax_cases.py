@@ -9,7 +9,10 @@ VALID = [
     ("a.py", "\ufeffimport re\r\nre.compile('\\d')\r\nawait go()\r\n"),
     ("a.py", "#!/usr/bin/env python2\nprint 'old'\n"),
     ("a.py", "import {{ cookiecutter.name }}\n{% if cli %}\nimport click\n{% endif %}\n"),
-    ("a.js", "import defer * as a from 'a';\nimport source b from './b.wasm';\nawait using c = d;\n"),
+    (
+        "a.js",
+        "import defer * as a from 'a';\nimport source b from './b.wasm';\nawait using c = d;\n",
+    ),
     ("a.js", "// @flow\nimport type { A } from 'a';\nfunction f(x: ?number, y: {| a: 1 |}) {}\n"),
     ("a.js", "#!/usr/bin/env node\nconst r = /[[a-z]--[(]]/v, s = `a${`}${1}`}(`;\nreturn;\n"),
     ("a.jsx", "const a = <p>Don't stop :) Tom & Jerry's 1) \"x</p>;\n"),
@@ -32,7 +35,10 @@ VALID = [
     ("a.json", '{"a": 1}\n{"a": 2}\n'),
     ("a.json", '{"port": ${PORT}, "name": {{ name }}}\n'),
     ("a.json", "[" * 5000 + "]" * 5000),
-    ("a.yaml", "a: !Ref b\nc: !!python/object/apply:os.system [x]\n---\n? [a]\n: &x.y 1\nb: *x.y\n"),
+    (
+        "a.yaml",
+        "a: !Ref b\nc: !!python/object/apply:os.system [x]\n---\n? [a]\n: &x.y 1\nb: *x.y\n",
+    ),
     ("a.yaml", "{{- if .Values.a }}\nname: {{ .Values.b }}-c\n{{- end }}\n"),
     ("a.yml", "a: <%= ENV['A'] %>\n<% if b %>\nc: 1\n<% end %>\n"),
     ("a.yml", 'a: "{{ include "b" . }}"\n'),
@@ -44,27 +50,48 @@ VALID = [
     ("a.sh", "tail -n +4 $0 | tar x\nexit\nARCHIVE\n)(\n"),
     ("a.go", "package a\n\ntype A[T any] = B[T]\n\nfunc (a A) M[T any]() { _ = new(1 + f(2)) }\n"),
     ("a.go", 'package a\n\nvar a, b = new("x"), new(42)\nvar c = new(f(1))'),
-    ("a.rs", 'unsafe extern "C" {\n    pub safe fn a(b: &\'static u8);\n    safe static B: u8;\n}\n'),
+    (
+        "a.rs",
+        'unsafe extern "C" {\n    pub safe fn a(b: &\'static u8);\n    safe static B: u8;\n}\n',
+    ),
     ("a.rs", "pub macro a($b:ty) {\n    '('\n}\nimpl<T> const A for B<T> {}\ntrait C = D + E;\n"),
-    ("a.rs", "fn a() {\n    let b = try { c? };\n    let d = gen move { yield 1 };\n    become e()\n}\n"),
+    (
+        "a.rs",
+        "fn a() {\n    let b = try { c? };\n    let d = gen move { yield 1 };\n    become e()\n}\n",
+    ),
     ("A.java", "import module java.base;\n\nvoid main() {\n    IO.println(1);\n}\n"),
-    ("A.java", "class A extends B {\n    A(int a) {\n        check(a);\n        super(a);\n    }\n}\n"),
-    ("A.java", "class A { int f(Object o) { return switch (o) {\n case B _, C _ -> 1;\n"
-     " case a.D(int x) -> 2;\n case final E e -> 3; }; }\n void g(String @N ... s) {} }\n"),
+    (
+        "A.java",
+        "class A extends B {\n    A(int a) {\n        check(a);\n        super(a);\n    }\n}\n",
+    ),
+    (
+        "A.java",
+        "class A { int f(Object o) { return switch (o) {\n case B _, C _ -> 1;\n"
+        " case a.D(int x) -> 2;\n case final E e -> 3; }; }\n void g(String @N ... s) {} }\n",
+    ),
     ("a.c", "int f(int a) {\n#if A\n    if (a) {\n#else\n    if (!a) {\n#endif\n    }\n}\n"),
     ("a.c", "#define BEGIN {\nvoid f(void) BEGIN\n}\n"),
-    ("a.c", "API int f(int a UNUSED) {\n    LOCK\n    each(a, b)\n        g(va_arg(c, char *), ==);\n"
-     "    constexpr auto n = 1'000;\n}\n#if 0\nit's (\n#endif\n"),
+    (
+        "a.c",
+        "API int f(int a UNUSED) {\n    LOCK\n    each(a, b)\n        g(va_arg(c, char *), ==);\n"
+        "    constexpr auto n = 1'000;\n}\n#if 0\nit's (\n#endif\n",
+    ),
     ("a.h", 'template <class T> struct A : B<T> { auto s = R"x(")x"; using B::operator=; };\n'),
     ("a.rb", "if a\n  && b\n  c\nend\ndef d(*, **, &) = e(*, **, &)\nf in {g: Integer => h}\n"),
-    ("a.php", "<p>it's (</p><?php\nclass A { public private(set) int $a { get => 1; } }\n"
-     "$b = $c |> f(...);\n(void) g();\n$d = clone($e, ['a' => 1]);\n?>)"),
-    ("a.pl", "while () {\n    s{(}{[}x if m/[@#]_/;\n}\ntry {\n    1;\n}\ncatch E with {\n    2;\n};\n"),
+    (
+        "a.php",
+        "<p>it's (</p><?php\nclass A { public private(set) int $a { get => 1; } }\n"
+        "$b = $c |> f(...);\n(void) g();\n$d = clone($e, ['a' => 1]);\n?>)",
+    ),
+    (
+        "a.pl",
+        "while () {\n    s{(}{[}x if m/[@#]_/;\n}\ntry {\n    1;\n}\ncatch E with {\n    2;\n};\n",
+    ),
     ("a.pl", ":- module(a, [b/1]).\nb(X) :- c(X).\n"),
     ("a.lua", "global <const> *\nlocal a <close> = 1LL\nfunction f(...b) goto c ::c:: end\n"),
     ("a.lua", "local a: number = if b then 1 else 2\na += 1\nfor _ in c do continue end\n"),
     ("notes.md", "def (\n"),
-]  # fmt: skip
+]
 
 # Broken, with the line to blame.
 BROKEN = [
@@ -140,4 +167,4 @@ BROKEN = [
     ("a.lua", "local function f()\n  if a then\n    b()\nend\n", 2),
     ("a.lua", "if a\n  b()\nend\n", 1),
     ("a.lua", "local a = {1, 2\n", 1),
-]  # fmt: skip
+]

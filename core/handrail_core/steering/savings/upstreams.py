@@ -18,8 +18,19 @@ LISTING_SECONDS = 10
 # By `owned_by` in the list of models. A server that is none of these is taken for a gateway.
 _OWNERS = {"llamacpp": "llama.cpp", "library": "ollama", "ollama": "ollama"} | dict.fromkeys(
     (
-        *("lmstudio", "organization_owner", "organization-owner", "vllm", "sglang", "koboldcpp"),
-        *("llama-swap", "tabbyapi", "lemonade", "omlx", "vllm-mlx", "docker", "local"),
+        "lmstudio",
+        "organization_owner",
+        "organization-owner",
+        "vllm",
+        "sglang",
+        "koboldcpp",
+        "llama-swap",
+        "tabbyapi",
+        "lemonade",
+        "omlx",
+        "vllm-mlx",
+        "docker",
+        "local",
     ),
     "other runtime",
 )

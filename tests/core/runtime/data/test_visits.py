@@ -67,7 +67,7 @@ def visit(home, way):
 
 def as_released():
     """Takes the archive back to the schema that had no visits."""
-    change(paths.database_file(), "DROP TABLE visit; PRAGMA user_version = 5")
+    change(paths.database_file(), "DROP TABLE visit; DROP TABLE journal; PRAGMA user_version = 5")
 
 
 @pytest.mark.parametrize("way", WAYS)
@@ -139,8 +139,16 @@ def test_an_archive_from_before_visits_is_covered(home, way, log_is_gone):
 
 
 SAMPLES = (
-    *("claude-code", "codex", "qwen-code", "pi", "oh-my-pi", "hermes", "mimo-code"),
-    *("opencode/v1", "opencode/v2", "antigravity"),
+    "claude-code",
+    "codex",
+    "qwen-code",
+    "pi",
+    "oh-my-pi",
+    "hermes",
+    "mimo-code",
+    "opencode/v1",
+    "opencode/v2",
+    "antigravity",
 )
 
 
