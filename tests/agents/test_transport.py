@@ -119,4 +119,4 @@ def test_a_call_that_the_app_declines_is_decided_by_the_hook(agent, handrail):
         agent.run(script())
     finally:
         app.end_all()
-    assert len(list(paths.home().glob("guard/stops/*"))) == 1
+    assert len(list(paths.home().glob("spool/stop/*"))) == 1

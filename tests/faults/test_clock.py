@@ -11,10 +11,11 @@ from handrail_core.agents import readers
 from handrail_core.base import clock
 from handrail_core.base.clock import DAY, HOUR, MINUTE
 from handrail_core.findings import model, runner
-from handrail_core.guard import grants, pause, record
+from handrail_core.guard import grants, pause
 from handrail_core.history import importer
 from handrail_core.snapshots import manifests
 from handrail_core.snapshots.undo import undo
+from handrail_core.store import spool
 from handrail_desktop import scheduler
 from support.app.fake_clock import FakeClock
 from support.logs.transcript import Transcript
@@ -78,7 +79,7 @@ def test_leave_to_run_once_ends_and_does_not_come_back_with_the_clock(jump, shar
 def test_the_latest_stop_and_snapshot_are_the_last_made_after_the_clock_went_back(
     shared, now, monkeypatch
 ):
-    monkeypatch.setattr(record, "MOST_KEPT", 1)
+    monkeypatch.setitem(spool.KINDS, "stop", spool.Bounds(1))
     shared.before("rm notes.md", can_ask=False)
     now.advance(-10 * MINUTE)
     shared.before("rm results.csv", can_ask=False)

@@ -5,7 +5,7 @@ from importlib.resources import files
 
 from playwright.sync_api import expect
 
-from handrail_core.base import clock
+from handrail_core.base import clock, series
 from handrail_core.contracts.events import Origin
 from handrail_core.guard import record, rules
 from handrail_core.settings import file
@@ -59,7 +59,7 @@ def write_markup_everywhere(home, handrail, chat):
     for verdict in ("ask", "deny", "pass"):
         reason = f"This would lose `{markup('reason')}`. Leave it."
         origin = Origin("claude-code", "one", folder)
-        record.add(record.new_id(), origin, markup("command"), verdict, reason, "print")
+        record.add(series.new_id(), origin, markup("command"), verdict, reason, "print")
     rules.add("stop", f"'{markup('rule')}'", "")
     file.update({"privacy.excluded_projects": [f"/other/{markup('path')}"]})
 

@@ -14,6 +14,7 @@ def write_atomically(
     content: str | bytes,
     mode: int = 0o600,
     last_check: Callable[[], None] = lambda: None,
+    synced: bool = True,
 ) -> None:
     """Replace the file that `path` leads to. A symlinked dotfile stays a link.
 
@@ -24,8 +25,9 @@ def write_atomically(
     try:
         with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
             file.write(content.encode() if isinstance(content, str) else content)
-            file.flush()
-            os.fsync(file.fileno())
+            if synced:
+                file.flush()
+                os.fsync(file.fileno())
         _replace(draft, target, last_check)
     except OSError as error:  # a failed write names no file, and the draft's name means nothing
         raise OSError(error.errno, error.strerror, str(path)) from error

@@ -7,6 +7,7 @@ from handrail_core.base.errors import GuardError
 from handrail_core.contracts.events import Edit, Shell
 from handrail_core.guard import record
 from handrail_core.guard.ledger import digest
+from handrail_core.store import journal
 
 MINUTES = 30
 
@@ -35,7 +36,8 @@ def withdraw(id: str | None = None) -> list[record.Stop]:
 
 
 def _find(id: str | None) -> record.Stop:
-    stop = next((stop for stop in record.recent() if id in (None, stop.id)), None)
+    stops = (stop for stop in journal.read("stop", record.Stop) if stop.verdict != "pass")
+    stop = next((stop for stop in stops if id in (None, stop.id)), None)
     if stop is None:
         problem = f"No stop has the id {id}" if id else "The guard has stopped nothing"
         raise GuardError(f"{problem}. `handrail stops` lists them.")

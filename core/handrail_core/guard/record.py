@@ -1,17 +1,13 @@
-"""What the guard stopped: one small file each, so that it needs no app, database or lock."""
+"""What the guard stopped, as the journal keeps it."""
 
-import json
-import os
 from collections.abc import Callable, Iterator
-from pathlib import Path
 from typing import NamedTuple
 
-from handrail_core.base import clock, paths
-from handrail_core.base.files import write_atomically
+from handrail_core.base import clock
 from handrail_core.contracts.events import Origin, Verdict
-from handrail_core.guard import journal
+from handrail_core.store import journal, spool
 
-MOST_KEPT = 1000
+MOST_KEPT = spool.bounds("stop").most
 LONGEST_COMMAND = 4000
 _SCRUBBED_LENGTH = 16 * LONGEST_COMMAND
 
@@ -29,10 +25,6 @@ class Stop(NamedTuple):
     fingerprint: str = ""  # of the command before scrubbing, for "allow once"
 
 
-def new_id() -> str:
-    return os.urandom(4).hex()
-
-
 def add(
     id: str,
     origin: Origin,
@@ -42,18 +34,14 @@ def add(
     fingerprint: str = "",
     routine: bool = False,
 ) -> None:
-    """A routine pass goes in a folder of its own, where it pushes out no stop."""
+    """A routine pass is a kind of its own, so that it pushes out no stop."""
     from handrail_core.privacy.scrub import clip, scrub
 
     shown = clip(scrub(command[:_SCRUBBED_LENGTH]), LONGEST_COMMAND)
     stop = Stop(
         id, clock.now(), origin.agent, origin.cwd, shown, verdict, scrub(reason), fingerprint
     )
-    folder = paths.folder("guard", "passes" if routine else "stops")
-    earlier = journal.names(folder)
-    write_atomically(folder / journal.next_name(earlier, id), json.dumps(stop._asdict()))
-    for name in earlier[MOST_KEPT - 1 :]:
-        (folder / name).unlink(missing_ok=True)
+    spool.add("pass" if routine else "stop", id, stop._asdict())
     for listener in () if routine else listeners:
         listener()
 
@@ -69,15 +57,6 @@ def commands() -> dict[str, str]:
 
 
 def newest_first(since_ms: int = 0, routine: bool = False) -> Iterator[Stop]:
-    """Each is read only when it is asked for."""
-    folder = paths.home() / "guard" / ("passes" if routine else "stops")
-    first = journal.prefix(since_ms)
-    found = filter(None, (_read(folder / name) for name in journal.names(folder) if name >= first))
+    """While the database cannot be used, only the latest."""
+    found = journal.at_hand(journal.read("pass" if routine else "stop", Stop))
     return (stop for stop in found if stop.at >= since_ms)
-
-
-def _read(path: Path) -> Stop | None:
-    try:
-        return Stop(**json.loads(path.read_bytes()))
-    except (OSError, ValueError, TypeError):
-        return None

@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
-from handrail_core.base import paths
+from handrail_core.base import paths, series
 from handrail_core.base.clock import Deadline
 from handrail_core.base.errors import CannotSee
 from handrail_core.contracts import transport
@@ -77,7 +77,7 @@ def _conclude(
     from handrail_core.guard.taking import Taking
     from handrail_core.privacy.terminal import printable
 
-    id = record.new_id()
+    id = series.new_id()
     # A catastrophe gets none, so that it is never one click away.
     fingerprint = "" if found.verdict == "deny" else grants.fingerprint(event.origin.cwd, action)
     command = action.command if isinstance(action, Shell) else f"edit {' '.join(action.paths)}"

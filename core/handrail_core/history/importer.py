@@ -11,7 +11,7 @@ from peewee import fn
 
 from handrail_core.base.errors import HandrailError
 from handrail_core.base.locks import lock
-from handrail_core.history import repricing, visits
+from handrail_core.history import forgetting, repricing, visits
 from handrail_core.history.archive import Batch
 from handrail_core.history.found import Found
 from handrail_core.history.prices import PriceTable
@@ -19,9 +19,8 @@ from handrail_core.history.reader import Bookmark, Reader, Readers
 from handrail_core.history.sources import Log, Root, each_log, find_logs, homes_without_logs, roots
 from handrail_core.privacy import exact
 from handrail_core.privacy.scrub import clip, scrub
-from handrail_core.runtime.data import forgotten, stored, visitors
 from handrail_core.settings import quick
-from handrail_core.store import meta
+from handrail_core.store import forgotten, journal, meta, rescrub
 from handrail_core.store.database import db, opened, writing
 from handrail_core.store.tables import LogFile, Request, Task
 
@@ -66,10 +65,11 @@ def sync(
     is_upgrade = bool(meta.read(_VISITS_DUE))
     places = roots(readers, history.extra_homes) if only is None or is_upgrade else only
     logs = find_logs(readers, places)
-    stored.catch_up()
+    rescrub.catch_up()
     if not (is_upgrade or _any_changed(logs) or repricing.is_due(prices)):
         return Report(len(logs), 0, 0, 0, *_problem_counts(readers))
     with lock("import"):
+        journal.drain()
         db.cache_size = -CACHE_KILOBYTES
         if repricing.is_due(prices):
             repricing.price_all_again(prices)
@@ -83,14 +83,11 @@ def sync(
             gc.enable()
         if is_upgrade:
             visits.add_from_stored_text()
-        if forgotten.listed():
-            from handrail_core.runtime.data import forget
-
-            forget.sweep(marked_only=not is_upgrade)
+        forgetting.sweep(marked_only=not is_upgrade)
         if is_upgrade:
             meta.write(_VISITS_DUE, "")
         if exact.refresh() != secrets:  # text from before they were known may hold them
-            stored.catch_up(again=True)
+            rescrub.catch_up(again=True)
         now_requests, now_tasks = _row_counts()
     new = (now_requests - requests, now_tasks - tasks)
     return Report(len(logs), len(changed), *new, *_problem_counts(readers))
@@ -166,8 +163,7 @@ class _Import:
                 unreadable, problem = True, _describe(getattr(found, "strerror", None) or found)
                 break
             if self._any_forgotten:
-                forgotten.leave_out(log.agent, found)
-                visitors.leave_out(log.agent, found)
+                forgetting.leave_out(log.agent, found)
             self._batch.extend(found)
             if reasons := found.reasons:
                 bookmark.rejected += len(reasons)

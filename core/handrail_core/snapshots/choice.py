@@ -6,10 +6,10 @@ from functools import cache
 from itertools import takewhile
 
 from handrail_core.base import clock, places
-from handrail_core.guard import record
 from handrail_core.snapshots import surroundings
 from handrail_core.snapshots.differences import Differences
 from handrail_core.snapshots.manifests import Snapshot
+from handrail_core.store import legacy
 
 
 def belonging(found: list[Snapshot], cwd: str) -> list[Snapshot]:
@@ -52,16 +52,9 @@ def best_first(here: list[Snapshot]) -> Iterator[Snapshot]:
 
 
 def placed(found: list[Snapshot]) -> list[Snapshot]:
-    """A manifest in the earlier format leaves the place and the occasion to the record."""
-    stops = {} if all(one.cwd for one in found) else {s.id: s for s in record.newest_first()}
-
-    def place(one: Snapshot) -> Snapshot:
-        if one.cwd or not (stop := stops.get(one.id)):
-            return one
-        occasion = "pass" if stop.verdict == "pass" else one.occasion
-        return one._replace(cwd=places.real(stop.cwd), occasion=occasion)
-
-    return list(map(place, found))
+    """A manifest in the earlier format lacks its place, until `legacy` has moved its stop."""
+    known = {} if all(one.cwd for one in found) else legacy.snapshot_places()
+    return [one if one.cwd else one._replace(**known.get(one.id, {})) for one in found]
 
 
 def _part(snapshot: Snapshot, is_here: Callable[[str], bool], folder: str) -> Snapshot:

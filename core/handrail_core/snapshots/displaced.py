@@ -5,9 +5,8 @@ import os
 import stat
 from collections.abc import Iterator
 
-from handrail_core.base import clock, places
+from handrail_core.base import clock, places, series
 from handrail_core.base.clock import Deadline
-from handrail_core.guard import record
 from handrail_core.snapshots.copier import Copier, cause_of, walk
 from handrail_core.snapshots.differences import Differences, status
 from handrail_core.snapshots.manifests import SavedFile, Snapshot
@@ -51,7 +50,7 @@ class Displaced:
         made = (up for name in self.in_the_way for up in _missing(name))
         histories = [history for history in due.histories if history in self.in_the_way]
         return Snapshot(
-            record.new_id(),
+            series.new_id(),
             clock.now(),
             list(files.values()),
             size=self._copier.size + old.size,

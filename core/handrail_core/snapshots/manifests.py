@@ -7,9 +7,8 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-from handrail_core.base import clock, paths
+from handrail_core.base import clock, paths, series
 from handrail_core.base.places import lineage
-from handrail_core.guard import journal
 from handrail_core.privacy.terminal import printable
 from handrail_core.snapshots import contents
 from handrail_core.snapshots.surroundings import Item
@@ -85,8 +84,8 @@ class Snapshot(NamedTuple):
 def save(snapshot: Snapshot) -> None:
     """It takes the place of one with the same id. An undo's holds the only copy, so is synced."""
     folder = paths.folder("guard", "snapshots")
-    earlier = journal.names(folder)
-    name = [*_named([snapshot.id], earlier), journal.next_name(earlier, snapshot.id)][0]
+    earlier = series.names(folder)
+    name = [*_named([snapshot.id], earlier), series.next_name(earlier, snapshot.id)][0]
     manifest = json.dumps(snapshot._asdict()).encode()
     contents.write(folder / name, [manifest], synced=snapshot.occasion == "undo")
     if not snapshot.unfinished:
@@ -95,7 +94,7 @@ def save(snapshot: Snapshot) -> None:
 
 def every() -> list[Snapshot]:
     """Newest first, without those that have expired."""
-    return _unexpired(journal.names(_manifests()))
+    return _unexpired(series.names(_manifests()))
 
 
 def listed() -> list[Snapshot]:
@@ -105,11 +104,11 @@ def listed() -> list[Snapshot]:
 
 def among(ids: Collection[str]) -> list[Snapshot]:
     """Without reading the others."""
-    return _unexpired(_named(ids, journal.names(_manifests())))
+    return _unexpired(_named(ids, series.names(_manifests())))
 
 
 def _named(ids: Collection[str], names: Iterable[str]) -> list[str]:
-    return [name for name in names if name.partition("-")[2].removesuffix(".json") in ids]
+    return [name for name in names if series.id_of(name) in ids]
 
 
 def _unexpired(names: Iterable[str]) -> list[Snapshot]:
@@ -120,7 +119,7 @@ def _unexpired(names: Iterable[str]) -> list[Snapshot]:
 def discard(is_unwanted: Callable[[Snapshot], bool]) -> None:
     """These go at once, expired or not, with the contents that no other needs."""
     needed, spare = set[str](), set[str]()
-    for name in journal.names(_manifests()):
+    for name in series.names(_manifests()):
         if (snapshot := _read(name)) and is_unwanted(snapshot):
             (_manifests() / name).unlink(missing_ok=True)
             spare |= snapshot.blobs()
@@ -146,7 +145,7 @@ def prune_if_due(at_once: bool = False) -> None:
 
 def _prune(oldest: int) -> None:
     """Keep the most needed snapshots that fit, and their contents."""
-    sizes, names = contents.sizes(), journal.names(_manifests())
+    sizes, names = contents.sizes(), series.names(_manifests())
     live = {name: one for name in names if (one := _read(name)) and one.at >= oldest}
     kept, needed, size = set[str](), set[str](), 0
     for name in _most_needed_first(live):

@@ -13,8 +13,8 @@ from handrail_core.base.recent import Recent
 from handrail_core.contracts import events
 from handrail_core.history import places, visits
 from handrail_core.privacy.excluded import Excluded, meaning
-from handrail_core.runtime.data import forgotten
 from handrail_core.sessions.session import Session
+from handrail_core.store import forgotten
 
 MOST_PATHS = 200  # older ones are in the archive by then
 

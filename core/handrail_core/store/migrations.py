@@ -5,6 +5,8 @@ from collections.abc import Callable
 import msgspec
 from peewee import SqliteDatabase
 
+from handrail_core.store import legacy
+
 
 def m001_history(db: SqliteDatabase) -> None:
     _run(
@@ -153,6 +155,17 @@ def m006_visits(db: SqliteDatabase) -> None:
         db.execute_sql("UPDATE log_file SET stamp = '', bookmark = ? WHERE rowid = ?", (new, row))
 
 
+def m007_journal(db: SqliteDatabase) -> None:
+    _run(
+        db,
+        """CREATE TABLE journal (
+            id INTEGER PRIMARY KEY, kind TEXT NOT NULL, key TEXT NOT NULL, entry TEXT NOT NULL,
+            UNIQUE (kind, key))""",
+    )
+    statement = "INSERT INTO journal (kind, key, entry) VALUES ('savings', ?, ?)"
+    db.cursor().executemany(statement, legacy.accounts())
+
+
 MIGRATIONS: list[Callable[[SqliteDatabase], None]] = [
     m001_history,
     m002_daily_totals,
@@ -160,6 +173,7 @@ MIGRATIONS: list[Callable[[SqliteDatabase], None]] = [
     m004_advice,
     m005_answering_model,
     m006_visits,
+    m007_journal,
 ]
 
 

@@ -12,11 +12,11 @@ from peewee import (
     FloatField,
     IntegerField,
     Model,
-    TextField,
 )
 from xxhash import xxh3_64_intdigest
 
 from handrail_core.store.database import db
+from handrail_core.store.fields import ENTRY, Code, Fields, Json, Place, Project, Words
 
 
 def identity(agent: str, key: str) -> int:
@@ -31,20 +31,31 @@ class Table(Model):
         legacy_table_names = False
 
 
-class Meta(Table):
-    name = TextField(primary_key=True)
-    value = TextField()
+class WorkingTable(Table):
+    """One that an export leaves out, or gives in another form."""
 
 
-class LogFile(Table):
-    agent = TextField()
+class Meta(WorkingTable):
+    name = Code(primary_key=True)
+    value = Code()  # but for the patterns' report, which goes whenever any text is erased
+
+
+class Journal(WorkingTable):
+    id = IntegerField(primary_key=True)
+    kind = Code()
+    key = Code()
+    entry = Json(ENTRY)
+
+
+class LogFile(WorkingTable):
+    agent = Code()
     path = BlobField()
-    stamp = TextField()  # size and date when it was read to the end
+    stamp = Code()  # size and date when it was read to the end
     claim = IntegerField()
     bookmark = BlobField()
     rejected = IntegerField()
     unreadable = BooleanField()
-    problem = TextField()
+    problem = Words()
 
     class Meta:
         primary_key = CompositeKey("agent", "path")
@@ -52,9 +63,9 @@ class LogFile(Table):
 
 class SessionRow(Table):
     id = IntegerField(primary_key=True)
-    agent = TextField()
-    key = TextField()
-    project = TextField()
+    agent = Code()
+    key = Code()
+    project = Project()
     at = IntegerField()
     headless = BooleanField()
 
@@ -73,8 +84,8 @@ class Task(Table):
 
 class Excerpt(Table):
     task = IntegerField(primary_key=True)
-    prompt = TextField()
-    answer = TextField()
+    prompt = Words()
+    answer = Words()
     answered_at = IntegerField(default=0)
 
 
@@ -85,13 +96,13 @@ class Request(Table):
     claim = IntegerField()
     task = IntegerField(null=True)
     task_known = BooleanField()  # False where `task` was worked out from the time
-    kind = TextField()
-    thread = TextField()
+    kind = Code()
+    thread = Code()
     at = IntegerField()
-    provider = TextField()
-    model = TextField()
-    effort = TextField()
-    tier = TextField()
+    provider = Code()
+    model = Code()
+    effort = Code()
+    tier = Code()
     input = IntegerField()
     output = IntegerField()
     cache_read = IntegerField()
@@ -110,16 +121,16 @@ class ToolCall(Table):
     claim = IntegerField()
     task = IntegerField(null=True)
     request = IntegerField(null=True)
-    thread = TextField()
+    thread = Code()
     at = IntegerField()
-    name = TextField()
-    action = TextField()
-    subject = TextField()
+    name = Words()
+    action = Code()
+    subject = Words()
     arguments = IntegerField()
     failed = BooleanField(null=True)  # None until a result is logged
     result_size = IntegerField(null=True)
     result = IntegerField(null=True)
-    error = TextField(null=True)
+    error = Code(null=True)
 
 
 class Mark(Table):
@@ -128,16 +139,16 @@ class Mark(Table):
     session = IntegerField()
     claim = IntegerField()
     task = IntegerField(null=True)
-    thread = TextField()
+    thread = Code()
     at = IntegerField()
-    kind = TextField()
-    name = TextField()
+    kind = Code()
+    name = Words()
 
 
-class Visit(Table):
+class Visit(WorkingTable):
     """A file or folder that a turn worked in, and when it first did."""
 
-    path = TextField()
+    path = Place()
     session = IntegerField()
     turn = IntegerField()  # a task's id, where the log names it
     at = IntegerField()
@@ -146,7 +157,7 @@ class Visit(Table):
         primary_key = CompositeKey("path", "session", "turn")
 
 
-class Busy(Table):
+class Busy(WorkingTable):
     """The quarters of an hour in which a session has rows.
 
     Requests and tool calls are found by time through it: an index of their times slows an import.
@@ -160,7 +171,7 @@ class Busy(Table):
 
 
 class PlanLimit(Table):
-    agent = TextField()
+    agent = Code()
     window_minutes = IntegerField()
     at = IntegerField()
     used_percent = FloatField()
@@ -170,22 +181,32 @@ class PlanLimit(Table):
         primary_key = CompositeKey("agent", "window_minutes")
 
 
+class StaleSlot(WorkingTable):
+    slot = IntegerField(primary_key=True)
+
+
+class Day(WorkingTable):
+    day = Code(primary_key=True)
+    starts = IntegerField()
+    ends = IntegerField()
+
+
 class DayTable(Table):
     """Sums per local day, kept by `history.days`."""
 
-    day = TextField()
-    agent = TextField()
-    project = TextField()
+    day = Code()
+    agent = Code()
+    project = Project()
 
     class Meta:
         primary_key = False
 
 
 class DayUsage(DayTable):
-    model = TextField()
-    effort = TextField()
-    tier = TextField()
-    kind = TextField()
+    model = Code()
+    effort = Code()
+    tier = Code()
+    kind = Code()
     requests = IntegerField()
     input = IntegerField()
     output = IntegerField()
@@ -200,8 +221,8 @@ class DayUsage(DayTable):
 
 
 class DayCount(DayTable):
-    what = TextField()  # task, tool or skill
-    name = TextField()
+    what = Code()  # task, tool or skill
+    name = Words()
     count = IntegerField()
     failed = IntegerField()
 
@@ -209,54 +230,54 @@ class DayCount(DayTable):
         primary_key = False
 
 
-class Lease(Table):
-    name = TextField(primary_key=True)
-    owner = TextField()
+class Lease(WorkingTable):
+    name = Code(primary_key=True)
+    owner = Code()
     pid = IntegerField()
     until = IntegerField()
 
 
 class Attempt(Table):
-    id = TextField(primary_key=True)
-    source = TextField()  # "handrail", or the agent in whose logs it was found
-    model = TextField()
+    id = Code(primary_key=True)
+    source = Code()  # "handrail", or the agent in whose logs it was found
+    model = Code()
     started_at = IntegerField()
     finished_at = IntegerField(null=True)
-    status = TextField(null=True)  # None while it runs
-    category = TextField(null=True)  # why it failed
+    status = Code(null=True)  # None while it runs
+    category = Code(null=True)  # why it failed
     tasks = IntegerField()
     input = IntegerField(null=True)
     output = IntegerField(null=True)
     cost = FloatField(null=True)
     retry_at = IntegerField(null=True)  # when the provider said to come back
-    answered_by = TextField(null=True)  # the model, where an agent chose it
+    answered_by = Code(null=True)  # the model, where an agent chose it
 
 
 class Finding(Table):
     id = IntegerField(primary_key=True)
-    attempt = TextField()
+    attempt = Code()
     position = IntegerField()
-    category = TextField()
-    observation = TextField()
-    evidence = TextField()
-    suggestion = TextField()
-    expected_impact = TextField()
-    confidence = TextField()
-    tasks = TextField()  # a JSON list of task ids
+    category = Code()
+    observation = Words()
+    evidence = Words()
+    suggestion = Words()
+    expected_impact = Words()
+    confidence = Code()
+    tasks = Code()  # a JSON list of task ids
 
 
 class Covered(Table):
     """The watermark: tasks that a successful reflection has seen."""
 
     task = IntegerField(primary_key=True)
-    attempt = TextField()
+    attempt = Code()
 
 
 class Flag(Table):
     """A task in which a waste pattern was found."""
 
     task = IntegerField()
-    pattern = TextField()
+    pattern = Code()
     cost = FloatField()
 
     class Meta:
@@ -266,10 +287,18 @@ class Flag(Table):
 class Response(Table):
     """What the user did about a piece of advice. It keeps the words, as the finding may go."""
 
-    key = TextField(primary_key=True)
-    observation = TextField()
-    suggestion = TextField()
+    key = Code(primary_key=True)
+    observation = Words()
+    suggestion = Words()
     dismissed_at = IntegerField(null=True)
     tried_at = IntegerField(null=True)
-    follow_up = TextField(null=True)  # JSON; None where no rate can be computed
+    follow_up = Json(Fields("", "project"), null=True)  # None where no rate can be computed
     helped = BooleanField(null=True)  # the user's own verdict
+
+
+def declared(base: type[Table] = Table) -> dict[str, type[Table]]:
+    """By name, every table."""
+    found = {}
+    for table in base.__subclasses__():
+        found |= declared(table) or {table._meta.table_name: table}
+    return found

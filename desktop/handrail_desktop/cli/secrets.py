@@ -4,8 +4,8 @@ import sys
 
 import click
 
-from handrail_core.runtime.data import stored
 from handrail_core.settings import known_secrets
+from handrail_core.store import rescrub
 from handrail_desktop.cli.output import json_option, print_json, read_stdin
 
 
@@ -20,7 +20,7 @@ def add(name: str) -> None:
     """Read a secret from stdin, and keep only its fingerprint, under NAME."""
     value = click.prompt("Secret", hide_input=True) if sys.stdin.isatty() else read_stdin()
     known_secrets.remember(name, value.strip())
-    left = stored.catch_up()
+    left = rescrub.catch_up()
     click.echo(f"{name} is scrubbed from now on, and from the archive, records, logs and backups.")
     for path in left:
         click.echo(f"{path} cannot be changed, and may still hold it. Delete it yourself.")

@@ -11,6 +11,7 @@ from handrail_core.guard import grants, pause, record, rules, way_back
 from handrail_core.guard.preview import preview
 from handrail_core.settings import file
 from handrail_core.snapshots import manifests, undo
+from handrail_core.store import spool
 from support.systems import is_private
 
 
@@ -251,14 +252,14 @@ def test_an_edit_that_failed_or_was_never_announced_claims_nothing(space):
 
 
 def test_the_record_is_scrubbed_private_and_bounded(shared, monkeypatch):
-    monkeypatch.setattr(record, "MOST_KEPT", 3)
+    monkeypatch.setitem(spool.KINDS, "stop", spool.Bounds(3))
     shared.env["API_KEY"] = "from-the-environment"
     for _ in range(5):
         shared.before("PGPASSWORD=hunter2secret dropdb $API_KEY; rm notes.md")
     del shared.env["API_KEY"]
     assert len(record.recent(0)) == 3
     assert record.recent(clock.now() + 1000) == []
-    for path in (paths.home() / "guard").rglob("*"):
+    for path in paths.home().rglob("*"):
         assert is_private(path)
         stored = path.read_bytes() if path.is_file() else b""
         assert b"hunter2secret" not in stored

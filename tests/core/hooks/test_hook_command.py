@@ -114,6 +114,6 @@ def test_the_hook_decides_what_the_app_cannot_and_records_it_once(error, is_logg
         assert stops("codex", project)
     finally:
         app.end_all()
-    assert len(list(paths.home().glob("guard/stops/*"))) == 1
+    assert len(list(paths.home().glob("spool/stop/*"))) == 1
     log = instance.log_file()
     assert (log.exists() and "Traceback" in log.read_text()) == is_logged

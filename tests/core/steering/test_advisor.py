@@ -6,13 +6,12 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from handrail_core.base import paths
 from handrail_core.contracts.events import Origin
 from handrail_core.guard import record as stops
 from handrail_core.models import classifier
 from handrail_core.settings import file
 from handrail_core.steering import loops, record, second_opinion
-from handrail_core.store import journal
+from handrail_core.store import journal, spool
 from support.agents.real_agents import make_project
 from support.app.program import SAMPLES, wait_for
 from support.steering.advised import Conversation
@@ -89,12 +88,12 @@ def test_parallel_calls_get_one_nudge_a_session(talk):
 
 
 def test_the_record_is_scrubbed_bounded_private_and_survives_damage(talk, monkeypatch):
-    monkeypatch.setattr(record, "LARGEST_FILE", 2000)
+    monkeypatch.setitem(spool.KINDS, "firing", spool.Bounds(10))
     origin = Origin("a", "one", str(talk.project))
     for at in range(100):
         record.add("loops", origin, f"{at} curl -H 'Authorization: Bearer abcdef0123456789abcdef'")
-    files = list((paths.home() / "reflexes").iterdir())
-    assert all(path.stat().st_size < 2500 and is_private(path) for path in files)
+    files = sorted(spool.folder("firing.loops").iterdir())
+    assert [is_private(path) for path in files] == [True] * 10
     assert not any(b"abcdef0123" in path.read_bytes() for path in files)
     with files[0].open("a") as damaged:
         damaged.write('{"at": 1\n')

@@ -44,7 +44,7 @@ def go_on(talk):
 
 
 def records():
-    return "".join(path.read_text() for path in paths.home().glob("reflexes/*"))
+    return "".join(path.read_text() for path in paths.home().glob("spool/firing.*/*"))
 
 
 @pytest.mark.parametrize("way", WAYS)

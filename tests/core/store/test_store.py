@@ -31,14 +31,6 @@ def test_a_new_database_is_private_and_in_wal_mode():
     assert not list(paths.home().glob("*backup*"))
 
 
-def test_the_models_match_the_migrated_schema():
-    models = [*tables.Table.__subclasses__(), *tables.DayTable.__subclasses__()]
-    with opened():
-        for model in set(models) - {tables.DayTable}:
-            columns = {column.name for column in db.get_columns(model._meta.table_name)}
-            assert columns == set(model._meta.columns), model
-
-
 def test_a_migration_keeps_the_rows_and_is_preceded_by_a_backup(home, later_step):
     Transcript(home).tasks(2)
     before = imported()

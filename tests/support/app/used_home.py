@@ -10,7 +10,7 @@ from handrail_core.findings import model, runner
 from handrail_core.guard import reflex
 from handrail_core.history import importer
 from handrail_core.steering import record
-from handrail_core.store import backups
+from handrail_core.store import backups, journal
 from handrail_core.store.database import back_up_if_due
 from support.logs.transcript import Transcript
 from support.models.chat_server import FINDING, completion
@@ -30,6 +30,7 @@ class UsedHome:
             importer.sync(readers())
             self._reflect(chat, word)
             self._stop(folder, word)
+        journal.drain()
         back_up_if_due()
         self.backup = backups.listed()[0].path
         lines = f"Failed in {self.shop}/zebra.py\nFailed in {self.blog}/walrus.py\n"

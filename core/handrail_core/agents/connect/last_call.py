@@ -1,21 +1,18 @@
-"""When each agent's hook last called: a file's date, so that it works with the app stopped."""
+"""When each agent's hook last called."""
 
 import contextlib
-import os
 
-from handrail_core.base import paths
+from handrail_core.base import clock
+from handrail_core.store import spool
 
 
 def note(agent: str) -> None:
     with contextlib.suppress(OSError):  # a full disk must not silence the guard
-        try:
-            os.utime(paths.home() / "last-call" / agent)
-        except FileNotFoundError:
-            (paths.folder("last-call") / agent).touch(mode=0o600)
+        spool.add("call", agent, {"at": clock.now(), "agent": agent})
 
 
 def read(agent: str) -> int | None:
-    try:
-        return (paths.home() / "last-call" / agent).stat().st_mtime_ns // 1_000_000
-    except FileNotFoundError:
-        return None
+    from handrail_core.store import journal  # a hook only writes
+
+    calls = journal.at_hand(journal.read("call", dict))
+    return next((call["at"] for call in calls if call["agent"] == agent), None)

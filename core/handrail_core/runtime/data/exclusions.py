@@ -11,7 +11,8 @@ from handrail_core.base.wording import counted, few
 from handrail_core.history import visits
 from handrail_core.history.tasks import project_label
 from handrail_core.privacy.excluded import Excluded, meaning
-from handrail_core.runtime.data import forget, forgotten
+from handrail_core.runtime.data import forget
+from handrail_core.store import forgotten
 from handrail_core.store.database import opened
 from handrail_core.store.tables import SessionRow
 

@@ -21,13 +21,13 @@ from handrail_core.base import paths
 from handrail_core.base.errors import HandrailError
 from handrail_core.history import days
 from handrail_core.privacy.scrub import scrub
-from handrail_core.runtime.data import copies, forgotten, stored, trails
 from handrail_core.runtime.data.spreadsheet import inert_rows
 from handrail_core.snapshots import manifests
 from handrail_core.steering.savings import report
+from handrail_core.store import forgotten, journal, rescrub, spool, tables
 from handrail_core.store.database import db, opened
 
-_WORKING_TABLES = {"meta", "log_file", "stale_slot", "busy", "visit", "day", "lease"}
+_RECORDS = {"stop": "guard", "pass": "guard", "firing": "reflexes", "call": "last_call"}
 _WORKING_COLUMNS = {"claim", "task_known", "fingerprint"}
 _IDS = {"id", "key", "session", "task", "request"}
 _AT_ONCE = 2000
@@ -66,7 +66,8 @@ def export(target: Path) -> Exported:
     path = _free_name(target) if target.is_dir() else target
     if path.suffix.lower() != ".zip":
         path = path.with_name(f"{path.name}.zip")
-    stored.catch_up()
+    journal.drain()
+    rescrub.catch_up()
     days.refresh()
     try:
         descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
@@ -124,9 +125,9 @@ def _as_csv(rows: Sequence[Sequence[object]]) -> bytes:
 
 
 def _archive() -> Iterator[_Table]:
-    for name, columns in copies.columns(db.connection()).items():
-        if name not in _WORKING_TABLES:
-            head = [column for column in columns if column not in _WORKING_COLUMNS]
+    for name, table in tables.declared().items():
+        if not issubclass(table, tables.WorkingTable):
+            head = [column for column in table._meta.columns if column not in _WORKING_COLUMNS]
             query = f'SELECT {", ".join(_shown(name, column) for column in head)} FROM "{name}"'
             yield _Table(name, head, db.execute_sql(query))
 
@@ -143,10 +144,10 @@ def _shown(table: str, column: str) -> str:
 
 
 def _files() -> Iterator[_Table]:
-    found: dict[str, list[trails.Row]] = {"guard": [], "reflexes": []}
-    for path in trails.records():
-        if (name := path.relative_to(paths.home()).parts[0]) in found:
-            found[name] += trails.rows(path)
+    found: dict[str, list[spool.Entry]] = {}
+    for kind, entry in journal.drained():
+        if name := _RECORDS.get(kind.partition(".")[0]):
+            found.setdefault(name, []).append(entry)
     found["savings"] = [
         {"at": one.at, "agent": one.agent, "cwd": one.cwd, "reflex": reflex}
         | {"tokens": saving.tokens, "usd": saving.usd}

@@ -2,9 +2,10 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable
+import sqlite3
+from collections.abc import Iterable
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from handrail_core.agents import readers
 from handrail_core.base import clock, paths
@@ -13,10 +14,11 @@ from handrail_core.base.locks import lock
 from handrail_core.base.wording import counted
 from handrail_core.findings import lease
 from handrail_core.history import days, importer, places, visits
+from handrail_core.history.forgetting import project_rows, visitors
+from handrail_core.history.forgetting.visitors import Visitors
 from handrail_core.history.tasks import project_label
-from handrail_core.runtime.data import copies, forgotten, project_rows, trails, visitors
-from handrail_core.runtime.data.visitors import Visitors
 from handrail_core.snapshots import manifests
+from handrail_core.store import copies, fields, files, forgotten, journal
 from handrail_core.store.database import db, opened, writing
 
 
@@ -60,22 +62,24 @@ def projects() -> list[str]:
 
 @opened()
 def plan(project: str) -> Plan:
-    """`project` is a folder, or the name of exactly one. This changes nothing."""
+    """`project` is a folder, or the name of exactly one. This deletes nothing."""
     importer.finish_upgrade(readers())
     known = projects()
-    cwds = {row.get("cwd", "") for path in trails.records() for row in trails.rows(path)}
+    journal.drain()
+    entries = [entry for _, entry in journal.drained()]
+    cwds = {entry.get("cwd", "") for entry in entries}
     folder = _folder(project, {*known, *forgotten.folders()}, cwds)
     gone = project_rows.ids(db.connection(), folder)
     sessions = sum(id in gone for (id,) in db.execute_sql("SELECT id FROM session"))
-    records, visiting = _records(folder), Visitors(folder).tasks - gone
+    visiting = Visitors(folder).tasks - gone
     return Plan(
         folder,
         [one for one in known if forgotten.holds(folder, one)],
         sessions,
         len(gone) - sessions,
         len(project_rows.findings(db.connection(), folder, gone | visiting)),
-        len(records),
-        sum(map(_holding(folder, records), manifests.listed())),
+        sum(_is_about(folder, fields.ENTRY, entry) for entry in entries),
+        sum(_holds(folder, one) for one in manifests.listed()),
         visits=len(visiting),
     )
 
@@ -92,10 +96,10 @@ def forget(project: str) -> Plan:
             ids = project_rows.ids(db.connection(), found.folder)
             kept[found.folder] = kept.get(found.folder, set()) | ids
         _forget_files(found.folder)
-        delete = partial(project_rows.delete, folder=found.folder, visitors=Visitors(found.folder))
+        delete = partial(_forget_rows, found.folder, Visitors(found.folder))
         left = copies.erase(delete, always_compact=True)
         days.refresh()
-    return found._replace(left=tuple(map(str, [*left, *trails.debug_logs()])))
+    return found._replace(left=tuple(map(str, [*left, *files.debug_logs()])))
 
 
 @opened()
@@ -113,20 +117,6 @@ def remember(project: str) -> str:
         with forgotten.changing() as kept:
             del kept[wanted]
     return wanted
-
-
-@opened()
-def sweep(marked_only: bool) -> None:
-    """After an import: a session's side logs may be read before the one that names its project."""
-    for folder, known in forgotten.listed().items():
-        ids = project_rows.ids(db.connection(), folder)
-        visiting = Visitors(folder, marked_only)
-        quoting = project_rows.findings(db.connection(), folder, known | visiting.tasks)
-        if ids or quoting or visiting.have_text():
-            with forgotten.changing() as kept:
-                kept[folder] |= ids
-            copies.erase(partial(project_rows.delete, folder=folder, visitors=visiting))
-            days.refresh()
 
 
 def _folder(project: str, known: set[str], cwds: set[str]) -> str:
@@ -172,9 +162,8 @@ def _mentions(folder: str, text: str) -> bool:
     return any(project_rows.names(text, spelling) for spelling in spellings)
 
 
-def _is_about(folder: str, row: trails.Row) -> bool:
-    cwd = row.get("cwd", "")
-    texts = [value for key, value in row.items() if key != "cwd" and isinstance(value, str)]
+def _is_about(folder: str, declared: fields.Fields, row: Any) -> bool:
+    cwd, texts = "".join(fields.strings(row, declared.project)), fields.strings(row, declared.text)
     named = (path for text in texts for path in places.in_text(cwd, text))
     return (
         forgotten.holds(folder, cwd)
@@ -186,24 +175,26 @@ def _is_about(folder: str, row: trails.Row) -> bool:
     )
 
 
-def _records(folder: str) -> list[trails.Row]:
-    return [row for path in trails.records() for row in trails.rows(path) if _is_about(folder, row)]
+def _without(folder: str, declared: fields.Fields, row: Any) -> Any:
+    return None if _is_about(folder, declared, row) else row
 
 
-def _holding(folder: str, records: list[trails.Row]) -> Callable[[manifests.Snapshot], bool]:
-    ids = {row.get("id") for row in records if forgotten.holds(folder, row.get("cwd", ""))}
-    return lambda snapshot: (
-        snapshot.id in ids
-        or any(forgotten.holds(folder, path) for path in (snapshot.cwd, *snapshot.paths()) if path)
-        or any(forgotten.holds(folder, commits.root) for commits in snapshot.commits)
-    )
+def _holds(folder: str, snapshot: manifests.Snapshot) -> bool:
+    held = (snapshot.cwd, *snapshot.paths(), *(commits.root for commits in snapshot.commits))
+    return any(forgotten.holds(folder, path) for path in held)
 
 
 def _forget_files(folder: str) -> None:
-    manifests.discard(_holding(folder, _records(folder)))
-    for path in trails.records():
-        trails.edit_rows(path, lambda row: None if _is_about(folder, row) else row)
-    for path in trails.logs():
-        trails.edit_lines(path, lambda line: "" if _mentions(folder, line) else line)
-    for path in paths.home().glob("guard/own/*/pending-*"):  # lists of files about to be written
+    manifests.discard(partial(_holds, folder))
+    files.rewrite(
+        partial(_without, folder),
+        lambda line: "" if _mentions(folder, line) else line,
+        but=files.SNAPSHOTS,  # one that only names it holds another project's work
+    )
+    for path in files.matching(paths.home(), files.PENDING):
         path.unlink(missing_ok=True)
+
+
+def _forget_rows(folder: str, visiting: Visitors, copy: sqlite3.Connection) -> int:
+    deleted = project_rows.delete(copy, folder, visiting)
+    return deleted + copies.rewrite_json(copy, partial(_without, folder))

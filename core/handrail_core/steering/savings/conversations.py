@@ -11,10 +11,10 @@ from handrail_core.base import clock
 from handrail_core.contracts import reflexes
 from handrail_core.contracts.events import Origin
 from handrail_core.privacy.scrub import scrub_folder
-from handrail_core.runtime.data import forgotten
 from handrail_core.steering.context import Context
 from handrail_core.steering.savings import effort, state
 from handrail_core.steering.savings.state import Plan, State
+from handrail_core.store import forgotten
 
 SAVE_EVERY = 30 * clock.SECOND  # the account; a new plan is saved before it is used
 

@@ -5,7 +5,7 @@ import pytest
 
 from handrail_core.agents import connect
 from handrail_core.agents.connect import last_call, status
-from handrail_core.base import paths
+from handrail_core.base import clock, paths
 from support.app.program import SAMPLES
 
 BEFORE_THE_LOGS = (1_600_000_000,) * 2
@@ -24,7 +24,7 @@ def copy_logs(home):
 
 
 def test_logs_that_grow_with_no_call_are_a_warning_until_the_next_call(
-    connected_long_ago, home, handrail
+    connected_long_ago, home, handrail, monkeypatch
 ):
     assert status.status("claude-code").problem is None
     copy_logs(home)
@@ -32,8 +32,8 @@ def test_logs_that_grow_with_no_call_are_a_warning_until_the_next_call(
 
     assert "used without calling Handrail" in handrail.run("agents").stdout
 
+    monkeypatch.setattr(clock, "now", lambda: 4_000_000_000_000)
     last_call.note("claude-code")
-    os.utime(paths.home() / "last-call" / "claude-code", (4_000_000_000,) * 2)
     assert status.status("claude-code").problem is None
 
 

@@ -4,11 +4,9 @@ import logging
 
 from handrail_core.base import clock, paths
 from handrail_core.contracts.events import BeforeTool, Origin, Shell, ToolCall
-from handrail_core.guard import record as stops
 from handrail_core.guard import reflex
 from handrail_core.snapshots import contents, manifests
-from handrail_core.steering import record
-from handrail_core.store import backups
+from handrail_core.store import backups, spool
 from handrail_core.store.database import db, opened
 from handrail_desktop import logs
 
@@ -28,17 +26,8 @@ def test_the_log_rotates(monkeypatch):
     assert "Line 199" in (paths.home() / "logs" / "handrail.log").read_text()
 
 
-def test_the_reflex_record_keeps_two_files_at_its_real_size():
-    for number in range(1200):
-        record.add("loops", Origin("some-agent", "one", "/work"), f"{number} {'again ' * 50}")
-    assert [size < record.LARGEST_FILE + 1000 for size in sizes("reflexes")] == [True] * 2
-    kept = record.recent("loops")
-    assert kept[0].detail.startswith("1199 ")
-    assert len(kept) < 1200
-
-
 def test_stops_and_snapshots_give_way_by_number_with_no_app(home, monkeypatch):
-    monkeypatch.setattr(stops, "MOST_KEPT", 8)
+    monkeypatch.setitem(spool.KINDS, "stop", spool.Bounds(8))
     monkeypatch.setattr(manifests, "MOST_SNAPSHOTS", 5)
     start, call = clock.now(), ToolCall("call", "tool", {}, (Shell("rm notes.txt"),))
     for number in range(30):
@@ -46,7 +35,7 @@ def test_stops_and_snapshots_give_way_by_number_with_no_app(home, monkeypatch):
         (home / "notes.txt").write_text(f"Draft {number}")
         origin = Origin("some-agent", "one", str(home))
         reflex.decide(BeforeTool(origin, {"HOME": str(home)}, call, True))
-    assert len(sizes("guard", "stops")) == 8
+    assert len(sizes("spool", "stop")) == 8
     assert 5 <= len(sizes("guard", "blobs")) == len(sizes("guard", "snapshots")) <= 6
     assert contents.read(manifests.listed()[0].files[0].blob) == b"Draft 29"
 

@@ -6,7 +6,7 @@ import pytest
 
 from handrail_core import agents
 from handrail_core.agents import readers
-from handrail_core.base import clock, paths
+from handrail_core.base import clock, paths, series
 from handrail_core.base.errors import HandrailError
 from handrail_core.contracts.events import Shell
 from handrail_core.findings import lease, responses
@@ -14,10 +14,11 @@ from handrail_core.findings.patterns import report, scan
 from handrail_core.guard import record
 from handrail_core.guard.preview import preview
 from handrail_core.history import importer, totals
-from handrail_core.runtime.data import forget, forgotten, stored
+from handrail_core.runtime.data import forget
 from handrail_core.settings import known_secrets
 from handrail_core.snapshots import manifests
 from handrail_core.snapshots.undo import undo
+from handrail_core.store import forgotten, rescrub, spool
 from handrail_core.store.database import db, opened
 from handrail_core.store.tables import Finding, Response
 from support.app.program import SAMPLES
@@ -32,7 +33,7 @@ def by_project():
 def test_no_byte_of_its_text_stays_and_the_other_project_is_whole(used):
     responses.dismiss(agents, "finding-1", clock.now())
     before, kept = by_project(), used.holding("walrus")
-    assert len(used.holding("zebra")) == len(kept) == 6
+    assert len(used.holding("zebra")) == len(kept) == 5
     with opened():  # as the app does, which keeps the write-ahead log alive
         done = forget.forget("shop")
         assert used.holding("zebra") == set()
@@ -107,7 +108,7 @@ def test_forgetting_the_home_folder_spares_the_projects_in_it(used):
     importer.sync(readers())
     assert forget.forget("~")[1:7] == ([str(used.home)], 1, 1, 0, 0, 0)
     assert not used.holding("otters")
-    assert len(used.holding("zebra")) == 6
+    assert len(used.holding("zebra")) == 5
 
 
 def test_a_name_must_mean_one_project(home):
@@ -179,7 +180,7 @@ def test_a_secret_that_is_added_later_leaves_a_folders_name_and_the_project_is_s
     Transcript(home, "one", cwd="/srv/tuliptree/app").task("First")
     importer.sync(readers())
     known_secrets.remember("word", "tuliptree")
-    stored.catch_up()
+    rescrub.catch_up()
     assert b"/srv/tuliptree" not in paths.database_file().read_bytes()
     Transcript(home, "two", cwd="/srv/tuliptree/app").task("Second")
     importer.sync(readers())
@@ -193,13 +194,12 @@ def test_a_copy_that_cannot_be_opened_is_named_and_kept(used):
 
 
 def test_a_secret_that_is_added_later_leaves_all_but_the_snapshot(used):
-    with (paths.home() / "reflexes" / "loops.jsonl").open("a") as torn:
-        torn.write('{"detail": "the walrus')
+    (spool.folder("stop") / series.name(1, "torn")).write_text('{"command": "the walrus')
     stranger = paths.folder("savings") / "budget.json"
     stranger.write_text('{\n  "rent": 900\n}\n')
     known_secrets.remember("word", "walrus")
-    assert stored.catch_up() == []
+    assert rescrub.catch_up() == []
     assert [path.parent.name for path in used.holding("walrus")] == ["blobs"]
     assert record.recent()[0].command == "rm notes.txt # [redacted key]"
     assert stranger.read_text() == '{\n  "rent": 900\n}\n'
-    assert len(used.holding("zebra")) == 6
+    assert len(used.holding("zebra")) == 5

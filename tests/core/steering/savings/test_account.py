@@ -4,6 +4,7 @@ from handrail_core.base import paths
 from handrail_core.runtime.data import forget, purge
 from handrail_core.settings import file
 from handrail_core.steering.savings import report, state
+from handrail_core.store import spool
 from support.agents import billing
 from support.agents.saving import EASY, HARD
 from support.steering.outlined import Outlined
@@ -98,6 +99,7 @@ def test_a_damaged_file_costs_only_the_plan(agent, judge):
 
 def test_the_files_are_bounded_and_can_be_forgotten(home, patient, judge, monkeypatch):
     monkeypatch.setattr(state, "MOST_FILES", 3)
+    monkeypatch.setitem(spool.KINDS, "savings", spool.Bounds(3))
     for number in range(5):
         (home / f"project{number}").mkdir()
         Outlined(home / f"project{number}", str(number)).prompt(EASY)

@@ -9,8 +9,7 @@ from handrail_core.base import paths
 from handrail_core.guard import record
 from handrail_core.history import importer
 from handrail_core.privacy import scrub
-from handrail_core.runtime.data import copies, stored
-from handrail_core.store import backups, meta
+from handrail_core.store import backups, copies, meta, rescrub
 from support.app.program import wait_for
 from support.app.used_home import UsedHome
 from support.logs.agent_logs import column, imported
@@ -23,7 +22,7 @@ PASSWORD = "Qv7!xk29Lm"
 def older_scrubber():
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(scrub, "_SPELLINGS", ())
-        patch.setattr(stored, "scrubber_version", lambda: "older")
+        patch.setattr(rescrub, "scrubber_version", lambda: "older")
         yield
 
 
@@ -37,11 +36,13 @@ def used(home, chat):
         with closing(sqlite3.connect(paths.database_file())) as connection:
             with connection:
                 connection.execute("UPDATE finding SET evidence = ?", [PASSWORD])
+                spoil = "UPDATE journal SET entry = replace(entry, 'walrus', ?)"
+                connection.execute(spoil, [f"walrus {PASSWORD} "])
             backups.make(connection, backups.listed()[0].version)
     for path in used.holding("walrus"):
-        if path.parent.name in ("stops", "reflexes", "logs"):
+        if path.parent.name in ("stop", "logs"):
             path.write_text(path.read_text().replace("walrus", f"walrus {PASSWORD} "))
-    assert len(used.holding(PASSWORD)) == 5
+    assert len(used.holding(PASSWORD)) == 4
     return used
 
 
@@ -58,9 +59,9 @@ def test_a_new_scrubber_cleans_all_that_is_stored_and_changes_nothing_else(used)
 
 
 def test_it_is_done_once(used, monkeypatch):
-    stored.catch_up()
+    rescrub.catch_up()
     monkeypatch.setattr(copies, "erase", pytest.fail)
-    assert stored.catch_up() == []
+    assert rescrub.catch_up() == []
 
 
 @pytest.mark.parametrize(
@@ -74,20 +75,20 @@ def test_it_is_finished_after_an_interruption(used, module, step):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(module, step, interrupt)
         with pytest.raises(KeyboardInterrupt):
-            stored.catch_up()
-    assert stored.is_outdated()
-    stored.catch_up()
+            rescrub.catch_up()
+    assert rescrub.is_outdated()
+    rescrub.catch_up()
     assert not used.holding(PASSWORD)
 
 
 def test_the_app_does_it_though_no_log_has_changed(used, handrail):
     handrail.serve()
-    wait_for(lambda: not stored.is_outdated())
+    wait_for(lambda: not rescrub.is_outdated())
     assert column("SELECT DISTINCT evidence FROM finding") == ["[redacted password]"]
 
 
 @pytest.mark.parametrize("name", ["scrub.py", "shapes.py", "vocabulary.py"])
 def test_any_edit_of_the_rules_makes_a_new_scrubber(name, monkeypatch):
-    before, read = stored.scrubber_version(), Path.read_bytes
+    before, read = rescrub.scrubber_version(), Path.read_bytes
     monkeypatch.setattr(Path, "read_bytes", lambda path: read(path) + b"#" * (path.name == name))
-    assert stored.scrubber_version.__wrapped__() != before
+    assert rescrub.scrubber_version.__wrapped__() != before

@@ -12,7 +12,7 @@ from handrail_core.contracts import records
 from handrail_core.contracts.records import FORGOTTEN
 from handrail_core.history import places, visits
 from handrail_core.history.found import Found
-from handrail_core.runtime.data import forgotten
+from handrail_core.store import forgotten
 from handrail_core.store.database import db
 from handrail_core.store.tables import identity
 

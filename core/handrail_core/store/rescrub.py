@@ -10,26 +10,11 @@ from zlib import crc32
 from handrail_core.base.locks import lock
 from handrail_core.privacy import exact
 from handrail_core.privacy.scrub import scrub, scrub_folder
-from handrail_core.runtime.data import copies, trails
-from handrail_core.store import meta
+from handrail_core.store import copies, fields, files, meta
 from handrail_core.store.database import db, opened
 
 _SECRETS, _SCRUBBER = "secrets", "scrubber"
 _RULES = "codes columns commands labels passwords randomness scrub shapes vocabulary"
-# Of a record. Its other fields are ids, digests and folders, which must keep matching.
-_FREE_TEXT = {"command", "reason", "detail", "facts", "edits", "text"}
-_TEXTS = {
-    "excerpt": ("prompt", "answer"),
-    "session": ("project",),
-    "visit": ("path",),
-    "day_usage": ("project",),
-    "day_count": ("project", "name"),
-    "tool_call": ("name", "subject"),
-    "mark": ("name",),
-    "log_file": ("problem",),
-    "finding": ("observation", "evidence", "suggestion", "expected_impact"),
-    "response": ("observation", "suggestion"),
-}
 
 _Suspect = Callable[[str], bool]
 
@@ -72,42 +57,37 @@ def scrubber_version() -> str:
 
 def _scrub_all(holds_secret: _Suspect, is_all_suspect: bool) -> list[Path]:
     suspect = bool if is_all_suspect else holds_secret
-    for path in trails.records():
-        trails.edit_rows(path, partial(_without, holds_secret, suspect))
-    for path in trails.debug_logs():
-        trails.edit_rows(path, partial(_without, suspect, suspect))
-    for path in trails.logs():
-        trails.edit_lines(path, partial(_without, suspect, suspect))
-    return copies.erase(partial(_scrub_rows, suspect, lru_cache(16_384)(scrub)))
+
+    def without(text: str) -> str:
+        return scrub(text) if suspect(text) else text
+
+    def folder_without(path: str) -> str:
+        """It must keep matching, so it changes only for a secret that is known."""
+        return scrub_folder(path) if holds_secret(path) else path
+
+    def edit(declared: fields.Fields, row: Any) -> Any:
+        row = fields.changed(row, declared.text, without)
+        return fields.changed(row, declared.project, folder_without)
+
+    files.rewrite(edit, without)
+    return copies.erase(partial(_scrub_rows, suspect, lru_cache(16_384)(scrub), edit))
 
 
 def _scrub_rows(
-    suspect: _Suspect, clean: Callable[[str], str], connection: sqlite3.Connection
+    suspect: _Suspect, clean: Callable[[str], str], edit: fields.Edit, copy: sqlite3.Connection
 ) -> int:
-    connection.create_function("suspect", 1, suspect)
-    connection.create_function("scrub", 1, clean)
-    connection.create_function("scrub_folder", 1, scrub_folder)
-    tables, changed = copies.columns(connection), 0
-    for table, texts in _TEXTS.items():
-        for text in set(texts).intersection(tables.get(table, ())):
-            scrubbed = f"{'scrub_folder' if text in ('project', 'path') else 'scrub'}({text})"
+    copy.create_function("suspect", 1, suspect)
+    changed = copies.rewrite_json(copy, edit)
+    scrubbers = ((fields.Words, "words", clean), (fields.Place, "place", scrub_folder))
+    for kind, name, function in scrubbers:
+        copy.create_function(name, 1, function)
+        for table, text, _ in copies.declared_as(kind, copy):
             # Daily sums that collide are summed again, and visits that collide are the same one.
             merges = table.startswith(("day_", "visit"))
-            changed += connection.execute(
+            changed += copy.execute(
                 f"""UPDATE {"OR REPLACE" * merges} {table}
-                SET {text} = {scrubbed} WHERE suspect({text}) AND {text} != {scrubbed}"""
+                SET {text} = {name}({text}) WHERE suspect({text}) AND {text} != {name}({text})"""
             ).rowcount
     # Even with no change, free pages may hold old text, if a run was killed after its commit.
-    return changed or connection.execute("SELECT EXISTS (SELECT 1 FROM session)").fetchone()[0]
-
-
-def _without(suspect: _Suspect, in_free_text: _Suspect, value: Any, name: str = "") -> Any:
-    if name in _FREE_TEXT:
-        suspect = in_free_text
-    if isinstance(value, dict):
-        return {key: _without(suspect, in_free_text, inner, key) for key, inner in value.items()}
-    if isinstance(value, list):
-        return [_without(suspect, in_free_text, inner) for inner in value]
-    if not (isinstance(value, str) and suspect(value)):
-        return value
-    return scrub_folder(value) if name == "cwd" else scrub(value)
+    query = "SELECT EXISTS (SELECT 1 FROM session)"
+    return changed or copy.execute(query).fetchone()[0]

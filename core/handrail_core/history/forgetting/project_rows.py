@@ -4,9 +4,9 @@ import json
 import re
 import sqlite3
 
+from handrail_core.history.forgetting.visitors import Visitors
 from handrail_core.history.tasks import project_label
-from handrail_core.runtime.data import copies, forgotten
-from handrail_core.runtime.data.visitors import Visitors
+from handrail_core.store import copies, fields, forgotten
 
 _FINDING_TEXT = "observation || ' ' || evidence || ' ' || suggestion || ' ' || expected_impact"
 
@@ -40,7 +40,7 @@ def names(text: str, name: str) -> bool:
 
 
 def delete(connection: sqlite3.Connection, folder: str, visitors: Visitors) -> int:
-    """Tables are found by their columns, so one that a later migration adds is not missed."""
+    """A row goes with its declared project, or with its `session` or `task`."""
     tables, before = copies.columns(connection), connection.total_changes
     gone = ids(connection, folder) | forgotten.listed().get(folder, set())
     if "finding" in tables:
@@ -54,11 +54,11 @@ def delete(connection: sqlite3.Connection, folder: str, visitors: Visitors) -> i
     listed = {"gone": json.dumps([*gone])}
     for table, columns in tables.items():
         owners = ["id"] if table == "session" else [c for c in ("session", "task") if c in columns]
-        tests = [f"{owner} IN (SELECT value FROM json_each(:gone))" for owner in owners[:1]]
-        if "project" in columns:
-            tests.append("is_inside(project)")
-        if tests:
-            connection.execute(f'DELETE FROM "{table}" WHERE {" OR ".join(tests)}', listed)
+        for owner in owners[:1]:
+            test = f"{owner} IN (SELECT value FROM json_each(:gone))"
+            connection.execute(f"DELETE FROM {table} WHERE {test}", listed)
+    for table, project, _ in copies.declared_as(fields.Project, connection):
+        connection.execute(f"DELETE FROM {table} WHERE is_inside({project})")
     return connection.total_changes - before
 
 
@@ -72,10 +72,9 @@ def _answered_patterns(connection: sqlite3.Connection, folder: str) -> list[str]
         for card in report["findings"]
     ]
     keys = [c["key"] for c in cards if any(forgotten.holds(folder, at) for at in c["projects"])]
-    query = "SELECT key, observation || ' ' || suggestion, follow_up FROM response"
+    query = "SELECT key, observation || ' ' || suggestion FROM response"
     return keys + [
         key
-        for key, text, plan in connection.execute(query)
-        if (not key.startswith("finding-") and names(text, project_label(folder)))
-        or (plan and forgotten.holds(folder, json.loads(plan)["project"]))
+        for key, text in connection.execute(query)
+        if not key.startswith("finding-") and names(text, project_label(folder))
     ]

@@ -20,9 +20,16 @@ def names(folder: Path) -> list[str]:
 
 def next_name(earlier: list[str], id: str) -> str:
     after = int(earlier[0][:_DIGITS]) + 1 if earlier else 0
-    return f"{prefix(max(clock.now(), after))}-{id}.json"
+    return name(max(clock.now(), after), id)
 
 
-def prefix(at: int) -> str:
-    """No file written at this time or later has a name that sorts before it."""
-    return f"{at:0{_DIGITS}}"
+def name(position: int, id: str) -> str:
+    return f"{position:0{_DIGITS}}-{id}.json"
+
+
+def id_of(name: str) -> str:
+    return name.partition("-")[2].removesuffix(".json")
+
+
+def new_id() -> str:
+    return os.urandom(4).hex()

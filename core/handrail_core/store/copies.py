@@ -1,16 +1,19 @@
 """Taking text out of the database for good: its rows, its free pages and its backups."""
 
+import json
 import os
 import sqlite3
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import closing
 from pathlib import Path
+from typing import Any
 
 from handrail_core.base import paths
 from handrail_core.base.errors import StoreError
 from handrail_core.base.locks import lock
-from handrail_core.store import backups
+from handrail_core.store import backups, tables
 from handrail_core.store.database import BUSY_SECONDS, db, opened, writing
+from handrail_core.store.fields import Edit, Json
 from handrail_core.store.migrations import MIGRATIONS
 
 Erasure = Callable[[sqlite3.Connection], int]
@@ -42,6 +45,28 @@ def columns(connection: sqlite3.Connection) -> dict[str, list[str]]:
         table: [row[1] for row in connection.execute(f'PRAGMA table_info("{table}")')]
         for (table,) in connection.execute(query).fetchall()
     }
+
+
+def declared_as(kind: type, connection: sqlite3.Connection) -> Iterator[tuple[str, str, Any]]:
+    """The table, name and field of each column of that kind in this copy."""
+    present = columns(connection)
+    for name, table in tables.declared().items():
+        for column, field in table._meta.columns.items():
+            if isinstance(field, kind) and column in present.get(name, ()):
+                yield name, column, field
+
+
+def rewrite_json(connection: sqlite3.Connection, edit: Edit) -> int:
+    before = connection.total_changes
+    for table, column, field in declared_as(Json, connection):
+        query = f"SELECT rowid, {column} FROM {table} WHERE {column} NOT NULL"
+        for id, text in connection.execute(query).fetchall():
+            if (new := edit(field.fields, row := json.loads(text))) is None:
+                connection.execute(f"DELETE FROM {table} WHERE rowid = ?", (id,))
+            elif new != row:
+                statement = f"UPDATE {table} SET {column} = ? WHERE rowid = ?"
+                connection.execute(statement, (json.dumps(new), id))
+    return connection.total_changes - before
 
 
 def _apply(erasure: Erasure, connection: sqlite3.Connection) -> int:
