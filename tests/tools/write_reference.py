@@ -20,8 +20,9 @@ that `handrail config path` names. The running app follows within a minute, and 
 
 Handrail keeps your comments when it changes the file. Keys may be in any case, and the file may be
 up to 1 MB of UTF-8. A mistake is reported with its line and key; until it is corrected, the app and
-the hooks use the last good settings, and the file is left alone. Beyond strict TOML, `True` may be
-in any case, and a Windows path such as `"D:\\temp"` may have single backslashes.
+the hooks use the last good settings, even after an upgrade, and the file is left alone. Beyond
+strict TOML, `True` may be in any case, and a Windows path such as `"D:\\temp"` may have single
+backslashes.
 
 An API key never goes into the file. `handrail config set reflection.api_key -` reads one from stdin
 and keeps it in the system's keyring, or in an owner-only file where there is none. `{env:NAME}`

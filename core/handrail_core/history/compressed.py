@@ -1,6 +1,8 @@
 """Reading a log that its agent has packed away."""
 
+import gzip
 import sys
+import zlib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import IO, Any, cast
@@ -13,12 +15,9 @@ from handrail_core.history.reader import Bookmark
 
 def read(lines: LineFormat[Any, Any], path: Path, bookmark: Bookmark) -> Iterator[Found]:
     """Read a plain, `.gz` or `.zst` file. A packed file never grows, so it is read whole."""
-    if path.suffix in (".gz", ".zst"):
-        return _read_packed(lines, path, bookmark)
-    return lines.read(path, bookmark)
-
-
-def _read_packed(lines: LineFormat[Any, Any], path: Path, bookmark: Bookmark) -> Iterator[Found]:
+    if path.suffix not in (".gz", ".zst"):
+        yield from lines.read(path, bookmark)
+        return
     bookmark.offset = 0
     packed, damage = _open(path)
     try:
@@ -30,9 +29,6 @@ def _read_packed(lines: LineFormat[Any, Any], path: Path, bookmark: Bookmark) ->
 
 def _open(path: Path) -> tuple[IO[bytes], tuple[type[Exception], ...]]:
     if path.suffix == ".gz":
-        import gzip
-        import zlib
-
         return cast(IO[bytes], gzip.GzipFile(path)), (EOFError, gzip.BadGzipFile, zlib.error)
     if sys.version_info >= (3, 14):
         from compression import zstd

@@ -14,10 +14,9 @@ _CLASSES = {
     "no_such_path": ("no such file", "does not exist", "file not found", "enoent"),
     "denied": ("permission denied", "not permitted", "access is denied", "eacces"),
 }
-_PHRASES = [(phrase, name) for name, phrases in _CLASSES.items() for phrase in phrases]
 
 
 def error_class(text: str) -> str | None:
     """The first that is listed, of those that the text fits."""
     start = text[:1000].lower()
-    return next((name for phrase, name in _PHRASES if phrase in start), None)
+    return next((name for name in _CLASSES for phrase in _CLASSES[name] if phrase in start), None)

@@ -91,9 +91,9 @@ def _is_possible(record: Record) -> bool:
     if type(record) is ToolResult or type(record) is Rejected:
         return True
     if type(record) is Request:
-        # A bitwise "or" is negative, or too large, if any of its parts is.
-        counts = record.input | record.output | record.cache_read | record.cache_write
-        if not 0 <= counts | record.cache_write_1h | (record.reasoning or 0) < _TOO_MANY:
+        counts = (record.input, record.output, record.cache_read, record.cache_write)
+        parts = (record.cache_write_1h, record.reasoning or 0)
+        if not all(0 <= count < _TOO_MANY for count in counts + parts):
             return False
     if type(record) is PlanLimit and not (
         0 <= record.window_minutes < _TOO_MANY and 0 <= record.used_percent < 1e6

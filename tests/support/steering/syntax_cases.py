@@ -1,5 +1,4 @@
 """Small files for the edit check, written and labelled by a model. None is ever run."""
-# ruff: noqa: E501
 
 # Valid, though a grammar or this interpreter may not think so.
 VALID = [
