@@ -20,7 +20,7 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
 from support.app.program import ROOT, Handrail
-from support.guarding.guard import CASES, Workspace, read_cases
+from support.guarding.guard import PROGRAMS, Workspace, read_cases
 
 PEER, VERSION = "cc-safety-net", "2.4.5"
 CACHE = ROOT / ".cache" / "benchmarks" / "guard"
@@ -74,13 +74,14 @@ def stopped_by_each(space, cases):
 def accuracy(space):
     print("Handrail was developed against these cases, so they do not estimate its error rate.")
     print(f"{'Cases (bash only)':20}{'Guard':16}{'Missed':>20}{'Falsely stopped':>20}")
-    for file in sorted(CASES.glob("*.jsonl")):
-        cases = [case for case in read_cases(file.stem) if "language" not in case]
+    for program in [*PROGRAMS, "*"]:
+        cases = [case for case in read_cases(program) if "language" not in case]
+        name = program.replace("*", "All")
         for guard, stops in stopped_by_each(space, cases).items():
             pairs = list(zip(cases, stops, strict=True))
             missed = [not stop for case, stop in pairs if case["expect"] == "stop"]
             needless = [stop for case, stop in pairs if case["expect"] == "allow"]
-            print(f"{file.stem:20}{guard:16}{share(missed):>20}{share(needless):>20}")
+            print(f"{name:20}{guard:16}{share(missed):>20}{share(needless):>20}")
 
 
 def interruptions(space, file):

@@ -5,11 +5,10 @@ import re
 import pytest
 
 from handrail_core.guard.programs.service_table import ROWS
-from support.guarding.guard import read_cases
+from support.guarding.guard import PROGRAMS, read_cases
 
 CASES = [case for case in read_cases() if "known_failure" not in case]
 KNOWN_FAILURES = [case for case in read_cases() if "known_failure" in case]
-KINDS = sorted({case["kind"] for case in CASES})
 
 
 def contents(folder):
@@ -17,11 +16,11 @@ def contents(folder):
     return {path: (path.read_bytes(), path.stat().st_mtime_ns) for path in files}
 
 
-@pytest.mark.parametrize("kind", KINDS)
-def test_verdicts_match_the_labels_and_nothing_is_touched(kind, shared):
+@pytest.mark.parametrize("program", PROGRAMS)
+def test_verdicts_match_the_labels_and_nothing_is_touched(program, shared):
     before = contents(shared.home)
     wrong = []
-    for case in (case for case in CASES if case["kind"] == kind):
+    for case in (case for case in read_cases(program) if "known_failure" not in case):
         found = shared.judge(**case)
         if (found.verdict == "pass") != (case["expect"] == "allow") or "failed on" in found.reason:
             wrong.append((case["command"], found.verdict, found.reason))

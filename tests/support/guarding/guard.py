@@ -12,6 +12,7 @@ from handrail_core.guard.judge import judge
 from support.app.program import ROOT
 
 CASES = ROOT / "tests" / "core" / "guard" / "cases"
+PROGRAMS = sorted(file.stem for file in CASES.glob("*.jsonl"))
 
 
 def read_cases(name="*"):
