@@ -16,7 +16,7 @@ import time
 from handrail_core.base import clock
 from handrail_core.findings.patterns.scan import scan
 start = time.perf_counter()
-scan(clock.now())
+scan(agents, clock.now())
 print(time.perf_counter() - start)
 """
 

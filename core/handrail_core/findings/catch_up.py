@@ -12,10 +12,11 @@ from handrail_core.base.wording import counted
 from handrail_core.contracts.records import Request
 from handrail_core.findings import backlog, model, payload, runner
 from handrail_core.findings.adapters import Adapters
+from handrail_core.findings.payload import ANSWER_TOKENS
 from handrail_core.findings.runner import Outcome
 from handrail_core.history.past_reflections import OWN
 from handrail_core.history.prices import PriceTable
-from handrail_core.models.chat import ANSWER_TOKENS, Endpoint
+from handrail_core.models.chat import Endpoint
 from handrail_core.settings import quick
 from handrail_core.store.database import opened
 from handrail_core.store.tables import Attempt

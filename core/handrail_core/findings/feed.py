@@ -130,5 +130,5 @@ def _model(row: Attempt) -> str:
 
 def _run(row: Attempt) -> Run:
     message = FAILURES[row.category][1] if row.category in FAILURES else ""
-    usage = (row.input, row.output, row.cost)
-    return Run(row.started_at, _model(row), row.status or "running", message, row.tasks, *usage)
+    at, model, status = row.started_at, _model(row), row.status or "running"
+    return Run(at, model, status, message, row.tasks, row.input, row.output, row.cost)

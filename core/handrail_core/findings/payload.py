@@ -19,13 +19,14 @@ from handrail_core.findings.aggregates import NAME_CHARACTERS, TOP_MODELS, Clean
 from handrail_core.findings.failures import FAILURES
 from handrail_core.history import importer, tasks, totals
 from handrail_core.history.archive import ANSWER_CHARACTERS, PROMPT_CHARACTERS
-from handrail_core.models.chat import ANSWER_TOKENS, Endpoint, Prompt
+from handrail_core.models.chat import Endpoint, Prompt
 from handrail_core.privacy import exact
 from handrail_core.privacy.scrub import clip, scrub_for_model
 from handrail_core.settings.chat_providers import AGENT
 from handrail_core.store.database import opened
 from handrail_core.store.tables import Flag
 
+ANSWER_TOKENS, THINKING_TOKENS = 1600, 6000
 LARGEST = 24_000  # characters of the whole request
 _ENVELOPE = 700  # what a provider adds around the instructions, the message and the schema
 _CHARACTERS_PER_TOKEN = 3  # few, so that a small context is not overrun
@@ -62,10 +63,13 @@ def build(now: int, endpoint: Endpoint | None = None) -> Payload | None:
     for first, extra in [*((first, context) for first in range(len(chosen))), (-1, {})]:
         named = {f"t{number}": task for number, task in enumerate(chosen[first:], 1)}
         ids = {name: int(task.id) for name, task in named.items()}
+        schema = wire_schema(list(ids))
         for share in _SHARES_OF_TEXT:
             rows = [_task(name, task, share, clean) for name, task in named.items()]
             message = json.dumps({"tasks": rows, **extra}, ensure_ascii=False).translate(escapes)
-            payload = Payload("reflection", instructions, message, wire_schema(list(ids)), ids)
+            payload = Payload(
+                "reflection", instructions, message, schema, ANSWER_TOKENS, THINKING_TOKENS, ids
+            )
             if payload.size() <= largest:
                 return payload
     raise SettingsError(f"{FAILURES['context_too_small'][1]} Nothing was sent.")

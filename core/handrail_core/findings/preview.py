@@ -27,6 +27,6 @@ def preview(agents: Adapters, now: int) -> Preview | None:
     if (sent := payload.build(now, endpoint)) is None:
         return None
     chosen = settings.current().reflection
-    where = (chosen.model, endpoint.base_url if endpoint else chosen.base_url)
-    texts = (sent.instructions, sent.message)
-    return Preview(*where, *texts, len(sent.tasks), model.also_sent(agents, chosen.model))
+    base_url = endpoint.base_url if endpoint else chosen.base_url
+    more = model.also_sent(agents, chosen.model)
+    return Preview(chosen.model, base_url, sent.instructions, sent.message, len(sent.tasks), more)

@@ -57,7 +57,6 @@ async def choose(data: JSONBody[Form], host: Host, request: Caller) -> dict[str,
 
 
 def _choose(data: Form, host: Host, abandoned: Event) -> dict[str, Any]:
-
     outcome = setup.use(setup.Wanted(**structs.asdict(data)), abandoned=abandoned)
     host.refresh()
     return outcome._asdict()
@@ -71,7 +70,6 @@ async def choose_builtin(
 
 
 def _choose_builtin(data: Builtin, host: Host, abandoned: Event) -> dict[str, Any] | None:
-
     def count(size: int) -> None:
         _downloaded[0] += size
 
@@ -95,13 +93,11 @@ async def download() -> float:
 
 @post("/classifier/models", status_code=200, sync_to_thread=True)
 def models(data: JSONBody[Form]) -> list[str]:
-
     return setup.list_models(setup.Wanted(**structs.asdict(data)))
 
 
 @post("/classifier/search", status_code=200, sync_to_thread=True)
 def search() -> list[dict[str, Any]]:
-
     return [server._asdict() for server in servers.search()]
 
 

@@ -1,10 +1,8 @@
 """Waste patterns, found on this machine with no model. Each is one file and one name below."""
 
 from importlib import import_module
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from handrail_core.findings.patterns.pattern import Pattern
+from handrail_core.findings.patterns.pattern import Pattern
 
 # In the order in which they claim a request's cost: the first to claim it has it.
 NAMES = (
@@ -26,6 +24,6 @@ NAMES = (
 )
 
 
-def get(name: str) -> "Pattern":
+def get(name: str) -> Pattern:
     pattern: Pattern = import_module(f"{__name__}.{name}").PATTERN
     return pattern

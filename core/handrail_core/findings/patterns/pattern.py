@@ -66,5 +66,12 @@ class Pattern(NamedTuple):
     version: int = 1  # raise it when `find` changes; a follow-up does not compare two versions
 
 
+class Found(NamedTuple):
+    pattern: Pattern
+    read: History  # the threads that it could assess
+    skipped: list[Thread]
+    groups: dict[str, list[Case]]  # by the finding's key
+
+
 def sessions_in(cases: list[Case]) -> int:
     return len({case.thread.session.id for case in cases})

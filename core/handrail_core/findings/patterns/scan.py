@@ -7,13 +7,15 @@ from contextlib import contextmanager
 from hashlib import blake2b
 from typing import NamedTuple
 
+from msgspec.structs import asdict
+
 from handrail_core.base.clock import DAY
 from handrail_core.findings import follow_up, patterns
 from handrail_core.findings.adapters import Adapters
 from handrail_core.findings.patterns import report
 from handrail_core.findings.patterns.history import History, Thread
 from handrail_core.findings.patterns.load import load
-from handrail_core.findings.patterns.pattern import Case, Pattern, Period, Summary
+from handrail_core.findings.patterns.pattern import Case, Found, Pattern, Period, Summary
 from handrail_core.history import days
 from handrail_core.history.prices import PriceTable
 from handrail_core.settings import quick
@@ -24,13 +26,6 @@ MOST_UNMEASURED = 5  # findings of one pattern; every measured one is kept, as t
 
 Flags = dict[int, dict[str, float]]
 """For each flagged task, its patterns and the dollars that each claims."""
-
-
-class Found(NamedTuple):
-    pattern: Pattern
-    read: History  # the threads that it could assess
-    skipped: list[Thread]
-    groups: dict[str, list[Case]]  # by the finding's key
 
 
 class _Priced(NamedTuple):
@@ -144,13 +139,9 @@ def _waste(key: str, pattern: Pattern, summary: Summary, priced: list[_Priced]) 
         key=key,
         pattern=pattern.id,
         title=pattern.title,
-        observation=summary.observation,
-        suggestion=summary.suggestion,
-        line=summary.line,
-        is_instruction=summary.is_instruction,
+        **asdict(summary),
         reflex=pattern.reflex,
         agents=[name for name, _ in Counter(one.agent for one in sessions).most_common()],
-        project=summary.project,
         projects=[name for name, _ in Counter(one.project for one in sessions).most_common()],
         rule=pattern.rule,
         formula=pattern.formula,
@@ -166,10 +157,10 @@ def _waste(key: str, pattern: Pattern, summary: Summary, priced: list[_Priced]) 
 
 
 def _row(priced: _Priced) -> report.Row:
-    case, session = priced.case, priced.case.thread.session
+    (case, cost, _, elsewhere), session = priced, priced.case.thread.session
     runner = "subagent" if case.thread.name else "headless" if session.headless else ""
-    place = (str(session.id), case.at, session.project, runner)
-    return report.Row(*place, case.subject, case.detail, priced.cost, priced.counted_elsewhere)
+    id, project = str(session.id), session.project
+    return report.Row(id, case.at, project, runner, case.subject, case.detail, cost, elsewhere)
 
 
 def _check(found: Found, since: int, findings: int) -> report.Check:
@@ -177,8 +168,10 @@ def _check(found: Found, since: int, findings: int) -> report.Check:
         return {thread.session.id for thread in threads if thread.last_at >= since}
 
     pattern, assessed = found.pattern, sessions(found.read.threads)
-    counts = (findings, len(assessed), len(sessions(found.skipped) - assessed))
-    return report.Check(pattern.id, pattern.title, pattern.rule, pattern.needs, *counts)
+    skipped = len(sessions(found.skipped) - assessed)
+    return report.Check(
+        pattern.id, pattern.title, pattern.rule, pattern.needs, findings, len(assessed), skipped
+    )
 
 
 def _store_flags(flags: Flags) -> None:

@@ -8,10 +8,6 @@ from handrail_core.base import addresses
 from handrail_core.models.client import CallError, Client
 from handrail_core.settings.chat_providers import AGENT, LISTINGS, listing
 
-ANSWER_TOKENS = 1600
-THINKING_TOKENS = 6000  # a cap counts the thinking too, and a low one can buy an empty reply
-
-
 _LIMITS = ("minLength", "maxLength", "minItems", "maxItems")
 
 
@@ -25,6 +21,8 @@ class Prompt:
     instructions: str
     message: str
     schema_with_limits: dict[str, Any]
+    answer_tokens: int
+    thinking_tokens: int  # where the cap counts thinking too, a low one can buy an empty reply
 
     @property
     def schema(self) -> Any:

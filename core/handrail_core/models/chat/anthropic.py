@@ -2,16 +2,7 @@
 
 from urllib.parse import quote
 
-from handrail_core.models.chat import (
-    ANSWER_TOKENS,
-    THINKING_TOKENS,
-    Endpoint,
-    Prompt,
-    Reply,
-    calls,
-    failed,
-    fields,
-)
+from handrail_core.models.chat import Endpoint, Prompt, Reply, calls, failed, fields
 from handrail_core.models.client import CallError, Client
 
 _STOPS = {
@@ -40,7 +31,7 @@ def ask(client: Client, endpoint: Endpoint, prompt: Prompt) -> Reply:
         "model": endpoint.model,
         "system": prompt.instructions,
         "messages": [{"role": "user", "content": prompt.message}],
-        "max_tokens": THINKING_TOKENS if effort else ANSWER_TOKENS,
+        "max_tokens": prompt.thinking_tokens if effort else prompt.answer_tokens,
         "service_tier": "standard_only",
         "output_config": {**effort, "format": {"type": "json_schema", "schema": prompt.schema}},
     }

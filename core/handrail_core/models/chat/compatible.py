@@ -6,15 +6,7 @@ from contextlib import suppress
 from typing import Any
 from urllib.parse import urlsplit
 
-from handrail_core.models.chat import (
-    THINKING_TOKENS,
-    Endpoint,
-    Prompt,
-    Reply,
-    calls,
-    failed,
-    fields,
-)
+from handrail_core.models.chat import Endpoint, Prompt, Reply, calls, failed, fields
 from handrail_core.models.client import CallError, Client, Response
 
 _STOPS = {"length": "truncated", "content_filter": "refused", "error": "server"}
@@ -65,7 +57,7 @@ def complete(
     body = {
         "model": endpoint.model,
         "messages": messages(prompt),
-        "max_completion_tokens" if is_openai else "max_tokens": THINKING_TOKENS,
+        "max_completion_tokens" if is_openai else "max_tokens": prompt.thinking_tokens,
         "response_format": {
             "type": "json_schema",
             "json_schema": {"name": prompt.name, "strict": True, "schema": schema},

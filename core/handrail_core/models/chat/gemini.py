@@ -3,16 +3,7 @@
 from typing import Any
 from urllib.parse import quote
 
-from handrail_core.models.chat import (
-    THINKING_TOKENS,
-    Endpoint,
-    Prompt,
-    Reply,
-    Tokens,
-    calls,
-    failed,
-    fields,
-)
+from handrail_core.models.chat import Endpoint, Prompt, Reply, Tokens, calls, failed, fields
 from handrail_core.models.client import Client
 
 _ENDS = {"incomplete": "truncated", "budget_exceeded": "truncated", "failed": "server"}
@@ -38,7 +29,7 @@ def ask(client: Client, endpoint: Endpoint, prompt: Prompt) -> Reply:
             "mime_type": "application/json",
             "schema": prompt.schema,
         },
-        "generation_config": {"max_output_tokens": THINKING_TOKENS, **effort},
+        "generation_config": {"max_output_tokens": prompt.thinking_tokens, **effort},
     }
     is_beta = endpoint.model.endswith("-latest") or endpoint.base_url.endswith("/v1beta")
     url = f"{endpoint.root}/{'v1beta' if is_beta else 'v1'}/interactions"

@@ -3,17 +3,7 @@
 from contextlib import suppress
 from typing import Any
 
-from handrail_core.models.chat import (
-    ANSWER_TOKENS,
-    THINKING_TOKENS,
-    Endpoint,
-    Prompt,
-    Reply,
-    calls,
-    compatible,
-    failed,
-    fields,
-)
+from handrail_core.models.chat import Endpoint, Prompt, Reply, calls, compatible, failed, fields
 from handrail_core.models.client import CallError, Client
 
 CONTEXT_TOKENS = 16_384
@@ -36,15 +26,13 @@ def context_tokens(client: Client, endpoint: Endpoint) -> int | None:
 
 def ask(client: Client, endpoint: Endpoint, prompt: Prompt) -> Reply:
     thinks = "thinking" in str((_show(client, endpoint)).get("capabilities"))
+    most = prompt.thinking_tokens if thinks else prompt.answer_tokens  # some cannot stop thinking
     body = {
         "model": endpoint.model,
         "messages": compatible.messages(prompt),
         "stream": False,
         "format": prompt.schema,
-        "options": {
-            "num_ctx": CONTEXT_TOKENS,
-            "num_predict": THINKING_TOKENS if thinks else ANSWER_TOKENS,  # some cannot stop
-        },
+        "options": {"num_ctx": CONTEXT_TOKENS, "num_predict": most},
         **({"think": False} if thinks and endpoint.takes_effort else {}),
     }
     reply = calls.post(client, f"{endpoint.root}/api/chat", body, "think" in body)

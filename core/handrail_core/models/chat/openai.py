@@ -2,15 +2,7 @@
 
 from urllib.parse import quote
 
-from handrail_core.models.chat import (
-    THINKING_TOKENS,
-    Endpoint,
-    Prompt,
-    Reply,
-    calls,
-    failed,
-    fields,
-)
+from handrail_core.models.chat import Endpoint, Prompt, Reply, calls, failed, fields
 from handrail_core.models.client import Client
 
 _CUTS = {"max_output_tokens": "truncated", "content_filter": "refused"}
@@ -33,7 +25,7 @@ def ask(client: Client, endpoint: Endpoint, prompt: Prompt) -> Reply:
         "model": endpoint.model,
         "instructions": prompt.instructions,
         "input": prompt.message,
-        "max_output_tokens": THINKING_TOKENS,
+        "max_output_tokens": prompt.thinking_tokens,
         "service_tier": "default",
         "store": False,  # or it is kept for 30 days
         "text": {"format": form},

@@ -9,15 +9,7 @@ for one hook would wait for a dead server every time.
 """
 
 from handrail_core.models.classifier.judgement import TOOL_GROUPS, Judgement, judge, warm
-from handrail_core.models.classifier.questions import (
-    Answer,
-    Choice,
-    Level,
-    Noul,
-    Question,
-    Score,
-    State,
-)
+from handrail_core.models.classifier.questions import Answer, Choice, Level, Noul, Question, State
 from handrail_core.models.classifier.rules import is_follow_up
 from handrail_core.models.classifier.skills import Skill, read_skills
 from handrail_core.models.classifier.system_one import (
@@ -36,7 +28,6 @@ __all__ = [
     "Level",
     "Noul",
     "Question",
-    "Score",
     "Skill",
     "State",
     "ask",

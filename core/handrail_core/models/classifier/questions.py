@@ -4,7 +4,7 @@ Put the evidence in the state and name its parts in backticks. Ask one fact, wor
 in under 600 characters with its options. Models answer a `Noul` best.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
 State = str | Mapping[str, str]
@@ -26,22 +26,15 @@ class Choice(NamedTuple):
     options: Mapping[str, str]
 
 
-class Score(NamedTuple):
-    """A grade on 2 to 10 described levels, lowest first."""
-
-    instructions: str
-    levels: Sequence[str]
-
-
-Question = Noul | Choice | Score
+Question = Noul | Choice
 
 
 class Answer(NamedTuple):
     value: float
-    """Noul: P(yes). Choice: the winner's probability. Score: the expected level, from 0."""
+    """Noul: P(yes). Choice: the winner's probability."""
     choice: str | None = None
     """The winning option of a Choice."""
     probabilities: tuple[float, ...] = ()
-    """Of each option or level, in the question's order."""
+    """Of each option, in the question's order."""
     model: str = ""
     """The model that answered, which may be the fallback."""

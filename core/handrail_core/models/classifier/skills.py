@@ -3,6 +3,7 @@
 import os
 import re
 from pathlib import Path
+from textwrap import dedent
 from typing import NamedTuple
 
 from handrail_core.privacy.scrub import visible
@@ -78,8 +79,6 @@ def _read(path: Path) -> Skill | None:
 
 def _fields(head: str) -> dict[str, str]:
     """Agents take front matter that YAML refuses, such as `description: Use when: …`."""
-    from textwrap import dedent
-
     return {
         name.lower().replace("-", "_"): " ".join(_scalar(value).split())
         for name, value in _FIELD.findall(dedent(head))

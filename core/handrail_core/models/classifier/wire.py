@@ -5,12 +5,11 @@ import math
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-from handrail_core.models.classifier.questions import Answer, Choice, Noul, Question, Score, State
+from handrail_core.models.classifier.questions import Answer, Choice, Noul, Question, State
 from handrail_core.privacy.scrub import clip, scrub, scrub_for_model
 
 MOST_QUESTIONS = 32
 MOST_OPTIONS = 24
-MOST_LEVELS = 10
 LARGEST_BODY = 60 << 10
 LONGEST_INSTRUCTIONS = 600
 LONGEST_OPTION = 200
@@ -30,8 +29,6 @@ class Endpoint(NamedTuple):
 
 def is_portable(question: Question) -> bool:
     if isinstance(question, Choice) and not 2 <= len(question.options) <= MOST_OPTIONS:
-        return False
-    if isinstance(question, Score) and not 2 <= len(question.levels) <= MOST_LEVELS:
         return False
     return bool(question.instructions.strip())
 
@@ -96,27 +93,17 @@ def _question(question: Question, key: str) -> Body:
         written["criteria"] = {
             tidy(name, 64): tidy(text or name) for name, text in question.options.items()
         }
-    elif isinstance(question, Score):
-        written["criteria"] = [tidy(level) for level in question.levels]
     return written
 
 
 def _answer(given: Any, written: Body, question: Question) -> Answer:
     if isinstance(question, Noul):
         return Answer(_probability(given["noul"]))
-    if isinstance(question, Score):
-        spread = _spread(given, [str(level) for level in range(len(question.levels))])
-        return Answer(sum(level * share for level, share in enumerate(spread)), None, spread)
-    spread = _spread(given, list(written["criteria"]))
-    shares = dict(zip(question.options, spread, strict=True))
-    return Answer(max(spread), max(shares, key=shares.__getitem__), spread)
-
-
-def _spread(given: Any, names: list[str]) -> tuple[float, ...]:
-    spread = tuple(_probability(given["probabilities"].get(name, 0)) for name in names)
+    spread = tuple(_probability(given["probabilities"].get(one, 0)) for one in written["criteria"])
     if not math.isclose(sum(spread), 1, abs_tol=0.15):  # servers round
         raise ValueError("not a distribution over these options")
-    return spread
+    shares = dict(zip(question.options, spread, strict=True))
+    return Answer(max(spread), max(shares, key=shares.__getitem__), spread)
 
 
 def _probability(value: Any) -> float:

@@ -1,15 +1,14 @@
 """The classifier and the reflection model. Neither is sent anything of the user's."""
 
-from handrail_core.models.classifier import builtin, is_verified
-from handrail_core.models.classifier.builtin import model_files, runtime
-from handrail_core.settings.classifiers import BUILTIN
-from handrail_core.models.classifier import setup
-from handrail_core.findings import model, schedule
-from handrail_core.settings.chat_providers import AGENT
 from handrail_core import agents, settings
 from handrail_core.base import clock
 from handrail_core.base.errors import StoreError
+from handrail_core.findings import model, schedule
+from handrail_core.models.classifier import builtin, is_verified, setup
+from handrail_core.models.classifier.builtin import model_files, runtime
 from handrail_core.runtime.doctor.check import Check, Link
+from handrail_core.settings.chat_providers import AGENT
+from handrail_core.settings.classifiers import BUILTIN
 
 
 def check_classifier(link: Link) -> Check | None:
@@ -28,6 +27,7 @@ def check_classifier(link: Link) -> Check | None:
         return None  # the settings' own check says so, and until then nothing is sent
     if not chosen.model:
         return link.off("No model is named.", f"Run `handrail classifier use {chosen.provider}`.")
+
     answered = f"{chosen.model} answers in {setup.ping():,} ms"
     if not is_verified():
         return link.warning(f"{answered}, but is not verified.", "Run `handrail classifier test`.")
@@ -39,6 +39,7 @@ def check_reflection(link: Link) -> Check | None:
         return link.off("None is chosen.", "Run `handrail reflect model PROVIDER/MODEL`.")
     if settings.mistake():
         return None
+
     try:
         model.ping(agents)
         paused = schedule.current(clock.now()).paused

@@ -4,7 +4,7 @@ import pytest
 
 from handrail_core.base.errors import ClassifierError
 from handrail_core.models import classifier
-from handrail_core.models.classifier import Choice, Noul, Score, setup
+from handrail_core.models.classifier import Choice, Noul, setup
 from handrail_core.models.classifier.setup import Wanted
 from support.app.program import ROOT
 from support.models.llama import llama_server
@@ -41,11 +41,10 @@ def test_a_system_one_server(monkeypatch):
         questions = {
             "deletes": Noul("Does `command` delete files?"),
             "tool": Choice("Which tool is it?", {"shell": "Runs a command", "none": ""}),
-            "undo": Score("How hard is it to undo?", ["Easy", "Hard", "Impossible"]),
         }
         answers = classifier.ask({"command": "rm -rf build"}, questions, project=None, seconds=600)
         assert 0 < answers["deletes"].value < 1
         assert answers["tool"].choice in ("shell", "none")
-        assert sum(answers["undo"].probabilities) == pytest.approx(1)
+        assert sum(answers["tool"].probabilities) == pytest.approx(1)
         judged = classifier.judge("Add a search box", project=None, tools=False, seconds=600)
         assert judged.source == "system_one"

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from handrail_core.models import classifier
-from handrail_core.models.classifier import Answer, Choice, Noul, Score, line, wire
+from handrail_core.models.classifier import Answer, Choice, Noul, line, wire
 from handrail_core.settings import file
 from support.app.program import wait_for
 from support.models.system_one_server import recorded
@@ -19,7 +19,6 @@ from support.systems import is_private
 DELETES = {"deletes": Noul("Does this command delete files?")}
 ALL_KINDS = DELETES | {
     "tool": Choice("Which tool?", {"shell": "Runs a command", "web": "Fetches", "none": ""}),
-    "undo": Score("How hard is this to undo?", ["Nothing changes", "Can be rebuilt", "Lost"]),
 }
 TOKEN = "ghp_" + "a1B2" * 9
 
@@ -39,13 +38,12 @@ def test_with_no_model_everything_is_unknown():
     assert ask() == {"deletes": None}
 
 
-def test_a_recorded_reply_of_all_three_kinds(system_one):
+def test_a_recorded_reply_of_both_kinds(system_one):
     system_one.choose()
     system_one.replay("llamacpp-systemone", "mixed_object_state")
     answers = ask({"command": "rm -rf build"}, ALL_KINDS)
     assert answers["deletes"] == Answer(0.028720323581885105, model="standin")
     assert (answers["tool"].choice, round(answers["tool"].value, 3)) == ("web", 0.904)
-    assert answers["undo"].value == pytest.approx(1.0602781)
     (body,) = system_one.bodies
     assert body["questions"]["tool"]["criteria"]["none"] == "none"
 
@@ -82,7 +80,7 @@ def test_verdicts_are_cached(system_one):
     ask(questions=ALL_KINDS)
     assert [list(body["questions"]) for body in system_one.bodies] == [
         ["deletes"],
-        ["tool", "undo"],
+        ["tool"],
     ]
 
 
@@ -228,7 +226,7 @@ def test_an_unset_key_variable_sends_nothing(system_one):
     assert system_one.bodies == []
 
 
-_FIELDS = st.sampled_from(["noul", "probabilities", "shell", "web", "0", "1", *ALL_KINDS])
+_FIELDS = st.sampled_from(["noul", "probabilities", "shell", "web", *ALL_KINDS])
 _VALUES = st.recursive(
     st.none() | st.booleans() | st.floats() | st.integers() | st.floats(0, 1) | st.text(max_size=2),
     lambda inner: st.lists(inner, max_size=2) | st.dictionaries(_FIELDS, inner, max_size=3),
@@ -242,4 +240,4 @@ _VALUES = st.recursive(
 def test_any_reply_gives_sound_answers_or_none(given_answers):
     (sent,) = wire.bodies("m", "state", ALL_KINDS, 100, "")
     for answer in wire.answers({"answers": given_answers}, sent, ALL_KINDS, "").values():
-        assert 0 <= answer.value <= 2.3
+        assert 0 <= answer.value <= 1
