@@ -11,8 +11,7 @@ from contextlib import closing
 import pytest
 
 from handrail_core import agents
-from handrail_core.agents import connect, readers
-from handrail_core.agents.connect import last_call
+from handrail_core.agents import connect, last_call, readers
 from handrail_core.base import paths
 from handrail_core.findings import model
 from handrail_core.history import importer

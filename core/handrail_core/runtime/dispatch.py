@@ -11,7 +11,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from handrail_core import agents
-from handrail_core.agents.connect import last_call
+from handrail_core.agents import last_call
 from handrail_core.contracts.agent import Wire
 from handrail_core.contracts.events import NO_OPINION, AfterTool, BeforeTool, Decision, Event
 from handrail_core.runtime import probe

@@ -3,8 +3,7 @@
 import contextlib
 
 from handrail_core import agents
-from handrail_core.agents import connect
-from handrail_core.agents.connect import last_call
+from handrail_core.agents import connect, last_call
 from handrail_core.base import clock, paths
 from handrail_core.base.errors import StoreError
 
