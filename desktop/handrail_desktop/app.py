@@ -72,6 +72,8 @@ class App:
         start_logging()
         quit_on_signals(self.quit)
         with contextlib.ExitStack() as stack:
+            stack.enter_context(self._timers)
+            self._timers.repeat(self._open_database, CHECK_SECONDS, at_once=True)
             web = create_app(self, self._credentials)
             self._port = stack.enter_context(serving(web, self._credentials.hook_key))
             self._start_jobs(stack)
@@ -179,11 +181,10 @@ class App:
             watcher = Watcher(self._imports.only, self._catch_up)
             watcher.start()
             stack.callback(watcher.close)
-        stack.enter_context(self._timers)
-        self._timers.repeat(self._open_database, CHECK_SECONDS, at_once=True)
         self._timers.repeat(self._drain, CHECK_SECONDS, at_once=True)
-        self._timers.repeat(self.refresh, CHECK_SECONDS)
-        self._timers.repeat(self._sweep, SWEEP_SECONDS)
+        for job, seconds in ((self.refresh, CHECK_SECONDS), (self._sweep, SWEEP_SECONDS)):
+            self._timers.repeat(job, seconds)
+            stack.callback(self._timers.cancel, job)
         self._imports.on_done = self._after_import
         if self._imports.progress is None:  # the first import is over already
             self._after_import()

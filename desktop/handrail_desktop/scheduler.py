@@ -1,5 +1,6 @@
 """The app's timers. Each asks what is due now, since a timer does not run while a laptop sleeps."""
 
+import threading
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -12,7 +13,7 @@ from apscheduler.schedulers.background import BackgroundScheduler
 
 from handrail_core.base import clock
 from handrail_core.findings import schedule
-from handrail_core.store.database import stay_connected
+from handrail_core.store.database import db, stay_connected
 
 
 class DailyReflection:
@@ -37,7 +38,7 @@ class _JobStore(MemoryJobStore):  # type: ignore[misc]
         """APScheduler keeps to the wall clock. With that set back a day it would rest for a day,
         and with it set ahead it would list every run that it has missed."""
         for job in self.get_all_jobs():
-            if abs(job.next_run_time - now) > job.trigger.interval * 2:
+            if abs(job.next_run_time - now) > 2 * job.trigger.interval:
                 job.modify(next_run_time=now)
         return super().get_due_jobs(now)
 
@@ -59,6 +60,16 @@ class Timers:
         self._scheduler.start()
 
     def __exit__(self, *_: object) -> None:
+        """Closing the last connection moves the WAL into the database's own file."""
+        reached = threading.Event()
+
+        def disconnect() -> None:
+            reached.set()
+            if not db.is_closed():
+                db.close()
+
+        self.repeat(disconnect, 60, at_once=True)
+        reached.wait()
         self._scheduler.shutdown()
 
     def repeat(self, job: Callable[[], None], seconds: float, at_once: bool = False) -> None:
