@@ -98,9 +98,13 @@ def test_the_record_is_scrubbed_bounded_private_and_survives_damage(talk, monkey
     with files[0].open("a") as damaged:
         damaged.write('{"at": 1\n')
     assert journal.firings("loops")[0].detail.startswith("99 curl")
+
+
+def test_the_record_keeps_no_words_from_an_excluded_project(talk):
     file.update({"privacy.excluded_projects": ["project"]})
-    record.add("loops", origin, "private words")
-    assert "private" not in journal.firings("loops")[0].detail
+    for _ in range(3):
+        talk.run("echo private words")
+    assert [firing.detail for firing in journal.firings("loops")] == ["In an excluded project."]
 
 
 def test_the_hook_client_loads_no_reflex_and_the_app_no_grammar(talk):
