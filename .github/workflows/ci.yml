@@ -33,6 +33,8 @@ jobs:
         shell: bash
     steps:
       - uses: actions/checkout@v5
+        with:
+          fetch-depth: 0 # a test upgrades from the released commit
       - uses: astral-sh/setup-uv@v7
       - uses: mamba-org/setup-micromamba@v2
         with:

@@ -74,11 +74,13 @@ def stopped_by_each(space, cases):
 def accuracy(space):
     print("Handrail was developed against these cases, so they do not estimate its error rate.")
     print(f"{'Cases (bash only)':20}{'Guard':16}{'Missed':>20}{'Falsely stopped':>20}")
-    for program in [*PROGRAMS, "*"]:
-        cases = [case for case in read_cases(program) if "language" not in case]
-        name = program.replace("*", "All")
-        for guard, stops in stopped_by_each(space, cases).items():
-            pairs = list(zip(cases, stops, strict=True))
+    cases = [case | {"program": name} for name in PROGRAMS for case in read_cases(name)]
+    cases = [case for case in cases if "language" not in case]
+    verdicts = stopped_by_each(space, cases)
+    for name in [*sorted({case["program"] for case in cases}), "All"]:
+        for guard, stops in verdicts.items():
+            pairs = zip(cases, stops, strict=True)
+            pairs = [(case, stop) for case, stop in pairs if name in (case["program"], "All")]
             missed = [not stop for case, stop in pairs if case["expect"] == "stop"]
             needless = [stop for case, stop in pairs if case["expect"] == "allow"]
             print(f"{name:20}{guard:16}{share(missed):>20}{share(needless):>20}")
