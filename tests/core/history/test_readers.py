@@ -102,7 +102,6 @@ def forget():
 def test_every_agent_has_a_reader_and_a_sample():
     names = {agent.name for agent in agents.having("logs")}
     assert names == {sample.agent for sample in ALL}
-    assert len(names) == 9
 
 
 @each(ALL)

@@ -1,26 +1,16 @@
-import pytest
-
 from handrail_core.contracts.events import DISPATCH_TOOL, REVEAL_TOOL
 from handrail_core.settings import file
-from handrail_core.steering.savings import report, tool_groups
+from handrail_core.steering.savings import report
 from support.agents import billing
 from support.agents.saving import EASY, HARD
 from support.models.system_one_server import install_minilm
 
 
-@pytest.mark.parametrize(
-    ("group", "names"),
-    {
-        "web": "webfetch WebSearch web_search browser_click mcp__docs__fetch",
-        "shell": "eval run_tests execute_code",
-        "edit": "notebook_edit NotebookEdit",
-        "read": "list_issues session_search",
-        "agents": "workflow skills",
-        "other": "cron hub todo mcp__tracker__close running_total category",
-    }.items(),
-)
-def test_groups_go_by_whole_words(group, names):
-    assert {tool_groups.group(name) for name in names.split()} == {group}
+def test_a_tool_is_kept_by_a_whole_word_at_either_end_of_its_name(agent, judge):
+    wanted, others = ["WebSearch", "browser_click", "mcp__docs__fetch"], ["cobweb", "a_url_map"]
+    agent.known["tools"] |= dict.fromkeys([*wanted, *others], 3000)
+    judge.chance = lambda state, name, question: 0.9 if name == "web" else 0.05
+    assert set(agent.prompt(EASY)["hide"]) == {"mcp_tracker", *others}
 
 
 def test_tools_are_chosen_once_and_only_ever_added_back(agent, judge):

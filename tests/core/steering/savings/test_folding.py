@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from handrail_core.base import clock
 from handrail_core.steering.savings import report
-from handrail_core.steering.savings.folding import MASK, MOST_KEPT, SHORT_SESSION, WINDOW
+from handrail_core.steering.savings.folding import MASK, MOST_KEPT, SHORT_SESSION
 from support.agents import billing
 from support.agents.saving import EASY, HARD
 from support.steering.outlined import Outlined
@@ -39,11 +39,11 @@ def test_with_no_classifier_only_old_output_goes(agent):
     assert share(agent) < 0.85
 
 
-@pytest.mark.parametrize(("prompt", "level"), [(EASY, "low"), (HARD, "high")])
-def test_the_window_widens_with_the_task(agent, judge, prompt, level):
+@pytest.mark.parametrize(("prompt", "kept"), [(EASY, 5), (HARD, 11)])
+def test_the_window_widens_with_the_task(agent, judge, prompt, kept):
     agent.prompt(prompt)
     until_folded(agent)
-    assert whole_results(agent) == WINDOW[level]
+    assert whole_results(agent) == kept
 
 
 def test_skills_answers_and_short_results_stay(agent):
