@@ -11,6 +11,10 @@ ALSO_SENDS = (
 )
 NAMES_PROVIDER = False
 
+_BARE = (
+    "-p --safe-mode --strict-mcp-config --disable-slash-commands --no-session-persistence "
+    "--effort low --max-turns 2 --output-format json"
+)
 _COUNTS = (
     "input_tokens",
     "output_tokens",
@@ -20,13 +24,10 @@ _COUNTS = (
 
 
 def ask(job: Job) -> Reply:
-    arguments = [
-        *("-p", "--safe-mode", "--tools", "", "--strict-mcp-config", "--disable-slash-commands"),
-        *("--no-session-persistence", "--effort", "low", "--max-turns", "2", *job.model_option()),
-        *("--settings", job.file("settings.json", '{"fastMode": false}')),
-        *("--system-prompt-file", job.file("instructions.txt", job.instructions)),
-        *("--output-format", "json", "--json-schema", json.dumps(job.schema)),
-    ]
+    arguments = [*_BARE.split(), "--tools", "", *job.model_option()]
+    arguments += ["--settings", job.file("settings.json", '{"fastMode": false}')]
+    arguments += ["--system-prompt-file", job.file("instructions.txt", job.instructions)]
+    arguments += ["--json-schema", json.dumps(job.schema)]
     # Inside one of its own sessions, this variable would make it refuse to start.
     printed = job.run(Command(arguments, job.message, {"CLAUDECODE": None}))
     result = fields.pick(fields.of_type(events(printed), "result"), -1)

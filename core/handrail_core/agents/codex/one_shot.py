@@ -18,13 +18,18 @@ ALSO_SENDS = (
 )
 NAMES_PROVIDER = False
 
+_BARE = "exec --ephemeral --skip-git-repo-check -s read-only --json"
 _FEATURES = (
-    *("hooks", "shell_tool", "view_image", "sleep_tool", "goals", "apps", "plugins", "memories"),
-    *("image_generation", "model_catalog_lookup", "fast_mode"),
+    "hooks shell_tool view_image sleep_tool goals apps plugins memories image_generation "
+    "model_catalog_lookup fast_mode"
 )
 _SETTINGS = (
-    *("agents.enabled=false", 'web_search="disabled"', 'approval_policy="never"', "notify=[]"),
-    *("skills.include_instructions=false", "project_doc_max_bytes=0"),
+    "agents.enabled=false",
+    'web_search="disabled"',
+    'approval_policy="never"',
+    "notify=[]",
+    "skills.include_instructions=false",
+    "project_doc_max_bytes=0",
     'model_reasoning_effort="low"',
 )
 _COUNTS = ("input_tokens", "output_tokens", "cached_input_tokens", "cache_write_input_tokens")
@@ -43,9 +48,11 @@ def ask(job: Job) -> Reply:
         f"model_instructions_file={instructions}",
     ]
     arguments = [
-        *("exec", "--ephemeral", "--skip-git-repo-check", "-s", "read-only", "--json"),
-        *("--output-schema", job.file("schema.json", json.dumps(job.schema)), *job.model_option()),
-        *(f"--disable={name}" for name in _FEATURES if name in known),
+        *_BARE.split(),
+        *job.model_option(),
+        "--output-schema",
+        job.file("schema.json", json.dumps(job.schema)),
+        *(f"--disable={name}" for name in _FEATURES.split() if name in known),
         *(word for setting in settings for word in ("-c", setting)),
         "-",
     ]

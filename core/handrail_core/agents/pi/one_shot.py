@@ -7,6 +7,7 @@ from handrail_core.models.chat.agent import Command, Job
 ALSO_SENDS = "the temporary folder's path and the model's name"
 NAMES_PROVIDER = True
 
+_BARE = "-p --no-session --no-tools --no-extensions --no-skills --thinking low --mode json"
 _STOPS = {"length": "truncated", "error": "agent_failed", "aborted": "agent_failed"}
 
 
@@ -16,11 +17,9 @@ def ask(job: Job) -> Reply:
 
 
 def ask_family(job: Job, *options: str) -> Reply:
-    arguments = [
-        *("-p", "--no-session", "--no-tools", "--no-extensions", "--no-skills", *options),
-        *("--thinking", "low", "--mode", "json", *(["--model", job.model] if job.model else [])),
-        *("--system-prompt", job.file("instructions.txt", job.instructions)),
-    ]
+    arguments = [*_BARE.split(), *options]
+    arguments += ["--model", job.model] if job.model else []
+    arguments += ["--system-prompt", job.file("instructions.txt", job.instructions)]
     printed = events(job.run(Command(arguments, job.message)))
     message = fields.pick(fields.of_type(printed, "agent_end"), -1, "messages", -1)
     counts = fields.pick(message, "usage")

@@ -12,14 +12,13 @@ ALSO_SENDS = (
 )
 NAMES_PROVIDER = False
 
+_BARE = "--safe-mode --chat-recording=false --max-tool-calls 0 --approval-mode default -o json"
+
 
 def ask(job: Job) -> Reply:
-    arguments = [
-        *("--safe-mode", "--chat-recording=false", "--max-tool-calls", "0"),
-        *("--approval-mode", "default", "-o", "json", *job.model_option()),
-        *("--system-prompt", " ".join(job.instructions.split())),  # a .cmd file takes one line
-        *("--json-schema", json.dumps(job.schema)),
-    ]
+    instructions = " ".join(job.instructions.split())  # a .cmd file takes one line
+    arguments = [*_BARE.split(), *job.model_option(), "--system-prompt", instructions]
+    arguments += ["--json-schema", json.dumps(job.schema)]
     printed = events(job.run(Command(arguments, job.message)))
     result = fields.pick(fields.of_type(printed, "result"), -1)
     counts = fields.pick(result, "usage")
