@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from handrail_core.agents import installed
+from handrail_core.agents.connect import installed
 
 ROOT = Path(__file__).parents[1]
 OXLINT = ROOT / ".cache" / "oxlint" / "node_modules" / "oxlint" / "bin" / "oxlint"

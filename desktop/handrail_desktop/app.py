@@ -9,7 +9,8 @@ from collections.abc import Callable
 from typing import Any
 
 from handrail_core import agents, settings
-from handrail_core.agents import connect, installed, readers
+from handrail_core.agents import connect, readers
+from handrail_core.agents.connect import installed
 from handrail_core.base import clock
 from handrail_core.base.errors import HandrailError, StoreError
 from handrail_core.base.wording import dollars

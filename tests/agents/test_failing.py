@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from handrail_core.agents import connect
-from handrail_core.agents.connect import failure
+from handrail_core.agents.calls import failure
 from support.agents.broken import FAULTS, Breakable
 from support.agents.terminal import Terminal
 

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from handrail_core.agents import installed
+from handrail_core.agents.connect import installed
 from handrail_core.base import paths
 from support.agents.broken import declining_app
 from support.agents.real_agents import explains_stop, make_project, save

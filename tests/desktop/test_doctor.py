@@ -11,7 +11,8 @@ from contextlib import closing
 import pytest
 
 from handrail_core import agents
-from handrail_core.agents import connect, last_call, readers
+from handrail_core.agents import connect, readers
+from handrail_core.agents.calls import last_call
 from handrail_core.base import paths
 from handrail_core.findings import model
 from handrail_core.history import importer

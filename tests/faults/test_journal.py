@@ -10,7 +10,7 @@ from itertools import count
 
 import pytest
 
-from handrail_core.agents import last_call
+from handrail_core.agents.calls import last_call
 from handrail_core.base import clock, paths
 from handrail_core.guard import record
 from handrail_core.runtime.data import purge

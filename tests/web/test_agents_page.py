@@ -1,7 +1,7 @@
 import httpx
 from playwright.sync_api import expect
 
-from handrail_core.agents import last_call
+from handrail_core.agents.calls import last_call
 from handrail_core.base import paths
 from handrail_core.contracts import transport
 from support.agents.real_agents import save

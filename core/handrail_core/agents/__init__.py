@@ -2,6 +2,7 @@
 
 A folder's `__init__` holds its `AGENT`. Its parts load on demand, which keeps a hook's start fast:
 `logs` reads history, `wire` speaks the hook format and `connect` plans the installed files.
+What the agents share is in `calls/` for a hook call, and in `connect/` for installing.
 """
 
 from importlib import import_module

@@ -46,6 +46,6 @@ def _decide_here(home: str, agent: str, payload: bytes) -> bytes:
 
         return answer(agent, payload, environment)
     except Exception as error:
-        from handrail_core.agents.connect import failure
+        from handrail_core.agents.calls import failure
 
         return failure.report(agent, payload, error)

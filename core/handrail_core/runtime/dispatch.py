@@ -11,7 +11,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from handrail_core import agents
-from handrail_core.agents import last_call
+from handrail_core.agents.calls import last_call
 from handrail_core.contracts.agent import Wire
 from handrail_core.contracts.events import NO_OPINION, AfterTool, BeforeTool, Decision, Event
 from handrail_core.runtime import probe
@@ -46,7 +46,7 @@ def _warn_late(wire: Wire, events: list[Event]) -> str:
     """Some agents can show that a call went unguarded only at a later event, their `WARNS_AT`."""
     if not (events and isinstance(events[-1], getattr(wire, "WARNS_AT", ()))):
         return ""
-    from handrail_core.agents.connect import failure
+    from handrail_core.agents.calls import failure
 
     notice = failure.untold(events[-1].origin.agent, events[-1].origin.session)
     return notice and str(vars(wire)["warning"](notice))

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from handrail_core import agents
-from handrail_core.agents import outlines, payloads
+from handrail_core.agents.calls import outlines, payloads
 from handrail_core.contracts.events import Decision, Event, Origin, Prompt
 from handrail_core.sessions.session import Session, Sessions
 from handrail_core.steering import confidence, second_opinion, visited

@@ -7,7 +7,7 @@ import sys
 
 import click
 
-from handrail_core.agents import command_hooks
+from handrail_core.agents.calls import command_hooks
 from handrail_core.agents.connect import slash
 from handrail_core.base import paths
 from handrail_core.base.errors import HandrailError

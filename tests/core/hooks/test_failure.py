@@ -9,7 +9,8 @@ import pytest
 
 from handrail_core import agents
 from handrail_core.agents import connect
-from handrail_core.agents.connect import failure, status
+from handrail_core.agents.calls import failure
+from handrail_core.agents.connect import status
 from handrail_core.runtime import dispatch
 from handrail_core.runtime.doctor import Link, hooks
 from support.agents.broken import FAULTS, Breakable

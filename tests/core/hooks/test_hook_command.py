@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-from handrail_core.agents import last_call
+from handrail_core.agents.calls import last_call
 from handrail_core.agents.connect.command import hook_command
 from handrail_core.base import paths
 from handrail_core.contracts import transport

@@ -6,7 +6,8 @@ from mcp import ClientSession, StdioServerParameters
 from mcp.client.stdio import stdio_client
 
 from handrail_core import agents
-from handrail_core.agents import connect, installed
+from handrail_core.agents import connect
+from handrail_core.agents.connect import installed
 from handrail_core.settings import file
 from handrail_core.steering import confidence
 from support.agents.real_agents import save

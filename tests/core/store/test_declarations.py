@@ -5,8 +5,8 @@ import json
 import pytest
 from peewee import TextField
 
-from handrail_core.agents import connect, last_call
-from handrail_core.agents.connect import failure
+from handrail_core.agents import connect
+from handrail_core.agents.calls import failure, last_call
 from handrail_core.base import paths
 from handrail_core.contracts.events import Origin
 from handrail_core.guard import grants, pause

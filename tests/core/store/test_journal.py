@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from handrail_core.agents import last_call
+from handrail_core.agents.calls import last_call
 from handrail_core.base import clock, paths
 from handrail_core.base.errors import StoreError
 from handrail_core.contracts.events import Origin

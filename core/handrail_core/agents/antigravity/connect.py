@@ -4,11 +4,10 @@ import sys
 from functools import partial
 from pathlib import Path
 
-from handrail_core.agents import installed
 from handrail_core.agents.antigravity import AGENT
 from handrail_core.agents.antigravity.wire import TOOLS, warning
-from handrail_core.agents.command_hooks import group
-from handrail_core.agents.connect import json_text, launcher, overlap
+from handrail_core.agents.calls.command_hooks import group
+from handrail_core.agents.connect import installed, json_text, launcher, overlap
 from handrail_core.contracts.connector import Capabilities, Connector, Entry
 
 _KEY = "handrail"

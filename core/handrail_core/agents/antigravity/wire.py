@@ -8,8 +8,8 @@ import sys
 from collections.abc import Mapping
 from typing import Any
 
-from handrail_core.agents import payloads
 from handrail_core.agents.antigravity import AGENT
+from handrail_core.agents.calls import payloads
 from handrail_core.contracts import events
 
 _EDITS = (

@@ -3,11 +3,10 @@
 import sys
 from pathlib import Path
 
-from handrail_core.agents import installed
+from handrail_core.agents.calls.command_hooks import group
 from handrail_core.agents.claude_code import AGENT
 from handrail_core.agents.claude_code.wire import TOOLS
-from handrail_core.agents.command_hooks import group
-from handrail_core.agents.connect import launcher, overlap, slash
+from handrail_core.agents.connect import installed, launcher, overlap, slash
 from handrail_core.agents.connect.command import hook_command, slash_command
 from handrail_core.contracts.connector import Capabilities, Connector
 

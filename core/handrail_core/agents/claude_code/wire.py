@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
-from handrail_core.agents import command_hooks, payloads
+from handrail_core.agents.calls import command_hooks, payloads
 from handrail_core.agents.claude_code import AGENT
 from handrail_core.contracts import events
 

@@ -4,9 +4,8 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from handrail_core.agents import installed
 from handrail_core.agents.codex import AGENT, hooks_file, mcp_entry, trust, version
-from handrail_core.agents.connect import json_text, launcher, overlap
+from handrail_core.agents.connect import installed, json_text, launcher, overlap
 from handrail_core.contracts.connector import Capabilities, Connector, Entry
 
 

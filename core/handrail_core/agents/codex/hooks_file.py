@@ -9,10 +9,9 @@ import re
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from handrail_core.agents import installed
+from handrail_core.agents.calls.command_hooks import group
 from handrail_core.agents.codex.wire import TOOLS
-from handrail_core.agents.command_hooks import group
-from handrail_core.agents.connect import json_text, launcher
+from handrail_core.agents.connect import installed, json_text, launcher
 from handrail_core.agents.connect.changes import read
 from handrail_core.base import paths
 

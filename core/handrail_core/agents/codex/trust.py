@@ -7,7 +7,7 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
-from handrail_core.agents import last_call
+from handrail_core.agents.calls import last_call
 from handrail_core.agents.codex import AGENT, hooks_file
 from handrail_core.agents.connect.changes import content
 from handrail_core.base import paths

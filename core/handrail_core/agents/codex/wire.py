@@ -5,7 +5,7 @@ import sys
 from collections.abc import Mapping
 from typing import Any
 
-from handrail_core.agents import command_hooks, payloads
+from handrail_core.agents.calls import command_hooks, payloads
 from handrail_core.agents.codex import AGENT
 from handrail_core.contracts import events
 

@@ -10,7 +10,7 @@ import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from handrail_core.agents.connect import failure
+from handrail_core.agents.calls import failure
 from handrail_core.agents.connect.changes import SIGNATURE
 from handrail_core.agents.connect.command import hook_command
 

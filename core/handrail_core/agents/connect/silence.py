@@ -3,7 +3,8 @@
 import contextlib
 
 from handrail_core import agents
-from handrail_core.agents import connect, last_call
+from handrail_core.agents import connect
+from handrail_core.agents.calls import last_call
 from handrail_core.base import clock, paths
 from handrail_core.base.errors import StoreError
 

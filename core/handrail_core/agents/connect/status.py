@@ -5,8 +5,9 @@ from datetime import datetime
 from typing import NamedTuple
 
 from handrail_core import agents
-from handrail_core.agents import connect, last_call
-from handrail_core.agents.connect import failure, silence
+from handrail_core.agents import connect
+from handrail_core.agents.calls import failure, last_call
+from handrail_core.agents.connect import silence
 from handrail_core.agents.connect.command import hook_command
 from handrail_core.base.errors import ConnectError
 from handrail_core.contracts.connector import Capabilities

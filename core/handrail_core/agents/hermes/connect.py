@@ -3,8 +3,7 @@
 from functools import partial
 from pathlib import Path
 
-from handrail_core.agents import installed
-from handrail_core.agents.connect import overlap, yaml_text
+from handrail_core.agents.connect import installed, overlap, yaml_text
 from handrail_core.agents.connect.changes import content
 from handrail_core.agents.hermes import AGENT
 from handrail_core.agents.hermes.wire import TOOLS

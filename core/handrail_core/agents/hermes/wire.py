@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from handrail_core.agents import payloads
+from handrail_core.agents.calls import payloads
 from handrail_core.agents.hermes import AGENT
 from handrail_core.contracts import events
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from functools import partial
 from typing import Any
 
-from handrail_core.agents import payloads
+from handrail_core.agents.calls import payloads
 from handrail_core.agents.oh_my_pi import AGENT
 from handrail_core.agents.pi import wire
 from handrail_core.contracts import patches

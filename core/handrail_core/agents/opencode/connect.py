@@ -2,8 +2,7 @@
 
 from pathlib import Path
 
-from handrail_core.agents import installed
-from handrail_core.agents.connect import overlap
+from handrail_core.agents.connect import installed, overlap
 from handrail_core.agents.opencode import AGENT
 from handrail_core.agents.opencode.wire import TOOLS
 from handrail_core.contracts.connector import Capabilities, Connector

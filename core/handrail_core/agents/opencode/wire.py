@@ -7,7 +7,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from handrail_core.agents import payloads
+from handrail_core.agents.calls import payloads
 from handrail_core.agents.opencode import AGENT
 from handrail_core.contracts import events, patches
 

@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from handrail_core.agents import installed
-from handrail_core.agents.connect import overlap
+from handrail_core.agents.connect import installed, overlap
 from handrail_core.agents.pi import AGENT
 from handrail_core.agents.pi.wire import TOOLS
 from handrail_core.contracts.agent import Agent

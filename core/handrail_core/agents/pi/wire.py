@@ -6,7 +6,7 @@ A payload is the agent's own event, with `cwd`, `session`, `subagent` and `hasUI
 from collections.abc import Mapping
 from typing import Any
 
-from handrail_core.agents import payloads
+from handrail_core.agents.calls import payloads
 from handrail_core.agents.pi import AGENT
 from handrail_core.contracts import events
 

@@ -3,9 +3,8 @@
 import sys
 from pathlib import Path
 
-from handrail_core.agents import installed
-from handrail_core.agents.command_hooks import group
-from handrail_core.agents.connect import launcher, overlap, slash
+from handrail_core.agents.calls.command_hooks import group
+from handrail_core.agents.connect import installed, launcher, overlap, slash
 from handrail_core.agents.connect.command import slash_command
 from handrail_core.agents.qwen_code import AGENT
 from handrail_core.agents.qwen_code.wire import TOOLS

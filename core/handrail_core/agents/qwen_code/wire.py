@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
-from handrail_core.agents import command_hooks, payloads
+from handrail_core.agents.calls import command_hooks, failure, payloads
 from handrail_core.agents.qwen_code import AGENT
 from handrail_core.contracts import events
 
@@ -13,12 +13,7 @@ TOOLS = "^(run_shell_command|monitor|write_file|edit|notebook_edit|exit_worktree
 WARNS_AT = events.TurnEnd  # it shows the `systemMessage` of no other event
 
 reply = command_hooks.reply
-
-
-def warning(notice: str) -> str:
-    from handrail_core.agents.connect import failure
-
-    return failure.message(notice)
+warning = failure.message
 
 
 def parse(payload: Any, env: Mapping[str, str]) -> list[events.Event]:

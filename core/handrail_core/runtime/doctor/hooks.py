@@ -6,8 +6,9 @@ from datetime import datetime
 from typing import Any
 
 from handrail_core import agents, settings
-from handrail_core.agents import connect, round_trip
-from handrail_core.agents.connect import failure, status
+from handrail_core.agents import connect
+from handrail_core.agents.calls import failure
+from handrail_core.agents.connect import round_trip, status
 from handrail_core.base import paths
 from handrail_core.guard import pause
 from handrail_core.runtime import probe

@@ -7,8 +7,8 @@ import pytest
 import yaml
 
 from handrail_core import agents
-from handrail_core.agents import connect, installed
-from handrail_core.agents.connect import changes, json_text, status
+from handrail_core.agents import connect
+from handrail_core.agents.connect import changes, installed, json_text, status
 from handrail_core.base.errors import ConnectError
 from support.agents.configs import CONFIGS, configure, install, tree
 

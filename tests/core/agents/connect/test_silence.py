@@ -3,7 +3,8 @@ import shutil
 
 import pytest
 
-from handrail_core.agents import connect, last_call
+from handrail_core.agents import connect
+from handrail_core.agents.calls import last_call
 from handrail_core.agents.connect import status
 from handrail_core.base import clock, paths
 from support.app.program import SAMPLES

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from handrail_core.agents.connect import launcher
 from handrail_core.agents.connect.command import hook_command
-from handrail_core.agents.installed import TIMEOUT_SECONDS
+from handrail_core.agents.connect.installed import TIMEOUT_SECONDS
 
 _LOAD_PLUGIN = """
 import importlib, json, sys

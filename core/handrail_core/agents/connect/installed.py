@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from handrail_core import settings
-from handrail_core.agents.connect import failure, json_text, slash
+from handrail_core.agents.calls import failure
+from handrail_core.agents.connect import json_text, slash
 from handrail_core.agents.connect.changes import SIGNATURE, content
 from handrail_core.agents.connect.command import hook_command, mcp_command, slash_command
 from handrail_core.base import paths
@@ -95,7 +96,7 @@ def javascript(family: str, config: dict[str, object]) -> str:
 
     A family whose runtime is not Node's brings its own transport.js.
     """
-    here = Path(__file__).parent
+    here = Path(__file__).parents[1]
     own = sorted((here / family).glob("*.js"))
     transport = [] if here / family / "transport.js" in own else [here / "transport.js"]
     parts = [

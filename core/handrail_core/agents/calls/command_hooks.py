@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
-from handrail_core.agents import payloads, transcripts
+from handrail_core.agents.calls import payloads, transcripts
 from handrail_core.contracts import events
 
 

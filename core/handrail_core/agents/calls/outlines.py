@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from handrail_core.agents import payloads
+from handrail_core.agents.calls import payloads
 from handrail_core.contracts.events import Effort, InputBuckets, ModelRequest, Origin, Part
 
 
