@@ -8,7 +8,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from handrail_core.agents import installed
+from handrail_core.agents.connect import installed
 from handrail_core.agents.hermes import plans, steering
 from handrail_core.contracts.events import REVEAL_TOOL
 from handrail_core.runtime import dispatch
@@ -175,11 +175,17 @@ def test_nothing_is_changed_ahead_of_bound_thinking(home, folding, mode, step):
     assert billing.tool_names(plugin.sent[-1]) == ["web_search"]
 
 
-def test_our_level_replaces_hermess_default_and_the_cap_lifts_after_a_cut_reply(home, verified):
+@pytest.mark.parametrize("app_stops", [False, True])
+def test_our_level_replaces_hermess_default_and_the_cap_lifts_after_a_cut_reply(
+    home, verified, app_stops
+):
     plugin = Plugin(home, "chat_completions", "openai/gpt-5.2")
     plugin.request["extra_body"] = {"reasoning": {"enabled": True, "effort": "medium"}, "user": "x"}
     plugin.response.choices = [SimpleNamespace(finish_reason="length")]
-    first, second = plugin.send(), plugin.send()
+    first = plugin.send()
+    if app_stops:
+        plugin.live = None
+    second = plugin.send()
     assert first["extra_body"] == second["extra_body"] == {"user": "x", "reasoning_effort": "low"}
     assert (first["max_tokens"], second["max_tokens"]) == (8192, 64_000)
 

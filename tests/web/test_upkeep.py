@@ -16,7 +16,7 @@ def test_export_forget_and_the_health_checks(home, handrail, monkeypatch):
     Transcript(home, "other", cwd="/work/acme").task()
     link = handrail.serve().link.replace("#/", "#/settings/data")
     with browser_page(link, expected_errors=["status of 400"]) as page:
-        expect(page.locator("#projects option")).to_have_count(2)
+        expect(page.get_by_label("Forget a project").locator("option")).to_have_count(2)
         page.get_by_label("Save in").fill("~/missing")
         press(page, "Export")
         expect(page.get_by_role("alert")).to_contain_text("is not a folder")
@@ -37,7 +37,7 @@ def test_export_forget_and_the_health_checks(home, handrail, monkeypatch):
         expect(page.get_by_text("is forgotten")).to_be_visible()
         assert forget.projects() == ["/work/shop"]
         press(page, "Import again /work/acme")
-        expect(page.locator("#projects option")).to_have_count(2)
+        expect(page.get_by_label("Forget a project").locator("option")).to_have_count(2)
 
         paths.settings_file().write_text("[reflexes\n")
         visit(page, "Health")
