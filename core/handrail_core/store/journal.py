@@ -46,7 +46,7 @@ def read(kind: str, make: Callable[..., T]) -> Iterator[T]:
 
 def at_hand(found: Iterator[T]) -> Iterator[T]:
     """For what must work on while the database cannot be used: as many as can be read."""
-    with suppress(StoreError):
+    with suppress(StoreError, OSError):
         yield from found
 
 

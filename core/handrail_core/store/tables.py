@@ -298,7 +298,7 @@ class Response(Table):
 
 def declared(base: type[Table] = Table) -> dict[str, type[Table]]:
     """By name, every table."""
-    found = {}
+    found: dict[str, type[Table]] = {}
     for table in base.__subclasses__():
         found |= declared(table) or {table._meta.table_name: table}
     return found

@@ -92,7 +92,7 @@ def quit_app(host: Host) -> None:
 
 def _dates() -> list[int]:
     home, dates = paths.home(), []
-    watched = (*_WATCHED, *map(spool.folder, spool.kinds()))
+    watched = (*_WATCHED, *(f"spool/{kind}" for kind in spool.kinds()))
     for name in (f"{paths.database_file().name}-wal", paths.settings_file().name, *watched):
         with suppress(OSError):
             dates.append((home / name).stat().st_mtime_ns)

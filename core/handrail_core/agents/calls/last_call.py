@@ -14,5 +14,5 @@ def note(agent: str) -> None:
 def read(agent: str) -> int | None:
     from handrail_core.store import journal  # a hook only writes
 
-    calls = journal.at_hand(journal.read("call", dict))
-    return next((call["at"] for call in calls if call["agent"] == agent), None)
+    calls = journal.at_hand(journal.read("call", lambda agent, at: (agent, at)))
+    return next((at for caller, at in calls if caller == agent), None)

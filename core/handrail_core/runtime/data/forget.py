@@ -3,7 +3,7 @@
 import os
 import re
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -79,7 +79,7 @@ def plan(project: str) -> Plan:
         len(gone) - sessions,
         len(project_rows.findings(db.connection(), folder, gone | visiting)),
         sum(_is_about(folder, fields.ENTRY, entry) for entry in entries),
-        sum(_holds(folder, one) for one in manifests.listed()),
+        sum(map(_holding(folder), manifests.listed())),
         visits=len(visiting),
     )
 
@@ -179,13 +179,19 @@ def _without(folder: str, declared: fields.Fields, row: Any) -> Any:
     return None if _is_about(folder, declared, row) else row
 
 
-def _holds(folder: str, snapshot: manifests.Snapshot) -> bool:
-    held = (snapshot.cwd, *snapshot.paths(), *(commits.root for commits in snapshot.commits))
-    return any(forgotten.holds(folder, path) for path in held)
+def _holding(folder: str) -> Callable[[manifests.Snapshot], bool]:
+    """A snapshot has real paths, and its stop has the folder as the agent spelled it."""
+    entries = (entry for _, entry in journal.drained())
+    ids = {one.get("id") for one in entries if forgotten.holds(folder, one.get("cwd", ""))}
+    return lambda snapshot: (
+        snapshot.id in ids
+        or any(forgotten.holds(folder, path) for path in (snapshot.cwd, *snapshot.paths()))
+        or any(forgotten.holds(folder, commits.root) for commits in snapshot.commits)
+    )
 
 
 def _forget_files(folder: str) -> None:
-    manifests.discard(partial(_holds, folder))
+    manifests.discard(_holding(folder))
     files.rewrite(
         partial(_without, folder),
         lambda line: "" if _mentions(folder, line) else line,

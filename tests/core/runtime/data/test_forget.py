@@ -8,10 +8,10 @@ from handrail_core import agents
 from handrail_core.agents import readers
 from handrail_core.base import clock, paths, series
 from handrail_core.base.errors import HandrailError
-from handrail_core.contracts.events import Shell
+from handrail_core.contracts.events import BeforeTool, Origin, Shell, ToolCall
 from handrail_core.findings import lease, responses
 from handrail_core.findings.patterns import report, scan
-from handrail_core.guard import record
+from handrail_core.guard import record, reflex
 from handrail_core.guard.preview import preview
 from handrail_core.history import importer, totals
 from handrail_core.runtime.data import forget
@@ -50,6 +50,16 @@ def test_the_names_that_an_undo_noted_go_too(used):
     assert undo(cwd=used.shop).reverse
     forget.forget("shop")
     assert [one.cwd for one in manifests.every()] == [used.blog.as_posix()]
+
+
+def test_a_snapshot_goes_with_a_project_that_was_reached_through_a_link(home):
+    (home / "real").mkdir()
+    (home / "real" / "notes.txt").write_text("Unsaved")
+    (link := home / "link").symlink_to(home / "real")
+    call = ToolCall("call", "tool", {}, (Shell("rm notes.txt"),))
+    reflex.decide(BeforeTool(Origin("a", "one", str(link)), {"HOME": str(home)}, call, True))
+    assert forget.forget("link").snapshots == 1
+    assert manifests.every() == []
 
 
 def test_it_is_not_imported_again_until_that_is_undone(used):
