@@ -58,9 +58,8 @@ class Node:
                 self._list(self.origin)
             except PermissionError:
                 self.denied.append(self.origin)
-                self._adopt(
-                    "*", "hidden", self.origin
-                ).listed = True  # stands for all that it holds
+                unseen = self._adopt("*", "hidden", self.origin)  # stands for all that it holds
+                unseen.listed = True
             except OSError:
                 pass
         return sorted((name, node) for name, node in self.children.items() if node)
