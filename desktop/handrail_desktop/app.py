@@ -182,7 +182,6 @@ class App:
             watcher = Watcher(self._imports.only, self._catch_up)
             watcher.start()
             stack.callback(watcher.close)
-        self._timers.repeat(self._drain, CHECK_SECONDS, at_once=True)
         for job, seconds in ((self.refresh, CHECK_SECONDS), (self._sweep, SWEEP_SECONDS)):
             self._timers.repeat(job, seconds)
             stack.callback(self._timers.cancel, job)
@@ -195,6 +194,7 @@ class App:
         if self._database_problem == "":
             return
         try:
+            journal.drain()  # and then with each import, so that an idle app writes nothing
             close_orphans(clock.now())
             self._database_problem = ""
         except StoreError as error:
@@ -211,10 +211,6 @@ class App:
             self._tray.run()
             return
         self._quit.wait()
-
-    def _drain(self) -> None:
-        with contextlib.suppress(StoreError):  # the entries wait in the spool
-            journal.drain()
 
     def _sweep(self) -> None:
         manifests.prune_if_due()

@@ -13,7 +13,9 @@ from handrail_core.base.errors import StoreError
 from handrail_core.contracts.events import Origin
 from handrail_core.guard import grants, record
 from handrail_core.store import database, journal, spool
-from support.logs.agent_logs import column
+from support.app.program import wait_for
+from support.logs.agent_logs import column, imported
+from support.logs.transcript import Transcript
 
 
 def stop(number):
@@ -106,6 +108,17 @@ def test_only_a_drain_with_news_needs_the_write_lock(monkeypatch):
             journal.drain()
     journal.drain()
     assert column("SELECT count(*) FROM journal WHERE kind = 'stop'") == [2]
+
+
+def test_an_import_and_the_app_each_drain_the_spool(home, handrail):
+    spool.add("firing.loops", "first", {"number": 1})
+    Transcript(home).task()
+    imported()
+    assert spool.files("firing.loops") == {}
+    spool.add("firing.loops", "second", {"number": 2})
+    handrail.serve()
+    wait_for(lambda: not spool.files("firing.loops"))
+    assert numbers("firing.loops") == [2, 1]
 
 
 def test_a_damaged_database_costs_no_recent_stop_and_is_not_taken_for_none(handrail):
