@@ -14,7 +14,7 @@ from handrail_core.agents.connect import installed
 ROOT = Path(__file__).parents[1]
 OXLINT = ROOT / ".cache" / "oxlint" / "node_modules" / "oxlint" / "bin" / "oxlint"
 STATIC = ROOT / "web" / "handrail_web" / "static"
-AGENTS = Path(installed.__file__).parent
+AGENTS = ROOT / "core" / "handrail_core" / "agents"
 NODE = shutil.which("node")
 
 

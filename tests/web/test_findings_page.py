@@ -1,8 +1,13 @@
 """The Today and Findings pages, in Chromium."""
 
+import msgspec
 from playwright.sync_api import expect
 
 from handrail_core import settings
+from handrail_core.base import clock
+from handrail_core.findings.follow_up import FollowUp, Side
+from handrail_core.store.database import opened
+from handrail_core.store.tables import Response
 from support.logs.transcript import Transcript
 from support.window.browser import browser_page, press, visit
 
@@ -45,6 +50,23 @@ def test_from_a_pattern_to_its_rows_its_reflex_and_its_follow_up(home, handrail)
         press(card, "Turn on the loops reflex")
         expect(page.get_by_label("What you tried")).to_contain_text("0 cases in 0 tool calls")
         assert settings.current().reflexes.loops
+
+
+def test_a_finished_follow_up_gives_its_rates_and_terms(handrail):
+    sides = Side(12, 200, 6, 50, 5), Side(3, 150, 5, 40, 1)
+    verdicts = {"lower": (*sides, (-6.04, -2.0)), "too little data": (Side(), Side())}
+    with opened():
+        for verdict, counts in verdicts.items():
+            plan = FollowUp("stuck_loop", 1, "tool calls", ["pi"], "", 0, verdict, *counts)
+            words = {"key": verdict, "observation": "Loops", "suggestion": "Stop"}
+            Response.create(**words, tried_at=clock.now(), follow_up=msgspec.json.encode(plan))
+    with browser_page(handrail.serve().link.replace("#/", "#/findings")) as page:
+        tried = page.get_by_label("What you tried")
+        expect(tried).to_contain_text("Fell from 6.0 to 2.0 per 100 tool calls")
+        expect(tried).to_contain_text("-6.0 to -2.0 per 100 tool calls (90% interval)")
+        expect(tried).to_contain_text("Interruptions went from 10.0 to 2.5 per 100 prompts.")
+        expect(tried).to_contain_text("6 sessions, in the 21 days")
+        expect(tried).to_contain_text("It takes 5 sessions and 30 tool calls")
 
 
 def test_excluding_a_project_listing_a_secret_and_catching_up(home, handrail, chat):

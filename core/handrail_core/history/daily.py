@@ -22,9 +22,13 @@ class Streaks(Struct):
     longest: int
 
 
+def sunday_of(day: date) -> date:
+    return day - timedelta(day.isoweekday() % 7)
+
+
 def last_weeks(days: Mapping[date, Totals], today: date) -> list[Day]:
     """From the Sunday 51 weeks before this week's, to today, with the empty days filled in."""
-    first = today - timedelta(today.isoweekday() % 7, weeks=WEEKS - 1)
+    first = sunday_of(today) - timedelta(weeks=WEEKS - 1)
     span = (first + timedelta(offset) for offset in range((today - first).days + 1))
     return [Day(day, days.get(day) or Totals()) for day in span]
 

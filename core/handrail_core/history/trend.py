@@ -11,7 +11,7 @@ from typing import Literal
 from msgspec import Struct, structs
 
 from handrail_core.history import totals
-from handrail_core.history.daily import Day
+from handrail_core.history.daily import Day, sunday_of
 from handrail_core.history.totals import Scope, Totals
 
 LONG = 120  # days, past which single days are too thin to read
@@ -107,7 +107,7 @@ def _points(
 ) -> list[Point]:
     filled = {day: days.get(day) or Totals() for day in span}
     if view == "weekly":
-        weeks = groupby(span, lambda day: day - timedelta(day.isoweekday() % 7))
+        weeks = groupby(span, sunday_of)
         return [point(day, _sum(filled[one] for one in week), measure, 7) for day, week in weeks]
     sums = accumulate(filled.values(), _add) if view == "cumulative" else filled.values()
     return [point(day, one, measure) for day, one in zip(span, sums, strict=True)]
