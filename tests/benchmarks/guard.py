@@ -116,8 +116,12 @@ def build_large(space):
 
 def speed(space, runs):
     handrail = Handrail()
-    agent = next(row for row in handrail.json("agents") if row["agent"] == "claude-code")
-    peer = ["node", str(PACKAGE / "dist" / "bin" / f"{PEER}.js"), "hook", "--coding-cli"]
+    (space.home / ".claude").mkdir(exist_ok=True)
+    handrail.run("connect", "claude-code")
+    installed = json.loads((space.home / ".claude/skills/handrail/hooks/hooks.json").read_bytes())
+    # Claude Code hands each hook's line to a shell.
+    hook = ["sh", "-c", installed["hooks"]["PreToolUse"][0]["hooks"][0]["command"]]
+    peer = ["sh", "-c", f"node '{PACKAGE}/dist/bin/{PEER}.js' hook --coding-cli"]
     print(f"\n{f'Median of {runs}, ms':28}{'App':10}{'Handrail':>10}{PEER:>16}{'Ratio':>8}")
     try:
         for state in ("stopped", "running"):
@@ -126,16 +130,14 @@ def speed(space, runs):
                 time.sleep(3)  # its first import of history
             for label, command, repo in TIMED:
                 payload = json.dumps(space.payload(command, repo)).encode()
-                reply = subprocess.check_output(agent["hook_command"], input=payload)
+                reply = subprocess.check_output(hook, input=payload)
                 assert (b"handrail undo" in reply) == (label != "plain command"), reply
-                pairs = [
-                    (timed(agent["hook_command"], payload), timed(peer, payload))
-                    for _ in range(runs)
-                ]
+                pairs = [(timed(hook, payload), timed(peer, payload)) for _ in range(runs)]
                 ours, theirs = map(statistics.median, zip(*pairs, strict=True))
                 print(f"{label:28}{state:10}{ours:10.1f}{theirs:16.1f}{theirs / ours:7.1f}x")
     finally:
         handrail.end_all()
+        handrail.run("disconnect", "claude-code")
 
 
 def timed(command, payload):
