@@ -4,7 +4,7 @@ import json
 from typing import Any
 
 from msgspec import Struct
-from peewee import SQL, Node, fn
+from peewee import SQL, fn
 
 from handrail_core import settings
 from handrail_core.base.clock import MINUTE
@@ -19,6 +19,8 @@ from handrail_core.store.tables import Covered, Flag, Request, SessionRow, Task
 TASKS_PER_RUN = 6
 MOST_FLAGGED = 4
 QUIET = 30 * MINUTE
+
+_IS_COVERED = Task.id.in_(Covered.select(Covered.task))
 
 
 class Coverage(Struct):
@@ -68,17 +70,17 @@ def withheld() -> list[visits.Turn]:
 
 @opened()
 def coverage(now: int) -> Coverage:
-    eligible = _eligible(now, Task.id)
-    covered = eligible.select(fn.COUNT(Task.id), fn.MAX(Task.at)).where(_is_covered())
+    eligible = _eligible(now)
+    covered = eligible.select(fn.COUNT(Task.id), fn.MAX(Task.at)).where(_IS_COVERED)
     count, newest_at = covered.scalar(as_tuple=True)
     return Coverage(count, eligible.count(), newest_at)
 
 
 def _waiting(now: int) -> Any:
-    return _eligible(now, Task.id).where(~_is_covered())
+    return _eligible(now).where(~_IS_COVERED)
 
 
-def _eligible(now: int, *columns: Node) -> Any:
+def _eligible(now: int) -> Any:
     """A task that the agent worked on and is done with, outside the excluded projects."""
     later = Task.alias()
     followed = fn.EXISTS(later.select().where(later.session == Task.session, later.at > Task.at))
@@ -86,8 +88,4 @@ def _eligible(now: int, *columns: Node) -> Any:
     hidden = SessionRow.select(SessionRow.id).where(SessionRow.project.in_(excluded_projects()))
     held = SQL("(SELECT value FROM json_each(?))", [json.dumps([*visits.tasks(withheld())])])
     is_open = Task.session.not_in(hidden) & Task.id.not_in(held)
-    return Task.select(*columns).where(Task.ended_at > 0, over, is_open)
-
-
-def _is_covered() -> Any:
-    return Task.id.in_(Covered.select(Covered.task))
+    return Task.select(Task.id).where(Task.ended_at > 0, over, is_open)

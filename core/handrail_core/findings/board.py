@@ -21,6 +21,7 @@ MOST_TODAY = 3
 FRESH = 14 * DAY  # how long a reflection's finding may stand on the Today page
 
 _FINDINGS_READ = 150
+_KEY = "finding-"  # before the id of a reflection's finding
 _REFLEX_BY_CATEGORY = {"skills": reflexes.SKILLS.name, "reasoning": reflexes.EFFORT.name}
 _CARRY_COST = (
     "Tokens \N{MULTIPLICATION SIGN} (the rate paid to add them + the cache-read rate of each "
@@ -70,7 +71,7 @@ class Board(Struct):
 def board(agents: Adapters, found: report.Report | None) -> Board:
     responses, files = list(Response.select()), InstructionFiles(agents)
     keys = {row.key for row in responses}
-    settled = [similarity.words(row.suggestion) for row in responses if _is_finding(row.key)]
+    settled = [similarity.words(row.suggestion) for row in responses if row.key.startswith(_KEY)]
     advice = [
         _from_waste(agents, one) for one in (found.findings if found else ()) if one.key not in keys
     ]
@@ -107,10 +108,6 @@ def _rank(advice: Advice) -> tuple[int, float]:
     return 0 if waste.label == "measured" else 2, -(waste.cost_usd or 0)
 
 
-def _is_finding(key: str) -> bool:
-    return key.startswith("finding-")
-
-
 def _from_waste(agents: Adapters, waste: report.Waste) -> Advice:
     reflex = _if_possible(agents, waste.reflex, waste.agents)
     offer = _offer(agents, waste.line, waste.agents if waste.is_instruction else [], reflex)
@@ -139,7 +136,7 @@ def _from_reflections(agents: Adapters) -> Iterator[Advice]:
         names = {source.agent for source in card.source_tasks}
         reflex = _if_possible(agents, _REFLEX_BY_CATEGORY.get(card.category, ""), names)
         offer = _offer(agents, quoted[1] if quoted else card.suggestion, [], reflex)
-        key = f"finding-{cards[-1].id}"
+        key = f"{_KEY}{cards[-1].id}"
         yield Advice(key, card.observation, card.suggestion, offer, finding=card, times=len(cards))
 
 

@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from msgspec import Struct
+from msgspec import Struct, convert
 
 from handrail_core import settings
 from handrail_core.findings import backlog, lease, schedule
@@ -67,23 +67,7 @@ def latest(limit: int) -> list[Card]:
     attempt = (Attempt.started_at, Attempt.model, Attempt.answered_by, Attempt.cost)
     query: Any = Finding.select(Finding, *attempt).join(Attempt, on=Attempt.id == Finding.attempt)
     newest_first = query.order_by(Attempt.started_at.desc(), Finding.position)
-    return [
-        Card(
-            row.id,
-            row.started_at,
-            _model(row),
-            row.category,
-            row.observation,
-            row.evidence,
-            row.suggestion,
-            row.expected_impact,
-            row.confidence,
-            _sources(row.tasks),
-            row.attempt,
-            row.cost,
-        )
-        for row in newest_first.limit(limit).namedtuples()
-    ]
+    return [_card(row) for row in newest_first.limit(limit).namedtuples()]
 
 
 @opened()
@@ -109,6 +93,11 @@ def status(now: int) -> Status:
         due.paused,
         lease.holder(now),
     )
+
+
+def _card(row: Any) -> Card:
+    of_attempt = {"at": row.started_at, "model": _model(row), "cost_usd": row.cost}
+    return convert(row._asdict() | of_attempt | {"source_tasks": _sources(row.tasks)}, Card)
 
 
 def _sources(ids: str) -> list[Source]:

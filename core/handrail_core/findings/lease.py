@@ -4,7 +4,6 @@ import os
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
 
 from handrail_core.base.clock import SECOND, Clock
 from handrail_core.store import tables
@@ -56,10 +55,7 @@ def held(now: Clock) -> Iterator[Lease | None]:
 @opened()
 def holder(now: int) -> int | None:
     """The id of the process that is reflecting."""
-    row = tables.Lease.get_or_none(tables.Lease.name == _NAME, _is_live(now))
-    return row.pid if row else None
-
-
-def _is_live(now: int) -> Any:
     # One that ends far ahead was taken before the clock was set back, and must not block for days.
-    return tables.Lease.until.between(now + 1, now + 2 * LIFETIME)
+    is_live = tables.Lease.until.between(now + 1, now + 2 * LIFETIME)
+    row = tables.Lease.get_or_none(tables.Lease.name == _NAME, is_live)
+    return row.pid if row else None

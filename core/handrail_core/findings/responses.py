@@ -27,8 +27,9 @@ def mark_tried(agents: Adapters, key: str, now: int, turn_on_reflex: bool = Fals
         file.update({f"reflexes.{advice.offer.reflex}": True})
     plan = None
     if (waste := advice.waste) and scan and (pattern := patterns.get(waste.pattern)).per:
+        since = scan.recent.since
         frozen = FollowUp(
-            pattern.id, pattern.version, pattern.per, waste.agents, waste.project, scan.recent.since
+            waste.pattern, pattern.version, pattern.per, waste.agents, waste.project, since
         )
         plan = msgspec.json.encode(frozen).decode()
     _keep(advice, tried_at=now, follow_up=plan)

@@ -2,7 +2,10 @@
 
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Literal, NamedTuple, cast
+
+from msgspec import Struct
 
 from handrail_core import settings
 from handrail_core.base import clock
@@ -48,6 +51,15 @@ class Outcome(NamedTuple):
     category: str | None = None
 
 
+class Preview(Struct):
+    model: str
+    base_url: str
+    instructions: str
+    payload: str
+    tasks: int
+    also_sent: str
+
+
 def reflect(
     agents: Adapters,
     stop: threading.Event,
@@ -70,6 +82,19 @@ def reflect(
             return _attempt(agents, endpoint, held, stop, now)
     except SettingsError as error:
         return Outcome("not_configured", str(error))
+
+
+def preview(agents: Adapters, now: int) -> Preview | None:
+    """What the next one would send, and where; None when caught up. No model need be chosen."""
+    endpoint = None
+    with suppress(SettingsError):
+        endpoint = model.endpoint(agents)
+    if (sent := payload.build(now, endpoint)) is None:
+        return None
+    chosen = settings.current().reflection
+    base_url = endpoint.base_url if endpoint else chosen.base_url
+    more = model.also_sent(agents, chosen.model)
+    return Preview(chosen.model, base_url, sent.instructions, sent.message, len(sent.tasks), more)
 
 
 def _attempt(

@@ -13,7 +13,6 @@ from handrail_core.base.errors import SettingsError
 from handrail_core.base.wording import counted, dollars
 from handrail_core.findings import board, catch_up, feed, model, responses, runner
 from handrail_core.findings.patterns import scan
-from handrail_core.findings.preview import preview
 from handrail_core.settings import file, keys
 from handrail_desktop.cli.advice import print_advice, print_checks
 from handrail_desktop.cli.output import json_option, local, plain, print_json, read_stdin
@@ -151,7 +150,7 @@ def preview_command(as_json: bool) -> None:
     """Print the exact payload of the next run, and send nothing."""
     sync_with_bar()
     scan.current(agents, clock.now())
-    planned = preview(agents, clock.now())
+    planned = runner.preview(agents, clock.now())
     if as_json:
         print_json(plain(planned))
     elif planned is None:

@@ -35,7 +35,7 @@ class Scans:
                 return
             wait = report.wait_before_scan(now)
             self._wanted &= wait is not None
-            if wait != 0 or not (self._wanted or abs(now - report.scanned_at()) > DAY):
+            if wait != 0 or not (self._wanted or abs(now - report.last_stamp().at) > DAY):
                 return
             self._wanted, self.running = False, True
         self._worker.submit(_scan).add_done_callback(self._finish)

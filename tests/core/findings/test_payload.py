@@ -5,7 +5,7 @@ import pytest
 from handrail_core import agents
 from handrail_core.base.clock import MINUTE
 from handrail_core.findings import model
-from handrail_core.findings.preview import preview
+from handrail_core.findings.runner import preview
 from support.logs.agent_logs import imported
 from support.logs.transcript import Transcript
 

@@ -15,7 +15,7 @@ from handrail_core.base import clock
 from handrail_core.base.errors import SettingsError
 from handrail_core.findings import feed, model, runner
 from handrail_core.findings.failures import FAILURES
-from handrail_core.findings.preview import preview
+from handrail_core.findings.runner import preview
 from handrail_core.history.totals import Scope, summarize
 from handrail_core.models.chat import compatible
 from handrail_core.settings import file

@@ -10,7 +10,7 @@ from msgspec import Meta, Struct
 
 from handrail_core import agents
 from handrail_core.base import clock
-from handrail_core.findings import catch_up, model, preview
+from handrail_core.findings import catch_up, model, runner
 from handrail_core.history import importer
 from handrail_core.settings.chat_providers import AGENT, LISTINGS
 from handrail_web.host import Host
@@ -57,10 +57,10 @@ def walk_backlog(data: JSONBody[Runs], host: Host) -> None:
 
 
 @get("/reflection/preview", sync_to_thread=True)
-def show_payload(host: Host) -> preview.Preview | None:
+def show_payload(host: Host) -> runner.Preview | None:
     host.want_patterns()
     importer.finish_upgrade(agents.readers())
-    return preview.preview(agents, clock.now())
+    return runner.preview(agents, clock.now())
 
 
 @get("/reflection/providers", sync_to_thread=True)

@@ -5,7 +5,8 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from handrail_core.base.clock import HOUR, MINUTE
-from handrail_core.findings.patterns.history import Charge, History, Request, Thread
+from handrail_core.findings.patterns.history import History, Request, Thread
+from handrail_core.findings.patterns.pattern import Case
 
 SMALLEST_CONTEXT = 50_000
 NEEDS = "each request's cache reads"
@@ -17,19 +18,14 @@ class Collapse(NamedTuple):
     after: Request
     expired: bool  # the pause outlasted the cache
 
-    def charge(self) -> Charge:
-        after, paid = self.after, self.thread.rate_paid(self.after)
-        rates = self.thread.rates(after)
-        if paid is None or rates is None:
-            return after.key, None
-        lost = min(self.before.context, after.context) - after.cache_read
-        return after.key, lost * max(0, paid - rates.cache_read)
-
-    def describe(self) -> str:
-        before, after = self.before, self.after
-        return (
-            f"context {before.context:,}, then {after.context:,} with {after.cache_read:,} cached"
-        )
+    def case(self, cause: str) -> Case:
+        thread, before, after, _ = self
+        paid, rates = thread.rate_paid(after), thread.rates(after)
+        lost = min(before.context, after.context) - after.cache_read
+        cost = None if paid is None or rates is None else lost * max(0, paid - rates.cache_read)
+        sizes = f"{before.context:,}, then {after.context:,} with {after.cache_read:,} cached"
+        detail = f"{cause}; context {sizes}"
+        return Case(thread.session.agent, thread, after.task, after.at, detail, [(after.key, cost)])
 
 
 def logs_cache(thread: Thread, history: History) -> bool:

@@ -11,9 +11,7 @@ from handrail_core.findings.patterns.pattern import Case, Pattern, Period, Summa
 def find(history: History) -> Iterator[Case]:
     for lost in cache.collapses(history):
         if not lost.expired and (change := _change(lost)):
-            after, agent = lost.after, lost.thread.session.agent
-            detail = f"{change}; {lost.describe()}"
-            yield Case(agent, lost.thread, after.task, after.at, detail, [lost.charge()])
+            yield lost.case(change)
 
 
 def _change(lost: cache.Collapse) -> str:
@@ -40,7 +38,6 @@ def summarize(cases: list[Case], period: Period) -> Summary:
 
 
 PATTERN = Pattern(
-    "cache_switch",
     "Cache broken by a switch",
     "With 50,000 tokens or more of context and no long pause, under half is read from the cache "
     "right after a logged change of model, effort, speed or tools.",

@@ -11,10 +11,7 @@ from handrail_core.findings.patterns.pattern import Case, Pattern, Period, Summa
 def find(history: History) -> Iterator[Case]:
     for lost in cache.collapses(history):
         if lost.expired:
-            after = lost.after
-            detail = f"Pause of {duration(after.at - lost.before.at)}; {lost.describe()}"
-            agent = lost.thread.session.agent
-            yield Case(agent, lost.thread, after.task, after.at, detail, [lost.charge()])
+            yield lost.case(f"Pause of {duration(lost.after.at - lost.before.at)}")
 
 
 def summarize(cases: list[Case], period: Period) -> Summary:
@@ -28,7 +25,6 @@ def summarize(cases: list[Case], period: Period) -> Summary:
 
 
 PATTERN = Pattern(
-    "cold_return",
     "Cold return",
     "A pause longer than the cache lives (5 minutes, or an hour after a 1-hour write), with 50,000 "
     "tokens or more of context, and under half of it then read from the cache.",

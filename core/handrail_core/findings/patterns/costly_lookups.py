@@ -89,7 +89,6 @@ def summarize(cases: list[Case], period: Period) -> Summary | None:
 
 
 PATTERN = Pattern(
-    "costly_lookups",
     "Costly lookup subagents",
     "Five or more subagents that only read and search ran on the dearest model in use.",
     "Their cost − the same tokens at a cheaper model's rates.",

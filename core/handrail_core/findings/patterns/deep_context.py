@@ -46,7 +46,6 @@ def summarize(cases: list[Case], period: Period) -> Summary:
 
 
 PATTERN = Pattern(
-    "deep_context",
     "Deep context",
     "Three or more tasks of one session begin above 150,000 tokens of context.",
     "For each request of those tasks: inherited tokens read from the cache × cache-read rate. "

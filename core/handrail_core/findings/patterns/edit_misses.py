@@ -47,7 +47,6 @@ def summarize(cases: list[Case], period: Period) -> Summary | None:
 
 
 PATTERN = Pattern(
-    "edit_misses",
     "Edit misses",
     "15% or more of at least 20 edits by one agent and model fail to apply.",
     "The whole cost of each request that issued only such edits.",

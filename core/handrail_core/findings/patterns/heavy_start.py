@@ -68,7 +68,6 @@ def summarize(cases: list[Case], period: Period) -> Summary:
 
 
 PATTERN = Pattern(
-    "heavy_start",
     "Heavy start",
     "Over five or more recent sessions of a project, the first request's median context is above "
     "40,000 tokens, or up 25% on the fortnight before.",

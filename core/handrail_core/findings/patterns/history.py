@@ -8,6 +8,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from handrail_core.history.prices import Billed, Rates
 
@@ -131,12 +132,7 @@ class Thread:
         """Dollars for each prompt token that it did not read from the cache."""
         if (rates := self.rates(request)) is None:
             return None
-        long_lived = min(request.cache_write_1h, request.cache_write)
-        paid = (
-            request.input * rates.input
-            + (request.cache_write - long_lived) * rates.cache_write
-            + long_lived * rates.cache_write_1h
-        )
+        paid = rates.cost(replace(request, output=0, cache_read=0)) - rates.per_request
         return paid / fresh if (fresh := request.input + request.cache_write) else rates.input
 
     def carry_cost(self, tokens: float, position: int) -> float | None:

@@ -61,7 +61,6 @@ def summarize(cases: list[Case], period: Period) -> Summary:
 
 
 PATTERN = Pattern(
-    "never_used",
     "Loaded, never used",
     "A skill or MCP server is listed in ten or more sessions of the last 14 days, and was never "
     "called.",

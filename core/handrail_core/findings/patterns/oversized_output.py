@@ -45,7 +45,6 @@ def summarize(cases: list[Case], period: Period) -> Summary | None:
 
 
 PATTERN = Pattern(
-    "oversized_output",
     "Oversized output",
     "One command or path of a project gives a result of 10,000 tokens or more, three times.",
     "Carry cost of each result above 2,000 tokens, at four characters a token.",

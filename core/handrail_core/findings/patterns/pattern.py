@@ -49,7 +49,6 @@ def has_results(thread: Thread, history: History) -> bool:
 
 
 class Pattern(NamedTuple):
-    id: str
     title: str
     rule: str
     formula: str
@@ -67,6 +66,7 @@ class Pattern(NamedTuple):
 
 
 class Found(NamedTuple):
+    name: str
     pattern: Pattern
     read: History  # the threads that it could assess
     skipped: list[Thread]

@@ -57,7 +57,6 @@ def summarize(cases: list[Case], period: Period) -> Summary:
 
 
 PATTERN = Pattern(
-    "polling",
     "Polling",
     "Five or more requests in a row only sleep or check a status.",
     "The whole cost of each of those requests but the last.",

@@ -67,7 +67,6 @@ def summarize(cases: list[Case], period: Period) -> Summary | None:
 
 
 PATTERN = Pattern(
-    "premium_settings",
     "Premium settings on small tasks",
     "Ten or more tasks with at most two tool calls and no edit ran at the top effort or on the "
     "fast tier.",

@@ -70,7 +70,6 @@ def summarize(cases: list[Case], period: Period) -> Summary | None:
 
 
 PATTERN = Pattern(
-    "recurring_failure",
     "Recurring failure",
     "The same command fails as not found, no such path or denied in three or more sessions of a "
     "project. Failing tests and searches do not count.",

@@ -70,7 +70,6 @@ def summarize(cases: list[Case], period: Period) -> Summary | None:
 
 
 PATTERN = Pattern(
-    "repeated_instruction",
     "Repeated instruction",
     "Nearly the same typed text, of 40 characters or more, in three or more sessions.",
     "No price.",

@@ -112,14 +112,9 @@ def stamp(now: int) -> Stamp:
 
 
 @opened()
-def scanned_at() -> int:
-    return _last_stamp().at
-
-
-@opened()
 def wait_before_scan(now: int) -> int | None:
     """How long until another scan is worth its time. None if it would find the same."""
-    last, new = _last_stamp(), stamp(now)
+    last, new = last_stamp(), stamp(now)
     if not any(new.rows):
         return None
     if last.prices != new.prices or follow_up.needs_a_scan(last.at, now):
@@ -130,6 +125,7 @@ def wait_before_scan(now: int) -> int | None:
     return 0 if is_leap else max(0, REST - abs(now - last.at))
 
 
-def _last_stamp() -> Stamp:
+@opened()
+def last_stamp() -> Stamp:
     value = meta.read(_STAMP)
     return msgspec.json.decode(value, type=Stamp) if value else Stamp(0, [0], "")

@@ -15,7 +15,7 @@ from handrail_core.findings.adapters import Adapters
 from handrail_core.findings.patterns import report
 from handrail_core.findings.patterns.history import History, Thread
 from handrail_core.findings.patterns.load import load
-from handrail_core.findings.patterns.pattern import Case, Found, Pattern, Period, Summary
+from handrail_core.findings.patterns.pattern import Case, Found, Period, Summary
 from handrail_core.history import days
 from handrail_core.history.prices import PriceTable
 from handrail_core.settings import quick
@@ -50,7 +50,7 @@ def scan(agents: Adapters, now: int) -> report.Scan:
     """Stores the reports, the flagged tasks and the follow-ups' progress."""
     stamp = report.stamp(now)
     history = load(PriceTable(quick.last_good().prices), now)
-    found = {name: _run(patterns.get(name), history) for name in patterns.NAMES}
+    found = {name: _run(name, history) for name in patterns.NAMES}
     since = days.bounds(days.day_of(history.end - (report.RECENT_DAYS - 1) * DAY))[0]
     flags: Flags = defaultdict(dict)
     recent = _report(agents, found, since, history.end, flags)
@@ -68,7 +68,8 @@ def current(agents: Adapters, now: int) -> report.Scan:
     return kept if kept and report.wait_before_scan(now) is None else scan(agents, now)
 
 
-def _run(pattern: Pattern, history: History) -> Found:
+def _run(name: str, history: History) -> Found:
+    pattern = patterns.get(name)
     usable: list[Thread] = []
     skipped: list[Thread] = []
     for thread in history.threads:
@@ -77,12 +78,12 @@ def _run(pattern: Pattern, history: History) -> Found:
     read, groups = history._replace(threads=usable), defaultdict(list)
     for case in pattern.find(read):
         groups[case.group].append(case)
-    keyed = {_key(pattern, group): cases for group, cases in groups.items()}
-    return Found(pattern, read, skipped, keyed)
+    keyed = {_key(name, group): cases for group, cases in groups.items()}
+    return Found(name, pattern, read, skipped, keyed)
 
 
-def _key(pattern: Pattern, group: str) -> str:
-    return f"{pattern.id}-{blake2b(group.encode(), digest_size=4).hexdigest()}"
+def _key(name: str, group: str) -> str:
+    return f"{name}-{blake2b(group.encode(), digest_size=4).hexdigest()}"
 
 
 def _report(
@@ -117,9 +118,9 @@ def _findings(
         claims.update([request for case in cases for request, _ in case.charges])
         for case, cost, _, elsewhere in priced:
             if case.task is not None and not elsewhere:
-                flags[case.task][pattern.id] = cost or 0
+                flags[case.task][found.name] = cost or 0
         if not all(row.counted_elsewhere for row in priced):
-            yield _waste(key, pattern, summary, priced)
+            yield _waste(key, found, summary, priced)
     claimed |= claims
 
 
@@ -130,14 +131,15 @@ def _price(case: Case, claimed: set[int]) -> _Priced:
     return _Priced(case, sum(known) if known else None, len(own) - len(known), elsewhere)
 
 
-def _waste(key: str, pattern: Pattern, summary: Summary, priced: list[_Priced]) -> report.Waste:
+def _waste(key: str, found: Found, summary: Summary, priced: list[_Priced]) -> report.Waste:
+    pattern = found.pattern
     sessions = {row.case.thread.session.id: row.case.thread.session for row in priced}.values()
     costs = [row.cost for row in priced if row.cost is not None]
     unpriced = sum(row.unpriced for row in priced)
     priced.sort(key=lambda row: (row.cost or 0, row.case.at), reverse=True)
     return report.Waste(
         key=key,
-        pattern=pattern.id,
+        pattern=found.name,
         title=pattern.title,
         **asdict(summary),
         reflex=pattern.reflex,
@@ -170,7 +172,7 @@ def _check(found: Found, since: int, findings: int) -> report.Check:
     pattern, assessed = found.pattern, sessions(found.read.threads)
     skipped = len(sessions(found.skipped) - assessed)
     return report.Check(
-        pattern.id, pattern.title, pattern.rule, pattern.needs, findings, len(assessed), skipped
+        found.name, pattern.title, pattern.rule, pattern.needs, findings, len(assessed), skipped
     )
 
 

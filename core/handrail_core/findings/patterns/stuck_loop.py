@@ -84,7 +84,6 @@ def summarize(cases: list[Case], period: Period) -> Summary:
 
 
 PATTERN = Pattern(
-    "stuck_loop",
     "Stuck loop",
     "The same call gives the same result three times within eight calls, with no edit or new "
     "prompt between them, and it is not a wait.",

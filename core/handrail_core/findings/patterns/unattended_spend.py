@@ -56,7 +56,6 @@ def summarize(cases: list[Case], period: Period) -> Summary:
 
 
 PATTERN = Pattern(
-    "unattended_spend",
     "Unattended spend",
     "Headless runs and subagents cost over $5 in a day, and over three times their median on the "
     "working days of the 28 before. It takes five such days to tell.",

@@ -41,7 +41,6 @@ def summarize(cases: list[Case], period: Period) -> Summary:
 
 
 PATTERN = Pattern(
-    "unchanged_reread",
     "Unchanged re-read",
     "The same path and range give the same result three times in one thread.",
     "Carry cost of every read but the first, at four characters a token.",
