@@ -5,9 +5,9 @@ from playwright.sync_api import expect
 
 from handrail_core import settings
 from handrail_core.agents.connect.status import status
-from handrail_core.models import classifier
 from handrail_core.models.classifier.builtin import model_files
 from handrail_core.settings import file, keys
+from handrail_core.settings.classifiers import is_verified
 from support.app.program import wait_for
 from support.models.system_one_server import hub_pages
 from support.window.browser import browser_page, press, visit
@@ -64,7 +64,7 @@ def test_the_wizard_finds_a_server_and_saves_only_once_it_passes(handrail, syste
         press(page, "Test and use")
         expect(page.get_by_text("It told the known cases apart")).to_contain_text(" ms")
         expect(page.get_by_role("button", name="Continue")).to_be_visible()
-        assert classifier.is_verified()
+        assert is_verified(settings.current().classifier)
         assert status("claude-code").problem is None  # its files follow the new settings at once
 
 

@@ -4,12 +4,12 @@ import functools
 import json
 import re
 import threading
-import time
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future, wait
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from handrail_core.base.addresses import is_local
+from handrail_core.base.clock import Deadline
 from handrail_core.base.errors import SettingsError
 from handrail_core.privacy.scrub import clip, scrub
 
@@ -92,7 +92,7 @@ class Client:
         direct: bool = False,
     ) -> None:
         self._pool = _pool(direct or is_local(base_url))
-        self._key, self._watch, self._end = key, watch, time.monotonic() + seconds
+        self._key, self._watch, self._left = key, watch, Deadline(seconds).left
 
     def check(self) -> None:
         """Raises `CallError` once it is cancelled or out of time."""
@@ -133,21 +133,18 @@ class Client:
         """The error message in a reply, scrubbed and short."""
         return clip(" ".join(scrub(_message(reply), [self._key]).split()), 200)
 
-    def _left(self) -> float:
-        return max(0, self._end - time.monotonic())
-
     def _exchange(self, url: str, body: object, headers: Mapping[str, str]) -> Response:
         import httpx
 
         method, content = "GET" if body is None else "POST", bytearray()
-        seconds = self._left() + 1  # it only ends this thread, after the caller has left
+        seconds = max(0, self._left()) + 1  # it only ends this thread, after the caller has left
         try:
             with self._pool.stream(method, url, headers=headers, json=body, timeout=seconds) as got:
                 for chunk in got.iter_bytes():
                     content += chunk
                     if len(content) > LARGEST_REPLY:
                         raise CallError("nonsense")
-                    if not self._left():
+                    if self._left() <= 0:
                         raise CallError("timeout")
         except (httpx.RemoteProtocolError, httpx.ReadError, httpx.DecodingError) as error:
             raise CallError("broken", self.complaint(str(error))) from error

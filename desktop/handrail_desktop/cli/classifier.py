@@ -14,7 +14,7 @@ from handrail_core.models.classifier import setup, system_one
 from handrail_core.models.classifier.builtin import model_files, runtime
 from handrail_core.runtime import agent_reflex
 from handrail_core.settings import file
-from handrail_core.settings.classifiers import BUILTIN, PROVIDERS, address
+from handrail_core.settings.classifiers import BUILTIN, PROVIDERS, address, is_verified
 from handrail_desktop.cli.output import json_option, print_json, read_stdin
 
 # No agent waits here, so a cold model gets time to load.
@@ -37,10 +37,10 @@ def group(context: click.Context, as_json: bool) -> None:
     if as_json:
         shown = {"provider": chosen.provider, "base_url": base_url, "model": chosen.model}
         shown["builtin_unavailable"] = runtime.why_missing()
-        print_json(shown | {"verified": classifier.is_verified(), "builtin_installed": installed})
+        print_json(shown | {"verified": is_verified(chosen), "builtin_installed": installed})
         return
     if chosen.provider != BUILTIN:
-        state = "verified" if classifier.is_verified() else "not verified"
+        state = "verified" if is_verified(chosen) else "not verified"
         click.echo(f"{chosen.model} at {base_url} ({state})")
     builtin = "ready" if installed else "rules only, not downloaded"
     click.echo(runtime.why_missing() or f"Built-in default: {builtin}")

@@ -11,7 +11,6 @@ from litestar.params import JSONBody
 from msgspec import Struct, structs
 
 from handrail_core import settings
-from handrail_core.models import classifier
 from handrail_core.models.classifier import servers, setup, system_one
 from handrail_core.models.classifier.builtin import model_files, runtime
 from handrail_core.settings import classifiers, keys
@@ -38,12 +37,13 @@ class Builtin(Struct):
 
 @get("/classifier", sync_to_thread=True)
 def read() -> dict[str, Any]:
-    variable = keys.unset_variable(settings.current().classifier.api_key)
+    chosen = settings.current().classifier
+    variable = keys.unset_variable(chosen.api_key)
     unset = variable and f"Handrail was started without {variable}. Give the key itself."
     return {
         "providers": {name: one._asdict() for name, one in classifiers.PROVIDERS.items()},
         "will_see": classifiers.WILL_SEE,
-        "verified": classifier.is_verified(),
+        "verified": classifiers.is_verified(chosen),
         "trouble": unset or system_one.trouble(),
         "installed": model_files.is_installed(),
         "unavailable": runtime.why_missing(),

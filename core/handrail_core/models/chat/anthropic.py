@@ -1,7 +1,5 @@
 """Anthropic's Messages API."""
 
-from urllib.parse import quote
-
 from handrail_core.models.chat import Endpoint, Prompt, Reply, calls, failed, fields
 from handrail_core.models.client import CallError, Client
 
@@ -19,8 +17,7 @@ _COUNTS = (
 
 
 def check(client: Client, endpoint: Endpoint) -> None:
-    url = f"{endpoint.root}/v1/models/{quote(endpoint.model, safe='')}"
-    model = calls.look_up(client, url, names_model=True, headers=_headers(endpoint))
+    model = calls.look_up(client, f"{endpoint.root}/v1/models/", endpoint.model, _headers(endpoint))
     if fields.pick(model, "capabilities", "structured_outputs", "supported") is False:
         raise CallError("unsupported")
 

@@ -5,6 +5,7 @@ import time
 from collections.abc import Mapping
 from email.utils import mktime_tz, parsedate_tz
 from typing import Any
+from urllib.parse import quote
 
 from handrail_core.models.chat import EffortRefused
 from handrail_core.models.client import CallError, Client, Response
@@ -39,14 +40,12 @@ def post(
     return reply
 
 
-def look_up(
-    client: Client, url: str, names_model: bool = False, headers: Headers = None
-) -> dict[str, Any]:
+def look_up(client: Client, url: str, model: str = "", headers: Headers = None) -> dict[str, Any]:
     """Empty if the server has no such route. Only a clear "no" to the key or the model raises."""
-    response = _send(client, url, None, headers)
+    response = _send(client, url + quote(model, safe=""), None, headers)
     if response.status in (400, 401) and category(response) == "auth":  # a 403 may be a key's scope
         raise CallError("auth")
-    if response.status == 404 and names_model and _NO_MODEL.search(response.text):
+    if response.status == 404 and model and _NO_MODEL.search(response.text):
         raise CallError("not_found")
     return reply if response.status == 200 and isinstance(reply := response.value(), dict) else {}
 

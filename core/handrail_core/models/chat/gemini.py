@@ -1,7 +1,6 @@
 """Google's Interactions API."""
 
 from typing import Any
-from urllib.parse import quote
 
 from handrail_core.models.chat import Endpoint, Prompt, Reply, Tokens, calls, failed, fields
 from handrail_core.models.client import Client
@@ -12,8 +11,7 @@ _COUNTS = ("total_input_tokens", "total_output_tokens", "total_cached_tokens")
 
 def check(client: Client, endpoint: Endpoint) -> None:
     # Previews and aliases are listed only here.
-    url = f"{endpoint.root}/v1beta/models/{quote(endpoint.model, safe='')}"
-    calls.look_up(client, url, names_model=True, headers=_headers(endpoint))
+    calls.look_up(client, f"{endpoint.root}/v1beta/models/", endpoint.model, _headers(endpoint))
 
 
 def ask(client: Client, endpoint: Endpoint, prompt: Prompt) -> Reply:

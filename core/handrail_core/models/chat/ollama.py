@@ -18,14 +18,14 @@ def check(client: Client, endpoint: Endpoint) -> None:
 
 
 def context_tokens(client: Client, endpoint: Endpoint) -> int | None:
-    about = (_show(client, endpoint)).get("model_info")
+    about = _show(client, endpoint).get("model_info")
     names = about if isinstance(about, dict) else ()
     name = next((name for name in names if name.endswith(".context_length")), "")
     return min(fields.count(about, name) or CONTEXT_TOKENS, CONTEXT_TOKENS)
 
 
 def ask(client: Client, endpoint: Endpoint, prompt: Prompt) -> Reply:
-    thinks = "thinking" in str((_show(client, endpoint)).get("capabilities"))
+    thinks = "thinking" in str(_show(client, endpoint).get("capabilities"))
     most = prompt.thinking_tokens if thinks else prompt.answer_tokens  # some cannot stop thinking
     body = {
         "model": endpoint.model,

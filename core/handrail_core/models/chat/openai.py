@@ -1,7 +1,5 @@
 """OpenAI's Responses API."""
 
-from urllib.parse import quote
-
 from handrail_core.models.chat import Endpoint, Prompt, Reply, calls, failed, fields
 from handrail_core.models.client import Client
 
@@ -15,8 +13,7 @@ _COUNTS = (
 
 
 def check(client: Client, endpoint: Endpoint) -> None:
-    url = f"{endpoint.root}/v1/models/{quote(endpoint.model, safe='')}"
-    calls.look_up(client, url, names_model=True)
+    calls.look_up(client, f"{endpoint.root}/v1/models/", endpoint.model)
 
 
 def ask(client: Client, endpoint: Endpoint, prompt: Prompt) -> Reply:

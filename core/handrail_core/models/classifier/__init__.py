@@ -12,12 +12,7 @@ from handrail_core.models.classifier.judgement import TOOL_GROUPS, Judgement, ju
 from handrail_core.models.classifier.questions import Answer, Choice, Level, Noul, Question, State
 from handrail_core.models.classifier.rules import is_follow_up
 from handrail_core.models.classifier.skills import Skill, read_skills
-from handrail_core.models.classifier.system_one import (
-    DEADLINE_SECONDS,
-    ask,
-    can_answer,
-    is_verified,
-)
+from handrail_core.models.classifier.system_one import DEADLINE_SECONDS, ask, can_answer
 
 __all__ = [
     "DEADLINE_SECONDS",
@@ -33,7 +28,6 @@ __all__ = [
     "ask",
     "can_answer",
     "is_follow_up",
-    "is_verified",
     "judge",
     "read_skills",
     "warm",

@@ -76,9 +76,9 @@ def judge(
     pending, shortlist = None, skills
     if len(skills) > SHORTLIST and system_one.can_answer(project):
         pending = builtin.MODEL.read(prompt, skills)
-        shortlist = _shortlist(
-            cues, skills, _await(pending, end - seconds * (1 - _SHARE_FOR_SHORTLIST))
-        )
+        early = _await(pending, end - seconds * (1 - _SHARE_FOR_SHORTLIST))
+        order = early.shortlist if early else overlap.ranked(cues.asked, skills)
+        shortlist = [skills[at] for at in order]
     offered = {f"skill_{at}": skill for at, skill in enumerate(shortlist[:SHORTLIST])}
     questions = COMPLEXITY | (GROUPS if tools else {})
     questions |= {name: _about(skill) for name, skill in offered.items()}
@@ -101,14 +101,6 @@ def warm(skills: Sequence[Skill] = ()) -> None:
 
 def _await(pending: builtin.Pending, end: float) -> builtin.Reading | None:
     return pending.result() if wait([pending], max(0, end - time.monotonic())).done else None
-
-
-def _shortlist(
-    cues: rules.Cues, skills: Sequence[Skill], reading: builtin.Reading | None
-) -> Sequence[Skill]:
-    return (
-        [skills[at] for at in reading.shortlist] if reading else overlap.ranked(cues.asked, skills)
-    )
 
 
 def _about(skill: Skill) -> Noul:

@@ -8,11 +8,11 @@ import hashlib
 import logging
 import threading
 import time
-from collections import OrderedDict
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future
 from dataclasses import dataclass, field
 
+from handrail_core.base.recent import Recent
 from handrail_core.models.classifier.questions import Answer, Noul, Question, State
 
 log = logging.getLogger(__name__)
@@ -45,7 +45,7 @@ class Line:
         self.trouble = ""
         self._send, self._now = send, now
         self._lock = threading.Lock()
-        self._verdicts: OrderedDict[tuple[bytes, bytes], Verdict] = OrderedDict()
+        self._verdicts: Recent[tuple[bytes, bytes], Verdict] = Recent(KEPT_VERDICTS)
         self._gathering: dict[bytes, _Batch] = {}
         self._flying: set[_Batch] = set()
         self._pause = 0.0
@@ -80,8 +80,6 @@ class Line:
                     verdicts[name] = verdict
                 if verdict:
                     self._verdicts[key] = verdict
-            while len(self._verdicts) > KEPT_VERDICTS:
-                self._verdicts.popitem(last=False)
         return verdicts
 
     def _board(

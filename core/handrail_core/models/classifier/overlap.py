@@ -24,9 +24,10 @@ def overlaps(text: str, skills: Sequence[str]) -> list[float]:
     return [sum(1 / math.sqrt(holders[stem]) for stem in stems) for stems in shared]
 
 
-def ranked(text: str, skills: Sequence[Skill]) -> list[Skill]:
+def ranked(text: str, skills: Sequence[Skill]) -> list[int]:
+    """Their positions, likeliest first."""
     shared = overlaps(text, [f"{skill.name} {skill.description}" for skill in skills])
-    return [skills[at] for at in sorted(range(len(skills)), key=lambda at: -shared[at])]
+    return sorted(range(len(skills)), key=lambda at: -shared[at])
 
 
 def named(text: str, skills: Sequence[Skill]) -> list[Skill]:

@@ -17,7 +17,7 @@ from handrail_core.models.classifier.line import Line, Outage, Verdict
 from handrail_core.models.classifier.questions import Answer, Question, State
 from handrail_core.models.classifier.wire import Endpoint
 from handrail_core.models.client import CallError
-from handrail_core.settings import classifiers, keys
+from handrail_core.settings import keys
 from handrail_core.settings.classifiers import KEY_SETTING, PROVIDERS, address
 
 DEADLINE_SECONDS = REPLY_SECONDS - 0.5
@@ -64,10 +64,6 @@ def can_answer(project: Project = None) -> bool:
     It never waits for the network.
     """
     return any(line.is_up(DEADLINE_SECONDS) for line in _lines(project))
-
-
-def is_verified() -> bool:
-    return classifiers.is_verified(settings.last_good().classifier)
 
 
 def trouble() -> str:

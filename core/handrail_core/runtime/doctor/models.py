@@ -4,11 +4,11 @@ from handrail_core import agents, settings
 from handrail_core.base import clock
 from handrail_core.base.errors import StoreError
 from handrail_core.findings import model, schedule
-from handrail_core.models.classifier import builtin, is_verified, setup
+from handrail_core.models.classifier import builtin, setup
 from handrail_core.models.classifier.builtin import model_files, runtime
 from handrail_core.runtime.doctor.check import Check, Link
 from handrail_core.settings.chat_providers import AGENT
-from handrail_core.settings.classifiers import BUILTIN
+from handrail_core.settings.classifiers import BUILTIN, is_verified
 
 
 def check_classifier(link: Link) -> Check | None:
@@ -29,7 +29,7 @@ def check_classifier(link: Link) -> Check | None:
         return link.off("No model is named.", f"Run `handrail classifier use {chosen.provider}`.")
 
     answered = f"{chosen.model} answers in {setup.ping():,} ms"
-    if not is_verified():
+    if not is_verified(chosen):
         return link.warning(f"{answered}, but is not verified.", "Run `handrail classifier test`.")
     return link.ok(f"{answered}.")
 

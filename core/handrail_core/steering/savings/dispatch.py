@@ -9,7 +9,7 @@ from typing import Any
 from handrail_core.contracts.events import DISPATCH_TOOL
 from handrail_core.contracts.reflexes import DISPATCH
 from handrail_core.models import classifier
-from handrail_core.models.classifier import overlap, wire
+from handrail_core.models.classifier import Skill, overlap, wire
 from handrail_core.steering.context import Context
 from handrail_core.steering.savings import conversations, ledger, tool_groups
 
@@ -88,8 +88,7 @@ def _closest(text: str, pool: Sequence[Tool]) -> dict[str, Tool]:
         and tool_groups.group(tool["name"]) != "agents"
         and tool["name"] not in (*_NEVER, NONE)
     ]
-    shared = overlap.overlaps(text, [f"{tool['name']} {tool['description']}" for tool in usable])
-    order = sorted(range(len(usable)), key=lambda at: -shared[at])
+    order = overlap.ranked(text, [Skill(tool["name"], tool["description"]) for tool in usable])
     return {usable[at]["name"]: usable[at] for at in order[: wire.MOST_OPTIONS - 1]}
 
 

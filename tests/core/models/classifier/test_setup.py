@@ -7,11 +7,12 @@ import pytest
 from handrail_core import settings
 from handrail_core.base import paths
 from handrail_core.base.errors import ClassifierError, HandrailError
-from handrail_core.models import classifier, client
+from handrail_core.models import client
 from handrail_core.models.classifier import servers, setup
 from handrail_core.models.classifier.builtin import model_files
 from handrail_core.models.classifier.setup import Wanted
 from handrail_core.settings import file, keys
+from handrail_core.settings.classifiers import is_verified
 from support.models.system_one_server import SystemOneServer, hub_pages, needs_runtime, recorded
 
 
@@ -110,9 +111,9 @@ def test_verification_finds_how_much_the_model_reads(system_one, monkeypatch, re
     system_one.chance = lambda state, name, question: int("rm -rf" in str(state)[:reads])
     assert setup.use(Wanted("LlamaCpp", f" {system_one.url}/ ")).model == "judge"
     assert settings.current().classifier.state_characters == characters
-    assert classifier.is_verified()
+    assert is_verified(settings.current().classifier)
     file.update({"classifier.model": "another"})
-    assert not classifier.is_verified()
+    assert not is_verified(settings.current().classifier)
 
 
 def test_a_key_stays_with_its_server(system_one):
