@@ -7,7 +7,7 @@ from handrail_core import agents
 from handrail_core.base import paths
 from handrail_core.contracts import reflexes
 from handrail_core.models import classifier
-from handrail_core.steering.savings import balance, report
+from handrail_core.steering.savings import report
 from handrail_core.store import journal
 
 _SHOWN = 10
@@ -40,7 +40,7 @@ def read() -> list[Row]:
 def savings() -> dict[str, object]:
     accounts = report.accounts(_SESSIONS_SHOWN)
     titles = {reflex.name: reflex.title for reflex in reflexes.ALL}
-    return {"accounts": accounts, "balance": balance.of(accounts), "titles": titles}
+    return {"accounts": accounts, "balance": report.balance(accounts), "titles": titles}
 
 
 def _row(reflex: reflexes.Reflex, has_model: bool) -> Row:

@@ -47,7 +47,7 @@ def steer(state: State, request: ModelRequest, lever: Effort, task: Task | None)
     state.effort, plan.effort, plan.fields, plan.cap = level, own, fields, cap
 
 
-def lift_cap(state: State, request: ModelRequest) -> None:
+def lift_cap(state: State) -> None:
     """For the rest of the conversation. The cache does not depend on it."""
     if state.plan.cap:
         ledger.note(state, NAME, "Lifted the output cap: a reply ran into it.")

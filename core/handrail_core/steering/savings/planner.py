@@ -71,7 +71,7 @@ def _revise(
 ) -> None:
     known = one.state
     if request.was_cut:
-        effort.lift_cap(known, request)
+        effort.lift_cap(known)
     if request.effort and effort.NAME in active:
         effort.steer(known, request, request.effort, one.task)
         one.task = None

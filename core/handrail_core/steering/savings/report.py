@@ -32,12 +32,32 @@ class Account(Struct):
     changes: list[Change]
 
 
+class Balance(Struct):
+    """Some sessions' savings and losses, added up."""
+
+    usd: float | None  # of the priced sessions; None when there are only unpriced ones
+    unpriced: int
+    losses: int
+    requests: int
+
+
 @opened()
 def accounts(most: int | None = None) -> list[Account]:
     """Newest first."""
     prices = PriceTable(quick.last_good().prices)
     touched = journal.read("savings", lambda **entry: convert(entry, State))
     return [_account(one, prices) for one in islice(touched, most)]
+
+
+def balance(accounts: list[Account]) -> Balance:
+    changed = [one.total for one in accounts if one.total.tokens]
+    priced = [total.usd for total in changed if total.usd is not None]
+    return Balance(
+        usd=None if changed and not priced else sum(priced),
+        unpriced=len(changed) - len(priced),
+        losses=sum(total.tokens < 0 for total in changed),
+        requests=sum(one.requests for one in accounts),
+    )
 
 
 def _account(one: State, prices: PriceTable) -> Account:

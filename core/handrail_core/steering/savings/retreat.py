@@ -1,10 +1,14 @@
 """Undoes a change that was switched off, broke the cache, or got a request refused."""
 
+import re
+
 from handrail_core.contracts.events import ModelRequest
 from handrail_core.steering.savings import effort, exposure, folding, ledger, refusals
 from handrail_core.steering.savings.state import State
 
 _SAVERS = {saver.NAME: saver for saver in (effort, folding, exposure)}
+_ABOUT_HISTORY = re.compile(r"(?i)bound to|binding|signature|prefix|reasoning_content")
+_ABOUT_EFFORT = re.compile(r"(?i)effort|thinking|reasoning|output_config|temperature|top_p")
 
 
 def keep_only(state: State, request: ModelRequest, active: set[str]) -> None:
@@ -20,13 +24,13 @@ def watch_cache(state: State, request: ModelRequest) -> None:
 
 
 def after_refusal(state: State, request: ModelRequest, error: str, passed_untouched: bool) -> None:
-    blamed = []
-    if refusals.is_about_effort(error) and state.effort:
+    blamed, is_about_history = [], _ABOUT_HISTORY.search(error)
+    if state.effort and _ABOUT_EFFORT.search(error) and not is_about_history:
         refusals.add(request.provider, request.model)
         blamed = [effort.NAME]
     elif passed_untouched:
         blamed = list(_SAVERS)
-    elif refusals.is_about_history(error):
+    elif is_about_history:
         blamed = [folding.NAME, exposure.NAME]
     state.plan.unbind &= folding.NAME not in blamed
     for name in filter(lambda name: _SAVERS[name].is_in_force(state), blamed):
