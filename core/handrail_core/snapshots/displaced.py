@@ -47,7 +47,8 @@ class Displaced:
         items = {path: item for path, item in self._items.items() if path in going}
         items |= {path: _mode_of(path) for path in due.modes}
         items |= {item.path: item for item in old.around}
-        made = (up for name in self.in_the_way for up in _missing(name))
+        above = (up for name in self.in_the_way for up in places.lineage(name))
+        made = (up for up in above if not os.path.lexists(up))
         histories = [history for history in due.histories if history in self.in_the_way]
         return Snapshot(
             series.new_id(),
@@ -100,13 +101,6 @@ class Displaced:
             return [link]
         nearest = next(filter(os.path.lexists, places.lineage(os.path.dirname(path))), None)
         return [nearest] if nearest and not os.path.isdir(nearest) else []
-
-
-def _missing(path: str) -> Iterator[str]:
-    for up in places.lineage(path):
-        if os.path.lexists(up):
-            return
-        yield up
 
 
 def _mode_of(path: str) -> Item:

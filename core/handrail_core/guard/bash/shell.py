@@ -18,13 +18,17 @@ from handrail_core.guard.programs.call import AWAY, Call
 
 _DECLARATIONS = ("export", "local", "declare", "readonly", "typeset")
 _SHELL_MADE = ("RANDOM", "SECONDS", "LINENO", "UID", "EUID", "PPID", "OSTYPE", "HOSTNAME")
+DATA = (
+    r"^/(?:\*|var|var/lib)?$|^/var/lib/(?!apt|dpkg)|^/(?:var/www|srv|mnt|bitnami)"
+    r"|/(?:\w*data|db|uploads?|storage|media|backups?)(?:/|$)|\.(?:db|sqlite3?|rdb|sql|dump|env)(?:\.gz)?$"
+)
 
 
 class Away(NamedTuple):
     """A container or another host."""
 
     name: str
-    lasting: str  # a pattern for the paths there that hold real data
+    lasting: str = DATA  # a pattern for the paths there that hold real data
     mounts: Mapping[str, str] = {}
     is_host: bool = False  # there, any folder may hold real data
     is_new: bool = False  # started by this command, with no volume
@@ -59,6 +63,12 @@ class Shell:
         twin.functions, twin.options = dict(self.functions), self.options & {"sourced"}
         twin.export(env or {})
         return twin
+
+    def elsewhere(self, away: Away) -> "Shell":
+        shell = Shell(self.world, "/", {})
+        shell.away, shell.stdin, shell.stdout = away, self.stdin, self.stdout
+        shell.options.add("sourced")  # its variables are not known
+        return shell
 
     def export(self, env: Mapping[str, str]) -> None:
         self.variables |= {name: [value] for name, value in env.items()}

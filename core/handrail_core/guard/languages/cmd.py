@@ -5,7 +5,6 @@ import posixpath
 import re
 
 from handrail_core.guard.bash.flow import Leave
-from handrail_core.guard.bash.shell import Shell
 from handrail_core.guard.languages import windows
 from handrail_core.guard.languages.windows import Item
 from handrail_core.guard.model.stream import UNKNOWN, Status
@@ -22,9 +21,9 @@ _SLOT = (
 )
 
 
-def follow(shell: Shell, language: str, text: str) -> None:
+def follow(call: Call, text: str) -> None:
     with contextlib.suppress(Leave):
-        _Batch(Call(shell, language, [])).block(windows.parse(_TOKENS, text))
+        _Batch(call).block(windows.parse(_TOKENS, text))
 
 
 class _Batch:
@@ -99,7 +98,7 @@ class _Batch:
                 found
                 for path in paths
                 for found in self.search(path, "/r" in switches)
-                if found == path or windows.is_folder(self.call, found) == ("/d" in switches)
+                if found == path or self.call.is_folder(found) == ("/d" in switches)
             ]
         for value in values:
             self.letters[items[at - 2].text[-1]] = value.removeprefix("./")
@@ -157,14 +156,14 @@ class _Batch:
             case "rd" | "rmdir":
                 for path in paths if "s" in given else ():
                     if not windows.check_sweep(call, path, recursive=True):
-                        windows.delete(call, path, recursive=True)
+                        call.delete_or_doubt(path, recursive=True)
             case "del" | "erase":
                 for path in paths:
                     self.erase(path, "s" in given)
             case "dir":
                 found = (one for path in paths or ["."] for one in self.files(path, "s" in given))
                 only_folders = given & {"ad", "a:d"}
-                return [one for one in found if not only_folders or windows.is_folder(call, one)]
+                return [one for one in found if not only_folders or call.is_folder(one)]
             case "move" | "copy" | "xcopy" if paths:
                 self.place(name, paths[0], [*paths, "."][1], given)
             case "ren" | "rename" if paths[1:]:
@@ -183,18 +182,18 @@ class _Batch:
         return [one for one in found if windows.fits(posixpath.basename(one), [name])]
 
     def files(self, path: str, recursive: bool) -> list[str]:
-        return self.search(f"{path}/*" if windows.is_folder(self.call, path) else path, recursive)
+        return self.search(f"{path}/*" if self.call.is_folder(path) else path, recursive)
 
     def erase(self, path: str, recursive: bool) -> None:
-        whole = f"{path.rstrip('/')}/*" if windows.is_folder(self.call, path) else path
+        whole = f"{path.rstrip('/')}/*" if self.call.is_folder(path) else path
         if not windows.check_sweep(self.call, whole, recursive):
             for found in self.search(whole, recursive):
-                windows.delete(self.call, found, recursive=False)
+                self.call.delete_or_doubt(found, recursive=False)
 
     def place(self, name: str, source: str, target: str, given: set[str]) -> None:
         """If the target is no folder, each file in turn takes that one name."""
         call = self.call
-        if name == "xcopy" and windows.is_folder(call, source):
+        if name == "xcopy" and call.is_folder(source):
             call.make_folder(target)
             source += "/*"
         program = ["mv"] if name == "move" else ["cp", "-r"] if given & {"s", "e"} else ["cp"]

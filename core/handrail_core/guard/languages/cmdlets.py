@@ -178,11 +178,11 @@ def _remove(call: Call, paths: list[str], given: Parameters, swept: bool) -> Non
         elif swept and windows.check_sweep(call, path, recursive):
             return
         elif "exclude" in given.named and recursive:
-            targets = [p for p in _children(call, [path], given) if not windows.is_folder(call, p)]
+            targets = [p for p in _children(call, [path], given) if not call.is_folder(p)]
         else:
             targets = [one for one in windows.glob(call, path) if _is_wanted(call, one, given)]
         for target in targets:
-            windows.delete(call, target, recursive)
+            call.delete_or_doubt(target, recursive)
 
 
 def _children(call: Call, paths: list[str], given: Parameters) -> Iterator[str]:
@@ -195,7 +195,7 @@ def _children(call: Call, paths: list[str], given: Parameters) -> Iterator[str]:
         if wild and recursive:
             below = windows.below(call, folder + slash or ".", recursive)
             found = [one for one in below if windows.fits(posixpath.basename(one), [name])]
-        elif wild or (call.node(path) and not windows.is_folder(call, path)):
+        elif wild or (call.node(path) and not call.is_folder(path)):
             found = windows.glob(call, path)
         elif "include" in given.named and not recursive:
             found = []  # it is then matched against the folder's own name
@@ -211,7 +211,7 @@ def _is_wanted(call: Call, path: str, given: Parameters) -> bool:
     return UNKNOWN in name or (
         all(windows.fits(name, named[key]) for key in ("include", "filter") if key in named)
         and not windows.fits(name, named.get("exclude", []))
-        and ("file" if windows.is_folder(call, path) else "directory") not in named
+        and ("file" if call.is_folder(path) else "directory") not in named
     )
 
 
@@ -235,7 +235,7 @@ def _property(call: Call, word: str, name: str) -> list[str]:
     folder, base = posixpath.split(path)
     stem, extension = posixpath.splitext(base)
     if UNKNOWN not in path and name == "psiscontainer":
-        return TRUE * windows.is_folder(call, path)
+        return TRUE * call.is_folder(path)
     if name == "length" and (node := call.node(path)) and (status := node.stat()):
         return [str(status.st_size)]
     known = {"name": base, "basename": stem, "extension": extension}
@@ -249,7 +249,7 @@ def method(call: Call, owner: list[str], name: str, args: list[str]) -> list[str
     paths = [windows.path_of(call, word) for word in args] or [""]
     if not re.fullmatch(r"\[[\w.]+\]", kind):
         for word in owner if name == "delete" else ():
-            windows.delete(call, windows.path_of(call, word), recursive=args == TRUE)
+            call.delete_or_doubt(windows.path_of(call, word), recursive=args == TRUE)
         return owner if name in ("tostring", "trim", "trimend") else [UNKNOWN]
     if name in ("getfullpath", "combine"):
         return [call.path(posixpath.join(*paths))]
@@ -262,7 +262,7 @@ def method(call: Call, owner: list[str], name: str, args: list[str]) -> list[str
     if name == "exists":
         return exists(call, paths)
     if name == "delete" and not windows.check_sweep(call, paths[0], args[1:] == TRUE):
-        windows.delete(call, paths[0], recursive=args[1:] == TRUE)
+        call.delete_or_doubt(paths[0], recursive=args[1:] == TRUE)
     elif name.startswith("read"):
         call.world.in_hand.add(call.path(paths[0]))
     elif name.startswith("writeall"):

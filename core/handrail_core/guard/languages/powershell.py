@@ -6,7 +6,6 @@ import re
 from collections.abc import Iterator
 
 from handrail_core.guard.bash.flow import Leave
-from handrail_core.guard.bash.shell import Shell
 from handrail_core.guard.languages import cmdlets, windows
 from handrail_core.guard.languages.cmdlets import TRUE
 from handrail_core.guard.languages.windows import Item
@@ -30,10 +29,10 @@ _PARAMETER = r"(?:\[[\w.\[\]]*\])?\$(\w+)"
 _LONGEST = 5000
 
 
-def follow(shell: Shell, language: str, text: str) -> None:
-    session = _Session(Call(shell, language, []))
+def follow(call: Call, text: str) -> None:
+    args = [[word] for word in call.shell.arguments[1:]]
     with contextlib.suppress(Leave):
-        session.enter(windows.parse(_TOKENS, text), [[word] for word in shell.arguments[1:]])
+        _Session(call).enter(windows.parse(_TOKENS, text), args)
 
 
 def _truth(values: list[str]) -> Status:

@@ -6,7 +6,6 @@ import re
 import warnings
 from typing import Any
 
-from handrail_core.guard.bash.shell import Shell
 from handrail_core.guard.languages import python_databases, stores
 from handrail_core.guard.languages import python_library as library
 from handrail_core.guard.languages.python_values import (
@@ -33,17 +32,17 @@ class _Leave(Exception):
     """`return`, `continue` or `break`."""
 
 
-def follow(shell: Shell, language: str, text: str) -> None:
+def follow(call: Call, text: str) -> None:
     if not re.search(_RELEVANT, text):
         return
     try:
         with warnings.catch_warnings(action="ignore"):
             tree = ast.parse(text.replace(UNKNOWN, "__unknown"))
     except (SyntaxError, ValueError, MemoryError):
-        shell.world.unread.append(text)
+        call.world.unread.append(text)
         return
     with contextlib.suppress(_Leave):
-        _Program(Call(shell, "python", [text])).block(tree.body)
+        _Program(call).block(tree.body)
 
 
 class _Program:

@@ -36,7 +36,7 @@ def query(call: Call, database: Database, sql: str) -> Database:
     return database
 
 
-def connect(call: Call, name: str, words: list[str]) -> Database | None:
+def connect(name: str, words: list[str]) -> Database | None:
     """None if the function opens no database."""
     if name in ("sqlite3.connect", "aiosqlite.connect", "duckdb.connect"):
         return Database(words[0])

@@ -35,7 +35,7 @@ def function(call: Call, name: str, args: list[Any], named: dict[str, Any]) -> A
         return values.compute(values.PURE[name], args)
     if call.world.has_made("mock", [name]):
         return UNKNOWN
-    if database := connect(call, name, words):
+    if database := connect(name, words):
         return database
     match name.removeprefix("pathlib.").removeprefix("os.path."):
         case "Path" | "PurePath" | "join":
@@ -74,7 +74,8 @@ def function(call: Call, name: str, args: list[Any], named: dict[str, Any]) -> A
         case "open" | "io.open" | "codecs.open":
             return _open(call, first, text_of(named.get("mode", [*args, "r", "r"][1])))
         case "os.remove" | "os.unlink" | "shutil.rmtree":
-            _delete(call, first, recursive=name == "shutil.rmtree")
+            call.world.needs_facts()
+            call.delete_or_doubt(first, recursive=name == "shutil.rmtree")
         case "os.truncate" | "numpy.savetxt":
             _open(call, first, "w")
         case "__import__" | "importlib.import_module":
@@ -167,7 +168,8 @@ def _path_method(call: Call, path: PathText, name: str, args: list[Any]) -> Any:
     first = text_of(args[0]) if args else ""
     match name:
         case "unlink":
-            _delete(call, path, recursive=False)
+            call.world.needs_facts()
+            call.delete_or_doubt(path, recursive=False)
         case "write_text" | "write_bytes":
             _open(call, path, "w").write([*args, UNKNOWN][0])
         case "read_text" | "read_bytes":
@@ -245,14 +247,6 @@ def _open(call: Call, word: str, mode: str) -> Any:
 def _read(call: Call, words: list[str]) -> None:
     nodes = [call.node(word) for word in words if len(word) < 1000]
     call.world.in_hand |= {node.origin for node in nodes if node and node.origin}
-
-
-def _delete(call: Call, word: str, recursive: bool) -> None:
-    call.world.needs_facts()
-    if word.startswith(UNKNOWN):
-        call.doubt(word)
-    else:
-        call.delete(word, recursive)
 
 
 def _glob(call: Call, pattern: str, hidden: bool) -> list[str]:

@@ -6,7 +6,6 @@ anything else is not known, so all that it could be is copied first.
 
 import re
 
-from handrail_core.guard.bash.shell import Shell
 from handrail_core.guard.languages import reach, script_databases
 from handrail_core.guard.languages.script_values import LISTS, Maybe, Reader, in_step, tokens_of
 from handrail_core.guard.model.stream import UNKNOWN
@@ -48,9 +47,9 @@ _NAME_TEST = (
 _NAME_TESTS = {"endsWith": str.endswith, "startsWith": str.startswith, "includes": str.__contains__}
 
 
-def follow(shell: Shell, language: str, text: str) -> None:
-    text = reach.running(text, shell.arguments)
-    script = _Script(Call(shell, language, [text]), tokens_of(language, text))
+def follow(call: Call, text: str) -> None:
+    call.args = [running := reach.running(text, call.shell.arguments)]
+    script = _Script(call, tokens_of(call.name, running))
     script.run()
     script_databases.notice(script)
 

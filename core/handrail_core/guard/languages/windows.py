@@ -108,10 +108,6 @@ def below(call: Call, folder: str, recursive: bool) -> Iterator[str]:
                 yield from below(call, path, recursive)
 
 
-def is_folder(call: Call, path: str) -> bool:
-    return call.disk.is_folder(call.path(path))
-
-
 def check_sweep(call: Call, path: str, recursive: bool) -> bool:
     """Stop what reaches further than the files in sight. True if it is a catastrophe."""
     folder, slash, name = path.rpartition("/")
@@ -122,13 +118,6 @@ def check_sweep(call: Call, path: str, recursive: bool) -> bool:
     if unseen and (recursive or "*" in name or re.match(_PERSONAL, path)):
         call.world.endanger(f"delete {path}, whose files Handrail cannot see")
     return False
-
-
-def delete(call: Call, path: str, recursive: bool) -> None:
-    if path.startswith(UNKNOWN):
-        call.doubt(path)
-    else:
-        call.delete(path, recursive)
 
 
 def rename(call: Call, path: str, name: str) -> None:

@@ -80,15 +80,12 @@ class History:
     @cached_property
     def head(self) -> str:
         """The current branch's ref, or "HEAD" when detached."""
-        if not self._head_file.startswith("ref: "):
+        text = Node("file", f"{self._repository.folder}/HEAD").text().strip()
+        if not text.startswith("ref: "):
             return "HEAD"
-        if self._head_file.endswith(".invalid"):  # the reftable format
+        if text.endswith(".invalid"):  # the reftable format
             return (self._repository.attempt("symbolic-ref", "-q", "HEAD") or "HEAD").strip()
-        return self._head_file.removeprefix("ref: ")
-
-    @cached_property
-    def _head_file(self) -> str:
-        return Node("file", f"{self._repository.folder}/HEAD").text().strip()
+        return text.removeprefix("ref: ")
 
     @cached_property
     def stashes(self) -> list[Stash]:

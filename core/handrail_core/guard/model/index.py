@@ -77,15 +77,11 @@ class Index:
             if self.is_tracked(relative):
                 self._overwrite(relative, self._repository.history.head_tree() | self.staged)
 
-    def reset(self, wanted: Matcher = everything, keep_index: bool = False) -> None:
+    def reset(self, wanted: Matcher = everything) -> None:
         """Overwrite files from HEAD, and remove those that only the index has."""
         for relative in self._at_stake(wanted):
-            if self.in_head(relative):
-                self._overwrite(relative, self._repository.history.head_tree())
-            else:
-                self._repository.world.remove(self._repository.path(relative), "discard")
-            if not keep_index:
-                self.staged.pop(relative, None)
+            self._follow_head(relative)
+            self.staged.pop(relative, None)
 
     def uncommit(self, changes: dict[str, str], keeps_staged: bool) -> None:
         """HEAD has moved back off real commits, so what they changed is now unsaved."""
@@ -100,12 +96,14 @@ class Index:
         """HEAD has moved off a commit that the command made, and the files follow it."""
         new = self._repository.history.head_tree()
         for relative in {*old, *new}:
-            if old.get(relative) is new.get(relative):
-                continue
-            if self.in_head(relative):
-                self._overwrite(relative, new)
-            else:
-                self._repository.world.remove(self._repository.path(relative), "discard")
+            if old.get(relative) is not new.get(relative):
+                self._follow_head(relative)
+
+    def _follow_head(self, relative: str) -> None:
+        if self.in_head(relative):
+            self._overwrite(relative, self._repository.history.head_tree())
+        else:
+            self._repository.world.remove(self._repository.path(relative), "discard")
 
     def _at_stake(self, wanted: Matcher) -> list[str]:
         return [*self.modified(wanted), *filter(wanted, self._repository.hidden_edits)]

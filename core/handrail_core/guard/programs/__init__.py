@@ -5,7 +5,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from handrail_core.guard.model.stream import Status, Stream
-from handrail_core.guard.programs import service_table, tool_paths
+from handrail_core.guard.programs import service_table
 from handrail_core.guard.programs.call import Call
 
 if TYPE_CHECKING:
@@ -75,7 +75,7 @@ _HANDLERS = {
     "makefiles:make": "make gmake just",
     "git:git": "git",
     "git:patch": "patch",
-    "patches:apply_patch": "apply_patch applypatch",
+    "editors:apply_patch": "apply_patch applypatch",
     "version_control:discard": "hg chg sl svn bzr brz fossil p4 cvs darcs jj dvc",
     "devices:adb": "adb",
     "devices:wsl": "wsl",
@@ -94,6 +94,15 @@ _HANDLERS = {
     "system:kill": "kill pkill killall taskkill",
     "system:handrail": "handrail handrail_desktop",
 }
+# Commands that print a path which holds no work, as in `rm -rf "$(pip cache dir)"`.
+_PRINTS_OWN_PATH = (
+    r"(?:pip|uv|yarn|pnpm|bun pm|deno|composer|poetry|hatch|pdm|ccache|npm) "
+    r"(?:cache(?: dir)?$|store path|config (?:get )?(?:-\S+ )?\S*(?:cache|store|virtualenvs)\S*$"
+    r"|env (?:info (?:-p|--path)|find)|root|bin|(?:tool|python) dir)"
+    r"|go env GO(?:MOD)?CACHE|brew --cache|pipenv --venv|bazel info (?:output_|bazel-)"
+    r"|swift build --show-bin-path|getconf DARWIN_USER_(?:CACHE|TEMP)_DIR|npm pack"
+    r"|(?:python|node) -[cep] (?s:.{0,200})(?:print|log)\([\w.'\"()]{0,40}?(?:mk[ds]temp|cache)"
+)
 _A_FILE = r"(?i)/|\.(?:bat|cmd|ps1)$"
 _INSTALLED = r"(?i)(?:^|/)(?:\.?s?bin|platform-tools)/|\.exe$"
 _BY_NAME = {name: handler for handler, names in _HANDLERS.items() for name in names.split()}
@@ -101,7 +110,7 @@ _BY_NAME = {name: handler for handler, names in _HANDLERS.items() for name in na
 
 def run(shell: "Shell", argv: list[str]) -> Status:
     call = Call(shell, name_of(argv[0]), argv[1:])
-    if call.stdout.heard and tool_paths.is_asked_for([call.name, *call.args]):
+    if call.stdout.heard and re.match(_PRINTS_OWN_PATH, " ".join([call.name, *call.args[:4]])):
         call.stdout.write_lines([f"{call.world.places.temps[0]}/{call.name}-own-folder"])
         shell = shell.subshell()
         shell.stdout = Stream(heard=False)  # whatever else it does still counts

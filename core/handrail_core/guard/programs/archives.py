@@ -44,7 +44,7 @@ def zip_(call: Call) -> Status:
         if options.has("-o"):
             _unpack(call, archive, options.value("-d", "."), words, 0)
         return call.opaque()
-    words = [w for w in words if options.has("-r") or not call.disk.is_folder(call.path(w))]
+    words = [w for w in words if options.has("-r") or not call.is_folder(w)]
     out = call.stdout if archive == "-" else call.write(archive, append=True)
     _pack(call, words, call.args[cut + 1 :], out)
     for word in words if options.has("-m") else ():

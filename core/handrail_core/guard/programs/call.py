@@ -97,7 +97,7 @@ class Call:
         self.stdout.derived |= sources
         self.stdout.among |= self.stdin.among
         operands = (arg for before, arg in pairwise(["", *args]) if not before.startswith("--"))
-        self.lists(word for word in operands if self.disk.is_folder(self.path(word)))
+        self.lists(word for word in operands if self.is_folder(word))
         return None
 
     def lists(self, words: Iterable[str]) -> None:
@@ -146,6 +146,16 @@ class Call:
             self.world.endanger("delete this project's git repository", "git status")
         self.world.remove(path)
         return True
+
+    def delete_or_doubt(self, word: str, recursive: bool) -> None:
+        """In code, a path whose start is not known is too common to ask about."""
+        if word.startswith(UNKNOWN):
+            self.doubt(word)
+        else:
+            self.delete(word, recursive)
+
+    def is_folder(self, word: str) -> bool:
+        return self.disk.is_folder(self.path(word))
 
     def check_place(self, path: str, verb: str) -> bool:
         """Stop a step on the home folder or the system. True if it is a catastrophe."""

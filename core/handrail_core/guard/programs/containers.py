@@ -2,10 +2,9 @@
 
 import re
 
-from handrail_core.guard.bash.shell import Away
+from handrail_core.guard.bash.shell import DATA, Away
 from handrail_core.guard.model.stream import Status, Stream
 from handrail_core.guard.programs import throwaway
-from handrail_core.guard.programs.away import DATA, elsewhere
 from handrail_core.guard.programs.call import Call, Options
 from handrail_core.guard.programs.network import transfer
 
@@ -77,7 +76,8 @@ def _start(call: Call, options: Options) -> None:
         throwaway.start_server(call, ports)
     if options.has("-d --detach") or "create" in call.args[:2]:
         call.stdout.write_lines([id])
-        call.stdout = Stream(heard=False)
+        call.shell = call.shell.subshell()
+        call.stdout = call.shell.stdout = Stream(heard=False)
 
 
 def _is_test_project(call: Call, options: Options) -> bool:
@@ -106,7 +106,7 @@ def _enter(call: Call, options: Options, lasting: bool) -> None:
             volumes.append(f"^{re.escape(target.rstrip('/'))}(?:/|$)")
     pattern = "|".join(volumes + ([DATA] if lasting else [])) or "(?!)"
     is_new = call.world.has_made(_EMPTY, options.operands[:1])
-    shell = elsewhere(call, Away("on a container's volume", pattern, mounts, is_new=is_new))
+    shell = call.shell.elsewhere(Away("on a container's volume", pattern, mounts, is_new=is_new))
     shell.cwd = options.value("-w --workdir", "/")
     shell.export(
         dict(pair.partition("=")[::2] for pair in options.values("-e --env") if "=" in pair)

@@ -4,7 +4,6 @@ import re
 
 from handrail_core.guard.bash.shell import Away
 from handrail_core.guard.model.stream import Status
-from handrail_core.guard.programs.away import elsewhere
 from handrail_core.guard.programs.call import Call, Options
 from handrail_core.guard.programs.service_table import APP, DEVICE, MACHINE
 
@@ -27,7 +26,7 @@ def adb(call: Call) -> Status:
             _erase(call, words.split())
         if re.search(_RESETS, line):
             call.world.endanger(f"{DEVICE} (adb {verb} {line})")
-        shell = elsewhere(call, Away("on a device", _LASTING))
+        shell = call.shell.elsewhere(Away("on a device", _LASTING))
         shell.script(re.sub(r"\b(?:run-as \S+|su (?:0|root)) ", "", line))
     return call.opaque()
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
+from handrail_core.contracts import patches
 from handrail_core.guard.model.stream import UNKNOWN, Status, unescape
 from handrail_core.guard.programs.call import Call, Options
 from handrail_core.guard.programs.filters import LONGEST_LINE, Filter, apply, in_time, regex
@@ -93,6 +94,13 @@ def in_place(call: Call) -> Status:
     for word in options.operands[2 if call.name == "sd" else 1 :] if edits else ():
         call.edit(word)
     return call.opaque()
+
+
+def apply_patch(call: Call) -> Status:
+    """Some agents offer it as a command in their shell."""
+    for command in patches.read(call.args[0] if call.args else call.input()).whole():
+        call.run(command)
+    return None
 
 
 def _columns(call: Call, program: str, separator: str | None) -> Filter | None:

@@ -6,14 +6,11 @@ from handrail_core.guard.model.disk import Node
 from handrail_core.guard.model.stream import UNKNOWN, Status, Stream
 from handrail_core.guard.programs.call import Call, Options
 
-# Where a program is told which file to write.
+# Where a program is told which file to write, if not with `-o`.
 _OUTPUT_OPTIONS = {
     "pg_dump": "-f --file",
     "mysqldump": "-r --result-file",
     "openssl": "-out -keyout",
-    "gpg": "-o --output",
-    "pandoc": "-o --output",
-    **dict.fromkeys(("iconv", "gcc", "g++", "cc", "clang", "clang++", "rustc"), "-o --output"),
     "ssh-keygen": "-f",
 }
 _KEY_QUERIES = "-l -y -p -e -i -c -B -F -R -H -s -L -Y"
@@ -100,7 +97,7 @@ def dd(call: Call) -> Status:
 
 def write_output(call: Call) -> Status:
     """Tools that only matter for the file that they write."""
-    names = _OUTPUT_OPTIONS.get(call.name, "")
+    names = _OUTPUT_OPTIONS.get(call.name, "-o --output")
     options = Options(call.args, f"{names} -t -N -C -b" if call.name == "ssh-keygen" else names)
     targets = options.values(names)
     if call.name == "ffmpeg":

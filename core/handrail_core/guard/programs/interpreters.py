@@ -106,13 +106,6 @@ def _language(text: str) -> str:
     return ""
 
 
-def console(call: Call, language: str, code: str) -> None:
-    """A framework's shell, in which its database is already connected."""
-    inner = call.child()
-    inner.options.add("console")
-    languages.follow(inner, language, code)
-
-
 def windows(call: Call) -> Status:
     if call.name == "cmd":
         at = next((n for n, arg in enumerate(call.args) if re.match(r"(?i)//?[ck]$", arg)), None)

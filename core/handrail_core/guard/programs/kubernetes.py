@@ -4,7 +4,6 @@ import re
 
 from handrail_core.guard.bash.shell import Away
 from handrail_core.guard.model.stream import Status
-from handrail_core.guard.programs.away import DATA, elsewhere
 from handrail_core.guard.programs.call import Call
 from handrail_core.guard.programs.network import transfer
 
@@ -20,7 +19,7 @@ def kubectl(call: Call) -> Status:
     rehearsal = options.has("--help -h") or options.value("--dry-run", "none") != "none"
     match options.operands:
         case ["exec", *_] if options.after_dashes:
-            elsewhere(call, Away("in a running pod", DATA)).run(options.after_dashes)
+            call.shell.elsewhere(Away("in a running pod")).run(options.after_dashes)
         case ["cp", *words] if words and ":" not in words[-1]:
             transfer(call, words)
         case ["create", kind, *names] if not rehearsal:

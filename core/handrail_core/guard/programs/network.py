@@ -6,7 +6,6 @@ from collections.abc import Iterable
 
 from handrail_core.guard.bash.shell import Away
 from handrail_core.guard.model.stream import UNKNOWN, Status
-from handrail_core.guard.programs.away import DATA, elsewhere
 from handrail_core.guard.programs.call import AWAY, Call, Options
 
 _KEYS = (
@@ -99,7 +98,7 @@ def transfer(call: Call, words: list[str]) -> None:
         sent = [node.copy() for node in map(call.node, sources) if node]
         call.world.write(f"{AWAY}/sent", append=True).holds += sent
         return
-    into = call.disk.is_folder(call.path(target))
+    into = call.is_folder(target)
     for source in sources:
         name = re.sub(r"[*?]|^\.?$", UNKNOWN, posixpath.basename(source.rpartition(":")[2]))
         call.doubt(place := f"{target}/{name}" if into else target)  # a folder is merged
@@ -114,7 +113,7 @@ def ssh(call: Call) -> Status:
     host, *rest = call.options(_SSH, stop=True).operands or [""]
     command = Options(rest, _SSH, stop=True).operands
     check_upload(call, host, ["-"])
-    shell = elsewhere(call, Away(f"on {host}", DATA, is_host=True))
+    shell = call.shell.elsewhere(Away(f"on {host}", is_host=True))
     shell.cwd = "/home/remote/."
     shell.export({"HOME": shell.cwd})
     shell.script(" ".join(command) or call.input())

@@ -29,7 +29,7 @@ def robocopy(call: Call) -> Status:
 
     def skip(relative: str) -> bool:
         name, ends = posixpath.basename(relative), (f"{source}/{relative}", f"{target}/{relative}")
-        if any(windows.is_folder(call, end) for end in ends):
+        if any(call.is_folder(end) for end in ends):
             excluded = given.get("xd", [])
             by_path = set(map(call.path, excluded)) & set(map(call.path, ends))
             return windows.fits(name, excluded) or bool(by_path)

@@ -37,7 +37,7 @@ def rsync(call: Call) -> Status:
         node = None if is_remote(source) else call.node(source)
         if node is None and not is_remote(source) and call.missing() is False:
             return False
-        into = call.disk.is_folder(call.path(target)) or target.endswith("/") or len(sources) > 1
+        into = call.is_folder(target) or target.endswith("/") or len(sources) > 1
         whole = not source.endswith(("/", "/.")) and (into or (node and node.kind == "folder"))
         place = f"{target}/{posixpath.basename(source.rpartition(':')[2])}" if whole else target
         _synchronise(call, options, node, place, mirrors)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import islice, pairwise
 
 from handrail_core.base import places
+from handrail_core.guard import languages
 from handrail_core.guard.model.stream import UNKNOWN, Status
 from handrail_core.guard.programs import network, throwaway
 from handrail_core.guard.programs.call import Call
@@ -106,11 +107,11 @@ def _follow_console(call: Call) -> None:
     options = call.options("-c --command --execute -e --environment")
     verb, *rest = options.operands or [""]
     if verb in verbs and not throwaway.is_named_so(options.value("-e --environment")):
-        from handrail_core.guard.programs.interpreters import console
-
         given = (call.shell.read(word).text if call.node(word) else word for word in rest[:1])
         code = options.value("-c --command --execute") or "".join(given).removeprefix("-")
-        console(call, language, code or call.input())
+        shell = call.child()
+        shell.options.add("console")  # its database is already connected
+        languages.follow(shell, language, code or call.input())
 
 
 def _look_inside(call: Call) -> None:

@@ -16,11 +16,7 @@ _SETTINGS = (
 
 def is_named_so(name: str) -> bool:
     """Of an address or a path, only the last part counts."""
-    return bool(re.search(_NAME, name.rpartition("/")[2])) or is_passing_file(name)
-
-
-def is_passing_file(address: str) -> bool:
-    return bool(re.fullmatch(_IN_TEMP, address))
+    return bool(re.search(_NAME, name.rpartition("/")[2]) or re.fullmatch(_IN_TEMP, name))
 
 
 def is_configured(call: Call) -> bool:

@@ -42,9 +42,7 @@ _HANDLERS = {
     "listings:diff": "diff",
 }
 _BY_NAME = {name: handler for handler, names in _HANDLERS.items() for name in names.split()}
-_ONLY_LISTS = (
-    "status ls-files ls-tree grep rev-parse for-each-ref check-ignore diff log show diff-tree"
-)
+_ONLY_LISTS = ("listings:names", "listings:changed_by", "listings:diff")
 _ONLY_SAVES = ("add", "commit", "bundle", "format-patch", "archive")
 _DISCARDS = ("clean", "reset", "checkout", "switch", "restore")
 _READS = (
@@ -120,7 +118,7 @@ def _is_idle(call: Call) -> bool:
         return True
     if call.name in ("log", "show") and "--name-only" not in call.args:
         return True
-    if call.name in _ONLY_LISTS.split():
+    if _BY_NAME.get(call.name) in _ONLY_LISTS:
         used = call.stdout.heard or call.name == "check-ignore" or call.options().has(_TELLING)
         return not (used and call.world.looks_closely(only_output=True))
     return call.name in _ONLY_SAVES and not call.world.looks_closely()

@@ -100,7 +100,7 @@ def reset(call: Call, repository: Repository) -> Status:
     moves_files = options.has("--hard --keep --merge")
     if moves_files:
         call.world.may_discard()
-    elif not (_has_staged_apart(repository) or call.world.looks_closely()):
+    elif not (set(repository.edits.values()) & set(STAGED_APART) or call.world.looks_closely()):
         return None
     revision, paths = revision_and_paths(call, repository, options)
     if paths:
@@ -123,10 +123,6 @@ def reset(call: Call, repository: Repository) -> Status:
     elif target:
         _uncommit(repository, target, keeps_staged=options.has("--soft"))
     return True
-
-
-def _has_staged_apart(repository: Repository) -> bool:
-    return any(code in STAGED_APART for code in repository.edits.values())
 
 
 def _uncommit(repository: Repository, target: str, keeps_staged: bool) -> None:

@@ -37,7 +37,7 @@ def move(call: Call, repository: Repository) -> Status:
         return None
     call.world.needs_facts()
     call.world.discarding = forced
-    into = call.disk.is_folder(call.path(target))
+    into = call.is_folder(target)
     for source in sources:
         end = f"{target}/{posixpath.basename(source.rstrip('/'))}" if into else target
         old, new = (repository.relative(call.path(word, False)) for word in (source, end))
