@@ -97,6 +97,16 @@ function withKeys(parts) {
   return keyed;
 }
 
+/** Edits a block in a copy of its message, since the message itself may be a stored one. */
+function blockEditor(messages, at, list) {
+  return (block, changed) => (text) => {
+    const swap = (other) => (other !== block ? [other] : text === null ? [] : [changed(text)]);
+    const blocks = messages[at][list].flatMap(swap);
+    const copy = Object.create(Object.getPrototypeOf(messages[at]));
+    if (blocks.length) messages[at] = Object.assign(copy, messages[at], { [list]: blocks });
+  };
+}
+
 /** The text of a list of content blocks, and the size of its images. */
 function measured(blocks) {
   if (typeof blocks === "string") return { text: blocks };

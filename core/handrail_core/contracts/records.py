@@ -114,7 +114,7 @@ class Mark(Struct, gc=False):
 
 
 class Visit(Struct, gc=False):
-    """Where a turn worked, which need not be its session's project. `places` makes these."""
+    """Where a turn worked, which need not be its session's project. A `Moment` makes these."""
 
     session: str
     at: int

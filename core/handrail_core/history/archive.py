@@ -68,13 +68,17 @@ class Batch:
         by_type = found.by_type
         if pasts := by_type[records.PastReflection]:
             own = past_reflections.made_here(pasts)
-            for rows in (pasts, found.requests):
+            for rows in (pasts, by_type[records.Request]):
                 rows[:] = [row for row in rows if row.key not in own]
-        self._learn_secrets({session.project for session in by_type[records.SessionHeader]})
+        if new := {session.project for session in by_type[records.SessionHeader]} - self._projects:
+            exact.look_in(new)
+            self._projects |= new
+        if self._subjects.secrets != exact.current() or len(self._subjects) > _MOST_REMEMBERED:
+            self._subjects = _Subjects()
         self._add_sessions(by_type)
-        self._add_requests(found.requests)
+        self._add_requests(by_type[records.Request])
         self._add_tasks(by_type[records.Task], found.courses)
-        self._add_calls(found)
+        self._add_calls(by_type)
         self._add_visits(by_type[records.Visit])
         self._add_rest(by_type)
         self._size += sum(map(len, by_type.values()))
@@ -96,15 +100,6 @@ class Batch:
                     repricing.price_again(self._prices, session)
             days.refresh()
         self._busy, self._size = set(), 0
-        if len(self._subjects) > _MOST_REMEMBERED:
-            self._subjects.clear()
-
-    def _learn_secrets(self, projects: set[str]) -> None:
-        if not projects <= self._projects:
-            exact.look_in(projects)
-            self._projects |= projects
-        if self._subjects.secrets != exact.current():
-            self._subjects = _Subjects()
 
     def _id(self, key: str | None) -> int | None:
         return None if key is None else identity(self._agent, key)
@@ -136,22 +131,18 @@ class Batch:
 
     def _add_tasks(self, tasks: list[records.Task], courses: dict[str, Course]) -> None:
         for task in tasks:
-            course = courses.pop(task.key, Course())
-            self._rows[upserts.TASK].append(
-                (*self._claim_of(task), task.at, course.ended_at, course.finished)
-            )
+            self._rows[upserts.TASK].append((*self._claim_of(task), task.at, 0, False))
             prompt = excerpt(task.prompt, PROMPT_CHARACTERS)
-            self._rows[upserts.EXCERPT].append(
-                (self._id(task.key), prompt, _answer(course), course.answered_at)
-            )
-        # What is left belongs to tasks that were read earlier.
+            self._rows[upserts.EXCERPT].append((self._id(task.key), prompt, "", 0))
         for key, course in courses.items():
+            answer = course.answer and excerpt(course.answer, ANSWER_CHARACTERS)
             self._rows[upserts.PROGRESS].append((self._id(key), course.ended_at, course.finished))
-            self._rows[upserts.ANSWER].append((self._id(key), _answer(course), course.answered_at))
+            self._rows[upserts.ANSWER].append((self._id(key), answer, course.answered_at))
 
-    def _add_calls(self, found: Found) -> None:
-        callers = {call: row.key for row in found.requests for call in row.calls}
-        for row in found.calls:
+    def _add_calls(self, by_type: dict[type, list[Any]]) -> None:
+        callers = {call: row.key for row in by_type[records.Request] for call in row.calls}
+        results = {row.call: row for row in by_type[records.ToolResult]}
+        for row in by_type[records.ToolCall]:
             request = callers.pop(row.key, row.request)
             place = (self._id(row.task), self._id(request), row.thread, row.at)
             call = (
@@ -160,10 +151,10 @@ class Batch:
                 self._subjects[row.subject],
                 row.arguments,
             )
-            outcome = _outcome(found.results.pop(row.key, None))
+            outcome = _outcome(results.pop(row.key, None))
             self._rows[upserts.TOOL_CALL].append((*self._claim_of(row), *place, *call, *outcome))
         # What is left belongs to calls that were read earlier.
-        for key, result in found.results.items():
+        for key, result in results.items():
             self._rows[upserts.TOOL_RESULT].append((self._id(key), *_outcome(result)))
         for key, caller in callers.items():
             self._rows[upserts.CALLER].append((self._id(key), self._id(caller)))
@@ -200,7 +191,3 @@ def _outcome(result: records.ToolResult | None) -> tuple[object, ...]:
         return None, None, None, None
     kind = error_class(result.error) if result.error else None
     return result.failed, result.size, result.content, kind
-
-
-def _answer(course: Course) -> str:
-    return course.answer and excerpt(course.answer, ANSWER_CHARACTERS)

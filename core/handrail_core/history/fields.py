@@ -10,7 +10,7 @@ from msgspec import Meta, Raw, Struct
 from msgspec.structs import astuple
 from xxhash import xxh3_64_intdigest
 
-from handrail_core.contracts.records import Action, ToolResult, fingerprint
+from handrail_core.contracts.records import Action, ToolResult
 
 # Bounded, so that a damaged number rejects its line and never reaches a sum.
 Count = Annotated[int, Meta(ge=0, le=10**12)] | None
@@ -61,11 +61,10 @@ def _decoder_of(names: str) -> Callable[[Raw | str], Struct]:
     return msgspec.json.Decoder(msgspec.defstruct("Arguments", members, gc=False)).decode
 
 
-def describe(tools: Tools, name: str, arguments: Raw | str) -> tuple[Action, str, int]:
-    """A `ToolCall`'s action, subject and arguments."""
+def describe(tools: Tools, name: str, arguments: Raw | str) -> tuple[Action, str]:
+    """A `ToolCall`'s action and subject."""
     action, names = tools.get(name, ("other", ""))
-    logged = arguments.encode() if type(arguments) is str else arguments
-    return action, argument(arguments, names) if names else "", fingerprint(logged)
+    return action, argument(arguments, names) if names else ""
 
 
 def tool_result(call: str, failed: bool, output: Raw | bytes, stable: bytes = b"") -> ToolResult:

@@ -1,23 +1,23 @@
 """The records of one stretch of a log, gathered by kind for the archive."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
+from operator import attrgetter
 from typing import Any
 
 from msgspec import Struct
 
 from handrail_core.contracts.records import (
     TIMES,
-    PlanLimit,
     Progress,
     Record,
     Rejected,
     Request,
-    ToolCall,
     ToolResult,
 )
 
 _TOO_MANY = 1 << 40
+_origin = attrgetter("key", "session", "kind", "task", "copied")
 
 
 class Course(Struct, gc=False):
@@ -28,47 +28,34 @@ class Course(Struct, gc=False):
     answer: str = ""
     answered_at: int = 0
 
+    def advance(self, step: Progress) -> None:
+        if step.at >= self.ended_at:
+            self.ended_at, self.finished = step.at, step.finished
+        if step.at >= self.answered_at and step.answer.strip():
+            self.answer, self.answered_at = step.answer, step.at
+
 
 class Found:
-    """`add` takes any record, and rejects one that cannot be true.
-
-    A gigabyte of logs is half a million records. So a reader whose times and counts are bounded
-    already, by `milliseconds` and `Count`, may itself fill `requests`, `calls` and `results`, and
-    call `advance`.
-    """
+    """A record that cannot be true is rejected."""
 
     def __init__(self, records: Iterable[Record] = ()) -> None:
         self.by_type: dict[type, list[Any]] = defaultdict(list)
-        self.requests: list[Request] = self.by_type[Request]
-        self.calls: list[ToolCall] = self.by_type[ToolCall]
-        self.results: dict[str, ToolResult] = {}  # by call
         self.courses: dict[str, Course] = defaultdict(Course)  # by task
         self.extend(records)
 
     def extend(self, records: Iterable[Record]) -> None:
         for record in records:
-            self.add(record)
-
-    def add(self, record: Record) -> None:
-        if not _is_possible(record):
-            self.reject("an impossible time or count")
-        elif type(record) is Progress:
-            self.advance(record.task, record.at, record.answer, record.finished)
-        elif type(record) is ToolResult:
-            self.results[record.call] = record
-        else:
-            self.by_type[type(record)].append(record)
-
-    def advance(self, task: str, at: int, answer: str, finished: bool) -> None:
-        """The same as adding a `Progress`."""
-        course = self.courses[task]
-        if at >= course.ended_at:
-            course.ended_at, course.finished = at, finished
-        if answer and at >= course.answered_at and not answer.isspace():
-            course.answer, course.answered_at = answer, at
+            if not _is_possible(record):
+                self.reject("an impossible time or count")
+            elif type(record) is Progress:
+                self.courses[record.task].advance(record)
+            elif type(record) is Request:
+                _count(record, self.by_type[Request])
+            else:
+                self.by_type[type(record)].append(record)
 
     def reject(self, reason: object) -> None:
-        self.add(Rejected(str(reason)))
+        self.by_type[Rejected].append(Rejected(str(reason)))
 
     @property
     def reasons(self) -> list[str]:
@@ -76,15 +63,13 @@ class Found:
         return [rejected.reason for rejected in self.by_type[Rejected]]
 
 
-def stretches(records: Iterable[Record | None]) -> Iterator[Found]:
-    """Cuts at each `None`, which says that the bookmark has moved past every record so far."""
-    found = Found()
-    for record in records:
-        if record is None:
-            yield found
-            found = Found()
-        else:
-            found.add(record)
+def _count(new: Request, requests: list[Request]) -> None:
+    """A response may be logged block by block. The archive would choose a copy too, but slowly."""
+    old = requests[-1] if requests else None
+    is_again = old and not old.calls and _origin(old) == _origin(new)
+    if old and is_again and new.output >= old.output and new.final >= old.final:
+        new.at = min(new.at, requests.pop().at)
+    requests.append(new)
 
 
 def _is_possible(record: Record) -> bool:
@@ -92,11 +77,7 @@ def _is_possible(record: Record) -> bool:
         return True
     if type(record) is Request:
         counts = (record.input, record.output, record.cache_read, record.cache_write)
-        parts = (record.cache_write_1h, record.reasoning or 0)
-        if not all(0 <= count < _TOO_MANY for count in counts + parts):
+        parts = (*counts, record.cache_write_1h, record.reasoning or 0)
+        if min(parts) < 0 or max(parts) >= _TOO_MANY:
             return False
-    if type(record) is PlanLimit and not (
-        0 <= record.window_minutes < _TOO_MANY and 0 <= record.used_percent < 1e6
-    ):
-        return False
     return TIMES.start <= record.at < TIMES.stop  # type: ignore[union-attr]

@@ -137,7 +137,6 @@ class _Import:
         self._batch = Batch(prices)
         self._on_progress = on_progress
         self._logs = logs
-        self._known = _bookmarks(logs)
         self._any_forgotten = bool(forgotten.listed())  # forgetting waits for the import's lock
         self._readers = readers
         self._done, self._total = 0, sum(log.size for log in logs)
@@ -154,7 +153,9 @@ class _Import:
 
     def _read(self, log: Log) -> None:
         name = (log.agent, os.fsencode(log.path))
-        claim, saved, problem = self._known.get(name) or (log.modified, b"\x80", "")
+        query = "SELECT claim, bookmark, problem FROM log_file WHERE agent = ? AND path = ?"
+        known = db.execute_sql(query, name).fetchone()
+        claim, saved, problem = known or (log.modified, b"\x80", "")
         bookmark = _decode_bookmark(saved)
         self._batch.start_source(log.agent, claim)
         unreadable = False
@@ -170,13 +171,10 @@ class _Import:
                 problem = _describe(reasons[0])
             saved = msgspec.msgpack.encode(bookmark)
             self._files[log] = (*name, "", claim, saved, bookmark.rejected, False, problem)
-            self._at_bookmark(min(bookmark.offset, log.size))
+            if len(self._batch) > self._rows_per_commit:
+                self._commit()
+            self._on_progress(self._done + min(bookmark.offset, log.size), self._total)
         self._files[log] = (*name, log.stamp, claim, saved, bookmark.rejected, unreadable, problem)
-
-    def _at_bookmark(self, offset: int) -> None:
-        if len(self._batch) > self._rows_per_commit:
-            self._commit()
-        self._on_progress(self._done + offset, self._total)
 
     def _commit(self) -> None:
         with writing():
@@ -209,12 +207,6 @@ def _changed(logs: Iterable[Log], retry: bool = True) -> Iterator[Log]:
         stamps = cursor.execute(query, (log.agent, os.fsencode(log.path), retry)).fetchall()
         if (log.stamp,) not in stamps:
             yield log
-
-
-def _bookmarks(logs: list[Log]) -> dict[tuple[str, bytes], tuple[int, bytes, str]]:
-    query = "SELECT claim, bookmark, problem FROM log_file WHERE agent = ? AND path = ?"
-    names, cursor = [(log.agent, os.fsencode(log.path)) for log in logs], db.cursor()
-    return {name: cursor.execute(query, name).fetchone() for name in names}
 
 
 def _row_counts() -> tuple[int, int]:

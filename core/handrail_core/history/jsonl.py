@@ -1,24 +1,26 @@
 """Reading a growing file of JSON lines from a bookmark. Readers supply the meaning of a line."""
 
+import gzip
 import json
 import os
 import re
+import sys
+import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from datetime import datetime
-from io import BytesIO
 from itertools import islice
 from pathlib import Path
-from typing import IO, Generic, TypeVar
+from typing import IO, Generic, TypeVar, cast
 
 import msgspec
 
-from handrail_core.contracts.records import TIMES, Record, fingerprint
+from handrail_core.contracts.records import TIMES, Record, Rejected, fingerprint
 from handrail_core.history.found import Found
 from handrail_core.history.reader import Bookmark
 
 LONGEST_LINE = 64 << 20
-_PIECE = 1 << 19
+_BUFFER = 1 << 18
 _HELD_UNMEASURED = 2 << 20
 _BETWEEN_BOOKMARKS = 16 << 20
 _TAIL = 256
@@ -36,47 +38,61 @@ class LineFormat(Generic[Line, State]):
     """`line` is a Struct that names only the fields needed, which is what makes decoding fast.
 
     `state` is a Struct whose fields all have defaults; it carries over from line to line and from
-    one import to the next. `interpret` adds to what is found, or raises `ValueError` to reject
-    a line. `restart` gives the state in which a rewritten file is read again, from the one that it
-    was left in.
+    one import to the next. `interpret` gives a line's records, or raises `ValueError` to reject
+    the line. `restart` gives the state in which a rewritten file is read again, from the one that
+    it was left in.
     """
 
     def __init__(
         self,
         line: type[Line],
         state: type[State],
-        interpret: Callable[[Line, State, Path, Found], None],
+        interpret: Callable[[Line, State, Path], Iterable[Record]],
         restart: Callable[[State], State] | None = None,
     ) -> None:
-        self._decoder = msgspec.json.Decoder(line, strict=False)
+        self._decode = msgspec.json.Decoder(line, strict=False).decode_lines  # some hold two
         self._decode_state = msgspec.msgpack.Decoder(state).decode
         self._interpret, self._restart = interpret, restart
 
     def read(self, path: Path, bookmark: Bookmark) -> Iterator[Found]:
-        with open(path, "rb", buffering=0) as file:
+        """Read a plain, `.gz` or `.zst` file."""
+        if path.suffix in (".gz", ".zst"):
+            yield from self._read_packed(path, bookmark)
+            return
+        with open(path, "rb", _BUFFER) as file:
             inode = str(os.fstat(file.fileno()).st_ino)
             if (inode, _tail(file, bookmark.offset)) != (bookmark.inode, bookmark.tail):
                 bookmark.offset, bookmark.inode = 0, inode
             file.seek(bookmark.offset)
-            for stretch in self.read_stream(file, path, bookmark):
+            for stretch in self._read_on(file, path, bookmark):
                 bookmark.tail = _tail(file, bookmark.offset)
                 yield stretch
 
-    def read_stream(self, file: IO[bytes], path: Path, bookmark: Bookmark) -> Iterator[Found]:
-        """Read on from the stream's position, which is the bookmark's offset."""
-        interpret, offset = self._interpret, bookmark.offset
+    def _read_packed(self, path: Path, bookmark: Bookmark) -> Iterator[Found]:
+        """A packed file never grows, so it is read whole."""
+        bookmark.offset = 0
+        packed, damage = _unpacked(path)
+        try:
+            with packed as file:
+                yield from self._read_on(file, path, bookmark)
+        except damage as error:
+            yield Found([Rejected(f"the compressed data is damaged: {error}")])
+
+    def _read_on(self, file: IO[bytes], path: Path, bookmark: Bookmark) -> Iterator[Found]:
+        """From the file's position, which is the bookmark's offset."""
+        found, offset = Found(), bookmark.offset
         state = self._decode_state(bookmark.state or b"\x80")
         if not offset:
             state, bookmark.rejected = self._restart(state) if self._restart else type(state)(), 0
-        found = Found()
-        for run in _runs(file):
-            lines, size = self._lines(run, found)
+        for text in _lines(file):
+            if (lines := self._decoded(text, found)) is None:
+                break
             for line in lines:
                 try:
-                    interpret(line, state, path, found)
+                    found.extend(self._interpret(line, state, path))
                 except _FAULTS as error:
                     found.reject(error)
-            offset += size
+            offset += text if isinstance(text, int) else len(text)
             if offset - bookmark.offset > _BETWEEN_BOOKMARKS:
                 bookmark.offset, bookmark.state = offset, msgspec.msgpack.encode(state)
                 yield found
@@ -84,38 +100,24 @@ class LineFormat(Generic[Line, State]):
         bookmark.offset, bookmark.state = offset, msgspec.msgpack.encode(state)
         yield found
 
-    def _lines(self, run: bytes | memoryview | int, found: Found) -> tuple[list[Line], int]:
-        """Those that can be decoded, and the bytes done: a last line may still be being written."""
-        if isinstance(run, int):
+    def _decoded(self, text: bytes | int, found: Found) -> list[Line] | None:
+        """What can be saved of a line. None for a last one that may still be being written."""
+        if isinstance(text, int):
             found.reject(f"a line is over {LONGEST_LINE >> 20} MB")
-            return [], run
+            return []
         try:
-            return self._decoder.decode_lines(run), len(run)
-        except _FAULTS:
-            return self._one_by_one(bytes(run), found)
-
-    def _one_by_one(self, text: bytes, found: Found) -> tuple[list[Line], int]:
+            return parse(self._decode, text)
+        except _FAULTS as error:
+            if not text.endswith(b"\n"):
+                return None
+            if text.removeprefix(_BOM).strip():
+                is_garbled = isinstance(error, json.JSONDecodeError)
+                found.reject("a line is torn, or not UTF-8 JSON" if is_garbled else error)
         lines = []
-        for part in BytesIO(text):
-            try:
-                lines.append(parse(self._decoder.decode, part))
-            except _FAULTS as error:
-                if not part.endswith(b"\n"):
-                    return lines, len(text) - len(part)
-                if part.removeprefix(_BOM).strip():
-                    is_garbled = isinstance(error, json.JSONDecodeError)
-                    found.reject("a line is torn, or not UTF-8 JSON" if is_garbled else error)
-                for piece in _cut_at_tear(part):
-                    with suppress(*_FAULTS):
-                        lines.append(parse(self._decoder.decode, piece))
-        return lines, len(text)
-
-
-def yielding(
-    interpret: Callable[[Line, State, Path], Iterable[Record]],
-) -> Callable[[Line, State, Path, Found], None]:
-    """For a reader that returns its records."""
-    return lambda line, state, path, found: found.extend(interpret(line, state, path))
+        for piece in _cut_at_tear(text):
+            with suppress(*_FAULTS):
+                lines += parse(self._decode, piece)
+        return lines
 
 
 def parse(decode: Callable[[bytes], Line], text: bytes) -> Line:
@@ -149,38 +151,33 @@ def _cut_at_tear(line: bytes) -> tuple[bytes, ...]:
     return ()
 
 
-def _runs(file: IO[bytes]) -> Iterator[bytes | memoryview | int]:
-    """Only the last may end mid-line. Of a line over the limit, only the size is given."""
-    begun = b""
-    while text := file.read(_PIECE):
-        if last := text.rfind(b"\n") + 1:
-            first = text.find(b"\n") + 1 if begun else 0
-            if begun:
-                yield begun + text[:first]
-            yield memoryview(text)[first:last]
-            begun = text[last:]
-        elif len(begun) < _HELD_UNMEASURED:
-            begun += text
-        else:  # measured first, so that one over the limit is never held
-            start, begun = file.tell() - len(text) - len(begun), b""
-            size, is_whole = _measure_line(file, start)
-            if size <= LONGEST_LINE:
-                file.seek(start)
-                yield file.read(size)
-            elif is_whole:
-                file.seek(start + size)
-                yield size
-            if not is_whole:
-                return  # whatever has been appended since belongs to that line
-    if begun:
-        yield begun
+def _lines(file: IO[bytes]) -> Iterator[bytes | int]:
+    """Of a line over the limit, only the size is given: it is measured first, and never held."""
+    while piece := file.readline(_HELD_UNMEASURED):
+        if len(piece) < _HELD_UNMEASURED:
+            yield piece
+            continue
+        start = file.tell() - len(piece)
+        while piece and not piece.endswith(b"\n"):
+            piece = file.readline(_HELD_UNMEASURED)
+        if (size := file.tell() - start) <= LONGEST_LINE:
+            file.seek(start)
+            yield file.read(size)
+        elif piece:
+            yield size
+        if not piece:
+            return  # whatever has been appended since belongs to that line
 
 
-def _measure_line(file: IO[bytes], start: int) -> tuple[int, bool]:
-    while text := file.read(_PIECE):
-        if end := text.find(b"\n") + 1:
-            return file.tell() - len(text) + end - start, True
-    return file.tell() - start, False
+def _unpacked(path: Path) -> tuple[IO[bytes], tuple[type[Exception], ...]]:
+    """The content, and the errors that say it is damaged."""
+    if path.suffix == ".gz":
+        return cast(IO[bytes], gzip.GzipFile(path)), (EOFError, gzip.BadGzipFile, zlib.error)
+    if sys.version_info >= (3, 14):
+        from compression import zstd
+    else:
+        from backports import zstd
+    return cast(IO[bytes], zstd.ZstdFile(path)), (EOFError, zstd.ZstdError)
 
 
 def _tail(file: IO[bytes], offset: int) -> int:

@@ -66,12 +66,10 @@ def _longest_task(scope: Scope, first: date, last: date) -> LongestTask | None:
     query = (
         Task.select(Task.session, SessionRow.project, Task.at, elapsed)
         .join(SessionRow, JOIN.CROSS)  # in SQLite, this fixes the order of the loops
-        .where(SessionRow.id == Task.session)
+        .where(SessionRow.id == Task.session, *within(scope))
         .where(elapsed > 0, started >= days.bounds(first)[0], started < days.bounds(last)[1])
         .order_by(elapsed.desc(), Task.at)
     )
-    for condition in within(scope):
-        query = query.where(condition)
     row = db.execute(query.limit(1)).fetchone()
     return LongestTask(str(row[0]), *row[1:]) if row else None
 

@@ -15,7 +15,6 @@ from msgspec import Raw
 
 from handrail_core.base.clock import MINUTE
 from handrail_core.base.paths import expand_home
-from handrail_core.contracts.records import Task, ToolCall, Visit
 from handrail_core.privacy.scrub import clip, scrub
 
 LONGEST_TEXT = 32_000
@@ -82,25 +81,17 @@ _PLAIN = re.compile(
 _DRIVE = re.compile(r"[A-Za-z]:[/\\]")
 
 
-def of_task(task: Task, cwd: str) -> Visit:
-    return Visit(task.session, task.at, task.key, in_text(cwd, task.prompt))
+def turn(session: str, at: int, task: str | None) -> str:
+    """A subagent's log may not name its task. It is then found by the time."""
+    return task or f"{session} {at // MINUTE}"
 
 
-def of_call(call: ToolCall, cwd: str, arguments: Raw | str) -> Visit:
+def in_call(cwd: str, arguments: Raw | str) -> set[str]:
     try:
         given = msgspec.to_builtins(_decode(arguments))
     except (ValueError, RecursionError):  # a patch or a script, as free text
         given = {"input": arguments} if isinstance(arguments, str) else {}
-    return Visit(call.session, call.at, turn(call), in_arguments(cwd, given))
-
-
-def of_folder(session: str, at: int, task: str | None, cwd: str) -> Visit:
-    return Visit(session, at, task or _minute(session, at), in_text(cwd, ""))
-
-
-def turn(call: ToolCall) -> str:
-    """A subagent's log may not name its task. It is then found by the time."""
-    return call.task or _minute(call.session, call.at)
+    return in_arguments(cwd, given)
 
 
 def in_arguments(cwd: str, arguments: Mapping[str, Any]) -> set[str]:
@@ -183,7 +174,3 @@ def _resolved(cwd: str, path: str) -> str:
         return ""
     path, cwd = path.replace("\\", "/"), cwd.replace("\\", "/")
     return posixpath.normpath(path if _DRIVE.match(path) else posixpath.join(cwd, path))
-
-
-def _minute(session: str, at: int) -> str:
-    return f"{session} {at // MINUTE}"

@@ -51,15 +51,24 @@ def facts(ids: Sequence[int]) -> list[TaskFacts]:
     marks = Mark.select(Mark.task, Mark.name).where(Mark.session.in_(homes), Mark.task.in_(ids))
     skills = _by_task(marks.where(Mark.kind == "skill_used"))
     return [
-        _facts(
-            one,
-            sessions[one.session],
-            excerpts[one.id],
-            used[one.id],
-            calls[one.id],
-            skills[one.id],
+        TaskFacts(
+            id=str(task.id),
+            session=str(task.session),
+            agent=sessions[task.session].agent,
+            project=sessions[task.session].project,
+            headless=sessions[task.session].headless,
+            at=task.at,
+            elapsed=task.ended_at - task.at if task.ended_at >= task.at else None,
+            prompt=excerpts[task.id].prompt,
+            answer=excerpts[task.id].answer,
+            own=totals_of([row for row in used[task.id] if row[0] != "subagent"]),
+            subagents=totals_of([row for row in used[task.id] if row[0] == "subagent"]),
+            models=sorted({row[1] for row in used[task.id] if row[0] == "main" and row[1]}),
+            efforts=sorted({row[2] for row in used[task.id] if row[0] == "main" and row[2]}),
+            tools=_tools(calls[task.id]),
+            skills=sorted({name for (name,) in skills[task.id]}),
         )
-        for one in tasks
+        for task in tasks
     ]
 
 
@@ -79,34 +88,6 @@ def _by_task(query: Node) -> defaultdict[int, list[Any]]:
     for task, *row in db.execute(query):
         rows[task].append(row)
     return rows
-
-
-def _facts(
-    task: Task,
-    session: SessionRow,
-    excerpt: Excerpt,
-    usage: list[Any],
-    calls: list[Any],
-    skills: list[Any],
-) -> TaskFacts:
-    main = [row for row in usage if row[0] == "main"]
-    return TaskFacts(
-        id=str(task.id),
-        session=str(task.session),
-        agent=session.agent,
-        project=session.project,
-        headless=session.headless,
-        at=task.at,
-        elapsed=task.ended_at - task.at if task.ended_at >= task.at else None,
-        prompt=excerpt.prompt,
-        answer=excerpt.answer,
-        own=totals_of([row for row in usage if row[0] != "subagent"]),
-        subagents=totals_of([row for row in usage if row[0] == "subagent"]),
-        models=sorted({row[1] for row in main if row[1]}),
-        efforts=sorted({row[2] for row in main if row[2]}),
-        tools=_tools(calls),
-        skills=sorted({name for (name,) in skills}),
-    )
 
 
 def _tools(calls: list[Any]) -> list[Count]:

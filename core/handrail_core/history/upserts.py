@@ -38,14 +38,9 @@ TASK = _upsert(
     "id",
     _EARLIER,
     ("session claim", _BETTER_CLAIM),
-    ("ended_at finished", "excluded.ended_at >= ended_at"),
 )
 EXCERPT = _upsert(
-    "excerpt",
-    "task prompt answer answered_at",
-    "task",
-    ("answer answered_at", "excluded.answered_at >= answered_at"),
-    ("prompt", f"prompt = '{FORGOTTEN}'"),
+    "excerpt", "task prompt answer answered_at", "task", ("prompt", f"prompt = '{FORGOTTEN}'")
 )
 PROGRESS = "UPDATE task SET ended_at = ?2, finished = ?3 WHERE id = ?1 AND ended_at <= ?2"
 ANSWER = "UPDATE excerpt SET answer = ?2, answered_at = ?3 WHERE task = ?1 AND answered_at <= ?3"

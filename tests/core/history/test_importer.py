@@ -103,11 +103,10 @@ def test_a_line_over_the_limit_is_skipped_without_being_held(home):
 
 @settings(max_examples=60)
 @given(st.lists(st.integers(0, 70), max_size=8), st.booleans())
-def test_runs_hold_every_line_under_the_limit_whole(sizes, last_is_ended):
+def test_every_line_under_the_limit_is_given_whole(sizes, last_is_ended):
     lines = [b"x" * size + b"\n" for size in sizes] + [b"y" * 30 + b"\n" * last_is_ended]
-    with patch.multiple(jsonl, _PIECE=8, _HELD_UNMEASURED=16, LONGEST_LINE=50):
-        runs = list(jsonl._runs(BytesIO(b"".join(lines))))
-    read = [line for run in runs for line in ([run] if isinstance(run, int) else BytesIO(run))]
+    with patch.multiple(jsonl, _HELD_UNMEASURED=16, LONGEST_LINE=50):
+        read = list(jsonl._lines(BytesIO(b"".join(lines))))
     assert read == [len(line) if len(line) > 50 else line for line in lines]
 
 

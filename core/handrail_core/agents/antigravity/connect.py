@@ -51,23 +51,20 @@ def _put(keys: tuple[str, ...], wanted: object, text: str) -> str:
     return text if present[_KEY] == wanted else json_text.replace(text, (*keys, _KEY), wanted)
 
 
-def _remove(text: str) -> str:
-    return json_text.remove(text, (_KEY,)) if _KEY in json_text.get(text, (), dict) else text
-
-
-def _remove_server(text: str) -> str:
-    is_there = _KEY in text and _KEY in json_text.get(text, _SERVERS, dict)
-    return json_text.remove(text, (*_SERVERS, _KEY)) if is_there else text
+def _remove(keys: tuple[str, ...], text: str) -> str:
+    is_there = _KEY in text and _KEY in json_text.get(text, keys, dict)
+    return json_text.remove(text, (*keys, _KEY)) if is_there else text
 
 
 def _entries(folder: Path) -> list[Entry]:
     servers = _config(folder) / "mcp_config.json"
     offer = partial(_put, _SERVERS, installed.mcp_server(AGENT.name))
-    withdraw = _remove_server if servers.exists() else None
+    remove = partial(_remove, _SERVERS)
+    withdraw = remove if servers.exists() else None
     prune = partial(json_text.prune, *_SERVERS)
     return [
-        Entry(_config(folder) / "hooks.json", partial(_add, _script(folder)), _remove),
-        Entry(servers, offer if installed.offers_mcp() else withdraw, _remove_server, prune),
+        Entry(_config(folder) / "hooks.json", partial(_add, _script(folder)), partial(_remove, ())),
+        Entry(servers, offer if installed.offers_mcp() else withdraw, remove, prune),
     ]
 
 

@@ -8,19 +8,17 @@ from msgspec import Raw, Struct
 
 from handrail_core.agents.antigravity import AGENT, conversation
 from handrail_core.contracts.records import (
-    Mark,
     Progress,
     Record,
     Rejected,
     Request,
     SessionHeader,
-    Task,
-    ToolCall,
 )
-from handrail_core.history import fields, places
+from handrail_core.history import fields
 from handrail_core.history.fields import NULL, Count
 from handrail_core.history.found import Found
-from handrail_core.history.jsonl import LineFormat, milliseconds, yielding
+from handrail_core.history.jsonl import LineFormat, milliseconds
+from handrail_core.history.moment import Moment
 from handrail_core.history.reader import Bookmark
 from handrail_core.privacy.scrub import scrub_folder
 
@@ -90,36 +88,32 @@ def _interpret(step: _Step, state: _Reading, path: Path) -> Iterator[Record]:
         state.cwd = scrub_folder(conversation.workspace(path.parents[4], state.session))
         yield SessionHeader(state.session, state.cwd, at)
     key = f"{state.session}:{step.step_index}"
+    here = Moment(state.session, at, state.cwd, task=state.task)
     if step.type == "USER_INPUT" and step.source == "USER_EXPLICIT":
         text = fields.text_of(step.content)
         typed = _REQUEST.search(text)
         state.task = key
-        yield (task := Task(key, state.session, at, (typed[1] if typed else text).strip()))
-        yield places.of_task(task, state.cwd)
+        yield from here.prompt(key, (typed[1] if typed else text).strip())
     elif step.type == "PLANNER_RESPONSE":
-        yield from _response(key, step, state, at)
+        yield from _response(key, step, state, here)
     elif step.source == "MODEL" and state.waiting:
         yield fields.tool_result(state.waiting.pop(0), step.status == "ERROR", step.content)
 
 
-def _response(key: str, step: _Step, state: _Reading, at: int) -> Iterator[Record]:
+def _response(key: str, step: _Step, state: _Reading, here: Moment) -> Iterator[Record]:
     counts = (step.input_tokens or 0, step.output_tokens or 0, step.cache_read_tokens or 0)
     if any(counts):
-        yield _request(key, state.session, at, step.model, *counts)
+        yield _request(key, state.session, here.at, step.model, *counts)
     calls = step.tool_calls or []
     state.waiting = [f"{key}:{position}" for position in range(len(calls))]
     for own, call in zip(state.waiting, calls, strict=True):
-        action, subject, arguments = fields.describe(_TOOLS, call.name, call.args)
+        action, subject = fields.describe(_TOOLS, call.name, call.args)
         subject = fields.argument(f'{{"text":{subject}}}', "text") or subject  # encoded twice
-        made = ToolCall(
-            own, state.session, at, call.name, action, subject, arguments, key, task=state.task
-        )
-        yield made
-        yield places.of_call(made, state.cwd, call.args)
+        yield from here.call(own, call.name, call.args, action, subject, key)
         if action == "read" and (skill := fields.skill_in(subject)):
-            yield Mark(own, state.session, at, "skill_used", skill, task=state.task)
+            yield here.mark(own, "skill_used", skill)
     if state.task:
-        yield Progress(state.task, at, fields.text_of(step.content), finished=not calls)
+        yield Progress(state.task, here.at, fields.text_of(step.content), finished=not calls)
 
 
 def _request(
@@ -155,14 +149,15 @@ def _older_usage(path: Path) -> Iterator[Record]:
 def _responses(transcript: Path) -> dict[int | None, _Step]:
     found: dict[int | None, _Step] = {}
 
-    def keep(step: _Step, state: _Reading, path: Path, _: Found) -> None:
+    def keep(step: _Step, state: _Reading, path: Path) -> list[Record]:
         if step.type == "PLANNER_RESPONSE":
             step.content, step.tool_calls = NULL, None
             found[step.step_index] = step
+        return []
 
     if transcript.exists():
         list(LineFormat(_Step, _Reading, keep).read(transcript, Bookmark()))
     return found
 
 
-_STEPS = LineFormat(_Step, _Reading, yielding(_interpret))
+_STEPS = LineFormat(_Step, _Reading, _interpret)

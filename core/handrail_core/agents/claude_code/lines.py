@@ -44,14 +44,6 @@ class Block(Part):
     is_error: bool | None = None
 
 
-class Arguments(Part):
-    command: Any = None
-    file_path: Any = None
-    notebook_path: Any = None
-    pattern: Any = None
-    skill: Any = None
-
-
 class Message(Part):
     id: str | None = None
     model: str | None = None

@@ -9,12 +9,10 @@ from msgspec import Struct
 
 from handrail_core.agents.codex import AGENT, tool_log, usage
 from handrail_core.agents.codex.rollout import Line, Payload, Thread
-from handrail_core.contracts.records import Mark, Record, SessionHeader, Task, fingerprint
-from handrail_core.history import compressed, places
+from handrail_core.contracts.records import Mark, Progress, Record, SessionHeader, fingerprint
 from handrail_core.history.fields import NULL, text_of
-from handrail_core.history.found import Found
 from handrail_core.history.jsonl import LineFormat, milliseconds
-from handrail_core.history.reader import Bookmark
+from handrail_core.history.moment import Moment
 from handrail_core.privacy.scrub import scrub_folder
 
 SUFFIXES = (".jsonl", ".jsonl.zst")
@@ -37,11 +35,7 @@ def roots(home: Path, env: Mapping[str, str]) -> list[Path]:
     return [folder / "sessions", folder / "archived_sessions"]
 
 
-def read(path: Path, bookmark: Bookmark) -> Iterator[Found]:
-    return compressed.read(_ROLLOUT, path, bookmark)
-
-
-def _interpret(line: Line, thread: Thread, path: Path, found: Found) -> None:
+def _interpret(line: Line, thread: Thread, path: Path) -> Iterator[Record]:
     payload = line.payload
     if payload is None:
         return
@@ -53,12 +47,14 @@ def _interpret(line: Line, thread: Thread, path: Path, found: Found) -> None:
     if kind == "message" and payload.role == "assistant":  # its text is logged as an event too
         thread.inherits_total = False
     elif handle := _HANDLERS.get(kind):
-        handle(payload, thread, milliseconds(line.timestamp), found)
+        yield from handle(payload, thread, milliseconds(line.timestamp))
+    elif kind == "thread_settings_applied":
+        _settings(payload, thread)
     elif kind[-12:] == "_call_output":
-        tool_log.result(payload, thread, found)
+        yield from tool_log.result(payload, thread)
 
 
-def _session(payload: Payload, thread: Thread, at: int, found: Found) -> None:
+def _session(payload: Payload, thread: Thread, at: int) -> Iterator[Record]:
     own = str(payload.id or thread.session)
     if thread.id:
         # The replayed lines of each ancestor in turn come before anything else.
@@ -70,10 +66,10 @@ def _session(payload: Payload, thread: Thread, at: int, found: Found) -> None:
     thread.forked, thread.replayed_until = bool(payload.forked_from_id), at
     thread.provider, thread.cwd = payload.model_provider or "", scrub_folder(payload.cwd or "")
     if (parent := _parent(payload)) is not None:
-        thread.session, thread.kind, thread.subagent = parent or own, "subagent", own
-        found.add(places.of_folder(thread.session, at, None, thread.cwd))
+        thread.session, thread.subagent = parent or own, own
+        yield Moment(thread.session, at, thread.cwd).in_folder()
     headless = payload.source == "exec" or payload.originator == "codex_exec"
-    found.add(SessionHeader(thread.session, payload.cwd or "", at, headless))
+    yield SessionHeader(thread.session, payload.cwd or "", at, headless)
 
 
 def _parent(payload: Payload) -> str | None:
@@ -90,19 +86,19 @@ def _parent(payload: Payload) -> str | None:
     return str(root or payload.parent_thread_id or spawner or payload.forked_from_id or "")
 
 
-def _turn(payload: Payload, thread: Thread, at: int, found: Found) -> None:
+def _turn(payload: Payload, thread: Thread, at: int) -> Iterator[Record]:
     thread.enter(payload.turn_id)
     if payload.cwd:
         thread.cwd = scrub_folder(payload.cwd)
         if thread.task:  # some versions log this after the prompt
-            found.add(places.of_folder(thread.session, at, thread.task, thread.cwd))
+            yield Moment(thread.session, at, thread.cwd, task=thread.task).in_folder()
     if payload.model:
         thread.model, thread.effort = payload.model, payload.effort or ""
     if payload.service_tier:
         thread.tier = _TIERS.get(payload.service_tier, "")
 
 
-def _settings(payload: Payload, thread: Thread, at: int, found: Found) -> None:
+def _settings(payload: Payload, thread: Thread) -> None:
     settings = msgspec.json.decode(payload.thread_settings, type=_Settings)
     thread.model = settings.model or thread.model
     thread.provider = settings.model_provider_id or thread.provider
@@ -110,13 +106,13 @@ def _settings(payload: Payload, thread: Thread, at: int, found: Found) -> None:
     thread.tier = _TIERS.get(settings.service_tier or "", "")
 
 
-def _prompt_item(payload: Payload, thread: Thread, at: int, found: Found) -> None:
+def _prompt_item(payload: Payload, thread: Thread, at: int) -> Iterator[Record]:
     thread.enter(payload.turn_id)
-    found.extend(_task(text_of(payload.item.content if payload.item else NULL), "item", thread, at))
+    return _task(text_of(payload.item.content if payload.item else NULL), "item", thread, at)
 
 
-def _prompt(payload: Payload, thread: Thread, at: int, found: Found) -> None:
-    found.extend(_task(text_of(payload.message), "event", thread, at))
+def _prompt(payload: Payload, thread: Thread, at: int) -> Iterator[Record]:
+    return _task(text_of(payload.message), "event", thread, at)
 
 
 def _task(text: str, form: str, thread: Thread, at: int) -> Iterator[Record]:
@@ -128,53 +124,48 @@ def _task(text: str, form: str, thread: Thread, at: int) -> Iterator[Record]:
     # With no turn id, the tokens used so far tell a fork's "continue" from its parent's.
     position = thread.total.input_tokens if thread.total and not thread.turn else 0
     thread.task = thread.key(f"prompt/{content}/{position}", form)
-    task = Task(thread.task, thread.session, at, text, thread.is_replay(at))
-    yield places.of_task(task, thread.cwd)
+    task, visit = thread.moment(at).prompt(thread.task, text)
+    yield visit
     if not thread.was_counted(at):
         yield task
 
 
-def _message(payload: Payload, thread: Thread, at: int, found: Found) -> None:
+def _skills(payload: Payload, thread: Thread, at: int) -> Iterator[Record]:
     content = bytes(payload.content)
-    if b"<skill>" in content or b"### Available skills" in content:
-        found.extend(_skills(text_of(content), thread, at))
-
-
-def _skills(text: str, thread: Thread, at: int) -> Iterator[Record]:
-    session, subagent = thread.session, thread.subagent
+    if b"<skill>" not in content and b"### Available skills" not in content:
+        return
+    text = text_of(content)
     if invoked := _INVOKED_SKILL.match(text):
-        key, copied = thread.key(f"skill/{invoked[1]}"), thread.is_replay(at)
-        yield Mark(key, session, at, "skill_used", invoked[1], subagent, thread.task, copied)
-    elif not subagent:
+        yield thread.moment(at).mark(thread.key(f"skill/{invoked[1]}"), "skill_used", invoked[1])
+    elif not thread.subagent:
         for name in _LISTED_SKILL.findall(text.partition("### Available skills")[2]):
-            yield Mark(f"{session}:listed/{name}", session, at, "skill_listed", name)
+            yield Mark(f"{thread.session}:listed/{name}", thread.session, at, "skill_listed", name)
 
 
-def _answer(payload: Payload, thread: Thread, at: int, found: Found) -> None:
+def _answer(payload: Payload, thread: Thread, at: int) -> Iterator[Record]:
     if payload.phase == "commentary" or payload.message == NULL:  # or a subagent's report
         return
     if thread.task and not thread.is_replay(at):
-        found.advance(thread.task, at, text_of(payload.message), False)
+        yield Progress(thread.task, at, text_of(payload.message))
 
 
-def _turn_end(payload: Payload, thread: Thread, at: int, found: Found) -> None:
+def _turn_end(payload: Payload, thread: Thread, at: int) -> Iterator[Record]:
     task, thread.task = thread.task, None
     if not task or thread.is_replay(at):
         return
-    found.advance(task, at, payload.last_agent_message or "", True)
+    yield Progress(task, at, payload.last_agent_message or "", finished=True)
     if payload.reason == "interrupted":
-        found.add(Mark(f"{task}:interrupted", thread.session, at, "interruption", task=task))
+        yield Mark(f"{task}:interrupted", thread.session, at, "interruption", task=task)
 
 
-_HANDLERS: dict[str, Callable[[Payload, Thread, int, Found], None]] = {
+_HANDLERS: dict[str, Callable[[Payload, Thread, int], Iterator[Record]]] = {
     "session_meta": _session,
     "task_started": _turn,
     "turn_started": _turn,
     "turn_context": _turn,
-    "thread_settings_applied": _settings,
     "UserMessage": _prompt_item,
     "user_message": _prompt,
-    "message": _message,
+    "message": _skills,
     "agent_message": _answer,
     "task_complete": _turn_end,
     "turn_complete": _turn_end,
@@ -188,4 +179,4 @@ _HANDLERS: dict[str, Callable[[Payload, Thread, int, Found], None]] = {
     "tool_search_call": tool_log.call,
     "web_search_call": tool_log.call,
 }
-_ROLLOUT = LineFormat(Line, Thread, _interpret, restart=Thread.restarted)
+read = LineFormat(Line, Thread, _interpret, restart=Thread.restarted).read

@@ -4,8 +4,9 @@ from typing import Any
 
 from msgspec import Raw, Struct
 
-from handrail_core.contracts.records import Kind, Request
+from handrail_core.contracts.records import Request
 from handrail_core.history.fields import NULL, UNKNOWN_MODEL, Count
+from handrail_core.history.moment import Moment
 
 UNIQUE_ID_LENGTH = 16  # early versions and some providers merely number their turns and calls
 _REPLAY_PAUSE = 1000
@@ -80,7 +81,6 @@ class Thread(Struct, gc=False):
 
     id: str = ""
     session: str = ""
-    kind: Kind = "main"
     subagent: str = ""
     family: str = ""  # the thread that this one descends from, through any number of forks
     forked: bool = False
@@ -128,6 +128,9 @@ class Thread(Struct, gc=False):
 
     def latest_key(self, content: str) -> str:
         return f"{self.turn or self.family}:{content}:{self.seen.get(content, 0)}"
+
+    def moment(self, at: int) -> Moment:
+        return Moment(self.session, at, self.cwd, self.subagent, self.task, self.is_replay(at))
 
     def is_replay(self, at: int) -> bool:
         """Decides which session a record is shown under, never whether it counts."""

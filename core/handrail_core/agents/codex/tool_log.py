@@ -1,13 +1,13 @@
 """Tool calls and their results, as rollouts hold them."""
 
 import re
+from collections.abc import Iterator
 
 import msgspec
 
 from handrail_core.agents.codex.rollout import UNIQUE_ID_LENGTH, Payload, Thread
-from handrail_core.contracts.records import Action, Mark, ToolCall, fingerprint
-from handrail_core.history import fields, places
-from handrail_core.history.found import Found
+from handrail_core.contracts.records import Action, Record
+from handrail_core.history import fields
 
 _TOOLS: fields.Tools = {
     "exec_command": ("shell", "cmd"),
@@ -34,28 +34,24 @@ _EXIT_CODE = re.compile(rb'code(?: |: |\\": ?)(-?\d)')
 _HEAD = 400
 
 
-def call(payload: Payload, thread: Thread, at: int, found: Found) -> None:
+def call(payload: Payload, thread: Thread, at: int) -> Iterator[Record]:
     name = payload.name or (payload.type or "").removesuffix("_call")
     if payload.namespace and payload.namespace.startswith("mcp__"):
         name = f"{payload.namespace.removesuffix('__')}__{name.removeprefix('__')}"
-    action, subject, arguments = _describe(name, given := _arguments(payload))
+    action, subject = _describe(name, given := _arguments(payload))
     key = payload.call_id or ""
     if len(key) < UNIQUE_ID_LENGTH:
         key = thread.key(f"call/{key}")
     thread.inherits_total = False
-    session, subagent, copied = thread.session, thread.subagent, thread.is_replay(at)
-    if not copied:
+    here = thread.moment(at)
+    if not here.copied:
         thread.calls.append(key)
-    made = ToolCall(
-        key, session, at, name, action, subject, arguments, None, subagent, thread.task, copied
-    )
-    found.calls.append(made)
-    found.add(places.of_call(made, thread.cwd, given))
+    yield from here.call(key, name, given, action, subject)
     if action == "shell" and (skill := fields.skill_in(subject)) and _READS_FILE.search(subject):
-        found.add(Mark(key, session, at, "skill_used", skill, subagent, thread.task, copied))
+        yield here.mark(key, "skill_used", skill)
 
 
-def result(payload: Payload, thread: Thread, found: Found) -> None:
+def result(payload: Payload, thread: Thread) -> Iterator[Record]:
     if not (key := payload.call_id):
         return
     if len(key) < UNIQUE_ID_LENGTH:
@@ -64,7 +60,7 @@ def result(payload: Payload, thread: Thread, found: Found) -> None:
     start, end = _body(output)
     code = _EXIT_CODE.search(output, 0, start) if start else _EXIT_CODE.search(output, end)
     failed = (code is not None and code[1] != b"0") or _REFUSAL.match(output) is not None
-    found.results[key] = fields.tool_result(key, failed, output, output[start:end])
+    yield fields.tool_result(key, failed, output, output[start:end])
 
 
 def _arguments(payload: Payload) -> str:
@@ -73,19 +69,18 @@ def _arguments(payload: Payload) -> str:
     return given if type(given) is str else msgspec.json.encode(given).decode()
 
 
-def _describe(name: str, arguments: str) -> tuple[Action, str, int]:
+def _describe(name: str, arguments: str) -> tuple[Action, str]:
     if name not in ("apply_patch", "exec"):
         return fields.describe(_TOOLS, name, arguments)
     # In code mode every call is a script named `exec`; what it does shows in its source.
-    content = fingerprint(arguments.encode())
     if patched := _PATCHED_FILE.search(arguments):
-        return "edit", patched[1], content
+        return "edit", patched[1]
     if name == "apply_patch":
-        return "edit", "", content
+        return "edit", ""
     if command := _SCRIPTED_COMMAND.search(arguments):
-        return "shell", fields.argument(f'{{"cmd":"{command[1]}"}}', "cmd") or command[1], content
+        return "shell", fields.argument(f'{{"cmd":"{command[1]}"}}', "cmd") or command[1]
     tool = _SCRIPTED_MCP_TOOL.search(arguments)
-    return "other", tool[1] if tool else "", content
+    return "other", tool[1] if tool else ""
 
 
 def _body(output: bytes) -> tuple[int, int]:

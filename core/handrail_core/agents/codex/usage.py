@@ -7,9 +7,8 @@ import msgspec
 from msgspec import Meta, Struct
 
 from handrail_core.agents.codex.rollout import Counters, Payload, Thread, TokenUsage
-from handrail_core.contracts.records import Mark, PlanLimit, Request, fingerprint
+from handrail_core.contracts.records import PlanLimit, Progress, Record, fingerprint
 from handrail_core.history.fields import Count
-from handrail_core.history.found import Found
 from handrail_core.history.jsonl import milliseconds
 
 _LIMITS_REFRESH = 300_000
@@ -31,31 +30,30 @@ class _Limits(Struct, gc=False):
 _limits = msgspec.json.Decoder(_Limits | None, strict=False).decode
 
 
-def record(payload: Payload, thread: Thread, at: int, found: Found) -> None:
+def record(payload: Payload, thread: Thread, at: int) -> Iterator[Record]:
     thread.enter(payload.turn_id)
     repeated = thread.has_records and payload.response_id and payload.response_id == thread.response
     if payload.usage and not repeated:
         thread.has_records, thread.response = True, payload.response_id
         thread.recorded = payload.usage
-        _request(payload.usage, payload.model, "record", thread, at, found)
+        yield from _request(payload.usage, payload.model, "record", thread, at)
 
 
-def counters(payload: Payload, thread: Thread, at: int, found: Found) -> None:
+def counters(payload: Payload, thread: Thread, at: int) -> Iterator[Record]:
     thread.counters_at = at
     if payload.info and (usage := _uncounted(payload.info, thread)):
-        _request(usage, None, "counters", thread, at, found)
+        yield from _request(usage, None, "counters", thread, at)
     limits = fingerprint(payload.rate_limits)
     stale = limits != thread.limits or at > thread.limits_at + _LIMITS_REFRESH
     if stale and not thread.is_replay(at):
         thread.limits, thread.limits_at = limits, at
-        found.extend(_plan_limits(_limits(payload.rate_limits), at))
+        yield from _plan_limits(_limits(payload.rate_limits), at)
 
 
-def compaction(payload: Payload, thread: Thread, at: int, found: Found) -> None:
-    key, copied = thread.key("compaction"), thread.is_replay(at)
-    found.add(Mark(key, thread.session, at, "compaction", "", thread.subagent, thread.task, copied))
+def compaction(payload: Payload, thread: Thread, at: int) -> Iterator[Record]:
+    yield thread.moment(at).mark(thread.key("compaction"), "compaction")
     if thread.request and thread.response and payload.compaction_response_id == thread.response:
-        found.add(msgspec.structs.replace(thread.request, kind="side"))
+        yield msgspec.structs.replace(thread.request, kind="side")
 
 
 def _uncounted(info: Counters, thread: Thread) -> TokenUsage | None:
@@ -69,18 +67,16 @@ def _uncounted(info: Counters, thread: Thread) -> TokenUsage | None:
 
 
 def _request(
-    usage: TokenUsage, model: str | None, form: str, thread: Thread, at: int, found: Found
-) -> None:
+    usage: TokenUsage, model: str | None, form: str, thread: Thread, at: int
+) -> Iterator[Record]:
     prompt, output = usage.input_tokens or 0, usage.output_tokens or 0
     read, written = usage.cached_input_tokens or 0, usage.cache_write_input_tokens or 0
     if not (prompt or output or read or written):
         return
-    copied = thread.is_replay(at)
+    here = thread.moment(at)
     thread.inherits_total = False
-    thread.request = Request(
+    thread.request = here.request(
         thread.key(f"{prompt}/{read}/{output}", form),
-        thread.session,
-        at,
         model or thread.model,
         prompt - read - written if prompt > read + written else 0,
         output,
@@ -90,17 +86,13 @@ def _request(
         provider=thread.provider,
         effort=thread.effort,
         tier=thread.tier,
-        kind=thread.kind,
-        thread=thread.subagent,
-        task=thread.task,
-        copied=copied,
         calls=tuple(thread.calls),
     )
     thread.calls.clear()
     if not (thread.counted_until and thread.was_counted(at)):
-        found.requests.append(thread.request)
-    if thread.task and not copied:
-        found.advance(thread.task, at, "", False)
+        yield thread.request
+    if thread.task and not here.copied:
+        yield Progress(thread.task, at)
 
 
 def _difference(total: TokenUsage, before: TokenUsage) -> TokenUsage:

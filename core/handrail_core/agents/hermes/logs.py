@@ -11,7 +11,7 @@ import msgspec
 from handrail_core.agents.hermes import AGENT, transcript, usage
 from handrail_core.contracts.records import Record, Rejected, SessionHeader, fingerprint
 from handrail_core.history import sqlite_log
-from handrail_core.history.found import Found, stretches
+from handrail_core.history.found import Found
 from handrail_core.history.reader import Bookmark
 from handrail_core.history.sqlite_log import Database
 
@@ -41,18 +41,18 @@ def roots(home: Path, env: Mapping[str, str]) -> list[Path]:
 def read(path: Path, bookmark: Bookmark) -> Iterator[Found]:
     seen = msgspec.msgpack.decode(bookmark.state or b"\x80", type=_Seen)
     with sqlite_log.opened(path) as database:
-        for found in stretches(_changes(database, seen)):
+        for found in _changes(database, seen):
             database.confirm()
             bookmark.state = msgspec.msgpack.encode(seen)
             yield found
 
 
-def _changes(database: Database, seen: _Seen) -> Iterator[Record | None]:
+def _changes(database: Database, seen: _Seen) -> Iterator[Found]:
     names = "id source parent_session_id cwd started_at model_config"
     query = f"SELECT {database.columns('sessions', names)} FROM sessions ORDER BY started_at DESC"
     sessions = {row[0]: _Session(str(row[0]), *row[1:]) for row in database.rows(query)}
     latest = dict(database.rows("SELECT session_id, max(id) FROM messages GROUP BY session_id"))
-    totals, done = usage.totals(database), 0
+    totals, done, found = usage.totals(database), 0, Found()
     for key, session in sessions.items():
         stamp = fingerprint(repr((latest.get(key), totals[key])).encode())
         before, counted = seen.get(session.id, (None, 0))
@@ -60,14 +60,15 @@ def _changes(database: Database, seen: _Seen) -> Iterator[Record | None]:
             continue
         problems: list[str] = []
         try:
-            yield from _session(database, _lineage(session, sessions), totals[key], problems)
+            found.extend(_session(database, _lineage(session, sessions), totals[key], problems))
         except (ValueError, TypeError, OverflowError) as error:
             problems.append(f"session {key}: {error}")
-        yield from map(Rejected, problems[counted:])
+        found.extend(map(Rejected, problems[counted:]))
         seen[session.id] = (stamp, len(problems))
         if (done := done + 1) % _SESSIONS_PER_BOOKMARK == 0:
-            yield None
-    yield None
+            yield found
+            found = Found()
+    yield found
 
 
 def _lineage(session: _Session, sessions: dict[str, _Session]) -> list[_Session]:

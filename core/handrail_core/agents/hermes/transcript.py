@@ -10,8 +10,9 @@ from typing import Any, NamedTuple
 import msgspec
 from msgspec import Struct
 
-from handrail_core.contracts.records import Mark, Progress, Record, Task, ToolCall, fingerprint
-from handrail_core.history import fields, jsonl, places
+from handrail_core.contracts.records import Progress, Record, fingerprint
+from handrail_core.history import fields, jsonl
+from handrail_core.history.moment import Moment
 from handrail_core.history.sqlite_log import Database
 
 _TOOLS: fields.Tools = {
@@ -139,41 +140,37 @@ def records(
     calls: dict[str, str] = {}
     for message in messages:
         seen[message.likeness] += 1
-        key, at = f"{own}:{message.likeness}:{seen[message.likeness]}", message.at
+        key = f"{own}:{message.likeness}:{seen[message.likeness]}"
+        here = Moment(session, message.at, cwd, thread, task)
         if message.text.startswith(_SUMMARIES):
-            yield Mark(key, session, at, "compaction", "", thread, task)
+            yield here.mark(key, "compaction")
         if message.role == "user" and not thread and not message.text.startswith(_MACHINE_TEXT):
-            task = key
-            yield from _prompt(key, session, message, cwd)
+            task = here.task = key
+            yield from _prompt(key, message.text, here)
         elif message.role == "tool" and message.answers in calls:
             output = message.text.encode()
             yield fields.tool_result(calls[message.answers], _failed(message.text), output)
         elif message.is_response and task:
-            yield Progress(task, at, message.text, message.finish == "stop")
+            yield Progress(task, message.at, message.text, message.finish == "stop")
         for position, call in enumerate(message.calls):
             calls[call.id or ""] = f"{key}:{position}"
-            yield from _call(f"{key}:{position}", call.function, session, at, thread, task, cwd)
+            yield from _call(f"{key}:{position}", call.function, here)
 
 
-def _prompt(key: str, session: str, message: Message, cwd: str) -> Iterator[Record]:
-    text = message.text
+def _prompt(key: str, text: str, here: Moment) -> Iterator[Record]:
     if invoked := _INVOKED_SKILL.match(text):
         text = f"/{invoked[1]} {text.partition(_SKILL_INSTRUCTION)[2]}".strip()
-        yield Mark(key, session, message.at, "skill_used", invoked[1], task=key)
-    yield (task := Task(key, session, message.at, text))
-    yield places.of_task(task, cwd)
+        yield here.mark(key, "skill_used", invoked[1])
+    yield from here.prompt(key, text)
 
 
-def _call(
-    key: str, function: _Function, session: str, at: int, thread: str, task: str | None, cwd: str
-) -> Iterator[Record]:
+def _call(key: str, function: _Function, here: Moment) -> Iterator[Record]:
     name, given = function.name, function.arguments
     given = given if isinstance(given, str) else json.dumps(given)
-    action, subject, arguments = fields.describe(_TOOLS, name, given)
-    yield (call := ToolCall(key, session, at, name, action, subject, arguments, None, thread, task))
-    yield places.of_call(call, cwd, given)
+    action, subject = fields.describe(_TOOLS, name, given)
+    yield from here.call(key, name, given, action, subject)
     if name == "skill_view" and subject and not fields.argument(given, "file_path"):
-        yield Mark(key, session, at, "skill_used", subject, thread, task)
+        yield here.mark(key, "skill_used", subject)
 
 
 def _failed(result: str) -> bool:

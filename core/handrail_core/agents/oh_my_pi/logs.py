@@ -6,7 +6,6 @@ from pathlib import Path
 from handrail_core.agents.oh_my_pi import AGENT, base_folder, sidecar
 from handrail_core.agents.pi import shared_folder
 from handrail_core.agents.pi.session_log import SESSION
-from handrail_core.history import compressed
 from handrail_core.history.found import Found
 from handrail_core.history.reader import Bookmark
 
@@ -28,4 +27,4 @@ def read(path: Path, bookmark: Bookmark) -> Iterator[Found]:
         return iter([])
     if path.name.startswith(sidecar.NAME):
         return sidecar.read(path, bookmark)
-    return compressed.read(SESSION, path, bookmark)
+    return SESSION.read(path, bookmark)

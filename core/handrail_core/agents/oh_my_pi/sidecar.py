@@ -19,10 +19,10 @@ from handrail_core.contracts.records import (
     SessionHeader,
     Task,
 )
-from handrail_core.history import compressed
 from handrail_core.history.fields import UNKNOWN_MODEL, Milliseconds
 from handrail_core.history.found import Found
-from handrail_core.history.jsonl import LineFormat, yielding
+from handrail_core.history.jsonl import LineFormat
+from handrail_core.history.moment import Moment
 from handrail_core.history.reader import Bookmark
 
 NAME = "__omp-reflect.jsonl"
@@ -91,7 +91,7 @@ def read(path: Path, bookmark: Bookmark) -> Iterator[Found]:
             if started := unfinished.starts.pop(finish.attempt_id, None):
                 yield from _reflection(started, finish, keys())
 
-    return compressed.read(LineFormat(_Line, _Unfinished, yielding(interpret)), path, bookmark)
+    return LineFormat(_Line, _Unfinished, interpret).read(path, bookmark)
 
 
 def _reflection(start: _Start, finish: _Finish, keys: dict[str, str]) -> Iterator[Record]:
@@ -123,17 +123,20 @@ def _request(start: _Start, finish: _Finish) -> Request | None:
         usage = msgspec.convert(finish.usage, EntryUsage, strict=False)
     except msgspec.ValidationError:
         return None
-    session, model = start.source_session_id, start.model
-    if request := usage.request(start.attempt_id, session, finish.finished_at, model.id):
-        request.provider, request.kind, request.thread = model.provider, "reflection", "reflection"
-    return request
+    here, model = (
+        Moment(start.source_session_id, finish.finished_at, thread="reflection"),
+        start.model,
+    )
+    return usage.request(
+        start.attempt_id, model.id, here, provider=model.provider, kind="reflection"
+    )
 
 
 def task_keys(folder: Path) -> dict[str, str]:
     """By entry id, which is all that a sidecar says of a task. The session file has the rest."""
     for session in (Path(f"{folder}.jsonl"), Path(f"{folder}.jsonl.gz")):
         with suppress(FileNotFoundError):
-            read = compressed.read(SESSION, session, Bookmark())
+            read = SESSION.read(session, Bookmark())
             tasks = (task for found in read for task in found.by_type[Task])
             return {task.key.partition(":")[0]: task.key for task in tasks}
     return {}

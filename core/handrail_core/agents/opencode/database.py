@@ -13,9 +13,9 @@ from handrail_core.agents.opencode import messages
 from handrail_core.agents.opencode.messages import Message, Part, Place
 from handrail_core.base import clock
 from handrail_core.contracts.records import Record, Rejected, SessionHeader
-from handrail_core.history import jsonl, places, sqlite_log
+from handrail_core.history import jsonl, sqlite_log
 from handrail_core.history.fields import Milliseconds
-from handrail_core.history.found import Found, stretches
+from handrail_core.history.found import Found
 from handrail_core.history.reader import Bookmark
 from handrail_core.history.sqlite_log import Database
 
@@ -77,7 +77,7 @@ def read(
         bookmark.inode, bookmark.state, bookmark.rejected = inode, b"", 0
     reading = msgspec.msgpack.decode(bookmark.state or b"\x80", type=_Reading)
     with sqlite_log.opened(path) as database:
-        for found in stretches(_Scan(database, reading, foreign(database)).records()):
+        for found in _Scan(database, reading, foreign(database)).stretches():
             database.confirm()
             bookmark.state = msgspec.msgpack.encode(_trimmed(reading))
             yield found
@@ -101,7 +101,7 @@ class _Scan:
                 for key, *values in database.rows(f"SELECT {columns} FROM {table}"):
                     self._sessions.setdefault(key, _Session(*values))
 
-    def records(self) -> Iterator[Record | None]:
+    def stretches(self) -> Iterator[Found]:
         tables = self._database.tables
         if "message" in tables:
             yield from self._table("message", "1")
@@ -109,9 +109,8 @@ class _Scan:
             # An upgrade leaves the old rows, and only they hold what compactions used.
             fresh = "id NOT IN (SELECT id FROM message)" if "message" in tables else "1"
             yield from self._table("session_message", fresh)
-        yield None
 
-    def _table(self, table: str, condition: str) -> Iterator[Record | None]:
+    def _table(self, table: str, condition: str) -> Iterator[Found]:
         database, cursors = self._database, self._reading.cursors
         first = f"SELECT id FROM {table} ORDER BY rowid LIMIT 1"
         summary = f"SELECT ({first}), (SELECT max(rowid) FROM {table})"
@@ -127,13 +126,13 @@ class _Scan:
         )
         updated, now = old.updated, clock.now()
         while batch := [_Row(*row) for row in islice(rows, _ROWS_AT_ONCE)]:
-            yield from self._batch(batch, table, old)
             times = [row.updated for row in batch if isinstance(row.updated, int)]
             updated = min(now, max([updated, *times]))
             if batch[-1].number > old.row:
                 cursors[table] = _Cursor(str(first), batch[-1].number, updated)
-                yield None
+            yield Found(self._batch(batch, table, old))
         cursors[table] = _Cursor(str(first), last or 0, updated)
+        yield Found()
 
     def _batch(self, batch: list[_Row], table: str, old: _Cursor) -> Iterator[Record]:
         parts = self._parts(batch) if table == "message" else {}
@@ -174,11 +173,11 @@ class _Scan:
             yield SessionHeader(
                 place.session, str(session.directory or ""), int(session.created), headless
             )
-        if task := messages.prompt(message, place):
+        if prompt := messages.prompt(message, place):
+            task = prompt[0]
             known = self._reading.prompts.pop(place.session, [])
             self._reading.prompts[place.session] = sorted({*known, (task.at, task.key)})
-            yield task
-            yield places.of_task(task, place.cwd)
+            yield from prompt
         yield from messages.activity(message, place)
 
     def _moves(self, session: str) -> list[tuple[int, str | None]]:
@@ -201,4 +200,4 @@ class _Scan:
         task = next((key for asked, key in prompts if asked <= at), None)
         earlier = (folder for moved, folder in self._moves(row.session) if at < moved)
         cwd = str(next(earlier, own and own.directory) or "")
-        return Place(top, at, thread, copied, f"{at}:{actor if copied else thread}", task, cwd)
+        return Place(top, at, cwd, thread, task, copied, stem=f"{at}:{actor if copied else thread}")

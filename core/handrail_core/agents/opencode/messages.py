@@ -5,23 +5,22 @@ time of creation, so keys are built on that.
 """
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 from msgspec import Raw, Struct, field
 
 from handrail_core.contracts.records import (
     Kind,
-    Mark,
-    MarkKind,
     Progress,
     Record,
     Request,
     Task,
-    ToolCall,
+    Visit,
     fingerprint,
 )
-from handrail_core.history import fields, places
+from handrail_core.history import fields
 from handrail_core.history.fields import NULL, Count, Milliseconds
+from handrail_core.history.moment import Moment
 
 _PATH = "filePath file_path path"
 _TOOLS: fields.Tools = {
@@ -115,33 +114,27 @@ class Message(Struct, gc=False):
     content: list[Part] = []
 
 
-class Place(NamedTuple):
-    session: str
-    at: int
-    thread: str
-    copied: bool
+class Place(Moment, kw_only=True):
     stem: str  # begins every key: the time, and what tells apart subagents started together
-    task: str | None
-    cwd: str
 
 
-def prompt(message: Message, place: Place) -> Task | None:
+def prompt(message: Message, place: Place) -> tuple[Task, Visit] | None:
     typed = [part.text for part in message.content if _is_visible(part)]
     text = "\n".join(filter(None, [message.text, *typed])).strip()
     if message.role != "user" or place.thread or not text:
         return None
     opening = fingerprint(text.partition("\n")[0].encode())  # later parts may not be stored yet
-    return Task(f"{place.stem}:{opening}", place.session, place.at, text, place.copied)
+    return place.prompt(f"{place.stem}:{opening}", text)
 
 
 def activity(message: Message, place: Place) -> Iterator[Record]:
     match message.role:
         case "user" if any(part.type == "compaction" for part in message.content):
-            yield _mark(place.stem, place, "compaction")
+            yield place.mark(place.stem, "compaction")
         case "compaction":
             yield from _requests(message, place, "side")
             if message.status in (None, "completed"):
-                yield _mark(place.stem, place, "compaction")
+                yield place.mark(place.stem, "compaction")
         case "assistant" if message.summary == Raw(b"true"):
             yield from _requests(message, place, "side")
         case "assistant":
@@ -149,14 +142,14 @@ def activity(message: Message, place: Place) -> Iterator[Record]:
         case "idle" if place.task and not place.thread:
             if message.outcome == "interrupted":
                 yield Progress(place.task, place.at, finished=True)
-                yield _mark(f"{place.task}:interrupted", place, "interruption")
+                yield place.mark(f"{place.task}:interrupted", "interruption")
 
 
 def _response(message: Message, place: Place) -> Iterator[Record]:
-    requests = list(_requests(message, place, "subagent" if place.thread else "main"))
+    requests = list(_requests(message, place, "main"))
     if isinstance(message.path, _Path) and message.path.cwd:
-        place = place._replace(cwd=message.path.cwd)
-    yield places.of_folder(place.session, place.at, place.task, place.cwd)
+        place.cwd = message.path.cwd
+    yield place.in_folder()
     calls = []
     for position, part in enumerate(part for part in message.content if part.type == "tool"):
         if part.state and not _is_streaming(part.state, message):
@@ -172,7 +165,7 @@ def _response(message: Message, place: Place) -> Iterator[Record]:
         yield Progress(place.task, ended or place.at, answer, finished)
         match message.error:
             case {"name": "MessageAbortedError"}:
-                yield _mark(f"{place.task}:interrupted", place, "interruption")
+                yield place.mark(f"{place.task}:interrupted", "interruption")
 
 
 def _requests(message: Message, place: Place, kind: Kind) -> Iterator[Request]:
@@ -188,10 +181,8 @@ def _requests(message: Message, place: Place, kind: Kind) -> Iterator[Request]:
         if tokens.total != fresh + read + written + output:  # if equal, reasoning is already in it
             output += tokens.reasoning or 0
         if fresh or output or read or written:
-            yield Request(
+            yield place.request(
                 f"{place.stem}:{fresh + read + written}",
-                place.session,
-                place.at,
                 name,
                 fresh,
                 max(0, output),
@@ -201,9 +192,6 @@ def _requests(message: Message, place: Place, kind: Kind) -> Iterator[Request]:
                 provider=message.provider or model.provider or "",
                 effort="" if effort == "default" else effort,
                 kind=kind,
-                thread=place.thread,
-                task=place.task,
-                copied=place.copied,
             )
 
 
@@ -215,25 +203,18 @@ def _is_streaming(call: _ToolState, message: Message) -> bool:
 
 def _call(key: str, part: Part, state: _ToolState, place: Place) -> Iterator[Record]:
     name = part.tool or part.name or ""
-    action, subject, arguments = fields.describe(_TOOLS, name, state.input)
+    action, subject = fields.describe(_TOOLS, name, state.input)
     if name == "task" and fields.argument(state.input, "subagent_type"):
         action = "delegate"  # in MiMo Code, `task` is a to-do list
-    where = (place.thread, place.task, place.copied)
-    call = ToolCall(key, place.session, place.at, name, action, subject, arguments, None, *where)
-    yield call
-    yield places.of_call(call, place.cwd, state.input)
+    yield from place.call(key, name, state.input, action, subject)
     if state.status == "error":
         yield fields.tool_result(key, True, state.error)
     elif state.status == "completed":
         failed = bool(state.metadata and state.metadata.exit)
         yield fields.tool_result(key, failed, state.content if part.name else state.output)
         if name == "skill" and subject:
-            yield _mark(key, place, "skill_used", subject)
+            yield place.mark(key, "skill_used", subject)
 
 
 def _is_visible(part: Part) -> bool:
     return part.type == "text" and not (part.synthetic or part.ignored)
-
-
-def _mark(key: str, place: Place, kind: MarkKind, name: str = "") -> Mark:
-    return Mark(key, place.session, place.at, kind, name, place.thread, place.task, place.copied)

@@ -13,6 +13,12 @@ const isChosen = (variant) => Boolean(variant) && variant !== "default";
 const isObject = (value) => value?.constructor === Object;
 const chosenOnly = (variant) => ({ effort: isChosen(variant) ? { chosen: true } : undefined });
 
+/** MiMo Code's subagents share their parent's session. */
+function placeIn(directory, sessionID, agentID) {
+  const { cwd = directory, subagent } = sessions.get(sessionID) ?? {};
+  return { session: sessionID, cwd, subagent: agentID && agentID !== "main" ? agentID : subagent };
+}
+
 /** A copy of `base` with each of `others` laid over it, at any depth. */
 function merged(base, ...others) {
   const result = {};
@@ -33,7 +39,10 @@ function usersOptions(...layers) {
 function backgrounds(directory) {
   const known = new Map();
   return {
-    forget: (place) => known.delete(conversation(place)),
+    prompted(place) {
+      newPrompt(place);
+      known.delete(conversation(place));
+    },
     async of(place, variety, lookUp) {
       const name = conversation(place);
       if (known.get(name)?.variety === variety) return known.get(name).facts;
@@ -58,16 +67,6 @@ function reasoningKind(metadata = {}) {
   return /signature|redacted|encrypted|itemId|details/i.test(JSON.stringify(metadata))
     ? "signed"
     : "reasoning";
-}
-
-/** Edits a block in a copy of its message, since the message itself may be a stored one. */
-function blockEditor(messages, at, list) {
-  return (block, changed) => (text) => {
-    const swap = (other) => (other !== block ? [other] : text === null ? [] : [changed(text)]);
-    const blocks = messages[at][list].flatMap(swap);
-    const copy = Object.create(Object.getPrototypeOf(messages[at]));
-    if (blocks.length) messages[at] = Object.assign(copy, messages[at], { [list]: blocks });
-  };
 }
 
 const tokenUsage = (tokens) => tokens && [tokens.input, tokens.cache?.read, tokens.cache?.write];

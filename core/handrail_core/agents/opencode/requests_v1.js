@@ -15,18 +15,12 @@ const SAMPLING = { temperature: "temperature", top_p: "topP" };
 const FITTING_CHARACTERS = 2.5; // for each token of a window, with room for the rest of a request
 const NEVER_SHOWN = ["invalid", "mcp_tool_search"];
 
-/** MiMo Code's subagents share their parent's session. */
-function placeV1(directory, sessionID, agentID) {
-  const { cwd = directory, subagent } = sessions.get(sessionID) ?? {};
-  return { session: sessionID, cwd, subagent: agentID && agentID !== "main" ? agentID : subagent };
-}
-
 function requestsV1(client, directory, canReveal) {
   const background = backgrounds(directory);
   const summarising = new Set(); // sessions whose next transform is for compaction
   const latest = new Map(); // by conversation: `{ provider, model, pool, step }`
   const defaults = new Map(); // by model: the level and cap that the agent sends by itself
-  const placeOf = ({ sessionID, agentID }) => placeV1(directory, sessionID, agentID);
+  const placeOf = ({ sessionID, agentID }) => placeIn(directory, sessionID, agentID);
   const latestOf = (info) => latest.get(conversation(placeOf(info)));
 
   async function transform(_, { messages }) {
@@ -94,10 +88,7 @@ function requestsV1(client, directory, canReveal) {
       "chat.params": quiet(params),
       "session.userQuery.post": quiet(stepEnded),
     },
-    prompted(message) {
-      newPrompt(placeOf(message));
-      background.forget(placeOf(message));
-    },
+    prompted: (message) => background.prompted(placeOf(message)),
     compacting: (sessionID) => summarising.add(sessionID),
     pool: (place) => latest.get(conversation(place))?.pool ?? [],
     failed({ error, summary, ...reply }) {

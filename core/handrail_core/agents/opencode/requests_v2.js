@@ -1,21 +1,17 @@
 // The levers on a model request in OpenCode v2. Its `context` hook is for the agent's main
 // requests alone, and what is changed there lasts for one request.
 
-function placeV2(ctx, sessionID) {
-  const { cwd = ctx.location?.directory, subagent } = sessions.get(sessionID) ?? {};
-  return { session: sessionID, cwd, subagent };
-}
-
 function requestsV2(ctx) {
   const background = backgrounds(ctx.location?.directory);
   const latest = new Map(); // by working session: its request, and what was done to it
   const refusals = new Map(); // by session: `{ error, isResent }`
   const cut = new Map(); // sessions in which a reply has run into the cap
   const usage = usageWatcher(ctx, cut);
+  const placeOf = (sessionID) => placeIn(ctx.location?.directory, sessionID);
   let rewriting;
 
   async function context(e) {
-    const place = placeV2(ctx, e.sessionID);
+    const place = placeOf(e.sessionID);
     const refusal = refusals.get(e.sessionID);
     const isResend = refusal && !refusal.isResent;
     if (isResend) refusal.isResent = true;
@@ -74,16 +70,13 @@ function requestsV2(ctx) {
     const { error, isResent } = refusals.get(sessionID) ?? {};
     if (!refusals.delete(sessionID)) return;
     const { provider, model } = latest.get(sessionID);
-    await rejected(placeV2(ctx, sessionID), provider, model, error, isResent);
+    await rejected(placeOf(sessionID), provider, model, error, isResent);
   }
 
   return {
     context,
     retry,
-    prompted({ sessionID }) {
-      newPrompt(placeV2(ctx, sessionID));
-      background.forget(placeV2(ctx, sessionID));
-    },
+    prompted: ({ sessionID }) => background.prompted(placeOf(sessionID)),
     compacting(sessionID) {
       if (latest.has(sessionID)) latest.get(sessionID).isChanged = false;
     },

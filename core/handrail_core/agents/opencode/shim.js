@@ -76,7 +76,7 @@ function scriptWatcher(forward) {
 function nativeTools(tools, directory, pool) {
   const entry = ({ name, description, parameters, run }) => {
     const execute = (given, { sessionID, actorID }) => {
-      const place = placeV1(directory, sessionID, actorID);
+      const place = placeIn(directory, sessionID, actorID);
       return run(given, place, () => pool(place));
     };
     return [name, { description, args: HANDRAIL.isFork ? {} : parameters.properties, execute }];
@@ -266,7 +266,7 @@ async function setup(ctx) {
   };
   for (const { name, description, parameters, run } of await ownTools(ctx.location?.directory, true)) {
     const execute = async (args, call) => {
-      const place = placeV2(ctx, call.sessionID);
+      const place = placeIn(ctx.location?.directory, call.sessionID);
       return { content: await run(args, place, () => requests.pool(place), dispatcher(call)) };
     };
     const tool = { name, description, input: parameters, options: { codemode: false }, execute };

@@ -6,6 +6,7 @@ from msgspec import Raw, Struct, field
 
 from handrail_core.contracts.records import Request
 from handrail_core.history.fields import NULL, Count
+from handrail_core.history.moment import Moment
 
 # Until Pi 0.31 entries had no ids. Resuming such a session rewrites it with random ones, so the
 # id of an entry of that age is no identity.
@@ -27,7 +28,7 @@ class EntryUsage(Struct, gc=False, rename="camel"):
     reasoning_tokens: Count = None
     orchestration: "EntryUsage | None" = None  # billed, but outside the buckets above
 
-    def request(self, key: str, session: str, at: int, model: str) -> Request | None:
+    def request(self, key: str, model: str, here: Moment, **details: Any) -> Request | None:
         """None if nothing was used, as when a call fails."""
         extra = self.orchestration or _NOTHING
         fresh = (self.input or 0) + (extra.input or 0)
@@ -36,11 +37,11 @@ class EntryUsage(Struct, gc=False, rename="camel"):
         written = self.cache_write or 0
         if not (fresh or output or read or written):
             return None
-        hour = (self.cttl.ephemeral1h if self.cttl else self.cache_write_1h) or 0
-        if hour > written:
-            hour = written
+        hour = min(written, (self.cttl.ephemeral1h if self.cttl else self.cache_write_1h) or 0)
         reasoning = self.reasoning_tokens if self.reasoning is None else self.reasoning
-        return Request(key, session, at, model, fresh, output, read, written, hour, reasoning)
+        return here.request(
+            key, model, fresh, output, read, written, hour, reasoning=reasoning, **details
+        )
 
 
 _NOTHING = EntryUsage()

@@ -135,14 +135,9 @@ function* historyParts(messages) {
       yield { id: `${timestamp}:${id}`, kind, ...measured(content), tool, path: paths.get(id), put };
     } else if (role === "assistant") {
       yield { id: timestamp, kind: "step" };
+      const edit = blockEditor(messages, at, "content");
       for (const [index, block] of content.entries()) {
-        const swap = (field) => (text) => {
-          const others = messages[at].content;
-          const now = others.flatMap((other) =>
-            other !== block ? [other] : text === null ? [] : [{ ...block, [field]: text }],
-          );
-          if (now.length) messages[at] = { ...message, content: now };
-        };
+        const swap = (field) => edit(block, (text) => ({ ...block, [field]: text }));
         if (block.type === "toolCall") paths.set(block.id, block.arguments?.path);
         yield { id: `${timestamp}.${index}`, ...blockPart(block, swap) };
       }

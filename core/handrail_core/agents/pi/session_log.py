@@ -12,16 +12,14 @@ from handrail_core.agents.pi.entries import Block, Entry, EntryUsage, Message
 from handrail_core.contracts.records import (
     Kind,
     Mark,
-    MarkKind,
+    Progress,
     Record,
     Request,
     SessionHeader,
-    Task,
-    ToolCall,
 )
-from handrail_core.history import fields, places
-from handrail_core.history.found import Found
+from handrail_core.history import fields
 from handrail_core.history.jsonl import LineFormat, milliseconds
+from handrail_core.history.moment import Moment
 from handrail_core.privacy.scrub import scrub_folder
 
 _TOOLS: fields.Tools = {
@@ -62,22 +60,26 @@ class _Reading(Struct, gc=False):
     caller: str = ""  # the latest response that called tools
     skills: dict[str, str] = {}  # by call: reads that count as a use once they succeed
 
+    def moment(self, entry: Entry) -> Moment:
+        at = milliseconds(entry.timestamp)
+        return Moment(self.session, at, self.cwd, self.thread, self.task, at < self.forked_at)
 
-def _interpret(entry: Entry, state: _Reading, path: Path, found: Found) -> None:
+
+def _interpret(entry: Entry, state: _Reading, path: Path) -> Iterator[Record]:
     if not state.session:
         _locate(path, state)
     if type(message := entry.message) is not Message:
-        found.extend(_other(entry, state))
+        yield from _other(entry, state)
         return
     match message.role:
         case "toolResult":
-            _result(entry, message, state, found)
+            yield from _result(entry, message, state)
         case "assistant":
-            _response(entry, message, state, found)
+            yield from _response(entry, message, state)
         case "user" if message.attribution != "agent" and not (message.synthetic or state.thread):
-            found.extend(_prompt(entry, message, state))
+            yield from _prompt(entry, message, state)
         case "system" if not state.thread:
-            found.extend(_listed_skills(entry, message, state))
+            yield from _listed_skills(entry, message, state)
 
 
 def _locate(path: Path, state: _Reading) -> None:
@@ -101,7 +103,7 @@ def _other(entry: Entry, state: _Reading) -> Iterator[Record]:
         case "session":
             yield (session := _header(entry, state))
             if state.thread:
-                yield places.of_folder(session.key, session.at, None, state.cwd)
+                yield Moment(session.key, session.at, state.cwd).in_folder()
         case "model_change" if entry.model_id:
             state.provider, state.model = entry.provider or "", entry.model_id
         case "model_change" if entry.model:
@@ -111,10 +113,10 @@ def _other(entry: Entry, state: _Reading) -> Iterator[Record]:
         case "service_tier_change":
             state.tiers = _tiers(entry.service_tier)
         case "compaction":
-            yield _mark(entry, state, "compaction")
+            yield state.moment(entry).mark(entry.key(), "compaction")
         case "custom_message" if entry.custom_type == "skill-prompt":
             if skill := fields.argument(entry.details, "name"):
-                yield _mark(entry, state, "skill_used", skill)
+                yield state.moment(entry).mark(entry.key(), "skill_used", skill)
     if entry.usage and (request := _side_request(entry, entry.usage, state)):
         yield request
 
@@ -147,42 +149,38 @@ def _tier(message: Message, state: _Reading) -> str:
 
 
 def _prompt(entry: Entry, message: Message, state: _Reading) -> Iterator[Record]:
-    at, text = milliseconds(entry.timestamp), fields.text_of(message.content)
-    state.task = entry.key()
+    here, text = state.moment(entry), fields.text_of(message.content)
+    state.task = here.task = entry.key()
     if invoked := _INVOKED_SKILL.match(text):
         text = f"/skill:{invoked[1]} {text.rpartition('</skill>')[2].strip()}".strip()
-    yield (task := Task(state.task, state.session, at, text, at < state.forked_at))
-    yield places.of_task(task, state.cwd)
-    if invoked:
-        yield _mark(entry, state, "skill_used", invoked[1])
+        yield here.mark(state.task, "skill_used", invoked[1])
+    yield from here.prompt(state.task, text)
 
 
-def _response(entry: Entry, message: Message, state: _Reading, found: Found) -> None:
-    key, at = entry.key(), milliseconds(entry.timestamp)
+def _response(entry: Entry, message: Message, state: _Reading) -> Iterator[Record]:
+    key, here = entry.key(), state.moment(entry)
     state.provider, state.model = message.provider or "", message.model or state.model
-    request = message.usage and _request(message.usage, key, at, state)
+    request = message.usage and message.usage.request(key, state.model, here, kind=state.kind)
     if request:
+        request.provider, request.tier = state.provider, _tier(message, state)
         request.effort = message.thinking_level or state.effort
-        if state.tiers:
-            request.tier = _tier(message, state)
-        found.requests.append(request)
+        yield request
     content, answer = _blocks(message.content), ""
     for block in content if isinstance(content, list) else [Block("text", content)]:
         if block.type == "toolCall":
             state.caller = key
-            found.calls.append(call := _call(block, at, key if request else None, state))
-            found.add(places.of_call(call, state.cwd, block.arguments))
+            yield from _call(block, key if request else None, state, here)
         elif block.text:
             answer = f"{answer}\n{block.text}" if answer else block.text
     if state.task:
-        found.advance(state.task, at, answer, message.stop_reason in ("stop", "aborted"))
+        yield Progress(state.task, here.at, answer, message.stop_reason in ("stop", "aborted"))
         if message.stop_reason == "aborted":
-            found.add(_mark(entry, state, "interruption"))
+            yield here.mark(key, "interruption")
 
 
-def _call(block: Block, at: int, request: str | None, state: _Reading) -> ToolCall:
+def _call(block: Block, request: str | None, state: _Reading, here: Moment) -> Iterator[Record]:
     key, name = f"{state.caller}:{block.id}", block.name or ""
-    action, subject, arguments = fields.describe(_TOOLS, name, block.arguments)
+    action, subject = fields.describe(_TOOLS, name, block.arguments)
     if action == "read":
         address = _SKILL_ADDRESS.fullmatch(subject)
         if skill := address[1] if address else fields.skill_in(subject):
@@ -190,25 +188,22 @@ def _call(block: Block, at: int, request: str | None, state: _Reading) -> ToolCa
     elif action == "edit" and not subject:
         patched = _PATCHED_FILE.match(fields.argument(block.arguments, "input"))
         subject = patched[1] if patched else ""
-    session, thread, copied = state.session, state.thread, at < state.forked_at
-    return ToolCall(
-        key, session, at, name, action, subject, arguments, request, thread, state.task, copied
-    )
+    yield from here.call(key, name, block.arguments, action, subject, request)
 
 
-def _result(entry: Entry, message: Message, state: _Reading, found: Found) -> None:
+def _result(entry: Entry, message: Message, state: _Reading) -> Iterator[Record]:
     call, output = f"{state.caller}:{message.tool_call_id}", bytes(message.content)
     timed = output.rfind(rb"\nWall time: ", -200)
     stable = output[:timed] if timed > 0 else b""
-    found.results[call] = fields.tool_result(call, message.is_error is True, output, stable)
-    if state.skills and (skill := state.skills.pop(call, "")) and not message.is_error:
-        found.add(_mark(entry, state, "skill_used", skill))
+    yield fields.tool_result(call, message.is_error is True, output, stable)
+    if (skill := state.skills.pop(call, "")) and not message.is_error:
+        yield state.moment(entry).mark(entry.key(), "skill_used", skill)
     # A tool's own model calls are counted here, unless it says that they have a session file.
     request = message.usage and _side_request(entry, message.usage, state)
     if request and b'"sessionFile"' not in bytes(message.details):
         request.provider = message.provider or ""
         request.model = message.model or fields.UNKNOWN_MODEL
-        found.add(request)
+        yield request
 
 
 def _listed_skills(entry: Entry, message: Message, state: _Reading) -> Iterator[Record]:
@@ -218,25 +213,9 @@ def _listed_skills(entry: Entry, message: Message, state: _Reading) -> Iterator[
         yield Mark(key, state.session, max(at, state.forked_at), "skill_listed", name)
 
 
-def _request(usage: EntryUsage, key: str, at: int, state: _Reading) -> Request | None:
-    if request := usage.request(key, state.session, at, state.model):
-        request.provider, request.kind, request.thread = state.provider, state.kind, state.thread
-        request.task, request.copied = state.task, at < state.forked_at
-    return request
-
-
 def _side_request(entry: Entry, usage: EntryUsage, state: _Reading) -> Request | None:
-    if request := _request(usage, entry.key(), milliseconds(entry.timestamp), state):
-        request.kind = "side"
-        request.provider = entry.provider or state.provider
-        request.model = entry.model or state.model
-    return request
-
-
-def _mark(entry: Entry, state: _Reading, kind: MarkKind, name: str = "") -> Mark:
-    at = milliseconds(entry.timestamp)
-    copied = at < state.forked_at
-    return Mark(entry.key(), state.session, at, kind, name, state.thread, state.task, copied)
+    provider, model = entry.provider or state.provider, entry.model or state.model
+    return usage.request(entry.key(), model, state.moment(entry), provider=provider, kind="side")
 
 
 SESSION = LineFormat(Entry, _Reading, _interpret)

@@ -1,7 +1,7 @@
 """Qwen Code's chat files. Their telemetry rows cover subagents, whose own files repeat them."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -10,21 +10,18 @@ from msgspec import Raw, Struct, field
 
 from handrail_core.agents.qwen_code import AGENT
 from handrail_core.contracts.records import (
-    Mark,
-    MarkKind,
     Progress,
     Record,
     Request,
     SessionHeader,
-    Task,
-    ToolCall,
     ToolResult,
     fingerprint,
 )
-from handrail_core.history import fields, places
+from handrail_core.history import fields
 from handrail_core.history.fields import NULL, Count
 from handrail_core.history.found import Found
-from handrail_core.history.jsonl import LineFormat, milliseconds, yielding
+from handrail_core.history.jsonl import LineFormat, milliseconds
+from handrail_core.history.moment import Moment
 from handrail_core.history.reader import Bookmark
 
 SUFFIXES = (".jsonl",)
@@ -145,45 +142,46 @@ def _interpret(row: _Row, chat: _Chat, path: Path) -> Iterator[Record]:
     chat.session = row.session_id or chat.session or path.stem
     if not row.forked_from and (row.type == "user" or not chat.task):
         yield SessionHeader(chat.session, row.cwd or "", at)
+    here = Moment(chat.session, at, row.cwd or "", "", chat.task, bool(row.forked_from))
     match row.type, row.subtype:
         case "user", None | "mid_turn_user_message" if row.provenance in (None, "real_user"):
-            yield from _prompt(row, payload, chat, at)
+            yield from _prompt(row, payload, chat, here)
         case "assistant", _:
-            yield from _response(row, chat, at)
+            yield from _response(row, chat, here)
         case "tool_result", _:
             yield from _results(row, chat)
         case "system", "ui_telemetry" if payload.ui_event:
-            yield from _telemetry(row, payload.ui_event, chat, at)
+            yield from _telemetry(row.uuid, payload.ui_event, chat, here)
         case "system", "chat_compression":
-            yield from _compaction(row, payload, chat, at)
+            yield from _compaction(row.uuid, payload, chat, here)
 
 
-def _prompt(row: _Row, payload: _Payload, chat: _Chat, at: int) -> Iterator[Record]:
+def _prompt(row: _Row, payload: _Payload, chat: _Chat, here: Moment) -> Iterator[Record]:
     texts = [part.text for part in row.parts if part.text and not part.text.startswith("<qwen:")]
     sent = "\n".join(texts)
     typed = payload.display_text or sent
-    chat.task, chat.subagents = row.uuid, {}
-    yield (task := Task(row.uuid, chat.session, at, typed, bool(row.forked_from)))
-    yield places.of_task(task, row.cwd or "")
+    chat.task = here.task = row.uuid
+    chat.subagents = {}
+    yield from here.prompt(row.uuid, typed)
     if typed.startswith("/") and sent.startswith("Base directory for this skill"):
-        yield _mark(row.uuid, row, chat, at, "skill_used", typed.split()[0][1:])
+        yield here.mark(row.uuid, "skill_used", typed.split()[0][1:])
 
 
-def _response(row: _Row, chat: _Chat, at: int) -> Iterator[Record]:
+def _response(row: _Row, chat: _Chat, here: Moment) -> Iterator[Record]:
     lost_its_telemetry = chat.had_telemetry and not chat.task  # with the start of the file
     if row.usage_metadata and not (chat.has_telemetry or lost_its_telemetry):
-        chat.request = _request(row, row.usage_metadata, row.model, chat, at)
+        chat.request = _request(row.uuid, row.usage_metadata, row.model, here)
         if chat.request:
             yield chat.request
     chat.answered = True
-    yield places.of_folder(chat.session, at, chat.task, row.cwd or "")
+    yield here.in_folder()
     calls = [part.function_call for part in row.parts if part.function_call]
     for position, call in enumerate(calls):
         key = chat.calls[call.id or call.name or ""] = f"{row.uuid}:{position}"
-        yield from _call(key, call, "", row, chat, at)
+        yield from _call(key, call, chat.request.key if chat.request else None, here)
     if chat.task:
         answer = "".join([part.text for part in row.parts if part.text and not part.thought])
-        yield Progress(chat.task, at, answer, finished=not calls)
+        yield Progress(chat.task, here.at, answer, finished=not calls)
 
 
 def _results(row: _Row, chat: _Chat) -> Iterator[Record]:
@@ -195,23 +193,20 @@ def _results(row: _Row, chat: _Chat) -> Iterator[Record]:
             yield fields.tool_result(key, output.startswith(b'{"error"'), output, stable)
 
 
-def _telemetry(row: _Row, event: _Event, chat: _Chat, at: int) -> Iterable[Record]:
+def _telemetry(key: str, event: _Event, chat: _Chat, here: Moment) -> Iterator[Record]:
     subagent = _SUBAGENT_PROMPT.match(event.prompt_id or "")
-    thread = subagent[1] if subagent else event.subagent_name or ""
+    here.thread = subagent[1] if subagent else event.subagent_name or ""
     if event.name.endswith(".api_response"):
-        return _logged_request(row, event, thread, chat, at)
-    if event.name.endswith(".tool_call") and thread:
+        yield from _logged_request(key, event, chat, here)
+    elif event.name.endswith(".tool_call") and here.thread:
         call = _Function(name=event.function_name, args=event.function_args)
-        unlike_any_other = fingerprint(row.uuid.encode())  # the output itself is not in this row
+        yield from _call(key, call, chat.subagents.get(here.thread), here)
+        unlike_any_other = fingerprint(key.encode())  # the output itself is not in this row
         size, error = event.content_length or 0, str(event.error or "")[: fields.ERROR_BYTES]
-        result = ToolResult(row.uuid, event.success is False, size, unlike_any_other, error)
-        return [*_call(row.uuid, call, thread, row, chat, at), result]
-    return ()
+        yield ToolResult(key, event.success is False, size, unlike_any_other, error)
 
 
-def _logged_request(
-    row: _Row, event: _Event, thread: str, chat: _Chat, at: int
-) -> Iterator[Record]:
+def _logged_request(key: str, event: _Event, chat: _Chat, here: Moment) -> Iterator[Record]:
     usage = _Usage(
         event.input_token_count,
         event.cached_content_token_count,
@@ -219,12 +214,12 @@ def _logged_request(
         event.thoughts_token_count,
         event.total_token_count,
     )
-    if not (request := _request(row, usage, event.model, chat, at)):
+    if not (request := _request(key, usage, event.model, here)):
         return
     counted = None if chat.has_telemetry else chat.request
     chat.has_telemetry = True
-    if thread:
-        request.kind, request.thread, chat.subagents[thread] = "subagent", thread, request.key
+    if here.thread:
+        chat.subagents[here.thread] = key
     elif (event.prompt_id or "").startswith(_SIDE_PROMPTS):
         request.kind = "side"
     elif counted and (counted.input, counted.output) == (request.input, request.output):
@@ -234,51 +229,31 @@ def _logged_request(
     yield request
 
 
-def _request(row: _Row, usage: _Usage, model: str | None, chat: _Chat, at: int) -> Request | None:
+def _request(key: str, usage: _Usage, model: str | None, here: Moment) -> Request | None:
     prompt, cached = usage.prompt_token_count or 0, usage.cached_content_token_count or 0
     # Thoughts are inside the output count on some backends and beside it on others.
     output = max(usage.candidates_token_count or 0, (usage.total_token_count or 0) - prompt)
     if not (prompt or output):
         return None
-    return Request(
-        row.uuid,
-        chat.session,
-        at,
-        model or fields.UNKNOWN_MODEL,
-        max(0, prompt - cached),
-        output,
-        cached,
-        reasoning=usage.thoughts_token_count,
-        task=chat.task,
-        copied=bool(row.forked_from),
-    )
+    model, fresh = model or fields.UNKNOWN_MODEL, max(0, prompt - cached)
+    return here.request(key, model, fresh, output, cached, reasoning=usage.thoughts_token_count)
 
 
-def _call(
-    key: str, call: _Function, thread: str, row: _Row, chat: _Chat, at: int
-) -> Iterator[Record]:
+def _call(key: str, call: _Function, request: str | None, here: Moment) -> Iterator[Record]:
     name = call.name or ""
-    action, subject, arguments = fields.describe(_TOOLS, name, call.args)
-    request = chat.subagents.get(thread) if thread else chat.request.key if chat.request else None
-    where = (thread, chat.task, bool(row.forked_from))
-    made = ToolCall(key, chat.session, at, name, action, subject, arguments, request, *where)
-    yield made
-    yield places.of_call(made, row.cwd or "", call.args)
+    action, subject = fields.describe(_TOOLS, name, call.args)
+    yield from here.call(key, name, call.args, action, subject, request)
     if name == "skill" and subject:
-        yield Mark(key, chat.session, at, "skill_used", subject, *where)
+        yield here.mark(key, "skill_used", subject)
 
 
-def _compaction(row: _Row, payload: _Payload, chat: _Chat, at: int) -> Iterator[Record]:
+def _compaction(key: str, payload: _Payload, chat: _Chat, here: Moment) -> Iterator[Record]:
     match payload.info:
         case {"compressionStatus": status} if status != _COMPRESSED:
             return
-    yield _mark(row.uuid, row, chat, at, "compaction")
+    yield here.mark(key, "compaction")
     if chat.request and not chat.answered:  # an automatic one is logged under the user's prompt
         yield msgspec.structs.replace(chat.request, kind="side")
 
 
-def _mark(key: str, row: _Row, chat: _Chat, at: int, kind: MarkKind, name: str = "") -> Mark:
-    return Mark(key, chat.session, at, kind, name, "", chat.task, bool(row.forked_from))
-
-
-_CHAT = LineFormat(_Row, _Chat, yielding(_interpret), restart=_Chat.restarted)
+_CHAT = LineFormat(_Row, _Chat, _interpret, restart=_Chat.restarted)

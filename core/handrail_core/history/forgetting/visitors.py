@@ -76,8 +76,8 @@ def leave_out(agent: str, found: Found) -> None:
     for key, course in found.courses.items():
         if identity(agent, key) in gone:
             course.answer = ""
-    for call in found.calls:
-        if identity(agent, places.turn(call)) in gone:
+    for call in found.by_type[records.ToolCall]:
+        if identity(agent, places.turn(call.session, call.at, call.task)) in gone:
             call.subject = ""
 
 
