@@ -25,6 +25,8 @@ from load import AGENT, megabytes, play, throwaway_home
 
 from handrail_core.base import paths
 from handrail_core.contracts import transport
+from handrail_core.store import journal
+from handrail_core.store.database import opened
 from handrail_desktop import instance
 from support.agents.real_agents import make_project
 from support.app.program import api, wait_for
@@ -89,12 +91,15 @@ def main():
         play(make_project(home), "day", 300, 0)
         for route in ("today", "activity/summary", "activity/timeline", "guard", "agents"):
             api(link, route)
+        instance.find().ask("activity/sync")  # an import drains the calls' entries to the journal
         wait_for(
             lambda: (
                 {"importing": None, "scanning": False}.items()
                 <= api(link, "status")["work"].items()
             )
         )
+        with opened():
+            assert journal.drained()
         time.sleep(3)
         files, (cpu, written, first) = dates(), usage(app)
         time.sleep(seconds)

@@ -127,7 +127,6 @@ def test_a_database_that_is_locked_or_damaged_deep_inside_and_a_folder_that_is_a
     importer.sync(readers())
     assert examined()["database"].detail.startswith("3 requests")
     monkeypatch.setattr(database, "BUSY_SECONDS", 0)
-    database.db.init(None)
     with closing(sqlite3.connect(paths.database_file())) as other:
         other.execute("BEGIN IMMEDIATE")
         assert "Close any other program" in faults()["database"]

@@ -172,7 +172,6 @@ def test_a_read_only_database_says_so_and_works_again_once_it_is_writable(archiv
 
 def test_a_locked_database_says_so_and_is_not_taken_for_damaged(archive, monkeypatch):
     monkeypatch.setattr(database, "BUSY_SECONDS", 0)
-    db.init(None)
     with closing(sqlite3.connect(archive)) as other:
         other.execute("BEGIN IMMEDIATE")
         with pytest.raises(StoreError, match=r"locked.* Close any other program"):

@@ -14,7 +14,7 @@ from litestar.static_files import create_static_files_router
 
 from handrail_core.base.errors import HandrailError
 from handrail_core.runtime.live import Live
-from handrail_web import access
+from handrail_web import access, waiting
 from handrail_web.host import RunningApp
 from handrail_web.routes import (
     activity,
@@ -43,12 +43,15 @@ def create_app(host: RunningApp, credentials: access.Credentials) -> Litestar:
         "/api",
         route_handlers=[route for page in _PAGES for route in page.ROUTES],
         guards=[access.from_the_window],
-        dependencies={"host": Provide(lambda: host, sync_to_thread=False)},
+        dependencies={
+            "host": Provide(lambda: host, sync_to_thread=False),
+            "abandoned": Provide(waiting.watch),
+        },
     )
     icons = create_static_files_router("/icons", [Path(str(files("handrail_assets") / "icons"))])
     pages = create_static_files_router("/", [Path(__file__).with_name("static")], html_mode=True)
     return Litestar(
-        [api, shell.redeem_ticket, *hooks.ROUTES, icons, pages],
+        [api, shell.redeem_ticket, hooks.challenge, icons, pages],
         state=State({"credentials": credentials, "hook_calls": 0, "live": Live()}),
         guards=[access.from_this_machine],
         before_send=[access.add_headers],

@@ -2,28 +2,28 @@
 
 import asyncio
 import threading
-from collections.abc import Callable
-from typing import Any, TypeVar
+from collections.abc import AsyncIterator
+from typing import Any
 
 from litestar import Request
-from litestar.concurrency import sync_to_thread
+from litestar.di import NamedDependency
 
-Result = TypeVar("Result")
-Caller = Request[Any, Any, Any]
+Abandoned = NamedDependency[threading.Event]
+"""For a route's parameter `abandoned`, which is set when the page drops the request."""
 
 
-async def watched(request: Caller, work: Callable[[threading.Event], Result]) -> Result:
-    """Runs `work` in a thread. Its event is set when the page drops the request, or is closed."""
+async def watch(request: Request[Any, Any, Any]) -> AsyncIterator[threading.Event]:
+    """Litestar has read the route's `data` by now, so this takes none of the body."""
     abandoned = threading.Event()
 
-    async def watch() -> None:
+    async def listen() -> None:
         while (await request.receive())["type"] != "http.disconnect":
             pass
         abandoned.set()
 
-    watcher = asyncio.create_task(watch())
+    listener = asyncio.create_task(listen())
     try:
-        return await sync_to_thread(work, abandoned)
+        yield abandoned
     finally:
         abandoned.set()  # the app may be quitting
-        watcher.cancel()
+        listener.cancel()

@@ -16,9 +16,9 @@ from handrail_core.store.migrations import MIGRATIONS
 
 BUSY_SECONDS = 20
 
-_PRAGMAS = {"synchronous": "normal", "temp_store": "memory"}
+_PRAGMAS = [("synchronous", "normal"), ("temp_store", "memory")]
 
-db = peewee.SqliteDatabase(None, autoconnect=False)
+db = peewee.SqliteDatabase(None, _PRAGMAS, autoconnect=False)
 _thread = threading.local()
 
 
@@ -68,8 +68,7 @@ def _connect(path: Path) -> None:
         with suppress(OSError):
             if not helper.stat().st_mode & stat.S_IWUSR:  # made while the database was read-only
                 helper.chmod(0o600)
-    if db.database != str(path):
-        db.init(str(path), timeout=BUSY_SECONDS, pragmas=_PRAGMAS)
+    db.init(str(path), timeout=BUSY_SECONDS)  # each time, as another thread may be halfway through
     db.connect()
     if _version() < len(MIGRATIONS):
         _migrate()

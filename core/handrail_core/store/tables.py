@@ -216,18 +216,12 @@ class DayUsage(DayTable):
     unpriced = IntegerField()
     unfinished = IntegerField()
 
-    class Meta:
-        primary_key = False
-
 
 class DayCount(DayTable):
     what = Code()  # task, tool or skill
     name = Words()
     count = IntegerField()
     failed = IntegerField()
-
-    class Meta:
-        primary_key = False
 
 
 class Lease(WorkingTable):

@@ -3,7 +3,6 @@
 import os
 from functools import partial
 from pathlib import Path
-from threading import Event
 from typing import Any
 
 from litestar import get, post
@@ -15,7 +14,7 @@ from handrail_core.models.classifier import servers, setup, system_one
 from handrail_core.models.classifier.builtin import model_files, runtime
 from handrail_core.settings import classifiers, keys
 from handrail_web.host import Host
-from handrail_web.waiting import Caller, watched
+from handrail_web.waiting import Abandoned
 
 _downloaded = [0]
 
@@ -51,25 +50,17 @@ def read() -> dict[str, Any]:
     }
 
 
-@post("/classifier", status_code=200)
-async def choose(data: JSONBody[Form], host: Host, request: Caller) -> dict[str, Any]:
-    return await watched(request, partial(_choose, data, host))
-
-
-def _choose(data: Form, host: Host, abandoned: Event) -> dict[str, Any]:
+@post("/classifier", status_code=200, sync_to_thread=True)
+def choose(data: JSONBody[Form], host: Host, abandoned: Abandoned) -> dict[str, Any]:
     outcome = setup.use(setup.Wanted(**structs.asdict(data)), abandoned=abandoned)
     host.refresh()
     return outcome._asdict()
 
 
-@post("/classifier/builtin", status_code=200)
-async def choose_builtin(
-    data: JSONBody[Builtin], host: Host, request: Caller
+@post("/classifier/builtin", status_code=200, sync_to_thread=True)
+def choose_builtin(
+    data: JSONBody[Builtin], host: Host, abandoned: Abandoned
 ) -> dict[str, Any] | None:
-    return await watched(request, partial(_choose_builtin, data, host))
-
-
-def _choose_builtin(data: Builtin, host: Host, abandoned: Event) -> dict[str, Any] | None:
     def count(size: int) -> None:
         _downloaded[0] += size
 

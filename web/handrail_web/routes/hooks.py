@@ -96,6 +96,3 @@ def _answer(live: Live, agent: str, body: bytes, split: str) -> bytes:
         if not isinstance(error, CannotSee):
             log.exception("A hook call from %r failed", agent)
         raise HTTPException("The app leaves this call to the hook.", status_code=503) from None
-
-
-ROUTES = [challenge]

@@ -1,8 +1,6 @@
 """Running reflections, and choosing their model."""
 
-from functools import partial
-from threading import Event
-from typing import Annotated
+from typing import Annotated, Any
 
 from litestar import get, post
 from litestar.params import JSONBody
@@ -14,19 +12,11 @@ from handrail_core.findings import catch_up, model, runner
 from handrail_core.history import importer
 from handrail_core.settings.chat_providers import AGENT, LISTINGS
 from handrail_web.host import Host
-from handrail_web.waiting import Caller, watched
+from handrail_web.waiting import Abandoned
 
 
 class Runs(Struct):
     runs: Annotated[int, Meta(ge=1)]
-
-
-class Provider(Struct):
-    name: str
-    title: str
-    address: str
-    key_variable: str
-    also_sent: str = ""
 
 
 class Choice(Struct):
@@ -64,25 +54,19 @@ def show_payload(host: Host) -> runner.Preview | None:
 
 
 @get("/reflection/providers", sync_to_thread=True)
-def list_providers() -> list[Provider]:
-    servers = [
-        Provider(name, listing.title, listing.address, listing.key_variable)
-        for name, listing in LISTINGS.items()
-        if name != AGENT
-    ]
-    own = {f"{AGENT}/{one.name}": one.title for one in agents.having("one_shot")}
+def list_providers() -> list[dict[str, Any]]:
+    servers = [one._asdict() | {"name": name} for name, one in LISTINGS.items() if name != AGENT]
+    own = {
+        f"{AGENT}/{one.name}": f"Your {one.title}, with no key" for one in agents.having("one_shot")
+    }
     return servers + [
-        Provider(name, f"Your {title}, with no key", "", "", model.also_sent(agents, name))
+        {"name": name, "title": title, "also_sent": model.also_sent(agents, name)}
         for name, title in own.items()
     ]
 
 
-@post("/reflection/model", status_code=200)
-async def choose_model(data: JSONBody[Choice], request: Caller) -> dict[str, str]:
-    return await watched(request, partial(_choose_model, data))
-
-
-def _choose_model(data: Choice, abandoned: Event) -> dict[str, str]:
+@post("/reflection/model", status_code=200, sync_to_thread=True)
+def choose_model(data: JSONBody[Choice], abandoned: Abandoned) -> dict[str, str]:
     if data.model:
         return {"note": model.choose(agents, data.model, data.base_url, data.api_key, abandoned)}
     model.clear()

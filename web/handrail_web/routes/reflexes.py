@@ -1,7 +1,6 @@
 """The reflexes and their records, on the Settings page."""
 
 from litestar import get
-from msgspec import Struct
 
 from handrail_core import agents
 from handrail_core.base import paths
@@ -14,26 +13,20 @@ _SHOWN = 10
 _SESSIONS_SHOWN = 50
 
 
-class Firing(Struct):
-    at: int
-    agent: str
-    folder: str
-    detail: str
-
-
-class Row(Struct):
-    name: str
-    title: str
-    description: str
-    tag: str
-    rewrites: bool
-    recent: list[Firing]
-
-
 @get("/reflexes", sync_to_thread=True)
-def read() -> list[Row]:
+def read() -> list[dict[str, object]]:
     has_model = classifier.can_answer()
-    return [_row(reflex, has_model) for reflex in reflexes.ALL]
+    return [
+        {
+            "name": reflex.name,
+            "title": reflex.title,
+            "description": reflex.description,
+            "tag": "" if has_model else reflex.without_model,
+            "rewrites": reflex.rewrites,
+            "recent": list(map(_shown, journal.firings(reflex.name)[:_SHOWN])),
+        }
+        for reflex in reflexes.ALL
+    ]
 
 
 @get("/savings", sync_to_thread=True)
@@ -43,15 +36,9 @@ def savings() -> dict[str, object]:
     return {"accounts": accounts, "balance": report.balance(accounts), "titles": titles}
 
 
-def _row(reflex: reflexes.Reflex, has_model: bool) -> Row:
-    tag = "" if has_model else reflex.without_model
-    recent = list(map(_shown, journal.firings(reflex.name)[:_SHOWN]))
-    return Row(reflex.name, reflex.title, reflex.description, tag, reflex.rewrites, recent)
-
-
-def _shown(firing: journal.Firing) -> Firing:
+def _shown(firing: journal.Firing) -> dict[str, object]:
     title = agents.get(firing.agent).title
-    return Firing(firing.at, title, paths.shorten(firing.cwd), firing.detail)
+    return firing._asdict() | {"agent": title, "folder": paths.shorten(firing.cwd)}
 
 
 ROUTES = [read, savings]

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 from handrail_core import agents
-from handrail_core.base.errors import HandrailError
+from handrail_core.base.errors import HandrailError, StoreError
 from handrail_core.privacy.scrub import scrub
 from handrail_core.runtime.doctor import hooks, models, projects, storage
 from handrail_core.runtime.doctor.check import Check, Link
@@ -51,6 +51,8 @@ def _take(step: Step) -> Check | None:
     try:
         return check(link)
     except HandrailError as error:
+        if isinstance(error, StoreError) and link.name != "database":
+            return None  # the database's own check says so
         return link.failed(error, _AGAIN)
     except OSError as error:
         return link.fault(f"{error.filename or 'It failed'}: {error.strerror or error}.", _AGAIN)

@@ -2,7 +2,6 @@
 
 from handrail_core import agents, settings
 from handrail_core.base import clock
-from handrail_core.base.errors import StoreError
 from handrail_core.findings import model, schedule
 from handrail_core.models.classifier import builtin, setup
 from handrail_core.models.classifier.builtin import model_files, runtime
@@ -40,12 +39,8 @@ def check_reflection(link: Link) -> Check | None:
     if settings.mistake():
         return None
 
-    try:
-        model.ping(agents)
-        paused = schedule.current(clock.now()).paused
-    except StoreError:
-        return None  # the database's own check says so
-    if paused:
+    model.ping(agents)
+    if paused := schedule.current(clock.now()).paused:
         return link.warning(
             f"Daily reflections are paused. {paused}", "Run `handrail reflect run`."
         )

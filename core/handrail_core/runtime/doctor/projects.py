@@ -10,6 +10,8 @@ from handrail_core.base.wording import counted
 from handrail_core.guard import limits, record
 from handrail_core.guard.model.world import World
 from handrail_core.runtime.doctor.check import Check, Link
+from handrail_core.store.database import opened
+from handrail_core.store.tables import SessionRow
 
 _MOST_TRIED = 8
 _RECENT = 7 * clock.DAY
@@ -36,9 +38,6 @@ def _recent_folders() -> list[str]:
     with contextlib.suppress(OSError):
         folders.insert(0, os.getcwd())
     if paths.database_file().exists():
-        from handrail_core.store.database import opened
-        from handrail_core.store.tables import SessionRow
-
         with contextlib.suppress(StoreError), opened():  # the database's own check says so
             latest = SessionRow.select(SessionRow.project).where(SessionRow.at >= since)
             folders += latest.order_by(SessionRow.at.desc()).limit(100).scalars()

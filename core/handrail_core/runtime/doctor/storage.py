@@ -7,11 +7,12 @@ import tempfile
 
 from handrail_core import settings
 from handrail_core.base import paths
-from handrail_core.base.errors import StoreError
 from handrail_core.base.wording import counted
 from handrail_core.privacy import exact
 from handrail_core.runtime.doctor.check import Check, Link
 from handrail_core.store import backups
+from handrail_core.store.database import db, opened
+from handrail_core.store.tables import Request
 
 LEAST_FREE = 200 << 20
 
@@ -46,9 +47,6 @@ def check_database(link: Link) -> Check:
     path = paths.database_file()
     if not (os.path.lexists(path) or backups.listed()):
         return link.off("Nothing has been imported yet.", "Run `handrail sync`.")
-    from handrail_core.store.database import db, opened
-    from handrail_core.store.tables import Request
-
     with opened():
         backups.check(path)
         with db.transaction("IMMEDIATE") as trial:
@@ -63,10 +61,7 @@ def check_exclusions(link: Link) -> Check | None:
         return None
     from handrail_core.runtime.data import exclusions
 
-    try:
-        found = exclusions.matches()
-    except StoreError:
-        return None  # the database's own check says so
+    found = exclusions.matches()
     idle = [match for match in found if not match.is_found]
     detail = " ".join(f'"{match.entry}": {match.text}' for match in idle or found)
     if idle:
@@ -80,11 +75,7 @@ def check_logs(link: Link) -> Check | None:
     from handrail_core.agents import readers
     from handrail_core.history import importer
 
-    try:
-        problems = importer.problems(readers())
-    except StoreError:
-        return None  # the database's own check says so
-    if not problems:
+    if not (problems := importer.problems(readers())):
         return link.ok("The last import skipped nothing.")
     first = f"{paths.shorten(problems[0].path)}: {problems[0].reason}"
     return link.warning(

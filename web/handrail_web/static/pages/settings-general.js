@@ -1,19 +1,14 @@
 import { html } from "../lib/ui.js";
 import { link } from "../lib/route.js";
 import { Card } from "../parts/basics.js";
-import { Switch } from "../parts/controls.js";
 import { ReflexesCard } from "../parts/reflexes.js";
-import { StartAtLogin, useSetting } from "../parts/setting.js";
+import { SettingSwitch, StartAtLogin } from "../parts/setting.js";
 
 export function General({ values, file, starts_at_login: startsAtLogin }) {
-  const [setGuard, problem] = useSetting("reflexes.guard");
   return html`
     <${Card} title="General">
       <ul class="list">
-        <li>
-          <${Switch} label="Guard" hint="Stops commands that would lose work." on=${values.reflexes.guard} onChange=${setGuard} />
-          ${problem}
-        </li>
+        <li><${SettingSwitch} name="reflexes.guard" label="Guard" hint="Stops commands that would lose work." on=${values.reflexes.guard} /></li>
         <li><${StartAtLogin} on=${startsAtLogin} /></li>
       </ul>
     <//>

@@ -1,13 +1,11 @@
 import { html, useState } from "../lib/ui.js";
 import { post, useAction } from "../lib/api.js";
 import { Card, Problem } from "../parts/basics.js";
-import { Switch } from "../parts/controls.js";
 import { ModelForm } from "../parts/model-form.js";
 import { PayloadPreview } from "../parts/payload.js";
-import { useSetting } from "../parts/setting.js";
+import { SettingSwitch } from "../parts/setting.js";
 
 export function Reflection({ values: { reflection: chosen }, key_file: keyFile }) {
-  const [setAuto, problem] = useSetting("reflection.auto");
   const [saved, setSaved] = useState(false);
   const removal = useAction();
   const remove = () => removal.run(() => post("reflection/model", { model: "" }).then(() => setSaved(false)));
@@ -25,9 +23,8 @@ export function Reflection({ values: { reflection: chosen }, key_file: keyFile }
     <//>
     ${chosen.model && html`
       <${Card}>
-        <${Switch} label="Reflect daily" hint="One call a day at most, and none when there is nothing new."
-          on=${chosen.auto} onChange=${setAuto} />
-        ${problem}
+        <${SettingSwitch} name="reflection.auto" label="Reflect daily" on=${chosen.auto}
+          hint="One call a day at most, and none when there is nothing new." />
       <//>
       <${Card} title="What a run sends"><${PayloadPreview} /><//>
     `}

@@ -7,10 +7,9 @@ import { AgentList } from "../parts/agent-list.js";
 import { Banners, ImportProgress } from "../parts/banners.js";
 import { Card, Lead, Loaded, Page, Problem } from "../parts/basics.js";
 import { ClassifierStep } from "../parts/classifier.js";
-import { Switch } from "../parts/controls.js";
 import { ModelForm } from "../parts/model-form.js";
 import { PayloadPreview } from "../parts/payload.js";
-import { StartAtLogin, useSetting } from "../parts/setting.js";
+import { SettingSwitch, StartAtLogin } from "../parts/setting.js";
 import { Rail } from "../parts/sidebar.js";
 
 const STEPS = [
@@ -87,6 +86,8 @@ function Connect({ next, back }) {
   const settings = useApi("settings").data;
   const found = result.data?.filter((agent) => agent.installed) ?? [];
   const anyConnected = found.some((agent) => agent.connected);
+  const tradeOff = `In long tasks, old tool output is left out of what the model is sent. That costs less, but the agent
+    may have to read a file again, and the effect on its answers is not measured. Your messages and its stored history stay whole.`;
   return html`
     <${Page} title="Connect your agents">
       <p class="muted">
@@ -105,7 +106,7 @@ function Connect({ next, back }) {
         <${Card}>
           <ul class="list">
             <li><${StartAtLogin} on=${settings.starts_at_login} /></li>
-            <li><${FoldingOffer} on=${settings.values.reflexes.fold_history} /></li>
+            <li><${SettingSwitch} name="reflexes.fold_history" label="Fold long histories" hint=${tradeOff} on=${settings.values.reflexes.fold_history} /></li>
           </ul>
         <//>
       `}
@@ -114,13 +115,6 @@ function Connect({ next, back }) {
       </div>
     <//>
   `;
-}
-
-function FoldingOffer({ on }) {
-  const [set, problem] = useSetting("reflexes.fold_history");
-  const tradeOff = `In long tasks, old tool output is left out of what the model is sent. That costs less, but the agent
-    may have to read a file again, and the effect on its answers is not measured. Your messages and its stored history stay whole.`;
-  return html`<${Switch} label="Fold long histories" hint=${tradeOff} on=${on} onChange=${set} />${problem}`;
 }
 
 function ChooseModel({ next, back }) {

@@ -1,12 +1,10 @@
 import { html } from "../lib/ui.js";
-import { post, useAction, useApi } from "../lib/api.js";
+import { useApi } from "../lib/api.js";
 import { dateAndTime } from "../lib/format.js";
-import { Card, Loaded, Problem, Prose } from "./basics.js";
-import { Switch } from "./controls.js";
+import { Card, Loaded, Prose } from "./basics.js";
+import { SettingSwitch } from "./setting.js";
 
 export function ReflexesCard({ switches, title = "Reflexes", about, rewriting = false }) {
-  const action = useAction();
-  const set = (name) => (on) => action.run(() => post("settings", { [`reflexes.${name}`]: on }));
   return html`
     <${Card} title=${title} about=${about}>
       <${Loaded} from=${useApi("reflexes")}>
@@ -15,7 +13,7 @@ export function ReflexesCard({ switches, title = "Reflexes", about, rewriting = 
             ${reflexes.filter(({ rewrites }) => rewrites === rewriting).map(
               ({ name, title, description, tag, recent }) => html`
                 <li key=${name}>
-                  <${Switch} label=${title} on=${switches[name]} onChange=${set(name)} hint=${description} tag=${tag} />
+                  <${SettingSwitch} name="reflexes.${name}" label=${title} on=${switches[name]} hint=${description} tag=${tag} />
                   ${recent.length > 0 && html`<${Firings} recent=${recent} />`}
                 </li>
               `,
@@ -23,7 +21,6 @@ export function ReflexesCard({ switches, title = "Reflexes", about, rewriting = 
           </ul>
         `}
       <//>
-      <${Problem} text=${action.error} />
     <//>
   `;
 }

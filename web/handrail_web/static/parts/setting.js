@@ -11,6 +11,12 @@ export function useSetting(key) {
   return [set, html`<${Problem} text=${action.error} />`];
 }
 
+/** A switch that saves the setting of that `name`. */
+export function SettingSwitch({ name, ...shown }) {
+  const [set, problem] = useSetting(name);
+  return html`<${Switch} ...${shown} onChange=${set} />${problem}`;
+}
+
 export function StartAtLogin({ on }) {
   const action = useAction();
   return html`
