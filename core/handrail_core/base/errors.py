@@ -6,6 +6,7 @@ HandrailError
 │   └── DamagedStoreError
 ├── ClassifierError
 ├── GuardError
+├── RewindError
 └── ConnectError
 """
 
@@ -32,6 +33,10 @@ class CannotSee(Exception):
 
 class GuardError(HandrailError):
     """An undo or an "allow once" cannot be carried out."""
+
+
+class RewindError(HandrailError):
+    """A turn cannot be found, or Rewind's book cannot be read."""
 
 
 class ClassifierError(HandrailError):

@@ -159,6 +159,7 @@ class Decision(NamedTuple):
     reason: str = ""
     note: str = ""  # for the model, to be added after all that it has been sent
     listen: bool = False  # this call's result may get a note, so a shim should wait for the reply
+    notice: str = ""  # for the user alone
 
 
 NO_OPINION = Decision()

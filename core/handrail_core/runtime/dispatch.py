@@ -14,10 +14,14 @@ from handrail_core import agents
 from handrail_core.agents.calls import last_call
 from handrail_core.contracts.agent import Wire
 from handrail_core.contracts.events import NO_OPINION, AfterTool, BeforeTool, Decision, Event
-from handrail_core.runtime import probe
+from handrail_core.contracts.transport import REPLY_SECONDS
+from handrail_core.runtime import probe, rewinding
 
 if TYPE_CHECKING:
     from handrail_core.runtime.live import Live
+
+
+_WAIT_SECONDS = REPLY_SECONDS - 0.15
 
 
 def answer(agent: str, payload: bytes, env: Mapping[str, str], live: "Live | None" = None) -> bytes:
@@ -53,8 +57,12 @@ def _warn_late(wire: Wire, events: list[Event]) -> str:
 
 
 def _decide(event: Event, live: "Live | None", started: float) -> Decision:
+    """In the app, the checkpoint is taken while the guard judges."""
+    finish = rewinding.begin(event, live.keeper if live else None)
     decision = _guard(event, live, started)
-    return live.advise(event, decision, started) if live else decision
+    outcome = finish(decision.verdict, started + _WAIT_SECONDS - time.monotonic())
+    decision = live.advise(event, decision, started) if live else decision
+    return rewinding.joined(event, decision, outcome)
 
 
 def _guard(event: Event, live: "Live | None", started: float) -> Decision:

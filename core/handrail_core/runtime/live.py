@@ -6,6 +6,7 @@ from typing import Any
 from handrail_core import agents
 from handrail_core.agents.calls import outlines, payloads
 from handrail_core.contracts.events import Decision, Event, Origin, Prompt
+from handrail_core.rewind.keeper import Keeper
 from handrail_core.sessions.session import Session, Sessions
 from handrail_core.steering import confidence, second_opinion, visited
 from handrail_core.steering.advisor import Advisor, contained
@@ -18,6 +19,7 @@ class Live:
 
     def __init__(self) -> None:
         self.sessions = Sessions()
+        self.keeper = Keeper()
         self.judge = relevance.Judge()
         self._advisor = Advisor()
 

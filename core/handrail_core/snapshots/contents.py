@@ -1,14 +1,21 @@
-"""Saved contents: one file for each distinct content, named by its hash."""
+"""Saved contents: one compressed file for each distinct content, named by its hash."""
 
 import contextlib
 import os
+import sys
 from _blake2 import blake2b  # the same as hashlib's, which also loads OpenSSL
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from handrail_core.base import clock, paths
 from handrail_core.base.files import owner_only
 
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
+_LEVEL = 2
 _DIGEST_BYTES = 20
 _GRACE = clock.MINUTE  # content this new may belong to a snapshot that is still being taken
 
@@ -19,16 +26,12 @@ def folder() -> Path:
 
 def add(source: Iterable[bytes], synced: bool = False) -> str:
     """Returns its name. A hook has no time to wait for the disk, so `read` checks each content."""
-    digest, pieces = blake2b(digest_size=_DIGEST_BYTES), []
-    for piece in source:
-        digest.update(piece)
-        pieces.append(piece)
-    path = paths.folder("guard", "blobs") / digest.hexdigest()
-    # A power cut leaves a file short.
-    if not synced and path.exists() and path.stat().st_size == sum(map(len, pieces)):
+    content = b"".join(source)
+    path = paths.folder("guard", "blobs") / _name(content)
+    if not synced and read(path.name) is not None:  # a power cut leaves a file damaged
         path.touch()
     else:
-        write(path, pieces, synced)
+        write(path, [zstd.compress(content, _LEVEL)], synced)
     return path.name
 
 
@@ -36,9 +39,15 @@ def read(name: str) -> bytes | None:
     """None if it is missing or damaged."""
     try:
         found = (folder() / name).read_bytes()
-    except FileNotFoundError:
+        if _name(found) != name:  # the first release did not compress
+            found = zstd.decompress(found)
+    except (FileNotFoundError, zstd.ZstdError):
         return None
-    return found if blake2b(found, digest_size=_DIGEST_BYTES).hexdigest() == name else None
+    return found if _name(found) == name else None
+
+
+def _name(content: bytes) -> str:
+    return blake2b(content, digest_size=_DIGEST_BYTES).hexdigest()
 
 
 def sizes() -> dict[str, int]:
@@ -52,10 +61,6 @@ def sizes() -> dict[str, int]:
 def remove(names: Iterable[str]) -> None:
     for name in names:
         (folder() / name).unlink(missing_ok=True)
-
-
-def keep_only(needed: Collection[str]) -> None:
-    remove_settled(path for path in folder().glob("*") if path.name not in needed)
 
 
 def remove_settled(files: Iterable[Path]) -> None:

@@ -4,6 +4,7 @@ import contextlib
 import json
 import os
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from itertools import takewhile
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
@@ -107,6 +108,11 @@ def among(ids: Collection[str]) -> list[Snapshot]:
     return _unexpired(_named(ids, series.names(_manifests())))
 
 
+def since(at: int) -> list[Snapshot]:
+    found = filter(None, map(_read, _names()))
+    return list(takewhile(lambda snapshot: snapshot.at >= at, found))
+
+
 def _named(ids: Collection[str], names: Iterable[str]) -> list[str]:
     return [name for name in names if series.id_of(name) in ids]
 
@@ -125,8 +131,26 @@ def discard(is_unwanted: Callable[[Snapshot], bool]) -> None:
             spare |= snapshot.blobs()
         elif snapshot:
             needed |= snapshot.blobs()
-    contents.remove(spare - needed)
+    contents.remove(_unheld(spare - needed))
     prune_if_due(at_once=True)
+
+
+def release(blobs: set[str]) -> None:
+    """These contents go at once, unless a snapshot needs them."""
+    found = filter(None, map(_read, _names()))
+    contents.remove(blobs.difference(*(snapshot.blobs() for snapshot in found)))
+
+
+def _unheld(blobs: set[str]) -> set[str]:
+    """Those that no checkpoint needs. If that cannot be told, all are kept."""
+    import sqlite3
+
+    from handrail_core.snapshots import checkpoints
+
+    try:
+        return blobs - checkpoints.blobs()
+    except sqlite3.Error:
+        return set()
 
 
 def prune_if_due(at_once: bool = False) -> None:
@@ -156,7 +180,7 @@ def _prune(oldest: int) -> None:
             size += more
     for name in set(names) - kept:
         (_manifests() / name).unlink(missing_ok=True)
-    contents.keep_only(needed)
+    contents.remove_settled(contents.folder() / name for name in _unheld(sizes.keys() - needed))
     contents.remove_settled(_manifests().glob("*.draft"))
 
 
@@ -180,6 +204,10 @@ def _rank(snapshot: Snapshot) -> int:
     if not (snapshot.commits or snapshot.staged) and all(file.routine for file in snapshot.files):
         return 2
     return 1 if snapshot.occasion == "pass" else 0
+
+
+def _names() -> list[str]:
+    return journal.names(_manifests())
 
 
 def _manifests() -> Path:

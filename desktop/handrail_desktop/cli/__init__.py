@@ -30,6 +30,7 @@ _COMMANDS = {
     "stops": "guard:stops",
     "allow": "guard:allow",
     "undo": "guard:undo_command",
+    "rewind": "rewind:rewind",
     "rules": "rules:rules_command",
     "classifier": "classifier:group",
     "classify": "classifier:classify",

@@ -99,6 +99,10 @@ def undo_command(id: str | None, listing: bool, as_json: bool) -> None:
     if listing:
         _list_snapshots(as_json)
         return
+    if not id:
+        from handrail_core.rewind.restore import review_open_steps
+
+        review_open_steps(_current_folder())
     try:
         done = undo(id, _current_folder())
     except NothingHere:

@@ -46,7 +46,8 @@ def reply(event: events.Event, decision: events.Decision) -> str:
     """Add no key lightly: Codex rejects a reply with one it does not know, and runs the command."""
     if decision.note:
         context = {"hookEventName": _hook_name(event), "additionalContext": decision.note}
-        return json.dumps({"hookSpecificOutput": context})
+        notice = {"systemMessage": decision.notice} if decision.notice else {}
+        return json.dumps({"hookSpecificOutput": context} | notice)
     if decision.verdict == "pass" or not isinstance(event, events.BeforeTool):
         return ""
     output = {

@@ -1,0 +1,172 @@
+"""From an agent's events to turns, steps and checkpoints."""
+
+import json
+import os
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+from handrail_core.base import clock, places
+from handrail_core.base.clock import Deadline
+from handrail_core.base.wording import few
+from handrail_core.contracts import events
+from handrail_core.privacy.scrub import excerpt
+from handrail_core.privacy.terminal import printable
+from handrail_core.rewind import authors, harm
+from handrail_core.rewind.project import Project
+from handrail_core.snapshots.checkpoints import STAGED, Book, Change, Step, Turn
+
+LONGEST_PROMPT = 300
+LONGEST_SUMMARY = 1000
+_ABANDONED = clock.HOUR  # a call that is open for this long belongs to an agent that was killed
+
+
+class Outcome(NamedTuple):
+    note: str = ""  # for the model
+    notice: str = ""  # for the user
+    changes: Sequence[Change] = ()
+
+
+def new_id() -> str:
+    return os.urandom(4).hex()
+
+
+def author_of(origin: events.Origin) -> str:
+    """Subagents work for their parent's turn."""
+    return json.dumps(origin.conversation)
+
+
+class Recorder:
+    """For one event."""
+
+    def __init__(
+        self, book: Book, project: Project, event: events.Event, at: int, deadline: Deadline
+    ) -> None:
+        self._book, self._project, self._event, self._deadline = book, project, event, deadline
+        self._root, self._author = project.root, author_of(event.origin)
+        self._at = at
+        self._open = book.open_steps(project.root)
+
+    def record(self) -> Outcome:
+        match event := self._event:
+            case events.BeforeTool():
+                return self._before(event)
+            case events.AfterTool():
+                return self._after(event)
+            case events.Prompt(human=True):
+                self._start_turn(excerpt(event.text, LONGEST_PROMPT))
+                self._project.look_afresh()
+                return self._settle(lapsed=self._own())
+            case events.TurnEnd() if not event.origin.subagent:
+                return self._settle(lapsed=self._own())
+            case events.SessionStart():
+                return self._settle()
+        return Outcome()
+
+    def withdraw(self) -> Outcome:
+        """The call will not run."""
+        for step in self._own() if isinstance(self._event, events.BeforeTool) else ():
+            if step.at == self._at:
+                self._book.close_step(step.id)
+        return Outcome()
+
+    def _before(self, event: events.BeforeTool) -> Outcome:
+        # Calls that run side by side start together. An older one was refused, or has failed.
+        actor, earlier = f"{event.origin.subagent} ", self._at - authors.LAPSE
+        lapsed = [one for one in self._own() if one.call.startswith(actor) and one.at < earlier]
+        lapsed += [one for one in self._own() if one.call == self._key(event.call)]
+        outcome = self._settle(lapsed=lapsed, named=authors.named_by(event.call, event.origin.cwd))
+        self._begin(event.call)
+        return outcome
+
+    def _after(self, event: events.AfterTool) -> Outcome:
+        own = [step for step in self._own() if step.tool == event.call.name]
+        ending = [step for step in own if step.call == self._key(event.call)]
+        # Not every agent gives a call the same id at both ends.
+        ending = ending or [step for step in own if step.summary == _summary(event.call)][:1]
+        if ending or event.may_repeat:
+            return self._settle(ended=ending) if ending else Outcome()
+        return self._settle(lapsed=self._begin(event.call))
+
+    def _settle(
+        self, ended: Sequence[Step] = (), lapsed: Sequence[Step] = (), named: Collection[str] = ()
+    ) -> Outcome:
+        """Take a checkpoint, and close these steps."""
+        book, env = self._book, self._event.env
+        abandoned = [step for step in self._open if abs(clock.now() - step.at) > _ABANDONED]
+        unseen = {step.id: step for step in (*lapsed, *abandoned) if step not in ended}
+        closing = [*ended, *unseen.values()]
+        named = [*named, *(path for step in closing for path in step.names or ())]
+        self._project.checkpoint(book, env, self._deadline, named, unseen, bool(closing))
+        notices, changes = [], []
+        for step in closing:
+            changes += book.changes("step = ?", step.id)
+            book.close_step(step.id)
+            notices.append(self._notice(step, harm.review(book, step)))
+        notice = " ".join(filter(None, notices))
+        note = (
+            notice
+            and f"{notice} Tell the user. If it was not meant, do not write the content again from memory."
+        )
+        return Outcome(note, notice, [one for one in changes if not one.path.endswith(STAGED)])
+
+    def _notice(self, step: Step, foreign: Sequence[Change]) -> str:
+        if not foreign or step.author != self._author:
+            return ""
+        show = places.Places(self._event.env).show
+        names = printable(few([show(one.path, self._root) for one in foreign], 3))
+        return (
+            f"Handrail: that step deleted or replaced unsaved work that the agent did not write, in"
+            f" {names}. `handrail undo {step.id}` brings it back."
+        )
+
+    def _begin(self, call: events.ToolCall) -> list[Step]:
+        names = authors.names_of(call, self._event.origin.cwd)
+        if names == []:
+            return []
+        with self._book.writing():
+            turn = self._turn().id
+            step = Step(
+                id=new_id(),
+                turn=turn,
+                root=self._root,
+                author=self._author,
+                call=self._key(call),
+                at=self._at,
+                tool=call.name,
+                summary=_summary(call),
+                names=names,
+            )
+            self._book.put_step(step)
+        return [step]
+
+    def _turn(self) -> Turn:
+        """A turn that goes on in another project is listed there too, under an id of its own."""
+        origin = self._event.origin
+        mine = "agent = ? AND session = ?"
+        latest = f"{mine} AND at = (SELECT max(at) FROM turn WHERE {mine})"
+        turns = self._book.turns(latest, *(origin.agent, origin.session) * 2)
+        if not turns:
+            return self._start_turn("")
+        if not (here := [turn for turn in turns if turn.root == self._root]):
+            self._book.put_turn(turn := turns[0]._replace(id=new_id(), root=self._root))
+            return turn
+        return here[0]
+
+    def _start_turn(self, prompt: str) -> Turn:
+        origin = self._event.origin
+        turn = Turn(new_id(), self._root, origin.agent, origin.session, self._at, prompt)
+        self._book.put_turn(turn)
+        return turn
+
+    def _own(self) -> list[Step]:
+        return [step for step in self._open if step.author == self._author]
+
+    def _key(self, call: events.ToolCall) -> str:
+        return f"{self._event.origin.subagent} {call.id}"
+
+
+def _summary(call: events.ToolCall) -> str:
+    words = (
+        events.commands(call) or events.edited(call) or [json.dumps(call.arguments, default=str)]
+    )
+    return excerpt("\n".join(words), LONGEST_SUMMARY)

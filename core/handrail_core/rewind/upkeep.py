@@ -1,0 +1,80 @@
+"""Keeping the book and its contents within bounds, and forgetting a project."""
+
+import os
+
+from handrail_core.base import clock, places
+from handrail_core.snapshots import checkpoints, contents, manifests
+from handrail_core.snapshots.checkpoints import Book
+
+LARGEST_STORE = 1 << 30
+_TABLES = ("project", "file", "turn", "step", "change", "listener")
+# What replaced someone else's unsaved work, or deleted some, holds the only copy of that.
+_LEAST_NEEDED_FIRST = """
+SELECT turn FROM step JOIN change ON change.step = step.id WHERE NOT is_open GROUP BY turn
+ORDER BY max(is_foreign OR (after = 'null' AND json_extract(before, '$[2]') != '')), max(change.at)
+"""
+
+
+def thin(oldest: int) -> None:
+    """Drop what is older than `oldest`, and then the least needed until the rest fits."""
+    if not checkpoints.file().exists():
+        return
+    with checkpoints.opened() as book:
+        before, sizes = book.blobs(), contents.sizes()
+        with book.writing():
+            for (root,) in book.db.execute(
+                "SELECT root FROM project WHERE at < ?", [oldest]
+            ).fetchall():
+                _drop_project(book, root)
+            for table in ("change", "listener"):
+                book.db.execute(f"DELETE FROM {table} WHERE at < ?", [oldest])
+            _fit(book, sizes)
+            book.db.execute(
+                "DELETE FROM step WHERE NOT is_open AND id NOT IN (SELECT step FROM change)"
+            )
+            unused = "id NOT IN (SELECT turn FROM step) AND at < ?"
+            book.db.execute(f"DELETE FROM turn WHERE {unused}", [clock.now() - clock.DAY])
+        has_dropped = before - book.blobs()
+    if has_dropped:
+        manifests.prune_if_due(at_once=True)
+
+
+def forget(folder: str) -> None:
+    """Also the files in it that other projects' sessions edited."""
+    if not checkpoints.file().exists():
+        return
+    with checkpoints.opened() as book:
+        before, inside = book.blobs(), os.fsencode(f"{folder.rstrip('/')}/")
+        with book.writing():
+            for (root,) in book.db.execute(
+                "SELECT root FROM project UNION SELECT root FROM turn"
+            ).fetchall():
+                if places.within(os.fsdecode(root), folder):
+                    _drop_project(book, root)
+            for table in ("file", "change"):
+                book.db.execute(
+                    f"DELETE FROM {table} WHERE substr(path, 1, ?) = ?", [len(inside), inside]
+                )
+        book.db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        dropped = before - book.blobs()
+    manifests.release(dropped)
+
+
+def _drop_project(book: Book, root: bytes) -> None:
+    for table in _TABLES:
+        book.db.execute(f"DELETE FROM {table} WHERE root = ?", [root])
+
+
+def _fit(book: Book, sizes: dict[str, int]) -> None:
+    def is_over() -> bool:
+        return sum(sizes.get(blob, 0) for blob in book.blobs()) > LARGEST_STORE
+
+    if not is_over():
+        return
+    book.db.execute("DELETE FROM change WHERE step = ''")
+    turns = [turn for (turn,) in book.db.execute(_LEAST_NEEDED_FIRST)][:-1]
+    while turns and is_over():
+        batch = max(len(turns) // 20, 1)
+        dropping = "DELETE FROM change WHERE step IN (SELECT id FROM step WHERE turn = ?)"
+        book.db.executemany(dropping, [[turn] for turn in turns[:batch]])
+        del turns[:batch]
