@@ -4,9 +4,8 @@ import contextlib
 import os
 import re
 import stat
-from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cache, partial
+from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from handrail_core.base import clock, git, places
@@ -19,6 +18,7 @@ from handrail_core.privacy.scrub import clip, scrub
 from handrail_core.privacy.terminal import printable
 from handrail_core.snapshots import manifests, staging, surroundings
 from handrail_core.snapshots.copier import TOO_LARGE, Copier, cause_of, walk
+from handrail_core.snapshots.crowds import crowds
 from handrail_core.snapshots.manifests import Occasion, SavedCommits, SavedFile, Snapshot
 from handrail_core.snapshots.surroundings import Item
 
@@ -180,10 +180,10 @@ class Taking:
         self._spared = {file.path for file in found.files if file.spared}
         if len(found.files) - len(self._spared) > losses.MOST_FILES:
             self._missed[_UNCOUNTED] = "too many"
-        crowd = _crowds(found.files)
+        crowd = crowds([file.path for file in found.files])
         for file in found.files:
             try:
-                yield from self._jobs_for(file, crowd(file))
+                yield from self._jobs_for(file, 1 if file.kind == "edited" else crowd[file.path])
             except OSError as error:
                 self._missed[file.path] = cause_of(error)
         for root, names in found.staged.items():
@@ -244,27 +244,3 @@ class Taking:
 def _is_routine(file: LostFile) -> bool:
     is_output = file.kind == "ignored" and bool(re.search(_OUTPUT, file.path))
     return file.spared and not file.effect.rule and (file.effect.how == "overwrite" or is_output)
-
-
-def _crowds(files: Sequence[LostFile]) -> Callable[[LostFile], int]:
-    """One of how many a file is, if each folder's share is split evenly between its subfolders
-    and its types of file. So a bulk folder, however nested, takes no room from a lone file."""
-
-    def group(path: str) -> tuple[str, str]:
-        folder, _, name = path.rpartition("/")
-        return folder, name.rpartition(".")[2] if "." in name else ""
-
-    alike = Counter(group(file.path) for file in files)
-    folders = {up for folder, _ in alike for up in places.lineage(folder) if up.strip("/")}
-    parts = Counter(folder for folder, _ in alike)
-    parts.update(folder.rpartition("/")[0] for folder in folders)
-
-    @cache
-    def split(folder: str) -> int:
-        return parts[folder] * split(folder.rpartition("/")[0]) if folder else 1
-
-    def crowd(file: LostFile) -> int:
-        key = group(file.path)
-        return 1 if file.kind == "edited" else alike[key] * split(key[0])
-
-    return crowd

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from handrail_core.base import git, paths, places
 from handrail_core.base.clock import Deadline
 from handrail_core.rewind import versions
-from handrail_core.rewind.survey import Head, Survey, owner
+from handrail_core.rewind.survey import Head, Survey, owner, unread
 from handrail_core.snapshots import contents
 from handrail_core.snapshots.checkpoints import STAGED, Change, File, Version
 
@@ -139,7 +139,8 @@ class Comparison:
         survey = self._survey
         kept = survey.unsaved | {path + STAGED for path in survey.staged}
         left = {key for key in self._old.keys() | self._moved_by_head() if key not in kept}
-        left = {key for key in left if survey.gaps.keys().isdisjoint(places.lineage(key))}
+        unknown = unread(survey.gaps)
+        left = {key for key in left if unknown.isdisjoint(places.lineage(key))}
         self.files |= {key: None for key in left if key in self._old}
         keys = self.files.keys() | left
         before = self._committed(keys - self._old.keys(), self._last.heads)
@@ -163,7 +164,7 @@ class Comparison:
             found = versions.status(path)
         except OSError:
             return True
-        if has_left and bool(found) != bool(new):
+        if has_left and bool(found) != bool(new):  # out of view, or left out of a sparse checkout
             return True
         is_trusted = old and (old.is_settled or has_left or not _is_copied(old))
         return bool(old and is_trusted and found and old.stamp == versions.stamp(found))

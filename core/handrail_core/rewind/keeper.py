@@ -1,4 +1,4 @@
-"""Who takes the checkpoints: the app, which watches each project, or else the hook's own process."""
+"""Who takes the checkpoints: the app, which watches each project, or else the hook itself."""
 
 import contextlib
 import os
@@ -11,9 +11,9 @@ from handrail_core.base import clock
 from handrail_core.base.clock import Deadline
 from handrail_core.base.errors import CannotSee
 from handrail_core.contracts import events
-from handrail_core.rewind import listeners, survey
+from handrail_core.rewind import listeners
 from handrail_core.rewind.project import Project
-from handrail_core.rewind.recorder import Outcome, Recorder, author_of
+from handrail_core.rewind.recorder import Outcome, Recorder, author_of, root_for
 from handrail_core.snapshots import checkpoints
 
 if TYPE_CHECKING:
@@ -38,7 +38,7 @@ def alone(event: events.Event) -> Finish:
 
     def finish(verdict: events.Verdict, seconds: float) -> Outcome:
         with contextlib.suppress(*_FAULTS), checkpoints.opened() as book:
-            project = Project(survey.root_of(event.origin.cwd, event.env))
+            project = Project(root_for(book, event))
             if verdict != "deny":
                 outcome = recorder_of(book, project, Deadline(HOOK_SECONDS)).record()
                 return listeners.deliver(book, event, project.root, outcome)
@@ -56,7 +56,11 @@ class Keeper:
 
     def begin(self, event: events.Event) -> Finish:
         """Starts the checkpoint. Only a tool call waits for it. Raises `CannotSee`."""
-        root = survey.root_of(event.origin.cwd, event.env)
+        try:
+            with checkpoints.opened() as book:
+                root = root_for(book, event)
+        except _FAULTS:
+            return lambda verdict, seconds: Outcome()
         is_call = isinstance(event, events.BeforeTool | events.AfterTool)
         if is_call:
             _check_access(root)
@@ -78,8 +82,9 @@ class Keeper:
             outcome = Outcome()
             if verdict == "deny":
                 self._submit(root, withdraw)
-            with contextlib.suppress(*_FAULTS):  # `TimeoutError` too
-                outcome = pending.result(max(seconds, 0)) if is_call else outcome
+            elif is_call:
+                with contextlib.suppress(*_FAULTS):  # `TimeoutError` too
+                    outcome = pending.result(max(seconds, 0))
             with contextlib.suppress(*_FAULTS), checkpoints.opened() as book:
                 return listeners.deliver(book, event, root, outcome)
             return outcome
@@ -97,7 +102,8 @@ class Keeper:
         self, root: str, job: Callable[[checkpoints.Book, Project], Outcome]
     ) -> "Future[Outcome]":
         with self._lock:
-            one = self._watched[root] = self._watched.pop(root, None) or _Watched(root)
+            one = self._watched.pop(root) if root in self._watched else _Watched(root)
+            self._watched[root] = one
             if len(self._watched) > MOST_WATCHED:
                 self._watched.pop(next(iter(self._watched))).close()
             return one.submit(job)

@@ -87,8 +87,8 @@ def diff(move: Move, name: str) -> str:
         head += f"The mode goes from {move.now.mode:o} to {move.then.mode:o}.\n"
     if b"\0" in old + new or len(old + new) > _LARGEST_SHOWN:
         return f"{head}It is binary or large: {len(old):,} bytes, then {len(new):,}.\n"
-    texts = (data.decode(errors="replace").splitlines() for data in (old, new))
-    return head + "".join(f"{line}\n" for line in [*difflib.unified_diff(*texts, lineterm="")][2:])
+    was, now = (data.decode(errors="replace").splitlines() for data in (old, new))
+    return head + "".join(f"{line}\n" for line in [*difflib.unified_diff(was, now, lineterm="")][2:])
 
 
 def _move(path: str, runs: list[Change]) -> Move:

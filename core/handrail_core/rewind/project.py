@@ -9,7 +9,7 @@ from handrail_core.base import clock
 from handrail_core.base.clock import Deadline
 from handrail_core.rewind import authors, versions
 from handrail_core.rewind.comparison import Comparison, Facts
-from handrail_core.rewind.survey import Head, Survey
+from handrail_core.rewind.survey import Head, Survey, unread
 from handrail_core.snapshots.checkpoints import STAGED, Book, Change, File
 
 _MOST_NAMED = 200  # past this, it is quicker to ask git about everything
@@ -72,11 +72,8 @@ class Project:
         survey = Survey(self.root, named if scope is None else named & scope, env, deadline)
         if scope is None or last is None:
             survey.of_all()
-            blind = {
-                root: head
-                for root, head in (last.heads if last else {}).items()
-                if root in survey.gaps
-            }
+            known = last.heads if last else {}
+            blind = {root: known[root] for root in unread(survey.gaps) & known.keys()}
             facts = Facts(began, blind | survey.heads, survey.gaps, sorted(survey.skipped))
             old = book.files(self.root)
         else:
@@ -92,7 +89,7 @@ class Project:
                 return False
             self._write(book, found, old, lapsed)
             book.set_facts(self.root, clock.now(), facts)
-        self._is_current = not (found.is_behind or survey.gaps.keys() & facts.heads.keys())
+        self._is_current = not (found.is_behind or unread(survey.gaps) & {self.root, *facts.heads})
         if self.watch and scope is None:
             self.watch.cover(facts)
         return True

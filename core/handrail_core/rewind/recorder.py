@@ -5,18 +5,19 @@ import os
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from handrail_core.base import clock, places
+from handrail_core.base import checkouts, clock, places
 from handrail_core.base.clock import Deadline
 from handrail_core.base.wording import few
 from handrail_core.contracts import events
 from handrail_core.privacy.scrub import excerpt
 from handrail_core.privacy.terminal import printable
-from handrail_core.rewind import authors, harm
+from handrail_core.rewind import authors, harm, survey, upkeep
 from handrail_core.rewind.project import Project
 from handrail_core.snapshots.checkpoints import STAGED, Book, Change, Step, Turn
 
 LONGEST_PROMPT = 300
 LONGEST_SUMMARY = 1000
+_ADVICE = "Tell the user. If it was not meant, do not write the content again from memory."
 _ABANDONED = clock.HOUR  # a call that is open for this long belongs to an agent that was killed
 
 
@@ -33,6 +34,20 @@ def new_id() -> str:
 def author_of(origin: events.Origin) -> str:
     """Subagents work for their parent's turn."""
     return json.dumps(origin.conversation)
+
+
+def root_for(book: Book, event: events.Event) -> str:
+    """A call ends in the project in which it began, though it may have changed folder."""
+    if isinstance(event, events.AfterTool):
+        mine = author_of(event.origin), _key(event.origin, event.call)
+        if begun := book.steps("is_open AND author = ? AND call = ?", *mine):
+            return begun[-1].root
+    root = survey.root_of(event.origin.cwd, event.env)
+    if checkouts.is_root(root):
+        return root
+    # With no git to mark its top, a project is the folder in which the session began.
+    earlier = (turn.root for turn in _latest_turns(book, event.origin))
+    return min((one for one in earlier if places.within(root, one)), default=root)
 
 
 class Recorder:
@@ -57,7 +72,9 @@ class Recorder:
                 self._project.look_afresh()
                 return self._settle(lapsed=self._own())
             case events.TurnEnd() if not event.origin.subagent:
-                return self._settle(lapsed=self._own())
+                outcome = self._settle(lapsed=self._own())
+                upkeep.thin()
+                return outcome
             case events.SessionStart():
                 return self._settle()
         return Outcome()
@@ -73,19 +90,17 @@ class Recorder:
         # Calls that run side by side start together. An older one was refused, or has failed.
         actor, earlier = f"{event.origin.subagent} ", self._at - authors.LAPSE
         lapsed = [one for one in self._own() if one.call.startswith(actor) and one.at < earlier]
-        lapsed += [one for one in self._own() if one.call == self._key(event.call)]
+        lapsed += [one for one in self._own() if one.call == _key(event.origin, event.call)]
         outcome = self._settle(lapsed=lapsed, named=authors.named_by(event.call, event.origin.cwd))
         self._begin(event.call)
         return outcome
 
     def _after(self, event: events.AfterTool) -> Outcome:
         own = [step for step in self._own() if step.tool == event.call.name]
-        ending = [step for step in own if step.call == self._key(event.call)]
+        ending = [step for step in own if step.call == _key(event.origin, event.call)]
         # Not every agent gives a call the same id at both ends.
         ending = ending or [step for step in own if step.summary == _summary(event.call)][:1]
-        if ending or event.may_repeat:
-            return self._settle(ended=ending) if ending else Outcome()
-        return self._settle(lapsed=self._begin(event.call))
+        return self._settle(ended=ending) if ending else Outcome()
 
     def _settle(
         self, ended: Sequence[Step] = (), lapsed: Sequence[Step] = (), named: Collection[str] = ()
@@ -101,16 +116,14 @@ class Recorder:
         for step in closing:
             changes += book.changes("step = ?", step.id)
             book.close_step(step.id)
-            notices.append(self._notice(step, harm.review(book, step)))
+            foreign = harm.review(book, step)
+            notices.append(self._notice(step, foreign) if step in ended else "")
         notice = " ".join(filter(None, notices))
-        note = (
-            notice
-            and f"{notice} Tell the user. If it was not meant, do not write the content again from memory."
-        )
+        note = notice and f"{notice} {_ADVICE}"
         return Outcome(note, notice, [one for one in changes if not one.path.endswith(STAGED)])
 
     def _notice(self, step: Step, foreign: Sequence[Change]) -> str:
-        if not foreign or step.author != self._author:
+        if not foreign:
             return ""
         show = places.Places(self._event.env).show
         names = printable(few([show(one.path, self._root) for one in foreign], 3))
@@ -119,10 +132,10 @@ class Recorder:
             f" {names}. `handrail undo {step.id}` brings it back."
         )
 
-    def _begin(self, call: events.ToolCall) -> list[Step]:
+    def _begin(self, call: events.ToolCall) -> None:
         names = authors.names_of(call, self._event.origin.cwd)
         if names == []:
-            return []
+            return
         with self._book.writing():
             turn = self._turn().id
             step = Step(
@@ -130,21 +143,17 @@ class Recorder:
                 turn=turn,
                 root=self._root,
                 author=self._author,
-                call=self._key(call),
+                call=_key(self._event.origin, call),
                 at=self._at,
                 tool=call.name,
                 summary=_summary(call),
                 names=names,
             )
             self._book.put_step(step)
-        return [step]
 
     def _turn(self) -> Turn:
         """A turn that goes on in another project is listed there too, under an id of its own."""
-        origin = self._event.origin
-        mine = "agent = ? AND session = ?"
-        latest = f"{mine} AND at = (SELECT max(at) FROM turn WHERE {mine})"
-        turns = self._book.turns(latest, *(origin.agent, origin.session) * 2)
+        turns = _latest_turns(self._book, self._event.origin)
         if not turns:
             return self._start_turn("")
         if not (here := [turn for turn in turns if turn.root == self._root]):
@@ -161,8 +170,16 @@ class Recorder:
     def _own(self) -> list[Step]:
         return [step for step in self._open if step.author == self._author]
 
-    def _key(self, call: events.ToolCall) -> str:
-        return f"{self._event.origin.subagent} {call.id}"
+
+def _latest_turns(book: Book, origin: events.Origin) -> list[Turn]:
+    """The session's latest turn, once for each project that it has worked in."""
+    mine = "agent = ? AND session = ?"
+    latest = f"{mine} AND at = (SELECT max(at) FROM turn WHERE {mine})"
+    return book.turns(latest, origin.agent, origin.session, origin.agent, origin.session)
+
+
+def _key(origin: events.Origin, call: events.ToolCall) -> str:
+    return f"{origin.subagent} {call.id}"
 
 
 def _summary(call: events.ToolCall) -> str:

@@ -19,7 +19,7 @@ from handrail_core.rewind import harm, listeners, plan, turns, versions
 from handrail_core.rewind.plan import Content, Move
 from handrail_core.rewind.project import Project, facts_of
 from handrail_core.rewind.recorder import new_id
-from handrail_core.rewind.survey import owner, root_of
+from handrail_core.rewind.survey import owner
 from handrail_core.snapshots import checkpoints, manifests, staging
 from handrail_core.snapshots.checkpoints import STAGED, Book, Change, Step, Turn, Version
 
@@ -67,7 +67,7 @@ def review_open_steps(cwd: str) -> None:
     if not checkpoints.file().exists():
         return
     with contextlib.suppress(OSError, sqlite3.Error), checkpoints.opened() as book:
-        if steps := book.open_steps(root := root_of(cwd, os.environ)):
+        if steps := book.open_steps(root := turns.root_at(book, cwd)):
             catch_up(book, root)
         for step in steps:
             if step.author != turns.REWINDER and not manifests.among([step.id]):

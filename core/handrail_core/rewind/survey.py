@@ -4,15 +4,17 @@ import os
 import re
 from collections import deque
 from collections.abc import Collection, Mapping
+from itertools import islice
 from typing import NamedTuple
 
 from handrail_core.base import checkouts, git, paths, places
 from handrail_core.base.clock import Deadline
 from handrail_core.snapshots import rebuildable
 from handrail_core.snapshots.checkpoints import Version
+from handrail_core.snapshots.crowds import crowds
 
 MOST_FILES = 20_000
-MOST_IN_ONE_FOLDER = 5000  # of those that git ignores, so that a data set crowds out nothing
+MOST_VISITED = 100_000  # outside git
 MOST_REPOSITORIES = 30
 _STATUS = (
     "--literal-pathspecs status --porcelain=v2 -z --branch --no-ahead-behind --show-stash"
@@ -21,7 +23,7 @@ _STATUS = (
 _UNREPORTED = rb"(?<![^\0])(?:([hsS]) 1[02]\d+|. 160000) (\w+) 0\t([^\0]*)"
 _LITTER = r".*\.(?:py[co]|sw[op]|pid|log|db-shm)|\.DS_Store|\.handrail-.*"
 _NOT_THE_USERS = r"\..*|Library|AppData"  # in a home folder; agents keep their logs there
-_TOO_MANY = "it has too many files"
+CROWDED = "it has too many files"
 
 
 class Head(NamedTuple):
@@ -34,6 +36,11 @@ def root_of(cwd: str, env: Mapping[str, str]) -> str:
     folder, home = places.real(cwd), places.Places(env).home
     above = (one for one in places.lineage(folder) if not places.within(home, one))
     return next(filter(checkouts.is_root, above), folder)
+
+
+def unread(gaps: Mapping[str, str]) -> set[str]:
+    """The folders of which nothing is known, not even that a file in them has gone."""
+    return {folder for folder, cause in gaps.items() if cause != CROWDED}
 
 
 def owner(path: str, roots: Collection[str]) -> str:
@@ -57,6 +64,8 @@ class Survey:
         self.heads: dict[str, Head] = {}
         self.skipped: set[str] = set()  # folders of output and dependencies
         self.gaps: dict[str, str] = {}  # folders that could not be read whole, with the cause
+        self._loose: list[str] = []  # the files that git does not track
+        self._visited = 0
         self._untracked: set[str] = set()  # files, and ignored folders
         self._pending: deque[tuple[str, bool]] = deque()  # folders, and whether git ignores each
 
@@ -68,6 +77,7 @@ class Survey:
                 self._enter_checkout(folder)
             else:
                 self._walk(folder, is_ignored)
+        self._take_loose()
         self._pin()
 
     def of_some(self, files: Collection[str], roots: Collection[str]) -> None:
@@ -82,6 +92,7 @@ class Survey:
                 is_ignored = bool(root) and not self._untracked.isdisjoint(places.lineage(path))
                 if path not in self.unsaved and (is_ignored or not root):
                     self._consider_alone(path, root or self.root, is_ignored)
+        self._take_loose()
         self._pin()
 
     def _enter_checkout(self, root: str) -> None:
@@ -141,7 +152,7 @@ class Survey:
             self._queue(path, is_ignored)
         elif _is_wanted(path, is_ignored):
             self.in_head.setdefault(path, None)
-            self._add(path)
+            self._loose.append(path)
 
     def _add_unreported(self, root: str) -> None:
         """Git's status is silent on submodules, and on files that are marked as unchanged."""
@@ -153,7 +164,7 @@ class Survey:
             if not mark and checkouts.is_root(path):
                 self._pending.append((path, False))
             elif mark and os.path.lexists(path):  # a sparse checkout marks those that it leaves out
-                self._add(path)
+                self.unsaved.add(path)
                 self.pinned.add(path)
 
     def _queue(self, folder: str, is_ignored: bool) -> None:
@@ -171,20 +182,19 @@ class Survey:
         return rebuildable.is_folder(folder, is_ignored) and not rebuildable.is_scratch(name)
 
     def _walk(self, folder: str, is_ignored: bool) -> None:
-        if len(self.unsaved) >= MOST_FILES or self._deadline.left() < 0:
-            self.gaps[folder] = _TOO_MANY
+        if self._visited >= MOST_VISITED or self._deadline.left() < 0:
+            self._note_crowded(folder)
             return
         try:
             with os.scandir(folder) as entries:
-                for number, entry in enumerate(entries):
-                    path = places.slashed(entry.path)
-                    if is_ignored and number >= MOST_IN_ONE_FOLDER:
-                        self.gaps[folder] = _TOO_MANY
-                        break
+                for entry in islice(entries, MOST_FILES + 1):
+                    path, self._visited = places.slashed(entry.path), self._visited + 1
                     if entry.is_dir(follow_symlinks=False):
                         self._queue(path, is_ignored)
                     elif _is_wanted(path, is_ignored):
-                        self._add(path)
+                        self._loose.append(path)
+                if next(entries, None):
+                    self._note_crowded(folder)
         except PermissionError:
             self.gaps[folder] = "reading it is denied"
         except (FileNotFoundError, NotADirectoryError):
@@ -197,13 +207,19 @@ class Survey:
         ):
             return
         if _is_wanted(path, is_ignored):
-            self._add(path)
+            self._loose.append(path)
 
-    def _add(self, path: str) -> None:
-        if len(self.unsaved) < MOST_FILES:
-            self.unsaved.add(path)
-        else:
-            self.gaps[os.path.dirname(path)] = _TOO_MANY
+    def _take_loose(self) -> None:
+        """Past the limit, lone files come first, so that a data set crowds out no source."""
+        if len(self._loose) > MOST_FILES:
+            self._loose.sort(key=crowds(self._loose).__getitem__)
+            for folder in {os.path.dirname(path) for path in self._loose[MOST_FILES:]}:
+                self._note_crowded(folder)
+        self.unsaved.update(self._loose[:MOST_FILES])
+
+    def _note_crowded(self, folder: str) -> None:
+        top = folder[len(self.root) + 1 :].partition("/")[0]
+        self.gaps.setdefault(f"{self.root}/{top}" if top else self.root, CROWDED)
 
     def _pin(self) -> None:
         for path in set(self._named) - self.unsaved:

@@ -7,9 +7,9 @@ import sqlite3
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from handrail_core.base import paths
+from handrail_core.base import checkouts, paths, places
 from handrail_core.base.errors import RewindError
-from handrail_core.rewind import versions
+from handrail_core.rewind import survey, versions
 from handrail_core.rewind.project import facts_of
 from handrail_core.snapshots import checkpoints
 from handrail_core.snapshots.checkpoints import STAGED, Book, Change, Step, Turn
@@ -53,6 +53,13 @@ def opened() -> Iterator[Book]:
             f"Rewind cannot use {place}: {error}."
             " Free some disk space or, if that file is damaged, move it away to start afresh."
         ) from error
+
+
+def root_at(book: Book, cwd: str) -> str:
+    """Outside git, the nearest folder in which a session began."""
+    root, known = survey.root_of(cwd, os.environ), book.roots()
+    above = () if checkouts.is_root(root) else places.lineage(root)
+    return next((folder for folder in above if folder in known), root)
 
 
 def listed(book: Book, root: str, most: int) -> list[Told]:

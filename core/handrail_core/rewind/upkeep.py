@@ -8,6 +8,7 @@ from handrail_core.snapshots.checkpoints import Book
 
 LARGEST_STORE = 1 << 30
 _TABLES = ("project", "file", "turn", "step", "change", "listener")
+_UNUSED_STEPS = "DELETE FROM step WHERE NOT is_open AND id NOT IN (SELECT step FROM change)"
 # What replaced someone else's unsaved work, or deleted some, holds the only copy of that.
 _LEAST_NEEDED_FIRST = """
 SELECT turn FROM step JOIN change ON change.step = step.id WHERE NOT is_open GROUP BY turn
@@ -15,28 +16,29 @@ ORDER BY max(is_foreign OR (after = 'null' AND json_extract(before, '$[2]') != '
 """
 
 
-def thin(oldest: int) -> None:
-    """Drop what is older than `oldest`, and then the least needed until the rest fits."""
+def thin() -> None:
+    """Drop what has expired, and then the least needed until the rest fits."""
     if not checkpoints.file().exists():
         return
+    last, sizes = manifests.due_since("thinned"), contents.sizes()
+    if last is None and sum(sizes.values()) <= LARGEST_STORE:
+        return
     with checkpoints.opened() as book:
-        before, sizes = book.blobs(), contents.sizes()
+        before = book.blobs()
         with book.writing():
-            for (root,) in book.db.execute(
-                "SELECT root FROM project WHERE at < ?", [oldest]
-            ).fetchall():
-                _drop_project(book, root)
-            for table in ("change", "listener"):
-                book.db.execute(f"DELETE FROM {table} WHERE at < ?", [oldest])
+            _expire(book, (last or 0) - manifests.KEPT_DAYS * clock.DAY)
             _fit(book, sizes)
-            book.db.execute(
-                "DELETE FROM step WHERE NOT is_open AND id NOT IN (SELECT step FROM change)"
-            )
-            unused = "id NOT IN (SELECT turn FROM step) AND at < ?"
-            book.db.execute(f"DELETE FROM turn WHERE {unused}", [clock.now() - clock.DAY])
-        has_dropped = before - book.blobs()
-    if has_dropped:
-        manifests.prune_if_due(at_once=True)
+            book.db.execute(_UNUSED_STEPS)
+        manifests.release(before - book.blobs())
+
+
+def _expire(book: Book, oldest: int) -> None:
+    for (root,) in book.db.execute("SELECT root FROM project WHERE at < ?", [oldest]).fetchall():
+        _drop_project(book, root)
+    for table in ("change", "listener"):
+        book.db.execute(f"DELETE FROM {table} WHERE at < ?", [oldest])
+    book.db.execute(_UNUSED_STEPS)
+    book.db.execute("DELETE FROM turn WHERE at < ? AND id NOT IN (SELECT turn FROM step)", [oldest])
 
 
 def forget(folder: str) -> None:

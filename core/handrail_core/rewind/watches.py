@@ -58,7 +58,7 @@ class Inotify:
         return touched if is_complete and self._queue else None
 
     def cover(self, facts: Facts) -> None:
-        wanted = sorted(facts.heads), [*facts.skipped, *facts.gaps]
+        wanted = sorted(facts.heads), facts.skipped
         if wanted == self._covered:
             return
         before, self._covered, self._skipped = set(self._folders), wanted, set(wanted[1])
@@ -109,7 +109,7 @@ class Inotify:
 
 
 class Hints:
-    """Other systems report a change a moment later, so their word is not taken just after a call."""
+    """Other systems report a change a moment late, so are not believed just after a call."""
 
     def __init__(self, root: str) -> None:
         from watchfiles._rust_notify import RustNotify  # documented as its backend's own API

@@ -232,7 +232,8 @@ class Book:
         ]
 
     def blobs(self) -> set[str]:
-        versions = "SELECT version FROM file UNION SELECT before FROM change UNION SELECT after FROM change"
+        versions = """SELECT version FROM file
+            UNION SELECT before FROM change UNION SELECT after FROM change"""
         found = (_version(text) for (text,) in self.db.execute(versions))
         return {version.blob for version in found if version and version.blob}
 

@@ -95,7 +95,7 @@ def save(snapshot: Snapshot) -> None:
 
 def every() -> list[Snapshot]:
     """Newest first, without those that have expired."""
-    return _unexpired(series.names(_manifests()))
+    return _unexpired(_names())
 
 
 def listed() -> list[Snapshot]:
@@ -105,7 +105,7 @@ def listed() -> list[Snapshot]:
 
 def among(ids: Collection[str]) -> list[Snapshot]:
     """Without reading the others."""
-    return _unexpired(_named(ids, series.names(_manifests())))
+    return _unexpired(_named(ids, _names()))
 
 
 def since(at: int) -> list[Snapshot]:
@@ -125,7 +125,7 @@ def _unexpired(names: Iterable[str]) -> list[Snapshot]:
 def discard(is_unwanted: Callable[[Snapshot], bool]) -> None:
     """These go at once, expired or not, with the contents that no other needs."""
     needed, spare = set[str](), set[str]()
-    for name in series.names(_manifests()):
+    for name in _names():
         if (snapshot := _read(name)) and is_unwanted(snapshot):
             (_manifests() / name).unlink(missing_ok=True)
             spare |= snapshot.blobs()
@@ -154,22 +154,28 @@ def _unheld(blobs: set[str]) -> set[str]:
 
 
 def prune_if_due(at_once: bool = False) -> None:
-    """Daily. Age is counted to the day before's pruning, so that a clock that is set ahead by
-    mistake, and put right within a day, costs no snapshot."""
-    mark, now = paths.home() / "guard" / "pruned", clock.now()
     with contextlib.suppress(OSError):
-        last = mark.stat().st_mtime_ns // 1_000_000 if mark.exists() else 0
-        if abs(now - last) >= clock.DAY and contents.folder().is_dir():
-            mark.touch(mode=0o600)
-            os.utime(mark, (now / 1000, now / 1000))
-            _prune(oldest=min(now, last) - KEPT_DAYS * clock.DAY)
+        if contents.folder().is_dir() and (last := due_since("pruned")) is not None:
+            _prune(oldest=last - KEPT_DAYS * clock.DAY)
         elif at_once:
             _prune(oldest=0)
 
 
+def due_since(chore: str) -> int | None:
+    """When a daily chore was last done, if it is due again. Age is counted to then, so that a
+    clock that is set ahead by mistake, and put right within a day, costs nothing."""
+    mark, now = paths.folder("guard") / chore, clock.now()
+    last = mark.stat().st_mtime_ns // 1_000_000 if mark.exists() else 0
+    if abs(now - last) < clock.DAY:
+        return None
+    mark.touch(mode=0o600)
+    os.utime(mark, (now / 1000, now / 1000))
+    return min(now, last)
+
+
 def _prune(oldest: int) -> None:
     """Keep the most needed snapshots that fit, and their contents."""
-    sizes, names = contents.sizes(), series.names(_manifests())
+    sizes, names = contents.sizes(), _names()
     live = {name: one for name in names if (one := _read(name)) and one.at >= oldest}
     kept, needed, size = set[str](), set[str](), 0
     for name in _most_needed_first(live):
@@ -207,7 +213,7 @@ def _rank(snapshot: Snapshot) -> int:
 
 
 def _names() -> list[str]:
-    return journal.names(_manifests())
+    return series.names(_manifests())
 
 
 def _manifests() -> Path:

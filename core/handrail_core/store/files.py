@@ -34,11 +34,12 @@ PENDING = Kept("guard/own/*", f"pending-{_HEX}")  # lists of files about to be w
 KEPT = (
     Kept(".", rf"{_DATABASE}|(backup|restore)\.draft|settings\.toml|welcomed"),
     Kept(".", r"(secrets|secrets-files|forgotten)\.json"),
+    Kept(".", r"rewind\.sqlite(-wal|-shm|-journal)?"),
     Kept("cache", r"settings\.json"),
     Kept("cache/skills", "[0-9a-f]{64}"),
     Kept("connect", r"AGENT\.folder|made-folders\.json"),
     Kept("failures", r"AGENT(\.[\w-]*)?", is_log=True),
-    Kept("guard", "paused-at|pruned"),
+    Kept("guard", "paused-at|pruned|thinned"),
     Kept("guard/blobs", rf"{_HEX}(\.draft)?"),
     Kept("guard/grants", _HEX),
     Kept("guard/own", ""),

@@ -9,7 +9,7 @@ import click
 from handrail_core.base import paths, places
 from handrail_core.base.wording import few
 from handrail_core.privacy.terminal import printable
-from handrail_core.rewind import plan, restore, survey, turns
+from handrail_core.rewind import plan, restore, turns
 from handrail_core.snapshots.checkpoints import Book
 from handrail_desktop.cli.output import iso, json_option, local, print_json, print_table
 
@@ -33,8 +33,8 @@ def rewind(
     words: tuple[str, ...], listing: bool, diff: bool, dry_run: bool, yes: bool, as_json: bool
 ) -> None:
     """Put back the files that the latest turn changed, or the turn or step with this ID."""
-    root = survey.root_of(os.getcwd(), os.environ)
     with turns.opened() as book:
+        root = turns.root_at(book, os.getcwd())
         id = words[0] if words and turns.looks_like_id(book, words[0]) else None
         if listing:
             restore.catch_up(book, root)

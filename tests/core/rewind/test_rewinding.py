@@ -4,7 +4,8 @@ import pytest
 
 from handrail_core.base.errors import RewindError
 from handrail_core.contracts.events import Edit, Shell
-from handrail_core.rewind import comparison, turns
+from handrail_core.rewind import comparison, survey, turns
+from support.app.faults import killed_at
 from support.rewinding.shop import Shop, lines
 
 pytestmark = pytest.mark.posix
@@ -96,7 +97,7 @@ def test_a_file_that_only_an_editing_tool_names(name, shop):
 
 def test_line_ends_and_private_modes_of_a_committed_file_stay(shop):
     shop.run(
-        "git config core.autocrlf true && rm src/app.py && git checkout -q . && chmod 600 src/app.py"
+        "git config core.autocrlf true && rm src/app.py && git checkout -q . && chmod 600 src/*"
     )
     before = shop.tree()
     shop.agent_writes("src/app.py", "stub")
@@ -157,9 +158,12 @@ def test_one_step_or_one_file(shop):
 
 
 def test_overlapping_calls_are_told_apart_or_said_to_be_unsure(shop):
-    with shop.call(Shell("./build named.txt"), session="two"), shop.call(Shell("./codemod")):
-        with shop.call(Edit(("edited.txt",)), session="three"):
-            shop.run("touch named.txt edited.txt anyones.txt")
+    with (
+        shop.call(Shell("./build named.txt"), session="two"),
+        shop.call(Shell("./codemod")),
+        shop.call(Edit(("edited.txt",)), session="three"),
+    ):
+        shop.run("touch named.txt edited.txt anyones.txt")
     by_session = {told.turn.session: shop.plan(told.turn.id).moves for told in shop.turns()}
     doubts = {
         session: {m.path.rpartition("/")[2]: bool(m.doubt) for m in moves}
@@ -214,3 +218,63 @@ def test_a_live_agent_is_told_once(shop):
     shop.prompt()
     shop.prompt()
     assert ["rewound a.py" in outcome.note for outcome in shop.said] == [True]
+
+
+def test_a_data_set_crowds_out_no_source(shop, monkeypatch):
+    monkeypatch.setattr(survey, "MOST_FILES", 20)
+    shop.run("mkdir -p a/{1,2,3} && for n in $(seq 20); do echo $n | tee a/{1,2,3}/$n.csv; done")
+    shop.write("z/notes.md", "mine")
+    shop.agent_runs("rm z/notes.md; echo changed | tee a/*/*.csv")
+    done = shop.rewind()
+    assert (shop.read("z/notes.md"), done.removed) == ("mine", [])
+    with turns.opened() as book:
+        assert turns.uncovered(book, str(shop.root)) == {f"{shop.root}/a": survey.CROWDED}
+
+
+def test_a_home_folder_is_covered_without_its_agents_own_files(home, watching):
+    shop = Shop(home, watching, with_git=False)
+    shop.root = home.resolve()
+    shop.write(".agent/log.jsonl", "one")
+    shop.agent_runs("echo two >> .agent/log.jsonl; rm shop/src/app.py")
+    assert shop.rewind().restored == [f"{shop.root}/shop/src/app.py"]
+
+
+def test_a_call_that_changes_folder_stays_in_its_project(home, watching):
+    shop = Shop(home, watching, with_git=False)
+    top, before = shop.root, shop.tree()
+    with shop.call(Shell("cd src && touch a")):
+        shop.root = top / "src"
+        shop.run("touch a")
+    shop.agent_runs("touch b")
+    shop.root = top
+    shop.rewind()
+    assert shop.tree() == before
+
+
+def test_while_git_fails_nothing_is_taken_to_have_gone(shop):
+    shop.write("notes.md", "mine")
+    shop.agent_runs("cp .git/index ../index && echo junk > .git/index")
+    shop.agent_writes("src/app.py", "stub")
+    with turns.opened() as book:
+        assert "git failed" in turns.uncovered(book, str(shop.root))[str(shop.root)]
+    shop.run("cp ../index .git/index")
+    assert shop.rewind().restored == [f"{shop.root}/src/app.py"]
+    assert (shop.read("src/app.py"), shop.read("notes.md")) == (lines("app"), "mine")
+
+
+@pytest.mark.linux
+def test_a_rewind_that_is_killed_can_be_finished(home):
+    shop = Shop(home)
+    leave_work(shop)
+    before = shop.tree()
+    for step in range(1, 100, 3):
+        shop.prompt()
+        shop.agent_runs(f"rm -r drafts; echo {step} | tee notes.md src/cart.py made")
+        if not killed_at(step, shop.rewind):
+            break
+        with turns.opened() as book:
+            is_over = shop.tree() == before and not book.open_steps(str(shop.root))
+        if not is_over:
+            shop.rewind()
+        assert shop.tree() == before
+    assert step > 10
