@@ -19,6 +19,8 @@ copy.write_text(source + "REPLY_SECONDS = 9\\n")
 transport.REPLY_SECONDS, transport.__file__ = 9, str(copy)
 patience = ";import handrail_core.contracts.transport as t;t.REPLY_SECONDS=9"
 command._START = command._START.replace(";main()", f"{patience};main()")
+from handrail_core.steering import context
+context.DEADLINE_SECONDS = 8
 from handrail_desktop.cli import main
 main()
 """

@@ -99,7 +99,7 @@ class Plugin:
         self.ask({"hook_event_name": "pre_llm_call", "session_id": "one", "user_message": EASY})
 
     def restart(self):
-        self.book = plans.Plans(installed.shim_config("hermes", ()), self.ask)
+        self.book = plans.Plans(installed.shim_config("hermes"), self.ask)
 
     def ask(self, payload):
         reply = dispatch.answer("hermes", json.dumps(payload).encode(), {}, self.live)

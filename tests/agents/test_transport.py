@@ -35,7 +35,7 @@ def tcp(home, monkeypatch):
 
 def ask(agent):
     """With no fallback on the hook client, so that a verdict can only be the app's."""
-    config = installed.shim_config("pi", tools=()) | {"replyMs": 60_000}
+    config = installed.shim_config("pi") | {"replyMs": 60_000}
     assert config["socket"] is None
     save(agent.home / "shim.mjs", installed.javascript("pi", config) + ASK_JAVASCRIPT)
     agent.program = "node" if agent.name == "pi" else "bun"
@@ -83,7 +83,7 @@ def test_the_python_shim_reaches_the_app_over_tcp(handrail, home, monkeypatch, t
 def test_a_kept_connection_outlives_the_app_and_lets_the_agent_exit(agent, handrail, home):
     """The runtime is blocked during the restart, so it has not seen its connection close."""
     app = handrail.serve()
-    config = installed.shim_config("pi", tools=()) | {"replyMs": 60_000}
+    config = installed.shim_config("pi") | {"replyMs": 60_000}
     script = """
         const ask = () => decide({ handrail: "tools", cwd: process.cwd() }, false);
         const [first, kept] = [await ask(), idleLines[0]];

@@ -14,6 +14,7 @@ const idleLines = [];
 let told = Promise.resolve(); // settles once all that `tell` was given has arrived
 
 const sha256 = (text) => createHash("sha256").update(text).digest("hex");
+const mayWrite = (tool) => Boolean(tool) && !HANDRAIL.harmless.includes(tool);
 const readText = (path) => readFileSync(path, "utf8");
 
 /** Handrail's decision, or {} for no opinion. Never throws. Without the app, only an event that
@@ -38,15 +39,8 @@ async function judge(id, payload, vital) {
   return decision;
 }
 
-/** The note to add for the model, if any. Only the app has notes, so nothing else is awaited. */
-async function hear(payload, vital) {
-  await told;
-  try {
-    return JSON.parse((await askApp(JSON.stringify(payload), true)) || "{}").note;
-  } catch {
-    tell(payload, vital);
-  }
-}
+/** The note to add for the model, if any. */
+const hear = async (payload, vital) => (await decide(payload, vital)).note;
 
 /** Reports a call's result, and waits for a note only if Handrail said that one may come. */
 function report(id, payload, vital) {
@@ -58,7 +52,9 @@ async function deliver(payload, vital) {
     const json = JSON.stringify(payload);
     const asked = askApp(json, payload.handrail !== "request"); // a plan needs no environment
     const reply = await asked.catch(() => vital && askClient(payload, json));
-    return JSON.parse(reply || "{}");
+    const decision = JSON.parse(reply || "{}");
+    if (decision.notice) await show(decision.notice, payload);
+    return decision;
   } catch {
     return {};
   }
@@ -82,11 +78,19 @@ async function askClient(payload, json) {
 const warnedAt = new Map(); // by session
 let showWarning = (text) => console.error(text); // a shim puts its agent's own means here
 
+const sessionOf = (payload) => payload.session ?? payload.input?.sessionID;
+
+async function show(text, payload) {
+  try {
+    await showWarning(text, sessionOf(payload));
+  } catch {} // the verdict that came with it must stand
+}
+
 async function warn(text, payload) {
-  const session = payload.session ?? payload.input?.sessionID;
+  const session = sessionOf(payload);
   if (Date.now() - warnedAt.get(session) < HANDRAIL.failure.quietMs) return;
   warnedAt.set(session, Date.now());
-  await showWarning(text, session);
+  await show(text, payload);
 }
 
 /** Runs a command that the user typed, and gives the text to show. */

@@ -37,11 +37,19 @@ class Origin(NamedTuple):
     session: str
     cwd: str
     subagent: str | None = None
+    parent: str | None = None  # the user's own session, where a subagent has another
 
     @property
     def conversation(self) -> tuple[str, str]:
         """The key of whatever is kept for a session. Its subagents have the same."""
         return self.agent, self.session or self.cwd
+
+
+class Written(NamedTuple):
+    """A file that a call turned out to have written."""
+
+    path: str
+    before: Callable[[], bytes | None] | None  # None for a new file; gives None if unreadable
 
 
 class Said(NamedTuple):
@@ -86,6 +94,7 @@ class Event:
     env: Mapping[str, str] = field(repr=False)  # the agent's own; it holds keys, so never stored
     # Whether a note in the reply reaches the model. If not, it waits for an event where it does.
     takes_note: bool = field(default=False, kw_only=True)
+    takes_notice: bool = field(default=True, kw_only=True)  # the same, of a line for the user
 
 
 @dataclass(frozen=True)
@@ -119,6 +128,7 @@ class AfterTool(Event):
     original: str | None = None  # an edited file's text before the call, if the agent gives it
     replaced: tuple[tuple[str, str], ...] = ()  # or else each old text, with its new one
     linted: bool = False  # the agent has itself reported a syntax error
+    written: Sequence[Written] = ()  # as the checkpoints around it show
 
 
 @dataclass(frozen=True)

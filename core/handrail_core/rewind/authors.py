@@ -1,25 +1,20 @@
 """Whose change it is. Only calls can be seen, so it goes by those that were open at the time."""
 
 import os
-import re
 from collections.abc import Collection, Iterator, Sequence
 
 from handrail_core.base import clock, places
 from handrail_core.contracts.events import Edit, ToolCall
+from handrail_core.contracts.tools import HARMLESS
 from handrail_core.snapshots.checkpoints import STAGED, Change, Step
 
 LAPSE = 5 * clock.SECOND  # a call that is open for longer leaves the user time to save a file
-# These write no file. A subagent's own calls are seen one by one.
-_HARMLESS = (
-    r"(?i)read(?:_?file)?|grep|glob|ls|find|list_?\w*|(?:web|tool|file)?_?search|web_?fetch"
-    r"|todo\w*|ask\w*|question|(?:enter|exit|update)_?plan\w*|task\w*|(?:spawn_)?agent|wait\w*|skill"
-)
 
 
 def names_of(call: ToolCall, cwd: str) -> list[str] | None:
     """The only files that a call can write. None if it may write any."""
     if not call.actions:
-        return [] if re.fullmatch(_HARMLESS, call.name) else None
+        return [] if call.name in HARMLESS else None
     return named_by(call, cwd) if all(isinstance(one, Edit) for one in call.actions) else None
 
 

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import queue
 import sqlite3
 import threading
 from collections.abc import Callable
@@ -22,14 +23,15 @@ if TYPE_CHECKING:
 MOST_WATCHED = 16
 RESTS_AFTER = 30 * clock.MINUTE
 HOOK_SECONDS = 2.0
+QUIT_SECONDS = 2.0
 _BACKGROUND_SECONDS = 60
-_FAULTS = (
-    OSError,
-    sqlite3.Error,
-)  # these cost a checkpoint and never a verdict; doctor tells of them
+_LOCK_SECONDS = 0.5  # that a hook waits for the book
+_LAST_SECONDS = 0.05
+_FAULTS = (OSError, ValueError, sqlite3.Error)  # these cost a checkpoint and never a verdict
 
 # Given the guard's verdict and how long it may wait, what the checkpoint has to say.
 Finish = Callable[[events.Verdict, float], Outcome]
+_Job = Callable[[checkpoints.Book, Project], Outcome]
 
 
 def alone(event: events.Event) -> Finish:
@@ -37,7 +39,7 @@ def alone(event: events.Event) -> Finish:
     recorder_of = _recorder_for(event)
 
     def finish(verdict: events.Verdict, seconds: float) -> Outcome:
-        with contextlib.suppress(*_FAULTS), checkpoints.opened() as book:
+        with contextlib.suppress(*_FAULTS), checkpoints.opened(_LOCK_SECONDS) as book:
             project = Project(root_for(book, event))
             if verdict != "deny":
                 outcome = recorder_of(book, project, Deadline(HOOK_SECONDS)).record()
@@ -57,7 +59,7 @@ class Keeper:
     def begin(self, event: events.Event) -> Finish:
         """Starts the checkpoint. Only a tool call waits for it. Raises `CannotSee`."""
         try:
-            with checkpoints.opened() as book:
+            with checkpoints.opened(_LOCK_SECONDS) as book:
                 root = root_for(book, event)
         except _FAULTS:
             return lambda verdict, seconds: Outcome()
@@ -68,10 +70,7 @@ class Keeper:
 
         def record(book: checkpoints.Book, project: Project) -> Outcome:
             outcome = recorder_of(book, project, Deadline(_BACKGROUND_SECONDS)).record()
-            listeners.hold(
-                book, author_of(event.origin), root, outcome.note
-            )  # it may come too late
-            return outcome._replace(note="")
+            return listeners.hold(book, author_of(event.origin), root, outcome)  # it may be late
 
         def withdraw(book: checkpoints.Book, project: Project) -> Outcome:
             return recorder_of(book, project, Deadline(0)).withdraw()
@@ -79,13 +78,14 @@ class Keeper:
         pending = self._submit(root, record)
 
         def finish(verdict: events.Verdict, seconds: float) -> Outcome:
-            outcome = Outcome()
+            outcome, deadline = Outcome(), Deadline(seconds)
             if verdict == "deny":
                 self._submit(root, withdraw)
             elif is_call:
                 with contextlib.suppress(*_FAULTS):  # `TimeoutError` too
                     outcome = pending.result(max(seconds, 0))
-            with contextlib.suppress(*_FAULTS), checkpoints.opened() as book:
+            patience = min(max(deadline.left(), _LAST_SECONDS), _LOCK_SECONDS)
+            with contextlib.suppress(*_FAULTS), checkpoints.opened(patience) as book:
                 return listeners.deliver(book, event, root, outcome)
             return outcome
 
@@ -93,14 +93,15 @@ class Keeper:
 
     def rest(self, at_once: bool = False) -> None:
         """Stop watching the projects in which no agent is at work."""
+        deadline, closing = Deadline(QUIT_SECONDS if at_once else 0), []
         with self._lock:
             for root, one in list(self._watched.items()):
                 if at_once or abs(clock.now() - one.used_at) > RESTS_AFTER:
-                    self._watched.pop(root).close(wait=at_once)
+                    closing.append(self._watched.pop(root).close())
+        for thread in closing:  # a checkpoint that is cut short leaves the book as it was
+            thread.join(max(deadline.left(), 0))
 
-    def _submit(
-        self, root: str, job: Callable[[checkpoints.Book, Project], Outcome]
-    ) -> "Future[Outcome]":
+    def _submit(self, root: str, job: _Job) -> "Future[Outcome]":
         with self._lock:
             one = self._watched.pop(root) if root in self._watched else _Watched(root)
             self._watched[root] = one
@@ -113,22 +114,34 @@ class _Watched:
     """A project's own thread, so that its checkpoints keep their order and hold up no other's."""
 
     def __init__(self, root: str) -> None:
-        from concurrent.futures import ThreadPoolExecutor
-
         self._root, self.used_at = root, clock.now()
-        self._thread = ThreadPoolExecutor(1, "rewind")
+        self._jobs: queue.SimpleQueue[tuple[_Job, Future[Outcome]] | None] = queue.SimpleQueue()
         self._held = contextlib.ExitStack()
         self._project: Project | None = None
+        # An executor's thread would hold up the app's exit.
+        self._thread = threading.Thread(target=self._serve, name="rewind", daemon=True)
+        self._thread.start()
 
-    def submit(self, job: Callable[[checkpoints.Book, Project], Outcome]) -> "Future[Outcome]":
+    def submit(self, job: _Job) -> "Future[Outcome]":
+        from concurrent.futures import Future
+
         self.used_at = clock.now()
-        return self._thread.submit(self._run, job)
+        self._jobs.put((job, pending := Future[Outcome]()))
+        return pending
 
-    def close(self, wait: bool = False) -> None:
-        self._thread.submit(self._held.close)
-        self._thread.shutdown(wait)
+    def close(self) -> threading.Thread:
+        self._jobs.put(None)
+        return self._thread
 
-    def _run(self, job: Callable[[checkpoints.Book, Project], Outcome]) -> Outcome:
+    def _serve(self) -> None:
+        with self._held:
+            for job, pending in iter(self._jobs.get, None):
+                try:
+                    pending.set_result(self._run(job))
+                except Exception as error:  # raised again in whoever waits for it
+                    pending.set_exception(error)
+
+    def _run(self, job: _Job) -> Outcome:
         from handrail_core.rewind import watches
 
         if self._project is None:

@@ -1,4 +1,4 @@
-"""Notes for the agents that are at work in a project, held until each can take one."""
+"""Notes for the agents at work in a project, and for their users, held until they can be given."""
 
 import os
 
@@ -8,29 +8,47 @@ from handrail_core.rewind.recorder import Outcome, author_of
 from handrail_core.snapshots.checkpoints import Book
 
 _LIVE = 12 * clock.HOUR
-_ADDED = "note = substr(trim(note || ' ' || :note), -4000)"
 
 
 def tell_all(book: Book, root: str, note: str) -> None:
     values = {"note": note, "root": os.fsencode(root), "since": clock.now() - _LIVE}
-    book.db.execute(f"UPDATE listener SET {_ADDED} WHERE root = :root AND at > :since", values)
+    live = "root = :root AND at > :since"
+    book.db.execute(f"UPDATE listener SET {_added('note')} WHERE {live}", values)
 
 
-def hold(book: Book, author: str, root: str, note: str) -> None:
-    """With no note, it only marks the session as one that is at work there."""
+def hold(book: Book, author: str, root: str, outcome: Outcome) -> Outcome:
+    """Returns the rest of it. With nothing to say, it marks the session as at work there."""
     book.db.execute(
-        f"""INSERT INTO listener VALUES (:author, :root, :at, :note) ON CONFLICT (author, root)
-        DO UPDATE SET at = :at, {_ADDED} WHERE :note != '' OR abs(at - :at) > {clock.MINUTE}""",
-        {"author": author, "root": os.fsencode(root), "at": clock.now(), "note": note},
+        f"""INSERT INTO listener VALUES (:author, :root, :at, :note, :notice)
+        ON CONFLICT (author, root) DO UPDATE SET at = :at, {_added("note")}, {_added("notice")}
+        WHERE :note != '' OR abs(at - :at) > {clock.MINUTE}""",
+        {"author": author, "root": os.fsencode(root), "at": clock.now()} | outcome._asdict(),
     )
+    return outcome._replace(note="", notice="")
 
 
 def deliver(book: Book, event: Event, root: str, outcome: Outcome) -> Outcome:
-    """The outcome with every note that is due, if this event can take them."""
-    hold(book, author := author_of(event.origin), root, outcome.note)
-    mine, key = "author = ? AND root = ?", [author, os.fsencode(root)]
-    (note,) = book.db.execute(f"SELECT note FROM listener WHERE {mine}", key).fetchone()
-    if note and event.takes_note:
-        taking = f"UPDATE listener SET note = '' WHERE {mine} AND note = ?"
-        return outcome._replace(note=note if book.db.execute(taking, [*key, note]).rowcount else "")
-    return outcome._replace(note="")
+    """The outcome with all that is due and that this event can take."""
+    outcome = hold(book, author := author_of(event.origin), root, outcome)
+    shows = event.takes_notice and not event.origin.subagent  # whose screen nobody watches
+    return outcome._replace(
+        note=_take(book, author, "note") if event.takes_note else "",
+        notice=_take(book, author, "notice") if shows else "",
+        has_more=bool(_held(book, author, "note")),
+    )
+
+
+def _take(book: Book, author: str, column: str) -> str:
+    """From every project, since the session may have moved on."""
+    taking = f"UPDATE listener SET {column} = '' WHERE author = ? AND {column} = ?"
+    held = _held(book, author, column)
+    return " ".join(text for text in held if book.db.execute(taking, [author, text]).rowcount)
+
+
+def _held(book: Book, author: str, column: str) -> list[str]:
+    query = f"SELECT {column} FROM listener WHERE author = ? AND {column} != ''"
+    return [text for (text,) in book.db.execute(query, [author])]
+
+
+def _added(column: str) -> str:
+    return f"{column} = substr(trim({column} || ' ' || :{column}), -4000)"

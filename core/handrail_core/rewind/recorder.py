@@ -5,7 +5,7 @@ import os
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from handrail_core.base import checkouts, clock, places
+from handrail_core.base import checkouts, clock, paths, places
 from handrail_core.base.clock import Deadline
 from handrail_core.base.wording import few
 from handrail_core.contracts import events
@@ -25,6 +25,7 @@ class Outcome(NamedTuple):
     note: str = ""  # for the model
     notice: str = ""  # for the user
     changes: Sequence[Change] = ()
+    has_more: bool = False  # a note is waiting for an event that takes one
 
 
 def new_id() -> str:
@@ -90,16 +91,20 @@ class Recorder:
         # Calls that run side by side start together. An older one was refused, or has failed.
         actor, earlier = f"{event.origin.subagent} ", self._at - authors.LAPSE
         lapsed = [one for one in self._own() if one.call.startswith(actor) and one.at < earlier]
-        lapsed += [one for one in self._own() if one.call == _key(event.origin, event.call)]
+        key = _key(event.origin, event.call)  # that of a call made by a script extends the script's
+        lapsed = [one for one in lapsed if not key.startswith((f"{one.call}/", f"{one.call}:"))]
+        lapsed += [one for one in self._own() if one.call == key]
         outcome = self._settle(lapsed=lapsed, named=authors.named_by(event.call, event.origin.cwd))
         self._begin(event.call)
         return outcome
 
     def _after(self, event: events.AfterTool) -> Outcome:
         own = [step for step in self._own() if step.tool == event.call.name]
-        ending = [step for step in own if step.call == _key(event.origin, event.call)]
-        # Not every agent gives a call the same id at both ends.
-        ending = ending or [step for step in own if step.summary == _summary(event.call)][:1]
+        key = _key(event.origin, event.call)  # which a tool shares with one that it runs itself
+        ending = [step for step in (self._own() if event.call.id else own) if step.call == key]
+        # Not every agent gives a call the same id at both ends. A repeat may trail the next call.
+        if not (ending or event.may_repeat):
+            ending = [step for step in own if step.summary == self._kept(_summary(event.call))][:1]
         return self._settle(ended=ending) if ending else Outcome()
 
     def _settle(
@@ -146,7 +151,7 @@ class Recorder:
                 call=_key(self._event.origin, call),
                 at=self._at,
                 tool=call.name,
-                summary=_summary(call),
+                summary=self._kept(_summary(call)),
                 names=names,
             )
             self._book.put_step(step)
@@ -157,15 +162,26 @@ class Recorder:
         if not turns:
             return self._start_turn("")
         if not (here := [turn for turn in turns if turn.root == self._root]):
-            self._book.put_turn(turn := turns[0]._replace(id=new_id(), root=self._root))
+            turn = turns[0]._replace(id=new_id(), root=self._root)
+            self._book.put_turn(turn._replace(prompt=self._kept(turn.prompt)))
             return turn
         return here[0]
 
     def _start_turn(self, prompt: str) -> Turn:
         origin = self._event.origin
-        turn = Turn(new_id(), self._root, origin.agent, origin.session, self._at, prompt)
+        turn = Turn(
+            new_id(), self._root, origin.agent, origin.session, self._at, self._kept(prompt)
+        )
         self._book.put_turn(turn)
         return turn
+
+    def _kept(self, text: str) -> str:
+        """A forgotten project is still covered, but with no prompt or command."""
+        if not paths.forgotten_file().exists():
+            return text
+        from handrail_core.store import forgotten  # slow to load
+
+        return "" if forgotten.includes(self._root) or forgotten.is_named_in(text) else text
 
     def _own(self) -> list[Step]:
         return [step for step in self._open if step.author == self._author]

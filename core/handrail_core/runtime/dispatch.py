@@ -1,12 +1,13 @@
 """One hook call, from an agent's bytes to its reply. The app and the hook client both run this.
 
-Only the app has a `Live`, so with the app stopped nothing runs but the guard.
+Only the app has a `Live`, so with the app stopped nothing runs but the guard and Rewind.
 What the guard raises is let out: the app then leaves the call to the hook, which tells the user.
 """
 
 import json
 import time
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -37,6 +38,8 @@ def answer(agent: str, payload: bytes, env: Mapping[str, str], live: "Live | Non
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         return b""
     last_call.note(agent)
+    if shown_at := getattr(wire, "WARNS_AT", None):
+        events = [replace(one, takes_notice=isinstance(one, shown_at)) for one in events]
     decided = [(event, _decide(event, live, started)) for event in events]
     decided = [(event, decision) for event, decision in decided if decision != NO_OPINION]
     if not decided:
@@ -61,7 +64,8 @@ def _decide(event: Event, live: "Live | None", started: float) -> Decision:
     finish = rewinding.begin(event, live.keeper if live else None)
     decision = _guard(event, live, started)
     outcome = finish(decision.verdict, started + _WAIT_SECONDS - time.monotonic())
-    decision = live.advise(event, decision, started) if live else decision
+    if live:
+        decision = live.advise(rewinding.with_written(event, outcome), decision, started)
     return rewinding.joined(event, decision, outcome)
 
 

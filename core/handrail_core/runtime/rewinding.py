@@ -1,25 +1,56 @@
 """Rewind's part in a hook call."""
 
-from handrail_core.contracts import events
-from handrail_core.rewind import keeper
-from handrail_core.rewind.recorder import Outcome
+import stat
+from dataclasses import replace
+from functools import partial
 
-_RECORDED = (
-    events.BeforeTool | events.AfterTool | events.Prompt | events.TurnEnd | events.SessionStart
-)
+from handrail_core.contracts import events
+from handrail_core.contracts.tools import HARMLESS
+from handrail_core.rewind import keeper, versions
+from handrail_core.rewind.recorder import Outcome
+from handrail_core.snapshots.checkpoints import Change
+
+_MOST_WRITTEN = 50  # more than this is a checkout, an install or a generator's output
 
 
 def begin(event: events.Event, watching: keeper.Keeper | None) -> keeper.Finish:
-    if not (isinstance(event, _RECORDED) and event.origin.cwd):
+    """A tool that only reads waits for no checkpoint."""
+    reads = isinstance(event, events.BeforeTool | events.AfterTool) and event.call.name in HARMLESS
+    if isinstance(event, events.Compaction) or not event.origin.cwd:
         return lambda verdict, seconds: Outcome()
-    return watching.begin(event) if watching else keeper.alone(event)
+    if parent := event.origin.parent:
+        origin = event.origin._replace(session=parent, subagent=event.origin.session)
+        event = replace(event, origin=origin)
+    if not watching:
+        is_idle = reads and not event.takes_note
+        return (lambda verdict, seconds: Outcome()) if is_idle else keeper.alone(event)
+    finish = watching.begin(event)
+    return lambda verdict, seconds: finish(verdict, 0 if reads else seconds)
+
+
+def with_written(event: events.Event, outcome: Outcome) -> events.Event:
+    """Only new content that is surely the call's: nothing committed, and nothing merely moved."""
+    net: dict[str, Change] = {}
+    for change in outcome.changes:
+        net[change.path] = net.get(change.path, change)._replace(after=change.after)
+    if not isinstance(event, events.AfterTool) or len(net) > _MOST_WRITTEN:
+        return event
+    earlier = {one.before.id for one in net.values() if one.before}
+    written = [
+        events.Written(path, one.before and partial(versions.read, path, one.before))
+        for path, one in net.items()
+        if one.after and one.after.blob and stat.S_ISREG(one.after.mode)
+        if not one.doubt and one.after.id not in earlier
+    ]
+    return replace(event, written=written)
 
 
 def joined(event: events.Event, decision: events.Decision, outcome: Outcome) -> events.Decision:
-    """A shim is to wait for the result of a call that writes, since that may have lost work."""
-    writes = isinstance(event, events.BeforeTool) and bool(event.call.actions)
+    """A shim is to wait for a call's result if that may have lost work, or a note is waiting."""
+    runs = isinstance(event, events.BeforeTool) and decision.verdict != "deny"
+    writes = isinstance(event, events.BeforeTool) and event.call.name not in HARMLESS
     return decision._replace(
         note="\n\n".join(filter(None, (outcome.note, decision.note))),
         notice=outcome.notice,
-        listen=decision.listen or writes,
+        listen=decision.listen or (runs and (writes or outcome.has_more)),
     )

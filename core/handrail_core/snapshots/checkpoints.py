@@ -40,7 +40,7 @@ CREATE TABLE IF NOT EXISTS change (
 CREATE INDEX IF NOT EXISTS change_of_step ON change (step);
 CREATE INDEX IF NOT EXISTS change_of_path ON change (path);
 CREATE TABLE IF NOT EXISTS listener (
-    author TEXT, root BLOB, at INTEGER, note TEXT, PRIMARY KEY (author, root)
+    author TEXT, root BLOB, at INTEGER, note TEXT, notice TEXT, PRIMARY KEY (author, root)
 );
 PRAGMA user_version = 1;
 """
@@ -101,8 +101,9 @@ def file() -> Path:
 
 
 @contextlib.contextmanager
-def opened() -> Iterator["Book"]:
-    with contextlib.closing(Book()) as book:
+def opened(seconds: float = 5) -> Iterator["Book"]:
+    """`seconds` is how long a write waits for another's."""
+    with contextlib.closing(Book(seconds)) as book:
         yield book
 
 
@@ -110,15 +111,15 @@ def blobs() -> set[str]:
     """All the contents that it needs. Raises `sqlite3.Error` if it cannot tell."""
     if not file().exists():
         return set()
-    with opened() as book:
+    with opened(0.1) as book:  # the guard may be waiting
         return book.blobs()
 
 
 class Book:
-    def __init__(self) -> None:
+    def __init__(self, seconds: float) -> None:
         if not file().exists():
             (paths.folder() / file().name).touch(mode=0o600)
-        self.db = sqlite3.connect(file(), timeout=5, isolation_level=None, check_same_thread=False)
+        self.db = sqlite3.connect(file(), seconds, isolation_level=None, check_same_thread=False)
         try:
             self.db.executescript(
                 "PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON;"

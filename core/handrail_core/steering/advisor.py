@@ -39,7 +39,7 @@ class Advisor:
     ) -> events.Decision:
         if not isinstance(event, events.BeforeTool):
             return guarded._replace(note=self._note(event, context))
-        if guarded.verdict == "pass" and events.edited(event.call):
+        if guarded.verdict == "pass" and event.call.actions:
             return guarded._replace(note=self._note(event, context), listen=True)
         with context.session.state(_Unsent) as unsent:
             return guarded._replace(listen=bool(unsent.notes) or loops.is_due(event, context))

@@ -1,9 +1,11 @@
-"""After an edit: the parser, and on harder tasks the classifier's look for a bug."""
+"""After an edit, or a command that wrote files: the parser, and perhaps a look for a bug."""
 
 import codecs
 import contextlib
 import os
+import re
 import threading
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -24,6 +26,13 @@ CONTEXT_LINES = 8
 
 _BUG = classifier.Noul("Does `code`, just edited to carry out `task`, contain a clear bug?")
 _DATA = (None, "json", "yaml", "toml")
+_CONFLICT = re.compile(rb"^<{7,} ", re.MULTILINE)
+# What these put in a file was written elsewhere. The second kind also ends many an edit.
+_RESTORING = re.compile(
+    r"\bgit(?: +-[cC] +\S+| +--\S+)* +(?:checkout|switch|restore|reset|revert|stash|merge|rebase"
+    r"|pull|cherry-pick|show|clone|submodule)\b|\bhandrail +(?:undo|rewind)\b"
+)
+_COPYING = re.compile(r"(?m)(?:^|[;&|(]) *(?:cp|mv|rsync|tar|unzip|curl|wget) ")
 
 
 @dataclass
@@ -54,8 +63,9 @@ class EditCheck:
                 failed.files.clear()
 
     def before_tool(self, event: events.BeforeTool, context: Context) -> None:
-        for path in _paths(event):
+        if _paths(event) or events.commands(event.call):
             self._parser.warm()
+        for path in _paths(event):
             original = _read(path) or b""
             with self._lock:
                 self._originals[event.call.id, path] = original
@@ -71,7 +81,21 @@ class EditCheck:
                 before = _before(event, source) if seen is None else seen
                 with contextlib.suppress(TimeoutError, ChildProcessError):
                     findings.append(self._check(event, path, source, before, context))
+        with contextlib.suppress(TimeoutError, ChildProcessError):
+            for finding in self._check_written(event, context):
+                findings.append(finding)
         return "\n".join(list(filter(None, findings))[:MOST_FINDINGS])
+
+    def _check_written(self, event: events.AfterTool, context: Context) -> Iterator[str | None]:
+        """Syntax only. The earlier text may take git to read, so only a broken file's is read."""
+        for path, earlier in _written(event):
+            if not (source := _read(path)) or _CONFLICT.search(source):
+                continue
+            if not self._parser.examine(path, source, b"").result(context.seconds_left()):
+                with context.session.state(_Failures) as failed:
+                    failed.files.pop(str(path), None)
+            elif (before := earlier() if earlier else b"") is not None:
+                yield self._check(event, path, source, before[:LARGEST_FILE], context)
 
     def _check(
         self,
@@ -105,6 +129,16 @@ class EditCheck:
 def _paths(event: events.BeforeTool | events.AfterTool) -> list[Path]:
     named = (Path(event.origin.cwd, os.path.expanduser(name)) for name in events.edited(event.call))
     return list(filter(languages.may_be_checked, named))[:MOST_FILES]
+
+
+def _written(event: events.AfterTool) -> list[tuple[Path, Callable[[], bytes | None] | None]]:
+    """The files that a call wrote without naming them."""
+    command = "\n".join(events.commands(event.call))
+    if not event.written or events.edited(event.call) or _RESTORING.search(command):
+        return []
+    copies = _COPYING.search(command)
+    found = [(Path(path), before) for path, before in event.written if before or not copies]
+    return [one for one in found if languages.may_be_checked(one[0])][:MOST_FILES]
 
 
 def _read(path: Path) -> bytes | None:

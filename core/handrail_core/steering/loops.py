@@ -74,7 +74,7 @@ def is_due(event: events.BeforeTool, context: Context) -> bool:
 
 def before_tool(event: events.BeforeTool, context: Context) -> str | None:
     """Some agents report nothing after an edit that does not apply, so tries are counted too."""
-    if not event.takes_note:
+    if not (event.takes_note and events.edited(event.call)):
         return None
     call = hash(_spelled(event.call))
     with context.session.state(_Calls) as seen:

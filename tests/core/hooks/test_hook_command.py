@@ -74,7 +74,7 @@ def imported(agent, payload):
 def test_the_client_stays_light(app, project):
     payload = sample("codex", "PreToolUse-shell-dangerous", project)
     hook("codex", payload)  # the first call of all validates the settings, and keeps the result
-    unneeded = {"pydantic", "peewee", "difflib", "yaml", "sqlite3", "importlib.resources"}
+    unneeded = {"pydantic", "peewee", "difflib", "yaml", "importlib.resources"}
     slow = {"os", "json", "socket", "typing"} if app else unneeded
 
     def is_light():  # a busy machine can keep the app from answering one call in time

@@ -12,6 +12,7 @@ from typing import NamedTuple
 from urllib.parse import urlsplit
 
 ANSWER = "The work is finished."
+ERRAND = "Run one errand"  # a subagent that is told this makes the call in `errand`
 INPUT_TOKENS, OUTPUT_TOKENS = 1234, 56
 
 
@@ -21,6 +22,7 @@ class Call(NamedTuple):
     words: str = ""  # said before the call, in the Chat Completions and Anthropic formats
     thought: str = ""  # reasoning; signed in Anthropic's format
     is_cut: bool = False  # the reply ends at the limit on output tokens
+    namespace: str = ""  # in the Responses format
 
 
 class ScriptedModel:
@@ -31,6 +33,7 @@ class ScriptedModel:
         self.lock = threading.Lock()
         self.cached = lambda request: (0, 0)  # tokens that it reports as read and as written
         self.refusal = lambda request: None  # the message of an HTTP 400
+        self.errand = None
         self.play(_silence())
         threading.Thread(target=self.server.serve_forever, args=(0.05,), daemon=True).start()
 
@@ -54,6 +57,8 @@ class ScriptedModel:
             self.requests.append(request)
             if self.finished or not _offers_tools(request):  # a title, say
                 return None
+            if self.errand and _is_subagents(request):
+                return None if _result(request, "call_errand") else ("call_errand", self.errand)
             result = self.pending and _result(request, self.pending[0])
             if self.pending and result is None:  # the agent sent the same request again
                 return self.pending
@@ -77,6 +82,12 @@ def _offers_tools(request):
         return False
     in_input = any(item.get("type") == "additional_tools" for item in request.get("input", ()))
     return in_input or bool(request.get("tools"))
+
+
+def _is_subagents(request):
+    given = request.get("messages") or request["input"]
+    told = (one for one in given if one.get("role") == "user" or one.get("type") == "agent_message")
+    return any(ERRAND in text and "tool_result" not in text for text in map(json.dumps, told))
 
 
 def _result(request, call_id):
@@ -167,6 +178,7 @@ def _responses(model, key, step, cached):
             if isinstance(arguments, str)
             else {"type": "function_call", "arguments": json.dumps(arguments)}
         )
+        item |= {"namespace": step[1].namespace} if step[1].namespace else {}
     usage = {"input_tokens": INPUT_TOKENS, "output_tokens": OUTPUT_TOKENS}
     response = {"id": f"resp_{key}", "model": model}
     yield {"type": "response.created", "response": response}

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from handrail_core.agents.antigravity import AGENT
-from handrail_core.agents.antigravity.wire import TOOLS, warning
+from handrail_core.agents.antigravity.wire import warning
 from handrail_core.agents.calls.command_hooks import group
 from handrail_core.agents.connect import installed, json_text, launcher, overlap
 from handrail_core.contracts.connector import Capabilities, Connector, Entry
@@ -38,7 +38,7 @@ def _hook(script: Path, event: str) -> dict[str, object]:
 def _add(script: Path, text: str) -> str:
     """Tool events take groups and the others a flat list. The wrong shape can void the file."""
     wanted = {
-        **{event: [group(_hook(script, event), TOOLS)] for event in ("PreToolUse", "PostToolUse")},
+        **{event: [group(_hook(script, event), "*")] for event in ("PreToolUse", "PostToolUse")},
         **{event: [_hook(script, event)] for event in ("PreInvocation", "Stop")},
     }
     return _put((), wanted, text)

@@ -19,7 +19,6 @@ _EDITS = (
     "replace_file_content",
     "multi_replace_file_content",
 )
-TOOLS = "|".join(("run_command", "send_command_input", *_EDITS))
 WARNS_AT = events.ModelRequest
 
 
@@ -30,10 +29,10 @@ def parse(payload: Any, env: Mapping[str, str]) -> list[events.Event]:
         case "PreToolUse":
             return [events.BeforeTool(origin, env, _call(payload), can_ask=True)]
         case "PostToolUse":
-            error = payloads.text(payload.get("error"))
-            return [
-                events.AfterTool(origin, env, _call(payload), error, bool(error), takes_note=False)
-            ]
+            call, error = _call(payload), payloads.text(payload.get("error"))
+            # It gives no output. To scroll or click again is no loop, so such calls must differ.
+            output = error or ("" if call.actions else call.id)
+            return [events.AfterTool(origin, env, call, output, bool(error), takes_note=False)]
         case "PreInvocation":
             model = payloads.text(payload.get("modelName"))
             request = events.ModelRequest(origin, env, model, takes_note=True)
@@ -47,10 +46,9 @@ def parse(payload: Any, env: Mapping[str, str]) -> list[events.Event]:
 
 
 def reply(event: events.Event, decision: events.Decision) -> str:
-    if decision.note:
-        return _for_model(decision.note)
+    """No reply can show a notice, so the note that comes with one asks the model to pass it on."""
     if decision.verdict == "pass" or not isinstance(event, events.BeforeTool):
-        return ""
+        return decision.note and _for_model(decision.note)
     verdict = "force_ask" if decision.verdict == "ask" else "deny"  # plain "ask" may not prompt
     return json.dumps({"decision": verdict, "reason": decision.reason})
 

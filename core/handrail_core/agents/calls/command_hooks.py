@@ -7,6 +7,9 @@ from typing import Any
 
 from handrail_core.agents.calls import payloads, transcripts
 from handrail_core.contracts import events
+from handrail_core.contracts.tools import HARMLESS
+
+MAY_WRITE = f"^(?!(?:{'|'.join(HARMLESS)})$).+"  # for a matcher that can look ahead
 
 
 def origin(agent: str, payload: Any, env: Mapping[str, str]) -> events.Origin:
@@ -44,18 +47,18 @@ def session_events(
 
 def reply(event: events.Event, decision: events.Decision) -> str:
     """Add no key lightly: Codex rejects a reply with one it does not know, and runs the command."""
-    if decision.note:
-        context = {"hookEventName": _hook_name(event), "additionalContext": decision.note}
-        notice = {"systemMessage": decision.notice} if decision.notice else {}
-        return json.dumps({"hookSpecificOutput": context} | notice)
-    if decision.verdict == "pass" or not isinstance(event, events.BeforeTool):
-        return ""
-    output = {
-        "hookEventName": "PreToolUse",
-        "permissionDecision": decision.verdict if event.can_ask else "deny",
-        "permissionDecisionReason": decision.reason,
+    output = {"additionalContext": decision.note} if decision.note else {}
+    if decision.verdict != "pass" and isinstance(event, events.BeforeTool):
+        output = {
+            "permissionDecision": decision.verdict if event.can_ask else "deny",
+            "permissionDecisionReason": f"{decision.reason}\n\n{decision.note}".strip(),
+        }
+    whole = {
+        "hookSpecificOutput": output and {"hookEventName": _hook_name(event)} | output,
+        "systemMessage": decision.notice,
     }
-    return json.dumps({"hookSpecificOutput": output})
+    given = {key: value for key, value in whole.items() if value}
+    return json.dumps(given) if given else ""
 
 
 def _hook_name(event: events.Event) -> str:

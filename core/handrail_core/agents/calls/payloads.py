@@ -14,11 +14,16 @@ Meaning = Callable[[str, Mapping[str, Any]], Actions]  # of a tool's name and ar
 
 
 def origin(
-    agent: str, session: object, cwd: object, env: Mapping[str, str], subagent: object = None
+    agent: str,
+    session: object,
+    cwd: object,
+    env: Mapping[str, str],
+    subagent: object = None,
+    parent: object = None,
 ) -> Origin:
     """A payload that lacks its folder is still judged, from where the agent was started."""
     folder = _path(cwd) or env.get("PWD") or os.path.expanduser("~")
-    return Origin(agent, string(session) or "", folder, string(subagent))
+    return Origin(agent, string(session) or "", folder, string(subagent), string(parent))
 
 
 def call(id: object, name: object, given: object, meaning: Meaning) -> ToolCall:

@@ -3,9 +3,8 @@
 import sys
 from pathlib import Path
 
-from handrail_core.agents.calls.command_hooks import group
+from handrail_core.agents.calls.command_hooks import MAY_WRITE, group
 from handrail_core.agents.claude_code import AGENT
-from handrail_core.agents.claude_code.wire import TOOLS
 from handrail_core.agents.connect import installed, launcher, overlap, slash
 from handrail_core.agents.connect.command import hook_command, slash_command
 from handrail_core.contracts.connector import Capabilities, Connector
@@ -38,7 +37,7 @@ def _files(folder: Path) -> dict[Path, str]:
 
 def _mod() -> str:
     own = {"ownEffort": _OWN_EFFORT, "commandLine": _command_line()}
-    return installed.javascript("claude_code", installed.shim_config(AGENT.name, ()) | own)
+    return installed.javascript("claude_code", installed.shim_config(AGENT.name) | own)
 
 
 def _command_line() -> list[str]:
@@ -57,9 +56,9 @@ def _hooks(script: Path) -> dict[str, object]:
         "SessionStart": [group(hook, None)],
         "UserPromptSubmit": [group(hook, None)],
         "UserPromptExpansion": [group(typed, f"^handrail:({'|'.join(slash.COMMANDS)})$")],
-        "PreToolUse": [group(hook, TOOLS)],
-        "PostToolUse": [group(hook, TOOLS)],
-        "PostToolUseFailure": [group(hook, TOOLS)],
+        "PreToolUse": [group(hook, MAY_WRITE)],
+        "PostToolUse": [group(hook, MAY_WRITE)],
+        "PostToolUseFailure": [group(hook, MAY_WRITE)],
         "PostToolBatch": [group(_guard(script, "PostToolBatch") | {"async": True}, None)],
         "PreCompact": [group(hook, None)],
         "Stop": [group(hook, None)],

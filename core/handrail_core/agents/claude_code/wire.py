@@ -10,8 +10,6 @@ from handrail_core.agents.calls import command_hooks, payloads
 from handrail_core.agents.claude_code import AGENT
 from handrail_core.contracts import events
 
-TOOLS = "Bash|PowerShell|Monitor|Write|Edit|MultiEdit|NotebookEdit|ExitWorktree"
-
 _WORKTREE = r"(.+)[/\\]\.claude[/\\]worktrees[/\\]([^/\\]+)"
 
 
@@ -51,7 +49,8 @@ def _in_batch(row: Any, origin: events.Origin, env: Mapping[str, str]) -> events
     call, output = _call(row), _output(row.get("tool_response"))
     refused = output.startswith("<tool_use_error>")
     call = call._replace(actions=()) if refused else call
-    return events.AfterTool(origin, env, call, output, failed=refused, may_repeat=True)
+    # This hook runs in the background, where a `systemMessage` is not for the user.
+    return events.AfterTool(origin, env, call, output, refused, may_repeat=True, takes_notice=False)
 
 
 def _said(row: Any) -> events.Said | None:

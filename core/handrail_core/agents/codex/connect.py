@@ -35,7 +35,6 @@ CONNECTOR = Connector(
         sees_compaction=True,
         commands=False,
         tested_with="0.177.4",
-        loops_in="Commands and edits",
         own_tools="MCP",
         compaction="Restores after it",
     ),

@@ -10,19 +10,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from handrail_core.agents.calls.command_hooks import group
-from handrail_core.agents.codex.wire import TOOLS
 from handrail_core.agents.connect import installed, json_text, launcher
 from handrail_core.agents.connect.changes import read
 from handrail_core.base import paths
 
-_MATCHERS = {
-    "SessionStart": None,
-    "UserPromptSubmit": None,
-    "PreToolUse": TOOLS,
-    "PostToolUse": TOOLS,
-    "PreCompact": None,
-    "Stop": None,
-}
+# With no matcher, since Codex's cannot say "all but these".
+_EVENTS = ("SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "PreCompact", "Stop")
 _LAUNCHER = re.compile(r"[/\\]handrail[/\\]hook\.(sh|cmd)\b")
 
 
@@ -44,8 +37,8 @@ def add(folder: Path, text: str) -> str:
     command = launcher.call(script(folder))
     hook = {"type": "command", "command": command, "timeout": installed.TIMEOUT_SECONDS}
     present = {place.event: place for place in ours(text)}
-    for event, matcher in _MATCHERS.items():
-        wanted, place = group(hook, matcher), present.get(event)
+    for event in _EVENTS:
+        wanted, place = group(hook, None), present.get(event)
         if place is None:
             json_text.get(text, ("hooks", event), list)  # refuses anything else
             text = json_text.append(text, ("hooks", event), wanted)

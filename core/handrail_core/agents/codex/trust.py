@@ -72,15 +72,15 @@ def _all_trusted(folder: Path, state: dict[str, Any]) -> bool:
         for file, *place in [key.rsplit(":", 3)]
         if _same(file, folder)
     }
-    # A call is proof of trust, should a later Codex compute its hashes another way.
     called = (last_call.read(AGENT.name) or 0) > (folder / "hooks.json").stat().st_mtime * 1000
+    agreeing = []
     for event, entry, hook, row in _entries(folder):
         record = records.get((_label(event), str(entry), str(hook)), {})
         if record.get("enabled") is False or "trusted_hash" not in record:
             return False
-        if record["trusted_hash"] != _hash(event, row, hook) and not called:
-            return False
-    return True
+        agreeing.append(record["trusted_hash"] == _hash(event, row, hook))
+    # If a later Codex computes its hashes another way, none agrees. Then a call is proof of trust.
+    return all(agreeing) or (called and not any(agreeing))
 
 
 def _entries(folder: Path) -> list[hooks_file.Place]:

@@ -9,8 +9,6 @@ from handrail_core.agents.calls import command_hooks, payloads
 from handrail_core.agents.codex import AGENT
 from handrail_core.contracts import events
 
-TOOLS = "Bash|apply_patch"
-
 reply = command_hooks.reply
 
 

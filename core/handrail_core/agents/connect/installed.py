@@ -1,7 +1,6 @@
 """What the agents' `connect` modules put together alike."""
 
 import json
-from collections.abc import Sequence
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -16,6 +15,7 @@ from handrail_core.contracts import transport
 from handrail_core.contracts.connector import Unparsable
 from handrail_core.contracts.events import DISPATCH_TOOL, REVEAL_TOOL
 from handrail_core.contracts.reflexes import DISPATCH
+from handrail_core.contracts.tools import HARMLESS
 from handrail_core.models.classifier.questions import LEVELS
 from handrail_core.steering.savings import lapses
 
@@ -56,8 +56,7 @@ def mcp_servers(agent: str, **options: object) -> dict[str, object]:
     return {"mcpServers": {"handrail": mcp_server(agent) | options}} if offers_mcp() else {}
 
 
-def shim_config(agent: str, tools: Sequence[str]) -> dict[str, object]:
-    """Calls of `tools` are judged even with the app stopped."""
+def shim_config(agent: str) -> dict[str, object]:
     home = str(paths.home())
     return {
         "agent": agent,
@@ -66,7 +65,7 @@ def shim_config(agent: str, tools: Sequence[str]) -> dict[str, object]:
         "stalled": transport.stalled_path(home),
         "replyMs": round(transport.REPLY_SECONDS * 1000),
         "client": hook_command(agent),
-        "tools": tools,
+        "harmless": HARMLESS,  # with the app stopped, any other tool starts the client
         "slash": slash_command(),
         "commands": slash.COMMANDS,
         "reveal": REVEAL_TOOL,

@@ -6,7 +6,6 @@ from pathlib import Path
 from handrail_core.agents.connect import installed, overlap, yaml_text
 from handrail_core.agents.connect.changes import content
 from handrail_core.agents.hermes import AGENT
-from handrail_core.agents.hermes.wire import TOOLS
 from handrail_core.base import paths
 from handrail_core.contracts import transport
 from handrail_core.contracts.connector import Capabilities, Connector, Entry, Unparsable
@@ -22,7 +21,7 @@ def _homes(folder: Path) -> list[Path]:
 
 def _files(folder: Path) -> dict[Path, str]:
     here = Path(__file__).parent
-    config = installed.shim_config(AGENT.name, TOOLS)
+    config = installed.shim_config(AGENT.name)
     config |= installed.failure_config(AGENT.name, folder / "plugins" / _NAME)
     plugin = {
         **{name: (here / name).read_text("utf-8") for name in _MODULES},

@@ -26,7 +26,7 @@ def ask_client(config: Any, event: dict[str, Any], payload: bytes) -> bytes:
     except OSError:
         kind = "gone"
     # A session that was open when Handrail was disconnected still runs this code.
-    if not Path(__file__).exists():
+    if "handrail" in event or not Path(__file__).exists():
         return b""
     if not notice:
         notice = failure["notice"].replace("{}", failure["causes"][kind], 1)
@@ -38,8 +38,7 @@ def ask_client(config: Any, event: dict[str, Any], payload: bytes) -> bytes:
     session = event.get("session_id")
     if time.time() - _warned_at.get(session, 0) >= failure["quietMs"] / 1000:
         _warned_at[session] = time.time()
-        # Hermes has no call for this. Its screen draws what is printed above the prompt.
-        print(f"\N{WARNING SIGN} {notice}", file=sys.stderr, flush=True)
+        show(notice)
     return b""
 
 
@@ -48,3 +47,8 @@ def run(command: list[str], payload: bytes, seconds: int) -> "subprocess.Complet
     return subprocess.run(
         command, input=payload, capture_output=True, timeout=seconds, creationflags=hidden
     )
+
+
+def show(text: str) -> None:
+    """Hermes has no call for this. Its screen draws what is printed above the prompt."""
+    print(f"\N{WARNING SIGN} {text}", file=sys.stderr, flush=True)

@@ -37,6 +37,7 @@ _teller = ThreadPoolExecutor(1, "handrail")
 _told: "deque[Future[Any]]" = deque(maxlen=1)  # the latest event given to it
 _listening: deque[str] = deque(maxlen=100)  # calls whose result may get a note
 _notes: deque[tuple[str, str]] = deque(maxlen=100)  # each with its call, until it joins the result
+_parents: deque[tuple[str, str]] = deque(maxlen=100)  # of each subagent, the user's own session
 
 
 def register(ctx: Any) -> None:
@@ -46,6 +47,7 @@ def register(ctx: Any) -> None:
     ctx.register_hook("pre_llm_call", partial(_before_prompt, config, book))
     ctx.register_hook("post_tool_call", partial(_after_tool, config))
     ctx.register_hook("transform_tool_result", _with_note)
+    ctx.register_hook("subagent_start", _adopt)
     for hook in OBSERVED:
         ctx.register_hook(hook, partial(_observe, config, hook))
     ctx.register_middleware("llm_execution", partial(_around_request, book))
@@ -64,6 +66,10 @@ def _observe(config: Any, hook: str, **arguments: Any) -> None:
         _tell(config, _event(hook, arguments))
 
 
+def _adopt(parent_session_id: str = "", child_session_id: str = "", **_: Any) -> None:
+    _parents.append((child_session_id, dict(_parents).get(parent_session_id, parent_session_id)))
+
+
 def _catch_up(**_: Any) -> None:
     wait(list(_told))
 
@@ -71,7 +77,7 @@ def _catch_up(**_: Any) -> None:
 def _before_tool(config: Any, **arguments: Any) -> dict[str, str] | None:
     with contextlib.suppress(Exception):
         _catch_up()
-        can_ask = arguments.get("tool_name") in config["tools"] and _can_ask()
+        can_ask = arguments.get("tool_name") not in config["harmless"] and _can_ask()
         decision = _deliver(config, _event("pre_tool_call", arguments) | {"can_ask": can_ask})
         if decision.get("listen"):
             _listening.append(arguments.get("tool_call_id", ""))
@@ -133,17 +139,16 @@ def _own_tool(config: Any, book: Plans, name: str, arguments: Any, **call: Any) 
 
 
 def _hear(config: Any, event: dict[str, Any]) -> Any:
-    """The app's reply. Only the app has notes, so nothing else is waited for."""
     _catch_up()
-    return _ask_quietly(config, event)
+    with contextlib.suppress(ValueError):
+        return _deliver(config, event)
+    return {}
 
 
 def _ask_quietly(config: Any, event: dict[str, Any]) -> Any:
     try:
         return json.loads(_ask_app(config, json.dumps(event, default=str).encode()) or "{}")
     except (OSError, ValueError):
-        if "hook_event_name" in event:
-            _tell(config, event)
         return {}
 
 
@@ -157,19 +162,24 @@ def _ask_app(config: Any, payload: bytes) -> Any:
 
 def _event(hook: str, arguments: dict[str, Any]) -> dict[str, Any]:
     event = {name: arguments[name] for name in FORWARDED if name in arguments}
+    event["parent"] = dict(_parents).get(event.get("session_id", ""))
     return event | {"hook_event_name": hook, "cwd": _folder(arguments.get("task_id"))}
 
 
 def _deliver(config: Any, event: dict[str, Any]) -> Any:
-    """Without the app, only a prompt or a guarded tool is worth starting the hook client for."""
+    """Without the app, the hook client is started only for a turn's ends, and what may write."""
     payload = json.dumps(event, default=str).encode()
     try:
         reply = _ask_app(config, payload)
     except (OSError, ValueError):
-        prompt = event["hook_event_name"] == "pre_llm_call"
-        vital = prompt or event.get("tool_name") in config["tools"]
+        writes = "tool_name" in event and event["tool_name"] not in config["harmless"]
+        vital = writes or event.get("hook_event_name") in ("pre_llm_call", "post_llm_call")
         reply = fallback.ask_client(config, event, payload) if vital else b""
-    return json.loads(reply) if reply else {"verdict": "pass"}
+    decision = json.loads(reply) if reply else {"verdict": "pass"}
+    if decision.get("notice"):
+        with contextlib.suppress(OSError, ValueError):  # the verdict that came with it must stand
+            fallback.show(decision["notice"])
+    return decision
 
 
 def _folder(task: str | None) -> str:

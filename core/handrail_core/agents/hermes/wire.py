@@ -1,4 +1,4 @@
-"""What the Hermes shim forwards, as of 0.19.0: a hook's arguments, with `cwd` and `can_ask`."""
+"""What the shim forwards in Hermes 0.19.0: a hook's arguments, `cwd`, `parent` and `can_ask`."""
 
 import json
 from collections.abc import Mapping
@@ -8,15 +8,14 @@ from handrail_core.agents.calls import payloads
 from handrail_core.agents.hermes import AGENT
 from handrail_core.contracts import events
 
-TOOLS = ("terminal", "process", "execute_code", "write_file", "patch")
-
 reply = payloads.shim_reply
 
 
 def parse(payload: Any, env: Mapping[str, str]) -> list[events.Event]:
     session = payload.get("session_id")
     subagent = session if payload.get("platform") == "subagent" else None
-    origin = payloads.origin(AGENT.name, session, payload.get("cwd"), env, subagent)
+    parent = payload.get("parent")
+    origin = payloads.origin(AGENT.name, session, payload.get("cwd"), env, subagent, parent)
     match payload["hook_event_name"]:
         case "on_session_start":
             return [events.SessionStart(origin, env, "startup")]

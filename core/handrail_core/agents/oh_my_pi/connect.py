@@ -5,7 +5,6 @@ from pathlib import Path
 
 from handrail_core.agents.connect import overlap
 from handrail_core.agents.oh_my_pi import AGENT, base_folder
-from handrail_core.agents.oh_my_pi.wire import TOOLS
 from handrail_core.agents.pi import connect as pi
 from handrail_core.contracts.connector import Connector
 
@@ -14,7 +13,7 @@ def _files(folder: Path) -> dict[Path, str]:
     """The name differs from Pi's, since PI_CODING_AGENT_DIR can give the two one folder."""
     profiles = sorted(base_folder(Path.home(), os.environ).glob("profiles/*/agent"))
     files = [place / "extensions" / "handrail-omp.js" for place in (folder, *profiles)]
-    return dict.fromkeys(files, pi.shim(AGENT, TOOLS, files[0]))
+    return dict.fromkeys(files, pi.shim(AGENT, files[0]))
 
 
 def _overlaps(folder: Path) -> list[str]:

@@ -12,8 +12,6 @@ from handrail_core.agents.pi import wire
 from handrail_core.contracts import patches
 from handrail_core.contracts.events import Shell
 
-TOOLS = ("bash", "eval", "hub", "debug", "write", "edit")
-
 _CELL_MAGIC = re.compile(r"^[ \t]*%%(?:bash|sh)\b.*\n", re.MULTILINE)
 _ESCAPE = re.compile(r"^([ \t]*+)(?:\w++[ \t]*+=[ \t]*+)?!(?!=)(.*)", re.MULTILINE)
 _PROCESS_INPUT = re.compile(r"\s*proc://[^/]+/?\s*", re.IGNORECASE)

@@ -4,12 +4,11 @@ from pathlib import Path
 
 from handrail_core.agents.connect import installed, overlap
 from handrail_core.agents.opencode import AGENT
-from handrail_core.agents.opencode.wire import TOOLS
 from handrail_core.contracts.connector import Capabilities, Connector
 
 
 def files(folder: Path, agent: str = AGENT.name) -> dict[Path, str]:
-    config = installed.shim_config(agent, TOOLS) | {"isFork": agent != AGENT.name}
+    config = installed.shim_config(agent) | {"isFork": agent != AGENT.name}
     file = folder / "plugins" / "handrail.js"
     return {file: installed.javascript("opencode", config | installed.failure_config(agent, file))}
 

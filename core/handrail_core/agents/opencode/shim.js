@@ -1,13 +1,13 @@
 // The plugin for OpenCode and MiMo Code. v1 and MiMo Code call `server`; v2 calls `setup`.
 // An exception in a hook ends the user's prompt, so the only ones let out are those that block.
 
-const sessions = new Map(); // id -> { cwd, subagent }
+const sessions = new Map(); // id -> { cwd, subagent, parent }
 let isV1 = false; // which may call `setup` too, with a context that can show nothing
 
 function forwarder(directory) {
   return (hook, input, output) => {
     const prompt = hook === "chat.message" || hook === "session.prompt";
-    const vital = prompt || HANDRAIL.tools.includes(input?.tool);
+    const vital = prompt || hook === "idle" || mayWrite(input?.tool);
     const payload = { hook, cwd: directory, ...sessions.get(input?.sessionID), input, output };
     const id = input?.callID ?? input?.id;
     if (hook === "tool.execute.before") return judge(id, payload, vital);
@@ -32,7 +32,8 @@ function refuse({ verdict, reason }) {
 
 function began(forward, sessionID, parentID, cwd) {
   const known = sessions.has(sessionID);
-  sessions.set(sessionID, { ...(cwd && { cwd }), subagent: parentID ? sessionID : undefined });
+  const family = parentID && { subagent: sessionID, parent: sessions.get(parentID)?.parent ?? parentID };
+  sessions.set(sessionID, { ...(cwd && { cwd }), ...family });
   return known || forward("session.created", { sessionID });
 }
 
@@ -152,7 +153,7 @@ async function server({ client, directory }) {
         const { tool, sessionID, callID, state } = part;
         const failure = { tool, sessionID, callID, args: state.input, error: state.error };
         const place = { cwd: directory, ...sessions.get(sessionID) };
-        return tell({ hook: "tool.execute.after", ...place, input: failure, unheard: true }, false);
+        return tell({ hook: "tool.execute.after", ...place, input: failure, unheard: true }, mayWrite(tool));
       }
     }),
     config: quiet((config) => {

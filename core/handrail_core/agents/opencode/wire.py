@@ -1,6 +1,6 @@
 """What the OpenCode family's shim forwards: OpenCode 1.19 and 2.2, and MiMo Code 0.1.
 
-A payload is `{hook, cwd, subagent, input, output}`. Hooks of v1 have the last two; v2 has `input`.
+A payload is `{hook, cwd, subagent, parent, input, output}`. Hooks of v2 have no `output`.
 """
 
 import re
@@ -15,7 +15,6 @@ _SHELLS = ("bash", "shell", "exec_command")
 _EDITS = ("write", "edit", "multiedit", "notebook_edit")
 _PATCHES = ("apply_patch", "patch")
 _SCRIPT = "exec"
-TOOLS = (*_SHELLS, *_EDITS, *_PATCHES, _SCRIPT)
 
 _STRING = r"""(?s)(["'`])((?:\\.|(?!\1)[^\\])*+)\1?"""
 
@@ -27,7 +26,8 @@ def parse(payload: Any, env: Mapping[str, str], agent: str = AGENT.name) -> list
     message = output.get("message") or {}
     subagent = payload.get("subagent") or message.get("agentID") or given.get("agentID")
     subagent = None if subagent == "main" else subagent
-    origin = payloads.origin(agent, given.get("sessionID"), payload.get("cwd"), env, subagent)
+    session, parent = given.get("sessionID"), payload.get("parent")
+    origin = payloads.origin(agent, session, payload.get("cwd"), env, subagent, parent)
     match payload["hook"]:
         case "session.created":
             return [events.SessionStart(origin, env, "startup")]

@@ -1,25 +1,23 @@
 """Connects as one file in the extensions folder."""
 
-from collections.abc import Sequence
 from pathlib import Path
 
 from handrail_core.agents.connect import installed, overlap
 from handrail_core.agents.pi import AGENT
-from handrail_core.agents.pi.wire import TOOLS
 from handrail_core.contracts.agent import Agent
 from handrail_core.contracts.connector import Capabilities, Connector
 
 
-def shim(agent: Agent, tools: Sequence[str], file: Path) -> str:
+def shim(agent: Agent, file: Path) -> str:
     folder = file.parent.parent
-    config = installed.shim_config(agent.name, tools) | installed.failure_config(agent.name, file)
+    config = installed.shim_config(agent.name) | installed.failure_config(agent.name, file)
     family = {"isFork": agent != AGENT, "sharedFolder": folder != agent.folder(Path.home(), {})}
     return installed.javascript("pi", config | family)
 
 
 def _files(folder: Path) -> dict[Path, str]:
     file = folder / "extensions" / "handrail.js"
-    return {file: shim(AGENT, TOOLS, file)}
+    return {file: shim(AGENT, file)}
 
 
 CONNECTOR = Connector(

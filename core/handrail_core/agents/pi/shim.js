@@ -11,10 +11,9 @@ export default async function (pi) {
         return await handler(event, ctx);
       } catch {}
     });
-  const forward = (name, pick) =>
-    on(name, (event, ctx) => tell({ type: name, ...pick(event, ctx), ...place(ctx) }, false));
+  const forward = (name, pick, vital) =>
+    on(name, (event, ctx) => tell({ type: name, ...pick(event, ctx), ...place(ctx) }, vital));
   on("session_shutdown", async () => void (await told));
-  const guarded = (event) => HANDRAIL.tools.includes(event.toolName);
 
   let source;
   on("input", (event) => void (source = event.source));
@@ -24,9 +23,9 @@ export default async function (pi) {
     if (content) return { message: { customType: "handrail", content, display: false } };
   });
   steerRequests(pi, on);
-  forward("agent_end", ({ messages }) => ({ messages: messages.slice(-1) }));
+  forward("agent_end", ({ messages }) => ({ messages: messages.slice(-1) }), true);
   on("tool_result", async ({ details, structuredContent, ...event }, ctx) => {
-    const text = await report(event.toolCallId, { ...event, ...place(ctx) }, guarded(event));
+    const text = await report(event.toolCallId, { ...event, ...place(ctx) }, mayWrite(event.toolName));
     if (text) return { content: [...event.content, { type: "text", text }], structuredContent };
   });
 
@@ -48,7 +47,7 @@ export default async function (pi) {
 
   on("tool_call", async (event, ctx) => {
     const payload = { ...event, ...place(ctx) };
-    const { verdict, reason } = await judge(event.toolCallId, payload, guarded(event));
+    const { verdict, reason } = await judge(event.toolCallId, payload, mayWrite(event.toolName));
     if (verdict === "deny" || (verdict === "ask" && !(await confirmed(ctx, reason)))) {
       return { block: true, reason };
     }
@@ -84,8 +83,9 @@ export default async function (pi) {
 function place({ cwd, hasUI, sessionManager }) {
   const session = sessionManager?.getSessionId?.();
   // In oh-my-pi a subagent's parent is a file and a fork's is an id. Pi has forks only.
-  const child = HANDRAIL.isFork && sessionManager?.getHeader?.()?.parentSession?.endsWith(".jsonl");
-  return { cwd, hasUI, session, subagent: child ? session : undefined };
+  const file = HANDRAIL.isFork && sessionManager?.getHeader?.()?.parentSession;
+  if (!file || !file.endsWith(".jsonl")) return { cwd, hasUI, session };
+  return { cwd, hasUI, session, subagent: session, parent: /.*_([\da-f-]{36})\b/.exec(file)?.[1] };
 }
 
 async function confirmed(ctx, reason) {

@@ -1,6 +1,6 @@
 """What the Pi family's shim forwards: Pi 1.11 and oh-my-pi 18.2.
 
-A payload is the agent's own event, with `cwd`, `session`, `subagent` and `hasUI` added.
+A payload is the agent's own event, with `cwd`, `session`, `subagent`, `parent` and `hasUI` added.
 """
 
 from collections.abc import Mapping
@@ -9,8 +9,6 @@ from typing import Any
 from handrail_core.agents.calls import payloads
 from handrail_core.agents.pi import AGENT
 from handrail_core.contracts import events
-
-TOOLS = ("bash", "powershell", "write", "edit")
 
 reply = payloads.shim_reply
 
@@ -36,9 +34,8 @@ def parse(
         given = payload.get("input")
         return payloads.call(payload["toolCallId"], payload["toolName"], given, meaning)
 
-    origin = payloads.origin(
-        agent, payload.get("session"), payload.get("cwd"), env, payload.get("subagent")
-    )
+    family = payload.get("subagent"), payload.get("parent")
+    origin = payloads.origin(agent, payload.get("session"), payload.get("cwd"), env, *family)
     match payload["type"]:
         case "session_start":
             return [events.SessionStart(origin, env, payload.get("reason", "startup"))]

@@ -3,11 +3,10 @@
 import sys
 from pathlib import Path
 
-from handrail_core.agents.calls.command_hooks import group
+from handrail_core.agents.calls.command_hooks import MAY_WRITE, group
 from handrail_core.agents.connect import installed, launcher, overlap, slash
 from handrail_core.agents.connect.command import slash_command
 from handrail_core.agents.qwen_code import AGENT
-from handrail_core.agents.qwen_code.wire import TOOLS
 from handrail_core.contracts.connector import Capabilities, Connector
 
 
@@ -32,9 +31,9 @@ def _hooks(hook_script: Path, slash_script: Path) -> dict[str, object]:
         "SessionStart": [group(hook, None)],
         "UserPromptSubmit": [group(hook, None)],
         "UserPromptExpansion": [group(typed, f"^(handrail.)?({'|'.join(slash.COMMANDS)})$")],
-        "PreToolUse": [group(hook, TOOLS)],
-        "PostToolUse": [group(hook, TOOLS)],
-        "PostToolUseFailure": [group(hook, TOOLS)],
+        "PreToolUse": [group(hook, MAY_WRITE)],
+        "PostToolUse": [group(hook, MAY_WRITE)],
+        "PostToolUseFailure": [group(hook, MAY_WRITE)],
         "PreCompact": [group(hook, None)],
         "Stop": [group(_run(hook_script, installed.TIMEOUT_SECONDS, "Stop"), None)],
     }
@@ -55,7 +54,7 @@ CONNECTOR = Connector(
         sees_compaction=True,
         commands=True,
         tested_with="0.24.4",
-        loops_in="Commands and edits",
+        loops_in="All but reads",
         own_tools="MCP",
     ),
     _files,

@@ -9,7 +9,6 @@ from handrail_core.agents.calls import command_hooks, failure, payloads
 from handrail_core.agents.qwen_code import AGENT
 from handrail_core.contracts import events
 
-TOOLS = "^(run_shell_command|monitor|write_file|edit|notebook_edit|exit_worktree)$"
 WARNS_AT = events.TurnEnd  # it shows the `systemMessage` of no other event
 
 reply = command_hooks.reply
