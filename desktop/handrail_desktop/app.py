@@ -3,6 +3,7 @@
 import contextlib
 import gc
 import os
+import sqlite3
 import sys
 import threading
 from collections.abc import Callable
@@ -19,6 +20,7 @@ from handrail_core.findings.record import close_orphans
 from handrail_core.guard import grants, pause
 from handrail_core.guard import record as stops
 from handrail_core.history import importer, overview
+from handrail_core.rewind import upkeep
 from handrail_core.snapshots import manifests
 from handrail_core.store import journal, rescrub
 from handrail_core.store.database import stay_connected
@@ -57,6 +59,7 @@ class App:
         self._say, self._display = say, display
         self._credentials = Credentials()
         self._port = 0
+        self._rest: Callable[[], None] = lambda: None  # Rewind's, once there is a server
         self._quit = threading.Event()
         self._tray = tray.Tray(self) if display and not demo else None
         self._window = Window(self._one_time_link, self._tell)
@@ -76,6 +79,9 @@ class App:
             stack.enter_context(self._timers)
             self._timers.repeat(self._open_database, CHECK_SECONDS, at_once=True)
             web = create_app(self, self._credentials)
+            keeper = web.state.live.keeper
+            stack.callback(keeper.rest, at_once=True)
+            self._rest = keeper.rest
             self._port = stack.enter_context(serving(web, self._credentials.hook_key))
             self._start_jobs(stack)
             stack.callback(self.close_window)
@@ -182,6 +188,7 @@ class App:
             watcher = Watcher(self._imports.only, self._catch_up)
             watcher.start()
             stack.callback(watcher.close)
+        self._timers.repeat(self._rest, CHECK_SECONDS)
         for job, seconds in ((self.refresh, CHECK_SECONDS), (self._sweep, SWEEP_SECONDS)):
             self._timers.repeat(job, seconds)
             stack.callback(self._timers.cancel, job)
@@ -213,6 +220,8 @@ class App:
         self._quit.wait()
 
     def _sweep(self) -> None:
+        with contextlib.suppress(OSError, sqlite3.Error):  # the doctor says so
+            upkeep.thin(only_daily=True)
         manifests.prune_if_due()
         grants.still_open()  # looking at these two removes what has run out
         pause.paused_until()

@@ -30,7 +30,8 @@ def _check_app(link: Link) -> Check:
     if (running := instance.find()) is None:
         at_login = "" if login_item.enabled() else " Its tray menu can start it at login."
         return link.off(
-            "It is not running, so only the guard works.", f"Start it with `handrail`.{at_login}"
+            "It is not running, so only the guard and Rewind work.",
+            f"Start it with `handrail`.{at_login}",
         )
     try:
         problem = running.status()["work"]["problem"]

@@ -38,6 +38,10 @@ def database_file() -> Path:
     return home() / "handrail.sqlite"
 
 
+def forgotten_file() -> Path:
+    return home() / "forgotten.json"
+
+
 def expand_home(path: str) -> str:
     home = re.match(_HOME, path)
     return os.path.expanduser("~") + path[home.end() :] if home else path

@@ -46,6 +46,7 @@ class Comparison:
         self._last = last or Facts(0, survey.heads, {}, [])
         self._env, self._deadline = env, deadline
         self.files: dict[str, File | None] = {}  # the rows that change
+        self.copies: set[str] = set()  # the contents that it has stored
         self.is_behind = False  # some files were left for want of time
         self.was_stashed = any(
             head.stashes > self._last.heads.get(root, head).stashes
@@ -84,7 +85,9 @@ class Comparison:
         room = min(room, shutil.disk_usage(paths.folder()).free - LEAST_FREE) if due else room
         for *_, path, found in sorted(due):
             largest = LARGEST_NAMED if path in self._named else min(LARGEST_FILE, room)
-            version = self._copy(path, found) if found.st_size <= largest else None
+            version = (
+                self._copy(path, found) if found.st_size <= largest and _is_here(found) else None
+            )
             room -= found.st_size if version else 0
             old, stamp = self._old.get(path), versions.stamp(found)
             if not version and old and old.stamp == stamp:
@@ -100,9 +103,11 @@ class Comparison:
             self.is_behind = True
             return None
         try:
-            return versions.stored(versions.on_disk(path, found), found.st_mode)
+            version = versions.stored(versions.on_disk(path, found), found.st_mode)
         except OSError:
             return None
+        self.copies.add(version.blob)
+        return version
 
     def _copy_staged(self) -> None:
         """Git's index holds such a version only until the next `git add`."""
@@ -205,6 +210,12 @@ class Comparison:
         for root, inside in by_root.items():
             found |= versions.committed(root, heads[root].commit, inside, self._env, self._deadline)
         return {key: found[key.removesuffix(STAGED)] for key in keys}
+
+
+def _is_here(found: os.stat_result) -> bool:
+    """Reading a file that iCloud or OneDrive holds would download it."""
+    is_dataless = getattr(found, "st_flags", 0) & 0x40000000
+    return not (is_dataless or getattr(found, "st_file_attributes", 0) & 0x400000)
 
 
 def _is_copied(file: File) -> bool:

@@ -162,5 +162,5 @@ def _check_access(root: str) -> None:
         os.scandir(root).close()
     except PermissionError:
         raise CannotSee from None
-    except OSError:
+    except (OSError, ValueError):
         pass

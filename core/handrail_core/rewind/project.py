@@ -10,6 +10,7 @@ from handrail_core.base.clock import Deadline
 from handrail_core.rewind import authors, versions
 from handrail_core.rewind.comparison import Comparison, Facts
 from handrail_core.rewind.survey import Head, Survey, unread
+from handrail_core.snapshots import contents
 from handrail_core.snapshots.checkpoints import STAGED, Book, Change, File
 
 _MOST_NAMED = 200  # past this, it is quicker to ask git about everything
@@ -45,6 +46,7 @@ class Project:
         touched = self.watch.take(is_after_call) if self.watch else None
         pinned = book.pinned(self.root)
         scope = None
+        self._is_current &= bool(book.facts(self.root))  # it may have been forgotten
         if self._is_current and touched is not None and len(touched) <= _MOST_NAMED:
             scope = {*touched, *named, *(path for path in pinned if _is_stale(path, pinned[path]))}
             if not scope:
@@ -85,7 +87,7 @@ class Project:
             old = book.files(self.root, [*scope, *(path + STAGED for path in scope)])
         found = Comparison(survey, old, last, named, env, deadline)
         with book.writing():
-            if facts_of(book, self.root) != last:
+            if facts_of(book, self.root) != last or not contents.renew(found.copies):
                 return False
             self._write(book, found, old, lapsed)
             book.set_facts(self.root, clock.now(), facts)

@@ -130,9 +130,10 @@ def _latest(book: Book, root: str, only: Sequence[str]) -> turns.Told:
     for told in turns.listed(book, root, 200 if only else 1):
         if any(_is_among(path, only) for path in told.files()):
             return told
+    what = few([turns.shown(path, root) for path in only], 3) if only else "a file"
     raise RewindError(
-        f"No turn has changed {'those files' if only else 'a file'} in {paths.shorten(root)}."
-        " Run this in the agent's project, or give an id from the Rewind page."
+        f"No turn has changed {what} in {paths.shorten(root)}."
+        " `handrail rewind --list`, run in the agent's project, shows the turns and their ids."
     )
 
 

@@ -9,13 +9,15 @@ from typing import NamedTuple
 
 from handrail_core.base import checkouts, paths, places
 from handrail_core.base.errors import RewindError
+from handrail_core.base.wording import few
+from handrail_core.privacy.terminal import printable
 from handrail_core.rewind import survey, versions
 from handrail_core.rewind.project import facts_of
 from handrail_core.snapshots import checkpoints
 from handrail_core.snapshots.checkpoints import STAGED, Book, Change, Step, Turn
 
 REWINDER = "handrail"  # the agent of a turn that is itself a rewind
-_CHANGED = "id IN (SELECT turn FROM step WHERE id IN (SELECT step FROM change))"
+CHANGED = "id IN (SELECT turn FROM step WHERE id IN (SELECT step FROM change))"
 
 
 class Told(NamedTuple):
@@ -51,7 +53,7 @@ def opened() -> Iterator[Book]:
         place = paths.shorten(checkpoints.file())
         raise RewindError(
             f"Rewind cannot use {place}: {error}."
-            " Free some disk space or, if that file is damaged, move it away to start afresh."
+            " Free some disk space or, if that file is damaged, run `handrail stop` and delete it."
         ) from error
 
 
@@ -66,7 +68,7 @@ def listed(book: Book, root: str, most: int) -> list[Told]:
     """The latest to change a file comes first."""
     latest = """(SELECT max(change.rowid) FROM step JOIN change ON change.step = step.id
         WHERE step.turn = turn.id)"""
-    query = f"SELECT id FROM turn WHERE root = ? AND {_CHANGED} ORDER BY {latest} DESC"
+    query = f"SELECT id FROM turn WHERE root = ? AND {CHANGED} ORDER BY {latest} DESC"
     found: list[Told] = []
     for (id,) in book.db.execute(query, [os.fsencode(root)]).fetchall():
         if len(found) < most and (told := find(book, id)).files():
@@ -105,6 +107,15 @@ def uncovered(book: Book, root: str) -> dict[str, str]:
     unread = (path for path, file in files.items() if versions.is_unread(file.version))
     found = dict.fromkeys(unread, "it is too large or unreadable, or there was no room or time")
     return found | (facts.gaps if facts else {})
+
+
+def gaps(book: Book, root: str) -> list[str]:
+    """The same in words, a sentence for each cause."""
+    by_cause: dict[str, list[str]] = {}
+    for path, cause in sorted(uncovered(book, root).items()):
+        by_cause.setdefault(cause, []).append(shown(path, root))
+    said = (f"Not covered: {few(names, 5)}, because {cause}." for cause, names in by_cause.items())
+    return list(map(printable, said))
 
 
 def shown(path: str, root: str) -> str:

@@ -1,8 +1,8 @@
-"""Keeping the book and its contents within bounds, and forgetting a project."""
+"""Keeping the book and its contents within bounds."""
 
-import os
+from typing import Any
 
-from handrail_core.base import clock, places
+from handrail_core.base import clock
 from handrail_core.snapshots import checkpoints, contents, manifests
 from handrail_core.snapshots.checkpoints import Book
 
@@ -10,17 +10,27 @@ LARGEST_STORE = 1 << 30
 _TABLES = ("project", "file", "turn", "step", "change", "listener")
 _UNUSED_STEPS = "DELETE FROM step WHERE NOT is_open AND id NOT IN (SELECT step FROM change)"
 # What replaced someone else's unsaved work, or deleted some, holds the only copy of that.
-_LEAST_NEEDED_FIRST = """
-SELECT turn FROM step JOIN change ON change.step = step.id WHERE NOT is_open GROUP BY turn
-ORDER BY max(is_foreign OR (after = 'null' AND json_extract(before, '$[2]') != '')), max(change.at)
+_TURNS = """
+SELECT turn, max(is_foreign OR (after = 'null' AND ifnull(json_extract(before, '$[2]'), '') != ''))
+FROM step JOIN change ON change.step = step.id WHERE NOT is_open GROUP BY turn
+ORDER BY max(change.rowid)
 """
+_DROP_TURN = "DELETE FROM change WHERE step IN (SELECT id FROM step WHERE turn = ?)"
+# These files are still on the disk, and the next checkpoint there copies them again.
+_IDLE = "SELECT root FROM project WHERE at < ? ORDER BY at"
+_DROP_PRESENT = [
+    "DELETE FROM file WHERE root = ?",
+    "UPDATE project SET facts = 'null' WHERE root = ?",
+]
 
 
-def thin() -> None:
+def thin(only_daily: bool = False) -> None:
     """Drop what has expired, and then the least needed until the rest fits."""
     if not checkpoints.file().exists():
         return
-    last, sizes = manifests.due_since("thinned"), contents.sizes()
+    if (last := manifests.due_since("thinned")) is None and only_daily:
+        return
+    sizes = contents.sizes()
     if last is None and sum(sizes.values()) <= LARGEST_STORE:
         return
     with checkpoints.opened() as book:
@@ -29,40 +39,21 @@ def thin() -> None:
             _expire(book, (last or 0) - manifests.KEPT_DAYS * clock.DAY)
             _fit(book, sizes)
             book.db.execute(_UNUSED_STEPS)
-        manifests.release(before - book.blobs())
+        dropped = before - book.blobs()
+    if dropped:
+        manifests.prune_if_due(at_once=True)
 
 
 def _expire(book: Book, oldest: int) -> None:
     for (root,) in book.db.execute("SELECT root FROM project WHERE at < ?", [oldest]).fetchall():
-        _drop_project(book, root)
+        drop_project(book, root)
     for table in ("change", "listener"):
         book.db.execute(f"DELETE FROM {table} WHERE at < ?", [oldest])
     book.db.execute(_UNUSED_STEPS)
     book.db.execute("DELETE FROM turn WHERE at < ? AND id NOT IN (SELECT turn FROM step)", [oldest])
 
 
-def forget(folder: str) -> None:
-    """Also the files in it that other projects' sessions edited."""
-    if not checkpoints.file().exists():
-        return
-    with checkpoints.opened() as book:
-        before, inside = book.blobs(), os.fsencode(f"{folder.rstrip('/')}/")
-        with book.writing():
-            for (root,) in book.db.execute(
-                "SELECT root FROM project UNION SELECT root FROM turn"
-            ).fetchall():
-                if places.within(os.fsdecode(root), folder):
-                    _drop_project(book, root)
-            for table in ("file", "change"):
-                book.db.execute(
-                    f"DELETE FROM {table} WHERE substr(path, 1, ?) = ?", [len(inside), inside]
-                )
-        book.db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
-        dropped = before - book.blobs()
-    manifests.release(dropped)
-
-
-def _drop_project(book: Book, root: bytes) -> None:
+def drop_project(book: Book, root: bytes) -> None:
     for table in _TABLES:
         book.db.execute(f"DELETE FROM {table} WHERE root = ?", [root])
 
@@ -71,12 +62,18 @@ def _fit(book: Book, sizes: dict[str, int]) -> None:
     def is_over() -> bool:
         return sum(sizes.get(blob, 0) for blob in book.blobs()) > LARGEST_STORE
 
+    def drop(statements: list[str], keys: list[Any]) -> None:
+        while keys and is_over():
+            batch = max(len(keys) // 20, 1)
+            for statement in statements:
+                book.db.executemany(statement, [[key] for key in keys[:batch]])
+            del keys[:batch]
+
     if not is_over():
         return
     book.db.execute("DELETE FROM change WHERE step = ''")
-    turns = [turn for (turn,) in book.db.execute(_LEAST_NEEDED_FIRST)][:-1]
-    while turns and is_over():
-        batch = max(len(turns) // 20, 1)
-        dropping = "DELETE FROM change WHERE step IN (SELECT id FROM step WHERE turn = ?)"
-        book.db.executemany(dropping, [[turn] for turn in turns[:batch]])
-        del turns[:batch]
+    turns = book.db.execute(_TURNS).fetchall()[:-1]
+    drop([_DROP_TURN], [turn for turn, is_only_copy in turns if not is_only_copy])
+    idle = book.db.execute(_IDLE, [clock.now() - clock.DAY]).fetchall()
+    drop(_DROP_PRESENT, [root for (root,) in idle])
+    drop([_DROP_TURN], [turn for turn, is_only_copy in turns if is_only_copy])

@@ -8,6 +8,7 @@ from handrail_core.contracts import events
 from handrail_core.contracts.tools import HARMLESS
 from handrail_core.rewind import keeper, versions
 from handrail_core.rewind.recorder import Outcome
+from handrail_core.settings import quick
 from handrail_core.snapshots.checkpoints import Change
 
 _MOST_WRITTEN = 50  # more than this is a checkout, an install or a generator's output
@@ -16,7 +17,7 @@ _MOST_WRITTEN = 50  # more than this is a checkout, an install or a generator's 
 def begin(event: events.Event, watching: keeper.Keeper | None) -> keeper.Finish:
     """A tool that only reads waits for no checkpoint."""
     reads = isinstance(event, events.BeforeTool | events.AfterTool) and event.call.name in HARMLESS
-    if isinstance(event, events.Compaction) or not event.origin.cwd:
+    if isinstance(event, events.Compaction) or not (event.origin.cwd and quick.last_good().rewind):
         return lambda verdict, seconds: Outcome()
     if parent := event.origin.parent:
         origin = event.origin._replace(session=parent, subagent=event.origin.session)

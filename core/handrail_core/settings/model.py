@@ -106,6 +106,7 @@ _Switches: Any = create_model(
     "_Switches",
     __base__=Section,
     guard=(bool, Field(True, description="Stops commands that would lose work.")),
+    rewind=(bool, Field(True, description="Keeps unsaved work around each tool call.")),
     **{reflex.name: _switch(reflex) for reflex in reflexes.ALL},
 )
 

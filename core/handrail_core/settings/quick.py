@@ -1,4 +1,4 @@
-"""The few settings that the guard and an import need, read without pydantic.
+"""The few settings that a hook and an import need, read without pydantic.
 
 Loading it takes longer than a whole hook call, so these come from the kept reading of the file
 for as long as its text is unchanged.
@@ -32,6 +32,7 @@ class Price(NamedTuple):
 
 class QuickSettings(NamedTuple):
     guard: bool = True
+    rewind: bool = True
     rules: Sequence[Rule] = ()
     extra_homes: Sequence[str] = ()
     prices: Sequence[Price] = ()
@@ -62,6 +63,7 @@ def _read(home: Path, text: str) -> QuickSettings:
 def _picked(values: dict[str, Any]) -> QuickSettings:
     return QuickSettings(
         values["reflexes"]["guard"],
+        values["reflexes"]["rewind"],
         tuple(Rule(**rule) for rule in values["guard"]["rules"]),
         tuple(values["history"]["extra_homes"]),
         tuple(Price(**price) for price in values["history"]["prices"]),

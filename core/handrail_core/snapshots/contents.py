@@ -35,6 +35,16 @@ def add(source: Iterable[bytes], synced: bool = False) -> str:
     return path.name
 
 
+def renew(names: Iterable[str]) -> bool:
+    """For just before they are recorded. False if one has been pruned since it was added."""
+    try:
+        for name in names:
+            os.utime(folder() / name)
+    except FileNotFoundError:
+        return False
+    return True
+
+
 def read(name: str) -> bytes | None:
     """None if it is missing or damaged."""
     try:

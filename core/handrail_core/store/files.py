@@ -3,13 +3,15 @@
 import json
 import os
 import re
+import sqlite3
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from handrail_core import settings
 from handrail_core.base import paths
+from handrail_core.base.errors import StoreError
 from handrail_core.base.files import write_atomically
 from handrail_core.store import legacy
 from handrail_core.store.fields import ENTRY, Edit, Fields
@@ -27,14 +29,17 @@ class Kept(NamedTuple):
     names: str  # a pattern, in which AGENT and SETTING stand for any one's name
     rows: Fields | None = None  # if each line is a JSON value
     is_log: bool = False  # each line is text
+    columns: tuple[str, ...] = ()  # if it is a database, those that hold text
 
 
 SNAPSHOTS = Kept("guard/snapshots", rf"\d+-{_HEX}\.json|{_HEX}\.draft", _MANIFEST)
 PENDING = Kept("guard/own/*", f"pending-{_HEX}")  # lists of files about to be written
+BOOK = Kept(".", r"rewind\.sqlite", columns=("turn.prompt", "step.summary", "listener.note"))
 KEPT = (
     Kept(".", rf"{_DATABASE}|(backup|restore)\.draft|settings\.toml|welcomed"),
     Kept(".", r"(secrets|secrets-files|forgotten)\.json"),
-    Kept(".", r"rewind\.sqlite(-wal|-shm|-journal)?"),
+    BOOK,
+    Kept(".", r"rewind\.sqlite-(wal|shm|journal)"),
     Kept("cache", r"settings\.json"),
     Kept("cache/skills", "[0-9a-f]{64}"),
     Kept("connect", r"AGENT\.folder|made-folders\.json"),
@@ -51,6 +56,8 @@ KEPT = (
     Kept("models", ""),
     Kept("models/minilm", r"tokenizer\.json|model_quantized\.onnx"),
     Kept("run", rf"({_LOCKS})\.lock|app\.json|hook\.(sock|tcp)|stalled"),
+    Kept("sample-shop", r"(README|notes)\.md"),  # the demo's
+    Kept("sample-shop/shop", r"(basket|coupons|orders|shipping)\.py"),
     Kept("savings", rf"{_HEX}\.json", _PLAN),
     Kept("savings/lent", r"[\w%.-]+"),
     Kept("savings/refused", _HEX),
@@ -83,8 +90,9 @@ def debug_logs() -> list[Path]:
     return [file for file in (path, Path(f"{path}.1")) if file.is_file()]
 
 
-def rewrite(edit: Edit, edit_line: Callable[[str], str], but: Kept | None = None) -> None:
-    """Every file that holds text."""
+def rewrite(edit: Edit, edit_line: Callable[[str], str], but: Kept | None = None) -> list[Path]:
+    """Every file that holds text. Returns the databases that are too damaged to change."""
+    left = []
     legacy.move_to_spool()
     for path in debug_logs():
         _rewrite_rows(path, _DEBUG, edit, edit_line)
@@ -94,6 +102,28 @@ def rewrite(edit: Edit, edit_line: Callable[[str], str], but: Kept | None = None
                 _rewrite_rows(path, kept.rows, edit, edit_line)
             elif kept.is_log:
                 _rewrite_log(path, edit_line)
+            elif kept.columns and not _rewrite_columns(path, kept.columns, edit_line):
+                left.append(path)
+    return left
+
+
+def _rewrite_columns(path: Path, columns: tuple[str, ...], edit: Callable[[str], str]) -> bool:
+    try:
+        with closing(sqlite3.connect(path)) as db:
+            db.execute("PRAGMA secure_delete = ON")
+            tables = {name for (name,) in db.execute("SELECT name FROM sqlite_master")}
+            for table, column in (one.split(".") for one in columns if one.split(".")[0] in tables):
+                rows = db.execute(f"SELECT rowid, {column} FROM {table}").fetchall()
+                changed = [(new, id, text) for id, text in rows if (new := edit(text)) != text]
+                with db:  # only now, since hooks wait for this
+                    update = f"UPDATE {table} SET {column} = ? WHERE rowid = ? AND {column} = ?"
+                    db.executemany(update, changed)
+            db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+    except sqlite3.OperationalError as error:
+        raise StoreError(f"{path} cannot be changed: {error}. Try again.") from error
+    except sqlite3.DatabaseError:
+        return False
+    return True
 
 
 def _rewrite_rows(path: Path, fields: Fields, edit: Edit, edit_line: Callable[[str], str]) -> None:

@@ -29,10 +29,10 @@ def folders() -> list[str]:
 
 def listed() -> Listed:
     try:
-        status = file().stat()
+        status = paths.forgotten_file().stat()
     except FileNotFoundError:
         return {}
-    return _read(file(), (status.st_ino, status.st_mtime_ns, status.st_size))
+    return _read(paths.forgotten_file(), (status.st_ino, status.st_mtime_ns, status.st_size))
 
 
 @contextmanager
@@ -40,7 +40,7 @@ def changing() -> Iterator[Listed]:
     with lock("forgotten"):
         copy = {folder: set(ids) for folder, ids in listed().items()}
         yield copy
-        write_atomically(file(), msgspec.json.encode(copy))
+        write_atomically(paths.forgotten_file(), msgspec.json.encode(copy))
 
 
 def holds(folder: str, path: str) -> bool:
@@ -64,12 +64,14 @@ def includes(*places: str) -> bool:
         return True
 
 
+def is_named_in(text: str) -> bool:
+    """Call `includes` first, which allows for a damaged list."""
+    folders = (folder for folder in listed() if not holds_every_project(folder))
+    return any(folder in text or paths.shorten(folder) in text for folder in folders)
+
+
 def is_same(folder: str, other: str) -> bool:
     return _plain(folder) == _plain(other)
-
-
-def file() -> Path:
-    return paths.home() / "forgotten.json"
 
 
 @lru_cache(1)

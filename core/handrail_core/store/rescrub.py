@@ -69,8 +69,8 @@ def _scrub_all(holds_secret: _Suspect, is_all_suspect: bool) -> list[Path]:
         row = fields.changed(row, declared.text, without)
         return fields.changed(row, declared.project, folder_without)
 
-    files.rewrite(edit, without)
-    return copies.erase(partial(_scrub_rows, suspect, lru_cache(16_384)(scrub), edit))
+    left = files.rewrite(edit, without)
+    return left + copies.erase(partial(_scrub_rows, suspect, lru_cache(16_384)(scrub), edit))
 
 
 def _scrub_rows(

@@ -1,11 +1,16 @@
 """`completion`, and the values that a shell offers for arguments. Offering one changes nothing."""
 
+import os
 from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING
 
 import click
 
 from handrail_core.base import paths
 from handrail_core.base.errors import HandrailError
+
+if TYPE_CHECKING:
+    from click.shell_completion import CompletionItem
 
 Completer = Callable[[click.Context, click.Parameter, str], list[str]]
 
@@ -60,6 +65,24 @@ def snapshot_ids() -> Iterable[str]:
     from handrail_core.snapshots import manifests
 
     return (snapshot.id for snapshot in manifests.listed())
+
+
+@_offers
+def _turn_ids() -> Iterable[str]:
+    from handrail_core.rewind import turns
+    from handrail_core.snapshots import checkpoints
+
+    if not checkpoints.file().exists():
+        return []
+    with turns.opened() as book:
+        return [told.turn.id for told in turns.listed(book, turns.root_at(book, os.getcwd()), 20)]
+
+
+def turn_ids_or_paths(
+    context: click.Context, parameter: click.Parameter, typed: str
+) -> "list[str] | list[CompletionItem]":
+    ids = [] if context.params.get("words") else _turn_ids(context, parameter, typed)
+    return ids or click.Path().shell_complete(context, parameter, typed)
 
 
 @_offers

@@ -9,10 +9,11 @@ import click
 from handrail_core.base import paths
 from handrail_core.base.errors import HandrailError
 from handrail_core.base.wording import counted
+from handrail_core.rewind import turns
 from handrail_core.runtime.data import forget
 from handrail_core.runtime.data.export import export
 from handrail_core.runtime.data.purge import purge as delete_all
-from handrail_core.snapshots import manifests
+from handrail_core.snapshots import checkpoints, manifests
 from handrail_core.store import forgotten
 from handrail_desktop.cli.completion import project_names
 from handrail_desktop.cli.output import few_paths, json_option, local, print_json
@@ -68,7 +69,7 @@ def _forget(project: str, dry_run: bool, yes: bool) -> tuple[object, str]:
     inside = [one for one in plan.projects if one != plan.folder]
     what = f"{plan.summary()} of {plan.folder}."
     what += "".join(["\nThat includes:", *(f"\n  {one}" for one in inside)] if inside else [])
-    what += f"\n{plan.note()}" if plan.visits else ""
+    what += f"\n{plan.note()}" if plan.note() else ""
     if dry_run:
         return plan._asdict(), f"This would delete {what}"
     if not yes and sys.stdin.isatty():
@@ -91,6 +92,7 @@ def uninstall_command(purge: bool, yes: bool) -> None:
     if purge:
         click.echo(f"This deletes the history, findings, settings and keys in {home}.")
         click.echo("Agents delete their old logs, so `handrail export` may be your only copy.")
+        click.echo(_checkpoints_at_stake())
         click.echo(_snapshots_at_stake())
         if not yes and sys.stdin.isatty():
             click.confirm("Delete it all?", abort=True, err=True)
@@ -102,6 +104,20 @@ def uninstall_command(purge: bool, yes: bool) -> None:
             f"Your data and keys stay, in {home}. `handrail uninstall --purge` deletes them."
         )
     click.echo("Now remove the program: `uv tool uninstall handrail`, or delete its folder.")
+
+
+def _checkpoints_at_stake() -> str:
+    if not checkpoints.file().exists():
+        return "There is no checkpoint."
+    try:
+        with turns.opened() as book:
+            kept, roots = len(book.turns(turns.CHANGED)), len(book.roots())
+    except HandrailError:
+        return "It also deletes Rewind's checkpoints, which cannot be counted."
+    return (
+        f"It also deletes Rewind's checkpoints of {counted(kept, 'turn')} in"
+        f" {counted(roots, 'project')}, perhaps the only copy of what those replaced."
+    )
 
 
 def _snapshots_at_stake() -> str:

@@ -37,6 +37,7 @@ EXAMPLES = {
     "check": ("check 'git reset --hard'", "check 'rm -r build' --cwd ~/shop --json"),
     "stops": ("stops", "stops --json"),
     "allow": ("allow", "allow 3fa85c1e", "allow --withdraw"),
+    "rewind": ("rewind", "rewind --list", "rewind 3fa85c1e --diff", "rewind 3fa85c1e src --yes"),
     "undo": ("undo --list", "undo", "undo 3fa85c1e"),
     "rules allow": ("rules allow 'docker compose down *' --project .",),
     "rules stop": ("rules stop 'make deploy'",),

@@ -1,6 +1,5 @@
 """`check`, `stops`, `allow` and `undo`."""
 
-import os
 import textwrap
 from typing import Any
 
@@ -14,6 +13,7 @@ from handrail_core.privacy.terminal import printable
 from handrail_core.store import journal
 from handrail_desktop.cli.completion import snapshot_ids, stop_ids
 from handrail_desktop.cli.output import (
+    current_folder,
     few_paths,
     iso,
     json_option,
@@ -102,9 +102,9 @@ def undo_command(id: str | None, listing: bool, as_json: bool) -> None:
     if not id:
         from handrail_core.rewind.restore import review_open_steps
 
-        review_open_steps(_current_folder())
+        review_open_steps(current_folder())
     try:
-        done = undo(id, _current_folder())
+        done = undo(id, current_folder())
     except NothingHere:
         if not as_json:
             _list_snapshots(as_json)
@@ -115,13 +115,6 @@ def undo_command(id: str | None, listing: bool, as_json: bool) -> None:
         click.echo(done.summary())
     if done.failed:
         raise SystemExit(1)
-
-
-def _current_folder() -> str:
-    try:
-        return os.getcwd()
-    except FileNotFoundError:  # it is what was deleted
-        return os.environ.get("PWD", os.sep)
 
 
 def _list_snapshots(as_json: bool) -> None:

@@ -1,6 +1,7 @@
 """What all commands read and print alike."""
 
 import json
+import os
 import sys
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
@@ -26,6 +27,13 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print one JS
 daily_option = click.option(
     "--reflect-daily", is_flag=True, help="Reflect daily while this process runs."
 )
+
+
+def current_folder() -> str:
+    try:
+        return os.getcwd()
+    except FileNotFoundError:  # it is what was deleted
+        return os.environ.get("PWD", os.sep)
 
 
 def read_stdin(errors: str = "strict") -> str:

@@ -2,7 +2,6 @@
 
 import os
 import sys
-from collections.abc import Sequence
 
 import click
 
@@ -10,8 +9,17 @@ from handrail_core.base import paths, places
 from handrail_core.base.wording import few
 from handrail_core.privacy.terminal import printable
 from handrail_core.rewind import plan, restore, turns
+from handrail_core.settings import quick
 from handrail_core.snapshots.checkpoints import Book
-from handrail_desktop.cli.output import iso, json_option, local, print_json, print_table
+from handrail_desktop.cli.completion import turn_ids_or_paths
+from handrail_desktop.cli.output import (
+    current_folder,
+    iso,
+    json_option,
+    local,
+    print_json,
+    print_table,
+)
 
 _MOST_LISTED = 200
 _MOST_SHOWN = 20
@@ -19,7 +27,7 @@ _ACTIONS = {"restore": "put back", "merge": "merge", "remove": "remove", "leave"
 
 
 @click.command()
-@click.argument("words", nargs=-1, metavar="[ID] [PATH]...", type=click.Path())
+@click.argument("words", nargs=-1, metavar="[ID] [PATH]...", shell_complete=turn_ids_or_paths)
 @click.option(
     "--list", "listing", is_flag=True, help="List this repository's turns, or ID's steps."
 )
@@ -32,19 +40,26 @@ _ACTIONS = {"restore": "put back", "merge": "merge", "remove": "remove", "leave"
 def rewind(
     words: tuple[str, ...], listing: bool, diff: bool, dry_run: bool, yes: bool, as_json: bool
 ) -> None:
-    """Put back the files that the latest turn changed, or the turn or step with this ID."""
+    """Put back the files that the latest turn changed, or the turn or step with this ID.
+
+    With PATHs, only those files and folders. Changes that others made since then stay.
+    """
     with turns.opened() as book:
-        root = turns.root_at(book, os.getcwd())
+        root = turns.root_at(book, current_folder())
         id = words[0] if words and turns.looks_like_id(book, words[0]) else None
+        if listing and words[bool(id) :]:
+            raise click.UsageError("--list takes a turn's id, and no path.")
         if listing:
             restore.catch_up(book, root)
             _list_steps(turns.find(book, id), as_json) if id else _list(book, root, as_json)
             return
         due = restore.prepare(book, root, id, [*map(_absolute, words[bool(id) :])])
-        if dry_run or (diff and not yes):
+        if dry_run or diff:
             print_json(_as_json(due, diff)) if as_json else _show(due, diff)
+            if not (as_json or due.moves):
+                click.echo("Nothing to rewind: the files are as they were.")
             return
-        _show(due, diff or not yes, err=as_json)
+        _show(due, not yes, err=as_json)
         if not yes and any(move.action != "leave" for move in due.moves):
             if not sys.stdin.isatty():
                 raise click.ClickException("Nothing was changed. Add --yes to rewind these.")
@@ -57,7 +72,7 @@ def rewind(
 
 def _absolute(word: str) -> str:
     """A link is named for itself."""
-    folder, name = os.path.split(os.path.abspath(word))
+    folder, name = os.path.split(os.path.normpath(os.path.join(current_folder(), word)))
     return places.join(places.real(folder), name)
 
 
@@ -112,7 +127,10 @@ def _list(book: Book, root: str, as_json: bool) -> None:
         print_table(("Id", "When", "Agent", "Prompt", "Files"), rows)
     else:
         click.echo(printable(f"No turn has changed a file in {paths.shorten(root)}."))
-    _name_uncovered(turns.uncovered(book, root), root)
+    for sentence in turns.gaps(book, root):
+        click.echo(sentence)
+    if not quick.last_good().rewind:
+        click.echo("Rewind is off. `handrail config set reflexes.rewind true` turns it on.")
 
 
 def _list_steps(told: turns.Told, as_json: bool) -> None:
@@ -140,12 +158,3 @@ def _list_steps(told: turns.Told, as_json: bool) -> None:
 
 def _names(told: turns.Told) -> list[str]:
     return [turns.shown(path, told.turn.root) for path in told.files()]
-
-
-def _name_uncovered(uncovered: dict[str, str], root: str) -> None:
-    by_cause: dict[str, Sequence[str]] = {
-        cause: sorted(turns.shown(path, root) for path in uncovered if uncovered[path] == cause)
-        for cause in set(uncovered.values())
-    }
-    for cause, names in sorted(by_cause.items()):
-        click.echo(printable(f"Not covered: {few(list(names), 5)}, because {cause}."))

@@ -8,8 +8,9 @@ from peewee import TextField
 from handrail_core.agents import connect
 from handrail_core.agents.calls import failure, last_call
 from handrail_core.base import paths
-from handrail_core.contracts.events import Origin
+from handrail_core.contracts.events import Origin, Prompt
 from handrail_core.guard import grants, pause
+from handrail_core.rewind import keeper
 from handrail_core.runtime.data import forget, purge
 from handrail_core.settings import file, known_secrets
 from handrail_core.snapshots import manifests
@@ -46,6 +47,8 @@ def full(used):
     commits = manifests.SavedCommits(origin.cwd, "refs/heads/one", "a1", "Feed the aardvark", "b2")
     manifests.save(manifests.Snapshot("c3", manifests.listed()[0].at, commits=[commits]))
     assert len(used.holding("aardvark")) == 4
+    keeper.alone(Prompt(origin, {}, "Feed the aardvark", True))("pass", 60)
+    assert len(used.holding("aardvark")) == 5
     return used
 
 

@@ -21,8 +21,10 @@ from handrail_core.base import paths
 from handrail_core.base.errors import HandrailError
 from handrail_core.history import days
 from handrail_core.privacy.scrub import scrub
+from handrail_core.privacy.terminal import printable
+from handrail_core.rewind import turns
 from handrail_core.runtime.data.spreadsheet import inert_rows
-from handrail_core.snapshots import manifests
+from handrail_core.snapshots import checkpoints, manifests
 from handrail_core.steering.savings import report
 from handrail_core.store import forgotten, journal, rescrub, spool, tables
 from handrail_core.store.database import db, opened
@@ -38,7 +40,8 @@ _ABOUT = """Handrail's data. Each table is here twice: as CSV, and as one JSON o
   hold the `id` of a row in the table of that name, and `request` holds a request's `key`.
 - In the CSV files, text that starts with = + - or @ follows an apostrophe, so that it stays text.
 - Secrets were removed from the text when it was stored. API keys are not here, nor are the
-  contents of undo snapshots, which may hold any. `handrail undo` puts those back.
+  contents of snapshots and checkpoints, which may hold any. `handrail undo` and `rewind` put
+  those back.
 """
 
 
@@ -159,11 +162,28 @@ def _files() -> Iterator[_Table]:
         for one in manifests.listed()
         for name in one.names()
     ]
+    found["rewind"] = list(_rewind())
     found["forgotten"] = [{"folder": folder} for folder in forgotten.folders()]
     for name, rows in found.items():
         head = list({key: None for row in rows for key in row if key not in _WORKING_COLUMNS})
         if cells := [[_cell(key, row.get(key)) for key in head] for row in rows]:
             yield _Table(name, head, cells)
+
+
+def _rewind() -> Iterator[spool.Entry]:
+    """A row for each file that a step changed."""
+    if not checkpoints.file().exists():
+        return
+    with turns.opened() as book:
+        for turn in book.turns("1"):
+            for told in turns.find(book, turn.id).by_step():
+                step = told.steps[0]
+                yield from (
+                    {"id": step.id, "turn": f"#{turn.id}", "at": step.at, "agent": turn.agent}
+                    | {"cwd": printable(turn.root), "prompt": turn.prompt, "tool": step.tool}
+                    | {"call": step.summary, "file": printable(path)}
+                    for path in told.files()
+                )
 
 
 def _cell(name: str, value: Any) -> object:

@@ -17,6 +17,7 @@ from handrail_core.history import days, importer, places, visits
 from handrail_core.history.forgetting import project_rows, visitors
 from handrail_core.history.forgetting.visitors import Visitors
 from handrail_core.history.tasks import project_label
+from handrail_core.rewind import forgetting
 from handrail_core.snapshots import manifests
 from handrail_core.store import copies, fields, files, forgotten, journal
 from handrail_core.store.database import db, opened, writing
@@ -34,21 +35,25 @@ class Plan(NamedTuple):
     snapshots: int
     left: tuple[str, ...] = ()  # afterwards: files that may still hold its text
     visits: int = 0  # tasks of other projects that worked in it, and lose their text
+    checkpoints: int = 0  # the turns that Rewind has of it
+    visiting_checkpoints: int = 0  # those of other projects that lose their text
 
     def summary(self) -> str:
         counts = ((self.sessions, "session"), (self.tasks, "task"), (self.findings, "finding"))
         return (
             f"{', '.join(counted(*count) for count in counts)}, "
-            f"{counted(self.records, 'guard or reflex record')} and "
+            f"{counted(self.records, 'guard or reflex record')}, "
+            f"{counted(self.checkpoints, 'Rewind turn')} and "
             f"{counted(self.snapshots, 'undo snapshot')}"
         )
 
     def note(self) -> str:
         """On what goes from other projects; empty if nothing does."""
-        if not self.visits:
+        counts = ((self.visits, "task"), (self.visiting_checkpoints, "Rewind turn"))
+        if not (what := " and ".join(counted(*count) for count in counts if count[0])):
             return ""
         return (
-            f"The text of {counted(self.visits, 'task')} that began elsewhere and worked in it "
+            f"The text of {what} that began elsewhere and worked in it "
             "is deleted too. Other projects' totals do not change."
         )
 
@@ -67,11 +72,12 @@ def plan(project: str) -> Plan:
     known = projects()
     journal.drain()
     entries = [entry for _, entry in journal.drained()]
-    cwds = {entry.get("cwd", "") for entry in entries}
+    cwds = {entry.get("cwd", "") for entry in entries} | forgetting.roots()
     folder = _folder(project, {*known, *forgotten.folders()}, cwds)
     gone = project_rows.ids(db.connection(), folder)
     sessions = sum(id in gone for (id,) in db.execute_sql("SELECT id FROM session"))
     visiting = Visitors(folder).tasks - gone
+    turns = forgetting.held(folder, partial(_names, folder))
     return Plan(
         folder,
         [one for one in known if forgotten.holds(folder, one)],
@@ -81,6 +87,8 @@ def plan(project: str) -> Plan:
         sum(_is_about(folder, fields.ENTRY, entry) for entry in entries),
         sum(map(_holding(folder), manifests.listed())),
         visits=len(visiting),
+        checkpoints=len(turns.own),
+        visiting_checkpoints=len(turns.visiting),
     )
 
 
@@ -175,6 +183,10 @@ def _is_about(folder: str, declared: fields.Fields, row: Any) -> bool:
     )
 
 
+def _names(folder: str, cwd: str, text: str) -> bool:
+    return _is_about(folder, fields.ENTRY, {"cwd": cwd, "command": text})
+
+
 def _without(folder: str, declared: fields.Fields, row: Any) -> Any:
     return None if _is_about(folder, declared, row) else row
 
@@ -192,6 +204,7 @@ def _holding(folder: str) -> Callable[[manifests.Snapshot], bool]:
 
 def _forget_files(folder: str) -> None:
     manifests.discard(_holding(folder))
+    forgetting.forget(folder, partial(_names, folder))
     files.rewrite(
         partial(_without, folder),
         lambda line: "" if _mentions(folder, line) else line,

@@ -10,7 +10,7 @@ from functools import partial
 from handrail_core import agents
 from handrail_core.base.errors import HandrailError, StoreError
 from handrail_core.privacy.scrub import scrub
-from handrail_core.runtime.doctor import hooks, models, projects, storage
+from handrail_core.runtime.doctor import hooks, models, projects, rewind, storage
 from handrail_core.runtime.doctor.check import Check, Link
 
 __all__ = ["Check", "Link", "Step", "examine"]
@@ -36,6 +36,7 @@ def examine(
         (Link("exclusions", "Excluded projects"), storage.check_exclusions),
         (Link("guard", "Guard"), hooks.check_guard),
         (Link("projects", "Projects"), projects.check),
+        (Link("rewind", "Rewind"), partial(rewind.check, app_running=app_running)),
         (Link("agents", "Agents"), hooks.check_any_agent),
         *((Link(agent.name, agent.title), hook) for agent in agents.having("connect")),
         (Link("classifier", "Classifier"), models.check_classifier),

@@ -56,7 +56,7 @@ def check(link: Link, app_running: bool) -> Check | None:
         return link.failed(row.problem, reconnect)
     if app_running and not reply["app"]:
         return link.fault(
-            "Its hook cannot reach the running app, so only the guard works.", _RESTART
+            "Its hook cannot reach the running app, so only the guard and Rewind work.", _RESTART
         )
     if cautions := [one.rpartition(". ") for one in status.cautions(link.name)]:
         causes, _, steps = zip(*cautions, strict=True)
