@@ -1,6 +1,8 @@
 """Whose change it is. Only calls can be seen, so it goes by those that were open at the time."""
 
 import os
+import re
+import re
 from collections.abc import Collection, Iterator, Sequence
 
 from handrail_core.base import clock, places
@@ -27,14 +29,14 @@ def attribute(change: Change, steps: Sequence[Step], lapsed: Collection[str]) ->
     """Once for each turn that may have made it. `lapsed` are the steps whose end was not seen."""
     path = change.path.removesuffix(STAGED)
     able = [step for step in steps if step.names is None]
-    mentioning = [step for step in able if os.path.basename(path) in step.summary]
+    mentioning = [step for step in able if _mentions(step.summary, path)]
     naming = [step for step in steps if path in (step.names or ())]
     candidates = naming or mentioning or (able if places.within(path, change.root) else [])
     latest = {step.turn: step for step in sorted(candidates, key=lambda one: one.id not in lapsed)}
     if not latest:
         yield change
     for step in latest.values():
-        if len(latest) > 1:
+        if len(latest) > 1 or (not naming and any(one.turn != step.turn for one in able)):
             doubt = "another session had a call under way"
         elif step.id in lapsed:
             doubt = "the start or the end of its call was not seen"
@@ -43,3 +45,7 @@ def attribute(change: Change, steps: Sequence[Step], lapsed: Collection[str]) ->
         else:
             doubt = ""
         yield change._replace(step=step.id, doubt=doubt)
+
+
+def _mentions(command: str, path: str) -> bool:
+    return bool(re.search(rf"(?<![\w.-]){re.escape(os.path.basename(path))}(?![\w.-])", command))

@@ -56,7 +56,8 @@ class Survey:
         self, root: str, named: Collection[str], env: Mapping[str, str], deadline: Deadline
     ) -> None:
         self.root, self._named, self._env, self._deadline = root, named, env, deadline
-        self._home, self._own = places.Places(env).home, places.real(str(paths.home()))
+        self._places = places.Places(env)
+        self._home, self._own = self._places.home, places.real(str(paths.home()))
         self.unsaved: set[str] = set()  # deleted files too
         self.pinned: set[str] = set()
         self.staged: dict[str, Version | None] = {}
@@ -157,7 +158,7 @@ class Survey:
     def _add_unreported(self, root: str) -> None:
         """Git's status is silent on submodules, and on files that are marked as unchanged."""
         listing = self._git(root, ["ls-files", "-z", "--stage", "-v"]) or b""
-        if not re.search(rb"(?:^|\0)(?:[hsS] |H 16)", listing):
+        if not any(mark in b"\0" + listing for mark in (b"\0h", b"\0s", b"\0S", b"\0H 16")):
             return
         for mark, _, name in re.findall(_UNREPORTED, listing):
             path = f"{root}/{os.fsdecode(name)}"
@@ -176,6 +177,8 @@ class Survey:
     def _is_passed_over(self, folder: str, is_ignored: bool) -> bool:
         parent, _, name = folder.rpartition("/")
         if name == ".git" or folder == self._own:
+            return True
+        if self._places.is_cache(folder) and not self._places.is_cache(self.root):  # such as /proc
             return True
         if parent == self._home and re.fullmatch(_NOT_THE_USERS, name):
             return True

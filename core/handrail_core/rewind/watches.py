@@ -3,6 +3,7 @@
 A watch only collects. It has no timer, and wakes nothing.
 """
 
+import contextlib
 import os
 import sys
 
@@ -41,6 +42,7 @@ class Inotify:
         if self._queue is None:
             return None
         touched, flags = set[str](), self._flags
+        moves = flags.MOVED_FROM | flags.MOVED_TO | flags.ATTRIB
         is_complete, self._has_gap = not self._has_gap, False
         for event in self._queue.read(timeout=0):
             folder = self._folders.get(event.wd, "")
@@ -48,18 +50,24 @@ class Inotify:
                 self._covered, is_complete = None, False
             elif folder in self._git_folders:
                 is_complete &= event.name not in _GIT_STATE
-            elif event.mask & flags.ISDIR and not rebuildable.is_tool_folder(event.name):
+            elif not self._skipped.isdisjoint(places.lineage(folder)):
+                continue
+            elif event.name in _RULES or (event.mask & flags.ISDIR and event.mask & moves):
                 self._covered, is_complete = None, False
-                if event.mask & (flags.CREATE | flags.MOVED_TO):
-                    self._add_tree(f"{folder}/{event.name}")
-            elif event.name and not event.mask & flags.ISDIR:
-                is_complete &= event.name not in _RULES
+            elif not event.mask & flags.ISDIR:
                 touched.add(f"{folder}/{event.name}")
+            elif event.mask & flags.DELETE:
+                self._skipped.discard(f"{folder}/{event.name}")  # the next of that name may differ
+            elif rebuildable.is_tool_folder(event.name):
+                self._covered = None  # the next survey tells whether git tracks it
+            else:
+                touched.update(found := self._add_tree(f"{folder}/{event.name}"))
+                is_complete &= not any(os.path.basename(path) in _RULES for path in found)
         return touched if is_complete and self._queue else None
 
     def cover(self, facts: Facts) -> None:
         wanted = sorted(facts.heads), facts.skipped
-        if wanted == self._covered:
+        if wanted == self._covered and self._skipped == set(facts.skipped):
             return
         before, self._covered, self._skipped = set(self._folders), wanted, set(wanted[1])
         for root in facts.heads:
@@ -75,20 +83,22 @@ class Inotify:
             self._queue.close()
         self._queue = None
 
-    def _add_tree(self, top: str) -> None:
-        pending = [top]
+    def _add_tree(self, top: str) -> list[str]:
+        """For a new folder, returns what was made in it before it was watched."""
+        pending, found = [top], list[str]()
         while pending and self._add(folder := pending.pop()) is not None:
-            try:
-                with os.scandir(folder) as entries:
-                    inner = [one.path for one in entries if one.is_dir(follow_symlinks=False)]
-            except OSError:
-                continue
-            pending += [path for path in inner if self._is_wanted(path, top)]
+            with contextlib.suppress(OSError), os.scandir(folder) as entries:
+                for entry in entries:
+                    if entry.is_dir(follow_symlinks=False) and entry.name != ".git":
+                        pending += [entry.path] if self._is_wanted(entry.path, top) else []
+                    elif top != self._root:
+                        found.append(entry.path)
+        return found
 
     def _is_wanted(self, folder: str, top: str) -> bool:
         name = os.path.basename(folder)
         is_unsurveyed_tool = top != self._root and rebuildable.is_tool_folder(name)
-        return not (name == ".git" or folder in self._skipped or is_unsurveyed_tool)
+        return not (folder in self._skipped or is_unsurveyed_tool)
 
     def _add(self, folder: str) -> bool | None:
         """None once watching has been given up."""

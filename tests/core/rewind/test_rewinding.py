@@ -171,7 +171,7 @@ def test_overlapping_calls_are_told_apart_or_said_to_be_unsure(shop):
     }
     assert doubts == {
         "one": {"anyones.txt": True},
-        "two": {"anyones.txt": True, "named.txt": False},
+        "two": {"anyones.txt": True, "named.txt": True},
         "three": {"edited.txt": False},
     }
 
