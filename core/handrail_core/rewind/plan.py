@@ -43,8 +43,8 @@ class _Obstacle(Exception):
     pass
 
 
-def moves(changes: Sequence[Change]) -> list[Move]:
-    """`changes` come oldest first. A file that is already as it was has no move."""
+def runs_of(changes: Sequence[Change]) -> dict[str, list[Change]]:
+    """Each file's changes, joined wherever no one else's came between."""
     by_path: dict[str, list[Change]] = {}
     for change in (one for one in changes if not one.path.endswith(STAGED)):
         runs = by_path.setdefault(change.path, [])
@@ -52,7 +52,15 @@ def moves(changes: Sequence[Change]) -> list[Move]:
             runs[-1] = runs[-1]._replace(after=change.after, doubt=runs[-1].doubt or change.doubt)
         else:
             runs.append(change)
-    found = [_move(path, runs) for path, runs in sorted(by_path.items())]
+    return by_path
+
+
+def moves(changes: Sequence[Change]) -> list[Move]:
+    """`changes` come oldest first. A file that is already as it was has no move."""
+    by_path = runs_of(changes)
+    every = (run for runs in by_path.values() for run in runs)
+    ready = versions.read_from_git((r.path, one) for r in every for one in (r.before, r.after))
+    found = [_move(path, runs, ready) for path, runs in sorted(by_path.items())]
     leaving = {move.path for move in found if move.action == "remove"}
     found = [move._replace(obstacle=move.obstacle or _in_the_way(move, leaving)) for move in found]
     return [move for move in found if move.obstacle or move.now != move.then]
@@ -88,10 +96,12 @@ def diff(move: Move, name: str) -> str:
     if b"\0" in old + new or len(old + new) > _LARGEST_SHOWN:
         return f"{head}It is binary or large: {len(old):,} bytes, then {len(new):,}.\n"
     was, now = (data.decode(errors="replace").splitlines() for data in (old, new))
-    return head + "".join(f"{line}\n" for line in [*difflib.unified_diff(was, now, lineterm="")][2:])
+    return head + "".join(
+        f"{line}\n" for line in [*difflib.unified_diff(was, now, lineterm="")][2:]
+    )
 
 
-def _move(path: str, runs: list[Change]) -> Move:
+def _move(path: str, runs: list[Change], ready: versions.Contents) -> Move:
     doubt = next((run.doubt for run in runs if run.doubt), "")
     try:
         if len(runs) == 1 and _is_made_and_unread(runs[0]):
@@ -99,8 +109,8 @@ def _move(path: str, runs: list[Change]) -> Move:
         then = now = _on_disk(path)
         is_merged = len(runs) > 1
         for run in reversed(runs):
-            after = _content(path, run.after, then)
-            before = _content(path, run.before, after or then)
+            after = _content(path, run.after, then, ready)
+            before = _content(path, run.before, after or then, ready)
             is_merged |= then not in (before, after)
             then = _take_back(before, after, then)
     except _Obstacle as obstacle:
@@ -150,11 +160,16 @@ def _on_disk(path: str) -> Content | None:
         raise _Obstacle(f"it cannot be read ({error.strerror})") from error
 
 
-def _content(path: str, version: Version | None, like: Content | None) -> Content | None:
+def _content(
+    path: str, version: Version | None, like: Content | None, ready: versions.Contents | None = None
+) -> Content | None:
     """Git does not keep who may read a file, so for its versions that is taken from `like`."""
     if version is None:
         return None
-    if (data := versions.read(path, version)) is None:
+    data = (
+        ready[path, version] if ready and (path, version) in ready else versions.read(path, version)
+    )
+    if data is None:
         raise _Obstacle("there is no copy of it from that time")
     if version.blob:
         return Content(version.mode, data)

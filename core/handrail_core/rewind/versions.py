@@ -1,8 +1,9 @@
 """A file's versions: taking one from the disk, finding one in git, and reading one back."""
 
 import os
+import re
 import stat
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from hashlib import sha1
 
 from handrail_core.base import checkouts, git, places
@@ -13,6 +14,8 @@ from handrail_core.snapshots.checkpoints import Version
 UNKNOWN = Version(stat.S_IFREG, "")  # the file was there, and that is all that is known
 _MOST_NAMED = 100
 _UNREAD = "stamp "
+
+Contents = dict[tuple[str, Version], bytes]  # by path and version
 
 
 def status(path: str) -> os.stat_result | None:
@@ -82,11 +85,33 @@ def read(path: str, version: Version) -> bytes | None:
     """None if there is no copy, or it is damaged."""
     if version.blob or is_unread(version):
         return contents.read(version.blob) if version.blob else None
-    root = next(filter(checkouts.is_root, places.lineage(os.path.dirname(path))), None)
-    if root is None:
+    if not (root := _checkout_of(path)):
         return None
     # As git would check it out, with the user's line ends and filters.
     form = (
         ["blob"] if stat.S_ISLNK(version.mode) else ["--filters", f"--path={path[len(root) + 1 :]}"]
     )
     return git.run_for_undo(root, ("cat-file", *form, version.id))
+
+
+def read_from_git(wanted: Iterable[tuple[str, Version | None]]) -> Contents:
+    """With one call for each checkout. What that cannot give is left out, for `read` to try."""
+    by_root: dict[str, list[tuple[str, Version]]] = {}
+    for path, one in wanted:
+        is_plain = one and stat.S_ISREG(one.mode) and not re.search(r"[\r\n]|/\s", path)
+        if one and is_plain and not (one.blob or is_unread(one)) and (root := _checkout_of(path)):
+            by_root.setdefault(root, []).append((path, one))
+    found: Contents = {}
+    for root, asked in by_root.items():
+        # The size that git reports is from before its filters, so a mark parts the contents.
+        mark = os.urandom(16).hex()
+        feed = os.fsencode("".join(f"{one.id} {path[len(root) + 1 :]}\n" for path, one in asked))
+        answer = git.run_for_undo(root, ("cat-file", "--filters", f"--batch={mark}"), feed)
+        parts = (answer or b"").split(f"{mark}\n".encode())[1:]
+        if len(parts) == len(asked):
+            found |= zip(asked, (part[:-1] for part in parts), strict=True)
+    return found
+
+
+def _checkout_of(path: str) -> str:
+    return next(filter(checkouts.is_root, places.lineage(os.path.dirname(path))), "")
