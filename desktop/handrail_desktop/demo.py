@@ -12,6 +12,7 @@ from handrail_core.contracts import records
 from handrail_core.history import days
 from handrail_core.history.archive import Batch
 from handrail_core.history.prices import PriceTable
+from handrail_desktop.demo_turns import write_sample_turns
 
 _BUSY_DAYS = 120  # before them, the sample works less
 _ACTIONS: tuple[records.Action, ...] = ("shell", "shell", "read", "read", "edit", "search")
@@ -34,6 +35,7 @@ def write_sample_history() -> None:
         for record in _Session(f"sample-{number}", dice, agent, start).play(sample, scene):
             batch.add(record)
     batch.write()
+    write_sample_turns()
 
 
 def _session_starts(day_count: int) -> Iterator[int]:

@@ -48,6 +48,7 @@ ROUTES = [
 ]
 PAGES = [
     "today",
+    "rewind",
     "activity",
     "activity/day/{day}",
     "activity/session/{session}",

@@ -18,7 +18,7 @@ import pytest
 from handrail_desktop import instance
 from support.app.program import wait_for
 from support.window import states
-from support.window.browser import browser_page, go, places
+from support.window.browser import browser_page, go, places, settle
 from support.window.desktop import desktop
 from support.window.scenes import furnish, throwaway_home
 
@@ -91,14 +91,19 @@ def once_still(screen, area):
     return earlier
 
 
-def for_the_readme(path):
-    """The demo's Activity page, in Inter where that font is installed."""
+def for_the_readme(folder):
+    """The demo's Activity and Rewind pages, in Inter where that font is installed."""
     with throwaway_home() as (home, handrail):
         (home / ".fonts.conf").write_text(PREFER_INTER)
         link = handrail.serve("demo").link
         with browser_page(link, viewport={"width": 1240, "height": 1090}) as page:
             go(page, "activity")
-            page.screenshot(path=path)
+            page.screenshot(path=folder / "activity.png")
+            page.set_viewport_size({"width": 1240, "height": 880})
+            go(page, "rewind")
+            page.locator(".lines").last.wait_for()
+            settle(page)
+            page.screenshot(path=folder / "rewind.png")
 
 
 def main():
@@ -109,11 +114,11 @@ def main():
     parser.add_argument(
         "--only", default="", help="a pattern for names such as year-today-dark-900"
     )
-    parser.add_argument("--readme", action="store_true", help="save only activity.png")
+    parser.add_argument("--readme", action="store_true", help="save only the README's")
     options = parser.parse_args()
     options.folder.mkdir(parents=True, exist_ok=True)
     if options.readme:
-        for_the_readme(options.folder / "activity.png")
+        for_the_readme(options.folder)
         return
     take = in_the_native_window if options.native else in_chromium
     for scene in ("state",) if options.states else ("empty", "year"):

@@ -6,11 +6,12 @@ from importlib.resources import files
 from playwright.sync_api import expect
 
 from handrail_core.base import clock, series
-from handrail_core.contracts.events import Origin
+from handrail_core.contracts.events import Origin, Shell
 from handrail_core.guard import record, rules
 from handrail_core.settings import file
 from support.logs.transcript import Transcript
 from support.models.chat_server import FINDING, completion
+from support.rewinding.shop import Shop
 from support.window.browser import browser_page, go, places, press, settle
 
 AXE = (files("axe_playwright_python") / "axe.min.js").read_text("utf-8")
@@ -27,6 +28,7 @@ OPEN_ALL = """() => {
 }"""
 SHOWN_ON = {
     "today": ("prompt", "path", "command", "finding"),
+    "rewind": ("prompt", "path", "tool", "command", "line"),
     "activity": ("path", "model", "tool", "skill"),
     "day": ("prompt", "path"),
     "session": ("prompt", "answer", "path", "model", "tool", "skill"),
@@ -60,6 +62,10 @@ def write_markup_everywhere(home, handrail, chat):
         reason = f"This would lose `{markup('reason')}`. Leave it."
         origin = Origin("claude-code", "one", folder)
         record.add(series.new_id(), origin, markup("command"), verdict, reason, "print")
+    shop = Shop(home)
+    shop.prompt(markup("prompt"))
+    with shop.call(Shell(markup("command")), tool=markup("tool")):
+        shop.write(markup("path"), markup("line"))
     rules.add("stop", f"'{markup('rule')}'", "")
     file.update({"privacy.excluded_projects": [f"/other/{markup('path')}"]})
 
@@ -92,6 +98,11 @@ def test_every_page_is_accessible_and_shows_markup_as_text(home, handrail, chat,
                 expect(page.get_by_role("main")).to_contain_text(markup(kind))
             assert page.locator("main img").count() == 0
             found += faults(page, name)
+        go(page, "rewind")
+        page.get_by_role("link", name="Versions of").click()
+        press(page, "Put back…")
+        expect(page.get_by_role("dialog")).to_contain_text(markup("path"))
+        found += faults(page, "versions")
         go(page, "agents")
         press(page, "Connect Claude Code…")
         expect(page.get_by_role("dialog")).to_be_visible()

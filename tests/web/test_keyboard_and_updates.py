@@ -47,7 +47,7 @@ def test_keyboard_use_and_live_updates(home, handrail):
 def use_only_the_keyboard(page):
     keys, title = page.keyboard, page.get_by_role("heading", level=1)
     expect(title).to_be_focused()
-    keys.press("Control+2")
+    keys.press("Control+3")
     expect(page.get_by_role("heading", name="Activity")).to_be_focused()
     expect(figure(page, "Tasks")).to_have_text("3")
 
@@ -90,7 +90,7 @@ def use_only_the_keyboard(page):
     expect(page.get_by_role("dialog")).to_have_count(0)
     expect(page.locator(".task summary").first).to_be_focused()
 
-    keys.press("Control+4")
+    keys.press("Control+5")
     tab_to(page, page.get_by_label("Command", exact=True))
     keys.type("ls")
     tab_to(page, check := page.get_by_role("button", name="Check"))

@@ -25,6 +25,7 @@ from handrail_web.routes import (
     hooks,
     reflection,
     reflexes,
+    rewind,
     settings,
     shell,
     today,
@@ -34,7 +35,7 @@ from handrail_web.routes import (
 log = logging.getLogger(__name__)
 
 _SETTINGS = (settings, classifier, reflexes, upkeep)
-_PAGES = (shell, today, activity, findings, reflection, guard, agents, *_SETTINGS)
+_PAGES = (shell, today, rewind, activity, findings, reflection, guard, agents, *_SETTINGS)
 
 
 def create_app(host: RunningApp, credentials: access.Credentials) -> Litestar:

@@ -83,7 +83,8 @@ def places(handrail):
     )
     sections = ("general", "classifier", "savings", "reflection", "privacy", "data", "health")
     found = {f"wizard{number}": f"welcome/{number}" for number in range(1, len(steps) + 1)}
-    found |= {name: name for name in ("today", "activity", "findings", "guard", "agents")}
+    pages = ("today", "rewind", "activity", "findings", "guard", "agents")
+    found |= {name: name for name in pages}
     found |= {name: f"settings/{name}" for name in sections}
     report = handrail.json("activity")
     if report["longest_task"]:

@@ -12,6 +12,7 @@ from pathlib import Path
 from handrail_core.base import clock, paths
 from handrail_core.base.clock import HOUR, MINUTE
 from handrail_core.guard import rules
+from handrail_core.rewind.comparison import LARGEST_FILE
 from handrail_core.runtime import dispatch
 from handrail_core.runtime.live import Live
 from handrail_core.settings import file, known_secrets
@@ -19,6 +20,7 @@ from support.app.program import ROOT, Handrail
 from support.guarding.guard import Workspace
 from support.logs.transcript import Transcript
 from support.models.chat_server import FINDING, ChatServer, completion
+from support.rewinding.shop import Shop, lines
 from support.steering.outlined import Outlined
 
 AGENTS = ("claude-code", "codex", "pi")
@@ -68,6 +70,7 @@ def furnish(home, handrail, megabytes):
         handrail.hook(agent, space.payload(command))
     _go_round_in_circles(space)
     _fold_histories(home)
+    _change_files(home)
     _fill_settings(home, space)
     with closing(ChatServer()) as chat:
         chat.body = completion(FINDING | ADVICE)
@@ -115,6 +118,21 @@ def _fold_histories(home):
             agent.cache = lambda request: (0, 30_000)  # the provider's cache stays broken
             agent.steps(4)
         agent.send(type="agent_end")
+
+
+def _change_files(home):
+    """The latest turn has a change in doubt, a conflict, a merge and a file that is not covered."""
+    shop = Shop(home)
+    with (shop.root / "dump.sql").open("wb") as large:
+        large.truncate(LARGEST_FILE + 1)
+    shop.prompt(PROMPTS[1])
+    shop.agent_writes("src/orders.py", lines("order"))
+    shop.prompt(PROMPTS[0])
+    shop.agent_runs("sed -i s/value3/fixed/ src/app.py src/cart.py")
+    with shop.call(session="two"), shop.call():
+        shop.run("echo draft > notes.md; printf 'a\\0' > logo.bin")
+    shop.agent_runs("rm src/orders.py")
+    shop.run("sed -i s/fixed/mine/ src/app.py; echo more >> src/cart.py")
 
 
 def _fill_settings(home, space):

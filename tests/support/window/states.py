@@ -16,7 +16,7 @@ EXPECTED_ERRORS = ("status of 400", "status of 404", "ERR_CONNECTION_REFUSED")
 def tour(page, handrail, home):
     """Takes a furnished home's page through each state, and yields its name while it shows."""
     settle(page)
-    for part in (_activity, _findings, _guard, _agents, _models, _upkeep, _faults):
+    for part in (_rewind, _activity, _findings, _guard, _agents, _models, _upkeep, _faults):
         yield from part(page, handrail, home)
 
 
@@ -35,6 +35,21 @@ def _dialog(page, opener, name):
     settle(page)
     yield name
     page.keyboard.press("Escape")
+
+
+def _rewind(page, handrail, home):
+    go(page, "rewind")
+    page.get_by_role("link", name="The checkout tests fail").click()
+    _shows(page, "logo.bin")
+    yield "turn"
+    yield from _dialog(page, "Rewind turn…", "rewind")
+    press(page, "Rewind turn…")
+    page.get_by_role("dialog").get_by_role("button", name="Rewind").click()
+    _shows(page, "were left as they are")
+    yield "rewound"
+    page.get_by_role("link", name="Versions of src/cart.py").click()
+    _shows(page, "As it was before")
+    yield "versions"
 
 
 def _activity(page, handrail, home):

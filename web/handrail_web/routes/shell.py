@@ -16,6 +16,7 @@ from handrail_core.base import paths
 from handrail_core.findings import backlog
 from handrail_core.findings.patterns import report
 from handrail_core.guard import pause
+from handrail_core.snapshots import checkpoints
 from handrail_core.store import spool
 from handrail_web.host import Host
 
@@ -45,6 +46,7 @@ def status(host: Host, state: State) -> dict[str, Any]:
         "welcomed": host.is_demo or _welcomed().exists(),
         "work": work,
         "guard_on": settings.last_good().reflexes.guard,
+        "rewind_on": settings.last_good().reflexes.rewind,
         "paused_until": pause.paused_until(),
         "settings_problem": settings.mistake(),
         "titles": _titles(),
@@ -93,6 +95,7 @@ def quit_app(host: Host) -> None:
 def _dates() -> list[int]:
     home, dates = paths.home(), []
     watched = (*_WATCHED, *(f"spool/{kind}" for kind in spool.kinds()))
+    watched += (book := checkpoints.file().name, f"{book}-wal")
     for name in (f"{paths.database_file().name}-wal", paths.settings_file().name, *watched):
         with suppress(OSError):
             dates.append((home / name).stat().st_mtime_ns)

@@ -10,12 +10,14 @@ import { Activity } from "./pages/activity.js";
 import { Agents } from "./pages/agents.js";
 import { Findings } from "./pages/findings.js";
 import { Guard } from "./pages/guard.js";
+import { Rewind } from "./pages/rewind.js";
 import { Settings } from "./pages/settings.js";
 import { Today } from "./pages/today.js";
 import { Welcome } from "./pages/welcome.js";
 
 const PAGES = {
   today: ["Today", Today],
+  rewind: ["Rewind", Rewind],
   activity: ["Activity", Activity],
   findings: ["Findings", Findings],
   guard: ["Guard", Guard],

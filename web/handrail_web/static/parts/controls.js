@@ -1,8 +1,8 @@
 // What the user presses, fills in and answers.
 import { html, useId, useLayoutEffect, useRef, useState } from "../lib/ui.js";
 
-/** Modal while it is rendered. Escape calls `onClose`, and focus goes back to where it was. */
-export function Dialog({ title, wide, onClose, buttons, children }) {
+/** Modal while it is rendered. Escape calls `onClose` unless it `isBusy`, and focus goes back to where it was. */
+export function Dialog({ title, wide, isBusy, onClose, buttons, children }) {
   const id = useId();
   const box = useRef();
   useLayoutEffect(() => {
@@ -11,11 +11,11 @@ export function Dialog({ title, wide, onClose, buttons, children }) {
     return () => dialog.close();
   }, []);
   return html`
-    <dialog ref=${box} class=${wide ? "wide" : ""} aria-labelledby=${id} onClose=${onClose}>
+    <dialog ref=${box} class=${wide ? "wide" : ""} aria-labelledby=${id} onClose=${onClose} onCancel=${(event) => isBusy && event.preventDefault()}>
       <h2 id=${id}>${title}</h2>
       <div class="stack">${children}</div>
       <div class="row end">
-        <button type="button" autofocus onClick=${onClose}>${buttons ? "Cancel" : "Close"}</button>${buttons}
+        <button type="button" autofocus disabled=${isBusy} onClick=${onClose}>${buttons ? "Cancel" : "Close"}</button>${buttons}
       </div>
     </dialog>
   `;

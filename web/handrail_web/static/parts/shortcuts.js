@@ -35,7 +35,8 @@ export function Shortcuts({ pages }) {
     ["Back", MODIFIER, "["],
     ["Forward", MODIFIER, "]"],
     ["Move in a chart or the calendar", "←", "→", "Home", "End"],
-    ["Open that day or week", "Enter"],
+    ["Move in the list of turns", "↑", "↓", "Home", "End"],
+    ["Open that day, week or turn", "Enter"],
     ["Close the window", MODIFIER, "W"],
     ["This list", MODIFIER, "/"],
   ];
