@@ -34,6 +34,7 @@ class Judgement(NamedTuple):
     removed: Sequence[str] = ()  # all that goes with the lost files
     staged: Mapping[str, list[str]] = {}  # by repository, those with a second version in its index
     only_files: bool = False  # whether lost files are all that is wrong
+    is_only_unsure: bool = False  # whether it would pass, but for names that cannot be known
     is_dangerous: bool = False  # whether it does harm that no copy can mend
     written: Mapping[str, set[str]] = {}  # each with the files whose content it takes over
     mentioned: Sequence[str] = ()
@@ -59,10 +60,18 @@ def judge(
             found = _weigh(world, cwd)
             if found.commits or any(file.effect.rule or not file.spared for file in found.files):
                 world.needs_facts()  # a later step may have saved them
-            return found
+            if not _is_all_guessed(found):
+                return found
         world = World(env, deadline, rule_for, thorough=True)
         _follow(Bash(world, cwd, env), shell)
-        return _weigh(world, cwd)
+        if not _is_all_guessed(found := _weigh(world, cwd)):
+            return found
+        # A guess that takes a file hides what a later step is known to do to it.
+        sure = World(env, deadline, rule_for, thorough=True)
+        sure.guesses = False
+        _follow(Bash(sure, cwd, env), shell)
+        known = _weigh(sure, cwd)
+        return found._replace(is_only_unsure=known.verdict == "pass" and not known.blind)
     except limits.Unreadable as error:
         cause = str(error)
     except RecursionError:
@@ -81,6 +90,11 @@ def judge_edit(edit: Edit, cwd: str, env: Mapping[str, str]) -> Judgement:
         missing = (above for above in places.lineage(path) if not world.disk.get(above))
         world.disk.written |= dict.fromkeys([path, *missing])
     return _weigh(world, cwd)
+
+
+def _is_all_guessed(found: Judgement) -> bool:
+    hows = {file.effect.how for file in found.files if not file.spared}
+    return found.only_files and not found.blind and hows == {"guess"}
 
 
 def _follow(bash: "Bash", shell: Shell) -> None:

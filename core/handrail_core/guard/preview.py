@@ -6,7 +6,7 @@ from datetime import datetime
 from handrail_core.base.errors import GuardError
 from handrail_core.contracts.events import Decision, Shell
 from handrail_core.guard import grants, pause, way_back
-from handrail_core.guard.judge import Judgement, judge
+from handrail_core.guard.judge import judge
 from handrail_core.guard.taking import Taking
 from handrail_core.privacy.terminal import printable
 from handrail_core.settings import quick
@@ -25,10 +25,13 @@ def preview(shell: Shell, cwd: str) -> Decision:
         return Decision("pass", printable(" ".join([opening, *filter(None, said)])))
     if verdict == "ask" and grants.fingerprint(folder, shell) in grants.still_open():
         verdict, said = "pass", ["Allowed once.", *said]
-    has_snapshot, lacks = _foresee(found, folder, shell)
+    taking = Taking(found, folder, shell, os.environ)
+    has_snapshot = taking.foresee()
+    if has_snapshot and taking.lifts_doubt():
+        verdict, said = "pass", [way_back.UNSURE]
     if has_snapshot and verdict == "pass":
         said.append("Handrail would take a snapshot first.")
-    said.append(way_back.warning(found, has_snapshot, lacks))
+    said.append(way_back.warning(found, has_snapshot, taking.lacks()))
     return Decision(verdict, printable(" ".join(filter(None, said))))
 
 
@@ -37,10 +40,3 @@ def _idle(is_on: bool) -> str:
         return "off"
     until = pause.paused_until()
     return f"paused until {datetime.fromtimestamp(until / 1000):%H:%M}" if until else ""
-
-
-def _foresee(found: Judgement, folder: str, shell: Shell) -> tuple[bool, str]:
-    if not (found.files or found.commits):
-        return False, ""
-    taking = Taking(found, folder, shell, os.environ)
-    return taking.foresee(), taking.lacks()

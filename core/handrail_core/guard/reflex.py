@@ -87,9 +87,10 @@ def _conclude(
     is_own = verdict == "ask" and found.only_files and not found.blind
     is_own = is_own and taking.is_enough() and ledger.owns(found.files, command)
     occasion: Occasion = "stop" if is_granted or event.can_ask else "refusal"
-    has_snapshot = taking.save(id, "pass" if verdict == "pass" or is_own else occasion, is_own)
-    if is_own and has_snapshot:
-        verdict, reason = "pass", _OWN_WORK
+    excuse = _OWN_WORK if is_own else way_back.UNSURE if taking.lifts_doubt() else ""
+    has_snapshot = taking.save(id, "pass" if verdict == "pass" or excuse else occasion, is_own)
+    if excuse and has_snapshot:
+        verdict, reason = "pass", excuse
     elif is_granted and verdict != "pass":
         verdict, reason = "pass", f"Allowed once. {reason}"
     elif verdict != "pass":

@@ -16,6 +16,7 @@ from handrail_core.guard.model import losses
 from handrail_core.guard.model.losses import LostFile
 from handrail_core.privacy.scrub import clip, scrub
 from handrail_core.privacy.terminal import printable
+from handrail_core.settings import quick
 from handrail_core.snapshots import manifests, staging, surroundings
 from handrail_core.snapshots.copier import TOO_LARGE, Copier, cause_of, walk
 from handrail_core.snapshots.crowds import crowds
@@ -79,6 +80,10 @@ class Taking:
         """Whether all has a copy that would be asked about."""
         return self._missed.keys() <= self._spared
 
+    def lifts_doubt(self) -> bool:
+        """Rewind then sees what really went, and tells the user. Without it, no one would."""
+        return self._found.is_only_unsure and self.is_enough() and quick.last_good().rewind
+
     def foresee(self) -> bool:
         """In place of `copy`, only notes what is too large. False if that leaves nothing."""
         room = manifests.LARGEST_SNAPSHOT
@@ -129,6 +134,8 @@ class Taking:
         if is_own:
             scratch = {file.path for file in lost if file.kind != "edited"}
             files = [file._replace(routine=file.routine or file.path in scratch) for file in files]
+        elif occasion == "pass" and self._found.is_only_unsure:  # a checkpoint tells what went
+            files = [file._replace(routine=places.within(file.path, self._cwd)) for file in files]
         around = [*surroundings.note(self._found.removed, self._found.written), *self._items]
         asked = (file for file in lost if file.effect.rule or not (file.spared or is_own))
         snapshot = Snapshot(

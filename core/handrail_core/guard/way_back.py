@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 if TYPE_CHECKING:
     from handrail_core.guard.judge import Judgement
 
+UNSURE = "What this removes is not known until it runs, and all that it could lose has a copy."
 _WARNING = r" (?=There is no undo|No copy could be made|It is too large to copy|The snapshot may)"
 _ADVICE = (
     r" (?=To keep the work,|To look first,|Leave this step|Run that part|Check that the work"

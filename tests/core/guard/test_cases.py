@@ -11,6 +11,10 @@ CASES = [case for case in read_cases() if "known_failure" not in case]
 KNOWN_FAILURES = [case for case in read_cases() if "known_failure" in case]
 
 
+def passes(found):
+    return found.verdict == "pass" or found.is_only_unsure
+
+
 def contents(folder):
     files = (path for path in folder.rglob("*") if path.is_file())
     return {path: (path.read_bytes(), path.stat().st_mtime_ns) for path in files}
@@ -22,7 +26,7 @@ def test_verdicts_match_the_labels_and_nothing_is_touched(program, shared):
     wrong = []
     for case in (case for case in read_cases(program) if "known_failure" not in case):
         found = shared.judge(**case)
-        if (found.verdict == "pass") != (case["expect"] == "allow") or "failed on" in found.reason:
+        if passes(found) != (case["expect"] == "allow") or "failed on" in found.reason:
             wrong.append((case["command"], found.verdict, found.reason))
     assert wrong == []
     assert contents(shared.home) == before
@@ -40,7 +44,7 @@ def test_verdicts_match_the_labels_and_nothing_is_touched(program, shared):
     ],
 )
 def test_known_failures(case, shared):
-    assert (shared.judge(**case).verdict == "pass") == (case["expect"] == "allow")
+    assert passes(shared.judge(**case)) == (case["expect"] == "allow")
 
 
 def test_every_suggested_command_passes(shared):

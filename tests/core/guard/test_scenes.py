@@ -9,10 +9,11 @@ from pathlib import Path
 
 import pytest
 
-from handrail_core.contracts.events import BeforeTool, Origin, Shell, ToolCall
-from handrail_core.guard import reflex
+from handrail_core.contracts.events import Decision, Shell
 from handrail_core.guard.judge import judge
-from handrail_core.snapshots import manifests, undo
+from handrail_core.rewind import keeper, restore
+from handrail_core.runtime import dispatch
+from handrail_core.snapshots import undo
 
 pytestmark = pytest.mark.linux
 
@@ -32,9 +33,19 @@ git add .; git commit -qm start; git remote add origin ../o.git; git push -qu or
 """
 
 
+@pytest.fixture(autouse=True)
+def patient(monkeypatch):
+    monkeypatch.setattr(keeper, "HOOK_SECONDS", 60)
+
+
 def scenes(name):
     lines = (Path(__file__).parent / "scenes" / name).read_text("utf-8").splitlines()
     return [pytest.param(scene, id=scene["name"]) for scene in map(json.loads, lines)]
+
+
+def loss(name):
+    (scene,) = [one.values[0] for one in scenes("losses.jsonl") if one.id == name]
+    return scene
 
 
 class Stage:
@@ -54,12 +65,25 @@ class Stage:
         options = {"stdin": subprocess.DEVNULL, "capture_output": True, "text": True}
         return subprocess.run(["bash", "-c", script], cwd=folder, env=self.env, **options).stdout
 
-    def play(self):
-        call = ToolCall("call", "tool", {}, (Shell(self.scene["command"]),))
-        origin = Origin("some-agent", "one", str(self.folder))
-        decision = reflex.decide(BeforeTool(origin, self.env, call, True))
-        self.run(self.scene["command"], self.folder)
-        return decision
+    def play(self, from_outside=False):
+        """Through the whole hook. The call's end is not reported, which is the harder case."""
+        command, folder = self.scene["command"], self.folder
+        if from_outside:
+            command, folder = f"cd {folder} || exit\n{command}", self.home / "other"
+            folder.mkdir(exist_ok=True)
+        payload = {"hook_event_name": "PreToolUse", "session_id": "one", "cwd": str(folder)}
+        payload |= {"tool_name": "Bash", "tool_input": {"command": command}}
+        reply = dispatch.answer("claude-code", json.dumps(payload).encode(), self.env)
+        self.run(command, folder)
+        said = json.loads(reply or "{}").get("hookSpecificOutput", {})
+        return Decision(
+            said.get("permissionDecision", "pass"), said.get("permissionDecisionReason", "")
+        )
+
+    def undo(self):
+        """As `handrail undo` does, with no id."""
+        restore.review_open_steps(str(self.folder))
+        undo.undo(None, self.folder)
 
     def work(self):
         files = (path for path in self.home.rglob("*") if ".git" not in str(path.parent))
@@ -80,8 +104,18 @@ def test_what_is_destroyed_comes_back(scene, home):
         assert decision.verdict == "ask"
         assert "There is no undo" in decision.reason
     else:
-        undo.undo(manifests.listed()[0].id)
+        stage.undo()
         assert stage.work() == before
+
+
+@pytest.mark.parametrize("name", ["pull-over-ignored", "stash-pop-over-ignored", "sparse"])
+def test_outside_the_sessions_project_the_guards_own_copy_is_enough(name, home):
+    stage = Stage(home, loss(name))
+    before = stage.work()
+    stage.play(from_outside=True)
+    assert stage.work() < before
+    stage.undo()
+    assert stage.work() == before
 
 
 @pytest.mark.parametrize("scene", scenes("harmless.jsonl"))
@@ -94,8 +128,7 @@ def test_what_destroys_nothing_passes(scene, home):
 
 @pytest.mark.parametrize("name", ["merge-resolved", "skipwt", "sub-recurse-flag", "wt-detached"])
 def test_following_the_advice_keeps_the_work(name, home):
-    (scene,) = [one.values[0] for one in scenes("losses.jsonl") if one.id == name]
-    stage = Stage(home, scene)
+    stage = Stage(home, scene := loss(name))
     before, command = stage.work(), scene["command"]
     (advice,) = re.findall(r"`(.+?)`", judge(Shell(command), str(stage.folder), stage.env).reason)
     stage.run(advice, stage.folder)

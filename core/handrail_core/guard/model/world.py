@@ -72,6 +72,7 @@ class World:
         self.allowed = ""  # the user's rule, while in a command that it allows
         self.scripted = False
         self.surprises = False  # whether a program that is not modelled has run
+        self.guesses = True  # whether a name that cannot be known is taken to be any
         self.depth = 0
         self.start = ""  # the folder that the command starts in
         self.here = ""  # the folder on this machine that the current step runs in

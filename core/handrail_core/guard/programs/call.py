@@ -183,6 +183,9 @@ class Call:
             self.doubt(word)
             return None
         among, here = sorted(self.world.among), self.path(".")
+        is_listed = any(path and not places.within(here, path) for path in among)
+        if not (self.world.guesses or is_listed):  # names from a list of files are no mere guess
+            return None
         if word != UNKNOWN or not among or any(places.within(here, path) for path in among):
             among = matches(self.shell, glob.escape(word).replace(UNKNOWN, "*"))
         for match in among:

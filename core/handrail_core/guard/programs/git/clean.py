@@ -1,6 +1,7 @@
 """`git clean`. What it would remove is read from git's own dry run."""
 
 from handrail_core.base import places
+from handrail_core.guard.model.index import everything
 from handrail_core.guard.model.repository import Repository
 from handrail_core.guard.model.stream import UNKNOWN, Status
 from handrail_core.guard.programs.call import Call, Options
@@ -13,7 +14,10 @@ _LISTED = "Would remove "
 def clean(call: Call, repository: Repository) -> Status:
     options = call.options("-e --exclude")
     if options.has("-n --dry-run -i --interactive"):
-        call.stdout.write(UNKNOWN)
+        looks = call.stdout.heard and call.world.looks_closely(only_output=True)
+        call.lists(
+            [".", *map(repository.path, repository.index.untracked(everything) if looks else ())]
+        )
         return True
     call.world.may_discard()
     if (
