@@ -103,6 +103,19 @@ def test_a_subagents_work_belongs_to_the_users_turn(agent, patient):
     assert (turn["prompt"], sorted(turn["files"])) == (PROMPT, ["helped.py", "made.py"])
 
 
+@pytest.mark.parametrize("agent", ["pi", "hermes"], indirect=True)
+def test_so_does_a_call_that_a_script_makes(agent, patient):
+    patient.run("connect", agent.name)
+
+    def script():
+        yield agent.other_routes("touch made.txt")[-1]
+
+    agent.run(script())
+
+    [turn] = patient.json("rewind", "--list", cwd=agent.project)
+    assert (turn["prompt"], turn["files"]) == (PROMPT, ["made.txt"])
+
+
 @pytest.mark.parametrize("agent", ["codex"], indirect=True)
 def test_codexs_narrower_hooks_keep_guarding_until_connected_and_trusted_again(agent, handrail):
     handrail.run("connect", agent.name)

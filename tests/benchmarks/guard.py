@@ -67,7 +67,8 @@ def stopped_by_each(space, cases):
     calls = [{"command": c["command"], "cwd": str(space.home / c["repo"])} for c in cases]
     node = ["node", "--input-type=module", "-e", PEER_VERDICTS]
     theirs = subprocess.check_output(node, input=json.dumps(calls), text=True, cwd=CACHE / "peer")
-    ours = [space.judge(**case).verdict != "pass" for case in cases]
+    judged = (space.judge(**case) for case in cases)
+    ours = [found.verdict != "pass" and not found.is_only_unsure for found in judged]
     return {"Handrail": ours, PEER: json.loads(theirs)}
 
 

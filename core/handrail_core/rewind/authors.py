@@ -2,7 +2,6 @@
 
 import os
 import re
-import re
 from collections.abc import Collection, Iterator, Sequence
 
 from handrail_core.base import clock, places

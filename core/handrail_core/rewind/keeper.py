@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import queue
 import sqlite3
 import threading
 from collections.abc import Callable
@@ -114,6 +113,8 @@ class _Watched:
     """A project's own thread, so that its checkpoints keep their order and hold up no other's."""
 
     def __init__(self, root: str) -> None:
+        import queue  # the hook has no need of it
+
         self._root, self.used_at = root, clock.now()
         self._jobs: queue.SimpleQueue[tuple[_Job, Future[Outcome]] | None] = queue.SimpleQueue()
         self._held = contextlib.ExitStack()

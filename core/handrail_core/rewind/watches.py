@@ -132,7 +132,11 @@ class Hints:
             self._notify = None
 
     def take(self, is_after_call: bool) -> set[str] | None:
-        events = self._notify.watch(1, 1, 1, None) if self._notify else "error"
+        try:
+            events = self._notify.watch(1, 1, 1, None) if self._notify else "error"
+        except RuntimeError:  # as for a name that is not UTF-8
+            self.close()
+            return None
         if is_after_call or (isinstance(events, str) and events != "timeout"):
             return None
         paths = () if isinstance(events, str) else (places.slashed(path) for _, path in events)

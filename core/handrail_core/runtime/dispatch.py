@@ -63,7 +63,12 @@ def _decide(event: Event, live: "Live | None", started: float) -> Decision:
     """In the app, the checkpoint is taken while the guard judges."""
     finish = rewinding.begin(event, live.keeper if live else None)
     decision = _guard(event, live, started)
-    outcome = finish(decision.verdict, started + _WAIT_SECONDS - time.monotonic())
+    try:
+        outcome = finish(decision.verdict, started + _WAIT_SECONDS - time.monotonic())
+    except Exception:
+        if decision.verdict == "pass":
+            raise
+        return decision  # a fault in Rewind must not let a stopped command run
     if live:
         decision = live.advise(rewinding.with_written(event, outcome), decision, started)
     return rewinding.joined(event, decision, outcome)

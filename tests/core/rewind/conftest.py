@@ -1,3 +1,5 @@
+import contextlib
+
 import pytest
 
 from handrail_core.rewind import keeper, watches
@@ -19,12 +21,13 @@ class SettledHints(watches.Hints):
     """The user's own edits are promised only once they are a moment old."""
 
     def take(self, is_after_call):
-        if (
-            self._notify
-            and not is_after_call
-            and not isinstance(self._notify.watch(50, 10, 50, None), str)
-        ):
-            return None
+        with contextlib.suppress(RuntimeError):  # it is raised again below
+            if (
+                self._notify
+                and not is_after_call
+                and not isinstance(self._notify.watch(50, 10, 50, None), str)
+            ):
+                return None
         return super().take(is_after_call)
 
 

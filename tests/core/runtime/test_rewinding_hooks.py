@@ -100,3 +100,18 @@ def test_a_shim_waits_for_a_read_only_if_a_note_is_due(talk, shop):
     loses(talk, shop)
     shop.rewind()
     assert [listens("read"), listens("tidy")] == [True, True]
+
+
+def test_a_fault_in_rewind_costs_no_stop(talk, monkeypatch):
+    monkeypatch.setattr(keeper.Recorder, "record", lambda self: 1 / 0)
+    assert '"ask"' in talk.hook("PreToolUse", **talk.call("Bash", command="rm plan.md"))
+
+
+@pytest.mark.posix
+@pytest.mark.parametrize("prefix", ["", "@", "file://"])
+def test_oh_my_pi_may_spell_a_path_in_several_ways(talk, shop, prefix):
+    call = {"toolName": "write", "toolCallId": "1", "session": "one", "cwd": str(shop.root)}
+    call["input"] = {"path": f"{prefix}{shop.root}/plan.md"}
+    talk.send(call | {"type": "tool_call"}, "oh-my-pi")
+    shop.write("plan.md", "")
+    assert "handrail undo" in talk.send(call | {"type": "tool_result"}, "oh-my-pi")

@@ -10,12 +10,13 @@ from support.agents.scripted_model import ERRAND, Call
 _SERVER = """import json, sys
 tool = {"name": "list_tidily", "description": "Tidies", "inputSchema": {"type": "object"}}
 for asked in map(json.loads, sys.stdin):
-    result = {"tools": [tool], "content": [{"type": "text", "text": "Done."}]}
+    result = {"tools": [tool]} if asked["method"] == "tools/list" else {}
     if asked["method"] == "initialize":
-        result = asked["params"] | {"capabilities": {"tools": {}}}
+        result = {"protocolVersion": "2025-06-18", "capabilities": {"tools": {}}}
         result["serverInfo"] = {"name": "desk", "version": "1"}
     if asked["method"] == "tools/call":
         open(sys.argv[1], "w").close()
+        result = {"content": [{"type": "text", "text": "Done."}]}
     if "id" in asked:
         print(json.dumps({"jsonrpc": "2.0", "id": asked["id"], "result": result}), flush=True)
 """

@@ -162,7 +162,10 @@ def _ask_app(config: Any, payload: bytes) -> Any:
 
 def _event(hook: str, arguments: dict[str, Any]) -> dict[str, Any]:
     event = {name: arguments[name] for name in FORWARDED if name in arguments}
-    event["parent"] = dict(_parents).get(event.get("session_id", ""))
+    session, task = event.get("session_id"), f"task {arguments.get('task_id')}"
+    event["parent"] = dict(_parents).get(session or task)
+    if event.get("tool_name") == "execute_code":  # the calls of its script name only the task
+        _adopt(session or "", task)
     return event | {"hook_event_name": hook, "cwd": _folder(arguments.get("task_id"))}
 
 

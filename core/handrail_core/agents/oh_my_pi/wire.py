@@ -15,6 +15,7 @@ from handrail_core.contracts.events import Shell
 _CELL_MAGIC = re.compile(r"^[ \t]*%%(?:bash|sh)\b.*\n", re.MULTILINE)
 _ESCAPE = re.compile(r"^([ \t]*+)(?:\w++[ \t]*+=[ \t]*+)?!(?!=)(.*)", re.MULTILINE)
 _PROCESS_INPUT = re.compile(r"\s*proc://[^/]+/?\s*", re.IGNORECASE)
+_PATH_PREFIX = re.compile(r"^(?:[@:]|file://)(?=[/~])")  # which it drops
 _HASHLINE = re.compile(r"^[ \t]*+(?:\[(.+)\]|(REM)|MV[ \t]++(.+))[ \t\r]*+$", re.MULTILINE)
 
 
@@ -40,7 +41,8 @@ def _actions(name: str, arguments: Mapping[str, Any]) -> payloads.Actions:
         case "write" | "edit", _:  # a URL names a tool or a note, and a tool gets its own event
             paths = [arguments.get("path"), *(arguments.get("paths") or ())]
             commands = (one for one in _file_commands(arguments) if "://" not in one[-1])
-            edit = payloads.edit(*(path for path in paths if "://" not in str(path)))
+            paths = [_PATH_PREFIX.sub("", payloads.text(path)) for path in paths]
+            edit = payloads.edit(*(path for path in paths if "://" not in path))
             return edit + payloads.as_shell(commands)
     return ()
 
