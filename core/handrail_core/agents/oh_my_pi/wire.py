@@ -39,9 +39,9 @@ def _actions(name: str, arguments: Mapping[str, Any]) -> payloads.Actions:
         case "write", {"path": str(url), "content": str(typed)} if _PROCESS_INPUT.fullmatch(url):
             return (Shell(typed),)  # the same, from version 19 on
         case "write" | "edit", _:  # a URL names a tool or a note, and a tool gets its own event
-            paths = [arguments.get("path"), *(arguments.get("paths") or ())]
+            named = [arguments.get("path"), *(arguments.get("paths") or ())]
             commands = (one for one in _file_commands(arguments) if "://" not in one[-1])
-            paths = [_PATH_PREFIX.sub("", payloads.text(path)) for path in paths]
+            paths = [_PATH_PREFIX.sub("", payloads.text(path)) for path in named]
             edit = payloads.edit(*(path for path in paths if "://" not in path))
             return edit + payloads.as_shell(commands)
     return ()
