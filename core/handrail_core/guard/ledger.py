@@ -66,8 +66,10 @@ class Ledger:
             return
         needs = {path: {path, *sources} for path, sources in written if "\0" not in path}
         others = {path for group in needs.values() for path in group if not self._is_free(path)}
+        lost = others & {file.path for found in judged for file in found.files}  # git has said so
         with contextlib.suppress(Unreadable):
-            others = self._unsaved(others, TimeLimit(min(deadline.left(), _LOOKUP_SECONDS)))
+            limit = TimeLimit(min(deadline.left(), _LOOKUP_SECONDS))
+            others = lost | self._unsaved(others - lost, limit)
         free = {
             path for path in mentioned if "\0" not in path and self._is_free(path)
         } - needs.keys()

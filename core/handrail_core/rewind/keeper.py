@@ -53,12 +53,13 @@ class Keeper:
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
+        self._shelf = checkpoints.Shelf()
         self._watched: dict[str, _Watched] = {}  # the one that was used last comes last
 
     def begin(self, event: events.Event) -> Finish:
         """Starts the checkpoint. Only a tool call waits for it. Raises `CannotSee`."""
         try:
-            with checkpoints.opened(_LOCK_SECONDS) as book:
+            with self._shelf.opened(_LOCK_SECONDS) as book:
                 root = root_for(book, event)
         except _FAULTS:
             return lambda verdict, seconds: Outcome()
@@ -84,7 +85,7 @@ class Keeper:
                 with contextlib.suppress(*_FAULTS):  # `TimeoutError` too
                     outcome = pending.result(max(seconds, 0))
             patience = min(max(deadline.left(), _LAST_SECONDS), _LOCK_SECONDS)
-            with contextlib.suppress(*_FAULTS), checkpoints.opened(patience) as book:
+            with contextlib.suppress(*_FAULTS), self._shelf.opened(patience) as book:
                 return listeners.deliver(book, event, root, outcome)
             return outcome
 
@@ -99,10 +100,12 @@ class Keeper:
                     closing.append(self._watched.pop(root).close())
         for thread in closing:  # a checkpoint that is cut short leaves the book as it was
             thread.join(max(deadline.left(), 0))
+        if not self._watched:
+            self._shelf.clear()
 
     def _submit(self, root: str, job: _Job) -> "Future[Outcome]":
         with self._lock:
-            one = self._watched.pop(root) if root in self._watched else _Watched(root)
+            one = self._watched.pop(root, None) or _Watched(root, self._shelf)
             self._watched[root] = one
             if len(self._watched) > MOST_WATCHED:
                 self._watched.pop(next(iter(self._watched))).close()
@@ -112,10 +115,10 @@ class Keeper:
 class _Watched:
     """A project's own thread, so that its checkpoints keep their order and hold up no other's."""
 
-    def __init__(self, root: str) -> None:
+    def __init__(self, root: str, shelf: checkpoints.Shelf) -> None:
         import queue  # the hook has no need of it
 
-        self._root, self.used_at = root, clock.now()
+        self._root, self._shelf, self.used_at = root, shelf, clock.now()
         self._jobs: queue.SimpleQueue[tuple[_Job, Future[Outcome]] | None] = queue.SimpleQueue()
         self._held = contextlib.ExitStack()
         self._project: Project | None = None
@@ -146,10 +149,9 @@ class _Watched:
         from handrail_core.rewind import watches
 
         if self._project is None:
-            self._held.enter_context(checkpoints.opened())  # or each close would wait for the disk
             watch = self._held.enter_context(contextlib.closing(watches.watch(self._root)))
             self._project = Project(self._root, watch)
-        with checkpoints.opened() as book:
+        with self._shelf.opened() as book:
             return job(book, self._project)
 
 

@@ -107,6 +107,34 @@ def opened(seconds: float = 5) -> Iterator["Book"]:
         yield book
 
 
+class Shelf:
+    """Books that stay open between uses, since opening one takes longer than most checkpoints."""
+
+    def __init__(self) -> None:
+        self._idle: list[Book] = []
+
+    @contextlib.contextmanager
+    def opened(self, seconds: float = 5) -> Iterator["Book"]:
+        book = self._take() or Book(seconds)
+        with contextlib.ExitStack() as on_error:
+            on_error.callback(book.close)
+            book.db.execute(f"PRAGMA busy_timeout = {int(seconds * 1000)}")
+            yield book
+            on_error.pop_all()
+        self._idle.append(book)
+
+    def clear(self) -> None:
+        while book := self._take():
+            book.close()
+
+    def _take(self) -> "Book | None":
+        with contextlib.suppress(IndexError):
+            while (book := self._idle.pop()).is_gone():
+                book.close()
+            return book
+        return None
+
+
 def blobs() -> set[str]:
     """All the contents that it needs. Raises `sqlite3.Error` if it cannot tell."""
     if not file().exists():
@@ -119,6 +147,7 @@ class Book:
     def __init__(self, seconds: float) -> None:
         if not file().exists():
             (paths.folder() / file().name).touch(mode=0o600)
+        self._file, self._status = file(), file().stat()
         self.db = sqlite3.connect(file(), seconds, isolation_level=None, check_same_thread=False)
         try:
             self.db.executescript(
@@ -133,6 +162,13 @@ class Book:
 
     def close(self) -> None:
         self.db.close()
+
+    def is_gone(self) -> bool:
+        """Whether its file has been deleted or replaced."""
+        try:
+            return not os.path.samestat(self._status, self._file.stat())
+        except OSError:
+            return True
 
     @contextlib.contextmanager
     def writing(self) -> Iterator[None]:
