@@ -103,5 +103,6 @@ class _Session:
         yield records.ToolCall(*place, name, action, command, request=key, task=task)
         result = records.fingerprint(command.encode()) if call else dice.getrandbits(32)
         failed = "error" in call if call else dice.random() < 0.05
+        outcome: records.Outcome = "failed" if failed else "ok"
         size = call.get("characters", 80 if call else fresh * 4)
-        yield records.ToolResult(key, failed, size, result, call.get("error", ""))
+        yield records.ToolResult(key, outcome, size, result, call.get("error", ""))

@@ -15,7 +15,18 @@ TIMES = range(946_684_800_000, 7_258_118_400_000)  # the years 2000 to 2199
 FORGOTTEN = "[forgotten]"  # for the prompt of a turn that worked in a forgotten project
 
 Kind = Literal["main", "subagent", "side", "reflection"]  # side: compaction, titles, advisors
-MarkKind = Literal["skill_used", "skill_listed", "mcp_listed", "compaction", "interruption"]
+MarkKind = Literal[
+    "skill_used",
+    "skill_listed",
+    "mcp_listed",
+    "compaction",
+    "interruption",
+    "pull_request",  # its name is its address
+    "pull_request_call",  # a call that should open one; it becomes one if its result names any
+]
+# Refused by the user, denied by a rule or hook, cancelled by an interruption or another call.
+Outcome = Literal["ok", "failed", "refused", "denied", "cancelled"]
+Source = Literal["typed", "command", "program"]  # command: a slash command or a skill
 Action = Literal["shell", "read", "edit", "search", "delegate", "other"]
 
 
@@ -26,6 +37,8 @@ class SessionHeader(Struct, gc=False):
     project: str  # the working folder; empty when unknown
     at: int
     headless: bool = False  # no person at a prompt
+    remote: str = ""  # the repository's address, in any of git's spellings
+    checkout: str = ""  # the folder from which it went into a worktree, or its repository's root
 
 
 class Request(Struct, gc=False):
@@ -55,6 +68,14 @@ class Request(Struct, gc=False):
     copied: bool = False  # known to be replayed from another session
     calls: tuple[str, ...] = ()  # keys of its tool calls that were given before it, unlinked
     share_of: int = 0  # if set, the counts are an even share of a total over this many requests
+    branch: str = ""  # empty when unknown, or on no branch
+    region: str = ""  # where it had to run, if the user chose that
+
+
+class Retraction(Struct, gc=False):
+    """The key of a request that never was, which an earlier version may have archived."""
+
+    request: str
 
 
 class Task(Struct, gc=False):
@@ -65,6 +86,10 @@ class Task(Struct, gc=False):
     at: int
     prompt: str
     copied: bool = False
+    branch: str = ""
+    mode: str = ""  # the permission mode, in the agent's own word
+    source: Source = "typed"
+    follows: Literal["", "queue"] = ""  # queue: typed mid-turn. The archive adds "interruption"
 
 
 class Progress(Struct, gc=False):
@@ -88,16 +113,21 @@ class ToolCall(Struct, gc=False):
     thread: str = ""
     task: str | None = None
     copied: bool = False
+    branch: str = ""
+    mode: str = ""
 
 
 class ToolResult(Struct, gc=False):
     """Given after its call."""
 
     call: str
-    failed: bool
+    outcome: Outcome
     size: int  # of what the model saw, in bytes as logged
     content: int  # a hash of that
     error: str = ""  # the start of a failure's text; only its class is kept
+    at: int | None = None
+    reason: str = ""  # what the user typed with a refusal
+    pull_request: str = ""  # the last one that the output names
 
 
 class Mark(Struct, gc=False):
@@ -111,6 +141,7 @@ class Mark(Struct, gc=False):
     thread: str = ""
     task: str | None = None
     copied: bool = False
+    branch: str = ""
 
 
 class Visit(Struct, gc=False):
@@ -164,6 +195,7 @@ class Rejected(NamedTuple):
 Record = (
     SessionHeader
     | Request
+    | Retraction
     | Task
     | Progress
     | ToolCall

@@ -6,7 +6,7 @@ from typing import Any, get_args
 
 from handrail_core.contracts import records
 from handrail_core.contracts.records import TIMES
-from handrail_core.history import days, past_reflections, repricing, upserts
+from handrail_core.history import days, git_facts, past_reflections, repricing, upserts
 from handrail_core.history.days import SLOT
 from handrail_core.history.error_classes import error_class
 from handrail_core.history.found import Course, Found
@@ -21,6 +21,7 @@ ANSWER_CHARACTERS = 3000
 SUBJECT_CHARACTERS = 300
 FOLDER_CHARACTERS = 4096
 
+_FAILED = {"ok": False, "failed": True}  # a call with another outcome did not run to its end
 _COPIED = 1 << 62  # added to a claim, so that any original outranks it
 _LONGEST_REMEMBERED, _MOST_REMEMBERED = 1000, 10_000
 
@@ -79,6 +80,7 @@ class Batch:
         self._add_requests(by_type[records.Request])
         self._add_tasks(by_type[records.Task], found.courses)
         self._add_calls(by_type)
+        self._add_pull_requests(by_type)
         self._add_visits(by_type[records.Visit])
         self._add_rest(by_type)
         self._size += sum(map(len, by_type.values()))
@@ -96,6 +98,7 @@ class Batch:
             cursor.executemany(upserts.STALE_SLOT, {(slot,) for slot, _ in self._busy})
             for session in {session for _, session in self._busy}:
                 cursor.execute(upserts.LINK_TO_TASK, (session,))
+                cursor.execute(upserts.FOLLOW_INTERRUPTION, (session,))
                 if cursor.execute(upserts.INHERIT_MODEL, (session,)).rowcount:
                     repricing.price_again(self._prices, session)
             days.refresh()
@@ -111,9 +114,10 @@ class Batch:
     def _add_sessions(self, by_type: dict[type, list[Any]]) -> None:
         agent = self._agent
         for row in by_type[records.SessionHeader]:
-            project = scrub_folder(row.project)[:FOLDER_CHARACTERS]
+            project, checkout = _folder(row.project), row.checkout and _folder(row.checkout)
+            remote = row.remote and self._subjects[git_facts.remote(row.remote)]
             self._rows[upserts.SESSION].append(
-                (self._id(row.key), agent, row.key, project, row.at, row.headless)
+                (self._id(row.key), agent, row.key, project, row.at, row.headless, remote, checkout)
             )
         busy = {
             (row.at // SLOT, row.session) for kind in get_args(_Placed) for row in by_type[kind]
@@ -125,13 +129,15 @@ class Batch:
     def _add_requests(self, requests: list[records.Request]) -> None:
         for row in requests:
             task = (self._id(row.task), bool(row.task))
+            cost, branch = self._prices.cost(row), self._subjects[row.branch]
             self._rows[upserts.REQUEST].append(
-                (*self._claim_of(row), *task, self._prices.cost(row), *_as_logged(row))
+                (*self._claim_of(row), *task, cost, branch, *_as_logged(row))
             )
 
     def _add_tasks(self, tasks: list[records.Task], courses: dict[str, Course]) -> None:
         for task in tasks:
-            self._rows[upserts.TASK].append((*self._claim_of(task), task.at, 0, False))
+            how = (self._subjects[task.branch], task.mode, task.source, task.follows)
+            self._rows[upserts.TASK].append((*self._claim_of(task), task.at, 0, False, *how))
             prompt = excerpt(task.prompt, PROMPT_CHARACTERS)
             self._rows[upserts.EXCERPT].append((self._id(task.key), prompt, "", 0))
         for key, course in courses.items():
@@ -150,6 +156,7 @@ class Batch:
                 row.action,
                 self._subjects[row.subject],
                 row.arguments,
+                row.mode,
             )
             outcome = _outcome(results.pop(row.key, None))
             self._rows[upserts.TOOL_CALL].append((*self._claim_of(row), *place, *call, *outcome))
@@ -158,6 +165,23 @@ class Batch:
             self._rows[upserts.TOOL_RESULT].append((self._id(key), *_outcome(result)))
         for key, caller in callers.items():
             self._rows[upserts.CALLER].append((self._id(key), self._id(caller)))
+
+    def _add_pull_requests(self, by_type: dict[type, list[Any]]) -> None:
+        """The result, which names the pull request, may come in a later import than the call."""
+        for call in by_type[records.ToolCall]:
+            if call.action == "shell" and git_facts.opens_pull_request(call.subject):
+                key, where = f"{call.key} opens", (call.thread, call.task, call.copied, call.branch)
+                mark = records.Mark(key, call.session, call.at, "pull_request_call", "", *where)
+                self._add_mark(mark)
+        for result in by_type[records.ToolResult]:
+            if result.pull_request:
+                row = (self._id(f"{result.call} opens"), self._subjects[result.pull_request])
+                self._rows[upserts.PULL_REQUEST].append(row)
+
+    def _add_mark(self, mark: records.Mark) -> None:
+        place = (self._id(mark.task), mark.thread, mark.at)
+        what = (mark.kind, self._subjects[mark.name], self._subjects[mark.branch])
+        self._rows[upserts.MARK].append((*self._claim_of(mark), *place, *what))
 
     def _add_visits(self, visits: list[records.Visit]) -> None:
         first: dict[str, dict[tuple[str, str], int]] = defaultdict(dict)
@@ -171,10 +195,9 @@ class Batch:
 
     def _add_rest(self, by_type: dict[type, list[Any]]) -> None:
         for mark in by_type[records.Mark]:
-            place = (self._id(mark.task), mark.thread, mark.at)
-            self._rows[upserts.MARK].append(
-                (*self._claim_of(mark), *place, mark.kind, self._subjects[mark.name])
-            )
+            self._add_mark(mark)
+        for retraction in by_type[records.Retraction]:
+            self._rows[upserts.RETRACTION].append((self._id(retraction.request),))
         limits = sorted(by_type[records.PlanLimit], key=attrgetter("at"))
         for window, limit in {limit.window_minutes: limit for limit in limits}.items():
             resets_at = limit.resets_at if (limit.resets_at or 0) in TIMES else None
@@ -186,8 +209,14 @@ class Batch:
                 self._rows[statement].append(its)
 
 
+def _folder(path: str) -> str:
+    return scrub_folder(path)[:FOLDER_CHARACTERS]
+
+
 def _outcome(result: records.ToolResult | None) -> tuple[object, ...]:
     if result is None:
-        return None, None, None, None
+        return None, None, None, None, None, None, ""
     kind = error_class(result.error) if result.error else None
-    return result.failed, result.size, result.content, kind
+    failed = _FAILED.get(result.outcome)
+    reason = result.reason and excerpt(result.reason, PROMPT_CHARACTERS)
+    return result.outcome, failed, result.size, result.content, kind, result.at, reason

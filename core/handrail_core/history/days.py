@@ -24,13 +24,16 @@ _SUMS = (
             sum(cost) AS cost, count(cost) AS priced, sum(final) AS final
             FROM request {_BUSY} GROUP BY 1, 2, 3, 4, 5)
         JOIN session ON id = session GROUP BY 2, 3, 4, 5, 6, 7""",
-    f"""INSERT INTO day_count SELECT ?1, agent, project, 'tool', name, sum(calls), sum(failed)
-        FROM (SELECT session, name, count(*) AS calls, sum(failed IS 1) AS failed
+    f"""INSERT INTO day_count SELECT ?1, agent, project, 'tool', name, sum(calls), sum(failed),
+        sum(refused), sum(cancelled)
+        FROM (SELECT session, name, count(*) AS calls, sum(outcome IS 'failed') AS failed,
+            sum(outcome IS 'refused' OR outcome IS 'denied') AS refused,
+            sum(outcome IS 'cancelled') AS cancelled
             FROM tool_call {_BUSY} GROUP BY 1, 2)
         JOIN session ON id = session GROUP BY 2, 3, 5""",
-    f"""INSERT INTO day_count SELECT ?1, agent, project, 'task', '', count(*), 0
+    f"""INSERT INTO day_count SELECT ?1, agent, project, 'task', '', count(*), 0, 0, 0
         FROM task {_ROWS} GROUP BY 2, 3""",
-    f"""INSERT INTO day_count SELECT ?1, agent, project, 'skill', name, count(*), 0
+    f"""INSERT INTO day_count SELECT ?1, agent, project, 'skill', name, count(*), 0, 0, 0
         FROM mark {_ROWS} AND kind = 'skill_used' GROUP BY 2, 3, 5""",
 )
 

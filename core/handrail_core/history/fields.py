@@ -8,9 +8,8 @@ from typing import Annotated, Any
 import msgspec
 from msgspec import Meta, Raw, Struct
 from msgspec.structs import astuple
-from xxhash import xxh3_64_intdigest
 
-from handrail_core.contracts.records import Action, ToolResult
+from handrail_core.contracts.records import Action
 
 # Bounded, so that a damaged number rejects its line and never reaches a sum.
 Count = Annotated[int, Meta(ge=0, le=10**12)] | None
@@ -21,9 +20,7 @@ Tools = Mapping[str, tuple[Action, str]]
 
 NULL = Raw(b"null")
 UNKNOWN_MODEL = "unknown"
-ERROR_BYTES = 600
 
-_long_hash: Callable[[Any], int] = xxh3_64_intdigest  # five times as fast on kilobytes
 _SKILL_FILE = re.compile(r"""([^/\\\s"']++)[/\\]+SKILL\.md""")
 
 
@@ -65,12 +62,6 @@ def describe(tools: Tools, name: str, arguments: Raw | str) -> tuple[Action, str
     """A `ToolCall`'s action and subject."""
     action, names = tools.get(name, ("other", ""))
     return action, argument(arguments, names) if names else ""
-
-
-def tool_result(call: str, failed: bool, output: Raw | bytes, stable: bytes = b"") -> ToolResult:
-    """`stable` is the output less whatever differs from run to run, such as a wall time."""
-    error = str(memoryview(output)[:ERROR_BYTES], "utf-8", "replace") if failed else ""
-    return ToolResult(call, failed, len(output), _long_hash(stable or output) >> 32, error)
 
 
 def skill_in(subject: str) -> str:

@@ -13,7 +13,6 @@ from handrail_core.contracts.records import (
     Record,
     Rejected,
     Request,
-    ToolResult,
 )
 
 _TOO_MANY = 1 << 40
@@ -73,11 +72,10 @@ def _count(new: Request, requests: list[Request]) -> None:
 
 
 def _is_possible(record: Record) -> bool:
-    if type(record) is ToolResult or type(record) is Rejected:
-        return True
     if type(record) is Request:
         counts = (record.input, record.output, record.cache_read, record.cache_write)
         parts = (*counts, record.cache_write_1h, record.reasoning or 0)
         if min(parts) < 0 or max(parts) >= _TOO_MANY:
             return False
-    return TIMES.start <= record.at < TIMES.stop  # type: ignore[union-attr]
+    at: int | None = getattr(record, "at", None)
+    return at is None or TIMES.start <= at < TIMES.stop

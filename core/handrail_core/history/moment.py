@@ -9,6 +9,7 @@ from handrail_core.contracts.records import (
     Mark,
     MarkKind,
     Request,
+    Source,
     Task,
     ToolCall,
     Visit,
@@ -24,15 +25,18 @@ class Moment(Struct, gc=False):
     thread: str = ""  # empty in the main conversation
     task: str | None = None
     copied: bool = False
+    branch: str = ""
+    mode: str = ""
 
-    def prompt(self, key: str, text: str) -> tuple[Task, Visit]:
-        task = Task(key, self.session, self.at, text, self.copied)
+    def prompt(self, key: str, text: str, source: Source = "typed") -> tuple[Task, Visit]:
+        task = Task(key, self.session, self.at, text, self.copied, self.branch, self.mode, source)
         return task, Visit(self.session, self.at, key, places.in_text(self.cwd, text))
 
     def request(self, key: str, model: str, *counts: int, **details: Any) -> Request:
         """`counts` and `details` are the fields of `Request` that follow the model."""
         request = Request(key, self.session, self.at, model, *counts, **details)  # type: ignore[arg-type]
         request.thread, request.task, request.copied = self.thread, self.task, self.copied
+        request.branch = self.branch
         if self.thread and request.kind == "main":
             request.kind = "subagent"
         return request
@@ -47,12 +51,13 @@ class Moment(Struct, gc=False):
         request: str | None = None,
     ) -> tuple[ToolCall, Visit]:
         content = fingerprint(arguments.encode() if type(arguments) is str else arguments)
-        where = (self.thread, self.task, self.copied)
+        where = (self.thread, self.task, self.copied, self.branch, self.mode)
         call = ToolCall(key, self.session, self.at, name, action, subject, content, request, *where)
         return call, self._visit(places.in_call(self.cwd, arguments))
 
     def mark(self, key: str, kind: MarkKind, name: str = "") -> Mark:
-        return Mark(key, self.session, self.at, kind, name, self.thread, self.task, self.copied)
+        where = (self.thread, self.task, self.copied, self.branch)
+        return Mark(key, self.session, self.at, kind, name, *where)
 
     def in_folder(self) -> Visit:
         return self._visit(places.in_text(self.cwd, ""))

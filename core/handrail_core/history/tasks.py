@@ -43,7 +43,7 @@ def facts(ids: Sequence[int]) -> list[TaskFacts]:
     by = (Request.kind, Request.model, Request.effort)
     usage = Request.select(Request.task, *by, *request_sums()).group_by(Request.task, *by)
     used = _by_task(usage.where(_of(Request, tasks)))
-    called = ToolCall.select(ToolCall.task, ToolCall.name, ToolCall.failed)
+    called = ToolCall.select(ToolCall.task, ToolCall.name, ToolCall.outcome)
     calls = _by_task(called.where(_of(ToolCall, tasks)))
     homes = {task.session for task in tasks}
     sessions = {one.id: one for one in SessionRow.select().where(SessionRow.id.in_(homes))}
@@ -91,6 +91,9 @@ def _by_task(query: Node) -> defaultdict[int, list[Any]]:
 
 
 def _tools(calls: list[Any]) -> list[Count]:
-    failures = Counter(name for name, failed in calls if failed)
+    ended = Counter((name, "refused" if how == "denied" else how) for name, how in calls)
     counts = Counter(sorted(name for name, _ in calls))
-    return [Count(name, count, failures[name]) for name, count in counts.most_common()]
+    return [
+        Count(name, count, ended[name, "failed"], ended[name, "refused"], ended[name, "cancelled"])
+        for name, count in counts.most_common()
+    ]

@@ -58,6 +58,8 @@ class Count(Struct):
     name: str
     count: int
     failed: int
+    refused: int = 0  # by the user, a rule or a hook
+    cancelled: int = 0
 
 
 class Summary(Struct):
@@ -77,9 +79,10 @@ def summarize(scope: Scope) -> Summary:
     by = {name: _grouped(usage, index) for index, name in enumerate(USAGE_DIMENSIONS)}
     whole = totals_of(usage)
     named: dict[str, dict[str, Count]] = defaultdict(dict)
-    for what, name, agent, project, count, failed in counts:
+    for what, name, agent, project, count, failed, refused, cancelled in counts:
         entry = named[what].setdefault(name, Count(name, 0, 0))
         entry.count, entry.failed = entry.count + count, entry.failed + failed
+        entry.refused, entry.cancelled = entry.refused + refused, entry.cancelled + cancelled
         for totals in (whole, by["agent"][agent], by["project"][project]):
             totals.tasks += count * (what == "task")
             totals.tool_calls += count * (what == "tool")
@@ -93,7 +96,7 @@ def by_day(scope: Scope) -> dict[date, Totals]:
     days.refresh()
     with db.atomic():
         found = _grouped(_usage(scope, ("day",)), 0)
-        for day, count, _ in _counts(scope, ("day",), DayCount.what == "task"):
+        for day, count, *_ in _counts(scope, ("day",), DayCount.what == "task"):
             found[day].tasks = count
     return {date.fromisoformat(day): found[day] for day in sorted(found)}
 
@@ -117,7 +120,7 @@ def _usage(scope: Scope, by: Sequence[str]) -> list[Any]:
 
 
 def _counts(scope: Scope, by: Sequence[str], *conditions: Node) -> list[Any]:
-    return _select(DayCount, scope, by, ("count", "failed"), *conditions)
+    return _select(DayCount, scope, by, ("count", "failed", "refused", "cancelled"), *conditions)
 
 
 def _select(

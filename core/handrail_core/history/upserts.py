@@ -4,6 +4,7 @@ They are plain SQL for `executemany`, which is twelve times faster than peewee's
 """
 
 from handrail_core.contracts.records import FORGOTTEN
+from handrail_core.history.fields import UNKNOWN_MODEL
 
 
 def _upsert(table: str, columns: str, conflict: str, *rules: tuple[str, str]) -> str:
@@ -21,23 +22,38 @@ def _upsert(table: str, columns: str, conflict: str, *rules: tuple[str, str]) ->
     )
 
 
+def _once_known(name: str) -> tuple[str, str]:
+    return name, f"{name} = '' AND excluded.{name} != ''"
+
+
+def _as_claimed(name: str) -> tuple[str, str]:
+    """A fork stamps its own branch and mode on what it copies."""
+    return name, f"excluded.{name} != '' AND ({name} = '' OR {_BETTER_CLAIM})"
+
+
 _EARLIER = ("at", "excluded.at < at")
 _BETTER_CLAIM = "excluded.claim < claim"
-_SIZE = "({0}share_of, {0}output, {0}input + {0}cache_read + {0}cache_write, {0}final)"
+_SIZE = "{0}share_of, {0}output, {0}input + {0}cache_read + {0}cache_write, {0}final"
 
 SESSION = _upsert(
     "session",
-    "id agent key project at headless",
+    "id agent key project at headless remote checkout",
     "id",
     ("at project headless", "excluded.project != '' AND (project = '' OR excluded.at < at)"),
+    _once_known("remote"),
+    _once_known("checkout"),
 )
-NAMED_SESSION = "INSERT INTO session VALUES (?, ?, ?, '', ?, 0) ON CONFLICT DO NOTHING"
+NAMED_SESSION = """INSERT INTO session (id, agent, key, project, at, headless)
+    VALUES (?, ?, ?, '', ?, 0) ON CONFLICT DO NOTHING"""
 TASK = _upsert(
     "task",
-    "id session claim at ended_at finished",
+    "id session claim at ended_at finished branch mode source follows",
     "id",
     _EARLIER,
-    ("session claim", _BETTER_CLAIM),
+    ("session claim source", _BETTER_CLAIM),
+    _as_claimed("branch"),
+    _as_claimed("mode"),
+    _once_known("follows"),
 )
 EXCERPT = _upsert(
     "excerpt", "task prompt answer answered_at", "task", ("prompt", f"prompt = '{FORGOTTEN}'")
@@ -45,38 +61,49 @@ EXCERPT = _upsert(
 PROGRESS = "UPDATE task SET ended_at = ?2, finished = ?3 WHERE id = ?1 AND ended_at <= ?2"
 ANSWER = "UPDATE excerpt SET answer = ?2, answered_at = ?3 WHERE task = ?1 AND answered_at <= ?3"
 _USAGE = """provider model effort tier input output cache_read cache_write cache_write_1h
-    reasoning final share_of"""
+    reasoning final share_of region"""
 REQUEST_AS_LOGGED = f"kind thread at {_USAGE}"  # the columns that are fields of the record too
+_BETTER_USAGE = f"""({_SIZE.format("excluded.")}, excluded.model != '{UNKNOWN_MODEL}', claim)
+    > ({_SIZE.format("")}, model != '{UNKNOWN_MODEL}', excluded.claim)"""
 REQUEST = _upsert(
     "request",
-    f"key session claim task task_known cost {REQUEST_AS_LOGGED}",
+    f"key session claim task task_known cost branch {REQUEST_AS_LOGGED}",
     "key",
     _EARLIER,
     ("session claim task task_known thread", _BETTER_CLAIM),
     ("kind", f"kind != 'side' AND (excluded.kind = 'side' OR {_BETTER_CLAIM})"),
-    (f"cost {_USAGE}", f"{_SIZE.format('excluded.')} > {_SIZE.format('')}"),
+    (f"cost {_USAGE}", _BETTER_USAGE),
+    _as_claimed("branch"),
 )
+RETRACTION = "DELETE FROM request WHERE key = ?"
+_RESULT = "outcome failed result_size result error ended_at reason"
 TOOL_CALL = _upsert(
     "tool_call",
-    "key session claim task request thread at name action subject arguments "
-    "failed result_size result error",
+    f"key session claim task request thread at name action subject arguments mode {_RESULT}",
     "key",
     _EARLIER,
     ("session claim task thread", _BETTER_CLAIM),
-    ("subject", "subject = '' AND excluded.subject != ''"),
+    _once_known("subject"),
+    _as_claimed("mode"),
     ("request", "request IS NULL AND excluded.request IS NOT NULL"),
-    ("failed result_size result error", "failed IS NULL AND excluded.failed IS NOT NULL"),
+    (
+        _RESULT,
+        "excluded.outcome IS NOT NULL AND (ended_at IS NULL OR excluded.ended_at < ended_at)",
+    ),
 )
-TOOL_RESULT = """UPDATE tool_call SET failed = ?2, result_size = ?3, result = ?4, error = ?5
-    WHERE key = ?1 AND failed IS NULL"""
+TOOL_RESULT = f"""UPDATE tool_call SET ({_RESULT.replace(" ", ", ")}) = (?2, ?3, ?4, ?5, ?6, ?7, ?8)
+    WHERE key = ?1 AND (ended_at IS NULL OR ?7 < ended_at)"""
 CALLER = "UPDATE tool_call SET request = ?2 WHERE key = ?1 AND request IS NULL"
 MARK = _upsert(
     "mark",
-    "key session claim task thread at kind name",
+    "key session claim task thread at kind name branch",
     "key",
     _EARLIER,
     ("session claim task thread", _BETTER_CLAIM),
+    _as_claimed("branch"),
 )
+PULL_REQUEST = """UPDATE mark SET kind = 'pull_request', name = ?2
+    WHERE key = ?1 AND kind = 'pull_request_call'"""
 VISIT = _upsert("visit", "path session turn at", "path, session, turn", _EARLIER)
 PLAN_LIMIT = _upsert(
     "plan_limit",
@@ -89,6 +116,12 @@ _OPEN_TASK = """(SELECT id FROM task WHERE session = request.session AND at <= r
     ORDER BY at DESC LIMIT 1)"""
 LINK_TO_TASK = f"""UPDATE request SET task = {_OPEN_TASK}
     WHERE session = ?1 AND NOT task_known AND task IS NOT {_OPEN_TASK}"""
+
+FOLLOW_INTERRUPTION = """UPDATE task SET follows = 'interruption'
+    WHERE follows = '' AND source != 'program' AND id IN (
+        SELECT (SELECT id FROM task WHERE session = ?1 AND at >= mark.at AND id IS NOT mark.task
+            ORDER BY at LIMIT 1)
+        FROM mark WHERE session = ?1 AND kind = 'interruption')"""
 
 # A side call logged with no model, such as a compaction, ran on its conversation's.
 _LAST_MAIN = """FROM request AS main WHERE main.session = request.session AND main.kind = 'main'
@@ -105,6 +138,7 @@ IN_ORDER = (
     SESSION,
     NAMED_SESSION,
     REQUEST,
+    RETRACTION,
     TOOL_CALL,
     TOOL_RESULT,
     CALLER,
@@ -113,6 +147,7 @@ IN_ORDER = (
     PROGRESS,
     ANSWER,
     MARK,
+    PULL_REQUEST,
     VISIT,
     PLAN_LIMIT,
 )

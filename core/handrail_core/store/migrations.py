@@ -147,12 +147,7 @@ def m006_visits(db: SqliteDatabase) -> None:
             PRIMARY KEY (path, session, turn)) WITHOUT ROWID""",
         "INSERT INTO meta SELECT 'visits_due', 'yes' WHERE EXISTS (SELECT 1 FROM session)",
     )
-    # Each log is read again as one that was replaced. Its reader's state stays, since that keeps
-    # a log whose start was cut off from being counted twice.
-    for row, saved in db.execute_sql("SELECT rowid, bookmark FROM log_file").fetchall():
-        old = msgspec.msgpack.decode(saved)
-        new = msgspec.msgpack.encode(old | {"inode": ""} if old.get("inode") else {})
-        db.execute_sql("UPDATE log_file SET stamp = '', bookmark = ? WHERE rowid = ?", (new, row))
+    _replace_logs(db)
 
 
 def m007_journal(db: SqliteDatabase) -> None:
@@ -166,6 +161,39 @@ def m007_journal(db: SqliteDatabase) -> None:
     db.cursor().executemany(statement, legacy.accounts())
 
 
+def m008_branches_and_outcomes(db: SqliteDatabase) -> None:
+    texts = {
+        "session": "remote checkout",
+        "task": "branch mode follows",
+        "request": "branch region",
+        "tool_call": "reason mode",
+        "mark": "branch",
+    }
+    for table, names in texts.items():
+        _run(db, *(f"ALTER TABLE {table} ADD {name} TEXT DEFAULT ''" for name in names.split()))
+    _run(
+        db,
+        "ALTER TABLE task ADD source TEXT DEFAULT 'typed'",
+        "ALTER TABLE tool_call ADD outcome TEXT",
+        "ALTER TABLE tool_call ADD ended_at INTEGER",
+        "ALTER TABLE day_count ADD refused INTEGER DEFAULT 0",
+        "ALTER TABLE day_count ADD cancelled INTEGER DEFAULT 0",
+        # What can be told without the logs, which may be gone.
+        "UPDATE tool_call SET outcome = iif(failed, 'failed', 'ok') WHERE failed IS NOT NULL",
+        """UPDATE task SET source = 'command' WHERE id IN (SELECT key FROM mark
+            WHERE kind = 'skill_used')""",
+        """UPDATE task SET source = 'program' WHERE session IN (SELECT id FROM session
+            WHERE headless)""",
+        """UPDATE task SET follows = 'interruption' WHERE source != 'program' AND id IN (
+            SELECT (SELECT id FROM task WHERE session = mark.session AND at >= mark.at
+                AND id IS NOT mark.task ORDER BY at LIMIT 1)
+            FROM mark WHERE kind = 'interruption')""",
+        "DROP INDEX tool_call_session",
+        "CREATE INDEX tool_call_session ON tool_call (session, name, at, outcome)",
+    )
+    _read_logs_again(db)
+
+
 MIGRATIONS: list[Callable[[SqliteDatabase], None]] = [
     m001_history,
     m002_daily_totals,
@@ -174,9 +202,25 @@ MIGRATIONS: list[Callable[[SqliteDatabase], None]] = [
     m005_answering_model,
     m006_visits,
     m007_journal,
+    m008_branches_and_outcomes,
 ]
 
 
 def _run(db: SqliteDatabase, *statements: str) -> None:
     for statement in statements:
         db.execute_sql(statement)
+
+
+def _read_logs_again(db: SqliteDatabase) -> None:
+    """Each log's claim gets better by one, so what it says now replaces what it said before."""
+    _replace_logs(db)
+    _run(db, "UPDATE log_file SET claim = claim - 1")
+
+
+def _replace_logs(db: SqliteDatabase) -> None:
+    # Each log is read again as one that was replaced. Its reader's state stays, since that keeps
+    # a log whose start was cut off from being counted twice.
+    for row, saved in db.execute_sql("SELECT rowid, bookmark FROM log_file").fetchall():
+        old = msgspec.msgpack.decode(saved)
+        new = msgspec.msgpack.encode(old | {"inode": ""} if old.get("inode") else {})
+        db.execute_sql("UPDATE log_file SET stamp = '', bookmark = ? WHERE rowid = ?", (new, row))

@@ -68,6 +68,8 @@ class SessionRow(Table):
     project = Project()
     at = IntegerField()
     headless = BooleanField()
+    remote = Words(default="")  # as host/owner/name; empty when unknown
+    checkout = Place(default="")  # where it was before a worktree, or its repository's root
 
     class Meta:
         table_name = "session"
@@ -80,6 +82,10 @@ class Task(Table):
     at = IntegerField()
     ended_at = IntegerField()  # its last activity; 0 before any
     finished = BooleanField()
+    branch = Words(default="")  # here and below, empty when unknown
+    mode = Code(default="")  # the permission mode, in the agent's own word
+    source = Code(default="typed")  # or command, or program
+    follows = Code(default="")  # interruption, or queue for one that was typed mid-turn
 
 
 class Excerpt(Table):
@@ -112,6 +118,8 @@ class Request(Table):
     final = BooleanField()
     share_of = IntegerField(default=0)  # if set, the counts are a session's average, not measured
     cost = FloatField(null=True)  # None is unpriced
+    branch = Words(default="")
+    region = Code(default="")
 
 
 class ToolCall(Table):
@@ -127,10 +135,14 @@ class ToolCall(Table):
     action = Code()
     subject = Words()
     arguments = IntegerField()
-    failed = BooleanField(null=True)  # None until a result is logged
+    failed = BooleanField(null=True)  # None unless the outcome is ok or failed
     result_size = IntegerField(null=True)
     result = IntegerField(null=True)
     error = Code(null=True)
+    outcome = Code(null=True)  # a `records.Outcome`; None until a result is logged
+    ended_at = IntegerField(null=True)
+    reason = Words(default="")  # typed with a refusal
+    mode = Code(default="")
 
 
 class Mark(Table):
@@ -143,6 +155,7 @@ class Mark(Table):
     at = IntegerField()
     kind = Code()
     name = Words()
+    branch = Words(default="")
 
 
 class Visit(WorkingTable):
@@ -222,6 +235,8 @@ class DayCount(DayTable):
     name = Words()
     count = IntegerField()
     failed = IntegerField()
+    refused = IntegerField(default=0)  # by the user, a rule or a hook
+    cancelled = IntegerField(default=0)
 
 
 class Lease(WorkingTable):

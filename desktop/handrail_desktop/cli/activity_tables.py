@@ -17,6 +17,7 @@ from handrail_desktop.cli.output import local, print_table
 
 _OVERVIEW = ("agent", "project", "model", "effort", "tier", "kind", "tool", "skill")
 _ROWS_IN_OVERVIEW = 8
+_TOOL_HEAD = ("Calls", "Failed", "Refused", "Cancelled")
 _USAGE_HEAD = ("Cost", "Requests", "Input", "Output", "Cache read", "Cache write")
 
 
@@ -39,7 +40,7 @@ def print_report(by: str | None, summary: Summary, timeline: Timeline) -> None:
 
 
 def print_csv(by: str, summary: Summary, timeline: Timeline) -> None:
-    fields = ["count", "failed"] if by in ("tool", "skill") else known_by(by)
+    fields = Count.__struct_fields__[1:] if by in ("tool", "skill") else known_by(by)
     writer = csv.writer(sys.stdout, lineterminator="\n")
     writer.writerow([by, *fields])
     for name, row in _rows(by, summary, timeline):
@@ -55,7 +56,7 @@ def _rows(by: str, summary: Summary, timeline: Timeline) -> Sequence[tuple[str, 
 
 
 def _print_breakdown(by: str, rows: Sequence[tuple[str, Totals | Count]]) -> None:
-    head = {"tool": ("Calls", "Failed"), "skill": ("Uses",)}.get(by, _USAGE_HEAD)
+    head = {"tool": _TOOL_HEAD, "skill": ("Uses",)}.get(by, _USAGE_HEAD)
     head += ("Tasks",) * (by not in ("tool", "skill") and "tasks" in known_by(by))
     unnamed = "standard" if by == "tier" else "unknown"
     clean = scrub_folder if by == "project" else scrub
@@ -65,7 +66,7 @@ def _print_breakdown(by: str, rows: Sequence[tuple[str, Totals | Count]]) -> Non
 
 def _cells(row: Totals | Count) -> list[str]:
     if isinstance(row, Count):
-        return [f"{row.count:,}", f"{row.failed:,}"]
+        return [f"{calls:,}" for calls in (row.count, row.failed, row.refused, row.cancelled)]
     tokens = (row.input_tokens, row.output_tokens, row.cache_read_tokens, row.cache_write_tokens)
     return [dollars(row.cost_usd), f"{row.requests:,}", *map(compact, tokens), f"{row.tasks:,}"]
 

@@ -118,7 +118,7 @@ def test_details_match_the_recording(sample, home):
     truth, summary = sample.truth, summarize(Scope())
     assert {tool.name: tool.count for tool in summary.tools} == truth["tool_calls_by_name"]
     failed = truth.get("blocked_tool_calls", 0) + truth.get("nonzero_exit_tool_calls", 0)
-    assert sum(tool.failed for tool in summary.tools) == truth.get(
+    assert sum(tool.failed + tool.refused for tool in summary.tools) == truth.get(
         "failed_or_blocked_tool_calls", failed
     )
     skills = truth.get("skill_uses") or dict.fromkeys(truth.get("skills", []), 1)

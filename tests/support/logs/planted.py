@@ -65,7 +65,9 @@ class Planted:
         where = (self.last_request, self.thread, self.task)
         self.batch.add(records.ToolCall(*place, name, action, subject, arguments, *where))
         content = next(_serial) + 1000 if result is None else result
-        self.batch.add(records.ToolResult(place[0], bool(error), size, content, error))
+        self.batch.add(
+            records.ToolResult(place[0], "failed" if error else "ok", size, content, error)
+        )
         return self
 
     def mark(self, kind, name=""):

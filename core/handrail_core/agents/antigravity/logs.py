@@ -20,6 +20,7 @@ from handrail_core.history.found import Found
 from handrail_core.history.jsonl import LineFormat, milliseconds
 from handrail_core.history.moment import Moment
 from handrail_core.history.reader import Bookmark
+from handrail_core.history.results import Wording
 from handrail_core.privacy.scrub import scrub_folder
 
 SUFFIXES = ("transcript.jsonl", ".db")  # transcript_full.jsonl repeats the first
@@ -39,6 +40,7 @@ _TOOLS: fields.Tools = {
     "list_dir": ("search", "DirectoryPath"),
     "invoke_subagent": ("delegate", ""),
 }
+_WORDING = Wording()
 _REQUEST = re.compile(r"<USER_REQUEST>(.*?)(?:</USER_REQUEST>|\Z)", re.DOTALL)
 _EFFORT = re.compile(r"(.+)-(minimal|low|medium|high|xhigh|max)")
 
@@ -97,7 +99,7 @@ def _interpret(step: _Step, state: _Reading, path: Path) -> Iterator[Record]:
     elif step.type == "PLANNER_RESPONSE":
         yield from _response(key, step, state, here)
     elif step.source == "MODEL" and state.waiting:
-        yield fields.tool_result(state.waiting.pop(0), step.status == "ERROR", step.content)
+        yield _WORDING.result(state.waiting.pop(0), at, step.status == "ERROR", step.content)
 
 
 def _response(key: str, step: _Step, state: _Reading, here: Moment) -> Iterator[Record]:

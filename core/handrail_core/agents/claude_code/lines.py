@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from msgspec import Raw, Struct
+from msgspec import Raw, Struct, field
 
-from handrail_core.history.fields import Count
+from handrail_core.history.fields import NULL, Count
 
 
 class Part(Struct, gc=False):
@@ -29,6 +29,7 @@ class MessageUsage(Part):
     service_tier: str | None = None
     iterations: "list[MessageUsage] | None" = None
     speed: str | None = None
+    inference_geo: Any = None
     type: str | None = None  # these two are an iteration's
     model: str | None = None
 
@@ -58,15 +59,21 @@ class ModelCall(Part, rename="camel"):
     usage: MessageUsage | None = None
 
 
+class Origin(Part):
+    kind: str | None = None
+
+
 class Attachment(Part, rename="camel"):
     type: str | None = None
     names: Any = None
+    content: Raw = NULL
     added_names: Any = None
     came: ModelCall | None = None
-
-
-class Origin(Part):
-    kind: str | None = None
+    prompt: Raw = NULL  # this and the rest are a queued prompt's
+    command_mode: Any = None
+    origin: Any = None
+    is_meta: Any = None
+    source_uuid: Any = field(default=None, name="source_uuid")
 
 
 class Relay(Part, rename="camel"):
@@ -93,3 +100,31 @@ class Line(Part, rename="camel"):
     origin: Origin | str | None = None
     attachment: Attachment | None = None
     data: Relay | str | list[Raw] | None = None
+    git_branch: str | None = None
+    permission_mode: str | None = None
+    prompt_source: Any = None
+    plan_content: Raw = NULL
+    worktree_session: Raw = NULL
+    pr_url: str | None = None
+
+
+class Command(Struct, gc=False):
+    """A slash command, which is a task only if the model answers it."""
+
+    key: str
+    at: int
+    name: str
+    is_local: bool = False  # Claude Code has answered it by itself
+
+
+class State(Struct, dict=True):
+    """What is carried from line to line. Its `vars` are not stored, so they may hold a prompt."""
+
+    session: str = ""
+    task: str | None = None
+    joined: list[str] = []  # the turn's earlier tasks, when a prompt was typed in the middle of it
+    command: Command | None = None
+    opened_at: int = 0  # the file's first time; in a fork, the copied rows are older
+    cwd: int = 0  # its fingerprint
+    checkout: str = ""  # until a row with a time comes
+    mode: str = ""

@@ -5,22 +5,34 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-import msgspec
-
-from handrail_core.agents.claude_code import AGENT
-from handrail_core.agents.claude_code.lines import Block, Line, Message, MessageUsage, Origin, Relay
+from handrail_core.agents.claude_code import AGENT, prompts
+from handrail_core.agents.claude_code.lines import Block, Line, Message, MessageUsage, Relay, State
 from handrail_core.contracts import records
 from handrail_core.contracts.records import Progress, Record, Request, fingerprint
 from handrail_core.history import fields
+from handrail_core.history.found import Found
 from handrail_core.history.jsonl import LineFormat, milliseconds
 from handrail_core.history.moment import Moment
+from handrail_core.history.reader import Bookmark
+from handrail_core.history.results import Wording
+from handrail_core.privacy.scrub import scrub_folder
 
 SUFFIXES = (".jsonl", ".jsonl.record")  # the second holds the calls that compact a conversation
 
 _SHORTEST_UNIQUE_ID = 16
 _CONVERSATION = {"assistant", "user", "attachment", "system"}
-_MACHINE_TEXT = ("<local-command-", "<bash-", "<task-notification")
-_COMMAND = re.compile(r"<command-name>/?([^<]*)<|<command-args>([^<]*)<")
+_DESKTOP = "local-agent-mode-sessions"
+_LISTED_SKILL = re.compile(r"^- (\S+?)(?:: |$)", re.MULTILINE)
+_OUTSIDE_THE_COUNTS = ("advisor_message", "compaction")  # of a response's iterations
+_WORDING = Wording(
+    refused=r"The user doesn't want to proceed|User rejected|\[Tool call refused by user",
+    denied=r"Permission (?:to use|for this (?:action|tool use))|Claude requested permissions to"
+    r"|PreToolUse:\S+ hook|Hook PreToolUse:|\w+ operation blocked by hook",
+    cancelled=r"The user doesn't want to take this action|Sibling tool call|Cancelled: "
+    r"|Streaming fallback|Interrupted by user|\[Request interrupted|\[Tool call ",
+    cut_short=r"\[Request interrupted by user[ a-z]*\]|aborted before completion</error>",
+    reason=r"the user said:\\n(?!The user wants to clarify)",
+)
 _ACTIONS: dict[str, records.Action] = {
     "Bash": "shell",
     "PowerShell": "shell",
@@ -36,16 +48,24 @@ _ACTIONS: dict[str, records.Action] = {
 }
 
 
-class State(msgspec.Struct, gc=False):
-    session: str = ""
-    task: str | None = None
-    opened_at: int = 0  # the file's first time; in a fork, the copied rows are older
-    cwd: int = 0  # its fingerprint
-
-
 def roots(home: Path, env: Mapping[str, str]) -> list[Path]:
     # Versions around 1.0.30 kept their transcripts under ~/.config.
-    return [AGENT.folder(home, env) / "projects", home / ".config" / "claude" / "projects"]
+    own = [AGENT.folder(home, env) / "projects", home / ".config" / "claude" / "projects"]
+    applications = [
+        home / "Library" / "Application Support",
+        Path(env.get("APPDATA") or home / "AppData" / "Roaming"),
+        *home.glob("AppData/Local/Packages/Claude_*/LocalCache/Roaming"),  # from the Store
+        Path(env.get("XDG_CONFIG_HOME") or home / ".config"),
+    ]
+    return own + [folder / "Claude" / _DESKTOP for folder in applications]
+
+
+def read(path: Path, bookmark: Bookmark) -> Iterator[Found]:
+    """Beside its transcripts, Claude Desktop keeps the user's files and an audit that repeats."""
+    _, desktop, inside = path.as_posix().partition(f"/{_DESKTOP}/")
+    if path.name == "audit.jsonl" or (desktop and "/.claude/projects/" not in f"/{inside}"):
+        return iter([])
+    return _TRANSCRIPT.read(path, bookmark)
 
 
 def _interpret(line: Line, state: State, path: Path) -> Iterator[Record]:
@@ -53,34 +73,47 @@ def _interpret(line: Line, state: State, path: Path) -> Iterator[Record]:
         state.opened_at = milliseconds(line.timestamp)
     if line.type == "progress":
         line = _mirrored(line)
+    if line.permission_mode and line.permission_mode.isalpha():
+        state.mode = line.permission_mode
     if line.type not in _CONVERSATION:
         if line.type or type(line.message) is not Message or not line.message.usage:
+            yield from _aside(line, state)
             return
         line.type = "assistant"  # a transcript that was cut down to its usage
     message, thread = line.message, (line.agent_id or "side") if line.is_sidechain else ""
     task = None if thread else state.task
-    if line.type == "user" and (results := _results(message, task or thread)):
+    if line.type == "user" and (results := _results(line, task or thread)):
         yield from results
         return
     if type(line.timestamp) is not str:
         raise ValueError(f"a row of type {line.type} has no time")
     at = milliseconds(line.timestamp)
-    session = line.session_id or state.session or path.stem
-    if session != state.session:
-        state.session, headless = session, (line.entrypoint or "").startswith("sdk")
-        yield records.SessionHeader(session, line.cwd or "", at, headless)
-    here = Moment(session, at, line.cwd or "", thread, task, at < state.opened_at)
-    if (thread or line.type == "assistant") and (
-        cwd := fingerprint(here.cwd.encode())
-    ) != state.cwd:
-        state.cwd = cwd
+    session, cwd = line.session_id or state.session or path.stem, line.cwd or ""
+    if session != state.session or state.checkout:
+        headless = (line.entrypoint or "").startswith("sdk")
+        yield records.SessionHeader(session, cwd, at, headless, checkout=state.checkout)
+        state.session, state.checkout = session, ""
+    branch = "" if line.git_branch == "HEAD" else line.git_branch or ""
+    here = Moment(session, at, cwd, thread, task, at < state.opened_at, branch, state.mode)
+    if (thread or line.type == "assistant") and (folder := fingerprint(cwd.encode())) != state.cwd:
+        state.cwd = folder
         yield here.in_folder()
     if type(message) is not Message:
-        yield from _event(line, here)
+        yield from _event(line, here, state)
     elif line.type == "assistant":
-        yield from _response(line, message, here)
-    elif line.type == "user" and not (thread or line.is_meta or line.is_compact_summary):
-        yield from _prompt(line, message, here, state)
+        yield from _response(line, message, here, state)
+    elif line.type == "user" and not (thread or line.is_compact_summary):
+        yield from prompts.of_user(line, message, here, state)
+
+
+def _aside(line: Line, state: State) -> Iterator[Record]:
+    """Rows about the session as a whole. They are written again from time to time."""
+    if line.type == "worktree-state":
+        state.checkout = scrub_folder(fields.argument(line.worktree_session, "originalCwd"))
+    elif line.type == "pr-link" and line.pr_url and isinstance(line.timestamp, str):
+        session = line.session_id or state.session
+        here = Moment(session, milliseconds(line.timestamp))
+        yield here.mark(f"{session} {line.pr_url}", "pull_request", line.pr_url)
 
 
 def _mirrored(line: Line) -> Line:
@@ -95,9 +128,11 @@ def _mirrored(line: Line) -> Line:
     return inner
 
 
-def _response(line: Line, message: Message, here: Moment) -> Iterator[Record]:
+def _response(line: Line, message: Message, here: Moment, state: State) -> Iterator[Record]:
     if message.model == "<synthetic>":
         return
+    if state.command and not here.thread:
+        yield from prompts.answered(state.command, here, state)
     key = message.id or line.request_id or line.uuid or str(here.at)
     if (usage := message.usage) is not None:
         if len(key) < _SHORTEST_UNIQUE_ID:  # one relay gives every response the same id
@@ -110,8 +145,8 @@ def _response(line: Line, message: Message, here: Moment) -> Iterator[Record]:
         if request.input or request.output or request.cache_read or request.cache_write:
             yield request
         for index, iteration in enumerate(usage.iterations or ()):
-            if iteration.type == "advisor_message":  # to another model, outside the counts above
-                yield _request(f"{key} {index}", iteration.model, iteration, here, "side")
+            if iteration.type in _OUTSIDE_THE_COUNTS:
+                yield _iteration(f"{key} {index}", iteration, request, here)
     answer = ""
     if type(message.content) is list:
         for block in message.content:
@@ -122,7 +157,17 @@ def _response(line: Line, message: Message, here: Moment) -> Iterator[Record]:
     elif isinstance(message.content, str):
         answer = message.content
     if here.task:
-        yield Progress(here.task, here.at, answer, message.stop_reason == "end_turn")
+        for task in (here.task, *state.joined):
+            yield Progress(task, here.at, answer, message.stop_reason == "end_turn")
+
+
+def _iteration(key: str, usage: MessageUsage, response: Request, here: Moment) -> Request:
+    """An advisor is another model. A compaction runs as its response does."""
+    request = _request(key, usage.model, usage, here, "side")
+    request.region = request.region or response.region
+    if usage.type == "compaction":
+        request.model, request.tier = request.model or response.model, response.tier
+    return request
 
 
 def _request(
@@ -142,6 +187,7 @@ def _request(
         provider="anthropic",
         tier="" if tier is None or tier == "standard" else tier,
         kind=kind,
+        region="us" if usage.inference_geo == "us" else "",
     )
 
 
@@ -159,61 +205,40 @@ def _call_key(call: str, scope: str) -> str:
     return call if len(call) >= _SHORTEST_UNIQUE_ID else f"{scope} {call}"
 
 
-def _prompt(line: Line, message: Message, here: Moment, state: State) -> Iterator[Record]:
-    blocks = message.content if isinstance(message.content, list) else []
-    text = message.content if isinstance(message.content, str) else _text(blocks)
-    key, start = line.uuid or f"{here.at} {len(text)}", text.lstrip()[:30]
-    if start.startswith("[Request interrupted"):
-        yield here.mark(key, "interruption")
-    elif start.startswith("<command-") and not line.turn_origin:
-        state.task = None  # what follows is no longer the last prompt's work
-    elif _is_human(line) and not start.startswith(_MACHINE_TEXT) and (text or blocks):
-        state.task = here.task = key
-        if start.startswith("<command-"):
-            name, arguments = map("".join, zip(("", ""), *_COMMAND.findall(text), strict=True))
-            text = f"/{name} {arguments}".strip()
-            yield here.mark(key, "skill_used", name)
-        yield from here.prompt(key, text)
-
-
-def _is_human(line: Line) -> bool:
-    if line.turn_origin:
-        return line.turn_origin in ("human", "sdk")
-    return not isinstance(line.origin, Origin) or line.origin.kind in (None, "human")
-
-
-def _text(blocks: list[Block]) -> str:
-    """An editor adds the open file and reminders as blocks of their own, which nobody typed."""
-    texts = (block.text for block in blocks if block.type == "text" and block.text)
-    return "\n".join(text for text in texts if not text.startswith(("<ide_", "<system-reminder>")))
-
-
-def _results(message: Message | str | None, scope: str) -> list[records.ToolResult]:
-    if type(message) is not Message or type(message.content) is not list:
+def _results(line: Line, scope: str) -> list[records.ToolResult]:
+    if type(message := line.message) is not Message or type(message.content) is not list:
         return []
+    at = milliseconds(line.timestamp) if type(line.timestamp) is str else None
     return [
-        fields.tool_result(
-            _call_key(block.tool_use_id or "", scope), block.is_error is True, block.content
+        _WORDING.result(
+            _call_key(block.tool_use_id or "", scope), at, block.is_error is True, block.content
         )
         for block in message.content
         if block.type == "tool_result"
     ]
 
 
-def _event(line: Line, here: Moment) -> Iterator[Record]:
+def _event(line: Line, here: Moment, state: State) -> Iterator[Record]:
     key = line.uuid or str(here.at)
     if line.subtype == "compact_boundary":
         yield here.mark(key, "compaction")
     elif line.subtype == "turn_duration" and here.task:
-        yield Progress(here.task, here.at, finished=True)
+        yield from (Progress(task, here.at, finished=True) for task in (here.task, *state.joined))
+    elif line.subtype == "local_command" and state.command:
+        state.command.is_local = True
     elif (attachment := line.attachment) is None:
         return
     elif (call := attachment.came) and call.usage:
         yield _request(call.request_id or key, call.model, call.usage, here, "side")
-    elif attachment.type == "skill_listing" and not here.thread:
-        for name in _strings(attachment.names):
+    elif here.thread:
+        return
+    elif attachment.type == "queued_command":
+        yield from prompts.queued(line, attachment, here, state)
+    elif attachment.type == "skill_listing":
+        names = _strings(attachment.names)  # from 2.1.150
+        for name in names or _LISTED_SKILL.findall(fields.text_of(attachment.content)):
             yield here.mark(f"{key} {name}", "skill_listed", name)
-    elif attachment.type == "deferred_tools_delta" and not here.thread:
+    elif attachment.type == "deferred_tools_delta":
         tools = (name for name in _strings(attachment.added_names) if name.startswith("mcp__"))
         for server in {name.split("__")[1] for name in tools}:
             yield here.mark(f"{key} {server}", "mcp_listed", server)
@@ -223,4 +248,4 @@ def _strings(value: Any) -> list[str]:
     return [item for item in value if isinstance(item, str)] if isinstance(value, list) else []
 
 
-read = LineFormat(Line, State, _interpret).read
+_TRANSCRIPT = LineFormat(Line, State, _interpret)

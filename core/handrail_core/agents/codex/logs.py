@@ -10,15 +10,16 @@ from msgspec import Struct
 from handrail_core.agents.codex import AGENT, tool_log, usage
 from handrail_core.agents.codex.rollout import Line, Payload, Thread
 from handrail_core.contracts.records import Mark, Progress, Record, SessionHeader, fingerprint
-from handrail_core.history.fields import NULL, text_of
+from handrail_core.history.fields import NULL, argument, text_of
 from handrail_core.history.jsonl import LineFormat, milliseconds
 from handrail_core.history.moment import Moment
-from handrail_core.privacy.scrub import scrub_folder
+from handrail_core.privacy.scrub import scrub, scrub_folder
 
 SUFFIXES = (".jsonl", ".jsonl.zst")
 
 _TIERS = {"priority": "priority", "fast": "priority", "flex": "flex"}
 _INJECTED = ("<environment_context>", "<user_instructions>")
+_TEMPLATES = ("Generate a file named AGENTS.md that serves",)  # what /init sends
 _INVOKED_SKILL = re.compile(r"<skill>\s*<name>([^<]+)</name>")
 _LISTED_SKILL = re.compile(r"^- (\S+?):? (?:.* )?\(file: ", re.MULTILINE)
 
@@ -28,6 +29,7 @@ class _Settings(Struct, gc=False):
     model_provider_id: str | None = None
     reasoning_effort: str | None = None
     service_tier: str | None = None
+    approval_policy: object = None
 
 
 def roots(home: Path, env: Mapping[str, str]) -> list[Path]:
@@ -51,11 +53,13 @@ def _interpret(line: Line, thread: Thread, path: Path) -> Iterator[Record]:
     elif kind == "thread_settings_applied":
         _settings(payload, thread)
     elif kind[-12:] == "_call_output":
-        yield from tool_log.result(payload, thread)
+        yield from tool_log.result(payload, thread, milliseconds(line.timestamp))
 
 
 def _session(payload: Payload, thread: Thread, at: int) -> Iterator[Record]:
     own = str(payload.id or thread.session)
+    if own == (thread.id or own):
+        thread.branch = scrub(argument(payload.git, "branch")) or thread.branch
     if thread.id:
         # The replayed lines of each ancestor in turn come before anything else.
         if own != thread.id and not thread.seen and not thread.turn:
@@ -68,8 +72,9 @@ def _session(payload: Payload, thread: Thread, at: int) -> Iterator[Record]:
     if (parent := _parent(payload)) is not None:
         thread.session, thread.subagent = parent or own, own
         yield Moment(thread.session, at, thread.cwd).in_folder()
-    headless = payload.source == "exec" or payload.originator == "codex_exec"
-    yield SessionHeader(thread.session, payload.cwd or "", at, headless)
+    thread.headless = payload.source == "exec" or payload.originator == "codex_exec"
+    remote = "" if thread.subagent else argument(payload.git, "repository_url")
+    yield SessionHeader(thread.session, payload.cwd or "", at, thread.headless, remote)
 
 
 def _parent(payload: Payload) -> str | None:
@@ -88,6 +93,7 @@ def _parent(payload: Payload) -> str | None:
 
 def _turn(payload: Payload, thread: Thread, at: int) -> Iterator[Record]:
     thread.enter(payload.turn_id)
+    thread.mode = _mode(payload.approval_policy) or thread.mode
     if payload.cwd:
         thread.cwd = scrub_folder(payload.cwd)
         if thread.task:  # some versions log this after the prompt
@@ -104,6 +110,13 @@ def _settings(payload: Payload, thread: Thread) -> None:
     thread.provider = settings.model_provider_id or thread.provider
     thread.effort = settings.reasoning_effort or thread.effort
     thread.tier = _TIERS.get(settings.service_tier or "", "")
+    thread.mode = _mode(settings.approval_policy) or thread.mode
+
+
+def _mode(policy: object) -> str:
+    """A name, or an object whose one key is the name."""
+    name = next(iter(policy), "") if isinstance(policy, dict) else policy
+    return name if isinstance(name, str) else ""
 
 
 def _prompt_item(payload: Payload, thread: Thread, at: int) -> Iterator[Record]:
@@ -125,6 +138,8 @@ def _task(text: str, form: str, thread: Thread, at: int) -> Iterator[Record]:
     position = thread.total.input_tokens if thread.total and not thread.turn else 0
     thread.task = thread.key(f"prompt/{content}/{position}", form)
     task, visit = thread.moment(at).prompt(thread.task, text)
+    if thread.headless or text.startswith(_TEMPLATES):
+        task.source = "program" if thread.headless else "command"
     yield visit
     if not thread.was_counted(at):
         yield task

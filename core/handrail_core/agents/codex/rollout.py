@@ -68,6 +68,8 @@ class Payload(Struct, gc=False):
     thread_source: Any = None
     originator: str | None = None
     model_provider: str | None = None
+    git: Raw = NULL
+    approval_policy: Any = None
 
 
 class Line(Struct, gc=False):
@@ -89,6 +91,9 @@ class Thread(Struct, gc=False):
     seen: dict[str, int] = {}  # how often each thing has occurred in this turn
     task: str | None = None
     cwd: str = ""
+    branch: str = ""  # logged only when the thread starts
+    mode: str = ""
+    headless: bool = False
     model: str = UNKNOWN_MODEL
     provider: str = ""
     effort: str = ""
@@ -130,7 +135,8 @@ class Thread(Struct, gc=False):
         return f"{self.turn or self.family}:{content}:{self.seen.get(content, 0)}"
 
     def moment(self, at: int) -> Moment:
-        return Moment(self.session, at, self.cwd, self.subagent, self.task, self.is_replay(at))
+        where = (self.cwd, self.subagent, self.task, self.is_replay(at), self.branch, self.mode)
+        return Moment(self.session, at, *where)
 
     def is_replay(self, at: int) -> bool:
         """Decides which session a record is shown under, never whether it counts."""

@@ -8,6 +8,7 @@ import msgspec
 from handrail_core.agents.codex.rollout import UNIQUE_ID_LENGTH, Payload, Thread
 from handrail_core.contracts.records import Action, Record
 from handrail_core.history import fields
+from handrail_core.history.results import Wording
 
 _TOOLS: fields.Tools = {
     "exec_command": ("shell", "cmd"),
@@ -26,9 +27,19 @@ _SCRIPTED_MCP_TOOL = re.compile(r"\btools\.(mcp__\w+)")
 _READS_FILE = re.compile(r"\b(?:cat|sed|head|nl|bat|type|Get-Content)\s")
 
 # Outputs are searched as logged, so their line breaks and quotes are escaped.
-_REFUSAL = re.compile(
+_ERROR = re.compile(
     rb'(?:\[[^]]{0,40}?"text": ?)?"(?:Script failed|apply_patch verification failed|patch rejected'
-    rb"|Command blocked|exec_command failed|execution error|failed |aborted|unsupported call)"
+    rb"|Command blocked|exec_command failed|execution error|failed |aborted|unsupported call"
+    rb"|Wall time: [\d.]+ seconds\\naborted by user|[ a-z]{0,20}rejected by "
+    rb"|This action was rejected|approval policy is|user (?:rejected|cancelled) MCP)"
+)
+# An error may be wrapped in the script or the tool that met it.
+_WRAPPED = r"(?:(?:Script failed|\w+ failed|execution error).{0,500}?)?"
+_WORDING = Wording(
+    refused=rf"{_WRAPPED}[ a-z]{{0,20}}rejected by user(?! approval)|user rejected MCP",
+    denied=rf"{_WRAPPED}(?:Command blocked|patch rejected|This action was rejected"
+    r"|rejected by configuration|approval policy is|blocked by policy)",
+    cancelled=r"(?:Wall time: [\d.]+ seconds\\n)?aborted|user cancelled MCP",
 )
 _EXIT_CODE = re.compile(rb'code(?: |: |\\": ?)(-?\d)')
 _HEAD = 400
@@ -51,7 +62,7 @@ def call(payload: Payload, thread: Thread, at: int) -> Iterator[Record]:
         yield here.mark(key, "skill_used", skill)
 
 
-def result(payload: Payload, thread: Thread) -> Iterator[Record]:
+def result(payload: Payload, thread: Thread, at: int) -> Iterator[Record]:
     if not (key := payload.call_id):
         return
     if len(key) < UNIQUE_ID_LENGTH:
@@ -59,8 +70,8 @@ def result(payload: Payload, thread: Thread) -> Iterator[Record]:
     output = bytes(payload.output)
     start, end = _body(output)
     code = _EXIT_CODE.search(output, 0, start) if start else _EXIT_CODE.search(output, end)
-    failed = (code is not None and code[1] != b"0") or _REFUSAL.match(output) is not None
-    yield fields.tool_result(key, failed, output, output[start:end])
+    failed = (code is not None and code[1] != b"0") or _ERROR.match(output) is not None
+    yield _WORDING.result(key, at, failed, output, output[start:end])
 
 
 def _arguments(payload: Payload) -> str:

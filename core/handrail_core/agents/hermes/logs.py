@@ -12,6 +12,7 @@ from handrail_core.agents.hermes import AGENT, transcript, usage
 from handrail_core.contracts.records import Record, Rejected, SessionHeader, fingerprint
 from handrail_core.history import sqlite_log
 from handrail_core.history.found import Found
+from handrail_core.history.moment import Moment
 from handrail_core.history.reader import Bookmark
 from handrail_core.history.sqlite_log import Database
 
@@ -28,6 +29,8 @@ class _Session(NamedTuple):
     cwd: str | None
     started: float
     configuration: str | None
+    branch: str | None
+    root: str | None
 
 
 def roots(home: Path, env: Mapping[str, str]) -> list[Path]:
@@ -48,7 +51,7 @@ def read(path: Path, bookmark: Bookmark) -> Iterator[Found]:
 
 
 def _changes(database: Database, seen: _Seen) -> Iterator[Found]:
-    names = "id source parent_session_id cwd started_at model_config"
+    names = "id source parent_session_id cwd started_at model_config git_branch git_repo_root"
     query = f"SELECT {database.columns('sessions', names)} FROM sessions ORDER BY started_at DESC"
     sessions = {row[0]: _Session(str(row[0]), *row[1:]) for row in database.rows(query)}
     latest = dict(database.rows("SELECT session_id, max(id) FROM messages GROUP BY session_id"))
@@ -87,7 +90,8 @@ def _session(
     top = next((session for session in lineage if _is_branch(session)), lineage[-1])
     thread = own.id if own.source == "subagent" else ""
     project = next((str(found.cwd) for found in lineage[lineage.index(top) :] if found.cwd), "")
-    yield SessionHeader(top.id, project, round(float(top.started) * 1000), top.source == "cron")
+    began, headless = round(float(top.started) * 1000), top.source == "cron"
+    yield SessionHeader(top.id, project, began, headless, checkout=str(top.root or ""))
     messages, unread = transcript.load(database, own.id)
     problems += unread
     started = round(float(own.started) * 1000)
@@ -100,10 +104,14 @@ def _session(
         for message in transcript.load(database, ancestor.id)[0]
     ]
     messages = transcript.originals(messages, inherited, started)
-    yield from transcript.records(messages, own.id, top.id, thread, str(own.cwd or project))
+    branch = str(own.branch or top.branch or "")
+    start = Moment(top.id, started, str(own.cwd or project), thread, branch=branch)
+    yield from transcript.records(messages, own.id, start, "program" if headless else "typed")
     responses = [message.at for message in messages if message.is_response] or [started]
     for total in totals:
-        yield from usage.requests(total, own.id, top.id, thread, _effort(own), responses)
+        for request in usage.requests(total, own.id, top.id, thread, _effort(own), responses):
+            request.branch = branch
+            yield request
 
 
 def _is_branch(session: _Session) -> bool:

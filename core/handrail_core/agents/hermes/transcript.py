@@ -10,9 +10,10 @@ from typing import Any, NamedTuple
 import msgspec
 from msgspec import Struct
 
-from handrail_core.contracts.records import Progress, Record, fingerprint
+from handrail_core.contracts.records import Progress, Record, Source, fingerprint
 from handrail_core.history import fields, jsonl
 from handrail_core.history.moment import Moment
+from handrail_core.history.results import Wording
 from handrail_core.history.sqlite_log import Database
 
 _TOOLS: fields.Tools = {
@@ -24,6 +25,12 @@ _TOOLS: fields.Tools = {
     "delegate_task": ("delegate", ""),
     "skill_view": ("other", "name"),
 }
+_WORDING = Wording(
+    refused="BLOCKED: (?:User denied|(?:Command|Action) denied by user)",
+    denied="BLOCKED: (?!You have)|Handrail (?:blocked|stopped)",
+    cut_short=r"\[Command interrupted\]",
+    cancelled=r"\[Tool execution (?:cancelled|skipped)",
+)
 _SUMMARIES = ("[PRIOR CONTEXT", "[CONTEXT COMPACTION", "[CONTEXT SUMMARY]")
 _MACHINE_TEXT = (
     *_SUMMARIES,
@@ -131,9 +138,7 @@ def after_opening_copies(messages: list[Message], started: int) -> list[Message]
     return []
 
 
-def records(
-    messages: list[Message], own: str, session: str, thread: str, cwd: str
-) -> Iterator[Record]:
+def records(messages: list[Message], own: str, start: Moment, source: Source) -> Iterator[Record]:
     """Keys are made of content, since `/retry` and `/undo` store a whole session anew."""
     seen: Counter[str] = Counter()
     task: str | None = None
@@ -141,15 +146,15 @@ def records(
     for message in messages:
         seen[message.likeness] += 1
         key = f"{own}:{message.likeness}:{seen[message.likeness]}"
-        here = Moment(session, message.at, cwd, thread, task)
+        here = msgspec.structs.replace(start, at=message.at, task=task)
         if message.text.startswith(_SUMMARIES):
             yield here.mark(key, "compaction")
-        if message.role == "user" and not thread and not message.text.startswith(_MACHINE_TEXT):
+        if message.role == "user" and not (here.thread or message.text.startswith(_MACHINE_TEXT)):
             task = here.task = key
-            yield from _prompt(key, message.text, here)
+            yield from _prompt(key, message.text, here, source)
         elif message.role == "tool" and message.answers in calls:
             output = message.text.encode()
-            yield fields.tool_result(calls[message.answers], _failed(message.text), output)
+            yield _WORDING.result(calls[message.answers], here.at, _failed(message.text), output)
         elif message.is_response and task:
             yield Progress(task, message.at, message.text, message.finish == "stop")
         for position, call in enumerate(message.calls):
@@ -157,11 +162,11 @@ def records(
             yield from _call(f"{key}:{position}", call.function, here)
 
 
-def _prompt(key: str, text: str, here: Moment) -> Iterator[Record]:
+def _prompt(key: str, text: str, here: Moment, source: Source) -> Iterator[Record]:
     if invoked := _INVOKED_SKILL.match(text):
         text = f"/{invoked[1]} {text.partition(_SKILL_INSTRUCTION)[2]}".strip()
         yield here.mark(key, "skill_used", invoked[1])
-    yield from here.prompt(key, text)
+    yield from here.prompt(key, text, "command" if invoked else source)
 
 
 def _call(key: str, function: _Function, here: Moment) -> Iterator[Record]:
@@ -179,4 +184,4 @@ def _failed(result: str) -> bool:
         if isinstance(outcome, dict):
             refused = outcome.get("error") or outcome.get("success") is False
             return bool(refused or outcome.get("exit_code"))
-    return False
+    return result.startswith("[Tool execution ")

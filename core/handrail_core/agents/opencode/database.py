@@ -62,6 +62,10 @@ class _Session(NamedTuple):
     created: int
     permission: str | None
 
+    @property
+    def headless(self) -> bool:
+        return '"question"' in str(self.permission)  # `run` forbids asking the user
+
 
 def databases(folder: Path, name: str, override: str | None) -> list[Path]:
     """Single files, since the folder also holds snapshots. Channels and backups have their own."""
@@ -169,12 +173,12 @@ class _Scan:
         session = self._sessions.get(place.session)
         if session and place.session not in self._described:
             self._described.add(place.session)
-            headless = '"question"' in str(session.permission)  # `run` forbids asking the user
             yield SessionHeader(
-                place.session, str(session.directory or ""), int(session.created), headless
+                place.session, str(session.directory or ""), int(session.created), session.headless
             )
         if prompt := messages.prompt(message, place):
             task = prompt[0]
+            task.source = "program" if session and session.headless else "typed"
             known = self._reading.prompts.pop(place.session, [])
             self._reading.prompts[place.session] = sorted({*known, (task.at, task.key)})
             yield from prompt

@@ -21,6 +21,7 @@ from handrail_core.contracts.records import (
 from handrail_core.history import fields
 from handrail_core.history.fields import NULL, Count, Milliseconds
 from handrail_core.history.moment import Moment
+from handrail_core.history.results import Wording
 
 _PATH = "filePath file_path path"
 _TOOLS: fields.Tools = {
@@ -40,6 +41,12 @@ _TOOLS: fields.Tools = {
     "actor": ("delegate", ""),
     "skill": ("other", "name id"),
 }
+_WORDING = Wording(
+    refused="The user (?:rejected permission|dismissed|declined)",
+    denied="The user has specified a rule|Handrail (?:blocked|stopped)",
+    cancelled="Tool execution (?:aborted|interrupted)",
+    reason="with the following feedback: ",
+)
 _ENDINGS = ("stop", "length", "content-filter")
 
 
@@ -60,6 +67,11 @@ class _Outcome(Struct, gc=False):
     exit: Any = None
 
 
+class _Time(Struct, gc=False):
+    completed: Milliseconds | None = None
+    end: Milliseconds | None = None
+
+
 class _ToolState(Struct, gc=False):
     status: str = ""
     input: Raw = NULL
@@ -67,6 +79,7 @@ class _ToolState(Struct, gc=False):
     content: Raw = NULL
     error: Raw = NULL
     metadata: _Outcome | None = None
+    time: _Time | None = None
 
 
 class Part(Struct, gc=False):
@@ -80,16 +93,13 @@ class Part(Struct, gc=False):
     name: str | None = None
     state: _ToolState | None = None
     tokens: _Tokens | None = None
+    time: _Time | None = None
 
 
 class _Model(Struct, gc=False):
     id: str | None = None
     provider: str | None = field(default=None, name="providerID")
     variant: str | None = None
-
-
-class _Time(Struct, gc=False):
-    completed: Milliseconds | None = None
 
 
 class _Path(Struct, gc=False):
@@ -207,11 +217,13 @@ def _call(key: str, part: Part, state: _ToolState, place: Place) -> Iterator[Rec
     if name == "task" and fields.argument(state.input, "subagent_type"):
         action = "delegate"  # in MiMo Code, `task` is a to-do list
     yield from place.call(key, name, state.input, action, subject)
+    time = state.time or part.time or _Time()
+    at = time.end or time.completed or None
     if state.status == "error":
-        yield fields.tool_result(key, True, state.error)
+        yield _WORDING.result(key, at, True, state.error)
     elif state.status == "completed":
         failed = bool(state.metadata and state.metadata.exit)
-        yield fields.tool_result(key, failed, state.content if part.name else state.output)
+        yield _WORDING.result(key, at, failed, state.content if part.name else state.output)
         if name == "skill" and subject:
             yield place.mark(key, "skill_used", subject)
 

@@ -20,6 +20,7 @@ from handrail_core.contracts.records import (
 from handrail_core.history import fields
 from handrail_core.history.jsonl import LineFormat, milliseconds
 from handrail_core.history.moment import Moment
+from handrail_core.history.results import Wording
 from handrail_core.privacy.scrub import scrub_folder
 
 _TOOLS: fields.Tools = {
@@ -35,6 +36,12 @@ _TOOLS: fields.Tools = {
     "task": ("delegate", ""),
     "subagent": ("delegate", ""),
 }
+_WORDING = Wording(
+    refused="Tool call denied by user",
+    denied="Tool execution was blocked|Handrail (?:blocked|stopped)",
+    cancelled="Operation aborted|Skipped due to|Tool execution was aborted",
+    cut_short=r"Command (?:aborted|cancelled)\]?",
+)
 _SESSION_NAME = re.compile(r"(\d{4}-\d\d-\d\d)T(\d\d)-(\d\d)-(\d\d)-(\d{3})Z_.+")
 _PATCHED_FILE = re.compile(r"\[([^]#\n]+)#")
 _SKILL_ADDRESS = re.compile(r"skill://([^/:?#]+)")
@@ -154,7 +161,7 @@ def _prompt(entry: Entry, message: Message, state: _Reading) -> Iterator[Record]
     if invoked := _INVOKED_SKILL.match(text):
         text = f"/skill:{invoked[1]} {text.rpartition('</skill>')[2].strip()}".strip()
         yield here.mark(state.task, "skill_used", invoked[1])
-    yield from here.prompt(state.task, text)
+    yield from here.prompt(state.task, text, "command" if invoked else "typed")
 
 
 def _response(entry: Entry, message: Message, state: _Reading) -> Iterator[Record]:
@@ -195,7 +202,8 @@ def _result(entry: Entry, message: Message, state: _Reading) -> Iterator[Record]
     call, output = f"{state.caller}:{message.tool_call_id}", bytes(message.content)
     timed = output.rfind(rb"\nWall time: ", -200)
     stable = output[:timed] if timed > 0 else b""
-    yield fields.tool_result(call, message.is_error is True, output, stable)
+    at = milliseconds(entry.timestamp) if entry.timestamp else None
+    yield _WORDING.result(call, at, message.is_error is True, output, stable)
     if (skill := state.skills.pop(call, "")) and not message.is_error:
         yield state.moment(entry).mark(entry.key(), "skill_used", skill)
     # A tool's own model calls are counted here, unless it says that they have a session file.

@@ -23,6 +23,7 @@ from handrail_core.history.found import Found
 from handrail_core.history.jsonl import LineFormat, milliseconds
 from handrail_core.history.moment import Moment
 from handrail_core.history.reader import Bookmark
+from handrail_core.history.results import ERROR_BYTES, Wording
 
 SUFFIXES = (".jsonl",)
 
@@ -39,6 +40,11 @@ _TOOLS: fields.Tools = {
     "task": ("delegate", ""),
     "skill": ("other", "skill"),
 }
+_WORDING = Wording(
+    refused=r"(?:\[Operation Cancelled\] Reason: )?User did not allow",
+    denied="Handrail (?:blocked|stopped)|Qwen Code requires permission|Tool .{1,80} is denied",
+    cancelled=r"\[Operation Cancelled\]|Tool call cancelled|User cancelled",
+)
 _SUBAGENT_PROMPT = re.compile(r"[^#]+#([^#]+)")  # the main agent's is <session>########<number>
 _SIDE_PROMPTS = ("compress-", "side-query:", "prompt_suggestion", "forked_query", "speculation")
 _COMPRESSED = 1
@@ -101,6 +107,7 @@ class _Row(Struct, gc=False, rename="camel"):
     subtype: str | None = None
     provenance: str | None = None
     cwd: str | None = None
+    git_branch: str | None = None
     model: str | None = None
     message: _Message | None = None
     usage_metadata: _Usage | None = None
@@ -143,13 +150,14 @@ def _interpret(row: _Row, chat: _Chat, path: Path) -> Iterator[Record]:
     if not row.forked_from and (row.type == "user" or not chat.task):
         yield SessionHeader(chat.session, row.cwd or "", at)
     here = Moment(chat.session, at, row.cwd or "", "", chat.task, bool(row.forked_from))
+    here.branch = "" if row.git_branch == "HEAD" else row.git_branch or ""
     match row.type, row.subtype:
         case "user", None | "mid_turn_user_message" if row.provenance in (None, "real_user"):
             yield from _prompt(row, payload, chat, here)
         case "assistant", _:
             yield from _response(row, chat, here)
         case "tool_result", _:
-            yield from _results(row, chat)
+            yield from _results(row, chat, at)
         case "system", "ui_telemetry" if payload.ui_event:
             yield from _telemetry(row.uuid, payload.ui_event, chat, here)
         case "system", "chat_compression":
@@ -162,7 +170,10 @@ def _prompt(row: _Row, payload: _Payload, chat: _Chat, here: Moment) -> Iterator
     typed = payload.display_text or sent
     chat.task = here.task = row.uuid
     chat.subagents = {}
-    yield from here.prompt(row.uuid, typed)
+    is_command = typed.startswith("/") and typed != sent
+    task, visit = here.prompt(row.uuid, typed, "command" if is_command else "typed")
+    task.follows = "queue" if row.subtype else ""
+    yield from (task, visit)
     if typed.startswith("/") and sent.startswith("Base directory for this skill"):
         yield here.mark(row.uuid, "skill_used", typed.split()[0][1:])
 
@@ -184,13 +195,13 @@ def _response(row: _Row, chat: _Chat, here: Moment) -> Iterator[Record]:
         yield Progress(chat.task, here.at, answer, finished=not calls)
 
 
-def _results(row: _Row, chat: _Chat) -> Iterator[Record]:
+def _results(row: _Row, chat: _Chat, at: int) -> Iterator[Record]:
     for part in row.parts:
         reply = part.function_response
         if reply and (key := chat.calls.pop(reply.id or reply.name or "", None)):
             output = bytes(reply.response)
             stable = output.partition(rb"\nProcess Group PGID:")[0]
-            yield fields.tool_result(key, output.startswith(b'{"error"'), output, stable)
+            yield _WORDING.result(key, at, output.startswith(b'{"error"'), output, stable)
 
 
 def _telemetry(key: str, event: _Event, chat: _Chat, here: Moment) -> Iterator[Record]:
@@ -202,8 +213,9 @@ def _telemetry(key: str, event: _Event, chat: _Chat, here: Moment) -> Iterator[R
         call = _Function(name=event.function_name, args=event.function_args)
         yield from _call(key, call, chat.subagents.get(here.thread), here)
         unlike_any_other = fingerprint(key.encode())  # the output itself is not in this row
-        size, error = event.content_length or 0, str(event.error or "")[: fields.ERROR_BYTES]
-        yield ToolResult(key, event.success is False, size, unlike_any_other, error)
+        size, error = event.content_length or 0, str(event.error or "")[:ERROR_BYTES]
+        outcome = _WORDING.outcome_of_error(error) if event.success is False else "ok"
+        yield ToolResult(key, outcome, size, unlike_any_other, error, here.at)
 
 
 def _logged_request(key: str, event: _Event, chat: _Chat, here: Moment) -> Iterator[Record]:

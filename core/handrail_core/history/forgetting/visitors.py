@@ -16,7 +16,8 @@ from handrail_core.store import forgotten
 from handrail_core.store.database import db
 from handrail_core.store.tables import identity
 
-_CALLS = "subject != '' AND session = ? AND at >= ? AND at < ?"
+_DURING = "session = ? AND at >= ? AND at < ?"
+_PULL_REQUESTS = f"kind = 'pull_request' AND {_DURING}"
 _EXCERPTS = f"""task IN (SELECT value FROM json_each(?))
     AND (prompt != '{FORGOTTEN}' OR answer != '')"""
 
@@ -31,12 +32,14 @@ class Visitors:
         self.tasks = visits.tasks(self._turns)
 
     def have_text(self) -> bool:
-        calls = f"SELECT 1 FROM tool_call WHERE {_CALLS}"
+        calls = f"SELECT 1 FROM tool_call WHERE subject || reason != '' AND {_DURING}"
+        marks = f"SELECT 1 FROM mark WHERE {_PULL_REQUESTS}"
         excerpts = f"SELECT 1 FROM excerpt WHERE {_EXCERPTS}"
         return bool(
             self._paths
             or db.execute_sql(excerpts, (json.dumps([*self.tasks]),)).fetchone()
             or any(db.execute_sql(calls, turn[:3]).fetchone() for turn in self._turns)
+            or any(db.execute_sql(marks, turn[:3]).fetchone() for turn in self._turns)
         )
 
     def erase(self, connection: sqlite3.Connection, tables: dict[str, list[str]]) -> None:
@@ -44,7 +47,10 @@ class Visitors:
         blank = f"UPDATE excerpt SET prompt = '{FORGOTTEN}', answer = '' WHERE {_EXCERPTS}"
         connection.execute(blank, tasks)
         spans = [turn[:3] for turn in self._turns]
-        connection.executemany(f"UPDATE tool_call SET subject = '' WHERE {_CALLS}", spans)
+        for text in {"subject", "reason"}.intersection(tables["tool_call"]):
+            blank = f"UPDATE tool_call SET {text} = '' WHERE {text} != '' AND {_DURING}"
+            connection.executemany(blank, spans)
+        connection.executemany(f"DELETE FROM mark WHERE {_PULL_REQUESTS}", spans)
         if "visit" not in tables:
             return
         connection.executemany(
@@ -76,9 +82,12 @@ def leave_out(agent: str, found: Found) -> None:
     for key, course in found.courses.items():
         if identity(agent, key) in gone:
             course.answer = ""
+    results = {result.call: result for result in found.by_type[records.ToolResult]}
     for call in found.by_type[records.ToolCall]:
         if identity(agent, places.turn(call.session, call.at, call.task)) in gone:
             call.subject = ""
+            if call.key in results:
+                results[call.key].reason = ""
 
 
 def unmark(folder: str) -> None:

@@ -13,7 +13,8 @@ from handrail_core.findings import payload
 from handrail_core.history import importer, totals
 from handrail_core.runtime.data import exclusions, forget
 from handrail_core.settings import file
-from support.logs.agent_logs import change, column, exchanges, insert, install, write_lines
+from support.logs.agent_logs import column, exchanges, insert, install, write_lines
+from support.logs.released import as_released
 from support.logs.transcript import Transcript
 
 ACME = "/work/acme"
@@ -63,11 +64,6 @@ def visit(home, way):
     log.response("The zebra is there.")
     log.cwd = "/work/shop"
     return log.task("Later work")
-
-
-def as_released():
-    """Takes the archive back to the schema that had no visits."""
-    change(paths.database_file(), "DROP TABLE visit; DROP TABLE journal; PRAGMA user_version = 5")
 
 
 @pytest.mark.parametrize("way", WAYS)

@@ -25,12 +25,12 @@ export function Breakdowns({ summary: { by, tools, skills }, filter }) {
   }
   const counts = (rows) => rows.map((row) => ({ ...row, size: row.count }));
   const count = (title) => ({ title, look: "number", cell: (row) => whole(row.count) });
-  const failed = { title: "Failed", look: "number muted", cell: (row) => whole(row.failed) };
+  const ended = (title) => ({ title, look: "number muted", cell: (row) => whole(row[title.toLowerCase()]) });
   return html`
     <div class="columns">
       ${usage("Models", "model", (model) => model || "unknown")}
       ${usage("Projects", "project", projectName)}
-      <${Ranking} title="Tools" none="No tool calls in this period." rows=${counts(tools)} columns=${[failed, count("Calls")]} />
+      <${Ranking} title="Tools" none="No tool calls in this period." rows=${counts(tools)} columns=${[...["Failed", "Refused", "Cancelled"].map(ended), count("Calls")]} />
       <${Ranking} title="Skills" none="No skill was used in this period." rows=${counts(skills)} columns=${[count("Uses")]} />
       ${usage("Agents", "agent", agentTitle)}
       ${usage("Reasoning level", "effort", (level) => level || "not logged")}

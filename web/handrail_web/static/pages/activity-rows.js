@@ -98,7 +98,10 @@ function Task({ task }) {
     ...task.models,
     ...task.efforts.map((level) => `${level} effort`),
   ];
-  const tools = task.tools.map(({ name, count, failed }) => `${name} × ${count}${failed ? ` (${failed} failed)` : ""}`);
+  const tools = task.tools.map((tool) => {
+    const ended = ["failed", "refused", "cancelled"].filter((how) => tool[how]).map((how) => `${tool[how]} ${how}`);
+    return `${tool.name} × ${tool.count}${ended.length ? ` (${ended.join(", ")})` : ""}`;
+  });
   return html`
     <li>
       <details class="task">
