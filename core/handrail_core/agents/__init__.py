@@ -65,6 +65,13 @@ def sidecar_writer(name: str) -> "Writer":
     return cast("Writer", import_module(f"{_package(name)}.sidecar_writer"))
 
 
+def resume_command(name: str, session: str, folder: str) -> str | None:
+    """What the user types to open a session again. `session` is the agent's own id."""
+    from handrail_core.agents import resuming  # a hook has no need of it
+
+    return resuming.command(get(name), session, folder) if name in _FOLDERS else None
+
+
 def _package(name: str) -> str:
     if name not in _FOLDERS:
         raise HandrailError(

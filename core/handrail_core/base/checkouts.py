@@ -1,6 +1,7 @@
 """Where git keeps a checkout's state, read from the disk without starting git."""
 
 import os
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -26,6 +27,39 @@ def main_root(root: str) -> str:
     folder = git_folder(root)
     common = _text(f"{folder}/commondir").strip()
     return places.real(places.join(folder, common)).removesuffix("/.git") if common else root
+
+
+def may_be_checkout(folder: str) -> bool:
+    """A home with dotfiles in git is none. Two slashes would have Windows look for a server."""
+    is_here = os.path.isabs(folder) and "\0" not in folder and not folder.startswith("//")
+    return is_here and not holds_many(folder)
+
+
+def holds_many(folder: str) -> bool:
+    """Whether it is a home, a temp folder or one of the system's, on this machine or another."""
+    home = places.slashed(os.path.expanduser("~"))
+    is_temp = folder.removeprefix("/private") in ("/tmp", "/var/tmp")
+    return is_temp or places.is_system(folder) or places.within(home, folder)
+
+
+def root_around(folder: str) -> str | None:
+    return next(filter(is_root, filter(may_be_checkout, places.lineage(folder))), None)
+
+
+def worktrees(root: str) -> list[str]:
+    """Git lists a deleted one until it is pruned."""
+    folder = f"{git_folder(root)}/worktrees"
+    try:
+        notes = [f"{folder}/{name}" for name in sorted(os.listdir(folder))]
+    except OSError:
+        return []
+    named = ((note, _text(f"{note}/gitdir").strip()) for note in notes)
+    return [places.real(places.join(*pair)).removesuffix("/.git") for pair in named if pair[1]]
+
+
+def remote_urls(root: str) -> list[str]:
+    text = _text(f"{git_folder(root)}/config")
+    return re.findall(r'(?m)^\s*\[remote "[^\[]*?^\s*url\s*=\s*(\S+)', text)
 
 
 def in_main(path: str) -> str:

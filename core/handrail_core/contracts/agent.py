@@ -20,6 +20,7 @@ class Agent(NamedTuple):
     tool_prefix: str = ""  # what it puts before the name of a tool of Handrail's
     instruction_files: tuple[str, ...] = ("AGENTS.md",)  # in a project or its folder; may hold `*`
     effort_setting: str = ""  # what a user copies to make medium effort the default
+    resume: str = ""  # the word between its program and a session's id that opens that session
 
 
 class Wire(Protocol):

@@ -11,7 +11,7 @@ from peewee import fn
 
 from handrail_core.base.errors import HandrailError
 from handrail_core.base.locks import lock
-from handrail_core.history import forgetting, repricing, visits
+from handrail_core.history import forgetting, repositories, repricing, visits
 from handrail_core.history.archive import Batch
 from handrail_core.history.found import Found
 from handrail_core.history.prices import PriceTable
@@ -66,7 +66,7 @@ def sync(
     places = roots(readers, history.extra_homes) if only is None or is_upgrade else only
     logs = find_logs(readers, places)
     rescrub.catch_up()
-    if not (is_upgrade or _any_changed(logs) or repricing.is_due(prices)):
+    if not (is_upgrade or _any_changed(logs) or repricing.is_due(prices) or repositories.is_due()):
         return Report(len(logs), 0, 0, 0, *_problem_counts(readers))
     with lock("import"):
         journal.drain()
@@ -83,6 +83,8 @@ def sync(
             gc.enable()
         if is_upgrade:
             visits.add_from_stored_text()
+        if is_upgrade or repositories.is_due() or _row_counts()[1] != tasks:
+            repositories.settle()
         forgetting.sweep(marked_only=not is_upgrade)
         if is_upgrade:
             meta.write(_VISITS_DUE, "")

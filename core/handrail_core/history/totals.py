@@ -1,5 +1,6 @@
 """Totals for a period, an agent or a project, read from the daily sums."""
 
+import json
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from datetime import date
@@ -8,7 +9,8 @@ from typing import Any, NamedTuple
 from msgspec import Struct
 from peewee import SQL, Node, fn
 
-from handrail_core.history import days
+from handrail_core.history import days, repositories
+from handrail_core.privacy.repositories import plain
 from handrail_core.privacy.scrub import scrub_folder
 from handrail_core.store.database import db, opened
 from handrail_core.store.tables import DayCount, DayTable, DayUsage, Request
@@ -20,7 +22,7 @@ class Scope(NamedTuple):
     since: date | None = None
     until: date | None = None  # included
     agent: str | None = None
-    project: str | None = None  # its folder, or that folder's name
+    project: str | None = None  # a repository or a folder, or the name of one
 
 
 class Totals(Struct):
@@ -108,10 +110,18 @@ def agents_and_projects() -> list[tuple[str, str]]:
 
 
 def in_project(column: Any, project: str) -> Node:
-    """Matches the whole folder, or its last part as either kind of system spells it."""
-    project = scrub_folder(project)
-    last_part = fn.substr(column, -len(project) - 1).in_([f"/{project}", f"\\{project}"])
-    return (column == project) | last_part  # type: ignore[no-any-return]
+    """Matches a repository with all of its folders, or one folder: in whole, or by how it ends."""
+    wanted, known = plain(scrub_folder(project)), repositories.Map()
+    chosen = [
+        folder
+        for (folder,) in db.execute_sql("SELECT DISTINCT project FROM session")
+        if any(_is_called(plain(one), wanted) for one in (folder, known.of(folder)))
+    ]
+    return column.in_(SQL("(SELECT value FROM json_each(?))", [json.dumps(chosen)]))  # type: ignore[no-any-return]
+
+
+def _is_called(folder: str, name: str) -> bool:
+    return folder == name or (bool(name) and folder.endswith("/" + name.replace("\\", "/")))
 
 
 def _usage(scope: Scope, by: Sequence[str]) -> list[Any]:

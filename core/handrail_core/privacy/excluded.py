@@ -9,17 +9,20 @@ from fnmatch import translate
 from functools import lru_cache
 
 from handrail_core.base.paths import expand_home
+from handrail_core.privacy import repositories
 from handrail_core.privacy.scrub import PLACEHOLDER, scrub_folder
 
 
 class Excluded:
     """An entry is a folder, or a folder's name wherever it is. Either may hold `*`.
 
-    It remembers where links lead, so make a new one for each job.
+    A repository's worktrees go with it. It remembers where links lead, so make a new one for
+    each job.
     """
 
     def __init__(self, entries: Iterable[str]) -> None:
         self._real = lru_cache(None)(_real)
+        self._repositories = repositories.Map()
         meant = [meaning(entry) for entry in entries]
         self._has_star = any("*" in entry for entry in meant)
         wanted = {one for entry in meant for one in _spellings(entry)}
@@ -33,7 +36,9 @@ class Excluded:
         folder, name = os.path.split(path)
         is_link = _is_here(path) and os.path.islink(path)
         real = _real(path) if is_link else os.path.join(self._real(folder), name)
-        return real != path and bool(self._match(_plain(real)))
+        spellings = {path, real}
+        others = {one for spelling in spellings for one in self._repositories.ever_in(spelling)}
+        return any(self._match(_plain(one)) for one in (others | spellings) - {path})
 
 
 def meaning(entry: str) -> str:

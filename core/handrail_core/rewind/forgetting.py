@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Callable
-from functools import cache, partial
+from functools import cache
 from typing import NamedTuple
 
 from handrail_core.rewind import turns, upkeep
@@ -82,5 +82,5 @@ def _roots(book: Book) -> set[str]:
 
 
 def _inside(folder: str) -> Callable[[str | bytes], bool]:
-    holds = cache(partial(forgotten.holds, folder))
+    holds = cache(forgotten.inside(folder))
     return lambda path: holds(os.fsdecode(path))

@@ -13,8 +13,17 @@ from typing import TYPE_CHECKING
 
 from handrail_core import agents
 from handrail_core.agents.calls import last_call
+from handrail_core.base import checkouts, places
 from handrail_core.contracts.agent import Wire
-from handrail_core.contracts.events import NO_OPINION, AfterTool, BeforeTool, Decision, Event
+from handrail_core.contracts.events import (
+    NO_OPINION,
+    AfterTool,
+    BeforeTool,
+    Decision,
+    Event,
+    Prompt,
+    SessionStart,
+)
 from handrail_core.contracts.transport import REPLY_SECONDS
 from handrail_core.runtime import probe, rewinding
 
@@ -61,6 +70,8 @@ def _warn_late(wire: Wire, events: list[Event]) -> str:
 
 def _decide(event: Event, live: "Live | None", started: float) -> Decision:
     """In the app, the checkpoint is taken while the guard judges."""
+    if isinstance(event, Prompt | SessionStart):
+        _note_worktree(event.origin.cwd)
     finish = rewinding.begin(event, live.keeper if live else None)
     decision = _guard(event, live, started)
     try:
@@ -72,6 +83,13 @@ def _decide(event: Event, live: "Live | None", started: float) -> Decision:
     if live:
         decision = live.advise(rewinding.with_written(event, outcome), decision, started)
     return rewinding.joined(event, decision, outcome)
+
+
+def _note_worktree(cwd: str) -> None:
+    if (root := checkouts.root_around(places.slashed(cwd))) and checkouts.main_root(root) != root:
+        from handrail_core.privacy import repositories  # it loads the scrubber
+
+        repositories.remember(root)
 
 
 def _guard(event: Event, live: "Live | None", started: float) -> Decision:

@@ -16,7 +16,7 @@ from handrail_core.base.files import write_atomically
 from handrail_core.store import legacy
 from handrail_core.store.fields import ENTRY, Edit, Fields
 
-_LOCKS = "app|backup|import|migrate|secrets|settings|forgotten|rules|undo"
+_LOCKS = "app|backup|import|migrate|secrets|settings|forgotten|repositories|rules|undo"
 _DATABASE = r"handrail\.(backup-v\d+\.)?sqlite(-wal|-shm|-journal)?"
 _HEX = "[0-9a-f]+"
 _PLAN = Fields(rf"{ENTRY.text}|plan\.edits\..*|verdicts\..*")
@@ -38,6 +38,7 @@ BOOK = Kept(".", r"rewind\.sqlite", columns=("turn.prompt", "step.summary", "lis
 KEPT = (
     Kept(".", rf"{_DATABASE}|(backup|restore)\.draft|settings\.toml|welcomed"),
     Kept(".", r"(secrets|secrets-files|forgotten)\.json"),
+    Kept(".", r"repositories\.jsonl", Fields(r"remotes\.\d+", r"folder|repository|earlier\.\d+")),
     BOOK,
     Kept(".", r"rewind\.sqlite-(wal|shm|journal)"),
     Kept("cache", r"settings\.json"),

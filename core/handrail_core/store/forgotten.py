@@ -6,21 +6,24 @@ The list is a file, so that it outlasts a database that is restored or started a
 import os
 import posixpath
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
 
 import msgspec
+from xxhash import xxh3_64_intdigest
 
-from handrail_core.base import paths
+from handrail_core.base import paths, places
 from handrail_core.base.errors import HandrailError
 from handrail_core.base.files import write_atomically
 from handrail_core.base.locks import lock
+from handrail_core.privacy import repositories
 from handrail_core.privacy.scrub import scrub_folder
 
 Listed = dict[str, set[int]]
-"""Each folder with the ids of its sessions and tasks. A log names its folder only once."""
+"""Each folder with the ids of its sessions and tasks, since a log names its folder only once, and
+the `mark` of each of its worktrees and remotes."""
 
 
 def folders() -> list[str]:
@@ -44,11 +47,33 @@ def changing() -> Iterator[Listed]:
 
 
 def holds(folder: str, path: str) -> bool:
-    """Subfolders count, except those of a home folder or a root, which hold every project."""
-    top, inner = _plain(folder), _plain(path)
-    if not path or not inner.startswith(top):
-        return False
-    return inner == top or not holds_every_project(folder)
+    return inside(folder)(path)
+
+
+def inside(folder: str) -> Callable[[str], bool]:
+    """Subfolders and worktrees count, except for a home or a root, which hold every project."""
+    top = _plain(folder)
+    if holds_every_project(folder):
+        return lambda path: bool(path) and _plain(path) == top
+    marks, known = listed().get(folder, set()), repositories.Map()
+
+    def is_marked(up: str) -> bool:
+        """Another repository may have taken a worktree's folder since."""
+        return mark(up) in marks and not known.is_sure_of(up)
+
+    return lambda path: (
+        bool(path)
+        and (
+            _plain(path).startswith(top)
+            or any(_plain(one).startswith(top) for one in known.in_main(path))
+            or any(map(is_marked, places.lineage(_plain(path).rstrip("/"))))
+        )
+    )
+
+
+def mark(name: str) -> int:
+    """Stands for a worktree or a remote without keeping its name."""
+    return xxh3_64_intdigest(_portable(name).encode(errors="replace")) >> 1
 
 
 def holds_every_project(folder: str) -> bool:
@@ -56,10 +81,10 @@ def holds_every_project(folder: str) -> bool:
     return top.count("/") == 1 or _plain(str(Path.home())).startswith(top)
 
 
-def includes(*places: str) -> bool:
+def includes(*found: str) -> bool:
     """Whether any is in a forgotten project. While the list is damaged, it may be."""
     try:
-        return any(holds(folder, path) for folder in listed() for path in places)
+        return any(any(map(inside(folder), found)) for folder in listed())
     except HandrailError:
         return True
 

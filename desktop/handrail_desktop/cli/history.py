@@ -10,7 +10,7 @@ from handrail_core import agents
 from handrail_core.agents import readers
 from handrail_core.base import paths
 from handrail_core.base.wording import counted
-from handrail_core.history import importer, overview, totals
+from handrail_core.history import importer, overview, repositories, totals
 from handrail_core.history.past_reflections import OWN
 from handrail_core.store.database import back_up_if_due
 from handrail_desktop.cli import activity_tables
@@ -85,7 +85,9 @@ def activity(
 def _folder(project: str | None) -> str | None:
     if project is None:
         return None
-    if project in (".", "..") or project.startswith(("./", "../", "~")):
+    if project.rstrip("/\\") == ".":
+        return repositories.of(str(Path.cwd().resolve()))
+    if project == ".." or project.startswith(("./", "../", "~")):
         return str(Path(project).expanduser().resolve())
     return project.rstrip("/\\") or project
 

@@ -8,4 +8,5 @@ AGENT = Agent(
     verified=False,
     project_skills=(".agents/skills",),
     instruction_files=("GEMINI.md", "AGENTS.md"),
+    resume="--conversation",
 )

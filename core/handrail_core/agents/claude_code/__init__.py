@@ -18,4 +18,5 @@ AGENT = Agent(
         "rules/*.md",
     ),
     effort_setting="/effort medium",
+    resume="--resume",
 )

@@ -12,4 +12,5 @@ AGENT = Agent(
     tool_prefix="mcp__handrail__",
     instruction_files=("AGENTS.md", "AGENTS.override.md"),
     effort_setting='model_reasoning_effort = "medium"',
+    resume="resume",
 )

@@ -13,4 +13,4 @@ def _folder(home: Path, env: Mapping[str, str]) -> Path:
     return home / ".hermes"
 
 
-AGENT = Agent("hermes", "Hermes", "hermes", _folder)
+AGENT = Agent("hermes", "Hermes", "hermes", _folder, resume="--resume")

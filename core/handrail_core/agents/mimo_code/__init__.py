@@ -17,4 +17,5 @@ AGENT = Agent(
     _folder,
     project_skills=(".mimocode/skills", ".claude/skills", ".agents/skills"),
     home_skills=(".claude/skills", ".agents/skills"),
+    resume="--session",
 )

@@ -22,4 +22,5 @@ AGENT = Agent(
     home_skills=(".agents/skills",),
     instruction_files=("AGENTS.md", ".omp/AGENTS.md"),
     effort_setting="defaultThinkingLevel: medium",
+    resume="--resume",
 )

@@ -16,4 +16,5 @@ AGENT = Agent(
     _folder,
     project_skills=(".opencode/skills", ".claude/skills", ".agents/skills"),
     home_skills=(".claude/skills", ".agents/skills"),
+    resume="--session",
 )

@@ -10,4 +10,5 @@ AGENT = Agent(
     project_skills=(".pi/skills", ".agents/skills"),
     home_skills=(".agents/skills",),
     effort_setting='"defaultThinkingLevel": "medium"',
+    resume="--session",
 )

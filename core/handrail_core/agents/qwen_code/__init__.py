@@ -11,4 +11,5 @@ AGENT = Agent(
     home_skills=(".agents/skills",),
     tool_prefix="mcp__handrail__",
     instruction_files=("QWEN.md", "AGENTS.md"),
+    resume="--resume",
 )

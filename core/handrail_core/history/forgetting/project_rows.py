@@ -3,6 +3,7 @@
 import json
 import re
 import sqlite3
+from functools import cache
 
 from handrail_core.history.forgetting.visitors import Visitors
 from handrail_core.history.tasks import project_label
@@ -15,7 +16,8 @@ def ids(connection: sqlite3.Connection, folder: str) -> set[int]:
     """Of its sessions and tasks."""
     known = forgotten.listed().get(folder, set())
     everything = connection.execute("SELECT id, project FROM session")
-    sessions = {id for id, project in everything if id in known or forgotten.holds(folder, project)}
+    is_inside = cache(forgotten.inside(folder))
+    sessions = {id for id, project in everything if id in known or is_inside(project)}
     query = "SELECT id FROM task WHERE session IN (SELECT value FROM json_each(?))"
     return sessions | {id for (id,) in connection.execute(query, (json.dumps([*sessions]),))}
 
@@ -50,7 +52,8 @@ def delete(connection: sqlite3.Connection, folder: str, visitors: Visitors) -> i
             keys = [f"finding-{id}" for id in quoting] + _answered_patterns(connection, folder)
             connection.executemany("DELETE FROM response WHERE key = ?", zip(keys))
     visitors.erase(connection, tables)
-    connection.create_function("is_inside", 1, lambda path: forgotten.holds(folder, path or ""))
+    is_inside = cache(forgotten.inside(folder))
+    connection.create_function("is_inside", 1, lambda path: is_inside(path or ""))
     listed = {"gone": json.dumps([*gone])}
     for table, columns in tables.items():
         owners = ["id"] if table == "session" else [c for c in ("session", "task") if c in columns]

@@ -97,7 +97,7 @@ def unmark(folder: str) -> None:
 def _inside(folder: str, paths: list[str]) -> list[str]:
     if forgotten.holds_every_project(folder):
         return []
-    return [path for path in paths if forgotten.holds(folder, path)]
+    return list(filter(forgotten.inside(folder), paths))
 
 
 def _mark(folder: str) -> str:

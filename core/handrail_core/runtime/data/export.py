@@ -20,6 +20,7 @@ from handrail_core import settings
 from handrail_core.base import paths
 from handrail_core.base.errors import HandrailError
 from handrail_core.history import days
+from handrail_core.privacy import repositories
 from handrail_core.privacy.scrub import scrub
 from handrail_core.privacy.terminal import printable
 from handrail_core.rewind import turns
@@ -163,6 +164,10 @@ def _files() -> Iterator[_Table]:
         for name in one.names()
     ]
     found["rewind"] = list(_rewind())
+    found["repository"] = [
+        {"folder": link.folder, "repository": link.repository}
+        for link in repositories.links().values()
+    ]
     found["forgotten"] = [{"folder": folder} for folder in forgotten.folders()]
     for name, rows in found.items():
         head = list({key: None for row in rows for key in row if key not in _WORKING_COLUMNS})

@@ -13,7 +13,7 @@ from handrail_core.base.errors import HandrailError
 from handrail_core.base.locks import lock
 from handrail_core.base.wording import counted
 from handrail_core.findings import lease
-from handrail_core.history import days, importer, places, visits
+from handrail_core.history import days, importer, places, repositories, visits
 from handrail_core.history.forgetting import project_rows, visitors
 from handrail_core.history.forgetting.visitors import Visitors
 from handrail_core.history.tasks import project_label
@@ -69,6 +69,7 @@ def projects() -> list[str]:
 def plan(project: str) -> Plan:
     """`project` is a folder, or the name of exactly one. This deletes nothing."""
     importer.finish_upgrade(readers())
+    repositories.settle()
     known = projects()
     journal.drain()
     entries = [entry for _, entry in journal.drained()]
@@ -102,6 +103,7 @@ def forget(project: str) -> Plan:
         found = plan(project)
         with forgotten.changing() as kept:
             ids = project_rows.ids(db.connection(), found.folder)
+            ids |= repositories.marks(found.folder)
             kept[found.folder] = kept.get(found.folder, set()) | ids
         _forget_files(found.folder)
         delete = partial(_forget_rows, found.folder, Visitors(found.folder))
@@ -128,7 +130,9 @@ def remember(project: str) -> str:
 
 
 def _folder(project: str, known: set[str], cwds: set[str]) -> str:
-    if found := _matching(project, known) or _matching(project, cwds):
+    """A name is a repository's before it is that of a worktree or a subfolder."""
+    tops = set(map(repositories.Map().of, known))
+    if found := _matching(project, tops) or _matching(project, known) or _matching(project, cwds):
         return found
     for path in _spellings(project):
         if os.path.isdir(path) or any(forgotten.holds(path, one) for one in known | cwds):
@@ -171,15 +175,13 @@ def _mentions(folder: str, text: str) -> bool:
 
 
 def _is_about(folder: str, declared: fields.Fields, row: Any) -> bool:
-    cwd, texts = "".join(fields.strings(row, declared.project)), fields.strings(row, declared.text)
-    named = (path for text in texts for path in places.in_text(cwd, text))
+    homes, texts = fields.strings(row, declared.project), fields.strings(row, declared.text)
+    named = (path for text in texts for path in places.in_text("".join(homes[:1]), text))
+    is_inside = forgotten.inside(folder)
     return (
-        forgotten.holds(folder, cwd)
+        any(map(is_inside, homes[:2]))  # a third is where a folder belonged before
         or any(_mentions(folder, text) for text in texts)
-        or (
-            not forgotten.holds_every_project(folder)
-            and any(forgotten.holds(folder, path) for path in named)
-        )
+        or (not forgotten.holds_every_project(folder) and any(map(is_inside, named)))
     )
 
 
