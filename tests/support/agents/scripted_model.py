@@ -33,6 +33,8 @@ class ScriptedModel:
         self.lock = threading.Lock()
         self.cached = lambda request: (0, 0)  # tokens that it reports as read and as written
         self.refusal = lambda request: None  # the message of an HTTP 400
+        self.headers = {}  # sent with every reply
+        self.limit_error = None  # if set, the body of an HTTP 429
         self.errand = None
         self.play(_silence())
         threading.Thread(target=self.server.serve_forever, args=(0.05,), daemon=True).start()
@@ -113,6 +115,9 @@ class _Handler(BaseHTTPRequestHandler):
             error = {"type": "invalid_request_error", "message": message}
             self.reply(400, "application/json", json.dumps({"type": "error", "error": error}))
             return
+        if model.limit_error:
+            self.reply(429, "application/json", json.dumps(model.limit_error))
+            return
         cached = model.cached(request)
         events = form(request["model"], uuid.uuid4().hex, model.step(request), cached)
         self.reply(200, "text/event-stream", "".join(map(_frame, events)))
@@ -122,6 +127,8 @@ class _Handler(BaseHTTPRequestHandler):
         self.send_response(status)
         self.send_header("Content-Type", kind)
         self.send_header("Content-Length", str(len(body)))
+        for name, value in self.server.model.headers.items():
+            self.send_header(name, str(value))
         self.end_headers()
         self.wfile.write(body)
 
