@@ -20,7 +20,9 @@ from handrail_core.findings.record import close_orphans
 from handrail_core.guard import grants, pause
 from handrail_core.guard import record as stops
 from handrail_core.history import importer, overview
+from handrail_core.limits import inbox
 from handrail_core.rewind import upkeep
+from handrail_core.runtime import limits
 from handrail_core.snapshots import manifests
 from handrail_core.store import journal, rescrub
 from handrail_core.store.database import stay_connected
@@ -60,6 +62,7 @@ class App:
         self._credentials = Credentials()
         self._port = 0
         self._rest: Callable[[], None] = lambda: None  # Rewind's, once there is a server
+        self._limits = limits.Watch()
         self._quit = threading.Event()
         self._tray = tray.Tray(self) if display and not demo else None
         self._window = Window(self._one_time_link, self._tell)
@@ -82,6 +85,7 @@ class App:
             keeper = web.state.live.keeper
             stack.callback(keeper.rest, at_once=True)
             self._rest = keeper.rest
+            web.state.live.limits = self._limits
             self._port = stack.enter_context(serving(web, self._credentials.hook_key))
             self._start_jobs(stack)
             stack.callback(self.close_window)
@@ -174,12 +178,15 @@ class App:
             self._extras = extras
             connect.refresh()
         with contextlib.suppress(StoreError):  # the tray and the window say so
+            self._warn_of_limits()
             self._daily.check()
             self._scan_if_due()
 
     def _start_jobs(self, stack: contextlib.ExitStack) -> None:
         stops.listeners.append(self._redraw)
         stack.callback(stops.listeners.remove, self._redraw)
+        inbox.listeners.append(self._after_reading)
+        stack.callback(inbox.listeners.remove, self._after_reading)
         stack.callback(self._imports.close)
         stack.callback(self._reflections.close)
         stack.callback(self._scans.close)
@@ -203,7 +210,7 @@ class App:
         try:
             journal.drain()  # and then with each import, so that an idle app writes nothing
             close_orphans(clock.now())
-            self._database_problem = ""
+            self._database_problem, self._limits.is_open = "", True
         except StoreError as error:
             if str(error) != self._database_problem:
                 self._say(str(error))
@@ -247,6 +254,16 @@ class App:
             self._tell_news()
         else:  # the answer to a click
             self._notify(self._reflections.last_message)
+
+    def _after_reading(self) -> None:
+        self._timers.repeat(self.refresh, CHECK_SECONDS, at_once=True)
+
+    def _warn_of_limits(self) -> None:
+        if self._imports.progress is None and not self.is_demo:
+            texts = self._limits.due([])
+            self._limits.is_current = not self._imports.problem
+            for text in texts:
+                self._notify(text)
 
     def _scan_if_due(self) -> None:
         if self._imports.progress is None:

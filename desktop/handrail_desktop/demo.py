@@ -12,6 +12,7 @@ from handrail_core.contracts import records
 from handrail_core.history import days
 from handrail_core.history.archive import Batch
 from handrail_core.history.prices import PriceTable
+from handrail_desktop.demo_limits import add_sample_limits
 from handrail_desktop.demo_turns import write_sample_turns
 
 _BUSY_DAYS = 120  # before them, the sample works less
@@ -34,6 +35,7 @@ def write_sample_history() -> None:
         batch.start_source(agent["name"], start)
         for record in _Session(f"sample-{number}", dice, agent, start).play(sample, scene):
             batch.add(record)
+    add_sample_limits(batch, sample)
     batch.write()
     write_sample_turns()
 

@@ -37,11 +37,12 @@ def long_task(agent):
         yield step._replace(thought="Hmm.")
 
 
-def test_the_mod_is_there_only_for_a_switch_and_is_valid(agent):
+def test_the_mod_touches_requests_only_for_a_switch_and_is_valid(agent):
     plugin = agent.home / ".claude" / "skills" / "handrail"
     file.update({"reflexes.effort": False, "reflexes.tool_exposure": False})
     connect.connect(agent.name)
-    assert "modules" not in json.loads((plugin / "hooks" / "hooks.json").read_text())
+    said = agent.execute(["plugin", "validate", str(plugin)])
+    assert "./mod.js hooks: session.measure\n" in said
     file.update({"reflexes.effort": True})
     connect.refresh()
     said = agent.execute(["plugin", "validate", str(plugin)])

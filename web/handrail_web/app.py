@@ -23,6 +23,7 @@ from handrail_web.routes import (
     findings,
     guard,
     hooks,
+    limits,
     reflection,
     reflexes,
     rewind,
@@ -34,7 +35,7 @@ from handrail_web.routes import (
 
 log = logging.getLogger(__name__)
 
-_SETTINGS = (settings, classifier, reflexes, upkeep)
+_SETTINGS = (settings, classifier, reflexes, limits, upkeep)
 _PAGES = (shell, today, rewind, activity, findings, reflection, guard, agents, *_SETTINGS)
 
 

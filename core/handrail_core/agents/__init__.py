@@ -7,13 +7,16 @@ What the agents share is in `calls/` for a hook call, and in `connect/` for inst
 
 from importlib import import_module
 from importlib.util import find_spec
-from typing import TYPE_CHECKING, Literal, cast
+from typing import TYPE_CHECKING, Any, Literal, cast
 
 from handrail_core.base.errors import HandrailError
 from handrail_core.contracts.agent import Agent, Wire
 
 if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable
+
     from handrail_core.contracts.connector import Connector
+    from handrail_core.contracts.records import PlanLimit
     from handrail_core.findings.mirror import Writer
     from handrail_core.history.reader import Reader
     from handrail_core.models.chat.agent import OneShot
@@ -30,7 +33,7 @@ _FOLDERS = {
     "antigravity": "antigravity",
 }
 
-Part = Literal["logs", "wire", "connect", "one_shot", "sidecar_writer"]
+Part = Literal["logs", "wire", "connect", "one_shot", "sidecar_writer", "limits"]
 
 
 def having(part: Part) -> list[Agent]:
@@ -70,6 +73,11 @@ def resume_command(name: str, session: str, folder: str) -> str | None:
     from handrail_core.agents import resuming  # a hook has no need of it
 
     return resuming.command(get(name), session, folder) if name in _FOLDERS else None
+
+
+def limits(name: str) -> "Callable[[Any, int], Iterable[PlanLimit]]":
+    """Reads the plan limits out of what the agent reported at a time."""
+    return vars(import_module(f"{_package(name)}.limits"))["reported"]  # type: ignore[no-any-return]
 
 
 def _package(name: str) -> str:

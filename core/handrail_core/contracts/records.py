@@ -154,12 +154,14 @@ class Visit(Struct, gc=False):
 
 
 class PlanLimit(Struct, gc=False):
-    """How much of a subscription's allowance was used. The latest of each window is kept."""
+    """How much of a subscription's allowance was used, or a hit: a request refused for it."""
 
-    window_minutes: int
+    window_minutes: int  # 0 for a hit whose window is not known
     at: int
-    used_percent: float
+    used_percent: float | None  # None for a hit
     resets_at: int | None = None
+    limit_id: str = ""  # empty for the plan's own limit; others are for single models
+    name: str = ""
 
 
 class PastFinding(Struct):

@@ -5,8 +5,15 @@ from operator import attrgetter
 from typing import Any, get_args
 
 from handrail_core.contracts import records
-from handrail_core.contracts.records import TIMES
-from handrail_core.history import days, git_facts, past_reflections, repricing, upserts
+from handrail_core.history import (
+    contexts,
+    days,
+    git_facts,
+    past_reflections,
+    plan_limits,
+    repricing,
+    upserts,
+)
 from handrail_core.history.days import SLOT
 from handrail_core.history.error_classes import error_class
 from handrail_core.history.found import Course, Found
@@ -101,6 +108,7 @@ class Batch:
                 cursor.execute(upserts.FOLLOW_INTERRUPTION, (session,))
                 if cursor.execute(upserts.INHERIT_MODEL, (session,)).rowcount:
                     repricing.price_again(self._prices, session)
+                contexts.renew(self._prices, session)
             days.refresh()
         self._busy, self._size = set(), 0
 
@@ -198,11 +206,8 @@ class Batch:
             self._add_mark(mark)
         for retraction in by_type[records.Retraction]:
             self._rows[upserts.RETRACTION].append((self._id(retraction.request),))
-        limits = sorted(by_type[records.PlanLimit], key=attrgetter("at"))
-        for window, limit in {limit.window_minutes: limit for limit in limits}.items():
-            resets_at = limit.resets_at if (limit.resets_at or 0) in TIMES else None
-            row = (self._agent, window, limit.at, limit.used_percent, resets_at)
-            self._rows[upserts.PLAN_LIMIT].append(row)
+        for limit in by_type[records.PlanLimit]:
+            self._rows[upserts.PLAN_LIMIT].append(plan_limits.row(self._agent, limit))
         for past in by_type[records.PastReflection]:
             cost = self._prices.cost(past.usage) if past.usage else None
             for statement, its in past_reflections.rows(past, self._agent, cost):

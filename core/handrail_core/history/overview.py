@@ -6,11 +6,12 @@ from msgspec import Struct
 from peewee import JOIN
 
 from handrail_core.base import clock
-from handrail_core.history import daily, days, totals
+from handrail_core.history import daily, days, plan_limits, totals
+from handrail_core.history.plan_limits import Window
 from handrail_core.history.sessions import within
 from handrail_core.history.totals import Scope
 from handrail_core.store.database import db, opened
-from handrail_core.store.tables import PlanLimit, SessionRow, Task
+from handrail_core.store.tables import SessionRow, Task
 
 
 class LongestTask(Struct):
@@ -20,14 +21,6 @@ class LongestTask(Struct):
     elapsed: int
 
 
-class Limit(Struct):
-    agent: str
-    window_minutes: int
-    used_percent: float
-    seen_at: int
-    resets_at: int | None
-
-
 class Timeline(Struct):
     today: date
     calendar: list[daily.Day]  # always the last 52 weeks, whatever the period
@@ -35,7 +28,7 @@ class Timeline(Struct):
     peak: daily.Day | None
     streaks: daily.Streaks  # over all history
     longest_task: LongestTask | None
-    plan_limits: list[Limit]
+    plan_limits: list[Window]
 
 
 @opened()
@@ -74,11 +67,11 @@ def _longest_task(scope: Scope, first: date, last: date) -> LongestTask | None:
     return LongestTask(str(row[0]), *row[1:]) if row else None
 
 
-def _plan_limits(scope: Scope, now: int) -> list[Limit]:
-    """A reading from a window that has since ended says nothing of the present."""
+def _plan_limits(scope: Scope, now: int) -> list[Window]:
     return [
-        Limit(row.agent, row.window_minutes, row.used_percent, row.at, row.resets_at)
-        for row in PlanLimit.select().order_by(PlanLimit.agent, PlanLimit.window_minutes)
-        if scope.agent in (None, row.agent)
-        and now < (row.resets_at or row.at + row.window_minutes * clock.MINUTE)
+        window
+        for window in plan_limits.current(now)
+        if scope.agent in (None, window.agent)
+        and not window.limit_id
+        and window.used_percent is not None
     ]

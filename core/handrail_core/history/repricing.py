@@ -1,6 +1,6 @@
 """Stored costs follow the price table: tokens are the record, and cost is derived from them."""
 
-from handrail_core.history import days
+from handrail_core.history import contexts, days
 from handrail_core.history.prices import PriceTable
 from handrail_core.store import meta
 from handrail_core.store.database import db, writing
@@ -20,6 +20,7 @@ def price_all_again(prices: PriceTable) -> None:
         with writing():
             _price(prices, Request.id.between(first, first + _ROWS_AT_ONCE - 1))
             days.refresh()
+    contexts.price_again(prices)
     meta.write("prices", prices.version())
 
 

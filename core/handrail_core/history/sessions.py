@@ -46,6 +46,13 @@ def on_day(day: date, scope: Scope) -> list[ListedSession]:
     return sorted(rows, key=lambda row: (-(row.totals.cost_usd or 0), row.at))
 
 
+def between(starts: int, ends: int, *conditions: Node) -> list[ListedSession]:
+    """Each with those of its requests in that time that meet the conditions. No task counts."""
+    slots = Busy.slot.between(starts // days.SLOT, ends // days.SLOT)
+    busy = Request.session.in_(Busy.select(Busy.session).where(slots))
+    return _rows([busy, Request.at >= starts, Request.at < ends, *conditions], [Task.id.is_null()])
+
+
 @opened()
 def detail(session: int, page: int = 0) -> SessionDetail | None:
     rows = _rows([Request.session == session], [Task.session == session])

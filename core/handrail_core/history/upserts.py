@@ -107,9 +107,9 @@ PULL_REQUEST = """UPDATE mark SET kind = 'pull_request', name = ?2
 VISIT = _upsert("visit", "path session turn at", "path, session, turn", _EARLIER)
 PLAN_LIMIT = _upsert(
     "plan_limit",
-    "agent window_minutes at used_percent resets_at",
-    "agent, window_minutes",
-    ("at used_percent resets_at", "excluded.at > at"),
+    "agent hit window_minutes at used_percent resets_at limit_id name",
+    "agent, limit_id, window_minutes, at, hit",
+    ("used_percent resets_at", "excluded.used_percent > used_percent"),
 )
 
 _OPEN_TASK = """(SELECT id FROM task WHERE session = request.session AND at <= request.at

@@ -42,6 +42,11 @@ def answer(agent: str, payload: bytes, env: Mapping[str, str], live: "Live | Non
         if "handrail" in content:  # about Handrail itself, and alike in every agent
             if content["handrail"] == probe.KIND:
                 return probe.answer(live is not None, env)
+            if content["handrail"] == "limits":
+                from handrail_core.runtime import readings
+
+                readings.note(agent, content)
+                return b""
             return json.dumps(live.serve(agent, content, env, started)).encode() if live else b""
         events = wire.parse(content, env)
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):

@@ -7,6 +7,7 @@ from handrail_core import agents
 from handrail_core.agents.calls import outlines, payloads
 from handrail_core.contracts.events import Decision, Event, Origin, Prompt
 from handrail_core.rewind.keeper import Keeper
+from handrail_core.runtime import limits
 from handrail_core.sessions.session import Session, Sessions
 from handrail_core.steering import confidence, second_opinion, visited
 from handrail_core.steering.advisor import Advisor, contained
@@ -21,10 +22,13 @@ class Live:
         self.sessions = Sessions()
         self.keeper = Keeper()
         self.judge = relevance.Judge()
+        self.limits = limits.Watch()
         self._advisor = Advisor()
 
     def advise(self, event: Event, guarded: Decision, started: float) -> Decision:
         """The guard's decision, with what the reflexes add to it."""
+        with contained():
+            guarded = guarded._replace(notice=self.limits.line(event, self.sessions))
         with contained():
             return self._advisor.advise(event, guarded, self._heard(event, started))
         return guarded

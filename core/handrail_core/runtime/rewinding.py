@@ -52,6 +52,6 @@ def joined(event: events.Event, decision: events.Decision, outcome: Outcome) -> 
     writes = isinstance(event, events.BeforeTool) and event.call.name not in HARMLESS
     return decision._replace(
         note="\n\n".join(filter(None, (outcome.note, decision.note))),
-        notice=outcome.notice,
+        notice="\n".join(filter(None, (outcome.notice, decision.notice))),
         listen=decision.listen or (runs and (writes or outcome.has_more)),
     )

@@ -189,12 +189,32 @@ class Guard(Section):
     """Your own rules for the guard."""
 
 
+class Limits(Section):
+    daily_budget: Rate = 0
+    """Dollars a day, for all agents together at API prices. 0 is no budget."""
+    monthly_budget: Rate = 0
+    """Dollars a calendar month. 0 is no budget."""
+    warn_plan: bool = True
+    """Notify when a plan's limit passes 80% and 95%."""
+    warn_budget: bool = True
+    """Notify when a budget passes 80% and 95%."""
+    warn_cache: bool = True
+    """Notify when a deep session waits for you and its cache is about to go cold."""
+    line_when_near: bool = True
+    """After a prompt near a limit or budget, show you a line in the agent."""
+    line_when_cold: bool = True
+    """After a prompt into a deep session whose cache is cold, show you what that costs."""
+    deep_tokens: Annotated[int, Field(ge=0, le=100_000_000)] = 100_000
+    """The context, in tokens, from which a session counts as deep."""
+
+
 class Settings(Section):
     reflexes: Reflexes = Reflexes()
     classifier: Classifier = Classifier()
     guard: Guard = Guard()
     reflection: Reflection = Reflection()
     history: History = History()
+    limits: Limits = Limits()
     privacy: Privacy = Privacy()
 
     @model_validator(mode="after")

@@ -30,12 +30,24 @@ class Price(NamedTuple):
     cache_write: float | None
 
 
+class Limits(NamedTuple):
+    daily_budget: float = 0
+    monthly_budget: float = 0
+    warn_plan: bool = True
+    warn_budget: bool = True
+    warn_cache: bool = True
+    line_when_near: bool = True
+    line_when_cold: bool = True
+    deep_tokens: int = 100_000
+
+
 class QuickSettings(NamedTuple):
     guard: bool = True
     rewind: bool = True
     rules: Sequence[Rule] = ()
     extra_homes: Sequence[str] = ()
     prices: Sequence[Price] = ()
+    limits: Limits = Limits()
 
 
 def current() -> QuickSettings:
@@ -67,4 +79,5 @@ def _picked(values: dict[str, Any]) -> QuickSettings:
         tuple(Rule(**rule) for rule in values["guard"]["rules"]),
         tuple(values["history"]["extra_homes"]),
         tuple(Price(**price) for price in values["history"]["prices"]),
+        Limits(**values["limits"]),
     )

@@ -194,6 +194,24 @@ def m008_branches_and_outcomes(db: SqliteDatabase) -> None:
     _read_logs_again(db)
 
 
+def m009_limits(db: SqliteDatabase) -> None:
+    _run(
+        db,
+        "ALTER TABLE plan_limit RENAME TO latest_limit",
+        """CREATE TABLE plan_limit (
+            agent TEXT, limit_id TEXT, window_minutes INTEGER, at INTEGER, hit INTEGER,
+            used_percent REAL, resets_at INTEGER, name TEXT,
+            PRIMARY KEY (agent, limit_id, window_minutes, at, hit)) WITHOUT ROWID""",
+        """INSERT INTO plan_limit SELECT agent, '', window_minutes, at, 0, used_percent,
+            resets_at, '' FROM latest_limit""",
+        "DROP TABLE latest_limit",
+        """CREATE TABLE context (
+            session INTEGER PRIMARY KEY, tokens INTEGER, at INTEGER, cold_at INTEGER,
+            cold_usd REAL, warm_usd REAL)""",
+    )
+    _read_logs_again(db)
+
+
 MIGRATIONS: list[Callable[[SqliteDatabase], None]] = [
     m001_history,
     m002_daily_totals,
@@ -203,6 +221,7 @@ MIGRATIONS: list[Callable[[SqliteDatabase], None]] = [
     m006_visits,
     m007_journal,
     m008_branches_and_outcomes,
+    m009_limits,
 ]
 
 

@@ -185,13 +185,27 @@ class Busy(WorkingTable):
 
 class PlanLimit(Table):
     agent = Code()
+    limit_id = Code()
     window_minutes = IntegerField()
     at = IntegerField()
-    used_percent = FloatField()
+    hit = BooleanField()
+    used_percent = FloatField(null=True)  # None for a hit
     resets_at = IntegerField(null=True)
+    name = Code()
 
     class Meta:
-        primary_key = CompositeKey("agent", "window_minutes")
+        primary_key = CompositeKey("agent", "limit_id", "window_minutes", "at", "hit")
+
+
+class Context(WorkingTable):
+    """Kept by `history.contexts`."""
+
+    session = IntegerField(primary_key=True)
+    tokens = IntegerField()
+    at = IntegerField()
+    cold_at = IntegerField(null=True)
+    cold_usd = FloatField(null=True)
+    warm_usd = FloatField(null=True)
 
 
 class StaleSlot(WorkingTable):

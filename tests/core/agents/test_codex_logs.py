@@ -239,7 +239,7 @@ def test_settings_and_interruptions_are_kept(rollout):
     assert column("SELECT headless FROM session") == [True]
 
 
-def test_plan_limits_are_the_latest_of_the_plan_itself(rollout):
+def test_plan_limits_are_kept_as_a_series_for_each_limit(rollout):
     def limits(percent, **extra):
         primary = {"used_percent": percent, "window_minutes": 300, "resets_at": 1_783_000_000}
         secondary = {"used_percent": 40, "window_minutes": 10080, "resets_in_seconds": 60}
@@ -249,10 +249,31 @@ def test_plan_limits_are_the_latest_of_the_plan_itself(rollout):
 
     rollout("a", meta(PARENT), limits(1), limits(2.5), limits(99, limit_id="codex_other"))
     imported()
-    assert rows("SELECT window_minutes, used_percent, resets_at - at FROM plan_limit") == [
-        (300, 2.5, 99_880_000),
-        (10080, 40, 60_000),
+    query = "SELECT limit_id, window_minutes, used_percent, resets_at - at FROM plan_limit"
+    assert [(*row[:3], row[3] == 60_000) for row in rows(query)] == [
+        ("", 300, 1, False),
+        ("", 300, 2.5, False),
+        ("", 10080, 40, True),
+        ("", 10080, 40, True),
+        ("codex_other", 300, 99, False),
+        ("codex_other", 10080, 40, True),
     ]
+    assert rows(query)[1][3] == 99_880_000
+
+
+@pytest.mark.parametrize(("weekly", "window"), [(100, 10080), (40, 0)])
+def test_a_hit_belongs_to_the_window_that_is_full(rollout, weekly, window):
+    primary = {"used_percent": weekly, "window_minutes": 10080, "resets_at": 1_783_000_000}
+    secondary = {"used_percent": 60, "window_minutes": 300}
+    rollout(
+        "a",
+        meta(PARENT),
+        event("token_count", rate_limits={"primary": primary, "secondary": secondary}),
+        event("task_complete", error={"codex_error_info": "server_overloaded"}),
+        event("task_complete", error={"codex_error_info": "usage_limit_exceeded"}),
+    )
+    imported()
+    assert rows("SELECT window_minutes, used_percent FROM plan_limit WHERE hit") == [(window, None)]
 
 
 @pytest.mark.parametrize(

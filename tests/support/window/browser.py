@@ -81,7 +81,16 @@ def places(handrail):
     steps = re.findall(
         r'^  \["', (static / "pages" / "welcome.js").read_text("utf-8"), re.MULTILINE
     )
-    sections = ("general", "classifier", "savings", "reflection", "privacy", "data", "health")
+    sections = (
+        "general",
+        "limits",
+        "classifier",
+        "savings",
+        "reflection",
+        "privacy",
+        "data",
+        "health",
+    )
     found = {f"wizard{number}": f"welcome/{number}" for number in range(1, len(steps) + 1)}
     pages = ("today", "rewind", "activity", "findings", "guard", "agents")
     found |= {name: name for name in pages}

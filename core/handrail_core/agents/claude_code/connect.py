@@ -1,11 +1,13 @@
 """Connects as a plugin dropped into the skills folder, so no file of the user's is edited."""
 
+import json
 import sys
 from pathlib import Path
 
 from handrail_core.agents.calls.command_hooks import MAY_WRITE, group
 from handrail_core.agents.claude_code import AGENT
 from handrail_core.agents.connect import installed, launcher, overlap, slash
+from handrail_core.agents.connect.changes import SIGNATURE
 from handrail_core.agents.connect.command import hook_command, slash_command
 from handrail_core.contracts.connector import Capabilities, Connector
 
@@ -16,6 +18,10 @@ _OWN_EFFORT = {
     "high": "opus-4-[568]|sonnet-4-6|(opus|sonnet|fable|mythos)-5|(fable|mythos)-5-1",
     "xhigh": "opus-4-7",
 }
+_REGISTER_LIMITS = """export function register(on) {
+  on("session.measure", async ($, e, next) => reportLimits($, e, next));
+}
+"""
 _WINDOWS_PROCESS = "(Get-CimInstance Win32_Process -Filter ('ProcessId=' + {}))"
 
 
@@ -23,13 +29,13 @@ def _files(folder: Path) -> dict[Path, str]:
     plugin = folder / "skills" / "handrail"
     manifest = {"name": "handrail", "description": installed.DESCRIPTION}
     servers = installed.mcp_servers(AGENT.name, alwaysLoad=True)  # or it hides behind a search
-    modules = {"modules": ["./mod.js"]} if installed.rewrites_requests() else {}
+    modules = {"modules": ["./mod.js"]}
     script = launcher.path(plugin / "hooks")
     guard = {} if sys.platform == "win32" else {script: launcher.guard_script(AGENT.name, plugin)}
     return {
         **guard,
         **installed.command_files(plugin, "skills/{}/SKILL.md"),  # commands/ would need a prefix
-        plugin / "hooks" / "mod.js": _mod(),
+        plugin / "hooks" / "mod.js": _mod() if installed.rewrites_requests() else _limits_mod(),
         plugin / "hooks" / "hooks.json": installed.as_json({"hooks": _hooks(script)} | modules),
         plugin / ".claude-plugin" / "plugin.json": installed.as_json(manifest | servers),
     }
@@ -38,6 +44,13 @@ def _files(folder: Path) -> dict[Path, str]:
 def _mod() -> str:
     own = {"ownEffort": _OWN_EFFORT, "commandLine": _command_line()}
     return installed.javascript("claude_code", installed.shim_config(AGENT.name) | own)
+
+
+def _limits_mod() -> str:
+    """A plugin has one module. This one stays out of the way of requests and tools."""
+    config = json.dumps({"client": hook_command(AGENT.name)})
+    script = Path(__file__).with_name("limits.js").read_text("utf-8")
+    return f"// {SIGNATURE}\nconst HANDRAIL = {config};\n\n{script}\n{_REGISTER_LIMITS}"
 
 
 def _command_line() -> list[str]:

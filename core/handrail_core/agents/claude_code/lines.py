@@ -99,6 +99,7 @@ class Line(Part, rename="camel"):
     turn_origin: str | None = None
     origin: Origin | str | None = None
     attachment: Attachment | None = None
+    quota_limits: Any = None
     data: Relay | str | list[Raw] | None = None
     git_branch: str | None = None
     permission_mode: str | None = None

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from handrail_core.agents.claude_code import AGENT, prompts
+from handrail_core.agents.claude_code import AGENT, limits, prompts
 from handrail_core.agents.claude_code.lines import Block, Line, Message, MessageUsage, Relay, State
 from handrail_core.contracts import records
 from handrail_core.contracts.records import Progress, Record, Request, fingerprint
@@ -130,6 +130,8 @@ def _mirrored(line: Line) -> Line:
 
 def _response(line: Line, message: Message, here: Moment, state: State) -> Iterator[Record]:
     if message.model == "<synthetic>":
+        blocks = message.content if type(message.content) is list else []
+        yield from limits.hit(line.quota_limits, "".join(one.text or "" for one in blocks), here.at)
         return
     if state.command and not here.thread:
         yield from prompts.answered(state.command, here, state)

@@ -11,6 +11,8 @@ export function register(on) {
     return next(e);
   });
 
+  on("session.measure", async ($, e, next) => reportLimits($, e, next));
+
   on("tool.describe", async ($, e, next) => described($, e, await next(e)));
 
   on("session.end", async ($, e, next) => {

@@ -165,6 +165,7 @@ def _answer(payload: Payload, thread: Thread, at: int) -> Iterator[Record]:
 
 
 def _turn_end(payload: Payload, thread: Thread, at: int) -> Iterator[Record]:
+    yield from usage.hit(payload, thread, at)
     task, thread.task = thread.task, None
     if not task or thread.is_replay(at):
         return

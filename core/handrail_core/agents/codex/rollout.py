@@ -4,7 +4,7 @@ from typing import Any
 
 from msgspec import Raw, Struct
 
-from handrail_core.contracts.records import Request
+from handrail_core.contracts.records import PlanLimit, Request
 from handrail_core.history.fields import NULL, UNKNOWN_MODEL, Count
 from handrail_core.history.moment import Moment
 
@@ -58,6 +58,7 @@ class Payload(Struct, gc=False):
     last_agent_message: str | None = None
     compaction_response_id: str | None = None
     reason: Any = None
+    error: Any = None
     id: Any = None
     session_id: Any = None
     parent_thread_id: str | None = None
@@ -107,6 +108,7 @@ class Thread(Struct, gc=False):
     calls: list[str] = []  # made by the response whose usage comes next
     limits: int = 0
     limits_at: int = 0
+    fullest: PlanLimit | None = None  # of the latest readings
     counters_at: int = 0
     former_id: str = ""  # these two are from before the file was rewritten
     counted_until: int = 0

@@ -12,6 +12,7 @@ from handrail_core.history.fields import Count
 from handrail_core.history.jsonl import milliseconds
 
 _LIMITS_REFRESH = 300_000
+_FULL = 99  # percent
 
 
 class _Window(Struct, gc=False):
@@ -23,6 +24,7 @@ class _Window(Struct, gc=False):
 
 class _Limits(Struct, gc=False):
     limit_id: str | None = None
+    limit_name: str | None = None
     primary: _Window | None = None
     secondary: _Window | None = None
 
@@ -47,7 +49,20 @@ def counters(payload: Payload, thread: Thread, at: int) -> Iterator[Record]:
     stale = limits != thread.limits or at > thread.limits_at + _LIMITS_REFRESH
     if stale and not thread.is_replay(at):
         thread.limits, thread.limits_at = limits, at
-        yield from _plan_limits(_limits(payload.rate_limits), at)
+        readings = list(_plan_limits(_limits(payload.rate_limits), at))
+        thread.fullest = max(readings, key=lambda one: one.used_percent or 0, default=None)
+        yield from readings
+
+
+def hit(payload: Payload, thread: Thread, at: int) -> Iterator[Record]:
+    """The error names no window. The refusal's own readings come just before it."""
+    match payload.error:
+        case {"codex_error_info": "usage_limit_exceeded"} if not thread.is_replay(at):
+            full = thread.fullest
+            if full and (full.used_percent or 0) >= _FULL and at < (full.resets_at or at + 1):
+                yield msgspec.structs.replace(full, at=at, used_percent=None)
+            else:
+                yield PlanLimit(0, at, None)
 
 
 def compaction(payload: Payload, thread: Thread, at: int) -> Iterator[Record]:
@@ -101,11 +116,14 @@ def _difference(total: TokenUsage, before: TokenUsage) -> TokenUsage:
 
 
 def _plan_limits(limits: _Limits | None, at: int) -> Iterator[PlanLimit]:
-    if not limits or limits.limit_id not in (None, "codex"):  # the others are for single models
+    if not limits:
         return
+    is_own = limits.limit_id in (None, "codex")  # the others are for single models
+    names = ("", "") if is_own else (limits.limit_id or "", limits.limit_name or "")
     for window in (limits.primary, limits.secondary):
         if window and window.window_minutes and window.used_percent is not None:
-            yield PlanLimit(window.window_minutes, at, window.used_percent, _reset(window, at))
+            reset = _reset(window, at)
+            yield PlanLimit(window.window_minutes, at, window.used_percent, reset, *names)
 
 
 def _reset(window: _Window, at: int) -> int | None:

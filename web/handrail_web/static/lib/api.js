@@ -78,9 +78,9 @@ function getOnce(path, revision) {
   return underWay.get(name);
 }
 
-/** `{data, error}` for a route, kept current. The old data stays on screen while the new loads. */
-export function useApi(path) {
-  const { revision } = useStatus();
+/** `{data, error}` for a route, kept current, also at each new `tick`. The old data stays on screen while the new loads. */
+export function useApi(path, tick = 0) {
+  const revision = `${useStatus().revision} ${tick}`;
   const [state, setState] = useState({});
   const order = useRef({ asked: 0, shown: 0 }).current;
   useLayoutEffect(() => {

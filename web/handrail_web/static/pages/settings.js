@@ -6,12 +6,14 @@ import { ClassifierCard } from "../parts/classifier.js";
 import { Data } from "./settings-data.js";
 import { General } from "./settings-general.js";
 import { Health } from "./settings-health.js";
+import { LimitSettings } from "./settings-limits.js";
 import { Privacy } from "./settings-privacy.js";
 import { Reflection } from "./settings-reflection.js";
 import { Savings } from "./settings-savings.js";
 
 const SECTIONS = {
   general: ["General", General],
+  limits: ["Limits", LimitSettings],
   savings: ["Savings", Savings],
   classifier: ["Classifier", ClassifierCard],
   reflection: ["Reflection", Reflection],

@@ -1,0 +1,1 @@
+"""Plan limits, budgets and cold caches: where each stands, and when to speak of it."""
