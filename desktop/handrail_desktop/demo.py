@@ -12,6 +12,8 @@ from handrail_core.contracts import records
 from handrail_core.history import days
 from handrail_core.history.archive import Batch
 from handrail_core.history.prices import PriceTable
+from handrail_core.history.search import index, passages
+from handrail_core.store.database import opened
 from handrail_desktop.demo_limits import add_sample_limits
 from handrail_desktop.demo_turns import write_sample_turns
 
@@ -37,6 +39,9 @@ def write_sample_history() -> None:
             batch.add(record)
     add_sample_limits(batch, sample)
     batch.write()
+    with opened():
+        passages.add_from_archive()
+        index.catch_up()
     write_sample_turns()
 
 

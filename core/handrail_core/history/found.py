@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from operator import attrgetter
 from typing import Any
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from handrail_core.contracts.records import (
     TIMES,
@@ -26,12 +26,15 @@ class Course(Struct, gc=False):
     finished: bool = False
     answer: str = ""
     answered_at: int = 0
+    said: dict[str, int] = field(default_factory=dict)  # every answer, and when it was last given
 
     def advance(self, step: Progress) -> None:
         if step.at >= self.ended_at:
             self.ended_at, self.finished = step.at, step.finished
-        if step.at >= self.answered_at and step.answer.strip():
-            self.answer, self.answered_at = step.answer, step.at
+        if step.answer.strip():
+            self.said[step.answer] = step.at
+            if step.at >= self.answered_at:
+                self.answer, self.answered_at = step.answer, step.at
 
 
 class Found:
@@ -40,6 +43,7 @@ class Found:
     def __init__(self, records: Iterable[Record] = ()) -> None:
         self.by_type: dict[type, list[Any]] = defaultdict(list)
         self.courses: dict[str, Course] = defaultdict(Course)  # by task
+        self.forgotten_turns: set[int] = set()  # none of their text may be kept
         self.extend(records)
 
     def extend(self, records: Iterable[Record]) -> None:

@@ -1,39 +1,30 @@
-"""Imports what is new in the logs. Rows and bookmarks commit together, so a kill is safe."""
+"""Imports what is new in the logs: first the archive's rows, then the passages for search."""
 
-import gc
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from pathlib import Path
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, NamedTuple
 
-import msgspec
 from peewee import fn
 
 from handrail_core.base.errors import HandrailError
 from handrail_core.base.locks import lock
-from handrail_core.history import forgetting, repositories, repricing, visits
-from handrail_core.history.archive import Batch
-from handrail_core.history.found import Found
+from handrail_core.history import repositories, repricing
 from handrail_core.history.prices import PriceTable
-from handrail_core.history.reader import Bookmark, Reader, Readers
+from handrail_core.history.reader import OnProgress, Readers
+from handrail_core.history.search import index
 from handrail_core.history.sources import Log, Root, each_log, find_logs, homes_without_logs, roots
 from handrail_core.privacy import exact
-from handrail_core.privacy.scrub import clip, scrub
 from handrail_core.settings import quick
-from handrail_core.store import forgotten, journal, meta, rescrub
-from handrail_core.store.database import db, opened, writing
+from handrail_core.store import meta, rescrub
+from handrail_core.store.database import db, opened
 from handrail_core.store.tables import LogFile, Request, Task
 
-# Small commits put the newest days on screen at once; large ones are cheaper for the rest.
-FEWEST_ROWS_PER_COMMIT = 2500
-MOST_ROWS_PER_COMMIT = 60_000
-CACHE_KILOBYTES = 24_000
+if TYPE_CHECKING:
+    from handrail_core.history.reading import Rows
+
 _VISITS_DUE = "visits_due"  # from an upgrade, until every log has been read again
-
-_decode_bookmark = msgspec.msgpack.Decoder(Bookmark).decode
-
-OnProgress = Callable[[int, int], None]
-"""Called with the bytes done and the bytes in all."""
+_ARCHIVED, _SEARCHED = "log_file", "searched_log"  # the bookmarks of the two passes
 
 
 class Report(NamedTuple):
@@ -58,38 +49,24 @@ def sync(
     readers: Readers,
     on_progress: OnProgress = lambda done, total: None,
     only: Sequence[Root] | None = None,
+    for_search: bool = False,
 ) -> Report:
-    """Waits for an import that is under way. `only` names the places known to have changed."""
+    """Waits for an import that is under way. `only` names the places known to have changed.
+
+    Search is brought up to date if that is quick, or `for_search`: a report need not wait for it.
+    """
     history = quick.last_good()
-    prices = PriceTable(history.prices)
-    is_upgrade = bool(meta.read(_VISITS_DUE))
-    places = roots(readers, history.extra_homes) if only is None or is_upgrade else only
+    is_due = meta.read(_VISITS_DUE) or (for_search and index.is_behind())
+    places = roots(readers, history.extra_homes) if only is None or is_due else only
     logs = find_logs(readers, places)
     rescrub.catch_up()
-    if not (is_upgrade or _any_changed(logs) or repricing.is_due(prices) or repositories.is_due()):
+    is_due = is_due or (for_search and index.has_waiting())  # scrubbing again empties the index
+    if not (is_due or _any_changed(logs) or repricing.is_due(_prices()) or repositories.is_due()):
         return Report(len(logs), 0, 0, 0, *_problem_counts(readers))
     with lock("import"):
-        journal.drain()
-        db.cache_size = -CACHE_KILOBYTES
-        if repricing.is_due(prices):
-            repricing.price_all_again(prices)
         changed = list(_changed(logs))  # a rival may have read them meanwhile
-        secrets = exact.current()
         requests, tasks = _row_counts()
-        gc.disable()  # rows hold no cycles, and looking for some takes a tenth of the time
-        try:
-            _Import(readers, prices, on_progress, changed).run()
-        finally:
-            gc.enable()
-        if is_upgrade:
-            visits.add_from_stored_text()
-        if is_upgrade or repositories.is_due() or _row_counts()[1] != tasks:
-            repositories.settle()
-        forgetting.sweep(marked_only=not is_upgrade)
-        if is_upgrade:
-            meta.write(_VISITS_DUE, "")
-        if exact.refresh() != secrets:  # text from before they were known may hold them
-            rescrub.catch_up(again=True)
+        _import(readers, changed, on_progress, for_search)
         now_requests, now_tasks = _row_counts()
     new = (now_requests - requests, now_tasks - tasks)
     return Report(len(logs), len(changed), *new, *_problem_counts(readers))
@@ -111,10 +88,9 @@ def require_upgrade() -> None:
 
 @opened()
 def is_behind(readers: Readers) -> bool:
-    """Whether a log or a price has changed. It reads no log and writes nothing."""
-    history = quick.last_good()
-    logs = each_log(readers, roots(readers, history.extra_homes))
-    return _any_changed(logs, retry=False) or repricing.is_due(PriceTable(history.prices))
+    """Whether a log or a price has changed, or search lags. It reads no log and writes nothing."""
+    logs = each_log(readers, roots(readers, quick.last_good().extra_homes))
+    return _any_changed(logs, retry=False) or repricing.is_due(_prices()) or index.is_behind()
 
 
 @opened()
@@ -132,68 +108,60 @@ def problems(readers: Readers) -> list[Problem]:
     ]
 
 
-class _Import:
-    def __init__(
-        self, readers: Readers, prices: PriceTable, on_progress: OnProgress, logs: list[Log]
-    ) -> None:
-        self._batch = Batch(prices)
-        self._on_progress = on_progress
-        self._logs = logs
-        self._any_forgotten = bool(forgotten.listed())  # forgetting waits for the import's lock
-        self._readers = readers
-        self._done, self._total = 0, sum(log.size for log in logs)
-        self._files: dict[Log, tuple[object, ...]] = {}
-        self._rows_per_commit = FEWEST_ROWS_PER_COMMIT
+def _import(readers: Readers, logs: list[Log], on_progress: OnProgress, for_search: bool) -> None:
+    # Most reports find nothing new, and have no need of these.
+    from handrail_core.history import forgetting, reading, visits
+    from handrail_core.history.search import passages
+    from handrail_core.store import journal
 
-    def run(self) -> None:
-        for log in self._logs:
-            self._on_progress(self._done, self._total)
-            self._read(log)
-            self._done += log.size
-        self._commit()
-        self._on_progress(self._total, self._total)
-
-    def _read(self, log: Log) -> None:
-        name = (log.agent, os.fsencode(log.path))
-        query = "SELECT claim, bookmark, problem FROM log_file WHERE agent = ? AND path = ?"
-        known = db.execute_sql(query, name).fetchone()
-        claim, saved, problem = known or (log.modified, b"\x80", "")
-        bookmark = _decode_bookmark(saved)
-        self._batch.start_source(log.agent, claim)
-        unreadable = False
-        for found in _stretches(self._readers[log.agent], log, bookmark):
-            if isinstance(found, Exception):
-                unreadable, problem = True, _describe(getattr(found, "strerror", None) or found)
-                break
-            if self._any_forgotten:
-                forgetting.leave_out(log.agent, found)
-            self._batch.extend(found)
-            if reasons := found.reasons:
-                bookmark.rejected += len(reasons)
-                problem = _describe(reasons[0])
-            saved = msgspec.msgpack.encode(bookmark)
-            self._files[log] = (*name, "", claim, saved, bookmark.rejected, False, problem)
-            if len(self._batch) > self._rows_per_commit:
-                self._commit()
-            self._on_progress(self._done + min(bookmark.offset, log.size), self._total)
-        self._files[log] = (*name, log.stamp, claim, saved, bookmark.rejected, unreadable, problem)
-
-    def _commit(self) -> None:
-        with writing():
-            self._batch.write()
-            statement = "REPLACE INTO log_file VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
-            db.cursor().executemany(statement, self._files.values())
-        self._files.clear()
-        self._rows_per_commit = min(3 * self._rows_per_commit, MOST_ROWS_PER_COMMIT)
+    journal.drain()
+    if repricing.is_due(prices := _prices()):
+        repricing.price_all_again(prices)
+    secrets, is_upgrade = exact.current(), bool(meta.read(_VISITS_DUE))
+    archiving = reading.Pass(_ARCHIVED, _batch)
+    searching = reading.Pass(_SEARCHED, passages.Passages)
+    has_gaps = bool(meta.read(index.DUE))
+    is_searched = for_search or not (has_gaps or reading.is_long(searching, logs))
+    unsearched = _unsearched(readers) if is_searched and has_gaps else logs * is_searched
+    first, second = (sum(log.size for log in some) for some in (logs, unsearched))
+    tasks = Task.select().count()
+    meta.write(index.DUE, "yes")
+    reading.read(archiving, readers, logs, lambda done, _: on_progress(done, first + second))
+    if is_upgrade:
+        visits.add_from_stored_text()
+    if is_upgrade or repositories.is_due() or Task.select().count() != tasks:
+        repositories.settle()
+    progress = partial(_further, on_progress, first)
+    reading.read(searching, readers, unsearched, progress)
+    if is_searched and has_gaps:
+        passages.add_from_archive()
+    forgetting.sweep(marked_only=not is_upgrade)
+    if is_upgrade:
+        meta.write(_VISITS_DUE, "")
+    if exact.refresh() != secrets:  # text from before they were known may hold them
+        rescrub.catch_up(again=True)
+    if is_searched:
+        index.catch_up()
+        meta.write(index.DUE, "")
 
 
-def _stretches(reader: Reader, log: Log, bookmark: Bookmark) -> Iterator[Found | Exception]:
-    try:
-        if log.problem:
-            raise OSError(log.problem)
-        yield from reader.read(Path(log.path), bookmark)
-    except Exception as error:  # whatever is wrong with one log, the others are still read
-        yield error
+def _further(on_progress: OnProgress, before: int, done: int, total: int) -> None:
+    on_progress(before + done, before + total)
+
+
+def _prices() -> PriceTable:
+    return PriceTable(quick.last_good().prices)
+
+
+def _batch() -> "Rows":
+    from handrail_core.history.archive import Batch
+
+    return Batch(_prices())
+
+
+def _unsearched(readers: Readers) -> list[Log]:
+    logs = find_logs(readers, roots(readers, quick.last_good().extra_homes))
+    return list(_changed(logs, table=_SEARCHED))
 
 
 def _any_changed(logs: Iterable[Log], retry: bool = True) -> bool:
@@ -201,9 +169,9 @@ def _any_changed(logs: Iterable[Log], retry: bool = True) -> bool:
         return any(_changed(logs, retry))
 
 
-def _changed(logs: Iterable[Log], retry: bool = True) -> Iterator[Log]:
+def _changed(logs: Iterable[Log], retry: bool = True, table: str = _ARCHIVED) -> Iterator[Log]:
     """Looked up one by one: the table also lists every log that an agent has since deleted."""
-    query = "SELECT stamp FROM log_file WHERE agent = ? AND path = ? AND NOT (unreadable AND ?)"
+    query = f"SELECT stamp FROM {table} WHERE agent = ? AND path = ? AND NOT (unreadable AND ?)"
     cursor = db.cursor()
     for log in logs:
         stamps = cursor.execute(query, (log.agent, os.fsencode(log.path), retry)).fetchall()
@@ -218,7 +186,3 @@ def _row_counts() -> tuple[int, int]:
 def _problem_counts(readers: Readers) -> tuple[int, int]:
     found = problems(readers)
     return sum(row.rejected_lines for row in found), sum(row.unreadable for row in found)
-
-
-def _describe(cause: object) -> str:
-    return clip(scrub(str(cause) or type(cause).__name__), 200)

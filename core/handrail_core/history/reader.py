@@ -1,6 +1,6 @@
 """What an agent's `logs` module provides."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Protocol
 
@@ -34,3 +34,6 @@ class Reader(Protocol):
 
 
 Readers = Mapping[str, Reader]  # by agent
+
+OnProgress = Callable[[int, int], None]
+"""Called with the bytes done and the bytes in all."""

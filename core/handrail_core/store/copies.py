@@ -39,8 +39,9 @@ def erase(erasure: Erasure, always_compact: bool = False) -> list[Path]:
 
 
 def columns(connection: sqlite3.Connection) -> dict[str, list[str]]:
-    """Every table's."""
-    query = "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite%'"
+    """Every table's, but for the search index, which empties itself when a passage changes."""
+    query = """SELECT name FROM sqlite_master
+        WHERE type = 'table' AND name NOT LIKE 'sqlite%' AND name NOT GLOB 'passage_index*'"""
     return {
         table: [row[1] for row in connection.execute(f'PRAGMA table_info("{table}")')]
         for (table,) in connection.execute(query).fetchall()

@@ -212,6 +212,35 @@ def m009_limits(db: SqliteDatabase) -> None:
     _read_logs_again(db)
 
 
+def m010_search(db: SqliteDatabase) -> None:
+    _run(
+        db,
+        """CREATE TABLE searched_log (
+            agent TEXT NOT NULL, path BLOB NOT NULL, stamp TEXT NOT NULL, claim INTEGER NOT NULL,
+            bookmark BLOB NOT NULL, rejected INTEGER NOT NULL, unreadable INTEGER NOT NULL,
+            problem TEXT NOT NULL, PRIMARY KEY (agent, path))""",
+        """CREATE TABLE passage (
+            id INTEGER PRIMARY KEY, session INTEGER NOT NULL, task INTEGER, at INTEGER NOT NULL,
+            kind TEXT NOT NULL, text TEXT NOT NULL)""",
+        "CREATE INDEX passage_session ON passage (session)",
+        """CREATE VIRTUAL TABLE passage_index
+            USING fts5(words, parts, content = '', tokenize = 'unicode61 remove_diacritics 2')""",
+        "CREATE TABLE unindexed (id INTEGER PRIMARY KEY)",
+        """CREATE TRIGGER passage_added AFTER INSERT ON passage
+            BEGIN INSERT OR IGNORE INTO unindexed VALUES (new.id); END""",
+        "INSERT INTO meta SELECT 'search_due', 'yes' WHERE EXISTS (SELECT 1 FROM session)",
+    )
+    # FTS5 keeps the words of a deleted row in its pages, so the whole index goes with the first.
+    for name, event in (("removed", "DELETE"), ("changed", "UPDATE OF text")):
+        _run(
+            db,
+            f"""CREATE TRIGGER passage_{name} AFTER {event} ON passage
+                WHEN EXISTS (SELECT 1 FROM passage_index_docsize) BEGIN
+                INSERT INTO passage_index (passage_index) VALUES ('delete-all');
+                INSERT INTO unindexed SELECT id FROM passage WHERE id NOT IN unindexed; END""",
+        )
+
+
 MIGRATIONS: list[Callable[[SqliteDatabase], None]] = [
     m001_history,
     m002_daily_totals,
@@ -222,6 +251,7 @@ MIGRATIONS: list[Callable[[SqliteDatabase], None]] = [
     m007_journal,
     m008_branches_and_outcomes,
     m009_limits,
+    m010_search,
 ]
 
 

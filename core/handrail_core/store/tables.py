@@ -47,7 +47,9 @@ class Journal(WorkingTable):
     entry = Json(ENTRY)
 
 
-class LogFile(WorkingTable):
+class Bookmarks(WorkingTable):
+    """How far a pass has read each log."""
+
     agent = Code()
     path = BlobField()
     stamp = Code()  # size and date when it was read to the end
@@ -59,6 +61,14 @@ class LogFile(WorkingTable):
 
     class Meta:
         primary_key = CompositeKey("agent", "path")
+
+
+class LogFile(Bookmarks):
+    """Of the pass that fills the archive."""
+
+
+class SearchedLog(Bookmarks):
+    """Of the pass that gathers passages."""
 
 
 class SessionRow(Table):
@@ -93,6 +103,23 @@ class Excerpt(Table):
     prompt = Words()
     answer = Words()
     answered_at = IntegerField(default=0)
+
+
+class Passage(Table):
+    """A whole prompt, answer, command or path, for search."""
+
+    id = IntegerField(primary_key=True)
+    session = IntegerField()
+    task = IntegerField(null=True)
+    at = IntegerField()
+    kind = Code()
+    text = Words()
+
+
+class Unindexed(WorkingTable):
+    """Passages that the index has yet to take in."""
+
+    id = IntegerField(primary_key=True)
 
 
 class Request(Table):

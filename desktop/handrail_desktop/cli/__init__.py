@@ -21,6 +21,7 @@ _COMMANDS = {
     "demo": "app:demo",
     "sync": "history:sync",
     "activity": "history:activity",
+    "search": "search:search",
     "reflect": "reflect:reflect",
     "connect": "agents:connect_command",
     "disconnect": "agents:disconnect_command",

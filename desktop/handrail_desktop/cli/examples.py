@@ -16,6 +16,7 @@ EXAMPLES = {
         "activity --project . --by model",
         "activity --csv --by day > days.csv",
     ),
+    "search": ("search flaky login test", "search token_store.py --project . --json"),
     "reflect run": ("reflect run", "reflect run --json"),
     "reflect auto": ("reflect auto on",),
     "reflect catch-up": ("reflect catch-up", "reflect catch-up --yes"),

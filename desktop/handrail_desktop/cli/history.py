@@ -27,7 +27,7 @@ _PROBLEMS_SHOWN = 10
 @json_option
 def sync(as_json: bool) -> None:
     """Import what is new in the agents' logs."""
-    report = sync_with_bar()
+    report = sync_with_bar(for_search=True)
     back_up_if_due()
     if as_json:
         print_json(report._asdict())

@@ -10,10 +10,10 @@ from handrail_core.history import importer
 from handrail_core.settings import quick
 
 
-def sync_with_bar() -> importer.Report:
+def sync_with_bar(for_search: bool = False) -> importer.Report:
     quick.current()  # a mistake could hide a further home or a price, so it stops the report
     if not sys.stderr.isatty():
-        return importer.sync(readers())
+        return importer.sync(readers(), for_search=for_search)
     with contextlib.ExitStack() as stack:
         bar = None
 
@@ -24,4 +24,4 @@ def sync_with_bar() -> importer.Report:
             )
             bar.update(done - bar.pos)
 
-        return importer.sync(readers(), on_progress)
+        return importer.sync(readers(), on_progress, for_search=for_search)

@@ -85,5 +85,5 @@ def _import(places: set[Place] | None) -> None:
             report_progress(done / (total or 1))
 
     roots = [Root(agent, Path(path)) for agent, path in sorted(places)] if places else None
-    importer.sync(readers(), on_progress, roots)
+    importer.sync(readers(), on_progress, roots, for_search=True)
     back_up_if_due()

@@ -26,7 +26,7 @@ from support.logs.transcript import Transcript
 KILL_AT_STATEMENT = """
 import os, signal, sqlite3, sys
 from handrail_core.agents import readers
-from handrail_core.history import importer
+from handrail_core.history import importer, reading
 from handrail_core.store.database import db, opened
 left = int(sys.argv[1])
 def count(_):
@@ -34,7 +34,7 @@ def count(_):
     left -= 1
     if not left:
         os.kill(os.getpid(), signal.SIGKILL)
-importer.FEWEST_ROWS_PER_COMMIT = importer.MOST_ROWS_PER_COMMIT = 50
+reading.FEWEST_ROWS_PER_COMMIT = reading.MOST_ROWS_PER_COMMIT = 50
 with opened():
     db.connection().set_trace_callback(count)
     importer.sync(readers())
@@ -64,7 +64,7 @@ def test_progress_runs_from_nothing_to_everything(home):
     seen = []
     importer.sync(readers(), lambda done, total: seen.append((done, total)))
     assert seen == sorted(seen)
-    assert (seen[0], seen[-1]) == ((0, size), (size, size))
+    assert (seen[0], seen[-1]) == ((0, 2 * size), (2 * size, 2 * size))  # again for search
 
 
 @pytest.mark.posix
@@ -240,8 +240,9 @@ def test_a_macs_attribute_file_is_no_log(home):
     assert imported().requests == 1
 
 
-def test_only_the_ends_of_a_huge_prompt_are_searched_for_secrets(home):
-    Transcript(home).task(f"password=Sunny4day {'key=a ' * 100_000} password=Rainy5day")
+def test_only_the_ends_of_a_huge_prompt_are_searched_for_secrets(home, monkeypatch):
+    monkeypatch.setattr(passages, "LONGEST_MESSAGE", 2000)
+    Transcript(home).task(f"password=Sunny4day {'key=a ' * 20_000} password=Rainy5day")
     with patch.object(scrub, "scrub", wraps=scrub.scrub) as searched:
         imported()
     assert 10_000 < max(len(call.args[0]) for call in searched.call_args_list) < 50_000

@@ -18,6 +18,8 @@ from handrail_core.store.tables import identity
 
 _DURING = "session = ? AND at >= ? AND at < ?"
 _PULL_REQUESTS = f"kind = 'pull_request' AND {_DURING}"
+_OF_TASKS = """session IN (SELECT session FROM task WHERE id IN (SELECT value FROM json_each(?1)))
+    AND task IN (SELECT value FROM json_each(?1))"""
 _EXCERPTS = f"""task IN (SELECT value FROM json_each(?))
     AND (prompt != '{FORGOTTEN}' OR answer != '')"""
 
@@ -34,12 +36,14 @@ class Visitors:
     def have_text(self) -> bool:
         calls = f"SELECT 1 FROM tool_call WHERE subject || reason != '' AND {_DURING}"
         marks = f"SELECT 1 FROM mark WHERE {_PULL_REQUESTS}"
+        passages = f"SELECT 1 FROM passage WHERE {_DURING}"
         excerpts = f"SELECT 1 FROM excerpt WHERE {_EXCERPTS}"
         return bool(
             self._paths
             or db.execute_sql(excerpts, (json.dumps([*self.tasks]),)).fetchone()
             or any(db.execute_sql(calls, turn[:3]).fetchone() for turn in self._turns)
             or any(db.execute_sql(marks, turn[:3]).fetchone() for turn in self._turns)
+            or any(db.execute_sql(passages, turn[:3]).fetchone() for turn in self._turns)
         )
 
     def erase(self, connection: sqlite3.Connection, tables: dict[str, list[str]]) -> None:
@@ -51,6 +55,9 @@ class Visitors:
             blank = f"UPDATE tool_call SET {text} = '' WHERE {text} != '' AND {_DURING}"
             connection.executemany(blank, spans)
         connection.executemany(f"DELETE FROM mark WHERE {_PULL_REQUESTS}", spans)
+        if "passage" in tables:
+            connection.executemany(f"DELETE FROM passage WHERE {_DURING}", spans)
+            connection.execute(f"DELETE FROM passage WHERE {_OF_TASKS}", tasks)
         if "visit" not in tables:
             return
         connection.executemany(
@@ -76,6 +83,7 @@ def leave_out(agent: str, found: Found) -> None:
             if visit.paths & inside:
                 visit.paths = visit.paths - inside | {_mark(folder)}
                 gone.add(identity(agent, visit.turn))
+    found.forgotten_turns = gone
     for task in found.by_type[records.Task]:
         if identity(agent, task.key) in gone:
             task.prompt = FORGOTTEN

@@ -123,6 +123,7 @@ def remember(project: str) -> str:
     with lock("import"):
         with writing():
             db.execute_sql("UPDATE log_file SET stamp = '', bookmark = x'80'")  # an empty bookmark
+            db.execute_sql("DELETE FROM searched_log")
             visitors.unmark(wanted)
         with forgotten.changing() as kept:
             del kept[wanted]

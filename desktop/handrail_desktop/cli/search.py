@@ -1,0 +1,83 @@
+"""`search`."""
+
+from datetime import datetime
+
+import click
+
+from handrail_core import agents
+from handrail_core.base import paths
+from handrail_core.history import totals
+from handrail_core.history.search import find, terms
+from handrail_core.privacy.terminal import printable
+from handrail_desktop.cli.completion import agent_names, project_names
+from handrail_desktop.cli.history import _DAY, _folder
+from handrail_desktop.cli.output import iso, json_option, local, print_json
+from handrail_desktop.cli.progress import sync_with_bar
+
+
+@click.command(context_settings={"ignore_unknown_options": True})  # such as `search git --force`
+@click.argument("words", nargs=-1, required=True)
+@click.option("--since", type=_DAY, help="The first local day.")
+@click.option("--until", type=_DAY, help="The last local day, included.")
+@click.option("--agent", shell_complete=agent_names, help="One agent, such as claude-code.")
+@click.option("--project", shell_complete=project_names, help="A project's folder, or its name.")
+@click.option("--limit", type=click.IntRange(1), default=20, help="The most sessions to list.")
+@json_option
+def search(
+    words: tuple[str, ...],
+    since: datetime | None,
+    until: datetime | None,
+    agent: str | None,
+    project: str | None,
+    limit: int,
+    as_json: bool,
+) -> None:
+    """Find sessions by words in their prompts, answers, commands and file paths."""
+    if not terms.parse(query := " ".join(words)):
+        raise click.UsageError("Give some words to search for.")
+    scope = totals.Scope(since and since.date(), until and until.date(), agent, _folder(project))
+    if sync_with_bar(for_search=True).unreadable_files:
+        click.echo("Some logs could not be searched. `handrail sync` names them.", err=True)
+    hits = find.search(query, scope, limit + 1)
+    if as_json:
+        print_json([_as_json(hit) for hit in hits[:limit]])
+    elif hits:
+        click.echo("\n\n".join(map(_as_text, hits[:limit])))
+    else:
+        click.echo("No session has all of those words. Try fewer, or a wider filter.")
+    if len(hits) > limit:
+        click.echo("\nMore sessions match. Add a word or a filter, or raise --limit.", err=True)
+
+
+def _as_json(hit: find.Hit) -> object:
+    snippet, highlights = "", []
+    for text, is_marked in hit.pieces:
+        highlights += [(len(snippet), len(snippet) + len(text))] * is_marked
+        snippet += text
+    return {
+        "agent": hit.agent,
+        "session": hit.session,
+        "at": iso(hit.at),
+        "repository": hit.project,
+        "snippet": snippet,
+        "resume": _resume(hit),
+        "title": hit.title,
+        "kind": hit.kind,
+        "highlights": highlights,
+    }
+
+
+def _as_text(hit: find.Hit) -> str:
+    about = (local(hit.at), agents.get(hit.agent).title, paths.shorten(hit.project))
+    marked = (
+        click.style(printable(text), bold=True, fg="yellow") if is_marked else printable(text)
+        for text, is_marked in hit.pieces
+    )
+    lines = [click.style(printable("  ".join(about)), bold=True), f"{hit.kind}: {''.join(marked)}"]
+    if resume := _resume(hit):
+        lines.append(click.style(printable(resume), dim=True))
+    return "\n  ".join(lines)
+
+
+def _resume(hit: find.Hit) -> str | None:
+    return None
