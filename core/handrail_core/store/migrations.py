@@ -228,7 +228,7 @@ def m010_search(db: SqliteDatabase) -> None:
         "CREATE TABLE unindexed (id INTEGER PRIMARY KEY)",
         """CREATE TRIGGER passage_added AFTER INSERT ON passage
             BEGIN INSERT OR IGNORE INTO unindexed VALUES (new.id); END""",
-        "INSERT INTO meta SELECT 'search_due', 'yes' WHERE EXISTS (SELECT 1 FROM session)",
+        "REPLACE INTO meta SELECT 'search_due', 'yes' WHERE EXISTS (SELECT 1 FROM session)",
     )
     # FTS5 keeps the words of a deleted row in its pages, so the whole index goes with the first.
     for name, event in (("removed", "DELETE"), ("changed", "UPDATE OF text")):

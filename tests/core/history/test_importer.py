@@ -17,6 +17,7 @@ from handrail_core.agents import readers
 from handrail_core.base import paths
 from handrail_core.base.errors import SettingsError
 from handrail_core.history import importer, jsonl
+from handrail_core.history.search import passages
 from handrail_core.privacy import scrub
 from handrail_core.settings import file
 from support.app.program import ROOT
