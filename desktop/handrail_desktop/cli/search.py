@@ -35,6 +35,7 @@ def search(
     """Find sessions by words in their prompts, answers, commands and file paths."""
     if not terms.parse(query := " ".join(words)):
         raise click.UsageError("Give some words to search for.")
+    agent = agent and agents.get(agent.lower()).name
     scope = totals.Scope(since and since.date(), until and until.date(), agent, _folder(project))
     if sync_with_bar(for_search=True).unreadable_files:
         click.echo("Some logs could not be searched. `handrail sync` names them.", err=True)
@@ -58,7 +59,7 @@ def _as_json(hit: find.Hit) -> object:
         "agent": hit.agent,
         "session": hit.session,
         "at": iso(hit.at),
-        "repository": hit.project,
+        "repository": hit.repository,
         "snippet": snippet,
         "resume": _resume(hit),
         "title": hit.title,
@@ -68,7 +69,7 @@ def _as_json(hit: find.Hit) -> object:
 
 
 def _as_text(hit: find.Hit) -> str:
-    about = (local(hit.at), agents.get(hit.agent).title, paths.shorten(hit.project))
+    about = (local(hit.at), agents.get(hit.agent).title, paths.shorten(hit.repository))
     marked = (
         click.style(printable(text), bold=True, fg="yellow") if is_marked else printable(text)
         for text, is_marked in hit.pieces
@@ -80,4 +81,4 @@ def _as_text(hit: find.Hit) -> str:
 
 
 def _resume(hit: find.Hit) -> str | None:
-    return None
+    return agents.resume_command(hit.agent, hit.session, hit.project)

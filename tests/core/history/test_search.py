@@ -239,7 +239,7 @@ def test_a_long_import_is_shared_and_leaves_search_for_later(home, monkeypatch):
 def test_the_command_on_a_fresh_home(home, handrail):
     log = Transcript(home).task("Why did git push --force fail?")
     [hit] = handrail.json("search", "push", "--force")
-    hit.pop("resume")
+    assert hit.pop("resume").endswith("claude --resume one")
     assert hit == {
         "agent": "claude-code",
         "session": "one",

@@ -14,7 +14,7 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from handrail_core.contracts.records import TIMES
-from handrail_core.history import days
+from handrail_core.history import days, repositories
 from handrail_core.history.search import terms as queries
 from handrail_core.history.search.passages import KEY_BITS
 from handrail_core.history.search.snippets import Piece, snippet
@@ -43,7 +43,8 @@ class Hit(Struct):
     id: str  # the archive's, as is `task`
     agent: str
     session: str  # the agent's own id
-    project: str
+    project: str  # the folder that it began in
+    repository: str
     title: str  # the start of its first prompt
     at: int
     task: str | None
@@ -182,4 +183,5 @@ def _hit(session: int, passage: int, terms: list[Term]) -> Hit | None:
         return None
     agent, key, project, at, task, kind, text, title = row
     title, pieces = " ".join((title or "").split()), snippet(text, terms)
-    return Hit(str(session), agent, key, project, title, at, task and str(task), kind, pieces)
+    place = (project, repositories.of(project))
+    return Hit(str(session), agent, key, *place, title, at, task and str(task), kind, pieces)

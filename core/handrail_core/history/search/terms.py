@@ -16,8 +16,8 @@ _TOKEN = re.compile(r"[^\W_]+")
 _PLAIN = re.compile(r"[^\W_]+(?:[\s_'’-][^\W_]+)*[.,:;!?。，？]?")  # a sentence may end there
 _ENDING = re.compile(r"(?<=[a-z]{4})(?:(?<=([bdgmnpt]))\1)?(?:ing|ed|ies|es|(?<!s)s|e|y)$")
 _FILLERS = (
-    "a about an and are at be did do does for from get got had has have how i in is it me my of on or our "
-    "that the this to was we were what when where which who why with you"
+    "a about an and are at be did do does for from get got had has have how i in is it me my "
+    "of on or our that the this to was we were what when where which who why with you"
 )
 
 
