@@ -31,6 +31,10 @@ def shown():
     return [(one.short, one.resets_at // 1000) for one in limits.standing().limits]
 
 
+def has_warned():
+    return column("SELECT 1 FROM meta WHERE name = 'limits told'")
+
+
 def nothing():
     yield from ()
 
@@ -70,6 +74,22 @@ def test_codexs_readings_and_hits_are_kept(agent, patient):
 
 
 @pytest.mark.posix
+@pytest.mark.parametrize("agent", ["codex"], indirect=True)
+def test_codex_shows_the_line_and_does_not_send_it(agent, patient):
+    agent.model.headers = codex_headers(96, int(time.time()) + 3600)
+    agent.run(nothing())
+    patient.run("connect", agent.name)
+    agent.trust()
+    patient.serve()
+    wait_for(has_warned)
+    agent.model.play(nothing())
+    with Terminal(agent, *agent.interactive()) as screen:
+        screen.until(lambda: screen.shows("Codex 5-hour limit: 96% used"), seconds=60)
+        screen.until(lambda: agent.model.finished)
+    assert "96% used" not in json.dumps(agent.model.requests)
+
+
+@pytest.mark.posix
 @pytest.mark.parametrize("agent", ["claude-code"], indirect=True)
 def test_the_user_sees_the_line_and_the_model_never_does(agent, patient, monkeypatch):
     variables = agent.variables() | SUBSCRIBER
@@ -82,7 +102,7 @@ def test_the_user_sees_the_line_and_the_model_never_does(agent, patient, monkeyp
     earlier = time.strftime("%Y-%m-%dT%H:%M", time.gmtime(time.time() - 1200))
     save(log, re.sub(r'("timestamp":")[\dT-]+:\d\d', rf"\g<1>{earlier}", log.read_text()))
     patient.serve()
-    wait_for(lambda: column("SELECT 1 FROM meta WHERE name = 'limits told'"))  # the app's warning
+    wait_for(has_warned)
 
     agent.model.play(nothing())
     with Terminal(agent, *agent.interactive(), "--resume", log.stem) as screen:

@@ -70,17 +70,11 @@ def current(now: int) -> list[Window]:
 def is_news(agent: str, limit: PlanLimit) -> bool:
     """Whether it can only be newer than what is stored: use never falls within a window."""
     window = _as_window(agent, limit)
+    query = f"SELECT resets_at FROM plan_limit WHERE {_OWN} AND at > ? AND used_percent >= ?"
+    as_high = db.execute_sql(query, (*window.key, limit.at - window.length, limit.used_percent))
     return limit.at < window.ends_at and not any(
-        (earlier.used_percent or 0) >= (limit.used_percent or 0) for earlier in readings(window)
+        window.resets_near(at) for (at,) in as_high.fetchall()
     )
-
-
-def readings(window: Window) -> list[PlanLimit]:
-    """Oldest first."""
-    query = f"SELECT {_COLUMNS} FROM plan_limit WHERE {_OWN} AND at BETWEEN ? AND ? AND NOT hit"
-    span = (window.ends_at - window.length * 1.01, window.seen_at)
-    found = (PlanLimit(*one) for one in db.execute_sql(f"{query} ORDER BY at", window.key + span))
-    return [one for one in found if window.resets_near(one.resets_at)]
 
 
 def runs_out_at(window: Window, now: int) -> int | None:

@@ -6,6 +6,7 @@ from handrail_core.history.contexts import Context
 from handrail_core.limits import words
 
 SHORTEST_NOTICE = 2 * MINUTE  # the app looks once a minute
+GRACE = MINUTE  # in real logs, caches often outlast their time by some seconds
 LEAST_DOLLARS = 1  # after a finished turn, which the user may never mean to follow up
 
 
@@ -24,7 +25,7 @@ def warning(context: Context, label: str, now: int) -> str:
 
 def line(context: Context, now: int) -> str:
     """Empty while the cache may be warm."""
-    if context.cold_at is None or now < context.cold_at:
+    if context.cold_at is None or now < context.cold_at + GRACE:
         return ""
     pause = words.span(now - context.at)
     return f"After {pause} this session's cache has likely gone cold: {_resending(context)}."

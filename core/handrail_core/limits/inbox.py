@@ -44,9 +44,9 @@ def drain() -> None:
     if not (names := series.names(folder())):
         return
     from handrail_core.history import plan_limits, upserts
-    from handrail_core.store.database import db, writing
+    from handrail_core.store.database import db, opened
 
-    with writing():
+    with opened():  # a status line mostly has no news, and then waits for no writer
         for report in filter(None, map(_read, reversed(names))):
             for limit in report.limits:
                 if not report.may_be_old or plan_limits.is_news(report.agent, limit):

@@ -21,6 +21,7 @@ from handrail_core.base import paths
 from handrail_core.base.errors import HandrailError
 from handrail_core.history import days
 from handrail_core.privacy import repositories
+from handrail_core.limits import inbox
 from handrail_core.privacy.scrub import scrub
 from handrail_core.privacy.terminal import printable
 from handrail_core.rewind import turns
@@ -71,6 +72,7 @@ def export(target: Path) -> Exported:
     if path.suffix.lower() != ".zip":
         path = path.with_name(f"{path.name}.zip")
     journal.drain()
+    inbox.drain()
     rescrub.catch_up()
     days.refresh()
     try:

@@ -21,7 +21,7 @@ export function LimitSettings({ values: { limits } }) {
     return true;
   });
   return html`
-    <${Limits} />
+    <${Limits} actions=${null} />
     <${Card} title="Budget" about="For those who pay by the token. It counts all agents, at API prices, and never stops one.">
       <form class="stack" onSubmit=${submitting(save)} onInput=${action.clear}>
         <div class="columns">

@@ -10,13 +10,13 @@ import { Table } from "./table.js";
 const SHARES_SHOWN = 5;
 const MINUTE = 60_000;
 
-export function Limits() {
+export function Limits({ actions = html`<a href=${link("settings/limits")}>Budgets and warnings</a>` }) {
   const result = useApi("limits", useMinutes());
   const [chosen, choose] = useState();
   const { limits = [], budgets = [] } = result.data ?? {};
   if (!result.error && limits.length + budgets.length === 0) return null;
   return html`
-    <${Card} title="Limits" actions=${html`<a href=${link("settings/limits")}>Budgets and warnings</a>`}>
+    <${Card} title="Limits" actions=${actions}>
       <${Loaded} from=${result}>${() => html`
         <ul class="gauges">
           ${limits.map((one) => html`
