@@ -20,8 +20,8 @@ from handrail_core import settings
 from handrail_core.base import paths
 from handrail_core.base.errors import HandrailError
 from handrail_core.history import days
-from handrail_core.privacy import repositories
 from handrail_core.limits import inbox
+from handrail_core.privacy import repositories
 from handrail_core.privacy.scrub import scrub
 from handrail_core.privacy.terminal import printable
 from handrail_core.rewind import turns
