@@ -43,30 +43,35 @@ def test_from_a_pattern_to_its_rows_its_reflex_and_its_follow_up(home, handrail)
 
         press(card, "Dismiss")
         expect(page.get_by_text("Nothing to change")).to_be_visible()
+        expect(page.locator(".stats")).to_contain_text("Measured waste$0.01")
         assert handrail.json("reflect", "patterns")["findings"] == []
-        page.get_by_text("1 dismissed").click()
+        page.locator("summary", has_text="1 dismissed").click()
         press(page, "Restore")
 
         press(card, "Turn on the loops reflex")
-        expect(page.get_by_label("What you tried")).to_contain_text("0 cases in 0 tool calls")
+        expect(page.get_by_label("What you tried")).to_contain_text("There will be no verdict")
         assert settings.current().reflexes.loops
 
 
 def test_a_finished_follow_up_gives_its_rates_and_terms(handrail):
-    sides = Side(12, 200, 6, 50, 5), Side(3, 150, 5, 40, 1)
-    verdicts = {"lower": (*sides, (-6.04, -2.0)), "too little data": (Side(), Side())}
+    sides = {"before": Side(0, 200, 6), "during": Side(30, 200, 6, 50, 5)}
+    sides |= {"after": Side(5, 200, 5, 40, 1), "interval": (-16.04, -9.0)}
+    plan = FollowUp("stuck_loop", 1, "tool calls", ["pi"], "", 0, "lower than when found", **sides)
     with opened():
-        for verdict, counts in verdicts.items():
-            plan = FollowUp("stuck_loop", 1, "tool calls", ["pi"], "", 0, verdict, *counts)
-            words = {"key": verdict, "observation": "Loops", "suggestion": "Stop"}
-            Response.create(**words, tried_at=clock.now(), follow_up=msgspec.json.encode(plan))
+        words = {"key": "loops", "observation": "Loops", "suggestion": "Stop"}
+        Response.create(**words, tried_at=clock.now(), follow_up=msgspec.json.encode(plan))
     with browser_page(handrail.serve().link.replace("#/", "#/findings")) as page:
         tried = page.get_by_label("What you tried")
-        expect(tried).to_contain_text("Fell from 6.0 to 2.0 per 100 tool calls")
-        expect(tried).to_contain_text("-6.0 to -2.0 per 100 tool calls (90% interval)")
+        press(tried, "Dismiss")
+        page.locator("summary", has_text="1 dismissed").click()
+        press(page, "Restore")
+        expect(tried).to_contain_text("Fell from 15.0 to 2.5 per 100 tool calls")
+        expect(tried.locator("tbody td:last-child")).to_have_text(["0.0", "15.0", "2.5"])
+        expect(tried).to_contain_text("-16.0 to -9.0 per 100 tool calls (90% interval)")
         expect(tried).to_contain_text("Interruptions went from 10.0 to 2.5 per 100 prompts.")
-        expect(tried).to_contain_text("6 sessions, in the 21 days")
-        expect(tried).to_contain_text("It takes 5 sessions and 30 tool calls")
+        press(tried, "Delete follow-up…")
+        press(page.get_by_role("dialog"), "Delete follow-up")
+        expect(tried).to_have_count(0)
 
 
 def test_excluding_a_project_listing_a_secret_and_catching_up(home, handrail, chat):

@@ -1,5 +1,6 @@
 """All advice, from patterns and reflections, with what can be done about it and what was done."""
 
+import json
 import re
 from collections.abc import Collection, Iterator
 
@@ -9,18 +10,19 @@ from msgspec import Struct
 from handrail_core import settings
 from handrail_core.base.clock import DAY
 from handrail_core.contracts import reflexes
-from handrail_core.findings import feed, similarity
+from handrail_core.findings import feed, sayings
 from handrail_core.findings.adapters import Adapters
 from handrail_core.findings.follow_up import FollowUp
 from handrail_core.findings.instruction_files import InstructionFiles
 from handrail_core.findings.patterns import report
+from handrail_core.store import meta
 from handrail_core.store.database import opened
 from handrail_core.store.tables import Response
 
 MOST_TODAY = 3
 FRESH = 14 * DAY  # how long a reflection's finding may stand on the Today page
 
-_FINDINGS_READ = 150
+_OFFERED = "offered"  # the keys of advice that was open before any instruction file gave it
 _KEY = "finding-"  # before the id of a reflection's finding
 _REFLEX_BY_CATEGORY = {"skills": reflexes.SKILLS.name, "reasoning": reflexes.EFFORT.name}
 _CARRY_COST = (
@@ -49,6 +51,9 @@ class Advice(Struct):
     more_cases: int = 0  # than the waste has rows for
     more_usd: float = 0
     carry_cost: str = ""  # what that means, if the formula names it
+    earlier: list[str] = []  # the other words that reflections gave it in
+    in_file: bool = False  # an instruction file says it
+    hidden: str = ""  # why it is not among the open ones
 
 
 class Answered(Struct):
@@ -58,34 +63,45 @@ class Answered(Struct):
     at: int
     follow_up: FollowUp | None
     helped: bool | None
+    tried_at: int | None
 
 
 class Board(Struct):
     open: list[Advice]
     tried: list[Answered]
     dismissed: list[Answered]
-    already_followed: int  # left out, since an instruction file says it
+    hidden: list[Advice]
 
 
 @opened()
 def board(agents: Adapters, found: report.Report | None) -> Board:
+    """Every finding is in one of its lists."""
     responses, files = list(Response.select()), InstructionFiles(agents)
     keys = {row.key for row in responses}
-    settled = [similarity.words(row.suggestion) for row in responses if row.key.startswith(_KEY)]
-    advice = [
-        _from_waste(agents, one) for one in (found.findings if found else ()) if one.key not in keys
-    ]
-    for one in _from_reflections(agents):
-        words = similarity.words(one.suggestion)
-        if one.key not in keys and not any(similarity.are_alike(words, old) for old in settled):
-            advice.append(one)
-    new = [one for one in advice if not _is_followed(one, files)]
-    return Board(
-        sorted(new, key=_rank),
-        answered(dismissed=False),
-        answered(dismissed=True),
-        len(advice) - len(new),
-    )
+    wastes = (_from_waste(agents, one) for one in (found.findings if found else ()))
+    advice = [one for one in (*wastes, *_from_reflections(agents)) if one.key not in keys]
+    offered = set(json.loads(meta.read(_OFFERED) or "[]"))
+    for one in advice:
+        one.in_file = _is_followed(one, files)
+        one.hidden = one.hidden or _why_hidden(one, responses, offered)
+    advice.sort(key=_rank)
+    shown = [one for one in advice if not one.hidden]
+    if new := {one.key for one in shown} - offered:
+        meta.write(_OFFERED, json.dumps(sorted(offered | new)))
+    hidden = [one for one in advice if one.hidden]
+    return Board(shown, answered(dismissed=False), answered(dismissed=True), hidden)
+
+
+def _why_hidden(advice: Advice, responses: list[Response], offered: set[str]) -> str:
+    """A card whose line was pasted after it was shown stays, so that it can be followed up."""
+    if advice.in_file and advice.key not in offered:
+        return "An instruction file already says this."
+    if advice.finding:
+        saying = sayings.read(advice.suggestion)
+        for row in responses:
+            if sayings.are_same(saying, sayings.read(row.suggestion)):
+                return f"You {'dismissed' if row.dismissed_at else 'tried'} “{row.suggestion}”"
+    return ""
 
 
 def worth_changing(agents: Adapters, now: int) -> list[Advice]:
@@ -120,16 +136,16 @@ def _from_waste(agents: Adapters, waste: report.Waste) -> Advice:
 
 def _from_reflections(agents: Adapters) -> Iterator[Advice]:
     """What a later run says again is merged into one, in its newest words."""
-    merged: list[tuple[frozenset[str], list[feed.Card]]] = []
-    for card in feed.latest(_FINDINGS_READ):
-        words = similarity.words(card.suggestion)
+    merged: list[tuple[sayings.Saying, list[feed.Card]]] = []
+    for card in reversed(feed.latest()):  # oldest first, so that no later run changes a key
+        saying = sayings.read(card.suggestion)
         for known, cards in merged:
-            if similarity.are_alike(words, known) and card.attempt != cards[-1].attempt:
-                cards.append(card)
+            if sayings.are_same(saying, known) and card.attempt != cards[0].attempt:
+                cards.insert(0, card)
                 break
         else:
-            merged.append((words, [card]))
-    for _, cards in merged:
+            merged.append((saying, [card]))
+    for _, cards in reversed(merged):
         sources = {source.task: source for card in cards for source in card.source_tasks}
         card = msgspec.structs.replace(cards[0], source_tasks=list(sources.values()))
         quoted = _LINE_IN_TEXT.search(card.suggestion)
@@ -137,7 +153,10 @@ def _from_reflections(agents: Adapters) -> Iterator[Advice]:
         reflex = _if_possible(agents, _REFLEX_BY_CATEGORY.get(card.category, ""), names)
         offer = _offer(agents, quoted[1] if quoted else card.suggestion, [], reflex)
         key = f"{_KEY}{cards[-1].id}"
-        yield Advice(key, card.observation, card.suggestion, offer, finding=card, times=len(cards))
+        advice = Advice(key, card.observation, card.suggestion, offer, finding=card)
+        advice.times = len(cards)
+        advice.earlier = [f"{one.observation} {one.suggestion}" for one in cards[1:]]
+        yield advice
 
 
 def _if_possible(agents: Adapters, reflex: str, agent_names: Collection[str]) -> str:
@@ -175,6 +194,7 @@ def answered(dismissed: bool) -> list[Answered]:
             row.dismissed_at or row.tried_at or 0,
             msgspec.json.decode(row.follow_up, type=FollowUp) if row.follow_up else None,
             row.helped,
+            row.tried_at,
         )
         for row in Response.select().where(Response.dismissed_at.is_null(not dismissed))
     ]

@@ -4,6 +4,7 @@ import json
 from typing import Any
 
 from msgspec import Struct, convert
+from peewee import SQL
 
 from handrail_core import settings
 from handrail_core.findings import backlog, lease, schedule
@@ -62,12 +63,14 @@ class Status(Struct):
 
 
 @opened()
-def latest(limit: int) -> list[Card]:
+def latest(limit: int | None = None) -> list[Card]:
     """Newest attempt first, then in the model's order."""
     attempt = (Attempt.started_at, Attempt.model, Attempt.answered_by, Attempt.cost)
     query: Any = Finding.select(Finding, *attempt).join(Attempt, on=Attempt.id == Finding.attempt)
     newest_first = query.order_by(Attempt.started_at.desc(), Finding.position)
-    return [_card(row) for row in newest_first.limit(limit).namedtuples()]
+    rows = list(newest_first.limit(limit).namedtuples())
+    sources = _sources({task for row in rows for task in json.loads(row.tasks)})
+    return [_card(row, sources) for row in rows]
 
 
 @opened()
@@ -95,22 +98,23 @@ def status(now: int) -> Status:
     )
 
 
-def _card(row: Any) -> Card:
+def _card(row: Any, sources: dict[int, Source]) -> Card:
+    its = [sources[task] for task in json.loads(row.tasks) if task in sources]
     of_attempt = {"at": row.started_at, "model": _model(row), "cost_usd": row.cost}
-    return convert(row._asdict() | of_attempt | {"source_tasks": _sources(row.tasks)}, Card)
+    return convert(row._asdict() | of_attempt | {"source_tasks": its}, Card)
 
 
-def _sources(ids: str) -> list[Source]:
+def _sources(ids: set[int]) -> dict[int, Source]:
     query = (
         Task.select(Task.id, Task.session, Excerpt.prompt, SessionRow.agent, SessionRow.project)
         .join_from(Task, Excerpt, on=Excerpt.task == Task.id)
         .join_from(Task, SessionRow, on=SessionRow.id == Task.session)
-        .where(Task.id.in_(json.loads(ids)))
+        .where(Task.id.in_(SQL("(SELECT value FROM json_each(?))", [json.dumps([*ids])])))
     )
-    return [
-        Source(str(task), str(session), prompt[:_PROMPT_CHARACTERS], agent, project)
-        for task, session, prompt, agent, project in db.execute(query.order_by(Task.at))
-    ]
+    return {
+        task: Source(str(task), str(session), prompt[:_PROMPT_CHARACTERS], agent, project)
+        for task, session, prompt, agent, project in db.execute(query)
+    }
 
 
 def _model(row: Attempt) -> str:

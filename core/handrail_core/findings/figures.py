@@ -1,11 +1,13 @@
 """The sums and rates that are shown beside the findings."""
 
+from typing import Literal
+
 from msgspec import Struct
 
-from handrail_core.base.clock import DAY
 from handrail_core.findings import follow_up
-from handrail_core.findings.board import Board
 from handrail_core.findings.patterns.report import Report
+
+PeriodName = Literal["before", "during", "after"]
 
 
 class Measured(Struct):
@@ -15,22 +17,27 @@ class Measured(Struct):
     is_partly_unpriced: bool
 
 
-class Trial(Struct):
-    """Rates are per 100, before and since. There are none while a side has nothing to count."""
+class Period(Struct):
+    name: PeriodName
+    since: int
+    until: int
+    counts: follow_up.Side
+    rate: float | None  # per 100; None with nothing to count
+    interruptions: float | None  # per 100 prompts
 
+
+class Trial(Struct):
     ends_at: int
-    rates: list[float] | None
-    interruptions: list[float] | None
-    baseline_days: int = follow_up.BASELINE // DAY
+    periods: list[Period]  # those that have been counted
+    has_baseline: bool  # without one there will be no verdict
     fewest_sessions: int = follow_up.FEWEST_SESSIONS
     fewest_opportunities: int = follow_up.FEWEST_OPPORTUNITIES
     confidence: float = follow_up.CONFIDENCE
 
 
-def measured_waste(board: Board, report: Report) -> Measured:
-    """Of the open findings. Estimates are left out, and so is what is only spend."""
-    found = [one.waste for one in board.open if one.waste]
-    measured = [waste for waste in found if waste.is_waste and waste.label == "measured"]
+def measured_waste(report: Report) -> Measured:
+    """Whatever was done about it since. Estimates are left out, and so is what is only spend."""
+    measured = [waste for waste in report.findings if waste.is_waste and waste.label == "measured"]
     cost = sum(waste.cost_usd or 0 for waste in measured)
     is_partly_unpriced = any(waste.unpriced for waste in measured)
     is_assessed = bool(cost or report.checks[0].assessed)
@@ -44,13 +51,22 @@ def measured_waste(board: Board, report: Report) -> Measured:
 
 
 def trial(plan: follow_up.FollowUp, tried_at: int) -> Trial:
-    sides = [side or follow_up.Side() for side in (plan.before, plan.after)]
-    return Trial(
-        tried_at + follow_up.TRIAL,
-        _per_100([(side.cases, side.opportunities) for side in sides]),
-        _per_100([(side.interruptions, side.prompts) for side in sides]),
+    found_from, ends_at = plan.baseline_ends, tried_at + follow_up.TRIAL
+    periods = (
+        _period("before", found_from - follow_up.BASELINE, found_from, plan.before),
+        _period("during", found_from, tried_at, plan.during),
+        _period("after", tried_at, ends_at, plan.after),
     )
+    has_baseline = all(side and follow_up.is_enough(side) for side in (plan.before, plan.during))
+    return Trial(ends_at, [period for period in periods if period], has_baseline)
 
 
-def _per_100(pairs: list[tuple[int, int]]) -> list[float] | None:
-    return [100 * count / of for count, of in pairs] if all(of for _, of in pairs) else None
+def _period(name: PeriodName, since: int, until: int, side: follow_up.Side | None) -> Period | None:
+    if side is None:
+        return None
+    rate = _per_100(side.cases, side.opportunities)
+    return Period(name, since, until, side, rate, _per_100(side.interruptions, side.prompts))
+
+
+def _per_100(count: int, of: int) -> float | None:
+    return 100 * count / of if of else None

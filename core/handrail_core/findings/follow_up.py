@@ -1,4 +1,9 @@
-"""Did a change help? One frozen rate, before the period that raised it and 14 days after."""
+"""Did a change help? One frozen rate, in three periods.
+
+The verdict compares the 14 days after the change with the stretch that led up to it. A finding
+comes from a bad stretch, and the next is usually better anyway. So a fall counts in full only if
+it also goes below the weeks before that stretch.
+"""
 
 import random
 from collections import Counter
@@ -23,7 +28,9 @@ CONFIDENCE = 0.9
 
 _RESAMPLES = 1000
 
-Verdict = Literal["waiting", "lower", "higher", "no clear change", "too little data"]
+Verdict = Literal[
+    "waiting", "lower", "lower than when found", "higher", "no clear change", "too little data"
+]
 
 
 class Side(Struct):
@@ -42,12 +49,15 @@ class FollowUp(Struct):
     per: str
     agents: list[str]
     project: str
-    baseline_ends: int  # a finding comes from a bad stretch, and the next is better anyway
+    baseline_ends: int  # and the stretch that raised the finding begins
     verdict: Verdict = "waiting"
     before: Side | None = None
     after: Side | None = None
-    interval: tuple[float, float] | None = None  # of the difference per 100
+    interval: tuple[float, float] | None = (
+        None  # of the difference per 100, from `during` to `after`
+    )
     also_changed: list[str] = []
+    during: Side | None = None  # version 0.1 did not count it, and compared `after` with `before`
 
 
 class _Sample(NamedTuple):
@@ -69,30 +79,36 @@ def advance(found: Mapping[str, Found], now: int) -> None:
     tried = list(Response.select().where(Response.tried_at.is_null(False)))
     for row in tried:
         plan = row.follow_up and msgspec.json.decode(row.follow_up, type=FollowUp)
-        if plan and plan.verdict == "waiting" and plan.pattern in found:
+        if plan and (plan.verdict == "waiting" or plan.during is None):
             span = range(plan.baseline_ends, (row.tried_at or 0) + TRIAL)
             others = sum(one.tried_at in span for one in tried)
-            _update(plan, found[plan.pattern], row, others - 1, now)
+            _update(plan, found.get(plan.pattern), row, others - 1, now)
             encoded = msgspec.json.encode(plan).decode()
             Response.update(follow_up=encoded).where(Response.key == row.key).execute()
 
 
-def _update(plan: FollowUp, found: Found, row: Response, others: int, now: int) -> None:
-    start = row.tried_at or 0
-    before = _sample(plan, found, row.key, range(plan.baseline_ends - BASELINE, plan.baseline_ends))
-    after = _sample(plan, found, row.key, range(start, start + TRIAL))
-    plan.before, plan.after = before.side, after.side
+def _update(plan: FollowUp, found: Found | None, row: Response, others: int, now: int) -> None:
+    if found is None or (plan.version != found.pattern.version and row.key not in found.groups):
+        if plan.verdict == "waiting":
+            plan.verdict = "too little data"
+            plan.also_changed = ["Handrail no longer counts this in the same way."]
+        return
+    start, ends = row.tried_at or 0, plan.baseline_ends
+    spans = range(ends - BASELINE, ends), range(ends, start), range(start, start + TRIAL)
+    before, during, after = (_sample(plan, found, row.key, span) for span in spans)
+    plan.before, plan.during, plan.after = before.side, during.side, after.side
     if now < start + TRIAL:
         return
-    plan.also_changed = _also_changed(before, after, others)
-    if plan.version != found.pattern.version:
-        plan.also_changed.append("Handrail's rule for this pattern changed.")
-        plan.verdict = "too little data"
-    elif not (_is_enough(before.side) and _is_enough(after.side)):
-        plan.verdict = "too little data"
+    plan.also_changed = _also_changed(during, after, others)
+    if not all(is_enough(sample.side) for sample in (before, during, after)):
+        plan.verdict, plan.interval = "too little data", None
+        return
+    low, high = plan.interval = interval(during.sessions, after.sessions)
+    if high < 0:
+        is_below_baseline = interval(before.sessions, after.sessions)[1] < 0
+        plan.verdict = "lower" if is_below_baseline else "lower than when found"
     else:
-        low, high = plan.interval = interval(before.sessions, after.sessions)
-        plan.verdict = "lower" if high < 0 else "higher" if low > 0 else "no clear change"
+        plan.verdict = "higher" if low > 0 else "no clear change"
 
 
 def interval(before: list[tuple[int, int]], after: list[tuple[int, int]]) -> tuple[float, float]:
@@ -108,7 +124,7 @@ def interval(before: list[tuple[int, int]], after: list[tuple[int, int]]) -> tup
     return cuts[0], cuts[-1]
 
 
-def _is_enough(side: Side) -> bool:
+def is_enough(side: Side) -> bool:
     return side.sessions >= FEWEST_SESSIONS and side.opportunities >= FEWEST_OPPORTUNITIES
 
 

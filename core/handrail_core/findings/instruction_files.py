@@ -1,4 +1,4 @@
-"""The user's instruction files. They are only read, to leave out advice that they already give."""
+"""The user's instruction files. They are read to tell which advice they already give."""
 
 import os
 import re
@@ -8,7 +8,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from handrail_core.contracts.agent import Agent
-from handrail_core.findings import similarity
+from handrail_core.findings import sayings
 from handrail_core.findings.adapters import Adapters
 
 LARGEST_FILE = 256_000
@@ -16,7 +16,6 @@ MOST_PROJECTS = 12
 
 _PASSAGE_BREAK = re.compile(r"\n\s*\n|\n(?=\s*(?:[-*+#]|\d+\.) )")
 _IMPORT = re.compile(r"(?m)(?:^| )@([\w./~-]+\.md)\b")
-_LONGEST_PASSAGE = 60  # words; a longer one holds most words by chance
 
 
 class InstructionFiles:
@@ -24,19 +23,19 @@ class InstructionFiles:
 
     def __init__(self, agents: Adapters) -> None:
         self._agents = agents
-        self._passages: dict[tuple[str, str], list[frozenset[str]]] = {}
+        self._passages: dict[tuple[str, str], list[sayings.Saying]] = {}
 
     def already_say(self, advice: str, agent_names: Iterable[str], projects: list[str]) -> bool:
         """Whether a file that one of these agents reads, in one of these projects, says it."""
-        wanted = similarity.words(advice)
+        wanted = sayings.read(advice)
         return any(
-            similarity.is_within(wanted, passage)
+            sayings.is_said_in(wanted, passage)
             for agent in agent_names
             for project in ("", *projects[:MOST_PROJECTS])
             for passage in self._of(agent, project)
         )
 
-    def _of(self, agent: str, project: str) -> list[frozenset[str]]:
+    def _of(self, agent: str, project: str) -> list[sayings.Saying]:
         if (agent, project) not in self._passages:
             found = self._passages[agent, project] = []
             with suppress(OSError, ValueError):  # a project may be gone, or on another machine
@@ -62,7 +61,7 @@ def _text(path: Path) -> str:
 
 
 @lru_cache(64)
-def _read(path: Path, changed_at: int) -> list[frozenset[str]]:
+def _read(path: Path, changed_at: int) -> list[sayings.Saying]:
     text = _text(path)
     pieces = {*_PASSAGE_BREAK.split(text), *text.splitlines(), *text.split(". ")}
-    return [words for words in map(similarity.words, pieces) if len(words) <= _LONGEST_PASSAGE]
+    return [sayings.read(piece) for piece in pieces]

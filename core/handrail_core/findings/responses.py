@@ -22,6 +22,9 @@ def dismiss(agents: Adapters, key: str, now: int) -> None:
 
 @opened()
 def mark_tried(agents: Adapters, key: str, now: int, turn_on_reflex: bool = False) -> None:
+    if key.isascii() and (row := Response.get_or_none(Response.key == key)):
+        was = "dismissed. Restore it first" if row.dismissed_at else "tried, and is followed up"
+        raise HandrailError(f"That finding was already {was}.")
     advice, scan = _find(agents, key), report.stored()
     if turn_on_reflex and advice.offer.reflex:
         file.update({f"reflexes.{advice.offer.reflex}": True})
@@ -44,8 +47,19 @@ def judge(key: str, helped: bool) -> None:
 
 @opened()
 def restore(key: str) -> None:
-    if not Response.delete().where(Response.key == key).execute():
+    """Undo a dismissal. What was tried goes back to its follow-up."""
+    if not key.isascii() or (row := Response.get_or_none(Response.key == key)) is None:
         raise _unknown(key)
+    if row.tried_at is None:
+        row.delete_instance()
+    else:
+        Response.update(dismissed_at=None).where(Response.key == key).execute()
+
+
+@opened()
+def delete_follow_up(key: str) -> None:
+    """Take back "I tried this". The finding is open again, if it still holds."""
+    Response.delete().where(Response.key == key, Response.tried_at.is_null(False)).execute()
 
 
 def _keep(advice: board.Advice, **answer: object) -> None:
@@ -56,7 +70,8 @@ def _keep(advice: board.Advice, **answer: object) -> None:
 def _find(agents: Adapters, key: str) -> board.Advice:
     scan = report.stored()
     for found in (scan.recent, scan.whole) if scan else (None,):
-        for advice in board.board(agents, found).open:
+        shown = board.board(agents, found)
+        for advice in (*shown.open, *shown.hidden):
             if advice.key == key:
                 return advice
     raise _unknown(key)

@@ -1,8 +1,7 @@
-"""Whether two short texts say the same thing, judged by their words."""
+"""Whether two short texts are about the same thing, judged by their words."""
 
 import re
 
-SAME_ADVICE = 0.6  # the share of all their words that two pieces of advice have in common
 ALREADY_SAID = 0.7  # the share of a piece of advice's words that one passage holds
 
 _WORD = re.compile(r"[^\W_]+")
@@ -24,10 +23,6 @@ def gist(text: str) -> str:
 def words(text: str) -> frozenset[str]:
     found = set(_WORD.findall(text.casefold())) - _COMMON
     return frozenset(_ENDING.sub("", word) for word in found)
-
-
-def are_alike(one: frozenset[str], other: frozenset[str]) -> bool:
-    return bool(one) and len(one & other) >= SAME_ADVICE * len(one | other)
 
 
 def is_within(advice: frozenset[str], passage: frozenset[str]) -> bool:

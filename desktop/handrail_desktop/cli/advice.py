@@ -22,6 +22,12 @@ def print_advice(advice: list[Advice]) -> None:
             lines["Copy"] = offer.line + f"  (into {offer.file})" * bool(offer.file)
         if offer.reflex and not offer.reflex_is_on:
             lines["Reflex"] = f"handrail config set reflexes.{offer.reflex} true"
+        if one.hidden:
+            lines["Hidden"] = one.hidden
+        elif one.in_file:
+            lines["Next"] = (
+                f"An instruction file now says this. Run `handrail reflect tried {one.key}`."
+            )
         for label, text in (lines | {"Id": one.key}).items():
             click.echo(f"  {label + ':':12}{text}")
 

@@ -12,13 +12,11 @@ from handrail_core.base import clock
 from handrail_core.base.errors import SettingsError
 from handrail_core.base.wording import counted, dollars
 from handrail_core.findings import board, catch_up, feed, model, responses, runner
-from handrail_core.findings.patterns import scan
+from handrail_core.findings.patterns import report, scan
 from handrail_core.settings import file, keys
 from handrail_desktop.cli.advice import print_advice, print_checks
 from handrail_desktop.cli.output import json_option, local, plain, print_json, read_stdin
 from handrail_desktop.cli.progress import sync_with_bar
-
-_FINDINGS_SHOWN = 20
 
 
 @click.group(invoke_without_command=True)
@@ -74,7 +72,7 @@ def catch_up_command(yes: bool, as_json: bool) -> None:
 @json_option
 def show(as_json: bool) -> None:
     """Print the open findings of reflections."""
-    advice = board.board(agents, None).open[:_FINDINGS_SHOWN]
+    advice = board.board(agents, None).open
     if as_json:
         print_json([plain(one.finding) | {"key": one.key, "times": one.times} for one in advice])
     elif advice:
@@ -106,9 +104,33 @@ def patterns_command(whole: bool, no_sync: bool, as_json: bool) -> None:
 @reflect.command()
 @click.argument("key")
 def dismiss(key: str) -> None:
-    """Never show this finding again."""
+    """Hide this finding until you restore it."""
     responses.dismiss(agents, key, clock.now())
-    click.echo("Dismissed. The Findings page can restore it.")
+    click.echo(f"Dismissed. `handrail reflect restore {key}` brings it back.")
+
+
+@reflect.command()
+@click.argument("key")
+def restore(key: str) -> None:
+    """Bring back a dismissed finding, with its follow-up if it has one."""
+    responses.restore(key)
+    click.echo("Restored.")
+
+
+@reflect.command()
+@json_option
+def hidden(as_json: bool) -> None:
+    """Print the findings that are hidden or dismissed, and why."""
+    scanned = report.stored()
+    shown = board.board(agents, scanned.recent if scanned else None)
+    if as_json:
+        print_json(plain({"hidden": shown.hidden, "dismissed": shown.dismissed}))
+        return
+    print_advice(shown.hidden)
+    for one in shown.dismissed:
+        click.echo(f"\nDismissed: {one.observation} {one.suggestion}\n  Id: {one.key}")
+    if not (shown.hidden or shown.dismissed):
+        click.echo("No finding is hidden or dismissed.")
 
 
 @reflect.command()

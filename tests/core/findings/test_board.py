@@ -1,5 +1,6 @@
 """From a finding to what the user does about it, and what came of that."""
 
+import msgspec
 import pytest
 
 from handrail_core import agents, settings
@@ -9,6 +10,8 @@ from handrail_core.findings import board, notice, responses
 from handrail_core.findings.patterns import report, stuck_loop
 from handrail_core.findings.patterns.scan import scan
 from handrail_core.settings import file
+from handrail_core.store.database import opened
+from handrail_core.store.tables import Response
 from support.logs.planted import planting
 from support.logs.transcript import START, Transcript
 from support.models.chat_server import FINDING, completion
@@ -57,19 +60,44 @@ def test_a_reflections_repeats_merge_and_stay_dismissed_in_other_words(home, cha
 
 
 @pytest.mark.parametrize("place", [".claude/CLAUDE.md", "shop/CLAUDE.md", "shop/AGENTS.md"])
-def test_advice_that_an_instruction_file_gives_is_not_shown(home, chat, reflect, place):
+def test_advice_that_a_file_gave_first_is_hidden_with_its_reason(home, chat, reflect, place):
     (home / "shop").mkdir()
     (home / "shop" / "CLAUDE.md").write_text("@AGENTS.md\n")
     Transcript(home, cwd=str(home / "shop")).task()
     reflect()
     with planting() as session:
         loop(session(project=str(home / "shop")))
-    loops, _ = shown().open
-    assert loops.offer.file == "CLAUDE.md"
-    text = f"\ufeff# Rules\r\n- Always name the file in a prompt\r\n- {loops.offer.line}\r\n"
+    line = scan(agents, NOW).recent.findings[0].line
+    text = f"\ufeff# Rules\r\n- Always name the file in a prompt\r\n- {line}\r\n"
     (home / place).write_bytes(text.encode())
-    assert (shown().open, shown().already_followed) == ([], 2)
+    assert shown().open == []
+    assert [one.hidden for one in shown().hidden] == ["An instruction file already says this."] * 2
+    responses.mark_tried(agents, shown().hidden[0].key, NOW)
+    assert len(shown().tried) == len(shown().hidden) == 1
     assert (home / place).read_bytes() == text.encode()
+
+
+def test_a_card_stays_when_its_line_is_pasted_so_that_a_follow_up_can_start(home):
+    with planting() as session:
+        loop(session())
+    [advice] = shown().open
+    (home / ".claude").mkdir(exist_ok=True)
+    (home / ".claude/CLAUDE.md").write_text(advice.offer.line)
+    assert [(one.key, one.in_file) for one in shown().open] == [(advice.key, True)]
+    responses.mark_tried(agents, advice.key, NOW)
+    assert shown().tried[0].follow_up.verdict == "waiting"
+
+
+def test_opposite_advice_is_neither_merged_nor_hidden_by_a_dismissal(home, chat, reflect):
+    Transcript(home).tasks(18)
+    levels = [f"Use {level} effort for debugging." for level in ("high", "low", "medium")]
+    for number, suggestion in enumerate(levels):
+        chat.body = completion(FINDING | {"suggestion": suggestion})
+        reflect()
+        if number == 1:
+            keys = {one.suggestion: one.key for one in board.board(agents, None).open}
+            responses.dismiss(agents, keys[levels[0]], NOW)
+    assert {one.suggestion for one in board.board(agents, None).open} == set(levels[1:])
 
 
 @pytest.mark.parametrize(("agent", "offered"), [("pi", "fold_history"), ("codex", "")])
@@ -145,9 +173,9 @@ def sessions_of_ten_prompts(first_day, cold_returns, model="big"):
 
 
 def follow(before, after, model="big"):
-    """The flagged period, days 23 to 50, is far worse than either side."""
+    """The flagged period, days 23 to 50, has 60 cold returns per 100 prompts."""
     sessions_of_ten_prompts(10, before)
-    sessions_of_ten_prompts(46, [9] * 5)
+    sessions_of_ten_prompts(46, [6] * 5)
     [advice] = [one for one in shown().open if one.waste.pattern == "cold_return"]
     responses.mark_tried(agents, advice.key, NOW)
     sessions_of_ten_prompts(61, after, model)
@@ -160,26 +188,50 @@ def follow(before, after, model="big"):
     ("before", "after", "verdict"),
     [
         ([3, 4, 3, 5, 3], [0, 1, 0, 1, 0], "lower"),
-        ([0, 1, 0, 1, 0], [3, 4, 3, 5, 3], "higher"),
-        ([1, 3, 0, 2, 2], [2, 0, 1, 3, 1], "no clear change"),
+        ([0, 0, 0, 0, 0], [1, 2, 1, 2, 1], "lower than when found"),
+        ([1, 3, 0, 2, 2], [2, 0, 1, 3, 1], "lower than when found"),
+        ([9, 9, 9, 9, 9], [5, 7, 6, 6, 6], "no clear change"),
+        ([9, 9, 9, 9, 9], [8, 8, 8, 8, 8], "higher"),
         ([3, 4, 3, 5, 3], [0, 0, 0, 0], "too little data"),
         ([], [0, 0, 0, 0, 0], "too little data"),
     ],
 )
-def test_fourteen_days_on_the_rate_is_compared_with_the_weeks_before(before, after, verdict):
+def test_fourteen_days_on_the_rate_is_compared_with_both_earlier_periods(before, after, verdict):
     result = follow(before, after)
     assert result.verdict == verdict
     assert (result.before.cases, result.before.opportunities) == (sum(before), 10 * len(before))
+    assert (result.during.cases, result.during.opportunities) == (30, 50)
     assert (result.after.cases, result.after.opportunities) == (sum(after), 10 * len(after))
 
 
 def test_a_verdict_is_given_once_and_names_what_else_changed():
     result = follow([4] * 5, [0] * 5, model="small")
-    assert result.interval == (-40, -40)
+    assert result.interval == (-60, -60)
     assert result.also_changed == ["The most used model went from big to small."]
     sessions_of_ten_prompts(67, [9] * 5)
     assert shown(NOW + 20 * DAY).tried[0].follow_up == result
     assert notice.take(agents, NOW + 20 * DAY).startswith("Two weeks on: lower.")
+
+
+def test_restoring_a_dismissed_follow_up_keeps_its_result():
+    result = follow([4] * 5, [0] * 5)
+    [tried] = board.answered(dismissed=False)
+    responses.dismiss(agents, tried.key, NOW + 15 * DAY)
+    for _ in range(2):  # as from a page that was left open
+        responses.restore(tried.key)
+    assert [(one.at, one.follow_up) for one in board.answered(dismissed=False)] == [(NOW, result)]
+    with pytest.raises(HandrailError, match="already tried"):
+        responses.mark_tried(agents, tried.key, NOW)
+    responses.delete_follow_up(tried.key)
+    assert board.answered(dismissed=False) == []
+
+
+def test_a_verdict_that_was_stored_with_two_periods_is_judged_again_with_three():
+    result = follow([0] * 5, [1] * 5)
+    with opened():
+        old = msgspec.structs.replace(result, verdict="higher", during=None)
+        Response.update(follow_up=msgspec.json.encode(old).decode()).execute()
+    assert shown(NOW + 15 * DAY).tried[0].follow_up == result
 
 
 def test_advice_with_no_rate_gets_the_users_own_verdict(home, reflect):

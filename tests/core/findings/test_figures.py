@@ -10,12 +10,12 @@ def waste(cost, label="measured", is_waste=True):
 
 
 def measured(*found, assessed=1):
-    board = Fake(open=[Fake(waste=one) for one in found])
-    return figures.measured_waste(board, Fake(spend_usd=10, checks=[Fake(assessed=assessed)]))
+    report = Fake(findings=found, spend_usd=10, checks=[Fake(assessed=assessed)])
+    return figures.measured_waste(report)
 
 
 def test_only_measured_waste_is_added_up():
-    others = waste(4, "estimated"), waste(8, is_waste=False), None
+    others = waste(4, "estimated"), waste(8, is_waste=False)
     assert measured(waste(1), waste(2), *others) == figures.Measured(True, 3, 0.3, False)
 
 
@@ -25,8 +25,11 @@ def test_waste_that_is_unpriced_or_not_assessed_is_not_zero():
     assert measured(assessed=0) == figures.Measured(False, 0, None, False)
 
 
-def test_a_trial_has_a_rate_only_where_both_sides_have_something_to_count():
+def test_a_trial_has_three_periods_and_says_early_that_it_lacks_a_baseline():
     plan = FollowUp("stuck_loop", 1, "tool calls", ["pi"], "", 0)
-    assert figures.trial(plan, DAY) == figures.Trial(15 * DAY, None, None)
-    plan.before, plan.after = Side(3, 60, prompts=5), Side(1, 50)
-    assert figures.trial(plan, DAY) == figures.Trial(15 * DAY, [5, 2], None)
+    assert figures.trial(plan, DAY) == figures.Trial(15 * DAY, [], False)
+    plan.before, plan.during, plan.after = Side(), Side(9, 60, 5), Side(1, 50)
+    trial = figures.trial(plan, DAY)
+    assert ([one.rate for one in trial.periods], trial.has_baseline) == ([None, 15, 2], False)
+    plan.before = Side(0, 30, 5)
+    assert figures.trial(plan, DAY).has_baseline

@@ -17,7 +17,9 @@ _RUNS_SHOWN = 10
 
 class Answer(Struct):
     key: str
-    answer: Literal["dismiss", "tried", "turn_on", "helped", "did_not_help", "restore"]
+    answer: Literal[
+        "dismiss", "tried", "turn_on", "helped", "did_not_help", "restore", "delete_follow_up"
+    ]
 
 
 @get("/findings", sync_to_thread=True)
@@ -33,7 +35,7 @@ def findings(
     return {
         "board": shown,
         "patterns": found and structs.replace(found, findings=[]),  # those are on the board
-        "measured": found and figures.measured_waste(shown, found),
+        "measured": found and figures.measured_waste(found),
         "trials": trials,
         "status": status,
         "runs": feed.runs(_RUNS_SHOWN),
@@ -55,6 +57,8 @@ def answer(data: JSONBody[Answer], host: Host) -> None:
             responses.judge(data.key, data.answer == "helped")
         case "restore":
             responses.restore(data.key)
+        case "delete_follow_up":
+            responses.delete_follow_up(data.key)
 
 
 ROUTES = [findings, answer]

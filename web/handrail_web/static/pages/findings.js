@@ -6,7 +6,7 @@ import { Advice, NoAdvice } from "../parts/advice.js";
 import { Card, Loaded, Notice, Page, Problem, Prose, Stat } from "../parts/basics.js";
 import { Dialog, Segmented, useFirst } from "../parts/controls.js";
 import { PayloadPreview } from "../parts/payload.js";
-import { Dismissed, Tried } from "./findings-answered.js";
+import { Dismissed, Hidden, Tried } from "./findings-answered.js";
 import { FAILURES, Reflections } from "./findings-reflections.js";
 
 const FIRST_SHOWN = 8;
@@ -44,6 +44,7 @@ export function Findings() {
               ${patterns && html`<${Totals} patterns=${patterns} measured=${measured} board=${board} />`}
               ${board.open.length > 0 ? html`<${Open} advice=${board.open} />` : html`<${Card}><${NoFindings} scanned=${patterns} /><//>`}
               ${board.tried.length > 0 && html`<${Tried} answers=${board.tried} trials=${trials} />`}
+              ${board.hidden.length > 0 && html`<${Hidden} advice=${board.hidden} />`}
               ${board.dismissed.length > 0 && html`<${Dismissed} answers=${board.dismissed} />`}
             </div>
             <div class="stack">
@@ -68,7 +69,7 @@ function Open({ advice }) {
 }
 
 function Totals({ patterns: { since, until, spend_usd: spend }, measured, board }) {
-  const left = board.already_followed > 0 && `${whole(board.already_followed)} more already in your instruction files`;
+  const others = ["tried", "hidden", "dismissed"].map((state) => board[state].length > 0 && `${whole(board[state].length)} ${state}`);
   return html`
     <${Card}>
       <dl class="stats">
@@ -76,7 +77,7 @@ function Totals({ patterns: { since, until, spend_usd: spend }, measured, board 
           note=${joined(measured.share !== null && `${percent(measured.share)} of spend`, measured.is_partly_unpriced && "some is unpriced")} />
         <${Stat} label="Spend at API prices" value=${dollars(spend)}
           note="${since ? shortDay(since) : "All history"} to ${shortDay(until)}" />
-        <${Stat} label="Open findings" value=${whole(board.open.length)} note=${left} />
+        <${Stat} label="Open findings" value=${whole(board.open.length)} note=${joined(...others)} />
       </dl>
     <//>
   `;

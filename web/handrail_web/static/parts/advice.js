@@ -31,6 +31,8 @@ export function Advice({ advice, brief }) {
         </p>
       `}
       <${Copyable} text=${offer.line} />
+      ${advice.hidden && html`<p class="meta">Hidden: <${Prose} text=${advice.hidden} /></p>`}
+      ${advice.in_file && !advice.hidden && html`<p class="muted" role="status">An instruction file now says this. Choose “I tried this” to follow it up.</p>`}
       <div class="row">
         ${offer.reflex && !offer.reflex_is_on && button(`Turn on ${offer.reflex_in_sentence}`, "turn_on", "tinted")}
         ${button("I tried this", "tried", "")}
@@ -38,7 +40,7 @@ export function Advice({ advice, brief }) {
         <button class="quiet toggle" aria-expanded=${open} onClick=${() => setOpen(!open)}>${waste ? "Sessions and formula" : "Evidence"}</button>
       </div>
       ${problem}
-      ${open && (waste ? html`<${Working} ...${advice} />` : html`<${Evidence} finding=${finding} />`)}
+      ${open && (waste ? html`<${Working} ...${advice} />` : html`<${Evidence} finding=${finding} earlier=${advice.earlier} />`)}
     </article>
   `;
 }
@@ -93,7 +95,7 @@ function Copyable({ text }) {
   `;
 }
 
-function Evidence({ finding }) {
+function Evidence({ finding, earlier }) {
   return html`
     <dl class="facts">
       <dt>Evidence</dt><dd>${finding.evidence}</dd>
@@ -104,6 +106,7 @@ function Evidence({ finding }) {
           ({ session, prompt }) => html`<a class="one-line" href=${link(`activity/session/${session}`)}>${prompt || "No prompt"}</a>`,
         )}
       </dd>
+      ${earlier.length > 0 && html`<dt>Said before</dt><dd>${[...new Set(earlier)].map((text) => html`<p>${text}</p>`)}</dd>`}
       <dt>Model</dt><dd>${joined(finding.model, finding.cost_usd === null ? "cost unknown" : `the run cost ${dollars(finding.cost_usd)}`)}</dd>
     </dl>
   `;
