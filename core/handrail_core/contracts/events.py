@@ -10,6 +10,10 @@ Verdict = Literal["pass", "ask", "deny"]
 REVEAL_TOOL = "systemone_reveal_tools"
 DISPATCH_TOOL = "reflex_run"
 
+# A signature holds the whole thinking, of which the text may be only a summary. This share of its
+# length is what the thinking is billed at.
+SIGNATURE_SHARE = 0.6
+
 
 class Shell(NamedTuple):
     """A tool call that runs a command."""

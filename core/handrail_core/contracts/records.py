@@ -70,6 +70,7 @@ class Request(Struct, gc=False):
     share_of: int = 0  # if set, the counts are an even share of a total over this many requests
     branch: str = ""  # empty when unknown, or on no branch
     region: str = ""  # where it had to run, if the user chose that
+    thought: int = 0  # characters of signed thinking; of one key's copies, the most is kept
 
 
 class Retraction(Struct, gc=False):
@@ -115,6 +116,7 @@ class ToolCall(Struct, gc=False):
     copied: bool = False
     branch: str = ""
     mode: str = ""
+    size: int = 0  # of its arguments, as logged
 
 
 class ToolResult(Struct, gc=False):

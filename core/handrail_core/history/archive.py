@@ -165,6 +165,7 @@ class Batch:
                 self._subjects[row.subject],
                 row.arguments,
                 row.mode,
+                row.size,
             )
             outcome = _outcome(results.pop(row.key, None))
             self._rows[upserts.TOOL_CALL].append((*self._claim_of(row), *place, *call, *outcome))

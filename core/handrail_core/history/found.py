@@ -71,7 +71,7 @@ def _count(new: Request, requests: list[Request]) -> None:
     old = requests[-1] if requests else None
     is_again = old and not old.calls and _origin(old) == _origin(new)
     if old and is_again and new.output >= old.output and new.final >= old.final:
-        new.at = min(new.at, requests.pop().at)
+        new.at, new.thought = min(new.at, requests.pop().at), max(new.thought, old.thought)
     requests.append(new)
 
 

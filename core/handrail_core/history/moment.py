@@ -53,6 +53,7 @@ class Moment(Struct, gc=False):
         content = fingerprint(arguments.encode() if type(arguments) is str else arguments)
         where = (self.thread, self.task, self.copied, self.branch, self.mode)
         call = ToolCall(key, self.session, self.at, name, action, subject, content, request, *where)
+        call.size = len(arguments)
         return call, self._visit(places.in_call(self.cwd, arguments))
 
     def mark(self, key: str, kind: MarkKind, name: str = "") -> Mark:

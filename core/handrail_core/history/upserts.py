@@ -62,7 +62,7 @@ PROGRESS = "UPDATE task SET ended_at = ?2, finished = ?3 WHERE id = ?1 AND ended
 ANSWER = "UPDATE excerpt SET answer = ?2, answered_at = ?3 WHERE task = ?1 AND answered_at <= ?3"
 _USAGE = """provider model effort tier input output cache_read cache_write cache_write_1h
     reasoning final share_of region"""
-REQUEST_AS_LOGGED = f"kind thread at {_USAGE}"  # the columns that are fields of the record too
+REQUEST_AS_LOGGED = f"kind thread at thought {_USAGE}"  # columns that are the record's fields too
 _BETTER_USAGE = f"""({_SIZE.format("excluded.")}, excluded.model != '{UNKNOWN_MODEL}', claim)
     > ({_SIZE.format("")}, model != '{UNKNOWN_MODEL}', excluded.claim)"""
 REQUEST = _upsert(
@@ -73,17 +73,19 @@ REQUEST = _upsert(
     ("session claim task task_known thread", _BETTER_CLAIM),
     ("kind", f"kind != 'side' AND (excluded.kind = 'side' OR {_BETTER_CLAIM})"),
     (f"cost {_USAGE}", _BETTER_USAGE),
+    ("thought", "excluded.thought > thought"),
     _as_claimed("branch"),
 )
 RETRACTION = "DELETE FROM request WHERE key = ?"
 _RESULT = "outcome failed result_size result error ended_at reason"
 TOOL_CALL = _upsert(
     "tool_call",
-    f"key session claim task request thread at name action subject arguments mode {_RESULT}",
+    f"key session claim task request thread at name action subject arguments mode size {_RESULT}",
     "key",
     _EARLIER,
     ("session claim task thread", _BETTER_CLAIM),
     _once_known("subject"),
+    ("size", "excluded.size > size"),
     _as_claimed("mode"),
     ("request", "request IS NULL AND excluded.request IS NOT NULL"),
     (

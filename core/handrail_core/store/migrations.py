@@ -241,6 +241,15 @@ def m010_search(db: SqliteDatabase) -> None:
         )
 
 
+def m011_sizes(db: SqliteDatabase) -> None:
+    _run(
+        db,
+        "ALTER TABLE request ADD thought INTEGER DEFAULT 0",
+        "ALTER TABLE tool_call ADD size INTEGER DEFAULT 0",
+    )
+    _read_logs_again(db)
+
+
 MIGRATIONS: list[Callable[[SqliteDatabase], None]] = [
     m001_history,
     m002_daily_totals,
@@ -252,6 +261,7 @@ MIGRATIONS: list[Callable[[SqliteDatabase], None]] = [
     m008_branches_and_outcomes,
     m009_limits,
     m010_search,
+    m011_sizes,
 ]
 
 

@@ -147,6 +147,7 @@ class Request(Table):
     cost = FloatField(null=True)  # None is unpriced
     branch = Words(default="")
     region = Code(default="")
+    thought = IntegerField(default=0)  # characters of signed thinking, where the log shows them
 
 
 class ToolCall(Table):
@@ -170,6 +171,7 @@ class ToolCall(Table):
     ended_at = IntegerField(null=True)
     reason = Words(default="")  # typed with a refusal
     mode = Code(default="")
+    size = IntegerField(default=0)  # of its arguments; 0 if its log was gone before that was kept
 
 
 class Mark(Table):

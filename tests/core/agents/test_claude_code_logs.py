@@ -150,3 +150,14 @@ def test_the_sample_is_told_in_full(home):
         ("9c5e", 4),
         ("f5a4", 1),  # a fork: what it copied stays with its original
     ]
+
+
+def test_the_sizes_of_thinking_and_arguments_outlast_a_later_block(home):
+    thinking = {"type": "thinking", "thinking": "Short.", "signature": "s" * 998}
+    call = {"type": "tool_use", "id": "toolu_0123456789abcdef", "name": "Write", "input": {}}
+    log = Transcript(home)
+    log.response(usage={"output_tokens": 3}, message=SAME | {"content": [thinking]})
+    imported()
+    log.response(usage={"output_tokens": 250}, message=SAME | {"content": [call]})
+    imported()
+    assert rows("SELECT thought, size FROM request, tool_call") == [(600, len("{}"))]

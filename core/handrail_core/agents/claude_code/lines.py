@@ -43,6 +43,8 @@ class Block(Part):
     tool_use_id: str | None = None
     content: Raw = Raw(b"")
     is_error: bool | None = None
+    thinking: Raw = Raw(b"")
+    signature: Raw = Raw(b"")
 
 
 class Message(Part):

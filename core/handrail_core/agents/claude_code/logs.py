@@ -8,6 +8,7 @@ from typing import Any
 from handrail_core.agents.claude_code import AGENT, limits, prompts
 from handrail_core.agents.claude_code.lines import Block, Line, Message, MessageUsage, Relay, State
 from handrail_core.contracts import records
+from handrail_core.contracts.events import SIGNATURE_SHARE
 from handrail_core.contracts.records import Progress, Record, Request, fingerprint
 from handrail_core.history import fields
 from handrail_core.history.found import Found
@@ -141,7 +142,7 @@ def _response(line: Line, message: Message, here: Moment, state: State) -> Itera
             prompt = (usage.input_tokens, usage.cache_read_input_tokens)
             key += f" {line.request_id or (*prompt, usage.cache_creation_input_tokens)}"
         request = _request(key, message.model, usage, here)
-        request.final = bool(message.stop_reason)
+        request.final, request.thought = bool(message.stop_reason), _thought(message)
         if line.effort is not None and isinstance(line.effort, str | int):
             request.effort = str(line.effort)
         if request.input or request.output or request.cache_read or request.cache_write:
@@ -161,6 +162,14 @@ def _response(line: Line, message: Message, here: Moment, state: State) -> Itera
     if here.task:
         for task in (here.task, *state.joined):
             yield Progress(task, here.at, answer, message.stop_reason == "end_turn")
+
+
+def _thought(message: Message) -> int:
+    size = 0
+    for block in message.content if type(message.content) is list else ():
+        if block.type == "thinking":
+            size += max(len(block.thinking), round(len(block.signature) * SIGNATURE_SHARE))
+    return size
 
 
 def _iteration(key: str, usage: MessageUsage, response: Request, here: Moment) -> Request:
