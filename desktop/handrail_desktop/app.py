@@ -306,5 +306,4 @@ def _spend_today() -> str | None:
         today = overview.today()
     except StoreError:  # the menu must still offer "allow once", and show a pause
         return None
-    partly = " + unpriced" if today.unpriced_requests and today.cost_usd is not None else ""
-    return dollars(today.cost_usd) + partly
+    return dollars(today.cost_usd, today.unpriced_requests)

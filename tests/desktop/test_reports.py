@@ -7,9 +7,10 @@ import subprocess
 
 import pytest
 
+from handrail_core.base.clock import DAY
 from handrail_core.settings import keys
 from support.logs.agent_logs import install
-from support.logs.transcript import Transcript
+from support.logs.transcript import START, Transcript
 from support.models.chat_server import FINDING
 
 
@@ -34,6 +35,26 @@ def test_activity_imports_and_is_exact_on_the_recorded_sample(home, handrail):
     assert all(part in text for part in ("24 requests, 6 tasks", "claude-opus-5-6", "Bash"))
     assert handrail.json("activity", "--until", "2027-01-01")["totals"]["requests"] == 0
     assert handrail.json("activity", "--project", "project")["totals"]["requests"] == 24
+
+
+def test_activity_by_repository_branch_and_session_and_beside_the_period_before(home, handrail):
+    Transcript(home, "main", branch="main").task()
+    log = Transcript(home, "slot", at=START + DAY, cwd="/work/shop/.worktrees/1", branch="fix")
+    log.tasks(2).task(message={"model": "house-model"})
+    report = handrail.json("activity", "--by", "session")
+    assert report["by_repository"] == {"/work/shop": report["totals"]}
+    assert len(report["by_project"]) == 2
+    assert {name: row["tasks"] for name, row in report["by_branch"].items()} == {
+        "fix": 3,
+        "main": 1,
+    }
+    assert report["by_session"]["slot"]["repository"] == "/work/shop"
+    one_day = ("activity", "--since", "2026-03-05", "--until", "2026-03-05", "--compare")
+    assert [*handrail.json(*one_day)["previous"]["by_branch"]] == ["main"]
+    text = handrail.run(*one_day).stdout
+    assert "$0.01 + unpriced at API prices" in text
+    assert "1 request to house-model" in text
+    assert "Before, 2026-03-04 to 2026-03-04: <$0.01, 1 request, 1 task." in text
 
 
 def test_names_stay_text_in_tables_and_csv(home, handrail):
@@ -100,6 +121,7 @@ def test_config_sets_and_gets(handrail):
         ("activity --agent clod", "claude-code"),
         ("activity --since 2026-13-01", "--since"),
         ("activity --since 2026-02-02 --until 2026-01-01", "Swap"),
+        ("activity --compare", "--days or --since"),
         ("config set reflexes.gaurd true", "did you mean reflexes.guard"),
         ("config set reflexes.guard perhaps", "boolean"),
         ("reflect model smol", "PROVIDER/MODEL"),

@@ -1,10 +1,11 @@
 """Figures as people read them, for the command line and the tray."""
 
 
-def dollars(cost: float | None) -> str:
+def dollars(cost: float | None, unpriced_requests: int = 0) -> str:
     if cost is None:
         return "unpriced"
-    return "<$0.01" if 0 < cost < 0.005 else f"${cost:,.2f}"
+    known = "<$0.01" if 0 < cost < 0.005 else f"${cost:,.2f}"
+    return f"{known} + unpriced" if unpriced_requests else known
 
 
 def counted(number: int, noun: str) -> str:

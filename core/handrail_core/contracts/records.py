@@ -117,6 +117,7 @@ class ToolCall(Struct, gc=False):
     branch: str = ""
     mode: str = ""
     size: int = 0  # of its arguments, as logged
+    files: str = ""  # all that a patch names, one to a line
 
 
 class ToolResult(Struct, gc=False):

@@ -27,6 +27,7 @@ PROMPT_CHARACTERS = 2000
 ANSWER_CHARACTERS = 3000
 SUBJECT_CHARACTERS = 300
 FOLDER_CHARACTERS = 4096
+MOST_FILES = 200  # of one patch
 
 _FAILED = {"ok": False, "failed": True}  # a call with another outcome did not run to its end
 _COPIED = 1 << 62  # added to a claim, so that any original outranks it
@@ -166,6 +167,7 @@ class Batch:
                 row.arguments,
                 row.mode,
                 row.size,
+                "\n".join(map(scrub_folder, row.files.splitlines()[:MOST_FILES])),
             )
             outcome = _outcome(results.pop(row.key, None))
             self._rows[upserts.TOOL_CALL].append((*self._claim_of(row), *place, *call, *outcome))

@@ -8,6 +8,15 @@ _TAIL = 1500
 _OPENS_PULL_REQUEST = re.compile(r"\b(?:gh|glab)\s+(?:(?:-R|--repo)[ =]\S+\s+)?[pm]r\s+create\b")
 _PULL_REQUEST = re.compile(rb"https?://[\w.:-]+/[\w./-]+?/(?:pull|merge_requests)/\d+")
 _REMOTE = re.compile(r"(?:\w[\w+]*://)?(?:.*@)?([\w.-]{2,})(?::\d+/|:(?!//)|/)/?([^?#]+)")
+_LONG_LIVED = re.compile(
+    r"main|master|trunk|dev|devel|develop|development|staging|production|prod|next|gh-pages"
+    r"|release(?:[/-]v?\d.*)?|"
+)
+
+
+def is_topic(branch: str | None) -> bool:
+    """Whether it is a branch for one piece of work."""
+    return not _LONG_LIVED.fullmatch(branch or "")
 
 
 def remote(address: str) -> str:

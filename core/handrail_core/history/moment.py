@@ -54,6 +54,8 @@ class Moment(Struct, gc=False):
         where = (self.thread, self.task, self.copied, self.branch, self.mode)
         call = ToolCall(key, self.session, self.at, name, action, subject, content, request, *where)
         call.size = len(arguments)
+        if action == "edit" and type(arguments) is str:
+            call.files = "\n".join(places.patched(arguments))
         return call, self._visit(places.in_call(self.cwd, arguments))
 
     def mark(self, key: str, kind: MarkKind, name: str = "") -> Mark:

@@ -1,14 +1,14 @@
 """The Activity report's time line and records, for the window and the command line alike."""
 
+from contextlib import closing
 from datetime import date
 
 from msgspec import Struct
 from peewee import JOIN
 
 from handrail_core.base import clock
-from handrail_core.history import daily, days, plan_limits, totals
+from handrail_core.history import daily, days, plan_limits, totals, working_time
 from handrail_core.history.plan_limits import Window
-from handrail_core.history.sessions import within
 from handrail_core.history.totals import Scope
 from handrail_core.store.database import db, opened
 from handrail_core.store.tables import SessionRow, Task
@@ -18,7 +18,8 @@ class LongestTask(Struct):
     session: str
     project: str
     at: int
-    elapsed: int
+    elapsed: int  # less the time that it waited
+    task: str
 
 
 class Timeline(Struct):
@@ -54,17 +55,25 @@ def today(now: clock.Clock = clock.now) -> totals.Totals:
 
 
 def _longest_task(scope: Scope, first: date, last: date) -> LongestTask | None:
-    elapsed = Task.ended_at - Task.at
-    started = Task.at + 0  # so that SQLite walks the index of durations, and stops at the first
+    """No task worked for longer than it lasted, so only those that lasted longest are timed."""
+    elapsed, (starts, ends) = Task.ended_at - Task.at, days.span(first, last)
+    started = Task.at + 0  # so that SQLite walks the index of durations
     query = (
-        Task.select(Task.session, SessionRow.project, Task.at, elapsed)
+        Task.select(Task.id, Task.session, SessionRow.project, Task.at, Task.ended_at)
         .join(SessionRow, JOIN.CROSS)  # in SQLite, this fixes the order of the loops
-        .where(SessionRow.id == Task.session, *within(scope))
-        .where(elapsed > 0, started >= days.bounds(first)[0], started < days.bounds(last)[1])
+        .where(SessionRow.id == Task.session, *totals.within(scope))
+        .where(elapsed > 0, started >= starts, started < ends)
         .order_by(elapsed.desc(), Task.at)
     )
-    row = db.execute(query.limit(1)).fetchone()
-    return LongestTask(str(row[0]), *row[1:]) if row else None
+    query = query if scope.branch is None else query.where(Task.branch == scope.branch)
+    best = LongestTask("", "", 0, 0, "")
+    with closing(db.execute(query)) as rows:
+        for id, session, project, at, ended_at in rows:
+            if ended_at - at <= best.elapsed:
+                break
+            if (worked := working_time.worked(session, at, ended_at)) > best.elapsed:
+                best = LongestTask(str(session), project, at, worked, str(id))
+    return best if best.elapsed else None
 
 
 def _plan_limits(scope: Scope, now: int) -> list[Window]:

@@ -108,11 +108,17 @@ def in_arguments(cwd: str, arguments: Mapping[str, Any]) -> set[str]:
     return found - {""}
 
 
+def patched(text: str) -> list[str]:
+    """The files of a patch, which may be inside a JSON string."""
+    named = _PATCHED.findall(text) if "*** Begin Patch" in text else ()
+    return [path.strip() for path in named if len(path) <= LONGEST_PATH]
+
+
 def in_text(cwd: str, text: str) -> set[str]:
     """With `cwd` itself, unless that is unknown."""
     found = {cwd and _resolved(cwd, ".")}
-    if "*** Begin Patch" in text and (patched := _PATCHED.findall(text)):
-        found.update(_resolved(cwd, path) for path in patched)
+    if files := patched(text):
+        found.update(_resolved(cwd, path) for path in files)
         text = text.partition("*** Begin Patch")[0] + text.rpartition("*** End Patch")[2]
     if text:
         named = _named_briefly if len(text) < LONGEST_PATH else _named

@@ -42,9 +42,9 @@ def facts(ids: Sequence[int]) -> list[TaskFacts]:
     tasks = list(Task.select().where(Task.id.in_(ids)).order_by(Task.at))
     by = (Request.kind, Request.model, Request.effort)
     usage = Request.select(Request.task, *by, *request_sums()).group_by(Request.task, *by)
-    used = _by_task(usage.where(_of(Request, tasks)))
+    used = _by_task(usage.where(rows_of(Request, tasks)))
     called = ToolCall.select(ToolCall.task, ToolCall.name, ToolCall.outcome)
-    calls = _by_task(called.where(_of(ToolCall, tasks)))
+    calls = _by_task(called.where(rows_of(ToolCall, tasks)))
     homes = {task.session for task in tasks}
     sessions = {one.id: one for one in SessionRow.select().where(SessionRow.id.in_(homes))}
     excerpts = {one.task: one for one in Excerpt.select().where(Excerpt.task.in_(ids))}
@@ -72,7 +72,7 @@ def facts(ids: Sequence[int]) -> list[TaskFacts]:
     ]
 
 
-def _of(table: type[Request | ToolCall], tasks: list[Task]) -> Node:
+def rows_of(table: type[Request | ToolCall], tasks: list[Task]) -> Node:
     """Rows are indexed by session. A fork may carry a task on, in a session that was busy then."""
     sessions = {task.session for task in tasks}
     for task in tasks:

@@ -6,16 +6,26 @@ from collections.abc import Iterable, Sequence
 from datetime import date
 from typing import Any, NamedTuple
 
-from msgspec import Struct
-from peewee import SQL, Node, fn
+from msgspec import Struct, structs
+from peewee import SQL, Node, Value, fn
 
 from handrail_core.history import days, repositories
 from handrail_core.privacy.repositories import plain
 from handrail_core.privacy.scrub import scrub_folder
 from handrail_core.store.database import db, opened
-from handrail_core.store.tables import DayCount, DayTable, DayUsage, Request
+from handrail_core.store.tables import (
+    Day,
+    DayCount,
+    DayTable,
+    DayUsage,
+    Request,
+    SessionRow,
+    Task,
+    ToolCall,
+)
 
-USAGE_DIMENSIONS = ("agent", "project", "model", "effort", "tier", "kind")
+_SUMMED_BY = ("agent", "project", "branch", "model", "effort", "tier", "kind")
+DIMENSIONS = ("repository", *_SUMMED_BY)
 
 
 class Scope(NamedTuple):
@@ -23,6 +33,7 @@ class Scope(NamedTuple):
     until: date | None = None  # included
     agent: str | None = None
     project: str | None = None  # a repository or a folder, or the name of one
+    branch: str | None = None
 
 
 class Totals(Struct):
@@ -52,7 +63,8 @@ class Totals(Struct):
 
 def known_by(dimension: str) -> list[str]:
     """The fields of `Totals` that a breakdown has. The others are unknown there, and not zero."""
-    known = {"tasks": ("day", "agent", "project"), "tool_calls": ("agent", "project")}
+    places = ("agent", "repository", "project")
+    known = {"tasks": (*places, "day", "branch", "pr", "session"), "tool_calls": places}
     return [name for name in Totals.__struct_fields__ if dimension in known.get(name, [dimension])]
 
 
@@ -70,26 +82,35 @@ class Summary(Struct):
     tools: list[Count]
     skills: list[Count]
 
+    @property
+    def unpriced_models(self) -> list[str]:
+        return [name for name, sums in self.by["model"].items() if sums.unpriced_requests]
+
 
 @opened()
 def summarize(scope: Scope) -> Summary:
-    """Tasks and tool calls are known by agent and project only."""
+    """`known_by` says where tasks and tool calls are known."""
     days.refresh()
     with db.atomic():  # one snapshot, while an import goes on
-        usage = _usage(scope, USAGE_DIMENSIONS)
-        counts = _counts(scope, ("what", "name", "agent", "project"))
-    by = {name: _grouped(usage, index) for index, name in enumerate(USAGE_DIMENSIONS)}
+        usage = _usage(scope, _SUMMED_BY)
+        of_tools = () if scope.branch is None else (DayCount.what != "tool",)
+        counts = _counts(scope, ("what", "name", "agent", "project", "branch"), *of_tools)
+        counts += [] if scope.branch is None else _tools_on_branch(scope)
+    by = {name: _grouped(usage, index) for index, name in enumerate(_SUMMED_BY)}
     whole = totals_of(usage)
     named: dict[str, dict[str, Count]] = defaultdict(dict)
-    for what, name, agent, project, count, failed, refused, cancelled in counts:
+    for what, name, agent, project, branch, count, failed, refused, cancelled in counts:
         entry = named[what].setdefault(name, Count(name, 0, 0))
         entry.count, entry.failed = entry.count + count, entry.failed + failed
         entry.refused, entry.cancelled = entry.refused + refused, entry.cancelled + cancelled
         for totals in (whole, by["agent"][agent], by["project"][project]):
             totals.tasks += count * (what == "task")
             totals.tool_calls += count * (what == "tool")
-    ranked = {name: dict(sorted(group.items(), key=_dearest)) for name, group in by.items()}
-    return Summary(whole, ranked, _commonest(named["tool"]), _commonest(named["skill"]))
+        if what == "task":
+            by["branch"][branch].tasks += count
+    by["repository"] = _by_repository(by["project"])
+    groups = {name: ranked(by[name]) for name in DIMENSIONS}
+    return Summary(whole, groups, _commonest(named["tool"]), _commonest(named["skill"]))
 
 
 @opened()
@@ -109,12 +130,26 @@ def agents_and_projects() -> list[tuple[str, str]]:
     return list(db.execute(DayUsage.select(DayUsage.agent, DayUsage.project).distinct()))
 
 
+@opened()
+def first_day() -> date | None:
+    first = Day.select(fn.MIN(Day.day)).scalar()
+    return date.fromisoformat(first) if first else None
+
+
+def within(scope: Scope, table: Any = SessionRow) -> list[Node]:
+    """A scope's agent and project, as conditions on a table that has those columns."""
+    conditions: list[Node] = [] if scope.agent is None else [table.agent == scope.agent]
+    if scope.project is not None:
+        conditions.append(in_project(table.project, scope.project))
+    return conditions
+
+
 def in_project(column: Any, project: str) -> Node:
     """Matches a repository with all of its folders, or one folder: in whole, or by how it ends."""
     wanted, known = plain(scrub_folder(project)), repositories.Map()
     chosen = [
         folder
-        for (folder,) in db.execute_sql("SELECT DISTINCT project FROM session")
+        for folder in repositories.folders()
         if any(_is_called(plain(one), wanted) for one in (folder, known.of(folder)))
     ]
     return column.in_(SQL("(SELECT value FROM json_each(?))", [json.dumps(chosen)]))  # type: ignore[no-any-return]
@@ -133,6 +168,31 @@ def _counts(scope: Scope, by: Sequence[str], *conditions: Node) -> list[Any]:
     return _select(DayCount, scope, by, ("count", "failed", "refused", "cancelled"), *conditions)
 
 
+def _tools_on_branch(scope: Scope) -> list[Any]:
+    """Rows as `_counts` gives them. A call has no branch of its own, so the days lack these."""
+    starts, ends = days.span(scope.since, scope.until)
+    by = (ToolCall.name, SessionRow.agent, SessionRow.project)
+    outcomes = (["failed"], ["refused", "denied"], ["cancelled"])
+    ended = (fn.COUNT(fn.NULLIF(ToolCall.outcome.in_(names), 0)) for names in outcomes)
+    of_request = Request.select(Request.branch).where(Request.key == ToolCall.request)
+    of_task = Task.select(Task.branch).where(Task.id == ToolCall.task)
+    query = (
+        ToolCall.select(Value("tool"), *by, Value(scope.branch), fn.COUNT(ToolCall.id), *ended)
+        .join(SessionRow, on=SessionRow.id == ToolCall.session)
+        .where(ToolCall.at >= starts, ToolCall.at < ends, *within(scope))
+        .where(fn.COALESCE(of_request, of_task, "") == scope.branch)
+    )
+    return list(db.execute(query.group_by(*by)))
+
+
+def _by_repository(by_folder: dict[str, Totals]) -> defaultdict[str, Totals]:
+    found, known = defaultdict[str, Totals](Totals), repositories.Map()
+    for folder, totals in by_folder.items():
+        top = known.of(folder)
+        found[top] = added(found[top], totals)
+    return found
+
+
 def _select(
     table: type[DayTable], scope: Scope, by: Sequence[str], sums: Sequence[str], *conditions: Node
 ) -> list[Any]:
@@ -145,8 +205,8 @@ def _select(
         *conditions,
         scope.since and (table.day if narrow else day) >= scope.since.isoformat(),
         scope.until and (table.day if narrow else day) <= scope.until.isoformat(),
-        None if scope.agent is None else table.agent == scope.agent,
-        None if scope.project is None else in_project(table.project, scope.project),
+        None if scope.branch is None else table.branch == scope.branch,
+        *within(scope, table),
     ):
         if condition is not None:
             query = query.where(condition)
@@ -176,6 +236,18 @@ def totals_of(rows: Sequence[Any]) -> Totals:
     priced = totals.requests > totals.unpriced_requests
     totals.cost_usd = round(float(totals.cost_usd or 0), 8) if priced else None
     return totals
+
+
+def added(*many: Totals) -> Totals:
+    columns = zip(*map(structs.astuple, many), strict=True)
+    whole = Totals(*(sum(filter(None, column)) for column in columns))
+    is_unpriced = 0 < whole.requests == whole.unpriced_requests
+    whole.cost_usd = None if is_unpriced else round(float(whole.cost_usd or 0), 8)
+    return whole
+
+
+def ranked(group: dict[str, Totals]) -> dict[str, Totals]:
+    return dict(sorted(group.items(), key=_dearest))
 
 
 def _dearest(entry: tuple[str, Totals]) -> tuple[float, int, str]:

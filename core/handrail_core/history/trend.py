@@ -1,9 +1,8 @@
 """Cost or tokens over time, as the window's chart and calendar show them."""
 
 from bisect import bisect_right
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from datetime import date, timedelta
-from functools import reduce
 from itertools import accumulate, groupby
 from math import ceil
 from typing import Literal
@@ -12,7 +11,7 @@ from msgspec import Struct, structs
 
 from handrail_core.history import totals
 from handrail_core.history.daily import Day, sunday_of
-from handrail_core.history.totals import Scope, Totals
+from handrail_core.history.totals import Scope, Totals, added
 
 LONG = 120  # days, past which single days are too thin to read
 FEWEST_DAYS, MOST_DAYS = 14, 3660
@@ -25,11 +24,12 @@ Measure = Literal["cost", "tokens"]
 
 class Point(Struct):
     day: date
-    last: date  # of its week, or the same day
+    last: date  # of as much of its week as the period has, or the same day
     cost_usd: float | None
     tokens: int
     tasks: int
     requests: int
+    unpriced_requests: int
     value: float  # by the measure
     shade: int = 0  # in the calendar
 
@@ -57,7 +57,7 @@ def trend(
     length = min((until - since).days + 1, MOST_DAYS)
     span = [until - timedelta(back) for back in reversed(range(length))]
     view = view or ("weekly" if length > LONG else "daily")
-    measure = measure or ("tokens" if _sum(days.values()).cost_usd is None else "cost")
+    measure = measure or ("tokens" if added(*days.values()).cost_usd is None else "cost")
     layers = _layers(scope, span, view, measure) if by_agent and view != "cumulative" else []
     return Trend(view, measure, length > LONG, _points(days, span, view, measure), layers)
 
@@ -99,7 +99,8 @@ def shaded(days: Sequence[Day], measure: Measure) -> list[Point]:
 def point(day: date, sums: Totals, measure: Measure, length: int = 1) -> Point:
     value = sums.tokens if measure == "tokens" else sums.cost_usd or 0
     last = day + timedelta(length - 1)
-    return Point(day, last, sums.cost_usd, sums.tokens, sums.tasks, sums.requests, value)
+    counts = (sums.tokens, sums.tasks, sums.requests, sums.unpriced_requests)
+    return Point(day, last, sums.cost_usd, *counts, value)
 
 
 def _points(
@@ -107,19 +108,10 @@ def _points(
 ) -> list[Point]:
     filled = {day: days.get(day) or Totals() for day in span}
     if view == "weekly":
-        weeks = groupby(span, sunday_of)
-        return [point(day, _sum(filled[one] for one in week), measure, 7) for day, week in weeks]
-    sums = accumulate(filled.values(), _add) if view == "cumulative" else filled.values()
+        weeks = [list(week) for _, week in groupby(span, sunday_of)]
+        return [
+            point(week[0], added(*(filled[one] for one in week)), measure, len(week))
+            for week in weeks
+        ]
+    sums = accumulate(filled.values(), added) if view == "cumulative" else filled.values()
     return [point(day, one, measure) for day, one in zip(span, sums, strict=True)]
-
-
-def _sum(many: Iterable[Totals]) -> Totals:
-    return reduce(_add, many, Totals())
-
-
-def _add(one: Totals, other: Totals) -> Totals:
-    pairs = zip(structs.astuple(one), structs.astuple(other), strict=True)
-    both = Totals(*(sum(filter(None, pair)) for pair in pairs))
-    if both.requests and both.requests == both.unpriced_requests:
-        both.cost_usd = None
-    return both

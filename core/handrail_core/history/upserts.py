@@ -80,12 +80,14 @@ RETRACTION = "DELETE FROM request WHERE key = ?"
 _RESULT = "outcome failed result_size result error ended_at reason"
 TOOL_CALL = _upsert(
     "tool_call",
-    f"key session claim task request thread at name action subject arguments mode size {_RESULT}",
+    f"key session claim task request thread at name action subject arguments mode size"
+    f" files {_RESULT}",
     "key",
     _EARLIER,
     ("session claim task thread", _BETTER_CLAIM),
     _once_known("subject"),
     ("size", "excluded.size > size"),
+    _once_known("files"),
     _as_claimed("mode"),
     ("request", "request IS NULL AND excluded.request IS NOT NULL"),
     (

@@ -250,6 +250,31 @@ def m011_sizes(db: SqliteDatabase) -> None:
     _read_logs_again(db)
 
 
+def m012_days_by_branch(db: SqliteDatabase) -> None:
+    """SQLite 3.40 takes a table with no rowid for damaged, unless its key's columns come first."""
+    keys = {
+        "day_usage": "agent, project, branch, model, effort, tier, kind, day",
+        "day_count": "what, name, agent, project, branch, day",
+    }
+    for table, key in keys.items():
+        types = {one.name: one.data_type for one in db.get_columns(table)}
+        columns = dict.fromkeys(key.split(", "), "TEXT") | types
+        declared = ", ".join(map(" ".join, columns.items()))
+        _run(
+            db,
+            f"CREATE TABLE wider ({declared}, PRIMARY KEY ({key})) WITHOUT ROWID",
+            f"INSERT INTO wider ({', '.join(types)}, branch) SELECT *, '' FROM {table}",
+            f"DROP TABLE {table}",
+            f"ALTER TABLE wider RENAME TO {table}",
+            f"CREATE INDEX {table}_day ON {table} (day)",
+        )
+    _run(
+        db,
+        "INSERT OR IGNORE INTO stale_slot SELECT starts / 900000 FROM day",
+        "ALTER TABLE tool_call ADD files TEXT DEFAULT ''",
+    )
+
+
 MIGRATIONS: list[Callable[[SqliteDatabase], None]] = [
     m001_history,
     m002_daily_totals,
@@ -262,6 +287,7 @@ MIGRATIONS: list[Callable[[SqliteDatabase], None]] = [
     m009_limits,
     m010_search,
     m011_sizes,
+    m012_days_by_branch,
 ]
 
 

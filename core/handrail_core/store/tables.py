@@ -170,6 +170,7 @@ class ToolCall(Table):
     outcome = Code(null=True)  # a `records.Outcome`; None until a result is logged
     ended_at = IntegerField(null=True)
     reason = Words(default="")  # typed with a refusal
+    files = Words(default="")  # those of a patch, one to a line
     mode = Code(default="")
     size = IntegerField(default=0)  # of its arguments; 0 if its log was gone before that was kept
 
@@ -253,6 +254,7 @@ class DayTable(Table):
     day = Code()
     agent = Code()
     project = Project()
+    branch = Words(default="")  # never set for tools
 
     class Meta:
         primary_key = False

@@ -1,6 +1,6 @@
 """`sync` and `activity`."""
 
-from datetime import datetime
+from datetime import date, datetime
 from pathlib import Path
 
 import click
@@ -10,8 +10,9 @@ from handrail_core import agents
 from handrail_core.agents import readers
 from handrail_core.base import paths
 from handrail_core.base.wording import counted
-from handrail_core.history import importer, overview, repositories, totals
+from handrail_core.history import importer, overview, periods, repositories, totals
 from handrail_core.history.past_reflections import OWN
+from handrail_core.runtime.data import breakdowns
 from handrail_core.store.database import back_up_if_due
 from handrail_desktop.cli import activity_tables
 from handrail_desktop.cli.completion import agent_names, project_names
@@ -19,7 +20,6 @@ from handrail_desktop.cli.output import json_option, print_json
 from handrail_desktop.cli.progress import sync_with_bar
 
 _DAY = click.DateTime(["%Y-%m-%d"])
-_DIMENSIONS = ("day", *totals.USAGE_DIMENSIONS, "tool", "skill")
 _PROBLEMS_SHOWN = 10
 
 
@@ -41,9 +41,14 @@ def sync(as_json: bool) -> None:
 @click.command()
 @click.option("--since", type=_DAY, help="The first local day.")
 @click.option("--until", type=_DAY, help="The last local day, included.")
+@click.option(
+    "--days", type=click.IntRange(1, periods.MOST_DAYS), help="This many days, up to today."
+)
 @click.option("--agent", shell_complete=agent_names, help="One agent, such as claude-code.")
-@click.option("--project", shell_complete=project_names, help="A project's folder, or its name.")
-@click.option("--by", type=click.Choice(_DIMENSIONS), help="Print only this breakdown.")
+@click.option("--project", shell_complete=project_names, help="A repository's folder, or its name.")
+@click.option("--branch", help="One branch, by name.")
+@click.option("--by", type=click.Choice(breakdowns.NAMES), help="Print only this breakdown.")
+@click.option("--compare", is_flag=True, help="Set the period beside the one before it.")
 @click.option("--no-sync", is_flag=True, help="Report without importing first.")
 @click.option(
     "--csv", "as_csv", is_flag=True, help="Print one breakdown as CSV; by day by default."
@@ -52,34 +57,46 @@ def sync(as_json: bool) -> None:
 def activity(
     since: datetime | None,
     until: datetime | None,
+    days: int | None,
     agent: str | None,
     project: str | None,
+    branch: str | None,
     by: str | None,
+    compare: bool,
     no_sync: bool,
     as_csv: bool,
     as_json: bool,
 ) -> None:
     """Report cost, tokens and tasks, for all history unless narrowed."""
-    if since and until and since > until:
-        raise click.UsageError("--since is after --until. Swap them.")
+    period = _period(since and since.date(), until and until.date(), days, compare)
     if as_csv and as_json:
         raise click.UsageError("Choose --csv or --json, not both.")
     if agent not in (None, OWN):
         agent = agents.get(str(agent).lower()).name
     if not no_sync:
-        report = sync_with_bar()
+        synced = sync_with_bar()
         _warn(
-            importer.problems(readers()) if report.rejected_lines or report.unreadable_files else []
+            importer.problems(readers()) if synced.rejected_lines or synced.unreadable_files else []
         )
-    scope = totals.Scope(since and since.date(), until and until.date(), agent, _folder(project))
-    summary, timeline = totals.summarize(scope), overview.timeline(scope)
+    report = breakdowns.report(totals.Scope(*period, agent, _folder(project), branch), compare)
     if as_json:
-        print_json(_as_json(summary, timeline))
-        return
-    if as_csv:
-        activity_tables.print_csv(by or "day", summary, timeline)
+        print_json(_as_json(report, by))
+    elif as_csv:
+        click.echo(report.as_csv(by or "day"), nl=False, color=True)  # or it would strip escapes
     else:
-        activity_tables.print_report(by, summary, timeline)
+        activity_tables.print_report(report, by)
+
+
+def _period(
+    since: date | None, until: date | None, days: int | None, compare: bool
+) -> tuple[date | None, date | None]:
+    if days and (since or until):
+        raise click.UsageError("Choose --days, or --since and --until, not both.")
+    if since and until and since > until:
+        raise click.UsageError("--since is after --until. Swap them.")
+    if compare and not (days or since):
+        raise click.UsageError("--compare needs a period. Add --days or --since.")
+    return periods.last(days) if days else (since, until)
 
 
 def _folder(project: str | None) -> str | None:
@@ -92,26 +109,30 @@ def _folder(project: str | None) -> str | None:
     return project.rstrip("/\\") or project
 
 
-def _as_json(summary: totals.Summary, timeline: overview.Timeline) -> object:
-    days = {one.day.isoformat(): one.totals for one in timeline.days}
-    groups = {**summary.by, "day": days}
-    return msgspec.to_builtins(
-        {
-            "totals": summary.totals,
-            **{f"by_{name}": _known(name, group) for name, group in groups.items()},
-            "tools": summary.tools,
-            "skills": summary.skills,
-            "peak_day": timeline.peak and timeline.peak.day,
-            "streaks": timeline.streaks,
-            "longest_task": timeline.longest_task,
-            "plan_limits": timeline.plan_limits,
-        }
-    )
+def _as_json(report: breakdowns.Report, by: str | None) -> object:
+    """Sessions and pull requests are not in the daily sums, so they come only when asked for."""
+    timeline, extra = overview.timeline(report.scope), [by] if by in ("pr", "session") else []
+    found = {
+        **_figures(report, extra),
+        "peak_day": timeline.peak and timeline.peak.day,
+        "streaks": timeline.streaks,
+        "longest_task": timeline.longest_task,
+        "plan_limits": timeline.plan_limits,
+    }
+    if before := report.before:
+        earlier = breakdowns.Report(before.scope, before.summary)
+        days = {"since": before.scope.since, "until": before.scope.until}
+        found["previous"] = days | _figures(earlier, extra)
+    return msgspec.to_builtins(found)
 
 
-def _known(dimension: str, group: dict[str, totals.Totals]) -> object:
-    fields = totals.known_by(dimension)
-    return {name: {field: getattr(row, field) for field in fields} for name, row in group.items()}
+def _figures(report: breakdowns.Report, extra: list[str]) -> dict[str, object]:
+    alone, summary = breakdowns.Report(report.scope, report.summary), report.summary
+    groups = {
+        f"by_{by}": {row.name: row.fields(by) for row in alone.rows(by)}
+        for by in (*totals.DIMENSIONS, "day", *extra)
+    }
+    return {"totals": summary.totals, **groups, "tools": summary.tools, "skills": summary.skills}
 
 
 def _warn(problems: list[importer.Problem]) -> None:

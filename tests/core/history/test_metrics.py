@@ -3,8 +3,8 @@ from datetime import date, datetime, timedelta
 
 import pytest
 
-from handrail_core.base.clock import DAY, HOUR
-from handrail_core.history import daily, overview, sessions, totals
+from handrail_core.base.clock import DAY
+from handrail_core.history import daily, totals
 from handrail_core.history.totals import Scope, Totals
 from support.logs.agent_logs import imported
 from support.logs.transcript import START, Transcript
@@ -94,24 +94,3 @@ def test_the_earliest_of_equal_days_is_the_peak():
     costs = {TODAY - timedelta(back): cost for back, cost in enumerate((5.0, 5.0, 1.0, None))}
     days = {day: Totals(requests=1, cost_usd=cost) for day, cost in costs.items()}
     assert daily.peak(days).day == TODAY - timedelta(1)
-
-
-def test_a_day_opens_to_sessions_and_a_session_to_tasks(home):
-    log = Transcript(home)
-    log.prompt("Find the leak")
-    log.tool("Bash", {"command": "make"}, failed=True)
-    log.response(isSidechain=True, agentId="a1")
-    log.at += HOUR
-    log.response("Found.", usage={"cache_read_input_tokens": 500})
-    Transcript(home, "small").task()
-    whole = imported()
-    rows = sessions.on_day(TODAY, Scope())
-    assert [row.title for row in rows] == ["Find the leak", "Fix the build"]
-    assert sum(row.totals.cost_usd for row in rows) == pytest.approx(whole.cost_usd)
-    detail = sessions.detail(int(rows[0].id))
-    [task] = detail.tasks
-    assert (task.own.requests, task.subagents.requests, task.answer) == (2, 1, "Found.")
-    assert task.tools == [totals.Count("Bash", 1, 1)]
-    assert [size for _, _, size in detail.curve] == [1000, 1500]
-    longest = overview.timeline(Scope()).longest_task
-    assert (longest.session, longest.elapsed) == (rows[0].id, HOUR + 4000)

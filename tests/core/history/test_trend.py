@@ -33,12 +33,12 @@ def chart(view=None):
     return trend.trend(Scope(), TODAY, view, None, by_agent=True)
 
 
-def test_weeks_begin_on_sunday_and_an_unpriced_one_is_not_free(used):
+def test_weeks_begin_on_sunday_keep_to_the_period_and_an_unpriced_one_is_not_free(used):
     used["pi"] = {0: 1.0, 3: 2.0, 4: None}
     assert [(one.day, one.last, one.cost_usd) for one in chart("weekly").points] == [
-        (date(2026, 2, 15), date(2026, 2, 21), 0),
+        (date(2026, 2, 19), date(2026, 2, 21), 0),
         (date(2026, 2, 22), date(2026, 2, 28), None),
-        (date(2026, 3, 1), date(2026, 3, 7), 3),
+        (date(2026, 3, 1), date(2026, 3, 4), 3),
     ]
     assert [one.cost_usd for one in chart("cumulative").points[-6:]] == [0, None, 2, 2, 2, 3]
 

@@ -8,15 +8,16 @@ START = int(datetime(2026, 3, 4, 12, tzinfo=UTC).timestamp() * 1000)
 
 
 class Transcript:
-    def __init__(self, home, session="one", at=START, cwd="/work/shop"):
+    def __init__(self, home, session="one", at=START, cwd="/work/shop", branch=None):
         self.path = home / ".claude" / "projects" / "shop" / f"{session}.jsonl"
         self.path.parent.mkdir(parents=True, exist_ok=True)
-        self.session, self.at, self.cwd = session, at, cwd
+        self.session, self.at, self.cwd, self.branch = session, at, cwd, branch
 
     def row(self, type, **fields):
         self.at += 1000
         time = datetime.fromtimestamp(self.at / 1000, UTC).isoformat()
         common = {"uuid": str(uuid.uuid4()), "timestamp": time, "sessionId": self.session}
+        common |= {"gitBranch": self.branch} if self.branch else {}
         with self.path.open("a") as file:
             print(json.dumps({"type": type, **common, "cwd": self.cwd, **fields}), file=file)
 
@@ -34,9 +35,10 @@ class Transcript:
         }
         self.row("assistant", message=whole | dict(message), **fields)
 
-    def tool(self, name, arguments, result="ok", failed=False):
+    def tool(self, name, arguments, result="ok", failed=False, takes=0):
         call = f"toolu_{uuid.uuid4().hex}"
         self.response([{"type": "tool_use", "id": call, "name": name, "input": arguments}])
+        self.at += takes
         outcome = {"tool_use_id": call, "content": result, "is_error": failed}
         self.prompt([{"type": "tool_result", **outcome}])
 

@@ -11,7 +11,7 @@ from msgspec.structs import asdict
 
 from handrail_core.agents import readers
 from handrail_core.base import paths
-from handrail_core.history import importer, overview, sessions, totals, trend
+from handrail_core.history import importer, overview, sessions, story, totals, trend
 from handrail_core.history.totals import Scope, Totals
 from handrail_web.host import Host
 
@@ -78,10 +78,15 @@ def day_sessions(
 def session_detail(
     session: SessionId, page: Annotated[int, QueryParameter(ge=0, lt=1 << 32)] = 0
 ) -> dict[str, Any]:
-    if (detail := sessions.detail(session, page)) is None:
+    if (detail := story.of(session, page)) is None:
         raise NotFoundException("There is no such session. Go back to Activity.")
     largest = max((size for _, _, size in detail.curve), default=None)
-    return asdict(detail) | {"totals": _in_full(detail.session.totals), "largest_context": largest}
+    tasks = [chapter.task for chapter in detail.chapters]
+    return asdict(detail) | {
+        "tasks": tasks,
+        "totals": _in_full(detail.session.totals),
+        "largest_context": largest,
+    }
 
 
 @post("/sync", status_code=204, sync_to_thread=True)

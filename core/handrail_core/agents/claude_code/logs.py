@@ -126,6 +126,7 @@ def _mirrored(line: Line) -> Line:
     inner.is_sidechain, inner.agent_id = True, relay.agent_id
     inner.session_id, inner.cwd = line.session_id, line.cwd
     inner.timestamp = inner.timestamp or line.timestamp
+    inner.git_branch = inner.git_branch or line.git_branch
     return inner
 
 

@@ -34,7 +34,7 @@ class Visitors:
         self.tasks = visits.tasks(self._turns)
 
     def have_text(self) -> bool:
-        calls = f"SELECT 1 FROM tool_call WHERE subject || reason != '' AND {_DURING}"
+        calls = f"SELECT 1 FROM tool_call WHERE subject || reason || files != '' AND {_DURING}"
         marks = f"SELECT 1 FROM mark WHERE {_PULL_REQUESTS}"
         passages = f"SELECT 1 FROM passage WHERE {_DURING}"
         excerpts = f"SELECT 1 FROM excerpt WHERE {_EXCERPTS}"
@@ -51,7 +51,7 @@ class Visitors:
         blank = f"UPDATE excerpt SET prompt = '{FORGOTTEN}', answer = '' WHERE {_EXCERPTS}"
         connection.execute(blank, tasks)
         spans = [turn[:3] for turn in self._turns]
-        for text in {"subject", "reason"}.intersection(tables["tool_call"]):
+        for text in {"subject", "reason", "files"}.intersection(tables["tool_call"]):
             blank = f"UPDATE tool_call SET {text} = '' WHERE {text} != '' AND {_DURING}"
             connection.executemany(blank, spans)
         connection.executemany(f"DELETE FROM mark WHERE {_PULL_REQUESTS}", spans)
@@ -93,7 +93,7 @@ def leave_out(agent: str, found: Found) -> None:
     results = {result.call: result for result in found.by_type[records.ToolResult]}
     for call in found.by_type[records.ToolCall]:
         if identity(agent, places.turn(call.session, call.at, call.task)) in gone:
-            call.subject = ""
+            call.subject = call.files = ""
             if call.key in results:
                 results[call.key].reason = ""
 

@@ -9,7 +9,7 @@ from handrail_core.privacy.repositories import Link, Map, add, changing, file, l
 from handrail_core.store import forgotten, meta
 from handrail_core.store.database import db, opened
 
-__all__ = ["Map", "is_due", "labels", "marks", "of", "settle"]
+__all__ = ["Map", "folders", "is_due", "known", "labels", "marks", "of", "settle"]
 
 _SETTLED = "repositories"
 
@@ -40,6 +40,17 @@ def settle() -> None:
             kept.setdefault(folder, Link(folder, top, is_sure=False))
     _drop_forgotten()
     meta.write(_SETTLED, _state())
+
+
+@opened()
+def folders() -> list[str]:
+    """Those that sessions began in."""
+    return [folder for (folder,) in db.execute_sql("SELECT DISTINCT project FROM session")]
+
+
+def known() -> dict[str, str]:
+    """Every repository that has history, with its label."""
+    return labels(set(map(Map().of, folders())))
 
 
 def labels(paths: Iterable[str]) -> dict[str, str]:

@@ -10,14 +10,11 @@ from functools import lru_cache
 from posixpath import basename
 from typing import NamedTuple
 
+from handrail_core.history import git_facts
 from handrail_core.history.repositories import layouts
 
 FEWEST_FILES = 3
 LEAST_SHARE = 0.25
-_LONG_LIVED = re.compile(
-    r"main|master|trunk|dev|devel|develop|development|staging|production|prod|next|test|wip"
-    r"|gh-pages|release.*"
-)
 
 
 class Side(NamedTuple):
@@ -54,7 +51,7 @@ def _own_name(one: Side, other: Side) -> str:
 
 
 def _topics(side: Side) -> set[str]:
-    return {branch for branch in side.branches if not _LONG_LIVED.fullmatch(branch)}
+    return set(filter(git_facts.is_topic, side.branches))
 
 
 def _share_files(one: Side, other: Side) -> bool:
