@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-from handrail_core.base import paths
+from handrail_core.base import own_command, paths
 from handrail_core.privacy import exact
 from support.app.program import Handrail
 from support.models.chat_server import ChatServer
@@ -34,14 +34,25 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+@pytest.fixture(scope="session")
+def command_folder(tmp_path_factory):
+    """Holds `handrail`, which messages spell as a path unless it is on the PATH."""
+    if sys.platform == "win32":
+        return own_command.program().parent
+    folder = tmp_path_factory.mktemp("bin")
+    (folder / "handrail").symlink_to(own_command.program())
+    return folder
+
+
 @pytest.fixture(autouse=True)
-def home(monkeypatch):
+def home(monkeypatch, command_folder):
     """An empty environment around a throwaway home, short enough for a Unix socket's path."""
     folder = Path(tempfile.mkdtemp(prefix="hr-")).resolve()
     for name in os.environ.keys() - KEPT_VARIABLES:
         monkeypatch.delenv(name)
     for name in ("HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA"):
         monkeypatch.setenv(name, str(folder))
+    monkeypatch.setenv("PATH", str(command_folder), prepend=os.pathsep)
     monkeypatch.setenv("HANDRAIL_HOME", str(folder / ".handrail"))
     monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.fail.Keyring")
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")

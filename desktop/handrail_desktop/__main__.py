@@ -7,4 +7,4 @@ if sys.executable.endswith("pythonw.exe"):
 else:
     from handrail_desktop.cli import main
 
-    main(prog_name="handrail")
+    main()

@@ -12,7 +12,7 @@ from typing import Any
 from handrail_core import agents, settings
 from handrail_core.agents import connect, readers
 from handrail_core.agents.connect import installed
-from handrail_core.base import clock
+from handrail_core.base import clock, own_command
 from handrail_core.base.errors import HandrailError, StoreError
 from handrail_core.base.wording import dollars
 from handrail_core.findings import notice
@@ -288,7 +288,7 @@ class App:
 
     def _notify(self, text: str) -> None:
         if self._tray:
-            self._tray.notify(text)
+            self._tray.notify(own_command.respelled(text))
 
     def _tell(self, line: str) -> None:
         self._say(line)

@@ -5,10 +5,11 @@ import sys
 import webbrowser
 from contextlib import suppress
 
+from handrail_core.base import own_command
 from handrail_core.base.errors import HandrailError
 from handrail_core.runtime import doctor
 from handrail_core.runtime.doctor import Check, Link
-from handrail_desktop import instance, login_item, tray
+from handrail_desktop import instance, login_item, path_entry, tray
 from handrail_desktop.window import backends
 
 TOOLKIT_SECONDS = 30
@@ -18,7 +19,7 @@ _LINK = "`handrail open --print` gives a link for a browser."
 
 
 def examine() -> list[Check]:
-    app = [(Link("app", "App"), _check_app)]
+    app = [(Link("app", "App"), _check_app), (Link("command", "Command"), _check_command)]
     desktop = [(Link("tray", "Tray"), _check_tray), (Link("window", "Window"), _check_window)]
     is_running = False
     with suppress(OSError):  # the app's own check says why
@@ -45,6 +46,17 @@ def _check_app(link: Link) -> Check:
     return link.ok(f"It answers, as process {running.pid}.")
 
 
+def _check_command(link: Link) -> Check:
+    try:
+        steps = path_entry.plan()
+    except HandrailError as error:
+        return link.failed(error, "")._replace(state="warning")
+    if steps:
+        return link.off("The handrail command is not on your PATH.", "Run `handrail link`.")
+    where = "your PATH" if own_command.is_on_path() else "the PATH of each new terminal"
+    return link.ok(f"The handrail command is on {where}.")
+
+
 def _check_tray(link: Link) -> Check:
     if not tray.available():
         return link.off(_HEADLESS)
@@ -56,7 +68,7 @@ def _check_tray(link: Link) -> Check:
 
     if not has_panel():
         return link.warning(
-            "No panel on this desktop shows tray icons. `handrail open` and `stop` still work.",
+            "No panel on this desktop shows tray icons. `handrail open` still works.",
             "On GNOME, turn on the AppIndicator extension. Elsewhere, add a tray to the panel.",
         )
     return link.ok("A panel is there to show the icon.")

@@ -15,6 +15,7 @@ from litestar import Litestar
 from handrail_core.base import paths
 from handrail_core.base.files import write_atomically
 from handrail_core.contracts.transport import socket_path, stalled_path
+from handrail_web import waiting
 from handrail_web.routes import hooks
 
 
@@ -62,6 +63,7 @@ def serving(app: Litestar, hook_key: bytes) -> Iterator[int]:
         yield port
     finally:
         signpost.unlink(missing_ok=True)
+        waiting.abandon_all()
         server.done.set_result(None)
         thread.join()
 

@@ -7,7 +7,7 @@ import zlib
 from importlib.resources import files
 from pathlib import Path
 
-from handrail_core.base import paths
+from handrail_core.base import own_command, paths
 
 # A Windows entry cannot set a variable, so the command itself does.
 _WITH_HOME = (
@@ -67,6 +67,7 @@ def widen_path() -> None:
     """macOS gives an app that no shell started a PATH without the places where agents install."""
     if sys.platform == "darwin":
         folders = os.get_exec_path()
+        os.environ.setdefault(own_command.USERS_PATH, os.pathsep.join(folders))
         usual = [os.path.expanduser(folder) for folder in _MAC_PROGRAM_FOLDERS]
         os.environ["PATH"] = os.pathsep.join(folders + [x for x in usual if x not in folders])
 

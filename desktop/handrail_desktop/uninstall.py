@@ -9,7 +9,7 @@ from handrail_core.agents import connect
 from handrail_core.base import paths
 from handrail_core.base.errors import HandrailError
 from handrail_core.contracts.agent import Agent
-from handrail_desktop import instance, launcher_entry, login_item
+from handrail_desktop import instance, launcher_entry, login_item, path_entry
 
 
 def uninstall(say: Callable[[str], None]) -> None:
@@ -32,6 +32,7 @@ def _steps() -> Iterator[Callable[[], str]]:
     yield partial(_stop, "the demo", instance.demo_home())
     yield from (partial(_disconnect, agent) for agent in agents.having("connect"))
     yield _remove_login_item
+    yield lambda: "Took the command off the PATH." if path_entry.remove() else ""
     yield lambda: "Removed the launcher entry." if launcher_entry.remove() else ""
 
 

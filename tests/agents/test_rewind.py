@@ -45,7 +45,7 @@ def test_what_any_tool_destroys_is_told_and_comes_back(agent, patient):
     def destroys(call, file):
         told = yield call
         assert not is_whole(file), told
-        named = set(re.findall(rf"in {file.name}\. `handrail undo (\w+)`", sent(agent)))
+        named = set(re.findall(rf"in {file.name}\. `\S*handrail undo (\w+)`", sent(agent)))
         assert len(named - set(ids)) == 1, told
         ids.extend(named - set(ids))
 

@@ -12,6 +12,7 @@ from litestar.di import Provide
 from litestar.exceptions import HTTPException, ValidationException
 from litestar.static_files import create_static_files_router
 
+from handrail_core.base import own_command
 from handrail_core.base.errors import HandrailError
 from handrail_core.runtime.live import Live
 from handrail_web import access, waiting
@@ -45,10 +46,8 @@ def create_app(host: RunningApp, credentials: access.Credentials) -> Litestar:
         "/api",
         route_handlers=[route for page in _PAGES for route in page.ROUTES],
         guards=[access.from_the_window],
-        dependencies={
-            "host": Provide(lambda: host, sync_to_thread=False),
-            "abandoned": Provide(waiting.watch),
-        },
+        middleware=[waiting.watched],
+        dependencies={"host": Provide(lambda: host, sync_to_thread=False)},
     )
     icons = create_static_files_router("/icons", [Path(str(files("handrail_assets") / "icons"))])
     pages = create_static_files_router("/", [Path(__file__).with_name("static")], html_mode=True)
@@ -70,7 +69,9 @@ def _explain(_: Request[Any, Any, Any], error: Exception) -> Response[dict[str, 
         faults = "; ".join(f"{fault.get('key')}: {fault['message']}" for fault in error.extra)
         return Response({"error": f"The request is not valid. {faults}"}, status_code=400)
     if isinstance(error, HTTPException) and error.status_code < 500:
-        return Response({"error": error.detail}, status_code=error.status_code)
+        return Response(
+            {"error": own_command.respelled(error.detail)}, status_code=error.status_code
+        )
     log.error("A request failed", exc_info=error)
     text = "Something went wrong. The details are in logs/handrail.log in Handrail's folder."
     return Response({"error": text}, status_code=500)

@@ -1,29 +1,41 @@
-"""Slow work that must know whether the page is still waiting for it."""
+"""Tells a route's slow work when the page has dropped its request, or the app is quitting."""
 
 import asyncio
 import threading
-from collections.abc import AsyncIterator
 from typing import Any
 
-from litestar import Request
-from litestar.di import NamedDependency
+from litestar.types import ASGIApp, Receive, Scope, Send
 
-Abandoned = NamedDependency[threading.Event]
-"""For a route's parameter `abandoned`, which is set when the page drops the request."""
+from handrail_core.base import cancelling
+
+_under_way: set[threading.Event] = set()
 
 
-async def watch(request: Request[Any, Any, Any]) -> AsyncIterator[threading.Event]:
-    """Litestar has read the route's `data` by now, so this takes none of the body."""
-    abandoned = threading.Event()
+def watched(app: ASGIApp) -> ASGIApp:
+    async def serve(scope: Scope, receive: Receive, send: Send) -> None:
+        abandoned, messages = threading.Event(), asyncio.Queue[Any](1)
 
-    async def listen() -> None:
-        while (await request.receive())["type"] != "http.disconnect":
-            pass
+        async def listen() -> None:
+            while not abandoned.is_set():
+                if (message := await receive())["type"] == "http.disconnect":
+                    abandoned.set()
+                await messages.put(message)
+
+        listener, token = asyncio.create_task(listen()), cancelling.abandoned.set(abandoned)
+        _under_way.add(abandoned)
+        try:
+            await app(scope, messages.get, send)
+        except asyncio.CancelledError:
+            abandoned.set()
+            raise
+        finally:
+            _under_way.remove(abandoned)
+            cancelling.abandoned.reset(token)
+            listener.cancel()
+
+    return serve
+
+
+def abandon_all() -> None:
+    for abandoned in _under_way.copy():
         abandoned.set()
-
-    listener = asyncio.create_task(listen())
-    try:
-        yield abandoned
-    finally:
-        abandoned.set()  # the app may be quitting
-        listener.cancel()

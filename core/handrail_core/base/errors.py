@@ -1,6 +1,7 @@
 """Failures that a user can act on. Each message names the cause and ends in a next step.
 
 HandrailError
+├── Cancelled
 ├── SettingsError
 ├── StoreError
 │   └── DamagedStoreError
@@ -13,6 +14,10 @@ HandrailError
 
 class HandrailError(Exception):
     """Shown to the user as it is, with no traceback."""
+
+
+class Cancelled(HandrailError):
+    """Whoever asked for it has stopped waiting."""
 
 
 class SettingsError(HandrailError):

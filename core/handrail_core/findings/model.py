@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import threading
 from contextlib import suppress
 
 from handrail_core import settings
@@ -61,10 +60,9 @@ def choose(
     model: str,
     base_url: str | None = None,
     api_key: str | None = None,
-    abandoned: threading.Event | None = None,
 ) -> str:
     """Pin it, unless its server rejects the key or the name. Gives what could not be checked."""
-    pending, changes = Pending("reflection", abandoned), _changes(model, base_url, api_key)
+    pending, changes = Pending("reflection"), _changes(model, base_url, api_key)
     wanted, unchecked = _endpoint(agents, model, changes["reflection.base_url"], changes[_KEY]), ""
     try:
         _check(wanted)

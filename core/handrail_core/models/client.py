@@ -3,11 +3,11 @@
 import functools
 import json
 import re
-import threading
 from collections.abc import Callable, Mapping
-from concurrent.futures import Future, wait
+from concurrent.futures import wait
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from handrail_core.base import cancelling
 from handrail_core.base.addresses import is_local
 from handrail_core.base.clock import Deadline
 from handrail_core.base.errors import SettingsError
@@ -17,7 +17,6 @@ if TYPE_CHECKING:
     import httpx  # slow to load, so it waits for the first client
 
 LARGEST_REPLY = 8 << 20
-WATCH_SECONDS = 0.1
 
 _BY_STATUS = {401: "auth", 402: "quota", 403: "auth", 413: "too_long", 429: "rate_limited"}
 _BY_STATUS |= {404: "no_route", 405: "no_route", 501: "chat_only", 503: "busy", 529: "busy"}
@@ -95,7 +94,8 @@ class Client:
         self._key, self._watch, self._left = key, watch, Deadline(seconds).left
 
     def check(self) -> None:
-        """Raises `CallError` once it is cancelled or out of time."""
+        """Raises once it is cancelled or out of time."""
+        cancelling.check()
         self._watch()
         if self._left() <= 0:
             raise CallError("timeout")
@@ -106,18 +106,9 @@ class Client:
         """A POST if it has a body. The key is a bearer token, unless `headers` carry it."""
         if headers is None:
             headers = {"Authorization": f"Bearer {self._key}"} if self._key else {}
-        outcome: Future[Response] = Future()
-
-        def fly() -> None:
-            try:
-                outcome.set_result(self._exchange(url, body, headers))
-            except Exception as error:
-                outcome.set_exception(error)
-
         self.check()
-        # On a thread, since nothing interrupts a name lookup or a read.
-        threading.Thread(target=fly, daemon=True).start()
-        while not wait([outcome], min(WATCH_SECONDS, self._left())).done:
+        outcome = cancelling.aside(functools.partial(self._exchange, url, body, headers))
+        while not wait([outcome], min(cancelling.WATCH_SECONDS, self._left())).done:
             self.check()
         return outcome.result()
 

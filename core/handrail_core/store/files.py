@@ -43,7 +43,7 @@ KEPT = (
     Kept(".", r"rewind\.sqlite-(wal|shm|journal)"),
     Kept("cache", r"settings\.json"),
     Kept("cache/skills", "[0-9a-f]{64}"),
-    Kept("connect", r"AGENT\.folder|made-folders\.json"),
+    Kept("connect", r"AGENT\.folder|made-folders\.json|on-path"),
     Kept("failures", r"AGENT(\.[\w-]*)?", is_log=True),
     Kept("guard", "paused-at|pruned|thinned"),
     Kept("guard/blobs", rf"{_HEX}(\.draft)?"),

@@ -8,44 +8,59 @@ from typing import Any
 
 import click
 
+from handrail_core.base import own_command
 from handrail_core.base.errors import HandrailError
 from handrail_desktop.cli import examples
 from handrail_desktop.cli.output import daily_option
 
-# Command name -> "module:function" in this package, in the order that --help lists them.
-_COMMANDS = {
-    "open": "app:open_command",
-    "serve": "app:serve",
-    "stop": "app:stop",
-    "status": "app:status",
-    "demo": "app:demo",
-    "sync": "history:sync",
-    "activity": "history:activity",
-    "search": "search:search",
-    "reflect": "reflect:reflect",
-    "connect": "agents:connect_command",
-    "disconnect": "agents:disconnect_command",
-    "agents": "agents:agents_command",
-    "slash": "slash:slash_command",
-    "check": "guard:check",
-    "stops": "guard:stops",
-    "allow": "guard:allow",
-    "undo": "guard:undo_command",
-    "rewind": "rewind:rewind",
-    "rules": "rules:rules_command",
-    "classifier": "classifier:group",
-    "classify": "classifier:classify",
-    "secrets": "secrets:secrets",
-    "reflexes": "reflexes:reflexes",
-    "savings": "savings:savings",
-    "config": "config:config",
-    "restore": "restore:restore",
-    "doctor": "doctor:doctor",
-    "export": "data:export_command",
-    "forget": "data:forget_command",
-    "uninstall": "data:uninstall_command",
-    "completion": "completion:completion",
+# As --help lists them: heading -> command name -> "module:function" in this package.
+_GROUPS = {
+    "Start": {
+        "open": "app:open_command",
+        "connect": "agents:connect_command",
+        "disconnect": "agents:disconnect_command",
+        "agents": "agents:agents_command",
+        "demo": "app:demo",
+    },
+    "Protect your work": {
+        "rewind": "rewind:rewind",
+        "undo": "guard:undo_command",
+        "check": "guard:check",
+        "stops": "guard:stops",
+        "allow": "guard:allow",
+        "rules": "rules:rules_command",
+    },
+    "See what happened": {
+        "activity": "history:activity",
+        "search": "search:search",
+        "reflect": "reflect:reflect",
+        "sync": "history:sync",
+    },
+    "Steer your agents": {
+        "reflexes": "reflexes:reflexes",
+        "savings": "savings:savings",
+        "classifier": "classifier:group",
+        "classify": "classifier:classify",
+    },
+    "Settings and data": {
+        "config": "config:config",
+        "secrets": "secrets:secrets",
+        "export": "data:export_command",
+        "forget": "data:forget_command",
+        "restore": "restore:restore",
+    },
+    "The app": {
+        "status": "app:status",
+        "stop": "app:stop",
+        "serve": "app:serve",
+        "doctor": "doctor:doctor",
+        "link": "link:link",
+        "completion": "completion:completion",
+        "uninstall": "data:uninstall_command",
+        "slash": "slash:slash_command",
+    },
 }
+_COMMANDS = {name: place for group in _GROUPS.values() for name, place in group.items()}
 
 
 class _Commands(click.Group):
@@ -56,6 +71,7 @@ class _Commands(click.Group):
                     stream.reconfigure(encoding="utf-8", errors=stream.errors)
         # A command mostly loads libraries, and searching those for cycles is a tenth of its time.
         gc.set_threshold(100_000)
+        options |= {"prog_name": own_command.spelling(), "complete_var": "_HANDRAIL_COMPLETE"}
         try:
             # On Windows click would expand `*` and `%VAR%`, even in a command to be checked.
             return super().main(*args, windows_expand_args=False, **options)
@@ -70,14 +86,32 @@ class _Commands(click.Group):
             return None
         module, function = _COMMANDS[cmd_name].split(":")
         command: click.Command = getattr(import_module(f"{__name__}.{module}"), function)
-        examples.add(command, cmd_name)
+        _summarize(command)
+        examples.add(command, cmd_name, ctx.command_path)
         return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        widest = max(map(len, _COMMANDS))
+        for heading, names in _GROUPS.items():
+            found = [(name.ljust(widest), self.get_command(ctx, name)) for name in names]
+            rows = [(name, one.short_help or "") for name, one in found if one and not one.hidden]
+            with formatter.section(heading):
+                formatter.write_dl(rows)
+
+    def format_epilog(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        examples.add(self, "", ctx.command_path)
+        super().format_epilog(ctx, formatter)
+        if not own_command.is_on_path():
+            formatter.write(own_command.respelled("\n`handrail link` puts it on your PATH.\n"))
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
         except HandrailError as error:
             raise _failure(str(error)) from error
+        except click.ClickException as error:
+            vars(error)["message"] = own_command.respelled(error.message)
+            raise
         except OSError as error:
             if not error.filename:
                 raise
@@ -86,10 +120,17 @@ class _Commands(click.Group):
             ) from error
 
 
+def _summarize(command: click.Command) -> None:
+    """A list of commands shows each one's first sentence whole, where click would cut it."""
+    command.short_help = command.get_short_help_str(limit=sys.maxsize)
+    for inner in getattr(command, "commands", {}).values():
+        _summarize(inner)
+
+
 def _failure(message: str) -> click.ClickException:
     from handrail_core.privacy.terminal import printable
 
-    return click.ClickException(printable(message, lines=True))
+    return click.ClickException(printable(own_command.respelled(message), lines=True))
 
 
 @click.group(
@@ -99,10 +140,10 @@ def _failure(message: str) -> click.ClickException:
 )
 @click.option("--background", is_flag=True, help="Start the tray and open no window.")
 @daily_option
-@click.version_option(package_name="handrail")
+@click.version_option(package_name="handrail", prog_name="handrail")
 @click.pass_context
 def main(context: click.Context, background: bool, reflect_daily: bool) -> None:
-    """Guard, steer and reflect on your coding agents.
+    """Protect your work from coding agents, and see what they do and cost.
 
     With no command, start the tray app, or raise its window if it is running.
     """
@@ -110,6 +151,3 @@ def main(context: click.Context, background: bool, reflect_daily: bool) -> None:
         from handrail_desktop.cli.app import launch
 
         launch(show_window=not background, daily=reflect_daily)
-
-
-examples.add(main, "")

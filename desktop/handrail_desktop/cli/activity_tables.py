@@ -12,7 +12,7 @@ from handrail_core.history.totals import Count, Totals, known_by
 from handrail_core.privacy.scrub import scrub, scrub_folder
 from handrail_core.privacy.terminal import printable
 from handrail_core.runtime.data.breakdowns import COUNTS, Report, Row
-from handrail_desktop.cli.output import local, print_table
+from handrail_desktop.cli.output import local, print_table, say
 
 _OVERVIEW = ("agent", "repository", "branch", "model", "effort", "tier", "kind", "tool", "skill")
 _DULL_ALONE = ("branch", "effort", "tier", "kind")
@@ -26,9 +26,7 @@ Table = tuple[Sequence[str], list[list[str]]]
 def print_report(report: Report, by: str | None) -> None:
     periods = [report.summary, *([report.before.summary] if report.before else [])]
     if not any(one.totals.requests or one.totals.tasks for one in periods):
-        click.echo(
-            "No activity was found. Widen the filters, use an agent, or try `handrail demo`."
-        )
+        say("No activity was found. Widen the filters, use an agent, or try `handrail demo`.")
     elif by:
         _print_breakdown(report, by)
     else:

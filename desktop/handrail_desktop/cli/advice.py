@@ -2,12 +2,13 @@
 
 import click
 
+from handrail_core.base import own_command
 from handrail_core.base.wording import counted, dollars
 from handrail_core.findings.board import Advice
 from handrail_core.findings.feed import Card
 from handrail_core.findings.patterns.report import Report, Waste
 from handrail_core.history.tasks import project_label
-from handrail_desktop.cli.output import local
+from handrail_desktop.cli.output import local, say
 
 
 def print_advice(advice: list[Advice]) -> None:
@@ -21,11 +22,11 @@ def print_advice(advice: list[Advice]) -> None:
         if offer.line not in one.suggestion:
             lines["Copy"] = offer.line + f"  (into {offer.file})" * bool(offer.file)
         if offer.reflex and not offer.reflex_is_on:
-            lines["Reflex"] = f"handrail config set reflexes.{offer.reflex} true"
+            lines["Reflex"] = f"{own_command.spelling()} config set reflexes.{offer.reflex} true"
         if one.hidden:
             lines["Hidden"] = one.hidden
         elif one.in_file:
-            lines["Next"] = (
+            lines["Next"] = own_command.respelled(
                 f"An instruction file now says this. Run `handrail reflect tried {one.key}`."
             )
         for label, text in (lines | {"Id": one.key}).items():
@@ -34,7 +35,7 @@ def print_advice(advice: list[Advice]) -> None:
 
 def print_checks(found: Report, shown: int) -> None:
     if not any(check.assessed or check.not_assessed for check in found.checks):
-        click.echo("There is no history to look in yet. Use an agent, or try `handrail demo`.")
+        say("There is no history to look in yet. Use an agent, or try `handrail demo`.")
         return
     period = f"since {local(found.since).split()[0]}" if found.since else "in all history"
     spend = f", of {dollars(found.spend_usd)} spent at API prices" if found.spend_usd else ""

@@ -10,7 +10,7 @@ from handrail_core.agents.connect import status
 from handrail_core.agents.connect.changes import Change
 from handrail_core.base.errors import ConnectError
 from handrail_desktop.cli.completion import agent_names
-from handrail_desktop.cli.output import iso, json_option, local, print_json, print_table
+from handrail_desktop.cli.output import iso, json_option, local, print_json, print_table, say
 
 _names = click.argument("names", metavar="[AGENT]...", nargs=-1, shell_complete=agent_names)
 _dry_run = click.option("--dry-run", is_flag=True, help="Show the change and make none.")
@@ -87,4 +87,4 @@ def _carry_out(
 
 def _advise(row: status.AgentStatus) -> None:
     for line in filter(None, (row.problem, *row.notices)):
-        click.echo(f"{row.title}: {line}")
+        say(f"{row.title}: {line}")

@@ -10,7 +10,7 @@ from handrail_core import settings
 from handrail_core.base import paths
 from handrail_core.base.errors import HandrailError
 from handrail_desktop import instance
-from handrail_desktop.cli.output import daily_option, json_option, print_json
+from handrail_desktop.cli.output import daily_option, json_option, print_json, say
 
 _YOUNG_OBJECTS = 700  # between collections; a command allows more, but the app must stay small
 
@@ -48,9 +48,9 @@ def _run(*, show_window: bool, daily: bool, tray: bool, demo: bool) -> None:
     from handrail_desktop.tray import available
 
     if mistake := settings.mistake():
-        click.echo(f"{mistake} Until then, the last good settings apply.", err=True)
+        say(f"{mistake} Until then, the last good settings apply.", err=True)
     display = tray and available()
-    App(click.echo, imports, display=display, daily=daily, demo=demo).run(show_window)
+    App(say, imports, display=display, daily=daily, demo=demo).run(show_window)
 
 
 @click.command()
@@ -90,7 +90,7 @@ def status(as_json: bool) -> None:
     elif running:
         click.echo(f"Handrail is running (process {running.pid}).")
     else:
-        click.echo("Handrail is not running. Start it with `handrail`.")
+        say("Handrail is not running. Start it with `handrail`.")
 
 
 @click.command()

@@ -15,7 +15,7 @@ from handrail_core.models.classifier.builtin import model_files, runtime
 from handrail_core.runtime import agent_reflex
 from handrail_core.settings import file
 from handrail_core.settings.classifiers import BUILTIN, PROVIDERS, address, is_verified
-from handrail_desktop.cli.output import json_option, print_json, read_stdin
+from handrail_desktop.cli.output import json_option, print_json, read_stdin, say
 
 # No agent waits here, so a cold model gets time to load.
 _SERVER_SECONDS = 15
@@ -29,7 +29,7 @@ _verify_option = click.option("--no-verify", is_flag=True, help="Save without as
 @json_option
 @click.pass_context
 def group(context: click.Context, as_json: bool) -> None:
-    """Show, choose or test the model behind the reflexes."""
+    """Show, choose or test the model that judges prompts."""
     if context.invoked_subcommand:
         return
     chosen = settings.current().classifier
@@ -43,7 +43,7 @@ def group(context: click.Context, as_json: bool) -> None:
         state = "verified" if is_verified(chosen) else "not verified"
         click.echo(f"{chosen.model} at {base_url} ({state})")
     builtin = "ready" if installed else "rules only, not downloaded"
-    click.echo(runtime.why_missing() or f"Built-in default: {builtin}")
+    say(runtime.why_missing() or f"Built-in default: {builtin}")
 
 
 @group.command()
@@ -127,10 +127,10 @@ def classify(prompt: str, folders: tuple[Path, ...], as_json: bool) -> None:
     skills = classifier.read_skills(*folders)
     judged = classifier.judge(text, skills, project=Path.cwd(), seconds=seconds)
     if trouble := system_one.trouble():
-        click.echo(f"The System One model did not answer. {trouble}", err=True)
+        say(f"The System One model did not answer. {trouble}", err=True)
     if judged.source == "rules" and not (judged.follow_up or model_files.is_installed()):
         advice = runtime.why_missing() or "`handrail classifier download` adds a model."
-        click.echo(f"Judged by rules alone. {advice}", err=True)
+        say(f"Judged by rules alone. {advice}", err=True)
     if as_json:
         print_json(judged._asdict() | {"skills": judged.skills or []})
         return
@@ -165,4 +165,4 @@ def _report(outcome: setup.Outcome, as_json: bool, **more: str) -> None:
     speed = "not verified" if outcome.latency_ms is None else f"verified, {outcome.latency_ms:,} ms"
     click.echo(f"Using {name} ({speed}).")
     for note in outcome.notes:
-        click.echo(note)
+        say(note)

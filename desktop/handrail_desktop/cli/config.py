@@ -10,7 +10,7 @@ from handrail_core.base.errors import StoreError
 from handrail_core.base.wording import few
 from handrail_core.settings import file
 from handrail_desktop.cli.completion import setting_names
-from handrail_desktop.cli.output import json_option, print_json, read_stdin
+from handrail_desktop.cli.output import json_option, print_json, read_stdin, say
 
 _EXCLUDED = "privacy.excluded_projects"
 
@@ -59,7 +59,7 @@ def _show_matches() -> None:
     try:
         found = exclusions.matches()
     except StoreError as error:
-        click.echo(f"The entries are saved, but could not be checked. {error}", err=True)
+        say(f"The entries are saved, but could not be checked. {error}", err=True)
         return
     for match in found:
         lead = "" if match.is_found else "Warning: "

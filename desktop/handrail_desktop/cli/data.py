@@ -16,7 +16,7 @@ from handrail_core.runtime.data.purge import purge as delete_all
 from handrail_core.snapshots import checkpoints, manifests
 from handrail_core.store import forgotten
 from handrail_desktop.cli.completion import project_names
-from handrail_desktop.cli.output import few_paths, json_option, local, print_json
+from handrail_desktop.cli.output import few_paths, json_option, local, print_json, say
 from handrail_desktop.cli.progress import sync_with_bar
 from handrail_desktop.uninstall import uninstall
 
@@ -28,7 +28,7 @@ _yes = click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
 @click.option("--no-sync", is_flag=True, help="Export without importing first.")
 @json_option
 def export_command(target: Path, no_sync: bool, as_json: bool) -> None:
-    """Write all your data, without keys, as a ZIP of CSV and JSON. TARGET is a file or folder."""
+    """Write all your data to a ZIP file. It holds no keys. TARGET is a file or folder."""
     if not no_sync:
         sync_with_bar()
     written = export(target.expanduser())
@@ -48,7 +48,7 @@ def export_command(target: Path, no_sync: bool, as_json: bool) -> None:
 def forget_command(
     project: str | None, dry_run: bool, undo: bool, listing: bool, yes: bool, as_json: bool
 ) -> None:
-    """Delete all that is kept of a project, by its folder or name, and import it no more."""
+    """Delete all that is kept of a project. Name its folder; it is imported no more."""
     value: object
     if dry_run and undo:
         raise click.UsageError("Choose --dry-run or --undo, not both.")
@@ -61,7 +61,7 @@ def forget_command(
         value, text = {"folder": folder}, f"The next `handrail sync` imports {folder} again."
     else:
         value, text = _forget(project, dry_run, yes)
-    print_json(value) if as_json else click.echo(text)
+    print_json(value) if as_json else say(text)
 
 
 def _forget(project: str, dry_run: bool, yes: bool) -> tuple[object, str]:
@@ -87,11 +87,11 @@ def _forget(project: str, dry_run: bool, yes: bool) -> tuple[object, str]:
 @click.option("--purge", is_flag=True, help="Also delete Handrail's data and keys.")
 @_yes
 def uninstall_command(purge: bool, yes: bool) -> None:
-    """Stop the app, and remove every hook, the login item and the launcher entry."""
+    """Take Handrail out of your agents and your desktop. Your data stays, unless you --purge."""
     home = paths.shorten(paths.home())
     if purge:
         click.echo(f"This deletes the history, findings, settings and keys in {home}.")
-        click.echo("Agents delete their old logs, so `handrail export` may be your only copy.")
+        say("Agents delete their old logs, so `handrail export` may be your only copy.")
         click.echo(_checkpoints_at_stake())
         click.echo(_snapshots_at_stake())
         if not yes and sys.stdin.isatty():
@@ -100,9 +100,7 @@ def uninstall_command(purge: bool, yes: bool) -> None:
     if purge:
         click.echo("\n".join([*delete_all(), "Deleted Handrail's data and keys."]))
     else:
-        click.echo(
-            f"Your data and keys stay, in {home}. `handrail uninstall --purge` deletes them."
-        )
+        say(f"Your data and keys stay, in {home}. `handrail uninstall --purge` deletes them.")
     click.echo("Now remove the program: `uv tool uninstall handrail`, or delete its folder.")
 
 

@@ -6,6 +6,7 @@ import textwrap
 
 import click
 
+from handrail_core.base.own_command import respelled
 from handrail_core.base.wording import counted
 from handrail_core.runtime.doctor import Check
 from handrail_desktop.cli.output import json_option, print_json
@@ -17,8 +18,11 @@ _COLOURS = {"ok": "green", "off": None, "warning": "yellow", "fault": "red"}
 @click.command()
 @json_option
 def doctor(as_json: bool) -> None:
-    """Check each link in the chain, and give the fix for each fault. Exits with 1 on a fault."""
-    checks = examine()
+    """Check that everything works, and give the fix for each fault. Exits with 1 on a fault."""
+    checks = [
+        check._replace(detail=respelled(check.detail), fix=respelled(check.fix))
+        for check in examine()
+    ]
     faults = sum(check.state == "fault" for check in checks)
     if as_json:
         print_json({"ok": not faults, "checks": [check._asdict() for check in checks]})

@@ -60,11 +60,13 @@ EXAMPLES = {
     "config get": ("config get reflexes.guard", "config get"),
     "config set": (
         "config set reflexes.loops false",
+        "config set classifier.api_key ''",
         """config set privacy.excluded_projects '["~/clients"]'""",
     ),
     "config path": ("config path",),
     "restore": ("restore",),
     "doctor": ("doctor", "doctor --json"),
+    "link": ("link", "link --dry-run", "link --remove"),
     "export": ("export", "export ~/backups/handrail.zip"),
     "forget": ("forget shop --dry-run", "forget ~/clients/acme", "forget acme --undo"),
     "uninstall": ("uninstall", "uninstall --purge"),
@@ -76,11 +78,14 @@ EXAMPLES = {
 }
 
 
-def add(command: click.Command, path: str) -> None:
-    """To the command and to those inside it. A group shows the first example of each."""
+def add(command: click.Command, path: str, word: str) -> None:
+    """To the command and to those inside it. A group shows the first example of each.
+
+    `word` is what the user types for `handrail`.
+    """
     inner = {f"{path} {name}": one for name, one in getattr(command, "commands", {}).items()}
     lines = EXAMPLES.get(path) or [EXAMPLES[name][0] for name in inner if name in EXAMPLES]
     if lines:
-        command.epilog = "\n".join(["\b", "Examples:", *(f"  handrail {line}" for line in lines)])
+        command.epilog = "\n".join(["\b", "Examples:", *(f"  {word} {line}" for line in lines)])
     for name, one in inner.items():
-        add(one, name)
+        add(one, name, word)

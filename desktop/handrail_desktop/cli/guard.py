@@ -21,6 +21,7 @@ from handrail_desktop.cli.output import (
     print_json,
     print_table,
     read_stdin,
+    say,
 )
 
 _LANGUAGES = click.Choice(["bash", "powershell", "cmd", "python", "javascript"])
@@ -41,7 +42,7 @@ def check(command: str, cwd: str, language: Any, as_json: bool) -> None:
     if as_json:
         print_json({"verdict": found.verdict, "reason": found.reason})
     else:
-        click.echo(f"{found.verdict}: {found.reason}" if found.reason else found.verdict)
+        say(f"{found.verdict}: {found.reason}" if found.reason else found.verdict)
 
 
 @click.command()
@@ -54,7 +55,7 @@ def stops(as_json: bool) -> None:
     except StoreError as error:
         if not found:
             raise
-        click.echo(f"Only the latest are listed. {error}", err=True)
+        say(f"Only the latest are listed. {error}", err=True)
     if as_json:
         keys = ("id", "agent", "cwd", "command", "verdict", "reason")
         print_json([{k: getattr(stop, k) for k in keys} | {"at": iso(stop.at)} for stop in found])
@@ -62,7 +63,7 @@ def stops(as_json: bool) -> None:
         rows = [(s.id, local(s.at), s.verdict, s.command, s.reason) for s in found[:_STOPS_SHOWN]]
         print_table(("Id", "When", "Verdict", "Command", "Reason"), rows)
     else:
-        click.echo("The guard has stopped nothing. Try it with `handrail check COMMAND`.")
+        say("The guard has stopped nothing. Try it with `handrail check COMMAND`.")
 
 
 @click.command()
@@ -77,7 +78,7 @@ def allow(id: str | None, withdraw: bool) -> None:
     stop = grants.allow(id)
     click.echo(f"Allowed once in {_folder(stop)}, within {grants.MINUTES} minutes:")
     click.echo(f"{_indented(stop.command)}\nTell the agent to run the same command again.")
-    click.echo(f"`handrail allow --withdraw {stop.id}` takes this back.")
+    say(f"`handrail allow --withdraw {stop.id}` takes this back.")
 
 
 def _folder(stop: record.Stop) -> str:
@@ -112,7 +113,7 @@ def undo_command(id: str | None, listing: bool, as_json: bool) -> None:
     if as_json:
         print_json(done._asdict())
     else:
-        click.echo(done.summary())
+        say(done.summary())
     if done.failed:
         raise SystemExit(1)
 

@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from handrail_core.base import paths
+from handrail_core.base import own_command, paths
 from handrail_core.base.wording import few
 
 _TIMES = (
@@ -41,6 +41,11 @@ def read_stdin(errors: str = "strict") -> str:
         return sys.stdin.buffer.read().decode("utf-8-sig", errors)
     except UnicodeDecodeError as error:
         raise click.ClickException("The input is not UTF-8 text. Save it as UTF-8.") from error
+
+
+def say(message: str, err: bool = False) -> None:
+    """For Handrail's own sentences, which may name a command. Never for the user's text."""
+    click.echo(own_command.respelled(message), err=err)
 
 
 def print_json(value: object) -> None:

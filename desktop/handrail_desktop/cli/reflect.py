@@ -15,7 +15,7 @@ from handrail_core.findings import board, catch_up, feed, model, responses, runn
 from handrail_core.findings.patterns import report, scan
 from handrail_core.settings import file, keys
 from handrail_desktop.cli.advice import print_advice, print_checks
-from handrail_desktop.cli.output import json_option, local, plain, print_json, read_stdin
+from handrail_desktop.cli.output import json_option, local, plain, print_json, read_stdin, say
 from handrail_desktop.cli.progress import sync_with_bar
 
 
@@ -63,7 +63,7 @@ def catch_up_command(yes: bool, as_json: bool) -> None:
             print_json({"status": "not_confirmed", **plain(likely)})
         raise click.ClickException("Nothing was sent. Add --yes to go ahead.")
     walked = catch_up.walk(
-        agents, _stop_on_signal(), likely.runs, lambda one: click.echo(one.message, err=True)
+        agents, _stop_on_signal(), likely.runs, lambda one: say(one.message, err=True)
     )
     _report(walked, as_json)
 
@@ -78,7 +78,7 @@ def show(as_json: bool) -> None:
     elif advice:
         print_advice(advice)
     else:
-        click.echo("No findings yet. Run `handrail reflect run`, or `handrail reflect patterns`.")
+        say("No findings yet. Run `handrail reflect run`, or `handrail reflect patterns`.")
 
 
 @reflect.command("patterns")
@@ -106,7 +106,7 @@ def patterns_command(whole: bool, no_sync: bool, as_json: bool) -> None:
 def dismiss(key: str) -> None:
     """Hide this finding until you restore it."""
     responses.dismiss(agents, key, clock.now())
-    click.echo(f"Dismissed. `handrail reflect restore {key}` brings it back.")
+    say(f"Dismissed. `handrail reflect restore {key}` brings it back.")
 
 
 @reflect.command()
@@ -156,10 +156,10 @@ def status(as_json: bool) -> None:
     click.echo(f"Daily runs: {'on' if state.auto else 'off'}")
     click.echo(f"Coverage: {seen.covered:,} of {seen.eligible:,} tasks{newest}")
     if last:
-        click.echo(f"{_billed(last)} {last.message}".strip())
+        say(f"{_billed(last)} {last.message}".strip())
     click.echo(f"Last success: {local(state.last_success_at)}")
     if state.paused:
-        click.echo(f"Daily runs are paused until `handrail reflect run` succeeds. {state.paused}")
+        say(f"Daily runs are paused until `handrail reflect run` succeeds. {state.paused}")
     elif state.not_before and state.not_before > clock.now():
         click.echo(f"No daily run before {local(state.not_before)}")
     if state.lease_holder:
@@ -191,7 +191,7 @@ def auto(switch: str) -> None:
     chosen = file.update({"reflection.auto": switch == "on"}).reflection
     click.echo(f"Daily runs are {switch}.")
     if chosen.auto and not chosen.model:
-        click.echo("None will run until you choose a model with `handrail reflect model`.")
+        say("None will run until you choose a model with `handrail reflect model`.")
 
 
 @reflect.command("model")
@@ -222,7 +222,7 @@ def model_command(
     else:
         click.echo(_describe(chosen.model, chosen.base_url))
     for note in filter(None, (*notes, model.also_sent(agents, chosen.model))):
-        click.echo(note, err=True)
+        say(note, err=True)
 
 
 def _stop_on_signal() -> threading.Event:
@@ -240,7 +240,7 @@ def _report(outcome: runner.Outcome, as_json: bool) -> None:
     if outcome.status not in ("success", "caught_up"):
         raise click.ClickException(outcome.message)
     if not as_json:
-        click.echo(" ".join([outcome.message, *map(_billed, feed.runs(int(bool(outcome.tasks))))]))
+        say(" ".join([outcome.message, *map(_billed, feed.runs(int(bool(outcome.tasks))))]))
         new = {card.id for card in feed.latest(outcome.findings)}
         print_advice(
             [one for one in board.board(agents, None).open if one.finding and one.finding.id in new]

@@ -6,7 +6,7 @@ from handrail_core.base import paths
 from handrail_core.base.wording import counted
 from handrail_core.store import recovery
 from handrail_desktop import instance
-from handrail_desktop.cli.output import local
+from handrail_desktop.cli.output import local, say
 from handrail_desktop.cli.progress import sync_with_bar
 
 
@@ -31,4 +31,4 @@ def restore() -> None:
     if running and running.has_display:
         instance.start_in_background()
     elif running:
-        click.echo("Handrail was stopped for this. Start it again with `handrail serve`.")
+        say("Handrail was stopped for this. Start it again with `handrail serve`.")

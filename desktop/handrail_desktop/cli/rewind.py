@@ -19,6 +19,7 @@ from handrail_desktop.cli.output import (
     local,
     print_json,
     print_table,
+    say,
 )
 
 _MOST_LISTED = 200
@@ -65,7 +66,7 @@ def rewind(
                 raise click.ClickException("Nothing was changed. Add --yes to rewind these.")
             click.confirm("Rewind these?", abort=True, err=True)
         done = restore.carry_out(book, due)
-    print_json(done._asdict()) if as_json else click.echo(done.summary(due.root))
+    print_json(done._asdict()) if as_json else say(done.summary(due.root))
     if done.left:
         raise SystemExit(1)
 
@@ -128,9 +129,9 @@ def _list(book: Book, root: str, as_json: bool) -> None:
     else:
         click.echo(printable(f"No turn has changed a file in {paths.shorten(root)}."))
     for sentence in turns.gaps(book, root):
-        click.echo(sentence)
+        say(sentence)
     if not quick.last_good().rewind:
-        click.echo("Rewind is off. `handrail config set reflexes.rewind true` turns it on.")
+        say("Rewind is off. `handrail config set reflexes.rewind true` turns it on.")
 
 
 def _list_steps(told: turns.Told, as_json: bool) -> None:

@@ -6,7 +6,7 @@ import click
 
 from handrail_core.base import paths
 from handrail_core.guard import rules
-from handrail_desktop.cli.output import json_option, print_json, print_table
+from handrail_desktop.cli.output import json_option, print_json, print_table, say
 
 _project_option = click.option("--project", metavar="DIR", help="Only in this folder.")
 
@@ -28,7 +28,7 @@ def rules_command(context: click.Context, as_json: bool) -> None:
         ]
         print_table(("Number", "Action", "Command", "Where"), rows)
     else:
-        click.echo("You have no rules. Add one with `handrail rules allow` or `stop`.")
+        say("You have no rules. Add one with `handrail rules allow` or `stop`.")
 
 
 @rules_command.command()

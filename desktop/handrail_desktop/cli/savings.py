@@ -5,7 +5,7 @@ import click
 from handrail_core.base import paths
 from handrail_core.base.wording import counted, dollars
 from handrail_core.steering.savings import report
-from handrail_desktop.cli.output import json_option, local, plain, print_json
+from handrail_desktop.cli.output import json_option, local, plain, print_json, say
 
 _SHOWN = 10
 
@@ -26,7 +26,7 @@ def savings(as_json: bool) -> None:
         for change in one.changes:
             click.echo(f"  {local(change.at)}  {change.detail}")
         click.echo()
-    click.echo(
+    say(
         "These are estimates of input cost at cache prices. They leave out output tokens."
         if accounts
         else "No request has been changed yet. See `handrail config get reflexes`."

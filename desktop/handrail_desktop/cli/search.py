@@ -11,7 +11,7 @@ from handrail_core.history.search import find, terms
 from handrail_core.privacy.terminal import printable
 from handrail_desktop.cli.completion import agent_names, project_names
 from handrail_desktop.cli.history import _DAY, _folder
-from handrail_desktop.cli.output import iso, json_option, local, print_json
+from handrail_desktop.cli.output import iso, json_option, local, print_json, say
 from handrail_desktop.cli.progress import sync_with_bar
 
 
@@ -38,7 +38,7 @@ def search(
     agent = agent and agents.get(agent.lower()).name
     scope = totals.Scope(since and since.date(), until and until.date(), agent, _folder(project))
     if sync_with_bar(for_search=True).unreadable_files:
-        click.echo("Some logs could not be searched. `handrail sync` names them.", err=True)
+        say("Some logs could not be searched. `handrail sync` names them.", err=True)
     hits = find.search(query, scope, limit + 1)
     if as_json:
         print_json([_as_json(hit) for hit in hits[:limit]])

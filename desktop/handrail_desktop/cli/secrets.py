@@ -6,7 +6,7 @@ import click
 
 from handrail_core.settings import known_secrets
 from handrail_core.store import rescrub
-from handrail_desktop.cli.output import json_option, print_json, read_stdin
+from handrail_desktop.cli.output import json_option, print_json, read_stdin, say
 
 
 @click.group()
@@ -33,9 +33,7 @@ def list_command(as_json: bool) -> None:
     if as_json:
         print_json(list(known_secrets.stored()))
     else:
-        click.echo(
-            "\n".join(known_secrets.stored()) or "None. Add one with `handrail secrets add NAME`."
-        )
+        say("\n".join(known_secrets.stored()) or "None. Add one with `handrail secrets add NAME`.")
 
 
 @secrets.command()

@@ -11,6 +11,7 @@ from handrail_core.agents.calls import command_hooks
 from handrail_core.agents.connect import slash
 from handrail_core.base import paths
 from handrail_core.base.errors import HandrailError
+from handrail_core.base.own_command import respelled
 from handrail_core.base.wording import counted
 from handrail_core.settings.chat_providers import AGENT, LISTINGS
 from handrail_desktop import instance
@@ -30,12 +31,12 @@ def slash_command(
     """Print all that the command has to say, its errors too, for the agent to show."""
     os.environ["HANDRAIL_HOME"] = home
     if not hook:
-        click.echo(_output(name, text, [agent, session, model]).encode())
+        click.echo(respelled(_output(name, text, [agent, session, model])).encode())
         return
     payload = json.load(sys.stdin.buffer)
     if typed := command_hooks.typed(payload, slash.UNANSWERED):
         caller = [agent, str(payload.get("session_id", "")), model]
-        click.echo(command_hooks.show(_output(*typed, caller)))
+        click.echo(command_hooks.show(respelled(_output(*typed, caller))))
 
 
 def _output(name: str, text: str, caller: list[str]) -> str:

@@ -1,20 +1,31 @@
 """Slow work that the window waits for. It runs in a child, so that no hook waits with it."""
 
 import os
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from handrail_core.base.errors import HandrailError
-from handrail_core.base.worker import Worker
-from handrail_desktop.jobs import problem_of
+from handrail_core.base import cancelling
+from handrail_core.base.errors import Cancelled, HandrailError
+from handrail_core.base.worker import Worker, ending
+from handrail_desktop.jobs import KILL_SECONDS, problem_of
 
 if TYPE_CHECKING:  # the child has no use for the server
     from handrail_web.host import Errand
 
 
 def ask(errand: "Errand", folder: str) -> Any:
-    job = Worker(errand, is_background=True).submit(partial(_carry_out, errand, folder))
+    grace = KILL_SECONDS if errand == "doctor" else 10  # an export removes its unfinished file
+    worker = Worker(errand, is_background=True, grace_seconds=grace)
+    job = worker.submit(partial(_carry_out, errand, folder))
+    try:
+        with suppress(ChildProcessError):
+            cancelling.result(job)
+    except Cancelled:
+        if errand != "forget":  # once begun, that is carried through
+            worker.close()
+        raise
     if problem := problem_of(job):
         raise HandrailError(problem)
     return job.result()
@@ -32,4 +43,5 @@ def _carry_out(errand: "Errand", folder: str) -> object:
     target = Path(os.path.expanduser(folder))
     if not (target.is_absolute() and os.path.isdir(target)):
         raise HandrailError(f"{folder} is not a folder. Give the whole path of one that exists.")
+    cancelling.abandoned.set(ending)
     return export.export(target)._asdict()

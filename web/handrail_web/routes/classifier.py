@@ -14,7 +14,6 @@ from handrail_core.models.classifier import servers, setup, system_one
 from handrail_core.models.classifier.builtin import model_files, runtime
 from handrail_core.settings import classifiers, keys
 from handrail_web.host import Host
-from handrail_web.waiting import Abandoned
 
 _downloaded = [0]
 
@@ -51,16 +50,14 @@ def read() -> dict[str, Any]:
 
 
 @post("/classifier", status_code=200, sync_to_thread=True)
-def choose(data: JSONBody[Form], host: Host, abandoned: Abandoned) -> dict[str, Any]:
-    outcome = setup.use(setup.Wanted(**structs.asdict(data)), abandoned=abandoned)
+def choose(data: JSONBody[Form], host: Host) -> dict[str, Any]:
+    outcome = setup.use(setup.Wanted(**structs.asdict(data)))
     host.refresh()
     return outcome._asdict()
 
 
 @post("/classifier/builtin", status_code=200, sync_to_thread=True)
-def choose_builtin(
-    data: JSONBody[Builtin], host: Host, abandoned: Abandoned
-) -> dict[str, Any] | None:
+def choose_builtin(data: JSONBody[Builtin], host: Host) -> dict[str, Any] | None:
     def count(size: int) -> None:
         _downloaded[0] += size
 
@@ -72,7 +69,7 @@ def choose_builtin(
     if data.stand_in:
         fetch()
         return None
-    outcome = setup.use_builtin(fetch if data.download else None, data.download, abandoned)
+    outcome = setup.use_builtin(fetch if data.download else None, data.download)
     host.refresh()
     return outcome._asdict()
 

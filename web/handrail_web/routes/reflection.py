@@ -12,7 +12,6 @@ from handrail_core.findings import catch_up, model, runner
 from handrail_core.history import importer
 from handrail_core.settings.chat_providers import AGENT, LISTINGS
 from handrail_web.host import Host
-from handrail_web.waiting import Abandoned
 
 
 class Runs(Struct):
@@ -66,9 +65,9 @@ def list_providers() -> list[dict[str, Any]]:
 
 
 @post("/reflection/model", status_code=200, sync_to_thread=True)
-def choose_model(data: JSONBody[Choice], abandoned: Abandoned) -> dict[str, str]:
+def choose_model(data: JSONBody[Choice]) -> dict[str, str]:
     if data.model:
-        return {"note": model.choose(agents, data.model, data.base_url, data.api_key, abandoned)}
+        return {"note": model.choose(agents, data.model, data.base_url, data.api_key)}
     model.clear()
     return {}
 

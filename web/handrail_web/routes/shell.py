@@ -12,7 +12,7 @@ from litestar.params import JSONBody
 from msgspec import Struct
 
 from handrail_core import agents, settings
-from handrail_core.base import paths
+from handrail_core.base import own_command, paths
 from handrail_core.findings import backlog
 from handrail_core.findings.patterns import report
 from handrail_core.guard import pause
@@ -49,6 +49,7 @@ def status(host: Host, state: State) -> dict[str, Any]:
         "rewind_on": settings.last_good().reflexes.rewind,
         "paused_until": pause.paused_until(),
         "settings_problem": settings.mistake(),
+        "command": own_command.spelling(),
         "titles": _titles(),
         "pause_minutes": pause.PAUSE_MINUTES,
         "recent_days": report.RECENT_DAYS,

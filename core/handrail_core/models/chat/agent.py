@@ -12,8 +12,9 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
+from handrail_core.base.cancelling import WATCH_SECONDS
 from handrail_core.models.chat import Endpoint, Prompt, Reply
-from handrail_core.models.client import LARGEST_REPLY, WATCH_SECONDS, CallError, Client
+from handrail_core.models.client import LARGEST_REPLY, CallError, Client
 
 
 class Command(NamedTuple):

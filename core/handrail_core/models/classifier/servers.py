@@ -1,10 +1,11 @@
 """Which servers run on this machine, and which models a server has."""
 
 import contextlib
-from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import Any, NamedTuple
 
 from handrail_core import settings
+from handrail_core.base import cancelling
 from handrail_core.models.client import CallError, Client
 from handrail_core.settings.classifiers import PROVIDERS
 
@@ -29,8 +30,9 @@ def models(provider: str, base_url: str, key: str, seconds: float = LISTING_SECO
 
 
 def search() -> list[Server]:
-    with ThreadPoolExecutor() as pool:
-        return list(filter(None, pool.map(_look, settings.current().classifier.search_ports)))
+    ports = settings.current().classifier.search_ports
+    looks = [cancelling.aside(partial(_look, port)) for port in ports]
+    return list(filter(None, map(cancelling.result, looks)))
 
 
 def _look(port: int) -> Server | None:

@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import threading
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -44,9 +43,9 @@ class Outcome(NamedTuple):
     notes: tuple[str, ...] = ()
 
 
-def use(wanted: Wanted, verify: bool = True, abandoned: threading.Event | None = None) -> Outcome:
+def use(wanted: Wanted, verify: bool = True) -> Outcome:
     """Raises `ClassifierError` and saves nothing, unless every check passes."""
-    pending = Pending("classifier", abandoned)
+    pending = Pending("classifier")
     provider, endpoint, reference = _endpoint(wanted, needs_key=verify)
     fallback = wanted.fallback_model.strip()
     mistakes.check_key(endpoint.key, (endpoint.model, fallback))
@@ -71,11 +70,9 @@ def use(wanted: Wanted, verify: bool = True, abandoned: threading.Event | None =
     return outcome._replace(notes=(*outcome.notes, *_key_notes(reference)))
 
 
-def use_builtin(
-    fetch: Callable[[], None] | None, verify: bool, abandoned: threading.Event | None = None
-) -> Outcome:
+def use_builtin(fetch: Callable[[], None] | None, verify: bool) -> Outcome:
     """A chosen server and its key go only once the model has been fetched, and works."""
-    pending, chosen = Pending("classifier", abandoned), settings.current().classifier
+    pending, chosen = Pending("classifier"), settings.current().classifier
     try:
         if fetch:
             fetch()

@@ -17,7 +17,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from handrail_core import settings
-from handrail_core.base import paths
+from handrail_core.base import cancelling, paths
 from handrail_core.base.errors import HandrailError
 from handrail_core.history import days
 from handrail_core.limits import inbox
@@ -115,6 +115,7 @@ def _add(archive: zipfile.ZipFile, table: _Table) -> int:
         sheet.write(codecs.BOM_UTF8 + _as_csv([table.head]))  # Excel needs the mark
         with archive.open(f"{table.name}.jsonl", "w", force_zip64=True) as member:
             while some := list(islice(rows, _AT_ONCE)):
+                cancelling.check()
                 member.write(encoder.encode_lines(starmap(row_type, some)))
                 sheet.write(_as_csv(some))
                 count += len(some)

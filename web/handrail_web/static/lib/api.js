@@ -8,6 +8,9 @@ const TRIES = 4;
 let pollNow = () => {};
 let refreshes = 0;
 
+/** What this user types to run Handrail. It outlasts the status, for the message that the app has gone. */
+export let ownCommand = "handrail";
+
 /** The app's status. Its `revision` changes whenever a page's data may have. */
 export const Status = createContext();
 export const useStatus = () => useContext(Status);
@@ -55,6 +58,7 @@ export function usePolledStatus() {
       // A request can fail as a laptop wakes. One miss must not throw away a half-filled form.
       failures = next.error ? failures + 1 : 0;
       if (next.error && shown && failures < TRIES) return void (timer = setTimeout(pollNow, POLL.busy));
+      ownCommand = next.data?.command ?? ownCommand;
       const work = next.data?.work;
       if (work) next.data.revision += ` ${refreshes} ${new Date().toDateString()}`;
       if (shown !== (shown = JSON.stringify(next))) setState(next);

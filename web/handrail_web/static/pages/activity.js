@@ -2,7 +2,7 @@ import { html, useLayoutEffect, useState } from "../lib/ui.js";
 import { post, useAction, useAgentTitles, useApi, useStatus } from "../lib/api.js";
 import { go, link, withQuery } from "../lib/route.js";
 import * as format from "../lib/format.js";
-import { Card, Empty, Loaded, Page, Problem, Stat } from "../parts/basics.js";
+import { Card, Command, Empty, Loaded, Page, Problem, Stat } from "../parts/basics.js";
 import { Unread } from "../parts/unread.js";
 import { Sums } from "../parts/usage.js";
 import { Breakdowns, PlanLimits } from "./activity-breakdowns.js";
@@ -96,7 +96,7 @@ function NoHistory() {
   return html`
     <${Empty} icon="activity" title="No history yet">
       Use a coding agent, and its activity shows here within seconds. If its logs are elsewhere, ${" "}
-      <a href=${link("settings/data")}>add that home folder</a>. To look around first, run <code>handrail demo</code>.
+      <a href=${link("settings/data")}>add that home folder</a>. To look around first, run <${Command} words="demo" />.
     <//>
   `;
 }

@@ -70,7 +70,7 @@ function LikelyCost({ onClose }) {
   const estimate = useApi("reflection/catch-up");
   const start = () => action.run(() => post("reflection/catch-up", { runs: estimate.data.runs }).then(onClose));
   return html`
-    <${Dialog} title="Review every waiting task?" onClose=${onClose}
+    <${Dialog} title="Review every waiting task?" isBusy=${action.busy} onClose=${onClose}
       buttons=${html`<button class="primary" disabled=${!estimate.data} onClick=${start}>Catch up</button>`}>
       <${Loaded} from=${estimate}>
         ${({ tasks, runs, tokens, cost_usd: cost, basis }) => html`

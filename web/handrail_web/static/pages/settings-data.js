@@ -63,7 +63,7 @@ function Confirm({ plan: { folder, projects, summary, note }, onDone, onClose })
   const inside = without(projects, folder);
   const forget = () => action.run(() => post("data/forget", { folder }).then(onDone));
   return html`
-    <${Dialog} title="Forget this project?" onClose=${onClose}
+    <${Dialog} title="Forget this project?" isBusy=${action.busy} onClose=${onClose}
       buttons=${html`<button class="danger" disabled=${action.busy} onClick=${forget}>${action.busy ? "Deleting…" : "Delete and forget"}</button>`}>
       <p>This deletes ${summary} of <code>${folder}</code>.</p>
       ${inside.length > 0 && html`

@@ -3,7 +3,7 @@ import { useApi, useStatus } from "../lib/api.js";
 import { link } from "../lib/route.js";
 import { counted, longDay, whole } from "../lib/format.js";
 import { Advice, NoAdvice } from "../parts/advice.js";
-import { Card, Empty, Lead, Loaded, Page, Stat } from "../parts/basics.js";
+import { Card, Command, Empty, Lead, Loaded, Page, Stat } from "../parts/basics.js";
 import { BriefStop } from "../parts/stops.js";
 import { Trend } from "../parts/trend.js";
 import { CostStat, Sessions } from "../parts/usage.js";
@@ -46,7 +46,7 @@ function FirstSteps({ guarded, canReflect }) {
           html`<a class="button primary" href=${link("agents")}>Connect…</a>`)}
         ${step(false, "Work as usual", isImporting
           ? "Reading your agents’ logs…"
-          : html`Your spend shows here within seconds. To look around first, run <code>handrail demo</code>.`)}
+          : html`Your spend shows here within seconds. To look around first, run <${Command} words="demo" />.`)}
         ${step(canReflect, "Choose a reflection model", "Optional. It reviews recent tasks, and names up to three things to change.",
           html`<a class="button" href=${link("settings/reflection")}>Choose…</a>`)}
       </ol>

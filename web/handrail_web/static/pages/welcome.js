@@ -5,7 +5,7 @@ import { go } from "../lib/route.js";
 import { counted, dollars } from "../lib/format.js";
 import { AgentList } from "../parts/agent-list.js";
 import { Banners, ImportProgress } from "../parts/banners.js";
-import { Card, Lead, Loaded, Page, Problem } from "../parts/basics.js";
+import { Card, Command, Lead, Loaded, Page, Problem } from "../parts/basics.js";
 import { ClassifierStep } from "../parts/classifier.js";
 import { ModelForm } from "../parts/model-form.js";
 import { PayloadPreview } from "../parts/payload.js";
@@ -58,7 +58,7 @@ function Found({ next }) {
             const installed = agents.filter((agent) => agent.installed).map((agent) => agent.agent);
             const found = [...new Set([...installed, ...Object.keys(by.agent)])].filter((name) => name !== "handrail");
             if (found.length === 0) {
-              return html`<p>No coding agent yet. To look around on sample data, run <code>handrail demo</code>.</p>`;
+              return html`<p>No coding agent yet. To look around on sample data, run <${Command} words="demo" />.</p>`;
             }
             return html`
               <ul class="list">

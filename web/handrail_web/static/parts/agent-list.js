@@ -55,7 +55,7 @@ function Review({ agent, verb, on, first, onClose }) {
   const apply = () => action.run(() => post(`agents/${agent.agent}/connection`, { on, shown }).then(onClose, showAgain));
   const kind = (line) => ({ "+": "added", "-": "removed", "@": "head" })[line[0]];
   return html`
-    <${Dialog} wide title="${verb} ${agent.title}" onClose=${onClose}
+    <${Dialog} wide title="${verb} ${agent.title}" isBusy=${action.busy} onClose=${onClose}
       buttons=${html`<button class="primary" disabled=${action.busy} onClick=${apply}>Make this change</button>`}>
       <p class="muted">${on ? "This is all that changes, and disconnecting takes it out again." : "This is all that changes. Its history stays."}</p>
       <div class="stack" role="region" aria-label="The change">

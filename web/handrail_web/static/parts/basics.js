@@ -1,6 +1,6 @@
 // The pieces that every page is built from.
 import { html, useLayoutEffect, useRef } from "../lib/ui.js";
-import { refresh, useStatus } from "../lib/api.js";
+import { ownCommand, refresh, useStatus } from "../lib/api.js";
 import { Icon } from "./icons.js";
 
 export function Page({ title, about, back, actions, children }) {
@@ -44,7 +44,13 @@ export function Loaded({ from, children }) {
 
 /** Handrail's own messages, with `commands` set as code. */
 export function Prose({ text }) {
-  return text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? html`<code>${part}</code>` : part));
+  const code = (part) => html`<code>${part.replace(/^handrail(?= |$)/, () => ownCommand)}</code>`;
+  return text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? code(part) : part));
+}
+
+/** A `handrail` command in a page's own text. */
+export function Command({ words }) {
+  return html`<code>${ownCommand} ${words}</code>`;
 }
 
 /** `tone` is "note", "good", "warning" or "problem". */

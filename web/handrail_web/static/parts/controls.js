@@ -10,8 +10,10 @@ export function Dialog({ title, wide, isBusy, onClose, buttons, children }) {
     dialog.showModal();
     return () => dialog.close();
   }, []);
+  // Browsers let a page refuse Escape only once in a row.
+  const closed = () => (isBusy ? box.current?.showModal() : onClose());
   return html`
-    <dialog ref=${box} class=${wide ? "wide" : ""} aria-labelledby=${id} onClose=${onClose} onCancel=${(event) => isBusy && event.preventDefault()}>
+    <dialog ref=${box} class=${wide ? "wide" : ""} aria-labelledby=${id} onClose=${closed} onCancel=${(event) => isBusy && event.preventDefault()}>
       <h2 id=${id}>${title}</h2>
       <div class="stack">${children}</div>
       <div class="row end">

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from handrail_core.base import paths
+from handrail_core.base import cancelling, paths
 from handrail_core.base.errors import ClassifierError
 from handrail_core.base.files import write_atomically
 from handrail_core.models.classifier.builtin import runtime
@@ -61,6 +61,10 @@ def is_installed() -> bool:
 def install(source: Path | None = None, on_bytes: Callable[[int], None] = lambda _: None) -> None:
     """From `source`, or else from huggingface.co. A sound file that is in place is kept."""
     runtime.require()
+    cancelling.result(cancelling.aside(lambda: _install(source, on_bytes)))
+
+
+def _install(source: Path | None, on_bytes: Callable[[int], None]) -> None:
     for file in FILES:
         target = paths.folder("models", "minilm") / file.name
         if target.is_file() and _is_sound(target.read_bytes(), file):
@@ -68,6 +72,7 @@ def install(source: Path | None = None, on_bytes: Callable[[int], None] = lambda
             continue
         content = bytearray()
         for chunk in _copy(source, file) if source else _download(file):
+            cancelling.check()
             content += chunk
             on_bytes(len(chunk))
             if len(content) > file.size:
