@@ -5,6 +5,7 @@ A folder's `__init__` holds its `AGENT`. Its parts load on demand, which keeps a
 What the agents share is in `calls/` for a hook call, and in `connect/` for installing.
 """
 
+from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any, Literal, cast
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 
     from handrail_core.contracts.connector import Connector
     from handrail_core.contracts.records import PlanLimit
+    from handrail_core.contracts.signs import Signs
     from handrail_core.findings.mirror import Writer
     from handrail_core.history.reader import Reader
     from handrail_core.models.chat.agent import OneShot
@@ -54,6 +56,14 @@ def readers() -> dict[str, "Reader"]:
 
 def wire(name: str) -> Wire:
     return cast(Wire, import_module(f"{_package(name)}.wire"))
+
+
+@cache
+def signs(name: str) -> "Signs":
+    from handrail_core.contracts.signs import Signs  # a tool call has no need of it
+
+    module = f"{_package(name)}.signs"
+    return cast(Signs, import_module(module).SIGNS) if find_spec(module) else Signs()
 
 
 def connector(name: str) -> "Connector":

@@ -102,7 +102,7 @@ async function slash(name, text, session = "", model = "") {
 
 async function askApp(json, withEnvironment) {
   if (existsSync(HANDRAIL.stalled)) throw new Error("stalled"); // the client probes it
-  const pairs = withEnvironment ? Object.entries(process.env) : [];
+  const pairs = withEnvironment ? Object.entries({ ...process.env, HANDRAIL_CALLER: process.pid }) : [];
   const environment = pairs.map(([name, value]) => `${name}=${value}`).join("\0");
   const body = Buffer.from(environment + json);
   const headers = `Environment-Length: ${Buffer.byteLength(environment)}\r\n`;

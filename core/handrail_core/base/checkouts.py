@@ -68,6 +68,13 @@ def in_main(path: str) -> str:
     return main_root(root) + path[len(root) :] if root else path
 
 
+def branch(path: str) -> str | None:
+    """Of the checkout that holds the path. None outside one, and where HEAD is detached."""
+    root = next(filter(is_root, places.lineage(path)), None)
+    name = root and _text(f"{git_folder(root)}/HEAD").partition("refs/heads/")[2].strip()
+    return name if name and name != ".invalid" else None  # which stands in for a reftable's HEAD
+
+
 def submodule_folders(folder: str) -> Iterator[str]:
     """The git folders of its submodules, which a git folder holds, and theirs."""
     for parent, names, _ in os.walk(f"{folder}/modules"):

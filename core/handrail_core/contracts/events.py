@@ -4,7 +4,13 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
+from handrail_core.contracts.tools import QUESTIONS
+
 Verdict = Literal["pass", "ask", "deny"]
+# "permission" and "question" begin a wait for the user. "answered" ends it, and says nothing more.
+Change = Literal[
+    "working", "permission", "question", "answered", "done", "interrupted", "failed", "closed"
+]
 
 # Handrail's own tools that a shim has a part in.
 REVEAL_TOOL = "systemone_reveal_tools"
@@ -166,6 +172,18 @@ class TurnEnd(Event):
     answer: str
 
 
+@dataclass(frozen=True)
+class Status(Event):
+    """A change of state that no other event implies. It gets no decision.
+
+    A prompt or a tool call already means "working", and a `TurnEnd` "done".
+    """
+
+    change: Change
+    call: ToolCall | None = None  # the one that it waits on
+    detail: str = ""  # what it asks, if there is no call; or why it failed
+
+
 class Decision(NamedTuple):
     """There is no "allow": that would skip the agent's own permission prompt."""
 
@@ -177,6 +195,10 @@ class Decision(NamedTuple):
 
 
 NO_OPINION = Decision()
+
+
+def waits_for_user(event: BeforeTool, decision: Decision) -> bool:
+    return (decision.verdict == "ask" and event.can_ask) or event.call.name in QUESTIONS
 
 
 def commands(call: ToolCall) -> list[str]:

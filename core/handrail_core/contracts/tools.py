@@ -15,14 +15,16 @@ _BROWSING = (
     "WebFetch WebSearch webfetch websearch web_fetch web_search web_extract search_web"
     " read_url_content"
 )
+_ASKING = "AskUserQuestion ask ask_user ask_user_question request_user_input question clarify"
 _PLANNING = (
-    "TodoWrite TaskCreate TaskUpdate TaskGet TaskList EnterPlanMode ExitPlanMode AskUserQuestion"
+    "TodoWrite TaskCreate TaskUpdate TaskGet TaskList EnterPlanMode ExitPlanMode"
     " todo todowrite todo_write task_create task_update task_list update_plan enter_plan_mode"
-    " exit_plan_mode ask ask_user_question request_user_input question clarify"
+    " exit_plan_mode"
 )
 _DELEGATING = (
     "Agent Task SendMessage agent task subagent actor yield spawn_agent wait_agent list_agents"
     " send_message delegate_task invoke_subagent"
 )
 
-HARMLESS = tuple(f"{_READING} {_BROWSING} {_PLANNING} {_DELEGATING}".split())
+HARMLESS = tuple(f"{_READING} {_BROWSING} {_ASKING} {_PLANNING} {_DELEGATING}".split())
+QUESTIONS = tuple(_ASKING.split())  # each waits for the user's answer

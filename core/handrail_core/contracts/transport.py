@@ -17,6 +17,7 @@ REPLY_SECONDS = 1.3  # past the guard's own deadline, with time left to decide h
 PROBE_SECONDS = 0.1
 CONNECT_SECONDS = 0.1  # Windows retries a refused loopback connection instead of failing
 LONGEST_SOCKET_PATH = 100
+CALLER = "HANDRAIL_CALLER"  # joins the environment: the agent's process id, or its hook's shell's
 _UNIX_FAMILY: int = getattr(_socket, "AF_UNIX", 0)  # Windows has none, and never a `socket_path`
 
 
@@ -40,22 +41,22 @@ def sign(key: bytes, purpose: bytes, message: bytes) -> str:
     return blake2b(b"\0".join((key, purpose, message))).hexdigest()
 
 
-def ask_app(home: str, agent: str, payload: bytes) -> bytes:
+def ask_app(home: str, agent: str, payload: bytes, caller: int = 0) -> bytes:
     """A frozen app is waited for once. From then on it must first answer an empty call quickly."""
     stalled = stalled_path(home)
     try:
         if _os.access(stalled, _os.F_OK):
             _call(home, agent, b"", PROBE_SECONDS)
             _os.unlink(stalled)
-        return _call(home, agent, payload, REPLY_SECONDS)
+        return _call(home, agent, payload, REPLY_SECONDS, caller)
     except _socket.timeout:
         _os.close(_os.open(stalled, _os.O_CREAT | _os.O_WRONLY, 0o600))
         raise
 
 
-def _call(home: str, agent: str, payload: bytes, seconds: float) -> bytes:
+def _call(home: str, agent: str, payload: bytes, seconds: float, caller: int = 0) -> bytes:
     """The body is the agent's environment, as NUL-separated NAME=value pairs, then its payload."""
-    environment = _environment()
+    environment = _environment() + _encode(f"\0{CALLER}={caller or _os.getppid()}")
     body = environment + payload
     headers = f"Environment-Length: {len(environment)}\r\n"
     path = socket_path(home)

@@ -7,7 +7,7 @@ report its own failure, and never with 2, which blocks.
 
 import sys
 
-from handrail_core.contracts.transport import ask_app
+from handrail_core.contracts.transport import CALLER, ask_app
 
 if sys.platform == "win32":
     import nt as _os
@@ -38,7 +38,7 @@ def _decide_here(home: str, agent: str, payload: bytes) -> bytes:
     import site
 
     gc.disable()  # loading modules makes many objects and no garbage
-    environment = dict(os.environ)
+    environment = dict(os.environ) | {CALLER: str(os.getppid())}
     os.environ["HANDRAIL_HOME"] = home
     try:
         site.main()  # -S left the installed libraries off the path

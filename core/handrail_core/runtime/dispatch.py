@@ -1,9 +1,11 @@
 """One hook call, from an agent's bytes to its reply. The app and the hook client both run this.
 
-Only the app has a `Live`, so with the app stopped nothing runs but the guard and Rewind.
+Only the app has a `Live`, so with the app stopped nothing runs but the guard, Rewind and
+the note of each session's state.
 What the guard raises is let out: the app then leaves the call to the hook, which tells the user.
 """
 
+import contextlib
 import json
 import time
 from collections.abc import Mapping
@@ -23,6 +25,8 @@ from handrail_core.contracts.events import (
     Event,
     Prompt,
     SessionStart,
+    Status,
+    waits_for_user,
 )
 from handrail_core.contracts.transport import REPLY_SECONDS
 from handrail_core.runtime import probe, rewinding
@@ -55,6 +59,9 @@ def answer(agent: str, payload: bytes, env: Mapping[str, str], live: "Live | Non
     if shown_at := getattr(wire, "WARNS_AT", None):
         events = [replace(one, takes_notice=isinstance(one, shown_at)) for one in events]
     decided = [(event, _decide(event, live, started)) for event in events]
+    with contextlib.suppress(Exception):  # the live state must never cost a verdict
+        for event, decision in decided:
+            _follow(event, decision, content, live)
     decided = [(event, decision) for event, decision in decided if decision != NO_OPINION]
     if not decided:
         return _warn_late(wire, events).encode()
@@ -62,6 +69,17 @@ def answer(agent: str, payload: bytes, env: Mapping[str, str], live: "Live | Non
     notes = "\n\n".join(one.note for _, one in decided if one.note)
     reason, note, notice = map(own_command.respelled, (decision.reason, notes, decision.notice))
     return wire.reply(event, decision._replace(reason=reason, note=note, notice=notice)).encode()
+
+
+def _follow(event: Event, decision: Decision, payload: object, live: "Live | None") -> None:
+    """With the app stopped, a call that nobody is asked about does not wait for this to load."""
+    if live:
+        live.roster.hear(event, decision, payload)
+    elif not isinstance(event, BeforeTool) or waits_for_user(event, decision):
+        from handrail_core.sessions.roster import Roster
+        from handrail_core.sessions.session import Sessions
+
+        Roster(Sessions(), agents.signs).hear(event, decision, payload)
 
 
 def _warn_late(wire: Wire, events: list[Event]) -> str:
@@ -76,6 +94,8 @@ def _warn_late(wire: Wire, events: list[Event]) -> str:
 
 def _decide(event: Event, live: "Live | None", started: float) -> Decision:
     """In the app, the checkpoint is taken while the guard judges."""
+    if isinstance(event, Status):
+        return NO_OPINION
     if isinstance(event, Prompt | SessionStart):
         _note_worktree(event.origin.cwd)
     finish = rewinding.begin(event, live.keeper if live else None)

@@ -8,6 +8,8 @@ from handrail_core.agents.calls import outlines, payloads
 from handrail_core.contracts.events import Decision, Event, Origin, Prompt
 from handrail_core.rewind.keeper import Keeper
 from handrail_core.runtime import limits
+from handrail_core.sessions.notices import Notifier
+from handrail_core.sessions.roster import Roster
 from handrail_core.sessions.session import Session, Sessions
 from handrail_core.steering import confidence, second_opinion, visited
 from handrail_core.steering.advisor import Advisor, contained
@@ -20,6 +22,8 @@ class Live:
 
     def __init__(self) -> None:
         self.sessions = Sessions()
+        self.notifier = Notifier()
+        self.roster = Roster(self.sessions, agents.signs)
         self.keeper = Keeper()
         self.judge = relevance.Judge()
         self.limits = limits.Watch()

@@ -40,17 +40,30 @@ class Sessions:
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._tops: Recent[tuple[str, str], Session] = Recent(MOST_SESSIONS)
+        self._open: dict[tuple[str, str], Session] = {}  # which no number of others pushes out
         self._subagents: Recent[tuple[Session, str], Session] = Recent(MOST_SESSIONS)
 
     def of(self, origin: Origin) -> Session:
         with self._lock:
-            top = self._tops.get(origin.conversation) or Session(origin._replace(subagent=None))
-            self._tops[origin.conversation] = top
+            known = self._tops.get(origin.conversation) or self._open.get(origin.conversation)
+            top = self._tops[origin.conversation] = known or Session(origin._replace(subagent=None))
             if not origin.subagent:
                 return top
             key = (top, origin.subagent)
             session = self._subagents[key] = self._subagents.get(key) or Session(origin, top)
             return session
+
+    def set_open(self, session: Session, is_open: bool) -> None:
+        with self._lock:
+            if is_open:
+                self._open[session.origin.conversation] = session
+            else:
+                self._open.pop(session.origin.conversation, None)
+
+    def open(self) -> list[Session]:
+        """Those that an agent still has, as far as the roster knows."""
+        with self._lock:
+            return list(self._open.values())
 
     def __iter__(self) -> Iterator[Session]:
         """Without the subagents. The one that was heard from last comes last."""

@@ -208,6 +208,17 @@ class Limits(Section):
     """The context, in tokens, from which a session counts as deep."""
 
 
+class Notifications(Section):
+    waiting: bool = True
+    """Notify when a session has waited 30 seconds for your permission or answer."""
+    refused: bool = True
+    """Notify when the guard refuses a command in an agent that cannot ask you."""
+    finished: bool = True
+    """Notify when a long turn ends or fails."""
+    long_turn_seconds: Annotated[int, Field(ge=0, le=86_400)] = 60
+    """How long an agent must have worked since your last prompt or answer for a turn to be long."""
+
+
 class Settings(Section):
     reflexes: Reflexes = Reflexes()
     classifier: Classifier = Classifier()
@@ -216,6 +227,7 @@ class Settings(Section):
     history: History = History()
     limits: Limits = Limits()
     privacy: Privacy = Privacy()
+    notifications: Notifications = Notifications()
 
     @model_validator(mode="after")
     def _follow_the_classifier(self) -> Self:

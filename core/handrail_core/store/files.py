@@ -53,6 +53,7 @@ KEPT = (
     PENDING,
     SNAPSHOTS,
     Kept("keys", "SETTING"),
+    Kept("live", rf"{_HEX}\.json", Fields(r"task|error|waits\..*\.2")),
     Kept("logs", r"handrail\.log(\.\d)?|window\.log", is_log=True),
     Kept("models", ""),
     Kept("models/minilm", r"tokenizer\.json|model_quantized\.onnx"),

@@ -30,7 +30,7 @@ def hook(agent):
     """Connects it, and gives a function that calls the installed hook as the agent would."""
     connect.folder(agents.get(agent)).mkdir(parents=True)
     file = next(change for change in connect.connect(agent) if change.path.name == "hooks.json")
-    (events,) = json.loads(file.after).values()
+    events = next(iter(json.loads(file.after).values()))
 
     def call(event="PreToolUse", sample="PreToolUse-shell", session="one"):
         payload = json.loads((SAMPLES / agent / "hooks" / f"{sample}.json").read_bytes())

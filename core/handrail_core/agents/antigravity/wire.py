@@ -40,6 +40,11 @@ def parse(payload: Any, env: Mapping[str, str]) -> list[events.Event]:
             if typed and payload.get("invocationNum") == 0:
                 return [events.Prompt(origin, env, typed, human=True), request]
             return [request]
+        case "Stop" if payload.get("terminationReason") == "ERROR":
+            failed = events.Status(
+                origin, env, "failed", detail=payloads.text(payload.get("error"))
+            )
+            return [failed, events.TurnEnd(origin, env, answer="")]
         case "Stop":
             return [events.TurnEnd(origin, env, answer="")]
     return []

@@ -45,6 +45,23 @@ def session_events(
     return []
 
 
+def status_events(
+    payload: Any, origin: events.Origin, env: Mapping[str, str], meaning: payloads.Meaning
+) -> list[events.Event]:
+    """The hooks that only tell of a session's state."""
+    match payload:
+        case {"hook_event_name": "PermissionRequest"}:
+            return [events.Status(origin, env, "permission", call(payload, meaning))]
+        case {"hook_event_name": "StopFailure"}:
+            cause = payloads.text(payload.get("last_assistant_message") or payload.get("error"))
+            return [events.Status(origin, env, "failed", detail=cause)]
+        case {"hook_event_name": "Notification", "notification_type": "idle_prompt"}:
+            return [events.Status(origin, env, "interrupted")]  # if the turn has not ended already
+        case {"hook_event_name": "SessionEnd"}:
+            return [events.Status(origin, env, "closed")]
+    return []
+
+
 def reply(event: events.Event, decision: events.Decision) -> str:
     """Add no key lightly: Codex rejects a reply with one it does not know, and runs the command."""
     output = {"additionalContext": decision.note} if decision.note else {}

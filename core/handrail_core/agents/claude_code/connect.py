@@ -75,6 +75,9 @@ def _hooks(script: Path) -> dict[str, object]:
         "PostToolBatch": [group(_guard(script, "PostToolBatch") | {"async": True}, None)],
         "PreCompact": [group(hook, None)],
         "Stop": [group(hook, None)],
+        "PermissionRequest": [group(hook, None)],
+        "StopFailure": [group(_guard(script, "StopFailure"), None)],
+        "SessionEnd": [group(_guard(script, "SessionEnd"), None)],
     }
 
 

@@ -34,7 +34,8 @@ def parse(payload: Any, env: Mapping[str, str]) -> list[events.Event]:
             return [events.AfterTool(origin, env, _call(payload), output, failed=True)]
         case "PostToolBatch":  # the only hook to see reads, and calls that were refused
             return [_in_batch(row, origin, env) for row in payload["tool_calls"]]
-    return command_hooks.session_events(payload, origin, env, _said)
+    status = command_hooks.status_events(payload, origin, env, _meaning(payload))
+    return status or command_hooks.session_events(payload, origin, env, _said)
 
 
 def _succeeded(payload: Any, origin: events.Origin, env: Mapping[str, str]) -> events.AfterTool:
@@ -79,7 +80,11 @@ def _output(response: Any) -> str:
 
 
 def _call(payload: Any) -> events.ToolCall:
-    return command_hooks.call(payload, partial(_actions, payloads.text(payload.get("cwd"))))
+    return command_hooks.call(payload, _meaning(payload))
+
+
+def _meaning(payload: Any) -> payloads.Meaning:
+    return partial(_actions, payloads.text(payload.get("cwd")))
 
 
 def _actions(cwd: str, name: str, arguments: Mapping[str, Any]) -> payloads.Actions:

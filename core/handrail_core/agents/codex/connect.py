@@ -41,6 +41,6 @@ CONNECTOR = Connector(
     _files,
     _entries,
     obstacle=lambda folder: hooks_file.obstacle(folder / "hooks.json") or trust.obstacle(folder),
-    cautions=version.cautions,
+    cautions=lambda folder: version.cautions(folder) + trust.cautions(folder),
     overlaps=overlap.agent_reflex("plugins/agent-reflex", "hooks.json"),
 )

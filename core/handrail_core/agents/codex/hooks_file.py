@@ -16,6 +16,7 @@ from handrail_core.base import paths
 
 # With no matcher, since Codex's cannot say "all but these".
 _EVENTS = ("SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "PreCompact", "Stop")
+LIVE_EVENTS = ("PermissionRequest",)  # the guard works without these
 _LAUNCHER = re.compile(r"[/\\]handrail[/\\]hook\.(sh|cmd)\b")
 
 
@@ -37,7 +38,7 @@ def add(folder: Path, text: str) -> str:
     command = launcher.call(script(folder))
     hook = {"type": "command", "command": command, "timeout": installed.TIMEOUT_SECONDS}
     present = {place.event: place for place in ours(text)}
-    for event in _EVENTS:
+    for event in _EVENTS + LIVE_EVENTS:
         wanted, place = group(hook, None), present.get(event)
         if place is None:
             json_text.get(text, ("hooks", event), list)  # refuses anything else

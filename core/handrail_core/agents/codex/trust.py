@@ -4,6 +4,7 @@ import hashlib
 import json
 import re
 import tomllib
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -27,7 +28,7 @@ def obstacle(folder: Path) -> str | None:
     try:
         config = tomllib.loads(content(file))
         switched_off = config.get("features", {}).get("hooks") is False
-        trusted = _all_trusted(folder, config.get("hooks", {}).get("state", {}))
+        trusted = _all_trusted(folder, config, live=False)
     except (tomllib.TOMLDecodeError, AttributeError) as error:
         return f"Codex cannot read {paths.shorten(file)}: {error}. Fix that file."
     if switched_off:
@@ -38,6 +39,18 @@ def obstacle(folder: Path) -> str | None:
             "trust Handrail's hooks under “Hooks need review”, or type /hooks there."
         )
     return None
+
+
+def cautions(folder: Path) -> list[str]:
+    """An upgrade can add a hook to those that the user has trusted."""
+    with suppress(OSError, tomllib.TOMLDecodeError, AttributeError):  # `obstacle` tells of these
+        config = tomllib.loads(content(folder / "config.toml"))
+        if _all_trusted(folder, config, live=False) and not _all_trusted(folder, config, live=True):
+            return [
+                "Handrail cannot see when Codex waits for your permission. Type /hooks in Codex, "
+                "and trust Handrail's new hook."
+            ]
+    return []
 
 
 def forget(folder: Path, config: str) -> str:
@@ -65,7 +78,9 @@ def forget(folder: Path, config: str) -> str:
     return shorter
 
 
-def _all_trusted(folder: Path, state: dict[str, Any]) -> bool:
+def _all_trusted(folder: Path, config: dict[str, Any], live: bool) -> bool:
+    """The hooks that guard, and with `live` the others too."""
+    state = config.get("hooks", {}).get("state", {})
     records = {
         tuple(place): record
         for key, record in state.items()
@@ -75,6 +90,8 @@ def _all_trusted(folder: Path, state: dict[str, Any]) -> bool:
     called = (last_call.read(AGENT.name) or 0) > (folder / "hooks.json").stat().st_mtime * 1000
     agreeing = []
     for event, entry, hook, row in _entries(folder):
+        if event in hooks_file.LIVE_EVENTS and not live:
+            continue
         record = records.get((_label(event), str(entry), str(hook)), {})
         if record.get("enabled") is False or "trusted_hash" not in record:
             return False

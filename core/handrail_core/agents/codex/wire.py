@@ -25,7 +25,8 @@ def parse(payload: Any, env: Mapping[str, str]) -> list[events.Event]:
             call, response = command_hooks.call(payload, _actions), payload.get("tool_response")
             output = response if isinstance(response, str) else json.dumps(response)
             return [events.AfterTool(origin, env, call, output, failed=False)]
-    return command_hooks.session_events(payload, origin, env, _said, steers=False)
+    status = command_hooks.status_events(payload, origin, env, _actions)
+    return status or command_hooks.session_events(payload, origin, env, _said, steers=False)
 
 
 def _said(row: Any) -> events.Said | None:

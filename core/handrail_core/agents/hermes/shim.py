@@ -19,7 +19,8 @@ from . import fallback, formats, steering
 from .plans import Plans
 
 SLASH_SECONDS = 300
-OBSERVED = ("on_session_start", "post_llm_call")
+OBSERVED = ("on_session_start", "post_llm_call", "on_session_end", "on_session_finalize")
+DIALOGS = ("pre_approval_request", "post_approval_response")
 # Other arguments hold the whole history, or are not JSON.
 FORWARDED = (
     "session_id",
@@ -31,12 +32,17 @@ FORWARDED = (
     "args",
     "result",
     "status",
+    "completed",
+    "interrupted",
+    "command",
+    "surface",
 )
 
 _teller = ThreadPoolExecutor(1, "handrail")
 _told: "deque[Future[Any]]" = deque(maxlen=1)  # the latest event given to it
 _listening: deque[str] = deque(maxlen=100)  # calls whose result may get a note
 _notes: deque[tuple[str, str]] = deque(maxlen=100)  # each with its call, until it joins the result
+_calling: deque[str] = deque(maxlen=1)  # the session of the latest call, which a dialog leaves out
 _parents: deque[tuple[str, str]] = deque(maxlen=100)  # of each subagent, the user's own session
 
 
@@ -50,6 +56,8 @@ def register(ctx: Any) -> None:
     ctx.register_hook("subagent_start", _adopt)
     for hook in OBSERVED:
         ctx.register_hook(hook, partial(_observe, config, hook))
+    for hook in DIALOGS:
+        ctx.register_hook(hook, partial(_observe_dialog, config, hook))
     ctx.register_middleware("llm_execution", partial(_around_request, book))
     ctx.register_hook("on_session_end", _catch_up)  # after each turn; a headless run then exits
     for name, description in config["commands"].items():
@@ -66,6 +74,11 @@ def _observe(config: Any, hook: str, **arguments: Any) -> None:
         _tell(config, _event(hook, arguments))
 
 
+def _observe_dialog(config: Any, hook: str, **arguments: Any) -> None:
+    for session in list(_calling):
+        _observe(config, hook, **arguments | {"session_id": session})
+
+
 def _adopt(parent_session_id: str = "", child_session_id: str = "", **_: Any) -> None:
     _parents.append((child_session_id, dict(_parents).get(parent_session_id, parent_session_id)))
 
@@ -77,6 +90,7 @@ def _catch_up(**_: Any) -> None:
 def _before_tool(config: Any, **arguments: Any) -> dict[str, str] | None:
     with contextlib.suppress(Exception):
         _catch_up()
+        _calling.extend(filter(None, [arguments.get("session_id")]))
         can_ask = arguments.get("tool_name") not in config["harmless"] and _can_ask()
         decision = _deliver(config, _event("pre_tool_call", arguments) | {"can_ask": can_ask})
         if decision.get("listen"):
@@ -157,7 +171,8 @@ def _tell(config: Any, event: dict[str, Any]) -> None:
 
 
 def _ask_app(config: Any, payload: bytes) -> Any:
-    return import_module(".client", __name__).ask_app(config["home"], config["agent"], payload)
+    client = import_module(".client", __name__)
+    return client.ask_app(config["home"], config["agent"], payload, os.getpid())
 
 
 def _event(hook: str, arguments: dict[str, Any]) -> dict[str, Any]:
@@ -170,13 +185,14 @@ def _event(hook: str, arguments: dict[str, Any]) -> dict[str, Any]:
 
 
 def _deliver(config: Any, event: dict[str, Any]) -> Any:
-    """Without the app, the hook client is started only for a turn's ends, and what may write."""
+    """Without the app, the hook client is started only for a turn's ends, dialogs and writes."""
     payload = json.dumps(event, default=str).encode()
     try:
         reply = _ask_app(config, payload)
     except (OSError, ValueError):
         writes = "tool_name" in event and event["tool_name"] not in config["harmless"]
-        vital = writes or event.get("hook_event_name") in ("pre_llm_call", "post_llm_call")
+        hook, is_cut_short = event.get("hook_event_name"), event.get("completed") is False
+        vital = writes or is_cut_short or hook in ("pre_llm_call", "post_llm_call", *DIALOGS)
         reply = fallback.ask_client(config, event, payload) if vital else b""
     decision = json.loads(reply) if reply else {"verdict": "pass"}
     if decision.get("notice"):

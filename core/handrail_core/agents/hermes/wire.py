@@ -29,6 +29,17 @@ def parse(payload: Any, env: Mapping[str, str]) -> list[events.Event]:
             return [_finished(payload, origin, env)]
         case "post_llm_call":
             return [events.TurnEnd(origin, env, payloads.text(payload.get("assistant_response")))]
+        case "pre_approval_request" if payload.get("surface") != "smart":  # a model answers that
+            command = payloads.text(payload.get("command"))
+            return [events.Status(origin, env, "permission", detail=command)]
+        case "post_approval_response":
+            return [events.Status(origin, env, "answered")]
+        case "on_session_end" if payload.get("interrupted"):  # which comes after each turn
+            return [events.Status(origin, env, "interrupted")]
+        case "on_session_end" if payload.get("completed") is False:
+            return [events.Status(origin, env, "failed")]
+        case "on_session_finalize":
+            return [events.Status(origin, env, "closed")]
     return []
 
 

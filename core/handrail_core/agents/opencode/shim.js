@@ -4,10 +4,14 @@
 const sessions = new Map(); // id -> { cwd, subagent, parent }
 let isV1 = false; // which may call `setup` too, with a context that can show nothing
 
+// The events that only tell of a session's state.
+const STATUS =
+  /^((permission|question|form)\.(asked|created|replied|rejected|cancelled)|session\.(error|deleted|execution\.(failed|interrupted)))$/;
+
 function forwarder(directory) {
   return (hook, input, output) => {
     const prompt = hook === "chat.message" || hook === "session.prompt";
-    const vital = prompt || hook === "idle" || mayWrite(input?.tool);
+    const vital = prompt || hook === "idle" || STATUS.test(hook) || mayWrite(input?.tool);
     const payload = { hook, cwd: directory, ...sessions.get(input?.sessionID), input, output };
     const id = input?.callID ?? input?.id;
     if (hook === "tool.execute.before") return judge(id, payload, vital);
@@ -147,6 +151,7 @@ async function server({ client, directory }) {
       if (part?.tool === "exec") await scripts.progress(part);
       if (type === "message.updated") return requests.failed(info);
       if (type === "session.created") return began(forward, info.id, info.parentID, info.directory);
+      if (STATUS.test(type)) return forward(type, properties);
       if (type === "session.idle" && !HANDRAIL.isFork) return forward("idle", properties);
       if (part?.state?.status === "error") {
         // A tool that throws skips `tool.execute.after`.
@@ -197,6 +202,12 @@ async function setup(ctx) {
     showWarning = (text, sessionID) =>
       ctx.session.synthetic({ sessionID, text, description: text, resume: false });
   }
+
+  quiet(async () => {
+    for await (const { type, data } of isV1 ? [] : ctx.event.subscribe()) {
+      if (STATUS.test(type) && sessions.has(data?.sessionID)) forward(type, data);
+    }
+  })();
 
   const requests = requestsV2(ctx);
   const judged = new Set();

@@ -41,7 +41,39 @@ def parse(payload: Any, env: Mapping[str, str], agent: str = AGENT.name) -> list
             return [events.Compaction(origin, env, automatic=True, takes_note=True)]
         case "idle":
             return [events.TurnEnd(origin, env, payloads.text(given.get("finalText")))]
+    if change := _change(payload["hook"], given):
+        return [events.Status(origin, env, change, detail=_detail(given))] if session else []
     return _tool_events(payload, given, output, origin, env)
+
+
+def _change(hook: str, given: Any) -> events.Change | None:
+    match hook.split("."), given:
+        case ["permission", "asked"], _:
+            return "permission"
+        case ["question" | "form", "asked" | "created"], _:
+            return "question"
+        case ["permission" | "question" | "form", _], _:
+            return "answered"
+        case _, {"error": {"name": "ContextOverflowError"}} if hook == "session.error":
+            return None  # it compacts, and goes on
+        case ["session", "error"], {"error": {"name": "MessageAbortedError"}}:
+            return "interrupted"
+        case ["session", "error"] | ["session", "execution", "failed"], _:
+            return "failed"
+        case ["session", "execution", "interrupted"], _:
+            return "interrupted"
+        case ["session", "deleted"], _:
+            return "closed"
+    return None
+
+
+def _detail(given: Any) -> str:
+    match given:
+        case {"error": {"data": {"message": str(cause)}} | {"message": str(cause)}}:
+            return cause
+        case {"patterns": list(asked)} | {"resources": list(asked)}:
+            return "; ".join(map(payloads.text, asked))
+    return ""
 
 
 def _tool_events(

@@ -13,7 +13,13 @@ export default async function (pi) {
     });
   const forward = (name, pick, vital) =>
     on(name, (event, ctx) => tell({ type: name, ...pick(event, ctx), ...place(ctx) }, vital));
+  forward("session_shutdown", ({ reason }) => ({ reason }));
   on("session_shutdown", async () => void (await told));
+  forward("agent_start", () => ({})); // a retry begins with no prompt
+  const dialogs = HANDRAIL.isFork
+    ? ["tool_approval_requested", "tool_approval_resolved"]
+    : ["ui_prompt_start", "ui_prompt_end"];
+  for (const name of dialogs) forward(name, ({ kind, title, toolName }) => ({ kind, title, toolName }), true);
 
   let source;
   on("input", (event) => void (source = event.source));
@@ -48,9 +54,10 @@ export default async function (pi) {
   on("tool_call", async (event, ctx) => {
     const payload = { ...event, ...place(ctx) };
     const { verdict, reason } = await judge(event.toolCallId, payload, mayWrite(event.toolName));
-    if (verdict === "deny" || (verdict === "ask" && !(await confirmed(ctx, reason)))) {
-      return { block: true, reason };
-    }
+    const isRefused = verdict === "deny" || (verdict === "ask" && !(await confirmed(ctx, reason)));
+    // oh-my-pi has no event for the end of an extension's dialog.
+    if (verdict === "ask" && HANDRAIL.isFork) tell({ type: "ui_prompt_end", ...place(ctx) }, true);
+    if (isRefused) return { block: true, reason };
   });
 
   for (const [name, description] of Object.entries(HANDRAIL.commands)) {

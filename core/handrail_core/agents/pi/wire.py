@@ -54,5 +54,30 @@ def parse(
             return [events.Compaction(origin, env, automatic, takes_note=True)]
         case "agent_end":
             last = (payload.get("messages") or [{}])[-1]
-            return [events.TurnEnd(origin, env, payloads.text(last.get("content")))]
-    return []
+            ended = events.TurnEnd(origin, env, payloads.text(last.get("content")))
+            return [*_status(last, origin, env), ended]
+    return _status(payload, origin, env)
+
+
+def _status(given: Any, origin: events.Origin, env: Mapping[str, str]) -> list[events.Event]:
+    """From an event, or from a turn's last message."""
+    change: events.Change
+    match given:
+        case {"stopReason": "error"}:
+            change = "failed"
+        case {"stopReason": "aborted"}:
+            change = "interrupted"
+        case {"type": "agent_start"}:
+            change = "working"
+        case {"type": "ui_prompt_start", "kind": "confirm"} | {"type": "tool_approval_requested"}:
+            change = "permission"
+        case {"type": "ui_prompt_start"}:
+            change = "question"
+        case {"type": "ui_prompt_end" | "tool_approval_resolved"}:
+            change = "answered"
+        case {"type": "session_shutdown"} if given.get("reason") != "reload":
+            change = "closed"
+        case _:
+            return []
+    detail = given.get("errorMessage") or given.get("title") or given.get("toolName")
+    return [events.Status(origin, env, change, detail=payloads.text(detail))]

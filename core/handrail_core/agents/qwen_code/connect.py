@@ -36,6 +36,10 @@ def _hooks(hook_script: Path, slash_script: Path) -> dict[str, object]:
         "PostToolUseFailure": [group(hook, MAY_WRITE)],
         "PreCompact": [group(hook, None)],
         "Stop": [group(_run(hook_script, installed.TIMEOUT_SECONDS, "Stop"), None)],
+        "PermissionRequest": [group(hook, None)],
+        "Notification": [group(hook, "idle_prompt")],
+        "StopFailure": [group(hook, None)],
+        "SessionEnd": [group(hook, None)],
     }
 
 

@@ -33,7 +33,8 @@ def parse(payload: Any, env: Mapping[str, str]) -> list[events.Event]:
         case "PostToolUseFailure":
             output = _output(payload.get("error"))
             return [events.AfterTool(origin, env, _call(payload, env), output, failed=True)]
-    return command_hooks.session_events(payload, origin, env, _said)
+    status = command_hooks.status_events(payload, origin, env, partial(_actions, env))
+    return status or command_hooks.session_events(payload, origin, env, _said)
 
 
 def _output(content: object) -> str:
