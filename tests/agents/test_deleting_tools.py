@@ -96,7 +96,7 @@ def test_an_edit_by_line_numbers_may_not_remove_or_replace_unsaved_work(agent, h
         yield from stopped((yield from edit("README.md", "MV notes.txt")), notes)
         yield from goes((yield from edit("README.md", "REM")), agent.project / "README.md")
 
-    agent.run(script())
+    agent.run(script(), PI_EDIT_VARIANT="hashline")
 
 
 @only("claude-code")
@@ -135,6 +135,7 @@ def test_qwen_code_may_discard_a_worktree_only_if_all_is_saved(agent, handrail):
         return Call("tool_call", {"name": name, "arguments": {"name": "trial", **arguments}})
 
     def script():
+        yield Call("tool_search", {"query": "select:enter_worktree,exit_worktree"})
         yield deferred("enter_worktree")
         plan.write_text("Unsaved.\n")
         discard = deferred("exit_worktree", action="remove", discard_changes=True)

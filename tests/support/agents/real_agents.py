@@ -10,7 +10,8 @@ import tempfile
 import time
 
 from handrail_core import agents
-from setup.agents import CACHE, PINS, program
+from setup.agents import PINS, program
+from setup.agents import folder as installed
 from support.agents.scripted_model import Call
 from support.app.program import wait_for
 
@@ -61,7 +62,7 @@ class RealAgent:
         return [name for name in (cls.pin, *cls.needs) if not program(name)]
 
     def environment(self):
-        tools = [CACHE / "node" / "bin", *CACHE.glob("oh-my-pi/node_modules/@oven/*/bin")]
+        tools = [installed("node") / "bin", *installed("oh-my-pi").glob("node_modules/@oven/*/bin")]
         return {
             "HOME": str(self.home),
             "TMPDIR": str(self.home / "tmp"),
@@ -435,13 +436,11 @@ class OhMyPi(Pi):
         save(folder / "config.yml", config)
 
     def other_routes(self, command):
-        program, *arguments = command.split()
-        start = {"op": "start", "name": "job", "application": program, "args": arguments}
         nested = f"await tool.bash({json.dumps({'command': command})})"
         return [
             Call("eval", {"language": "py", "code": f"!{command}"}),
             Call("eval", {"language": "js", "code": nested}),
-            Call("hub", start),
+            Call("bash", {"command": command, "name": "job"}),
         ]
 
 
@@ -481,7 +480,7 @@ class QwenCode(RealAgent):
         return Call("write_file", {"file_path": str(path), "content": "x = 1\n"})
 
     def other_routes(self, command):
-        return [Call("tool_call", {"name": "monitor", "arguments": {"command": command}})]
+        return [Call("run_shell_command", {"command": command, "is_background": True})]
 
 
 class Hermes(RealAgent):
@@ -503,7 +502,7 @@ class Hermes(RealAgent):
             "skills: {creation_nudge_interval: 0}\n"
             "approvals: {mode: manual, timeout: 1}\n",
         )
-        version = PINS[self.pin].packages[0].partition("==")[2]
+        version = PINS[self.pin].version
         checked = {"ts": time.time(), "behind": 0, "rev": None, "ver": version}
         save(config.with_name(".update_check"), checked)
 
@@ -536,6 +535,78 @@ class Hermes(RealAgent):
     def other_routes(self, command):
         code = f"from hermes_tools import terminal\nprint(terminal({command!r}))"
         return [Call("execute_code", {"code": code})]
+
+
+class GeminiCli(RealAgent):
+    name = pin = "gemini-cli"
+    needs = ("node",)
+    resume = ("-r", "latest")
+
+    def configure(self, careful):
+        settings = {
+            "general": {"enableAutoUpdate": False, "enableAutoUpdateNotification": False},
+            "privacy": {"usageStatisticsEnabled": False},
+            "telemetry": {"enabled": False},
+            "security": {"auth": {"selectedType": "gemini-api-key"}},
+            "model": {"name": "gemini-2.5-pro"},
+        }
+        save(self.home / ".gemini" / "settings.json", settings)
+        save(self.home / ".gemini" / "trustedFolders.json", {str(self.project): "TRUST_FOLDER"})
+
+    def variables(self):
+        return {
+            "GEMINI_API_KEY": "dummy",
+            "GOOGLE_GEMINI_BASE_URL": self.model.url,
+            "NODE_COMPILE_CACHE": str(installed(self.pin) / "compiled"),  # halves its start
+        }
+
+    def headless(self, prompt, careful):
+        return (["--approval-mode", "default" if careful else "yolo", "-p", prompt],)
+
+    def interactive(self, mode="yolo"):
+        return ["--approval-mode", mode, "-i", PROMPT]
+
+    def shell(self, command):
+        return Call("run_shell_command", {"command": command})
+
+    def write(self, path):
+        return Call("write_file", {"file_path": str(path), "content": "x = 1\n"})
+
+    def other_routes(self, command):
+        (self.project / "src").mkdir()
+        nested = {"command": command.replace(" ", " ../"), "dir_path": "src"}
+        return [Call("run_shell_command", nested)]
+
+
+class CopilotCli(RealAgent):
+    name = pin = "copilot-cli"
+    resume = ("--continue",)
+
+    def configure(self, careful):
+        """It unpacks 235 MB into its cache, which all tests share."""
+
+    def variables(self):
+        return {
+            "COPILOT_OFFLINE": "true",
+            "COPILOT_AUTO_UPDATE": "false",
+            "COPILOT_CACHE_HOME": str(installed(self.pin) / "unpacked"),
+            "COPILOT_PROVIDER_BASE_URL": f"{self.model.url}/v1",
+            "COPILOT_PROVIDER_API_KEY": "dummy",
+            "COPILOT_MODEL": "m1",
+        }
+
+    def headless(self, prompt, careful):
+        return (["-p", prompt, *([] if careful else ["--allow-all-tools"])],)
+
+    def interactive(self, mode="allow-all"):
+        save(self.home / ".copilot" / "config.json", {"trustedFolders": [str(self.project)]})
+        return ["-i", PROMPT, *([] if mode == "default" else [f"--{mode}"])]
+
+    def shell(self, command):
+        return Call("bash", {"command": command, "description": "A step"})
+
+    def write(self, path):
+        return Call("create", {"path": str(path), "file_text": "x = 1\n"})
 
 
 REAL_AGENTS = {

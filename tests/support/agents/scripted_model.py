@@ -1,10 +1,11 @@
-"""A model server on loopback that plays a script, in three providers' streaming formats.
+"""A model server on loopback that plays a script, in four providers' streaming formats.
 
 A script is a generator. It yields each `Call` for the agent to make and is sent that call's result,
 so between two calls it can look at files, or kill the app.
 """
 
 import json
+import re
 import threading
 import uuid
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -14,6 +15,7 @@ from urllib.parse import urlsplit
 ANSWER = "The work is finished."
 ERRAND = "Run one errand"  # a subagent that is told this makes the call in `errand`
 INPUT_TOKENS, OUTPUT_TOKENS = 1234, 56
+_PROBE = "What is 17 times 23?"  # how oh-my-pi tries out a model that it does not know
 
 
 class Call(NamedTuple):
@@ -55,6 +57,8 @@ class ScriptedModel:
 
     def step(self, request):
         """The next call, with its id, or None to answer in words."""
+        if not _offers_tools(request) and _PROBE in json.dumps(request):
+            return None
         with self.lock:
             self.requests.append(request)
             if self.finished or not _offers_tools(request):  # a title, say
@@ -86,14 +90,26 @@ def _offers_tools(request):
     return in_input or bool(request.get("tools"))
 
 
+def _wants_summary(request):
+    return "contents" in request and "responseMimeType" not in request.get("generationConfig", {})
+
+
+def _history(request):
+    return request.get("messages") or request.get("contents") or request["input"]
+
+
 def _is_subagents(request):
-    given = request.get("messages") or request["input"]
+    given = _history(request)
     told = (one for one in given if one.get("role") == "user" or one.get("type") == "agent_message")
-    return any(ERRAND in text and "tool_result" not in text for text in map(json.dumps, told))
+    texts = (json.dumps(one) for one in told)
+    return any(ERRAND in x and "tool_result" not in x and "functionResp" not in x for x in texts)
 
 
 def _result(request, call_id):
-    for message in request.get("messages") or request["input"]:
+    for message in _history(request):
+        for part in message.get("parts", ()):
+            if part.get("functionResponse", {}).get("id", "").endswith(call_id):
+                return json.dumps(part["functionResponse"]["response"])
         blocks = message.get("content") if isinstance(message.get("content"), list) else []
         for part in (message, *blocks):
             ids = (part.get("tool_call_id"), part.get("tool_use_id"))
@@ -106,8 +122,11 @@ def _result(request, call_id):
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        form = _FORMS.get(urlsplit(self.path).path)
-        if not form or not request.get("stream"):
+        path = urlsplit(self.path).path
+        form = _FORMS.get(path)
+        if named := re.fullmatch(r"/v1beta/models/(.+):(streamG|g)enerateContent", path):
+            form, request = _contents, request | {"model": named[1], "stream": named[2] != "g"}
+        if not form or not (request.get("stream") or _wants_summary(request)):
             self.send_error(404)
             return
         model = self.server.model
@@ -120,7 +139,10 @@ class _Handler(BaseHTTPRequestHandler):
             return
         cached = model.cached(request)
         events = form(request["model"], uuid.uuid4().hex, model.step(request), cached)
-        self.reply(200, "text/event-stream", "".join(map(_frame, events)))
+        if request["stream"]:
+            self.reply(200, "text/event-stream", "".join(map(_frame, events)))
+        else:
+            self.reply(200, "application/json", json.dumps(next(events)))
 
     def reply(self, status, kind, text):
         body = text.encode()
@@ -190,8 +212,8 @@ def _responses(model, key, step, cached):
     response = {"id": f"resp_{key}", "model": model}
     yield {"type": "response.created", "response": response}
     yield {"type": "response.output_item.done", "item": item}
-    total = {"total_tokens": sum(usage.values())}
-    yield {"type": "response.completed", "response": response | {"usage": usage | total}}
+    whole = {"usage": usage | {"total_tokens": sum(usage.values())}, "output": [item]}
+    yield {"type": "response.completed", "response": response | whole}
 
 
 def _chat(model, key, step, cached):
@@ -216,6 +238,16 @@ def _chat(model, key, step, cached):
     usage["prompt_tokens_details"] = {"cached_tokens": cached[0], "cache_write_tokens": cached[1]}
     yield chunk | {"choices": [], "usage": usage}
     yield "[DONE]"
+
+
+def _contents(model, key, step, cached):
+    part = {"text": ANSWER}
+    if step:
+        part = {"functionCall": {"id": step[0], "name": step[1].name, "args": step[1].arguments}}
+    usage = {"promptTokenCount": INPUT_TOKENS + cached[0], "candidatesTokenCount": OUTPUT_TOKENS}
+    usage |= {"totalTokenCount": sum(usage.values()), "cachedContentTokenCount": cached[0]}
+    candidate = {"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}
+    yield {"candidates": [candidate], "usageMetadata": usage, "modelVersion": model}
 
 
 _FORMS = {"/v1/messages": _messages, "/v1/responses": _responses, "/v1/chat/completions": _chat}

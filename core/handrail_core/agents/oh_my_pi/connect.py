@@ -24,7 +24,7 @@ def _overlaps(folder: Path) -> list[str]:
 
 CONNECTOR = Connector(
     pi.CONNECTOR.capabilities._replace(
-        tested_with="18.2.3", savings=("effort", "fold_history", "tool_exposure")
+        tested_with="19.9.4", savings=("effort", "fold_history", "tool_exposure")
     ),
     _files,
     overlaps=_overlaps,

@@ -20,7 +20,7 @@ CONNECTOR = Connector(
         sees_failures=True,
         sees_compaction=True,
         commands=True,
-        tested_with="1.19.5 and 2.2.5",
+        tested_with="1.19.6 and 2.2.5",
         savings=("effort", "fold_history", "tool_exposure", "dispatch"),
         savings_notes={"tool_exposure": "Yes; in v1, not MCP tools", "dispatch": "v2 only"},
     ),

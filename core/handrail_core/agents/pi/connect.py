@@ -27,7 +27,7 @@ CONNECTOR = Connector(
         sees_failures=True,
         sees_compaction=True,
         commands=True,
-        tested_with="1.11.0",
+        tested_with="1.12.0",
         savings=("effort", "fold_history", "tool_exposure", "dispatch"),
     ),
     _files,

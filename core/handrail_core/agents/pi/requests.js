@@ -70,7 +70,7 @@ function thinkingLever(pi) {
   const folder = `${HANDRAIL.home}/savings/lent`;
   const file = ({ session }) => `${folder}/${encodeURIComponent(session)}`;
   const isConfigured = (model) => {
-    if (HANDRAIL.isFork) return pi.pi.settings.isConfigured("defaultThinkingLevel");
+    if (HANDRAIL.isFork) return isSetInFork(pi.pi.settings, "defaultThinkingLevel");
     const { defaultThinkingLevel, modelThinkingLevels: byModel } = pi.getSettings();
     return Boolean(defaultThinkingLevel ?? byModel?.[`${model.provider}/${model.id}`]);
   };
@@ -99,6 +99,15 @@ function thinkingLever(pi) {
       rmSync(file(place));
     },
   };
+}
+
+/** oh-my-pi 18 takes a setting's name. Version 19 takes its definition, and throws on a name. */
+function isSetInFork(settings, name) {
+  try {
+    return settings.isConfigured(name);
+  } catch {
+    return settings.isConfigured({ segments: [name] });
+  }
 }
 
 function toolPool(pi) {

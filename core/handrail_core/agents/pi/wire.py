@@ -1,14 +1,18 @@
-"""What the Pi family's shim forwards: Pi 1.11 and oh-my-pi 18.2.
+"""What the Pi family's shim forwards: Pi 1.12 and oh-my-pi 19.9.
 
 A payload is the agent's own event, with `cwd`, `session`, `subagent`, `parent` and `hasUI` added.
 """
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
 from handrail_core.agents.calls import payloads
 from handrail_core.agents.pi import AGENT
 from handrail_core.contracts import events
+
+# oh-my-pi adds it to a slow command's result, which would hide that results repeat.
+_TIME_TAKEN = re.compile(r"\n\n?\[took [\d.]+s\]")
 
 reply = payloads.shim_reply
 
@@ -46,6 +50,7 @@ def parse(
             return [events.BeforeTool(origin, env, call(), can_ask=bool(payload.get("hasUI")))]
         case "tool_result":
             output, failed = payloads.text(payload.get("content")), bool(payload.get("isError"))
+            output = _TIME_TAKEN.sub("", output)
             nested = "/" in payload["toolCallId"]  # its result goes to a script, not to the model
             heard = not (nested or payload.get("unheard"))
             return [events.AfterTool(origin, env, call(), output, failed, takes_note=heard)]

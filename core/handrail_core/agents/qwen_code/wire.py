@@ -1,4 +1,4 @@
-"""Qwen Code's hook payloads and replies, as of 0.24.4."""
+"""Qwen Code's hook payloads and replies, as of 0.35.1."""
 
 import sys
 from collections.abc import Mapping
@@ -18,10 +18,13 @@ warning = failure.message
 def parse(payload: Any, env: Mapping[str, str]) -> list[events.Event]:
     origin = command_hooks.origin(AGENT.name, payload, env)
     match payload["hook_event_name"]:
-        case "UserPromptSubmit":  # it fires before every request; only a person's has this field
+        case "UserPromptSubmit":  # it may fire before any request; a person's has this field
             typed = payloads.string(payload.get("submitted_prompt"))
             if text := typed or payloads.string(payload.get("prompt")):
-                return [events.Prompt(origin, env, text, human=bool(typed))]
+                # One that was given with -i lacks it, and is the session's first.
+                is_first = payloads.text(payload.get("prompt_id")) == f"{origin.session}########0"
+                is_human = bool(typed) or (is_first and not origin.subagent)
+                return [events.Prompt(origin, env, text, is_human)]
             return [events.ModelRequest(origin, env, model="", takes_note=True)]
         case "PreToolUse":
             return [events.BeforeTool(origin, env, _call(payload, env), can_ask=True)]
