@@ -26,7 +26,7 @@ from handrail_core.runtime import limits
 from handrail_core.snapshots import manifests
 from handrail_core.store import journal, rescrub
 from handrail_core.store.database import stay_connected
-from handrail_desktop import instance, launcher_entry, login_item, tray
+from handrail_desktop import instance, launcher_entry, login_item, path_entry, tray
 from handrail_desktop.controls import TrayState
 from handrail_desktop.jobs import errands
 from handrail_desktop.jobs.imports import Imports
@@ -147,6 +147,12 @@ class App:
     def set_start_at_login(self, wanted: bool) -> None:
         login_item.set_enabled(wanted)
         self._redraw()
+
+    def plan_command(self) -> list[str]:
+        return path_entry.plan()
+
+    def link_command(self) -> None:
+        path_entry.add()
 
     def work(self) -> Work:
         return Work(

@@ -11,6 +11,7 @@ from handrail_core.base.files import write_atomically
 from handrail_desktop import entry_formats
 
 _LINE = 'export PATH="$HOME/.local/bin:$PATH" # added by Handrail\n'  # fish takes this form too
+_LINKED = "linked"
 _LOGIN_FILES = (".bash_profile", ".bash_login", ".profile")  # bash reads the first that exists
 
 
@@ -35,22 +36,18 @@ def add() -> None:
     if not plan():
         return
     link = own_command.link()
-    with entry_formats.changing(link):
-        link.parent.mkdir(parents=True, exist_ok=True)
-        link.unlink(missing_ok=True)  # ours, or left by a copy that has moved
-        if os.name == "nt":
-            program = str(_program()).replace("%", "%%")
-            link.write_text(f'@"{program}" %*\n', "oem")  # as cmd reads it
-        else:
-            link.symlink_to(_program())
+    paths.folder("connect")
+    _note().touch(mode=0o600)
+    if not own_command.is_ours(link):
+        with entry_formats.changing(link):
+            _make_link(link)
+        _note().write_text(_LINKED)
     if profile := _profile_to_change():
         with entry_formats.changing(profile):
             profile.parent.mkdir(parents=True, exist_ok=True)
             is_ended = _content(profile)[-1:] in (b"", b"\n")
             with profile.open("a", encoding="utf-8") as file:
                 file.write(_LINE if is_ended else f"\n{_LINE}")
-    paths.folder("connect")
-    _note().touch(mode=0o600)
 
 
 def remove() -> bool:
@@ -59,7 +56,7 @@ def remove() -> bool:
         return False
     link = own_command.link()
     with entry_formats.changing(link):
-        if not _other_at(link):
+        if _note().read_text() == _LINKED and not _other_at(link):
             link.unlink(missing_ok=True)
     for profile in _profiles():
         with entry_formats.changing(profile):
@@ -68,7 +65,18 @@ def remove() -> bool:
     return True
 
 
+def _make_link(link: Path) -> None:
+    link.parent.mkdir(parents=True, exist_ok=True)
+    link.unlink(missing_ok=True)  # left by a copy that has moved
+    if os.name == "nt":
+        program = str(_program()).replace("%", "%%")
+        link.write_text(f'@"{program}" %*\n', "oem")  # as cmd reads it
+    else:
+        link.symlink_to(_program())
+
+
 def _note() -> Path:
+    """It exists once `add` has changed anything, and says whether the link is ours."""
     return paths.home() / "connect" / "on-path"
 
 

@@ -64,3 +64,18 @@ def test_import(handrail, system_one, home):
     assert handrail.json("classifier", "import")["source"] == str(path)
     assert settings.current().classifier.fallback_model == "spare"
     assert {body["model"] for body in system_one.bodies} == {"judge", "spare"}
+
+
+def test_a_server_rewrites_no_request_until_the_user_says_so(handrail, system_one):
+    use = ("classifier", "use", "custom", "--base-url", system_one.url, "--model", "judge")
+    assert "classifier.may_rewrite true" in handrail.run(*use).stderr
+    assert not settings.current().reflexes.effort
+    handrail.run(*use, "--rewrite")
+    assert not handrail.run(*use).stderr
+    assert settings.current().reflexes.effort
+
+
+def test_a_server_that_was_rewriting_before_the_question_existed_goes_on(handrail, system_one):
+    system_one.choose(verified=f"judge at {system_one.url}")
+    handrail.run("classifier", "test")
+    assert settings.current().reflexes.effort

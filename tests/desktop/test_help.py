@@ -1,6 +1,7 @@
 """Each command's examples, and completion in real shells."""
 
 import os
+import re
 import select
 import shlex
 import shutil
@@ -34,6 +35,15 @@ def test_every_help_page_ends_in_examples_of_its_own_command():
     for path in commands():
         shown = CliRunner().invoke(main, [*path, "--help"]).output.partition("Examples:\n")[2]
         assert shown.strip().startswith(" ".join(["handrail", *path])), f"{path}: see examples.py"
+
+
+def test_lists_of_commands_are_grouped_and_cut_nothing_short():
+    for path in commands():
+        shown = CliRunner().invoke(main, [*path, "--help"]).output
+        assert not re.search(r"[a-z,]\.\.\.$", shown, re.MULTILINE), path
+    top = CliRunner().invoke(main, ["--help"]).output
+    assert re.search(r"\nProtect your work:\n  rewind ", top)
+    assert all(f"\n  {path[0]} " in top for path in commands() if path)
 
 
 def test_every_example_parses():

@@ -6,6 +6,7 @@ import pytest
 
 from handrail_core.agents.connect.command import slash_command
 from handrail_core.agents.connect.slash import UNANSWERED
+from support.logs.transcript import Transcript
 
 
 def slash(*arguments, payload=None):
@@ -22,13 +23,24 @@ def test_each_word_does_its_command(handrail):
     app = handrail.serve()
 
     status = slash("activity", "status")
-    assert f"process {app.pid}" in status
+    address, key = app.link.split("#/?key=")
+    assert f"{address} (process {app.pid})" in status
+    assert key not in status
+    assert "Nothing has been imported yet" in status
     assert "handrail.sqlite holds 0 requests" in status
     assert slash("activity", "sync") == handrail.run("sync").stdout
     assert slash("reflect") == handrail.run("reflect", "show").stdout
     assert "reflect model" in slash("reflect", "run")
     assert "closed" in slash("activity", "STOP")
     assert handrail.json("status")["running"]
+
+
+def test_status_has_the_counts_of_the_last_import_that_read_a_log(home, handrail):
+    Transcript(home).task()
+    counts = handrail.run("sync").stdout
+    assert counts.startswith("Read 1 of 1 log.")
+    handrail.run("sync")
+    assert counts in slash("activity", "status")
 
 
 def test_the_windows_key_is_not_shown_to_an_agent(handrail):

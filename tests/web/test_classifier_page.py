@@ -1,5 +1,7 @@
 """The classifier's wizard step and Settings card, in Chromium."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -10,14 +12,19 @@ from handrail_core.settings import file, keys
 from handrail_core.settings.classifiers import is_verified
 from support.app.program import wait_for
 from support.models.system_one_server import hub_pages
-from support.window.browser import browser_page, press, visit
+from support.window.browser import browser_page, go, press, visit
 
 MARKUP = "<img src=x onerror=alert(1)>"
 
 
 def reach_the_step(page):
-    press(page, "Continue")
+    go(page, "welcome/3")
+    press(page, "Set up: Quick judgements while you work")
     expect(page.get_by_role("heading", name="Choose a classifier")).to_be_visible()
+
+
+def rewriting():
+    return {one.name for one in settings.current().reflexes.switched_on() if one.rewrites}
 
 
 def test_the_wizard_downloads_the_built_in_model(handrail, system_one, monkeypatch):
@@ -40,8 +47,8 @@ def test_the_wizard_downloads_the_built_in_model(handrail, system_one, monkeypat
         )
         system_one.released.set()
         expect(page.get_by_text("In use: the built-in default")).to_be_visible()
-        press(page, "Continue")
-        expect(page.get_by_role("heading", name="Connect your agents")).to_be_visible()
+        press(page, "Done")
+        expect(page.get_by_text("In use: the built-in model")).to_be_visible()
 
 
 def test_the_wizard_finds_a_server_and_saves_only_once_it_passes(handrail, system_one, home):
@@ -62,10 +69,17 @@ def test_the_wizard_finds_a_server_and_saves_only_once_it_passes(handrail, syste
 
         system_one.override = lambda body: None
         press(page, "Test and use")
-        expect(page.get_by_text("It told the known cases apart")).to_contain_text(" ms")
-        expect(page.get_by_role("button", name="Continue")).to_be_visible()
+        expect(page.get_by_text("It answered the test questions")).to_contain_text(" ms")
+        expect(page.get_by_role("button", name="Done")).to_be_visible()
         assert is_verified(settings.current().classifier)
         assert status("claude-code").problem is None  # its files follow the new settings at once
+
+        assert not rewriting()
+        offer = page.get_by_role("switch", name="Also let it change your agents’ requests")
+        expect(offer).to_have_accessible_description(re.compile("Dynamic effort.*Tool dispatch"))
+        offer.click()
+        expect(offer).to_be_checked()
+        assert rewriting() == {"effort", "tool_exposure", "dispatch"}
 
 
 def test_the_settings_card(handrail, system_one, home, monkeypatch):
@@ -90,6 +104,14 @@ def test_the_settings_card(handrail, system_one, home, monkeypatch):
         press(card, "Download the built-in model for that")
         expect(card).to_contain_text("judge on Custom endpoint. The built-in default stands in")
 
+        assert keys.key_file("classifier.api_key").exists()
+        press(card, "Remove the key")
+        expect(card.get_by_label("Classifier key")).to_have_attribute("placeholder", "Optional")
+        assert not keys.key_file("classifier.api_key").exists()
+        card.get_by_label("Debug log").fill("debug.jsonl")
+        press(card, "Test and use")
+        expect(card.get_by_role("alert")).to_contain_text("The debug log needs a full path")
+
         card.get_by_label("Kind of classifier").select_option("Ollama")
         press(card, "Another machine")
         card.get_by_label("Classifier address").fill("11434")
@@ -101,7 +123,7 @@ def test_the_settings_card(handrail, system_one, home, monkeypatch):
         expect(card.get_by_label("Decision model")).to_have_value("jev-latest")
 
 
-@pytest.mark.parametrize("way", ["Skip", "Cancel", "edit", "close"])
+@pytest.mark.parametrize("way", ["Back", "Cancel", "edit", "close"])
 def test_a_test_that_the_user_leaves_is_not_saved(handrail, system_one, way):
     system_one.stalled.add("judge")
     with browser_page(handrail.serve().link) as page:
@@ -125,8 +147,7 @@ def test_a_test_that_the_user_leaves_is_not_saved(handrail, system_one, way):
         assert settings.current().classifier.provider == "builtin"
         handrail.run("classifier", "use", "custom", "--base-url", system_one.url, "--model", "new")
     assert settings.current().classifier.model == "new"
-    asked = [body["model"] for body in system_one.bodies]
-    assert asked.count("judge") == asked.count("new")
+    assert [body["model"] for body in system_one.bodies].count("judge") == 1
 
 
 def test_a_failed_download_keeps_the_server_and_its_key(handrail, system_one, monkeypatch):

@@ -24,27 +24,28 @@ def noon(days_ago):
 def test_the_wizard_then_activity_and_findings(home, handrail, chat):
     install("claude-code/home", home)
     with browser_page(handrail.serve().link) as page:
-        expect(page.get_by_text("6 tasks · 24 requests")).to_be_visible()
-        assert "key=" not in page.url
-        press(page, "Continue")
-
-        expect(page.get_by_label("Kind of classifier")).to_be_visible()
-        press(page, "Skip")
-
         press(page, "Connect Claude Code…")
+        assert "key=" not in page.url
         expect(page.get_by_label("The change")).to_contain_text("PreToolUse")
         assert not (home / ".claude" / "skills").exists()
         press(page, "Make this change")
         press(page, "Continue")
         assert (home / ".claude" / "skills" / "handrail").is_dir()
 
+        expect(page.get_by_text("6 tasks · 24 requests · $0.04")).to_be_visible()
+        expect(figure(page, "Biggest day")).to_have_text("$0.04")
+        press(page, "Continue")
+
+        press(page, "Set up: A review of your work")
         page.get_by_label("Server address").fill(chat.url)
         page.get_by_label("Model", exact=True).fill("smol")
-        press(page, "Show the payload")
+        press(page, "Show what is sent")
         expect(page.get_by_label("Payload")).to_contain_text("Add an add function to calc.py")
         shown = page.get_by_label("Payload").text_content()
         assert chat.bodies == []
         press(page, "Reflect daily")
+        expect(page.get_by_text("In use: openai-compatible/smol")).to_be_visible()
+        press(page, "Finish")
 
         expect(page.get_by_role("heading", name=FINDING["observation"])).to_be_visible()
         assert chat.messages() == [shown]
@@ -68,13 +69,10 @@ def test_the_wizard_then_activity_and_findings(home, handrail, chat):
 def test_every_step_can_be_skipped_and_empty_pages_say_what_to_do(handrail):
     app = handrail.serve()
     with browser_page(app.link, expected_errors=["ERR_CONNECTION"]) as page:
+        page.get_by_role("button", name=re.compile("^(Continue|Skip)$")).click()
+        expect(page.get_by_text("No history yet")).to_be_visible()
         press(page, "Continue")
-        expect(page.get_by_label("Kind of classifier")).to_be_visible()
-        press(page, "Skip")
-        expect(page.get_by_role("heading", name="Connect your agents")).to_be_visible()
-        press(page, "Skip")
-        expect(page.get_by_label("Server address")).to_be_visible()
-        press(page, "Skip")
+        press(page, "Finish")
         expect(page.get_by_text("No agent is guarded yet")).to_be_visible()
         visit(page, "Activity")
         expect(page.get_by_text("No history yet")).to_be_visible()

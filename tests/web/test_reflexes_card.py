@@ -27,8 +27,8 @@ def test_a_firing_shows_in_settings_and_on_the_command_line_and_has_a_switch(han
 
 
 def test_the_wizard_offers_folding_and_settings_shows_what_it_saved(handrail, home):
-    with browser_page(handrail.serve().link.replace("#/", "#/welcome/3")) as page:
-        offer = page.get_by_role("switch", name="Fold long histories")
+    with browser_page(handrail.serve().link.replace("#/", "#/welcome/2")) as page:
+        offer = page.get_by_role("switch", name="Shorten long conversations")
         offer.click()
         expect(offer).to_be_checked()
         page.get_by_role("button", name="Skip setup").click()

@@ -32,11 +32,12 @@ from handrail_web.routes import (
     shell,
     today,
     upkeep,
+    welcome,
 )
 
 log = logging.getLogger(__name__)
 
-_SETTINGS = (settings, classifier, reflexes, limits, upkeep)
+_SETTINGS = (settings, classifier, reflexes, limits, upkeep, welcome)
 _PAGES = (shell, today, rewind, activity, findings, reflection, guard, agents, *_SETTINGS)
 
 

@@ -41,6 +41,11 @@ class RunningApp(Protocol):
 
     def set_start_at_login(self, wanted: bool) -> None: ...
 
+    def plan_command(self) -> list[str]:
+        """What putting `handrail` on the PATH would change; nothing, if it is there."""
+
+    def link_command(self) -> None: ...
+
     def refresh(self) -> None:
         """Something that the tray shows, or that the app acts on, may have changed."""
 

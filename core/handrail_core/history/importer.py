@@ -1,5 +1,6 @@
 """Imports what is new in the logs: first the archive's rows, then the passages for search."""
 
+import json
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
@@ -7,8 +8,10 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from peewee import fn
 
+from handrail_core.base import clock
 from handrail_core.base.errors import HandrailError
 from handrail_core.base.locks import lock
+from handrail_core.base.wording import counted
 from handrail_core.history import repositories, repricing
 from handrail_core.history.prices import PriceTable
 from handrail_core.history.reader import OnProgress, Readers
@@ -24,6 +27,7 @@ if TYPE_CHECKING:
     from handrail_core.history.reading import Rows
 
 _VISITS_DUE = "visits_due"  # from an upgrade, until every log has been read again
+_LAST = "last_import"
 _ARCHIVED, _SEARCHED = "log_file", "searched_log"  # the bookmarks of the two passes
 
 
@@ -34,6 +38,10 @@ class Report(NamedTuple):
     new_tasks: int
     rejected_lines: int  # in all logs, not only those just read
     unreadable_files: int
+
+    def summary(self) -> str:
+        new = f"{counted(self.new_requests, 'request')}, {counted(self.new_tasks, 'task')}"
+        return f"Read {self.files_read:,} of {counted(self.files, 'log')}. New: {new}."
 
 
 class Problem(NamedTuple):
@@ -69,7 +77,19 @@ def sync(
         _import(readers, changed, on_progress, for_search)
         now_requests, now_tasks = _row_counts()
     new = (now_requests - requests, now_tasks - tasks)
-    return Report(len(logs), len(changed), *new, *_problem_counts(readers))
+    report = Report(len(logs), len(changed), *new, *_problem_counts(readers))
+    if changed:
+        meta.write(_LAST, json.dumps([clock.now(), report]))
+    return report
+
+
+@opened()
+def last_import() -> tuple[int, Report] | None:
+    """The time and counts of the latest that had a log to read."""
+    if not (kept := meta.read(_LAST)):
+        return None
+    at, counts = json.loads(kept)
+    return at, Report(*counts)
 
 
 @opened()

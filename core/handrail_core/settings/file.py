@@ -2,7 +2,7 @@
 
 import difflib
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -15,7 +15,7 @@ from handrail_core.base import paths
 from handrail_core.base.errors import SettingsError
 from handrail_core.base.files import write_atomically
 from handrail_core.base.locks import lock
-from handrail_core.settings import disk, document, keys
+from handrail_core.settings import disk, document, keys, mistakes
 from handrail_core.settings.chat_providers import LISTINGS
 from handrail_core.settings.classifiers import address
 from handrail_core.settings.model import Settings
@@ -42,7 +42,9 @@ def parse(text: str) -> Settings:
     except ValidationError as error:
         problem = error.errors()[0]
         place = f"{paths.settings_file()}, line {document.line_of(text, problem['loc'])}"
-        raise SettingsError(f"{place}: {_explain(problem)}. Correct that line.") from None
+        raise SettingsError(
+            f"{place}: {_explain(problem, mistakes.in_file)}. Correct that line."
+        ) from None
 
 
 def update(changes: Mapping[str, Any]) -> Settings:
@@ -112,7 +114,8 @@ def _validated(values: dict[str, Any], changes: Mapping[str, Any]) -> Settings:
     try:
         return Settings.model_validate(merged)
     except ValidationError as error:
-        raise SettingsError(f"{_explain(error.errors()[0])}. Nothing was changed.") from None
+        mistake = _explain(error.errors()[0], mistakes.in_change)
+        raise SettingsError(f"{mistake}. Nothing was changed.") from None
 
 
 def _without_stray_keys(before: dict[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
@@ -137,13 +140,13 @@ def _pick(values: Mapping[str, Any], key: str) -> Any:
     return values[section][name]
 
 
-def _explain(problem: ErrorDetails) -> str:
-    key = ".".join(map(str, problem["loc"])) or "the file"
-    if problem["type"] == "extra_forbidden":
-        return _unknown(key)
-    if problem["type"] == "value_error":
-        return f"{key} {problem['ctx']['error']}"
-    return f"{key}: {problem['msg'][0].lower()}{problem['msg'][1:]}"
+def _explain(problem: ErrorDetails, worded: Callable[[ErrorDetails], str]) -> str:
+    if problem["type"] != "extra_forbidden":
+        return worded(problem)
+    *outer, name = (step for step in problem["loc"] if isinstance(step, str))
+    if outer[1:]:
+        return f"`{name}` is not part of an entry of {'.'.join(outer)}"
+    return _unknown(".".join([*outer, name]))
 
 
 def _unknown(key: str) -> str:

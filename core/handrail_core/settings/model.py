@@ -98,7 +98,7 @@ class Section(BaseModel):
 
 
 def _switch(reflex: reflexes.Reflex) -> Any:
-    follows = " If left out: on with a verified classifier." if reflex.follows_classifier else ""
+    follows = " If left out: follows `classifier.may_rewrite`." if reflex.follows_classifier else ""
     return bool, Field(reflex.default, description=reflex.description + follows)
 
 
@@ -146,6 +146,8 @@ class Classifier(Section):
     """The most evidence that one request carries. Verification raises it if the server copes."""
     verified: str = ""
     """The model and address that last told known yes cases from known no cases."""
+    may_rewrite: bool = True
+    """Whether a verified server turns on the reflexes that follow it. Choosing one asks you."""
     search_ports: list[Annotated[int, Field(ge=1, le=65535)]] = [8080, 11434, 1234]
     """Where on this machine to look for servers, when you ask."""
 
@@ -231,7 +233,7 @@ class Settings(Section):
 
     @model_validator(mode="after")
     def _follow_the_classifier(self) -> Self:
-        if is_verified(self.classifier):
+        if is_verified(self.classifier) and self.classifier.may_rewrite:
             following = {reflex.name for reflex in reflexes.ALL if reflex.follows_classifier}
             unset = following - self.reflexes.model_fields_set
             vars(self)["reflexes"] = self.reflexes.model_copy(update=dict.fromkeys(unset, True))

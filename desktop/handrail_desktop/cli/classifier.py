@@ -22,6 +22,9 @@ _SERVER_SECONDS = 15
 _BUILTIN_SECONDS = 120
 
 _folder = click.Path(exists=True, file_okay=False, path_type=Path)
+_rewrite_option = click.option(
+    "--rewrite/--no-rewrite", default=None, help="Whether it may change your agents' requests."
+)
 _verify_option = click.option("--no-verify", is_flag=True, help="Save without asking the server.")
 
 
@@ -55,6 +58,7 @@ def group(context: click.Context, as_json: bool) -> None:
 @click.option("--debug-log", help="A file for each scrubbed request and its answers.")
 @click.option("--folder", type=_folder, help="For builtin: take the model from here.")
 @click.option("--no-download", is_flag=True, help="For builtin: fetch nothing.")
+@_rewrite_option
 @_verify_option
 @json_option
 def use(
@@ -66,6 +70,7 @@ def use(
     debug_log: str | None,
     folder: Path | None,
     no_download: bool,
+    rewrite: bool | None,
     no_verify: bool,
     as_json: bool,
 ) -> None:
@@ -74,8 +79,10 @@ def use(
         if folder or no_download:
             raise click.UsageError("--folder and --no-download are for `builtin` only.")
         key = read_stdin().strip() if api_key == "-" else api_key
-        wanted = setup.Wanted(provider, base_url, model, key, fallback_model, debug_log)
+        wanted = setup.Wanted(provider, base_url, model, key, fallback_model, debug_log, rewrite)
         _report(_use(wanted, no_verify), as_json)
+        if rewrite is None:
+            _offer_rewriting()
         return
     if base_url or model or api_key or fallback_model or debug_log:
         raise click.UsageError("`builtin` has no server. For one, name its provider or `custom`.")
@@ -113,6 +120,7 @@ def import_command(path: Path | None, no_verify: bool, as_json: bool) -> None:
     if copy.ignored:
         notes.append(f"Not imported: {', '.join(copy.ignored)}.")
     _report(outcome._replace(notes=(*outcome.notes, *notes)), as_json, source=str(copy.path))
+    _offer_rewriting()
 
 
 @click.command()
@@ -127,7 +135,7 @@ def classify(prompt: str, folders: tuple[Path, ...], as_json: bool) -> None:
     skills = classifier.read_skills(*folders)
     judged = classifier.judge(text, skills, project=Path.cwd(), seconds=seconds)
     if trouble := system_one.trouble():
-        say(f"The System One model did not answer. {trouble}", err=True)
+        say(f"The classifier's server did not answer. {trouble}", err=True)
     if judged.source == "rules" and not (judged.follow_up or model_files.is_installed()):
         advice = runtime.why_missing() or "`handrail classifier download` adds a model."
         say(f"Judged by rules alone. {advice}", err=True)
@@ -155,6 +163,17 @@ def _use(wanted: setup.Wanted, no_verify: bool) -> setup.Outcome:
     return outcome._replace(
         notes=(*filter(None, [setup.disclosure(outcome.base_url)]), *outcome.notes)
     )
+
+
+def _offer_rewriting() -> None:
+    if settings.current().classifier.may_rewrite or not (effects := setup.rewriting()):
+        return
+    click.echo(f"It could also change your agents' requests. {effects}", err=True)
+    if not sys.stdin.isatty():
+        say("For that, run `handrail config set classifier.may_rewrite true`.", err=True)
+    elif click.confirm("Turn that on?", err=True):
+        file.update({"classifier.may_rewrite": True})
+        connect.refresh()
 
 
 def _report(outcome: setup.Outcome, as_json: bool, **more: str) -> None:

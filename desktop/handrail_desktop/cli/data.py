@@ -16,7 +16,14 @@ from handrail_core.runtime.data.purge import purge as delete_all
 from handrail_core.snapshots import checkpoints, manifests
 from handrail_core.store import forgotten
 from handrail_desktop.cli.completion import project_names
-from handrail_desktop.cli.output import few_paths, json_option, local, print_json, say
+from handrail_desktop.cli.output import (
+    current_folder,
+    few_paths,
+    json_option,
+    local,
+    print_json,
+    say,
+)
 from handrail_desktop.cli.progress import sync_with_bar
 from handrail_desktop.uninstall import uninstall
 
@@ -57,7 +64,7 @@ def forget_command(
     elif project is None:
         raise click.UsageError("Name a project. `handrail activity --by project` lists them.")
     elif undo:
-        folder = forget.remember(project)
+        folder = forget.remember(project, current_folder())
         value, text = {"folder": folder}, f"The next `handrail sync` imports {folder} again."
     else:
         value, text = _forget(project, dry_run, yes)
@@ -65,7 +72,7 @@ def forget_command(
 
 
 def _forget(project: str, dry_run: bool, yes: bool) -> tuple[object, str]:
-    plan = forget.plan(project)
+    plan = forget.plan(project, current_folder())
     inside = [one for one in plan.projects if one != plan.folder]
     what = f"{plan.summary()} of {plan.folder}."
     what += "".join(["\nThat includes:", *(f"\n  {one}" for one in inside)] if inside else [])

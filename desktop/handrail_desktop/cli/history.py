@@ -32,9 +32,7 @@ def sync(as_json: bool) -> None:
     if as_json:
         print_json(report._asdict())
     else:
-        requests, tasks = counted(report.new_requests, "request"), counted(report.new_tasks, "task")
-        logs = f"{report.files_read:,} of {counted(report.files, 'log')}"
-        click.echo(f"Read {logs}. New: {requests}, {tasks}.")
+        click.echo(report.summary())
     _warn(importer.problems(readers()))
 
 

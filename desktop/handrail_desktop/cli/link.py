@@ -14,7 +14,7 @@ def link(dry_run: bool, remove: bool) -> None:
     if dry_run and remove:
         raise click.UsageError("Choose --dry-run or --remove, not both.")
     if remove:
-        click.echo("Removed the link." if path_entry.remove() else "Handrail has made no link.")
+        click.echo("Took it off the PATH." if path_entry.remove() else "There is nothing to undo.")
         return
     steps = path_entry.plan()
     for step in steps:

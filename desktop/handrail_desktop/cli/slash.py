@@ -15,6 +15,7 @@ from handrail_core.base.own_command import respelled
 from handrail_core.base.wording import counted
 from handrail_core.settings.chat_providers import AGENT, LISTINGS
 from handrail_desktop import instance
+from handrail_desktop.cli.output import local
 
 
 @click.command("slash", hidden=True)
@@ -59,11 +60,19 @@ def _model_name(typed: str, agent: str) -> str:
 
 
 def _status() -> str:
-    from handrail_core.history import totals
+    from handrail_core.history import importer, totals
 
+    app = "Handrail is not running. /activity open starts it."
+    if running := instance.find():  # with no key, since agents log what they show
+        address = f"http://127.0.0.1:{running.port}/"
+        app = f"Handrail is running at {address} (process {running.pid}). /activity open opens it."
+    imported = "Nothing has been imported yet. /activity sync does that."
+    if last := importer.last_import():
+        at, report = last
+        imported = f"Last import, {local(at)}: {report.summary()}"
     whole = totals.summarize(totals.Scope()).totals
     held = f"{counted(whole.requests, 'request')} and {counted(whole.tasks, 'task')}"
-    return f"{_run(['status'])}\n{paths.shorten(paths.database_file())} holds {held}."
+    return f"{app}\n{imported}\n{paths.shorten(paths.database_file())} holds {held}."
 
 
 def _open() -> str:

@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 
@@ -81,7 +82,11 @@ def test_a_change_keeps_comments_and_line_ends():
         ("\n\nreflection.timeout_seconds = -1\n", 3, "reflection.timeout_seconds"),
         ('[history]\nextra_homes = [\n  "/a",\n  3,\n]\n', 4, "history.extra_homes"),
         ('\n[[history.prices]]\nmodel = "m"\ninput = 1\n', 2, "output"),
-        ('[[history.prices]]\nmodel = "m"\ninput = -1\noutput = 1\n', 3, "input"),
+        (
+            '[[history.prices]]\nmodel = "m"\ninput = -1\noutput = 1\n',
+            3,
+            "`input` in this entry of history.prices must be 0 or more",
+        ),
         ("\n\n[old.thing]\nx = 1\n", 3, "old is not a setting"),
         ('[privacy]\nexcluded_projects = ["clients\\bank"]', 2, "single quotes"),
         ("\n\n[[old]]\nx = 1\n", 3, "old is not a setting"),
@@ -142,7 +147,7 @@ def test_unchanged_settings_are_read_without_pydantic():
 
 
 def test_a_wrong_value_changes_nothing():
-    with pytest.raises(SettingsError, match="timeout_seconds"):
+    with pytest.raises(SettingsError, match="time limit"):
         file.update({"reflection.auto": True, KEY: "hunter2", "reflection.timeout_seconds": "x"})
     assert not paths.settings_file().exists()
     assert not keys.key_file(KEY).exists()
@@ -210,3 +215,40 @@ def test_any_text_is_settings_or_a_mistake_with_a_line(pieces):
 def test_any_folder_name_survives_the_file(homes):
     saved = file.update({"history.extra_homes": homes})
     assert settings.current().history.extra_homes == saved.history.extra_homes
+
+
+PRICE = {"model": "m", "input": 1, "output": 1}
+
+
+@pytest.mark.parametrize(
+    ("key", "value", "words"),
+    [
+        (
+            "history.prices",
+            [PRICE, PRICE | {"input": -1}],
+            "The input rate of price 2 must be 0 or more",
+        ),
+        ("history.prices", [{"model": "m", "input": 1}], "The output rate of price 1 is missing"),
+        ("history.prices", [PRICE | {"model": " "}], "The model of price 1 must not be empty"),
+        ("history.extra_homes", ["sync"], "Home folder 1 must be a full path"),
+        ("limits.daily_budget", 2e6, "The daily budget must be 1,000,000 or less"),
+        ("limits.daily_budget", "ten", "The daily budget must be a number"),
+        ("reflection.base_url", "8080", "The server address must be a full address"),
+        ("reflexes.guard", "maybe", "The switch for guard must be true or false"),
+    ],
+)
+def test_a_refused_change_says_what_is_wrong_in_plain_words(key, value, words):
+    with pytest.raises(SettingsError, match=f"^{words}.*Nothing was changed"):
+        file.update({key: value})
+
+
+@pytest.mark.parametrize("value", [-1, 1e99, 0.5, float("nan"), "?", None, [7], [{}], {"a": 1}])
+def test_no_refusal_of_any_setting_shows_its_key_or_the_validators_words(value):
+    refusals = []
+    for key in file.names():
+        try:
+            file.preview({key: value})
+        except SettingsError as error:
+            refusals.append(str(error))
+    assert refusals
+    assert not [one for one in refusals if re.search(r"^\S*\w\.\w|_|should|not valid", one)]

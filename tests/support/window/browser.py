@@ -92,6 +92,7 @@ def places(handrail):
         "health",
     )
     found = {f"wizard{number}": f"welcome/{number}" for number in range(1, len(steps) + 1)}
+    found |= {f"wizard-{name}": f"welcome/3/{name}" for name in ("classifier", "reflection")}
     pages = ("today", "rewind", "activity", "findings", "guard", "agents")
     found |= {name: name for name in pages}
     found |= {name: f"settings/{name}" for name in sections}

@@ -114,7 +114,7 @@ def _agents(page, handrail, home):
     go(page, "agents")
     yield from _dialog(page, "Disconnect Claude Code…", "disconnect")
     handrail.run("disconnect")
-    go(page, "welcome/3")
+    go(page, "welcome/1")
     _shows(page, "Not connected")
     yield "unconnected"
     yield from _dialog(page, "Connect Codex…", "connect")
@@ -125,7 +125,7 @@ def _models(page, handrail, home):
     with SystemOneServer() as server:
         file.update({"classifier.search_ports": [server.server_port]})
         server.pages["/v1/models"] = {"data": [{"id": "judge", "owned_by": "llamacpp"}]}
-        go(page, "welcome/2")
+        go(page, "welcome/3/classifier")
         page.get_by_text("Already have it?").click()
         press(page, "Look for servers on this machine")
         _shows(page, "1 model: judge")
@@ -141,9 +141,9 @@ def _models(page, handrail, home):
     page.get_by_label("Kind of classifier").select_option("TypeSafe")
     yield "hosted"
     with closing(ChatServer()) as chat:
-        go(page, "welcome/4")
+        go(page, "welcome/3/reflection")
         page.get_by_label("Server address").fill(chat.url)
-        press(page, "Show the payload")
+        press(page, "Show what is sent")
         _shows(page, "The next payload")
         yield "wizard-payload"
     go(page, "settings/reflection")

@@ -10,6 +10,7 @@ from litestar.params import JSONBody
 from msgspec import Struct, structs
 
 from handrail_core import settings
+from handrail_core.base.errors import HandrailError
 from handrail_core.models.classifier import servers, setup, system_one
 from handrail_core.models.classifier.builtin import model_files, runtime
 from handrail_core.settings import classifiers, keys
@@ -41,6 +42,7 @@ def read() -> dict[str, Any]:
     return {
         "providers": {name: one._asdict() for name, one in classifiers.PROVIDERS.items()},
         "will_see": classifiers.WILL_SEE,
+        "rewriting": setup.rewriting(),
         "verified": classifiers.is_verified(chosen),
         "trouble": unset or system_one.trouble(),
         "installed": model_files.is_installed(),
@@ -51,6 +53,8 @@ def read() -> dict[str, Any]:
 
 @post("/classifier", status_code=200, sync_to_thread=True)
 def choose(data: JSONBody[Form], host: Host) -> dict[str, Any]:
+    if data.debug_log != settings.current().classifier.debug_log:
+        _full_path(data.debug_log or "", "The debug log")
     outcome = setup.use(setup.Wanted(**structs.asdict(data)))
     host.refresh()
     return outcome._asdict()
@@ -62,10 +66,7 @@ def choose_builtin(data: JSONBody[Builtin], host: Host) -> dict[str, Any] | None
         _downloaded[0] += size
 
     _downloaded[0] = 0
-    folder = data.folder.strip()
-    fetch = partial(
-        model_files.install, Path(os.path.expanduser(folder)) if folder else None, count
-    )
+    fetch = partial(model_files.install, _full_path(data.folder, "The model's folder"), count)
     if data.stand_in:
         fetch()
         return None
@@ -87,6 +88,15 @@ def models(data: JSONBody[Form]) -> list[str]:
 @post("/classifier/search", status_code=200, sync_to_thread=True)
 def search() -> list[dict[str, Any]]:
     return [server._asdict() for server in servers.search()]
+
+
+def _full_path(typed: str, what: str) -> Path | None:
+    """The folder that the app was started in means nothing to someone at its window."""
+    if not typed.strip():
+        return None
+    if not (path := Path(os.path.expanduser(typed.strip()))).is_absolute():
+        raise HandrailError(f"{what} needs a full path, such as ~/{path}.")
+    return path
 
 
 ROUTES = [read, choose, choose_builtin, download, models, search]

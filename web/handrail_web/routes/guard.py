@@ -1,5 +1,6 @@
 """The Guard page."""
 
+import os
 from itertools import islice
 from typing import Annotated, Any, Literal
 
@@ -99,7 +100,8 @@ def remove_rule(data: JSONBody[Rule]) -> None:
 
 @post("/guard/check", status_code=200, sync_to_thread=True)
 def check(data: JSONBody[Trial]) -> dict[str, str]:
-    return preview(Shell(data.command), data.folder.strip() or "~")._asdict()
+    folder = os.path.join(os.path.expanduser("~"), os.path.expanduser(data.folder.strip()))
+    return preview(Shell(data.command), folder)._asdict()
 
 
 ROUTES = [guard, undo_stop, allow_once, withdraw, add_rule, remove_rule, check]

@@ -9,6 +9,7 @@ from msgspec import Struct
 from handrail_core.base.errors import HandrailError
 from handrail_core.runtime.data import export, forget
 from handrail_core.store import forgotten
+from handrail_web import remedies
 from handrail_web.host import Host
 
 
@@ -20,7 +21,7 @@ class Folder(Struct):
 def run_checks(host: Host) -> Any:
     if host.is_demo:
         raise HandrailError("The demo guards no agent. Run `handrail doctor` to check yours.")
-    return host.run_errand("doctor")
+    return [remedies.with_button(check) for check in host.run_errand("doctor")]
 
 
 @get("/data", sync_to_thread=True)

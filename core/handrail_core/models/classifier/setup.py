@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 from handrail_core import settings
 from handrail_core.base.addresses import is_local
 from handrail_core.base.errors import ClassifierError
+from handrail_core.contracts import reflexes
 from handrail_core.models.classifier import builtin, mistakes, probe, servers
 from handrail_core.models.classifier.builtin import model_files
 from handrail_core.models.classifier.failures import explain
@@ -30,6 +31,7 @@ class Wanted(NamedTuple):
     api_key: str | None = None  # None keeps the saved key, if this is its server
     fallback_model: str = ""
     debug_log: str | None = None  # None keeps the saved one
+    may_rewrite: bool | None = None  # None keeps an earlier answer, and is else a no
 
     def __repr__(self) -> str:
         return f"Wanted({self.provider})"
@@ -61,6 +63,7 @@ def use(wanted: Wanted, verify: bool = True) -> Outcome:
         "debug_log": _log_path(wanted.debug_log),
         "state_characters": probe.SHORT_STATE,
         "verified": "",
+        "may_rewrite": _was_allowed() if wanted.may_rewrite is None else wanted.may_rewrite,
     }
     outcome = Outcome(provider, endpoint.base_url, endpoint.model)
     if verify:
@@ -115,11 +118,31 @@ def list_models(wanted: Wanted) -> list[str]:
         raise ClassifierError(explain(error, provider, endpoint)) from error
 
 
+def rewriting() -> str:
+    """What `classifier.may_rewrite` turns on. Empty while it has no say in any reflex."""
+    following = [
+        reflex
+        for reflex in reflexes.ALL
+        if reflex.follows_classifier and not file.is_written(f"reflexes.{reflex.name}")
+    ]
+    if not (following and classifiers.is_verified(settings.current().classifier)):
+        return ""
+    each = (f"{one.title}: {one.description[0].lower()}{one.description[1:]}" for one in following)
+    return " ".join(["That can cost less, but its effect on answers is not measured.", *each])
+
+
 def disclosure(base_url: str) -> str:
     """What a server on another machine will see; empty for one on this machine."""
     if not base_url or is_local(base_url):
         return ""
     return f"{urlsplit(base_url).hostname} {classifiers.WILL_SEE}"
+
+
+def _was_allowed() -> bool:
+    """A server that was verified before the question existed has had them on, and keeps them."""
+    chosen = settings.current().classifier
+    is_settled = classifiers.is_verified(chosen) or file.is_written("classifier.may_rewrite")
+    return is_settled and chosen.may_rewrite
 
 
 def _test_builtin() -> Outcome:

@@ -66,15 +66,18 @@ def projects() -> list[str]:
 
 
 @opened()
-def plan(project: str) -> Plan:
-    """`project` is a folder, or the name of exactly one. This deletes nothing."""
+def plan(project: str, cwd: str = "") -> Plan:
+    """`project` is a folder, or the name of exactly one. This deletes nothing.
+
+    A relative path needs a `cwd`, which the window does not have.
+    """
     importer.finish_upgrade(readers())
     repositories.settle()
     known = projects()
     journal.drain()
     entries = [entry for _, entry in journal.drained()]
     cwds = {entry.get("cwd", "") for entry in entries} | forgetting.roots()
-    folder = _folder(project, {*known, *forgotten.folders()}, cwds)
+    folder = _folder(_trimmed(project, [*known, *cwds]), {*known, *forgotten.folders()}, cwds, cwd)
     gone = project_rows.ids(db.connection(), folder)
     sessions = sum(id in gone for (id,) in db.execute_sql("SELECT id FROM session"))
     visiting = Visitors(folder).tasks - gone
@@ -113,9 +116,18 @@ def forget(project: str) -> Plan:
 
 
 @opened()
-def remember(project: str) -> str:
+def remember(project: str, cwd: str = "") -> str:
     """The next import reads its logs again. What no log holds any more does not come back."""
-    wanted = _matching(project, forgotten.folders())
+    listed = forgotten.folders()
+    project = _trimmed(project, listed)
+    wanted = _matching(project, listed, cwd)
+    meant = [wanted] if wanted else _spellings(project, cwd)
+    for outer in listed:
+        if outer != wanted and any(forgotten.holds(outer, place) for place in meant):
+            raise HandrailError(
+                f"{project} is inside {outer}, which is forgotten as a whole. "
+                "Import that folder again first."
+            )
     if wanted is None:
         raise HandrailError(
             f"{project} is not forgotten. `handrail forget --list` shows which are."
@@ -130,18 +142,25 @@ def remember(project: str) -> str:
     return wanted
 
 
-def _folder(project: str, known: set[str], cwds: set[str]) -> str:
+def _trimmed(project: str, folders: list[str]) -> str:
+    """Spaces come along with a pasted name, unless a folder really has them."""
+    return project if project in (*folders, *map(project_label, folders)) else project.strip()
+
+
+def _folder(project: str, known: set[str], cwds: set[str], cwd: str) -> str:
     """A name is a repository's before it is that of a worktree or a subfolder."""
     tops = set(map(repositories.Map().of, known))
-    if found := _matching(project, tops) or _matching(project, known) or _matching(project, cwds):
-        return found
-    for path in _spellings(project):
+    for folders in (tops, known, cwds):
+        if found := _matching(project, folders, cwd):
+            return found
+    for path in _spellings(project, cwd):
         if os.path.isdir(path) or any(forgotten.holds(path, one) for one in known | cwds):
             return path.encode(errors="replace").decode()
-    if found := _matching(project, _only_visited(project, known)):
+    if found := _matching(project, _only_visited(project, known), cwd):
         return found
     raise HandrailError(
-        f"No project is called {project!r}. `handrail activity --by project` lists them."
+        f"No project is called {project!r}. Give its whole folder. The Activity page and "
+        "`handrail activity --by project` list them."
     )
 
 
@@ -152,21 +171,21 @@ def _only_visited(name: str, known: set[str]) -> set[str]:
     return {path for path in named if not any(forgotten.holds(one, path) for one in known)}
 
 
-def _matching(project: str, folders: Iterable[str]) -> str | None:
+def _matching(project: str, folders: Iterable[str], cwd: str) -> str | None:
     name, folders = project.rstrip("/\\") or project, sorted(filter(None, folders))
     named = [folder for folder in folders if name in (folder, project_label(folder))]
     if len(named) > 1:
         raise HandrailError(f"{name} could be {' or '.join(named)}. Give the whole folder.")
-    spellings = (name, *_spellings(project)) if name else ()
+    spellings = (name, *_spellings(project, cwd)) if name else ()
     same = (folder for path in spellings for folder in folders if forgotten.is_same(folder, path))
     return named[0] if named else next(same, None)
 
 
-def _spellings(project: str) -> list[str]:
+def _spellings(project: str, cwd: str) -> list[str]:
     if not project.strip() or "\0" in project:
         return []
-    path = os.path.expanduser(project)
-    return [os.path.realpath(path), os.path.abspath(path)]
+    path = os.path.join(cwd, os.path.expanduser(project))
+    return [os.path.realpath(path), os.path.abspath(path)] if os.path.isabs(path) else []
 
 
 def _mentions(folder: str, text: str) -> bool:

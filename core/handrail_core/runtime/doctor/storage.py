@@ -80,5 +80,5 @@ def check_logs(link: Link) -> Check | None:
     first = f"{paths.shorten(problems[0].path)}: {problems[0].reason}"
     return link.warning(
         f"{counted(len(problems), 'log')} could not be read in full, such as {first}.",
-        "`handrail sync` lists them. Totals leave out what was skipped.",
+        "Totals leave out what was skipped. The Activity page and `handrail sync` list them.",
     )

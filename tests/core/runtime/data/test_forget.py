@@ -213,3 +213,33 @@ def test_a_secret_that_is_added_later_leaves_all_but_the_snapshot(used):
     assert record.recent()[0].command == "rm notes.txt # [redacted key]"
     assert stranger.read_text() == '{\n  "rent": 900\n}\n'
     assert len(used.holding("zebra")) == 5
+
+
+def test_a_name_is_trimmed_and_is_a_path_only_in_a_terminal(home, handrail, monkeypatch):
+    for name, folder in (("one", "/work/shop"), ("two", "/work/odd ")):
+        Transcript(home, name, cwd=folder).task()
+    importer.sync(readers())
+    assert forget.plan(" shop\t").folder == forget.plan(" /work/shop/ ").folder == "/work/shop"
+    assert forget.plan("/work/odd ").folder == "/work/odd "
+
+    (home / "logs").mkdir()
+    monkeypatch.chdir(home)
+    for typed in ("logs", ".", " "):
+        with pytest.raises(HandrailError, match="No project is called"):
+            forget.plan(typed)
+    assert handrail.json("forget", "logs", "--dry-run")["folder"] == str(home / "logs")
+
+
+def test_a_project_inside_a_forgotten_folder_names_that_folder(home):
+    for name in ("acme", "zeta"):
+        Transcript(home, name, cwd=f"/work/clients/{name}").task(name)
+    importer.sync(readers())
+    forget.forget("acme")
+    forget.forget("/work/clients")
+    for typed in ("acme", "/work/clients/zeta"):
+        with pytest.raises(HandrailError, match="inside /work/clients, which is forgotten"):
+            forget.remember(typed)
+    forget.remember("clients")
+    assert importer.sync(readers()).new_tasks == 1
+    forget.remember(" acme ")
+    assert importer.sync(readers()).new_tasks == 1

@@ -1,9 +1,9 @@
 // Where history comes from, what it costs, and how to take it out or delete it.
 import { html, useState } from "../lib/ui.js";
-import { post, useAction, useApi } from "../lib/api.js";
+import { post, useAction, useApi, useCancellablePost } from "../lib/api.js";
 import { counted, joined, rate } from "../lib/format.js";
 import { Card, Loaded, Notice, Problem } from "../parts/basics.js";
-import { Dialog, Field, submitting } from "../parts/controls.js";
+import { Cancel, Dialog, Field, submitting } from "../parts/controls.js";
 import { including, Removable, useSetting, without } from "../parts/setting.js";
 import { Unread } from "../parts/unread.js";
 
@@ -19,12 +19,14 @@ export function Data({ values: { history } }) {
 
 function Export({ folder }) {
   const { result: written, ...action } = useAction();
-  const write = (fields) => action.run(() => post("data/export", fields));
+  const [ask, cancel] = useCancellablePost();
+  const write = (fields) => action.run(() => ask("data/export", fields));
   return html`
     <${Card} title="Export" about="All your history, findings and records, as a ZIP of CSV and JSON. It holds no keys.">
       <form class="inline-form" onSubmit=${submitting(write)}>
         <${Field} label="Save in" name="folder" required defaultValue=${folder} />
         <button disabled=${action.busy}>${action.busy ? "Exporting…" : "Export"}</button>
+        <${Cancel} of=${action} onClick=${cancel} />
       </form>
       <${Problem} text=${action.error} />
       ${written && html`<${Notice} tone="good">Wrote ${counted(written.rows, "row")} to <code>${written.path}</code>.<//>`}

@@ -1,6 +1,7 @@
 import { html } from "../lib/ui.js";
 import { link } from "../lib/route.js";
 import { Card } from "../parts/basics.js";
+import { CommandOffer } from "../parts/command-link.js";
 import { ReflexesCard } from "../parts/reflexes.js";
 import { SettingSwitch, StartAtLogin } from "../parts/setting.js";
 
@@ -10,6 +11,7 @@ export function General({ values, file, starts_at_login: startsAtLogin }) {
       <ul class="list">
         <li><${SettingSwitch} name="reflexes.guard" label="Guard" hint="Stops commands that would lose work." on=${values.reflexes.guard} /></li>
         <li><${StartAtLogin} on=${startsAtLogin} /></li>
+        <${CommandOffer} />
       </ul>
     <//>
     <${ReflexesCard} switches=${values.reflexes} />

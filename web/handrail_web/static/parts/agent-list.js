@@ -9,7 +9,7 @@ export function AgentList({ agents }) {
   return html`<ul class="list">${agents.map((agent) => html`<${Agent} key=${agent.agent} agent=${agent} />`)}</ul>`;
 }
 
-const plan = ({ agent }, on) => get(`agents/${agent}/change?on=${on}`);
+export const plan = ({ agent }, on) => get(`agents/${agent}/change?on=${on}`);
 
 function Agent({ agent }) {
   const [review, setReview] = useState(null);
@@ -44,7 +44,7 @@ function describe({ connected, last_event_at: lastCall }) {
 }
 
 /** An edit of the user's own file starts open; Handrail's files, which can be long, start shut. */
-function Review({ agent, verb, on, first, onClose }) {
+export function Review({ agent, verb, on, first, onDone, onClose }) {
   const [changes, setChanges] = useState(first);
   const action = useAction();
   async function showAgain(error) {
@@ -52,7 +52,7 @@ function Review({ agent, verb, on, first, onClose }) {
     throw error;
   }
   const shown = changes.map(({ stamp }) => stamp);
-  const apply = () => action.run(() => post(`agents/${agent.agent}/connection`, { on, shown }).then(onClose, showAgain));
+  const apply = () => action.run(() => post(`agents/${agent.agent}/connection`, { on, shown }).then(() => (onDone?.(), onClose()), showAgain));
   const kind = (line) => ({ "+": "added", "-": "removed", "@": "head" })[line[0]];
   return html`
     <${Dialog} wide title="${verb} ${agent.title}" isBusy=${action.busy} onClose=${onClose}

@@ -1,9 +1,9 @@
 // The fields of a System One server, and the search for one on this machine.
-import { html } from "../lib/ui.js";
-import { post, useAction } from "../lib/api.js";
+import { html, useLayoutEffect } from "../lib/ui.js";
+import { useAction, useCancellablePost } from "../lib/api.js";
 import { counted } from "../lib/format.js";
 import { Notice, Problem } from "./basics.js";
-import { Field, Segmented } from "./controls.js";
+import { Cancel, Field, Segmented } from "./controls.js";
 import { keyWords } from "./setting.js";
 
 const PLACES = { here: "This machine", elsewhere: "Another machine" };
@@ -38,6 +38,8 @@ export function startingForm(provider, saved, providers) {
 export function ServerFields({ form, saved, facts, change, request }) {
   const preset = facts.providers[form.provider];
   const { result: models, ...listing } = useAction();
+  const [post, cancel] = useCancellablePost();
+  useLayoutEffect(() => cancel, [form.base_url, form.api_key]);
   const bound = (name) => ({ value: form[name], onInput: (event) => change({ [name]: event.target.value }) });
   const host = parsed(form.base_url).hostname;
   const setAddress = (address) => {
@@ -64,7 +66,9 @@ export function ServerFields({ form, saved, facts, change, request }) {
       <${Field} label="Classifier key" ...${bound("api_key")} type=${form.api_key.startsWith("{env:") ? "text" : "password"}
         ...${keyWords(isStored(form, saved), preset.key_variable)} />
       <${Field} label="Decision model" suggestions=${models} ...${bound("model")}
-        hint=${html`<button type="button" class="quiet inline" disabled=${listing.busy} onClick=${listModels}>List the server’s models</button>`} />
+        hint=${html`<button type="button" class="quiet inline" onClick=${listing.busy ? cancel : listModels}>
+          ${listing.busy ? "Cancel the listing" : "List the server’s models"}
+        </button>`} />
       <${Field} label="Fallback model" suggestions=${models} ...${bound("fallback_model")} placeholder="Optional"
         hint="Asked when the first fails or is slow." />
       <${Field} label="Debug log" ...${bound("debug_log")} placeholder="Optional" hint="A file for each scrubbed request and its answers." />
@@ -81,6 +85,7 @@ const describe = (names, count = names.length) =>
 /** The child is the field that the button stands beside. */
 export function LocalSearch({ providers, onPick, children }) {
   const { result: found, ...search } = useAction();
+  const [post, cancel] = useCancellablePost();
   const pick = ({ provider, base_url, models }) => {
     onPick(provider, { base_url, api_key: "", ...(models.length > 0 && { model: models[0] }) });
     search.clear();
@@ -91,6 +96,7 @@ export function LocalSearch({ providers, onPick, children }) {
       <button type="button" disabled=${search.busy} onClick=${() => search.run(() => post("classifier/search"))}>
         Look for servers on this machine
       </button>
+      <${Cancel} of=${search} onClick=${cancel} />
     </div>
     ${found?.length === 0 && html`<${Notice}>None found. Start one, or give its address.<//>`}
     <ul class="list boxed found">

@@ -4,16 +4,18 @@ import { get, useAction, useApi, useCancellablePost } from "../lib/api.js";
 import { whole } from "../lib/format.js";
 import { Card, Lead, Loaded, Notice, Page, Problem, Prose } from "./basics.js";
 import { isStored, LocalSearch, ServerFields, startingForm } from "./classifier-server.js";
-import { Field } from "./controls.js";
+import { Cancel, Field } from "./controls.js";
+import { SettingSwitch } from "./setting.js";
+import { StoredKey } from "./stored-key.js";
 
 const BUILTIN = "builtin";
-const PURPOSE = "It judges how hard a task is and which skills fit it. The guard and reports need none.";
+const PURPOSE = "A small, fast model that judges how hard a prompt is and which of your skills fit it. The guard and reports need none.";
 
-export function ClassifierStep({ next, back }) {
+export function ClassifierStep({ onLeave }) {
   const buttons = (submit, done) =>
     done
-      ? html`${back}<button type="button" class="primary" onClick=${next}>Continue</button>`
-      : html`${back}<button type="button" onClick=${next}>Skip</button>${submit}`;
+      ? html`<button type="button" class="primary" onClick=${onLeave}>Done</button>`
+      : html`<button type="button" class="apart" onClick=${onLeave}>Back</button>${submit}`;
   return html`
     <${Page} title="Choose a classifier">
       <p class="muted">${PURPOSE}</p>
@@ -67,7 +69,7 @@ function Form({ saved, facts, buttons }) {
   const pick = (provider, found) => change({ ...startingForm(provider, saved, facts.providers), ...found });
   const request = () => ({ ...form, api_key: !form.api_key && isStored(form, saved) ? null : form.api_key });
   // It may have been changed from the command line.
-  useLayoutEffect(() => setForm(startingForm(saved.provider, saved, facts.providers)), [JSON.stringify(saved)]);
+  useLayoutEffect(() => setForm(startingForm(saved.provider, saved, facts.providers)), [JSON.stringify({ ...saved, may_rewrite: null })]);
 
   function submit(event) {
     event.preventDefault();
@@ -82,7 +84,7 @@ function Form({ saved, facts, buttons }) {
 
   const label = isRules ? "Use rules only" : isBuiltin && !facts.installed && !form.folder ? "Download and use" : "Test and use";
   const button = html`
-    ${action.busy && html`<button type="button" onClick=${cancel}>Cancel</button>`}
+    <${Cancel} of=${action} onClick=${cancel} />
     <button key="submit" class="primary" disabled=${action.busy}>${action.busy ? "Working…" : label}</button>
   `;
   const dropServer = isBuiltin && saved.provider !== BUILTIN && html`
@@ -97,10 +99,14 @@ function Form({ saved, facts, buttons }) {
       ${isBuiltin
         ? html`<${BuiltinFields} form=${form} facts=${facts} change=${change} />`
         : html`<${ServerFields} key=${form.provider} form=${form} saved=${saved} facts=${facts} change=${change} request=${request} />`}
+      ${form.provider === saved.provider && html`<${StoredKey} section="classifier" saved=${saved} />`}
       ${share !== null && html`<label class="importing">Getting the model<progress value=${share} /></label>`}
       <${Problem} text=${action.error} action=${dropServer} />
       ${outcome && html`<${Verified} outcome=${outcome} />`}
       ${!outcome && facts.trouble && html`<${Problem} text="${saved.model} is not being asked. ${facts.trouble}" />`}
+      ${facts.rewriting && form.provider === saved.provider && html`
+        <${SettingSwitch} name="classifier.may_rewrite" label="Also let it change your agents’ requests" hint=${facts.rewriting} on=${saved.may_rewrite} />
+      `}
       <p class="meta">
         In use: ${inUse(saved, facts)} ${" "}
         ${saved.provider !== BUILTIN && !isBuiltin && !facts.installed && !facts.unavailable && html`
@@ -119,8 +125,9 @@ function BuiltinFields({ form, facts, change }) {
     <ul class="list boxed">
       <li><${Lead} icon="good" tone="good" title="Your prompts stay here">It is a small model on this machine, and best in English.<//></li>
       <li>
-        <${Lead} icon="note" tone="muted" title="Bugs, confidence and unknown commands are not checked">
-          Those need a System One model, on one of the servers in the menu above.
+        <${Lead} icon="note" tone="muted" title="A server can check more">
+          It can also look for bugs in edits, and judge commands that the guard does not know. It must run a decision
+          model: one that answers yes-or-no questions instead of writing text, by the protocol called System One.
         <//>
       </li>
     </ul>
@@ -135,7 +142,7 @@ function BuiltinFields({ form, facts, change }) {
 
 function Verified({ outcome }) {
   if (outcome.isRules) return html`<${Notice} tone="good"><strong>Saved.</strong> Rules judge your prompts.<//>`;
-  const text = [`It told the known cases apart, in ${whole(outcome.latency_ms)} ms each.`, ...outcome.notes].join(" ");
+  const text = [`It answered the test questions correctly, in ${whole(outcome.latency_ms)} ms each.`, ...outcome.notes].join(" ");
   return html`<${Notice} tone="good"><strong>Saved.</strong> <${Prose} text=${text} /><//>`;
 }
 

@@ -23,6 +23,11 @@ export function Dialog({ title, wide, isBusy, onClose, buttons, children }) {
   `;
 }
 
+/** Shown while the action that it is `of` is under way. */
+export function Cancel({ of, onClick }) {
+  return of.busy ? html`<button type="button" onClick=${onClick}>Cancel</button>` : null;
+}
+
 /** `options` maps each value to its label. */
 export function Segmented({ label, options, value, onChange }) {
   return html`
