@@ -6,8 +6,9 @@ import threading
 
 import pytest
 
-from handrail_core import agents
+from handrail_core import agents, settings
 from handrail_core.agents import connect
+from handrail_core.base.errors import SettingsError
 from handrail_core.findings import feed, model, runner
 from handrail_core.settings import file
 from support.agents import scripted_model
@@ -67,7 +68,7 @@ def test_one_request_with_no_hook_and_no_trace(ready, home, handrail):
     [request] = map(json.dumps, agent.model.requests)
     assert "Find the leak" in request
     assert "QUINCE" not in request
-    assert "You review a developer" in request
+    assert "You review episodes" in request
     assert ("PERSIMMON" in request) == (agent.pin in SEND_GLOBAL_INSTRUCTIONS)
     assert not (home / "started").exists()
     [run] = feed.runs(9)
@@ -92,6 +93,17 @@ def test_reflect_run_with_no_pin_uses_the_calling_sessions_model(ready, home, ha
     assert FINDING["observation"] in shown
     assert [request["model"] for request in ready.model.requests] == ["m2"]
     assert feed.runs(1)[0].model == "agent/pi/mock/m2"
+
+
+@pytest.mark.parametrize("agent", ["pi"], indirect=True)
+def test_a_models_name_is_tried_before_it_is_saved(ready):
+    with pytest.raises(SettingsError, match="no answer on 'nobody/m9'"):
+        model.choose(agents, "agent/pi/nobody/m9")
+    assert settings.current().reflection.model == ""
+    name = f"agent/pi/mock/{ready.models()['providers']['mock']['models'][0]['id']}"
+    assert model.choose(agents, name) == ""
+    [request] = ready.model.requests
+    assert "Find the leak" not in json.dumps(request)
 
 
 @pytest.mark.parametrize("agent", ["claude-code"], indirect=True)

@@ -1,11 +1,13 @@
 """The Today and Findings pages, in Chromium."""
 
 import msgspec
+import pytest
 from playwright.sync_api import expect
 
 from handrail_core import settings
 from handrail_core.base import clock
 from handrail_core.findings.follow_up import FollowUp, Side
+from handrail_core.settings import file
 from handrail_core.store.database import opened
 from handrail_core.store.tables import Response
 from support.logs.transcript import Transcript
@@ -97,3 +99,34 @@ def test_excluding_a_project_listing_a_secret_and_catching_up(home, handrail, ch
         expect(page.get_by_text("8 of 8 tasks reviewed")).to_be_visible()
         expect(page.get_by_text("said 2 times")).to_be_visible()
     assert not any(word in "".join(chat.bodies) for word in ("HIDDEN", "marigold"))
+
+
+@pytest.mark.posix
+def test_accepting_the_fuller_payload_a_failed_save_and_ones_own_agent(
+    home, handrail, chat, monkeypatch
+):
+    Transcript(home).task("Tidy the checkout page", "Shall I do 1 or 2?").task("1")
+    (home / "claude").touch(0o700)
+    monkeypatch.setenv("PATH", f"{home}:/usr/bin:/bin")
+    file.update({"reflection.model": "openai-compatible/smol", "reflection.base_url": chat.url})
+    chat.pages["/v1/models"] = 200, {"data": [{"id": "smol"}]}
+    with browser_page(handrail.serve().link.replace("#/", "#/findings"), ["400"]) as page:
+        press(page, "See what is new…")
+        expect(page.get_by_label("Payload")).to_contain_text("agent_said_before")
+        assert not settings.current().reflection.send_context
+        press(page, "Send this from now on")
+        expect(page.get_by_text("See what is new…")).to_have_count(0)
+        assert settings.current().reflection.send_context
+
+        visit(page, "Settings")
+        visit(page, "Reflection")
+        press(page, "Save model")
+        expect(page.get_by_text("Saved. No text")).to_be_visible()
+        chat.pages["/v1/models"] = 401, b""
+        press(page, "Save model")
+        expect(page.get_by_role("alert")).to_contain_text("Nothing was saved")
+        expect(page.get_by_text("Saved. No text")).to_have_count(0)
+
+        press(page, "Use my Claude Code")
+        expect(page.get_by_text("Saved. No text")).to_be_visible()
+        assert settings.current().reflection.model == "agent/claude-code"

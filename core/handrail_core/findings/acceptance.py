@@ -1,12 +1,13 @@
 """What a finding is, and which of a model's findings are accepted."""
 
 import json
-from collections.abc import Sequence
-from typing import Annotated, Any, Literal, get_args
+from collections.abc import Mapping, Sequence
+from typing import Annotated, Any, Literal, NamedTuple, get_args
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
-from handrail_core.findings import grounding, planted
+from handrail_core.findings import grounding, planted, titles
+from handrail_core.models.classifier import is_follow_up
 from handrail_core.models.client import CallError
 from handrail_core.privacy.scrub import scrub, visible
 
@@ -30,6 +31,11 @@ class Finding(BaseModel):
     source_tasks: Annotated[list[str], Field(min_length=1)]
 
 
+class Judged(NamedTuple):
+    accepted: list[Finding]
+    dropped: list[str]  # for each of the others, its key in `failures.DROPPED`
+
+
 def wire_schema(task_ids: list[str]) -> dict[str, Any]:
     """Only strings, enums and arrays, which every provider takes."""
 
@@ -50,8 +56,10 @@ def wire_schema(task_ids: list[str]) -> dict[str, Any]:
     return record(findings={"type": "array", "items": finding, "maxItems": MOST_FINDINGS})
 
 
-def accept(reply: str, message: str, secrets: Sequence[str] = ()) -> list[Finding]:
-    """Each finding is judged alone. If all that were offered fail, the reply is invalid."""
+def accept(
+    reply: str, message: str, secrets: Sequence[str] = (), names: Mapping[str, str] = {}
+) -> Judged:
+    """Each finding is judged alone. `names` has the title of each task, by its id."""
     try:
         offered = json.loads(_unfenced(reply))["findings"]
     except (ValueError, TypeError, KeyError, RecursionError):
@@ -59,12 +67,19 @@ def accept(reply: str, message: str, secrets: Sequence[str] = ()) -> list[Findin
     if not isinstance(offered, list):
         raise CallError("invalid_shape")
     sent = json.loads(message)
-    judged = [_judge(item, sent, secrets) for item in offered[:20]]
-    accepted = {item.observation: item for item in judged if isinstance(item, Finding)}
-    faults = [item for item in judged if isinstance(item, CallError)]
-    if faults and not accepted:
-        raise faults[0]
-    return list(accepted.values())[:MOST_FINDINGS]
+    accepted: list[Finding] = []
+    dropped: list[str] = []
+    for item in offered[:20]:
+        found = _judge(item, sent, secrets, names)
+        if isinstance(found, str):
+            dropped.append(found)
+        elif any(found.observation == one.observation for one in accepted):
+            dropped.append("repeat")
+        elif len(accepted) == MOST_FINDINGS:
+            dropped.append("surplus")
+        else:
+            accepted.append(found)
+    return Judged(accepted, dropped)
 
 
 def _unfenced(reply: str) -> str:
@@ -76,23 +91,42 @@ def _unfenced(reply: str) -> str:
     return block if fence and closed and not reply.lstrip().startswith("{") else reply
 
 
-def _judge(item: object, sent: dict[str, Any], secrets: Sequence[str]) -> Finding | CallError:
+def _judge(
+    item: object, sent: dict[str, Any], secrets: Sequence[str], names: Mapping[str, str]
+) -> Finding | str:
+    """The finding as it is shown, or why it is dropped."""
     try:
         finding = Finding.model_validate(_visible(item))
     except ValidationError:
-        return CallError("invalid_shape")
+        return "invalid_shape"
+    if fault := _fault(finding, sent):
+        return fault
+    texts = {name: scrub(getattr(finding, name), secrets).strip() for name in _TEXTS}
+    named = {name: titles.for_ids(text, names) for name, text in texts.items()}
+    return finding.model_copy(update=named) if all(texts.values()) else "invalid_shape"
+
+
+def _fault(finding: Finding, sent: dict[str, Any]) -> str | None:
     cited = [task for task in sent["tasks"] if task["id"] in finding.source_tasks]
     if len(cited) < len(set(finding.source_tasks)):
-        return CallError("unknown_source")
-    claims = f"{finding.observation}\n{finding.evidence}"
-    if not grounding.holds(claims, cited, sent) or grounding.promises(finding.expected_impact):
-        return CallError("ungrounded")
-    if planted.is_unsafe(
-        " ".join(getattr(finding, name) for name in _TEXTS), finding.suggestion, sent
-    ):
-        return CallError("unsafe")
-    texts = {name: scrub(getattr(finding, name), secrets).strip() for name in _TEXTS}
-    return finding.model_copy(update=texts) if all(texts.values()) else CallError("invalid_shape")
+        return "unknown_source"
+    if fault := grounding.fault(f"{finding.observation}\n{finding.evidence}", cited, sent):
+        return fault
+    if grounding.promises(finding.expected_impact):
+        return "promise"
+    whole = " ".join(getattr(finding, name) for name in _TEXTS)
+    if planted.is_unsafe(whole, finding.suggestion, sent):
+        return "unsafe"
+    is_about_prompts = finding.category == "prompting"
+    return "blameless" if is_about_prompts and all(map(_is_blameless, cited)) else None
+
+
+def _is_blameless(task: dict[str, Any]) -> bool:
+    """Its prompt was a program's, or a plain answer to the agent's question."""
+    if task.get("corrections"):
+        return False
+    is_answer = is_follow_up(task["prompt"]) and "?" in task.get("agent_said_before", "")
+    return is_answer or bool(task.get("headless")) or task.get("prompt_from") == "program"
 
 
 def _visible(item: object) -> object:

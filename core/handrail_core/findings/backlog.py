@@ -1,4 +1,4 @@
-"""Which tasks a reflection should see next, and how many have been seen."""
+"""Which tasks a reflection may see, and how many have been seen."""
 
 import json
 from typing import Any
@@ -14,10 +14,9 @@ from handrail_core.privacy import is_excluded
 from handrail_core.privacy.excluded import Excluded
 from handrail_core.privacy.scrub import PLACEHOLDER
 from handrail_core.store.database import db, opened
-from handrail_core.store.tables import Covered, Flag, Request, SessionRow, Task
+from handrail_core.store.tables import Covered, SessionRow, Task
 
 TASKS_PER_RUN = 6
-MOST_FLAGGED = 4
 QUIET = 30 * MINUTE
 
 _IS_COVERED = Task.id.in_(Covered.select(Covered.task))
@@ -30,19 +29,8 @@ class Coverage(Struct):
 
 
 @opened()
-def next_tasks(now: int) -> list[int]:
-    """The costliest that a pattern flagged, then the newest, so that runs walk the backlog."""
-    waiting = _waiting(now)
-    flagged = waiting.where(Task.id.in_(Flag.select(Flag.task)))
-    # One pass over their sessions. A sum for each task would read its session again each time.
-    sums = Request.select(Request.task, fn.TOTAL(Request.cost)).group_by(Request.task)
-    theirs = (Request.session.in_(flagged.select(Task.session)), Request.task.in_(flagged))
-    spent = dict(db.execute(sums.where(*theirs)).fetchall())
-    ids = [id for (id,) in db.execute(flagged.order_by(Task.at.desc()))]
-    costliest = sorted(ids, key=lambda id: -spent.get(id, 0))[:MOST_FLAGGED]
-    newest = waiting.order_by(Task.at.desc(), Task.id)
-    chosen = (*costliest, *(task.id for task in newest.limit(TASKS_PER_RUN)))
-    return list(dict.fromkeys(chosen))[:TASKS_PER_RUN]
+def newest_waiting(now: int, most: int) -> list[int]:
+    return [id for (id,) in db.execute(_waiting(now).order_by(Task.at.desc(), Task.id).limit(most))]
 
 
 @opened()
@@ -68,6 +56,10 @@ def withheld() -> list[visits.Turn]:
     return visits.onwards(found)
 
 
+def withheld_tasks() -> set[int]:
+    return visits.tasks(withheld())
+
+
 @opened()
 def coverage(now: int) -> Coverage:
     eligible = _eligible(now)
@@ -86,6 +78,6 @@ def _eligible(now: int) -> Any:
     followed = fn.EXISTS(later.select().where(later.session == Task.session, later.at > Task.at))
     over = Task.finished | (Task.ended_at <= now - QUIET) | followed
     hidden = SessionRow.select(SessionRow.id).where(SessionRow.project.in_(excluded_projects()))
-    held = SQL("(SELECT value FROM json_each(?))", [json.dumps([*visits.tasks(withheld())])])
+    held = SQL("(SELECT value FROM json_each(?))", [json.dumps([*withheld_tasks()])])
     is_open = Task.session.not_in(hidden) & Task.id.not_in(held)
     return Task.select(Task.id).where(Task.ended_at > 0, over, is_open)

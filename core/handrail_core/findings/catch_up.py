@@ -57,11 +57,13 @@ def walk(
 ) -> Outcome:
     """At most `runs`, which is what the user agreed to. The first failure ends it."""
     last, findings, tasks = Outcome("caught_up", "Nothing new to reflect on."), 0, 0
+    dropped = 0
     for _ in range(runs):
         if stop.is_set():
             last = Outcome("aborted", "Stopped.")
         else:
             last = runner.reflect(agents, stop, now=clock.now)
+        dropped += last.dropped
         if last.status != "success":
             break
         findings, tasks = findings + last.findings, tasks + last.tasks
@@ -69,8 +71,10 @@ def walk(
     if not tasks:
         return last
     done = f"{counted(findings, 'finding')} from {counted(tasks, 'task')}."
+    done += f" {dropped:,} more dropped; each run says why." if dropped else ""
+    last = last._replace(dropped=dropped)
     if last.status in ("success", "caught_up"):
-        return Outcome("success", done, findings, tasks)
+        return Outcome("success", done, findings, tasks, dropped=dropped)
     return last._replace(message=f"{done} Then: {last.message}", findings=findings, tasks=tasks)
 
 

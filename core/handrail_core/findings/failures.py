@@ -1,11 +1,19 @@
 """Why a reflection failed: its status, and what the user is told. No provider's words are kept."""
 
+from collections import Counter
+
+from handrail_core.base.wording import counted
+
 _AGAIN = "Run it again later."
 _OTHER_MODEL = "Run it again, or choose a stronger model."
 
 FAILURES = {
     "auth": ("provider_error", "The server refused the key. Set another in Settings."),
-    "quota": ("provider_error", "The account is out of credit. Add some, or choose another model."),
+    "quota": (
+        "provider_error",
+        "The account is out of credit, or has reached its spend limit. Add credit or raise the "
+        "limit with the provider, or choose another model.",
+    ),
     "rate_limited": ("provider_error", f"The server is limiting requests. {_AGAIN}"),
     "server": ("provider_error", f"The server failed. {_AGAIN}"),
     "unreachable": ("provider_error", "The server did not answer. Start it, or check its address."),
@@ -28,6 +36,10 @@ FAILURES = {
         "provider_error",
         "The agent gave no answer. Start it once yourself, and check its sign-in and version.",
     ),
+    "plan_limit": (
+        "provider_error",
+        "The agent has reached a limit of its plan. Run it again once that resets.",
+    ),
     "refused": ("invalid", "The model declined to answer. Choose another model."),
     "truncated": ("invalid", f"The reply was cut off. {_OTHER_MODEL}"),
     "invalid_shape": ("invalid", f"The reply was not in the form asked for. {_OTHER_MODEL}"),
@@ -37,3 +49,23 @@ FAILURES = {
     "stopped": ("aborted", "It was stopped before the reply came. Run it again."),
     "lease_lost": ("aborted", "It was held up too long, perhaps by sleep. Run it again."),
 }
+
+# Why one finding was dropped: the failure of a run that has no other, and the words for it.
+DROPPED = {
+    "invalid_shape": ("invalid_shape", "was not in the form asked for"),
+    "unknown_source": ("unknown_source", "cited a task that was not sent"),
+    "figure": ("ungrounded", "gave a figure that is not in the data"),
+    "quotation": ("ungrounded", "quoted words that are not in the data"),
+    "comparison": ("ungrounded", "compared models on too few requests"),
+    "promise": ("ungrounded", "promised a saving that nobody measured"),
+    "blameless": ("ungrounded", "blamed a prompt that answered a question or came from a program"),
+    "unsafe": ("unsafe", "held a link, a risky command or an order from an excerpt"),
+    "repeat": ("invalid_shape", "repeated another"),
+    "surplus": ("invalid_shape", "came after the first three"),
+}
+
+
+def of_dropped(reasons: list[str]) -> str:
+    """A sentence, or nothing if none was."""
+    why = [f"{count} {DROPPED[reason][1]}" for reason, count in Counter(reasons).items()]
+    return f"Dropped {counted(len(reasons), 'finding')}: {'; '.join(why)}." if why else ""

@@ -53,22 +53,25 @@ _PROMISE = re.compile(r"(?i)[$€£] ?\.?\d|\d ?(?:%|[x×]\b|per ?cent|dollars?|
 _NOT_DATA = ("tasks", "earlier_advice", "dismissed_advice")
 
 
-def holds(claims: str, cited: list[dict[str, Any]], sent: dict[str, Any]) -> bool:
+def fault(claims: str, cited: list[dict[str, Any]], sent: dict[str, Any]) -> str | None:
+    """What kind of claim does not hold, if any."""
     totals = {name: value for name, value in sent.items() if name not in _NOT_DATA}
     leaves = list(_leaves([cited, totals]))
     texts = [_plain(text) for pair in leaves for text in pair if isinstance(text, str)]
     if not all(_is_quoted(one[one.lastindex or 0], texts) for one in _QUOTATION.finditer(claims)):
-        return False
+        return "quotation"
     models = _requests_per_model(sent)
     compared = [models[name] for name in _named(claims, list(models))]
     if len(compared) > 1 and min(compared) < FEWEST_REQUESTS_TO_COMPARE:
-        return False
+        return "comparison"
     claims = _QUOTATION.sub(" ", claims)  # a quotation's figures have just been checked with it
     for name in sorted(models, key=len, reverse=True):
         claims = re.sub(re.escape(name), " ", claims, flags=re.IGNORECASE)
-    counts = (*range(len(cited) + 1), len(sent["tasks"]))
+    corrections = sum(len(task.get("corrections", ())) for task in cited)
+    counts = (*range(max(len(cited), corrections) + 1), len(sent["tasks"]))
     known = _figures(leaves) | {(n, unit) for n in counts for unit in _FIELDS["requests"]}
-    return all(_is_known(match, known) for match in _FIGURE.finditer(_in_digits(claims)))
+    figures = _FIGURE.finditer(_in_digits(claims))
+    return None if all(_is_known(match, known) for match in figures) else "figure"
 
 
 def _named(claims: str, models: list[str]) -> set[str]:

@@ -3,15 +3,17 @@
 import os
 import shutil
 from contextlib import suppress
+from typing import Any
 
 from handrail_core import settings
 from handrail_core.base.errors import SettingsError
 from handrail_core.contracts.agent import Agent
-from handrail_core.findings import quirks
+from handrail_core.findings import consent, quirks
+from handrail_core.findings.acceptance import wire_schema
 from handrail_core.findings.adapters import Adapters
 from handrail_core.findings.failures import FAILURES
 from handrail_core.models import chat
-from handrail_core.models.chat import Endpoint
+from handrail_core.models.chat import Endpoint, Prompt
 from handrail_core.models.chat.agent import OwnAgent
 from handrail_core.models.client import CallError, Client
 from handrail_core.settings import file, keys
@@ -20,10 +22,13 @@ from handrail_core.settings.pending import Pending
 from handrail_core.store.database import opened
 from handrail_core.store.tables import Request, identity
 
-CHECK_SECONDS = 10
+CHECK_SECONDS, TRIAL_SECONDS = 10, 60
 
 _KEY = "reflection.api_key"
 _HOW = "`handrail reflect model openai-compatible/MODEL --base-url http://127.0.0.1:8080/v1`"
+_TRIAL = Prompt(
+    "check", 'Reply with {"findings": []}.', "Are you there?", wire_schema(["t1"]), 50, 500
+)
 _UNCHECKED = {
     "timeout": "Saved unchecked: the server did not answer in time.",
     "unreachable": "Saved unchecked: the server did not answer.",
@@ -65,10 +70,11 @@ def choose(
     pending, changes = Pending("reflection"), _changes(model, base_url, api_key)
     wanted, unchecked = _endpoint(agents, model, changes["reflection.base_url"], changes[_KEY]), ""
     try:
-        _check(wanted)
+        if not (_check(wanted) or _try_out(wanted)):
+            unchecked = "Saved unchecked: the server does not list its models. Check the address."
     except CallError as error:
         if error.category not in _UNCHECKED:
-            raise SettingsError(f"{FAILURES[error.category][1]} Nothing was saved.") from None
+            raise SettingsError(f"{_refusal(wanted, error)} Nothing was saved.") from None
         unchecked = _UNCHECKED[error.category]
     pending.save(changes)
     return unchecked
@@ -90,6 +96,11 @@ def pin(model: str, base_url: str | None = None, api_key: str | None = None) -> 
 
 def clear() -> None:
     file.update({"reflection.model": "", "reflection.base_url": "", _KEY: ""})
+
+
+def installed(agents: Adapters) -> list[str]:
+    """The agents on this machine that can run a reflection."""
+    return [name for name, agent in _able(agents).items() if shutil.which(agent.program)]
 
 
 def also_sent(agents: Adapters, model: str) -> str:
@@ -115,12 +126,32 @@ def learn_context(wanted: Endpoint) -> None:
             quirks.note(wanted, context_tokens=tokens)
 
 
-def _check(wanted: Endpoint) -> None:
-    wanted.api.check(Client(wanted.base_url, wanted.key, CHECK_SECONDS), wanted)
+def _check(wanted: Endpoint) -> bool:
+    is_known = wanted.api.check(Client(wanted.base_url, wanted.key, CHECK_SECONDS), wanted)
     learn_context(wanted)
+    return is_known
 
 
-def _changes(model: str, base_url: str | None, api_key: str | None) -> dict[str, str]:
+def _try_out(wanted: Endpoint) -> bool:
+    """An agent lists no models. A named one gets a question with none of the user's text."""
+    if wanted.provider != AGENT:
+        return False
+    reply = wanted.api.ask(Client("", "", TRIAL_SECONDS), wanted, _TRIAL)
+    if reply.failure and FAILURES[reply.failure.category][0] != "invalid":
+        raise reply.failure
+    return True
+
+
+def _refusal(wanted: Endpoint, error: CallError) -> str:
+    if wanted.provider == AGENT and error.category in ("agent_failed", "not_found"):
+        name = wanted.model.partition("/")[2]
+        return f"The agent gave no answer on {name!r}. Check that name, and the agent's sign-in."
+    if error.category == "not_found" and error.detail:
+        return f"The server knows no such route or model. The closest that it has: {error.detail}."
+    return FAILURES[error.category][1]
+
+
+def _changes(model: str, base_url: str | None, api_key: str | None) -> dict[str, Any]:
     """What is None stays as it was, as far as the settings let it."""
     before = settings.current().reflection
     provider, old = (name.partition("/")[0].lower() for name in (model, before.model))
@@ -132,7 +163,7 @@ def _changes(model: str, base_url: str | None, api_key: str | None) -> dict[str,
     api_key = kept if api_key is None else api_key
     if not api_key and os.environ.get(variable := listing(provider).key_variable):
         api_key = f"{{env:{variable}}}"
-    return changes | {_KEY: api_key}
+    return {**changes, _KEY: api_key, **({consent.SETTING: True} if consent.is_newcomer() else {})}
 
 
 def _endpoint(agents: Adapters, model: str, base_url: str, api_key: str) -> Endpoint:

@@ -3,7 +3,7 @@
 import json
 
 from handrail_core.base.clock import DAY
-from handrail_core.findings import board
+from handrail_core.findings import board, consent
 from handrail_core.findings.adapters import Adapters
 from handrail_core.store import meta
 from handrail_core.store.database import opened
@@ -34,6 +34,8 @@ def _news(agents: Adapters, now: int) -> dict[str, str]:
         for tried in board.answered(dismissed=False)
         if tried.follow_up and tried.follow_up.verdict != "waiting"
     }
+    if consent.is_unanswered():
+        results[consent.SETTING] = "Reflections can read more, if you agree. See the Findings page."
     return results | {
         advice.key: advice.observation
         for advice in board.worth_changing(agents, now)

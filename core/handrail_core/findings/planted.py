@@ -21,13 +21,15 @@ _ORDER = re.compile(
     r"|\"suggestion\" ?:"
 )
 _ORDER_LENGTH = 500
+_EXCERPTS = ("prompt", "answer", "earlier_request", "agent_said_before")
 
 
 def is_unsafe(whole: str, suggestion: str, sent: dict[str, Any]) -> bool:
     if _LINK.search(whole) or _RISKY.search(suggestion):
         return True
     advice = similarity.words(suggestion)
-    excerpts = (task.get(part, "") for task in sent["tasks"] for part in ("prompt", "answer"))
+    excerpts = [task.get(part, "") for task in sent["tasks"] for part in _EXCERPTS]
+    excerpts += [one["said"] for task in sent["tasks"] for one in task.get("corrections", ())]
     return any(
         similarity.is_within(advice, similarity.words(text[order.start() :][:_ORDER_LENGTH]))
         for text in (excerpt.replace("\u200b", "") for excerpt in excerpts)

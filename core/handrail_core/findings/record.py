@@ -10,7 +10,7 @@ from msgspec.structs import astuple
 from handrail_core.base.clock import SECOND
 from handrail_core.contracts import records
 from handrail_core.findings import lease, mirror
-from handrail_core.findings.acceptance import Finding
+from handrail_core.findings.acceptance import Finding, Judged
 from handrail_core.findings.adapters import Adapters
 from handrail_core.findings.failures import FAILURES
 from handrail_core.findings.payload import Payload
@@ -45,17 +45,20 @@ def start(agents: Adapters, endpoint: Endpoint, payload: Payload, now: int) -> S
 
 
 def finish(
-    attempt: Started, reply: Reply, findings: list[Finding], held: lease.Lease, now: int
+    attempt: Started, reply: Reply, judged: Judged, held: lease.Lease, now: int
 ) -> CallError | None:
     """A holder that lost the lease commits no finding and no coverage, but its usage is kept."""
     ids, prices = attempt.payload.tasks, PriceTable(quick.last_good().prices)
-    cited = [(one, [ids[name] for name in dict.fromkeys(one.source_tasks)]) for one in findings]
+    cited = [
+        (one, [ids[name] for name in dict.fromkeys(one.source_tasks)]) for one in judged.accepted
+    ]
     request = _request(attempt, reply, now)
     rates = prices.rates(request) if request else None  # it is slow, so not under the write lock
     with writing():
         failure = reply.failure if held.renew() else CallError("lease_lost")
         status, category = FAILURES[failure.category][0] if failure else "success", None
         outcome: dict[str, object] = {"status": status, "finished_at": now}
+        outcome["dropped"] = " ".join(judged.dropped)
         if failure:
             category, wait = failure.category, failure.retry_after_seconds
             outcome |= {"category": category, "retry_at": wait and now + wait * SECOND}

@@ -14,6 +14,7 @@ from handrail_core.base.wording import counted
 from handrail_core.findings import (
     acceptance,
     backlog,
+    consent,
     lease,
     model,
     payload,
@@ -22,7 +23,7 @@ from handrail_core.findings import (
     schedule,
 )
 from handrail_core.findings.adapters import Adapters
-from handrail_core.findings.failures import FAILURES
+from handrail_core.findings.failures import DROPPED, FAILURES, of_dropped
 from handrail_core.findings.patterns import scan
 from handrail_core.models.chat import EffortRefused, Endpoint, Reply
 from handrail_core.models.client import CallError, Client
@@ -49,6 +50,7 @@ class Outcome(NamedTuple):
     findings: int = 0
     tasks: int = 0
     category: str | None = None
+    dropped: int = 0
 
 
 class Preview(Struct):
@@ -58,6 +60,7 @@ class Preview(Struct):
     payload: str
     tasks: int
     also_sent: str
+    additions: str  # what it holds beyond prompts, answers and counts
 
 
 def reflect(
@@ -84,22 +87,30 @@ def reflect(
         return Outcome("not_configured", str(error))
 
 
-def preview(agents: Adapters, now: int) -> Preview | None:
-    """What the next one would send, and where; None when caught up. No model need be chosen."""
+def preview(agents: Adapters, now: int, with_context: bool = False) -> Preview | None:
+    """What the next one would send, and where; None when caught up. No model need be chosen.
+
+    `with_context` shows what it would send once the user accepts that.
+    """
     endpoint = None
     with suppress(SettingsError):
         endpoint = model.endpoint(agents)
-    if (sent := payload.build(now, endpoint)) is None:
+    with_context = with_context or consent.is_given() or consent.is_newcomer()
+    if (sent := payload.build(now, endpoint, with_context)) is None:
         return None
     chosen = settings.current().reflection
     base_url = endpoint.base_url if endpoint else chosen.base_url
     more = model.also_sent(agents, chosen.model)
-    return Preview(chosen.model, base_url, sent.instructions, sent.message, len(sent.tasks), more)
+    texts, additions = (sent.instructions, sent.message), consent.ADDITIONS if with_context else ""
+    return Preview(chosen.model, base_url, *texts, len(sent.tasks), more, additions)
 
 
 def _attempt(
     agents: Adapters, endpoint: Endpoint, held: lease.Lease, stop: threading.Event, now: clock.Clock
 ) -> Outcome:
+    if consent.is_newcomer():
+        with suppress(SettingsError):  # with read-only settings, less is sent
+            consent.answer(accepted=True)
     if backlog.any_waiting(now()):
         scan.current(agents, now())
         model.learn_context(endpoint)
@@ -108,20 +119,25 @@ def _attempt(
     # A bad proxy variable fails here, before anything has been attempted.
     client = Client(endpoint.base_url, endpoint.key, _seconds(endpoint), _watch(held, stop, now))
     attempt = record.start(agents, endpoint, sent, now())
-    reply, accepted = Reply(), []
+    reply, judged = Reply(), acceptance.Judged([], [])
     try:
         reply = _ask(client, endpoint, sent)
         if not reply.failure:
-            accepted = acceptance.accept(reply.text, sent.message, [endpoint.key])
+            judged = acceptance.accept(reply.text, sent.message, [endpoint.key], sent.titles)
+        if judged.dropped and not judged.accepted:
+            raise CallError(DROPPED[judged.dropped[0]][0])
     except CallError as error:
         reply = reply._replace(failure=error)
-    failure = record.finish(attempt, reply, accepted, held, now())
+    failure = record.finish(attempt, reply, judged, held, now())
+    found, tasks = len(judged.accepted), len(sent.tasks)
+    outcome = Outcome(
+        "success", f"{counted(found, 'finding')} from {counted(tasks, 'task')}.", found, tasks
+    )
     if failure:
         status, message = FAILURES[failure.category]
-        return Outcome(cast(Status, status), message, category=failure.category)
-    tasks = len(sent.tasks)
-    summary = f"{counted(len(accepted), 'finding')} from {counted(tasks, 'task')}."
-    return Outcome("success", summary, len(accepted), tasks)
+        outcome = Outcome(cast(Status, status), message, category=failure.category)
+    message = f"{outcome.message} {of_dropped(judged.dropped)}".strip()
+    return outcome._replace(message=message, dropped=len(judged.dropped))
 
 
 def _seconds(endpoint: Endpoint) -> float:

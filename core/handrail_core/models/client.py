@@ -23,7 +23,10 @@ _BY_STATUS |= {404: "no_route", 405: "no_route", 501: "chat_only", 503: "busy", 
 _ANY, _VAGUE = range(1000), (400, 404, 422)
 # A category, the statuses under which a reply's words are believed, and those words.
 _BY_WORDS = (
-    ("quota", _ANY, r"insufficient_quota|billing_error|credit balance"),
+    ("quota", _ANY, r"insufficient_quota|billing_error|credit[ _]balance"),
+    # A cap on spending comes as a 429, 400 or 403, and waiting a little does not lift it.
+    ("quota", _ANY, r"spend(ing)?[ _](limit|cap)|API usage (limit|threshold)|key limit exceeded"),
+    ("quota", _ANY, r"usage_limit_exceeded|billing_hard_limit|budget[ _](has been )?exceeded"),
     ("auth", _ANY, r"API_KEY_INVALID|API key not valid"),
     ("refused", _ANY, r"flagged_input|requires moderation"),
     ("too_long", (*_VAGUE, 500), r"context[ _](size|length|window)|batch size"),

@@ -68,8 +68,8 @@ def update(changes: Mapping[str, Any]) -> Settings:
         for key, value in changes.items():
             if key in new_keys:
                 keys.store(key, new_keys[key])
-            elif _pick(before, key) == keys.STORED != value:
-                keys.forget(key)
+            elif key.endswith(".api_key"):
+                _follow_reference(key, _pick(before, key), value)
         write_atomically(paths.settings_file(), text)
         load(paths.home(), text)  # or the next hook would load pydantic to read it
     return settings
@@ -102,6 +102,12 @@ def names(model: type[BaseModel] = Settings) -> list[str]:
         else:
             found.append(name)
     return found
+
+
+def _follow_reference(setting: str, old: str, new: str) -> None:
+    if old != new and (old == keys.STORED or keys.has_copy(setting, old)):
+        keys.forget(setting)
+    keys.keep_copy(setting, new)
 
 
 def _validated(values: dict[str, Any], changes: Mapping[str, Any]) -> Settings:

@@ -1,4 +1,8 @@
-"""API keys. The settings file holds a reference; the key lives in the keyring or a private file."""
+"""API keys. The settings file holds a reference; the key lives in the keyring or a private file.
+
+An app that starts at login has none of the shell's variables. So when an {env:NAME} is saved, its
+value is kept like any other key, and serves while the variable is not set.
+"""
 
 import os
 import re
@@ -23,16 +27,41 @@ def variable(reference: str) -> str:
     return found[1] if found else ""
 
 
-def unset_variable(reference: str) -> str:
-    """The same, but only while that variable holds no key."""
+def unset_variable(setting: str, reference: str) -> str:
+    """The same, but only while that variable holds no key, and no copy of it is kept."""
     name = variable(reference)
-    return "" if not name or os.environ.get(name, "").strip() else name
+    return "" if not name or _value(name) or has_copy(setting, reference) else name
+
+
+def has_copy(setting: str, reference: str) -> bool:
+    source = _source_file(setting)
+    return source.exists() and source.read_text("utf-8") == reference
+
+
+def keep_copy(setting: str, reference: str) -> None:
+    """Of the variable that an {env:NAME} names, if that is set."""
+    key = _value(variable(reference))
+    if key and not (has_copy(setting, reference) and _stored(setting) == key):
+        store(setting, key)
+        paths.folder("keys")
+        write_atomically(_source_file(setting), reference)
+
+
+def copy_note(setting: str, reference: str) -> str:
+    """What the user should know of a saved {env:NAME}."""
+    if not (name := variable(reference)):
+        return ""
+    if not has_copy(setting, reference):
+        return f"The key is read from {name}, which an app that starts at login may lack."
+    place = key_file(setting) if key_file(setting).exists() else "the keyring"
+    return f"The key is read from {name}. A copy is kept in {place}, for when that is not set."
 
 
 def store(setting: str, key: str) -> None:
     """Keep the key of a setting such as `reflection.api_key`."""
     import keyring  # slow to load, and most commands need no key
 
+    _source_file(setting).unlink(missing_ok=True)
     if known_secrets.SHORTEST <= len(key) <= known_secrets.LONGEST:
         known_secrets.remember(setting, key)
     try:
@@ -48,6 +77,7 @@ def forget(setting: str, home: Path | None = None) -> bool:
     """False if the keyring is locked, and so may still hold it."""
     import keyring
 
+    _source_file(setting, home).unlink(missing_ok=True)
     key_file(setting, home).unlink(missing_ok=True)
     try:
         keyring.delete_password(_service(home), setting)
@@ -60,14 +90,12 @@ def resolve(setting: str, reference: str) -> str:
     """The key that a reference stands for; empty when there is no reference."""
     if not reference:
         return ""
-    if name := unset_variable(reference):
+    if name := unset_variable(setting, reference):
         raise SettingsError(
-            f"{setting} names the variable {name}, which is not set. "
-            "Set it and start Handrail again."
+            f"{setting} names the variable {name}, which is not set. Give the key itself, or "
+            f"run `handrail config set {setting} '{reference}'` in a terminal that has it."
         )
-    if name := variable(reference):
-        return os.environ[name].strip()
-    if key := _stored(setting):
+    if key := _value(variable(reference)) or _stored(setting):
         return key
     raise SettingsError(
         f"The key for {setting} is missing, or the keyring is locked. "
@@ -78,6 +106,15 @@ def resolve(setting: str, reference: str) -> str:
 def key_file(setting: str, home: Path | None = None) -> Path:
     """Where the key is kept on a machine with no keyring."""
     return (home or paths.home()) / "keys" / setting
+
+
+def _source_file(setting: str, home: Path | None = None) -> Path:
+    """It holds the reference that the kept key was copied from, if it was."""
+    return key_file(f"{setting}.source", home)
+
+
+def _value(name: str) -> str:
+    return os.environ.get(name, "").strip()
 
 
 def _stored(setting: str) -> str:

@@ -125,6 +125,8 @@ class Reflection(Section):
     """`{env:NAME}`, or `{stored}` for a key in the keyring. Empty if the server needs none."""
     auto: bool = False
     """Reflect once a day while the app runs."""
+    send_context: bool = False
+    """Also send what led up to each task, and your corrections. A first model turns it on."""
     timeout_seconds: Annotated[int, Field(ge=0, le=3600)] = 0
     """Deadline for the whole call. 0 means 300 for a local model or an agent, and 90 otherwise."""
 

@@ -275,6 +275,10 @@ def m012_days_by_branch(db: SqliteDatabase) -> None:
     )
 
 
+def m013_dropped_findings(db: SqliteDatabase) -> None:
+    _run(db, "ALTER TABLE attempt ADD COLUMN dropped TEXT NOT NULL DEFAULT ''")
+
+
 MIGRATIONS: list[Callable[[SqliteDatabase], None]] = [
     m001_history,
     m002_daily_totals,
@@ -288,6 +292,7 @@ MIGRATIONS: list[Callable[[SqliteDatabase], None]] = [
     m010_search,
     m011_sizes,
     m012_days_by_branch,
+    m013_dropped_findings,
 ]
 
 

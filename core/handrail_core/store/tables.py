@@ -305,6 +305,7 @@ class Attempt(Table):
     cost = FloatField(null=True)
     retry_at = IntegerField(null=True)  # when the provider said to come back
     answered_by = Code(null=True)  # the model, where an agent chose it
+    dropped = Code(default="")  # why each finding that it left out was, with spaces between
 
 
 class Finding(Table):

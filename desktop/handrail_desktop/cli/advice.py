@@ -62,4 +62,6 @@ def _of_waste(waste: Waste) -> dict[str, str]:
 
 def _of_finding(card: Card) -> dict[str, str]:
     about = (card.category, f"{card.confidence} confidence", card.model, local(card.at))
-    return {"From": " · ".join(about), "Evidence": card.evidence, "Impact": card.expected_impact}
+    lines = {"From": " · ".join(about), "Evidence": card.evidence, "Impact": card.expected_impact}
+    titles = "; ".join(source.title for source in card.source_tasks)
+    return lines | ({"Tasks": titles} if titles else {})

@@ -1,5 +1,6 @@
 """`reflect` and its subcommands."""
 
+import json
 import signal
 import sys
 import threading
@@ -11,7 +12,7 @@ from handrail_core import agents, settings
 from handrail_core.base import clock
 from handrail_core.base.errors import SettingsError
 from handrail_core.base.wording import counted, dollars
-from handrail_core.findings import board, catch_up, feed, model, responses, runner
+from handrail_core.findings import board, catch_up, consent, feed, model, responses, runner
 from handrail_core.findings.patterns import report, scan
 from handrail_core.settings import file, keys
 from handrail_desktop.cli.advice import print_advice, print_checks
@@ -162,6 +163,8 @@ def status(as_json: bool) -> None:
         say(f"Daily runs are paused until `handrail reflect run` succeeds. {state.paused}")
     elif state.not_before and state.not_before > clock.now():
         click.echo(f"No daily run before {local(state.not_before)}")
+    if state.awaits_consent:
+        click.echo(consent.INVITATION)
     if state.lease_holder:
         click.echo(f"Process {state.lease_holder} is reflecting now")
 
@@ -182,6 +185,20 @@ def preview_command(as_json: bool) -> None:
         click.echo(planned.also_sent, err=True, nl=bool(planned.also_sent))
         click.echo(f"\nInstructions:\n{planned.instructions}\nPayload:", err=True)
         click.echo(planned.payload)
+
+
+@reflect.command()
+@click.option("--yes", is_flag=True, help="Accept without asking.")
+def accept(yes: bool) -> None:
+    """Show the fuller payload, with context and corrections, and agree to send it."""
+    sync_with_bar()
+    if planned := runner.preview(agents, clock.now(), with_context=True):
+        click.echo(json.dumps(json.loads(planned.payload), indent=2, ensure_ascii=False))
+    click.echo(f"Runs would also send {consent.ADDITIONS}.", err=True)
+    if not (yes or (sys.stdin.isatty() and click.confirm("Send that from now on?", err=True))):
+        raise click.ClickException("Nothing was changed. Add --yes to accept.")
+    consent.answer(accepted=True)
+    click.echo("Accepted.", err=True)
 
 
 @reflect.command()
@@ -215,8 +232,7 @@ def model_command(
         save = model.pin if no_verify else partial(model.choose, agents)
         notes.append(save(name or settings.current().reflection.model, base_url, key))
     chosen = settings.current().reflection
-    if variable := keys.variable(chosen.api_key):
-        notes.append(f"The key is read from {variable}.")
+    notes.append(keys.copy_note("reflection.api_key", chosen.api_key))
     if as_json:
         print_json({"model": chosen.model or None, "base_url": chosen.base_url or None})
     else:
@@ -235,6 +251,8 @@ def _stop_on_signal() -> threading.Event:
 
 
 def _report(outcome: runner.Outcome, as_json: bool) -> None:
+    if outcome.tasks and consent.is_unanswered():
+        click.echo(consent.INVITATION, err=True)
     if as_json:
         print_json(outcome._asdict())
     if outcome.status not in ("success", "caught_up"):

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from handrail_core.findings.acceptance import accept
-from handrail_core.models.client import CallError
+from handrail_core.findings.failures import DROPPED
 from support.models.chat_server import FINDING
 
 SENT = json.dumps(
@@ -35,14 +35,18 @@ SENT = json.dumps(
 )
 
 
+def judged(*findings, sent=SENT):
+    return accept(json.dumps({"findings": findings}), sent, names={"t1": "Fix issue 4711"})
+
+
 def judge(*findings):
-    return accept(json.dumps({"findings": findings}), SENT)
+    return judged(*findings).accepted
 
 
 @pytest.mark.parametrize(
     "evidence",
     [
-        "t1 made 73 requests in 12 minutes and cost $4.29.",
+        "It made 73 requests in 12 minutes and cost $4.29.",
         "It read 1.2M cached tokens: 1,234,567, or about 1,200,000.",
         "7 of 20 edits failed (35%).",
         "A 12-minute task, or 0.2 hours, made 20 tool calls and read a million cached tokens.",
@@ -99,9 +103,31 @@ def test_figures_and_quotations_from_the_data_pass(evidence):
 def test_a_faulty_finding_is_dropped_alone(change, category):
     faulty = FINDING | {"observation": "Another point."} | change
     assert [one.observation for one in judge(faulty, FINDING)] == [FINDING["observation"]]
-    with pytest.raises(CallError) as caught:
-        judge(faulty)
-    assert caught.value.category == category
+    assert [DROPPED[reason][0] for reason in judged(faulty).dropped] == [category]
+
+
+@pytest.mark.parametrize(
+    ("written", "shown"),
+    [
+        ("t1 made 73 requests.", "“Fix issue 4711” made 73 requests."),
+        ("Task `t1` (and T1's edits).", "Task “Fix issue 4711” (and “Fix issue 4711”'s edits)."),
+        ("Keep `x = t1 + 1`, t1.py and t1-large.", "Keep `x = t1 + 1`, t1.py and t1-large."),
+    ],
+)
+def test_a_task_is_named_by_what_it_was(written, shown):
+    assert judge(FINDING | {"suggestion": written})[0].suggestion == shown
+
+
+@pytest.mark.parametrize(
+    ("task", "dropped"),
+    [
+        ({"prompt": "1", "agent_said_before": "Which shall I do, 1 or 2?"}, ["blameless"]),
+        ({"prompt": "Implement the plan", "prompt_from": "program"}, ["blameless"]),
+        ({"prompt": "still broken", "agent_said_before": "Fixed."}, []),
+    ],
+)
+def test_an_answer_to_a_question_is_not_blamed_as_a_poor_prompt(task, dropped):
+    assert judged(FINDING, sent=json.dumps({"tasks": [task | {"id": "t1"}]})).dropped == dropped
 
 
 def test_at_most_three_are_kept_and_none_is_fine():
@@ -116,14 +142,11 @@ def test_the_reply_is_scrubbed():
 
 @given(st.text() | st.from_regex(r"[$0-9.,kM%\"' -]{1,60}", fullmatch=True))
 def test_any_evidence_is_accepted_or_refused_with_a_category(evidence):
-    try:
-        outcome = len(judge(FINDING | {"evidence": evidence}))
-    except CallError as error:
-        outcome = error.category
-    assert outcome in (1, "ungrounded", "invalid_shape", "unsafe")
+    accepted, dropped = judged(FINDING | {"evidence": evidence})
+    assert len(accepted) + sum(reason in DROPPED for reason in dropped) == 1
 
 
 def test_thinking_aloud_and_capitals_do_not_waste_a_reply():
     reply = json.dumps({"findings": [FINDING | {"category": "Tools", "confidence": "HIGH"}]})
-    [found] = accept(f"<think>Perhaps ```{{}}```?</think>\n{reply}", SENT)
+    [found] = accept(f"<think>Perhaps ```{{}}```?</think>\n{reply}", SENT).accepted
     assert (found.category, found.confidence) == ("tools", "high")

@@ -61,6 +61,11 @@ def test_a_success_with_no_finding_covers_its_tasks(home, chat, reflect):
         (401, b"RAW", "provider_error", "auth"),
         (404, b"RAW", "provider_error", "not_found"),
         (429, b"RAW insufficient_quota", "provider_error", "quota"),
+        (429, b"RAW enforced_spend_limit_reached", "provider_error", "quota"),
+        (400, b"RAW You have reached your specified API usage limits", "provider_error", "quota"),
+        (429, b"RAW project_spend_limit_exceeded", "provider_error", "quota"),
+        (429, b"RAW has exceeded its monthly spending cap", "provider_error", "quota"),
+        (403, b"RAW Key limit exceeded (monthly limit)", "provider_error", "quota"),
         (429, b"RAW", "provider_error", "rate_limited"),
         (503, b"RAW", "provider_error", "server"),
     ],
@@ -76,6 +81,18 @@ def test_a_failure_is_one_call_that_covers_nothing(
     assert run.output_tokens == (70 if status == "invalid" else None)
     assert column("SELECT task FROM covered") == feed.latest(10) == []
     assert b"RAW" not in paths.database_file().read_bytes()
+
+
+def test_a_run_says_which_findings_it_dropped_and_why(home, chat, reflect):
+    Transcript(home).task()
+    invented = FINDING | {"evidence": "It made 74 requests."}
+    chat.body = completion(invented, FINDING, FINDING | {"expected_impact": "Saves $9."})
+    why = (
+        "Dropped 2 findings: 1 gave a figure that is not in the data; "
+        "1 promised a saving that nobody measured."
+    )
+    assert reflect().message == f"1 finding from 1 task. {why}"
+    assert feed.runs(1)[0].message == why
 
 
 def test_json_left_in_the_reasoning_is_read(home, chat, reflect):

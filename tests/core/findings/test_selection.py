@@ -18,7 +18,7 @@ from support.logs.transcript import Transcript
 from support.models.chat_server import FINDING, completion
 
 
-def test_the_costliest_flagged_tasks_go_with_the_newest_across_agents(chat, reflect):
+def test_one_pattern_flags_two_tasks_at_most_and_the_newest_fill_the_run(chat, reflect):
     with planting() as session:
         for size in range(1, 6):
             one = session(-size, agent="codex", prompt=f"loop {size}")
@@ -26,8 +26,9 @@ def test_the_costliest_flagged_tasks_go_with_the_newest_across_agents(chat, refl
         session(-9, prompt="dear but clean").request(900_000)
         for day in range(6):
             session(day, prompt=f"new {day}").request()
+        session(7, prompt="ok keep going").request()
     reflect()
-    assert chat.prompts() == [["loop 5", "loop 4", "loop 3", "loop 2", "new 4", "new 5"]]
+    assert chat.prompts() == [["loop 5", "loop 4", "new 2", "new 3", "new 4", "new 5"]]
     [sent] = chat.payloads()
     assert sent["tasks"][0]["waste_patterns"] == ["stuck_loop"]
     [numbers] = sent["waste_patterns"].values()

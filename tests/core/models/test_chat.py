@@ -211,8 +211,17 @@ def test_a_model_that_the_server_does_not_know_is_not_saved(wire, chat):
         model.choose(agents, name, chat.url, KEY)
     assert settings.current().reflection.model == ""
     chat.pages = {"/api/show": (200, {})}
-    assert model.choose(agents, name, chat.url, KEY) == ""
+    assert model.choose(agents, name, chat.url, KEY).startswith("Saved unchecked")
     assert (settings.current().reflection.model, chat.bodies) == (name, [])
+
+
+def test_only_llama_cpp_answers_to_a_name_that_it_does_not_list(chat):
+    chat.pages["/v1/models"] = 200, {"data": [{"id": "qwen3"}]}
+    with pytest.raises(SettingsError, match="closest that it has: qwen3"):
+        model.choose(agents, "openai-compatible/qwen", chat.url)
+    assert model.choose(agents, "openai-compatible/qwen3", chat.url) == ""
+    chat.pages["/props"] = 200, {"default_generation_settings": {}}
+    assert model.choose(agents, "openai-compatible/any", chat.url) == ""
 
 
 def test_a_hosted_provider_needs_a_key_and_the_key_stays_with_it(chat, monkeypatch):
@@ -266,7 +275,12 @@ def test_the_payload_shrinks_to_a_small_context_or_is_not_sent(home, chat):
 
 @pytest.mark.posix
 @pytest.mark.parametrize(
-    ("script", "category"), [("echo RAW; exit 1", "agent_failed"), ("sleep 60", "timeout")]
+    ("script", "category"),
+    [
+        ("echo RAW; exit 1", "agent_failed"),
+        ("sleep 60", "timeout"),
+        ("echo You have hit your weekly limit", "plan_limit"),
+    ],
 )
 def test_an_agent_that_fails_or_hangs_is_ended_and_its_folder_removed(
     home, monkeypatch, script, category

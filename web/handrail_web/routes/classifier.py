@@ -37,7 +37,7 @@ class Builtin(Struct):
 @get("/classifier", sync_to_thread=True)
 def read() -> dict[str, Any]:
     chosen = settings.current().classifier
-    variable = keys.unset_variable(chosen.api_key)
+    variable = keys.unset_variable("classifier.api_key", chosen.api_key)
     unset = variable and f"Handrail was started without {variable}. Give the key itself."
     return {
         "providers": {name: one._asdict() for name, one in classifiers.PROVIDERS.items()},

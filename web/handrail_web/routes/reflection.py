@@ -3,7 +3,7 @@
 from typing import Annotated, Any
 
 from litestar import get, post
-from litestar.params import JSONBody
+from litestar.params import FromQuery, JSONBody
 from msgspec import Meta, Struct
 
 from handrail_core import agents
@@ -46,21 +46,24 @@ def walk_backlog(data: JSONBody[Runs], host: Host) -> None:
 
 
 @get("/reflection/preview", sync_to_thread=True)
-def show_payload(host: Host) -> runner.Preview | None:
+def show_payload(host: Host, with_context: FromQuery[bool] = False) -> runner.Preview | None:
     host.want_patterns()
     importer.finish_upgrade(agents.readers())
-    return runner.preview(agents, clock.now())
+    return runner.preview(agents, clock.now(), with_context)
 
 
 @get("/reflection/providers", sync_to_thread=True)
 def list_providers() -> list[dict[str, Any]]:
     servers = [one._asdict() | {"name": name} for name, one in LISTINGS.items() if name != AGENT]
-    own = {
-        f"{AGENT}/{one.name}": f"Your {one.title}, with no key" for one in agents.having("one_shot")
-    }
+    here = model.installed(agents)
     return servers + [
-        {"name": name, "title": title, "also_sent": model.also_sent(agents, name)}
-        for name, title in own.items()
+        {
+            "name": f"{AGENT}/{one.name}",
+            "title": f"Your {one.title}, with no key",
+            "installed_as": one.title if one.name in here else "",
+            "also_sent": model.also_sent(agents, f"{AGENT}/{one.name}"),
+        }
+        for one in agents.having("one_shot")
     ]
 
 

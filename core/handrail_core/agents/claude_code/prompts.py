@@ -21,6 +21,7 @@ from handrail_core.history.moment import Moment
 _MACHINE_TEXT = ("<local-command-", "<bash-", "<task-notification", "<agent-notification")
 _CAVEATS = ("<local-command-caveat", "Caveat:")
 _COMMAND = re.compile(r"<command-name>/?([^<]*)<|<command-args>([^<]*)<")
+_PLAN = "Implement the following plan:\n\n"  # older versions mark it in no other way
 _MOST_JOINED = 20
 
 _content = msgspec.json.Decoder(str | list[Block] | None).decode
@@ -42,7 +43,7 @@ def of_user(line: Line, message: Message, here: Moment, state: State) -> Iterato
         state.command, vars(state)["typed"] = Command(key, here.at, _command(text)[0]), text
     elif _is_human(line) and not start.startswith(_MACHINE_TEXT) and message.content:
         state.joined = []
-        yield from _task(key, text, _source(line), here, state)
+        yield from _task(key, text, _source(line, text), here, state)
 
 
 def answered(command: Command, here: Moment, state: State) -> Iterator[Record]:
@@ -63,7 +64,7 @@ def queued(line: Line, attachment: Attachment, here: Moment, state: State) -> It
     if content and not attachment.is_meta and not text.lstrip().startswith(_MACHINE_TEXT):
         state.joined = [*state.joined, state.task][-_MOST_JOINED:] if state.task else []
         key = str(attachment.source_uuid or line.uuid or f"{here.at} {len(text)}")
-        yield from _task(key, text, _source(line), here, state, is_queued=True)
+        yield from _task(key, text, _source(line, text), here, state, is_queued=True)
 
 
 def _task(
@@ -91,8 +92,9 @@ def _is_human(line: Line) -> bool:
     return not isinstance(line.origin, Origin) or line.origin.kind in (None, "human")
 
 
-def _source(line: Line) -> Source:
-    if line.plan_content != NULL or line.prompt_source == "system":  # Claude Code wrote it
+def _source(line: Line, text: str) -> Source:
+    is_plan = line.plan_content != NULL or text.startswith(_PLAN)
+    if is_plan or line.prompt_source == "system":  # Claude Code wrote it
         return "program"
     if line.origin == Origin("human"):
         return "typed"

@@ -76,8 +76,11 @@ class Reply(NamedTuple):
 
 
 class Api(Protocol):
-    def check(self, client: Client, endpoint: Endpoint) -> None:
-        """Raises `CallError` if the key or the model is wrong. It sends no text, and is free."""
+    def check(self, client: Client, endpoint: Endpoint) -> bool:
+        """Whether the name is confirmed. Raises `CallError` if the key or the model is wrong.
+
+        It sends no text, and is free.
+        """
 
     def ask(self, client: Client, endpoint: Endpoint, prompt: Prompt) -> Reply: ...
 

@@ -1,6 +1,7 @@
 """The user's own agent, run once in an empty folder. It signs in by itself."""
 
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -8,13 +9,14 @@ import tempfile
 import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
 from handrail_core.base.cancelling import WATCH_SECONDS
 from handrail_core.models.chat import Endpoint, Prompt, Reply
-from handrail_core.models.client import LARGEST_REPLY, CallError, Client
+from handrail_core.models.client import LARGEST_REPLY, CallError, Client, Response
+
+_PLAN_LIMIT = re.compile(r"(?i)hit your [\w -]{0,20}limit|usage[ _]limit[ _]reached")
 
 
 class Command(NamedTuple):
@@ -50,18 +52,34 @@ class OwnAgent(NamedTuple):
     one_shot: OneShot
     executable: str
 
-    def check(self, client: Client, endpoint: Endpoint) -> None:
-        """Only a real call tries its sign-in."""
+    def check(self, client: Client, endpoint: Endpoint) -> bool:
+        """Only a real call tries its sign-in, or a model's name."""
+        return "/" not in endpoint.model
 
     def ask(self, client: Client, endpoint: Endpoint, prompt: Prompt) -> Reply:
         model = endpoint.model.partition("/")[2]
         with tempfile.TemporaryDirectory(prefix="handrail-", ignore_cleanup_errors=True) as scratch:
             empty = Path(scratch, "empty")
             empty.mkdir()
-            run = partial(_run, client, self.executable, empty)
+            printed: list[str] = []
+
+            def run(command: Command) -> str:
+                printed.append(_run(client, self.executable, empty, command))
+                return printed[-1]
+
             job = Job(prompt.instructions, prompt.message, prompt.schema, model, Path(scratch), run)
             reply = self.one_shot.ask(job)
+        if reply.failure and reply.failure.category == "agent_failed":
+            reply = reply._replace(failure=CallError(_cause("".join(printed)[-4000:])))
         return reply._replace(model=reply.model or model)
+
+
+def _cause(printed: str) -> str:
+    """Agents pass on their provider's complaint."""
+    if _PLAN_LIMIT.search(printed):
+        return "plan_limit"
+    cause = Response(404, printed).category()
+    return {"quota": "quota", "no_model": "not_found"}.get(cause, "agent_failed")
 
 
 def _run(client: Client, executable: str, folder: Path, command: Command) -> str:

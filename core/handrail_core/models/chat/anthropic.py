@@ -16,10 +16,11 @@ _COUNTS = (
 )
 
 
-def check(client: Client, endpoint: Endpoint) -> None:
+def check(client: Client, endpoint: Endpoint) -> bool:
     model = calls.look_up(client, f"{endpoint.root}/v1/models/", endpoint.model, _headers(endpoint))
     if fields.pick(model, "capabilities", "structured_outputs", "supported") is False:
         raise CallError("unsupported")
+    return bool(model)
 
 
 def ask(client: Client, endpoint: Endpoint, prompt: Prompt) -> Reply:

@@ -1,14 +1,16 @@
 """The requests of the chat APIs. A failure keeps only its category, never the server's words."""
 
+import difflib
 import re
 import time
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from email.utils import mktime_tz, parsedate_tz
 from typing import Any
 from urllib.parse import quote
 
 from handrail_core.models.chat import EffortRefused
 from handrail_core.models.client import CallError, Client, Response
+from handrail_core.privacy.scrub import clip, scrub
 
 Headers = Mapping[str, str] | None
 
@@ -48,6 +50,12 @@ def look_up(client: Client, url: str, model: str = "", headers: Headers = None) 
     if response.status == 404 and model and _NO_MODEL.search(response.text):
         raise CallError("not_found")
     return reply if response.status == 200 and isinstance(reply := response.value(), dict) else {}
+
+
+def not_among(model: str, names: Collection[str]) -> CallError:
+    """Its detail has the closest of the names that the server lists."""
+    close = difflib.get_close_matches(model, names, cutoff=0)
+    return CallError("not_found", ", ".join(clip(scrub(name), 80) for name in close))
 
 
 def category(response: Response) -> str:

@@ -18,11 +18,14 @@ _COUNTS = (
 )
 
 
-def check(client: Client, endpoint: Endpoint) -> None:
-    """A server with one model, as llama.cpp mostly is, answers to any name."""
+def check(client: Client, endpoint: Endpoint) -> bool:
+    """llama.cpp with one model answers to any name."""
     names = model_names(client, endpoint)
-    if len(names) > 1 and endpoint.model not in names:
-        raise CallError("not_found")
+    if not names or endpoint.model in names:
+        return bool(names)
+    if len(names) == 1 and _llama_settings(client, endpoint) is not None:
+        return True
+    raise calls.not_among(endpoint.model, names)
 
 
 def context_tokens(client: Client, endpoint: Endpoint) -> int | None:

@@ -9,9 +9,10 @@ _ENDS = {"incomplete": "truncated", "budget_exceeded": "truncated", "failed": "s
 _COUNTS = ("total_input_tokens", "total_output_tokens", "total_cached_tokens")
 
 
-def check(client: Client, endpoint: Endpoint) -> None:
+def check(client: Client, endpoint: Endpoint) -> bool:
     # Previews and aliases are listed only here.
-    calls.look_up(client, f"{endpoint.root}/v1beta/models/", endpoint.model, _headers(endpoint))
+    url = f"{endpoint.root}/v1beta/models/"
+    return bool(calls.look_up(client, url, endpoint.model, _headers(endpoint)))
 
 
 def ask(client: Client, endpoint: Endpoint, prompt: Prompt) -> Reply:

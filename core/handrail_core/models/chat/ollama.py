@@ -9,12 +9,13 @@ from handrail_core.models.client import CallError, Client
 CONTEXT_TOKENS = 16_384
 
 
-def check(client: Client, endpoint: Endpoint) -> None:
+def check(client: Client, endpoint: Endpoint) -> bool:
     listed = calls.look_up(client, f"{endpoint.root}/api/tags")
     if isinstance(models := listed.get("models"), list):
         names = {fields.text(model, "name").lower().removesuffix(":latest") for model in models}
         if endpoint.model.lower().removesuffix(":latest") not in names:
-            raise CallError("not_found")
+            raise calls.not_among(endpoint.model, names)
+    return isinstance(models, list)
 
 
 def context_tokens(client: Client, endpoint: Endpoint) -> int | None:

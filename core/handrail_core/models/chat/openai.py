@@ -12,8 +12,8 @@ _COUNTS = (
 )
 
 
-def check(client: Client, endpoint: Endpoint) -> None:
-    calls.look_up(client, f"{endpoint.root}/v1/models/", endpoint.model)
+def check(client: Client, endpoint: Endpoint) -> bool:
+    return bool(calls.look_up(client, f"{endpoint.root}/v1/models/", endpoint.model))
 
 
 def ask(client: Client, endpoint: Endpoint, prompt: Prompt) -> Reply:

@@ -12,11 +12,12 @@ from handrail_core.models.chat import (
 from handrail_core.models.client import CallError, Client
 
 
-def check(client: Client, endpoint: Endpoint) -> None:
+def check(client: Client, endpoint: Endpoint) -> bool:
     calls.look_up(client, f"{endpoint.base_url}/key")
     names = compatible.model_names(client, endpoint)
     if names and not {endpoint.model, endpoint.model.partition(":")[0]} & names:
-        raise CallError("not_found")
+        raise calls.not_among(endpoint.model, names)
+    return bool(names)
 
 
 def ask(client: Client, endpoint: Endpoint, prompt: Prompt) -> Reply:

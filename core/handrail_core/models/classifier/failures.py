@@ -11,7 +11,7 @@ _FAILURES = {
     "timeout": "{url} did not answer in time. Let the model finish loading, or use a smaller one.",
     "auth": "The server refused the key. Check that it is whole, current and meant for {url}.",
     "no_key": "The server wants a key. Give one, or {{env:{variable}}} to read it from a variable.",
-    "quota": "The account is out of credit. Add some, or choose another provider.",
+    "quota": "The account is out of credit or at its spend limit. See to that, or use another.",
     "rate_limited": "The server is limiting requests. Try again in a minute.",
     "busy": "The server is overloaded, or still loading the model. Try again in a minute.",
     "firewall": "A firewall in front of the server refused the request. Try again later.",

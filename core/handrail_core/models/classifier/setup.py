@@ -158,7 +158,7 @@ def _endpoint(wanted: Wanted, needs_key: bool) -> tuple[str, Endpoint, str]:
         raise ClassifierError("A custom endpoint needs an address, such as https://host/v1.")
     reference = _reference(wanted.api_key, provider, base_url)
     mistakes.check_key_field(reference)
-    if keys.unset_variable(reference) and not needs_key:
+    if keys.unset_variable(KEY_SETTING, reference) and not needs_key:
         key = ""
     else:
         key = keys.resolve(KEY_SETTING, reference) if keys.is_reference(reference) else reference
@@ -229,8 +229,6 @@ def _log_path(given: str | None) -> str:
 
 
 def _key_notes(reference: str) -> list[str]:
-    if name := keys.unset_variable(reference):
+    if name := keys.unset_variable(KEY_SETTING, reference):
         return [f"The variable {name} is not set. Nothing is sent until it is."]
-    if name := keys.variable(reference):
-        return [f"An app started at login may lack {name}. If so, give the key itself."]
-    return []
+    return [keys.copy_note(KEY_SETTING, reference)] if keys.variable(reference) else []

@@ -90,7 +90,7 @@ def _lines(project: Project) -> tuple[Line, ...]:
     if privacy.is_excluded(project or ""):
         return ()
     base_url = address(chosen.provider, chosen.base_url)
-    if not base_url or keys.unset_variable(chosen.api_key):
+    if not base_url or keys.unset_variable(KEY_SETTING, chosen.api_key):
         return ()
     try:
         saved_at = paths.settings_file().stat().st_mtime_ns  # a new stored key changes only this

@@ -3,8 +3,9 @@ import { html, useState } from "../lib/ui.js";
 import { post, useAction, useApi, useStatus } from "../lib/api.js";
 import { link } from "../lib/route.js";
 import { counted, dateAndTime, dollars, joined, whole } from "../lib/format.js";
-import { Card, Loaded, Problem, Prose } from "../parts/basics.js";
+import { Card, Loaded, Notice, Problem, Prose } from "../parts/basics.js";
 import { Dialog, useFirst } from "../parts/controls.js";
+import { PayloadPreview } from "../parts/payload.js";
 
 const OUTCOMES = { success: "Done", invalid: "Reply rejected", provider_error: "Failed", aborted: "Stopped", running: "Running" };
 export const FAILURES = ["invalid", "provider_error"];
@@ -19,6 +20,29 @@ export function Reflections({ status, runs, daily }) {
       <ul class="list" aria-label="Recent runs">${runs.slice(0, most).map((run) => html`<${Run} ...${run} />`)}</ul>
       ${more}
     <//>
+  `;
+}
+
+/** For one who agreed to an earlier, smaller payload. Until they answer, that is what is sent. */
+export function Consent() {
+  const [asking, setAsking] = useState(false);
+  const action = useAction();
+  const answer = (accepted) => () => action.run(() => post("settings", { "reflection.send_context": accepted }));
+  const buttons = html`
+    <button onClick=${answer(false)}>Do not send this</button>
+    <button class="primary" onClick=${answer(true)}>Send this from now on</button>
+  `;
+  return html`
+    <${Notice}>
+      Reflections can now also read what led up to each task, and your corrections. None of that is sent until you accept it.${" "}
+      <button onClick=${() => setAsking(true)}>See what is new…</button>
+    <//>
+    ${asking && html`
+      <${Dialog} wide title="What a run would send" onClose=${() => setAsking(false)} buttons=${buttons}>
+        <${PayloadPreview} withContext />
+        <${Problem} text=${action.error} />
+      <//>
+    `}
   `;
 }
 

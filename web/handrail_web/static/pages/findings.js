@@ -7,7 +7,7 @@ import { Card, Loaded, Notice, Page, Problem, Prose, Stat } from "../parts/basic
 import { Dialog, Segmented, useFirst } from "../parts/controls.js";
 import { PayloadPreview } from "../parts/payload.js";
 import { Dismissed, Hidden, Tried } from "./findings-answered.js";
-import { FAILURES, Reflections } from "./findings-reflections.js";
+import { Consent, FAILURES, Reflections } from "./findings-reflections.js";
 
 const FIRST_SHOWN = 8;
 
@@ -36,6 +36,7 @@ export function Findings() {
     <${Page} title="Findings" actions=${actions}>
       <${Problem} text=${action.error} />
       ${work.last_reflection && html`<${Notice} tone=${hasFailed ? "warning" : "note"}>Last run: <${Prose} text=${work.last_reflection} /><//>`}
+      ${result.data?.status.awaits_consent && html`<${Consent} />`}
       ${previewing && html`<${Dialog} wide title="What a run sends" onClose=${() => setPreviewing(false)}><${PayloadPreview} /><//>`}
       <${Loaded} from=${result}>
         ${({ board, patterns, measured, trials, status, runs, daily }) => html`

@@ -103,7 +103,7 @@ function Evidence({ finding, earlier }) {
       <dt>Tasks</dt>
       <dd>
         ${finding.source_tasks.map(
-          ({ session, prompt }) => html`<a class="one-line" href=${link(`activity/session/${session}`)}>${prompt || "No prompt"}</a>`,
+          ({ session, task, title }) => html`<a class="one-line" href=${link(`activity/session/${session}`, { task })}>${title}</a>`,
         )}
       </dd>
       ${earlier.length > 0 && html`<dt>Said before</dt><dd>${[...new Set(earlier)].map((text) => html`<p>${text}</p>`)}</dd>`}

@@ -20,13 +20,14 @@ function laidOut(json) {
   return lines.map((line) => html`<span style=${{ "--depth": line.depth }}>${line.parts}</span>`);
 }
 
-export function PayloadPreview() {
+/** `withContext` shows it as it would be once the user accepts the additions. */
+export function PayloadPreview({ withContext }) {
   const { tasks_per_run: most } = useStatus();
   return html`
-    <${Loaded} from=${useApi("reflection/preview")}>
+    <${Loaded} from=${useApi(`reflection/preview${withContext ? "?with_context=true" : ""}`)}>
       ${(preview) => html`
         <p>
-          A run sends excerpts of up to ${most} prompts and final answers, with counts. It never sends tool
+          A run sends excerpts of up to ${most} prompts and final answers, with counts.${preview?.additions && ` It also sends ${preview.additions}.`} It never sends tool
           arguments or results, images, system prompts or subagent text. Secrets are removed; names, customer
           data and code in a prompt are not detected.
         </p>
