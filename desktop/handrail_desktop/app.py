@@ -30,6 +30,7 @@ from handrail_desktop import instance, launcher_entry, login_item, path_entry, t
 from handrail_desktop.controls import TrayState
 from handrail_desktop.jobs import errands
 from handrail_desktop.jobs.imports import Imports
+from handrail_desktop.jobs.prices import DailyPrices
 from handrail_desktop.jobs.reflections import Reflections
 from handrail_desktop.jobs.scans import Scans
 from handrail_desktop.logs import start_logging
@@ -71,6 +72,7 @@ class App:
         self._reflections = Reflections(self._after_reflection, sync_first=not demo)
         self._scans = Scans(self._tell_news, unasked=bool(self._tray))
         self._daily = DailyReflection(lambda: self._reflections.start(scheduled=True), daily)
+        self._prices = DailyPrices(self.import_now)
         self._history_settings = repr(settings.last_good().history)
         self._extras = installed.extras()
 
@@ -196,6 +198,7 @@ class App:
         stack.callback(self._imports.close)
         stack.callback(self._reflections.close)
         stack.callback(self._scans.close)
+        stack.callback(self._prices.close)
         if not self.is_demo:
             connect.refresh()
             watcher = Watcher(self._imports.only, self._catch_up)
@@ -238,6 +241,8 @@ class App:
         manifests.prune_if_due()
         grants.still_open()  # looking at these two removes what has run out
         pause.paused_until()
+        if not self.is_demo:
+            self._prices.check()
         self._catch_up()
 
     def _catch_up(self) -> None:

@@ -25,6 +25,7 @@ from handrail_web.routes import (
     guard,
     hooks,
     limits,
+    prices,
     reflection,
     reflexes,
     rewind,
@@ -37,7 +38,7 @@ from handrail_web.routes import (
 
 log = logging.getLogger(__name__)
 
-_SETTINGS = (settings, classifier, reflexes, limits, upkeep, welcome)
+_SETTINGS = (settings, classifier, reflexes, limits, prices, upkeep, welcome)
 _PAGES = (shell, today, rewind, activity, findings, reflection, guard, agents, *_SETTINGS)
 
 

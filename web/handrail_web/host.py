@@ -5,7 +5,7 @@ from typing import Any, Literal, Protocol, runtime_checkable
 from litestar.di import NamedDependency
 from msgspec import Struct
 
-Errand = Literal["doctor", "export", "forget"]
+Errand = Literal["doctor", "export", "forget", "prices"]
 
 
 class Work(Struct):

@@ -60,7 +60,7 @@ class Request(Struct, gc=False):
     reasoning: int | None = None
     provider: str = ""
     effort: str = ""  # empty when unknown
-    tier: str = ""  # empty for standard; otherwise "fast", "priority", "flex" or "batch"
+    tier: str = ""  # empty for standard; otherwise such as "fast", "priority" or "flex"
     kind: Kind = "main"
     thread: str = ""  # tells one subagent from another
     task: str | None = None  # if None, the task of its session that was open at the time
@@ -77,6 +77,19 @@ class Retraction(Struct, gc=False):
     """The key of a request that never was, which an earlier version may have archived."""
 
     request: str
+
+
+class Echo(Struct, gc=False):
+    """What a request shares with its copies, for logs in which a copy may get another key.
+
+    One that is in doubt is dropped if another request has its signature, and so is its task.
+    """
+
+    signature: str
+    request: str
+    at: int
+    doubt: Literal["none", "if_same_time", "replayed"] = "none"
+    task: str | None = None
 
 
 class Task(Struct, gc=False):
@@ -201,6 +214,7 @@ Record = (
     SessionHeader
     | Request
     | Retraction
+    | Echo
     | Task
     | Progress
     | ToolCall

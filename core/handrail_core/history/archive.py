@@ -8,6 +8,7 @@ from handrail_core.contracts import records
 from handrail_core.history import (
     contexts,
     days,
+    echoes,
     git_facts,
     past_reflections,
     plan_limits,
@@ -102,6 +103,9 @@ class Batch:
             cursor = db.cursor()
             for statement in (*upserts.IN_ORDER, *past_reflections.STATEMENTS):
                 cursor.executemany(statement, self._rows.pop(statement, []))
+            if noted := self._rows.pop(echoes.NOTE, []):
+                cursor.executemany(echoes.NOTE, noted)
+                echoes.remove_copies([row[0] for row in noted])
             cursor.executemany(upserts.BUSY, self._busy)
             cursor.executemany(upserts.STALE_SLOT, {(slot,) for slot, _ in self._busy})
             for session in {session for _, session in self._busy}:
@@ -209,6 +213,11 @@ class Batch:
             self._add_mark(mark)
         for retraction in by_type[records.Retraction]:
             self._rows[upserts.RETRACTION].append((self._id(retraction.request),))
+        for echo in by_type[records.Echo]:
+            rank = (echoes.DOUBTS[echo.doubt], self._claim, echo.at)
+            self._rows[echoes.NOTE].append(
+                (self._id(echo.signature), self._id(echo.request), *rank, self._id(echo.task))
+            )
         for limit in by_type[records.PlanLimit]:
             self._rows[upserts.PLAN_LIMIT].append(plan_limits.row(self._agent, limit))
         for past in by_type[records.PastReflection]:

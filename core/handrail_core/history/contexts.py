@@ -14,8 +14,8 @@ from handrail_core.store.database import db, opened, writing
 from handrail_core.store.tables import identity
 
 _MAIN = "FROM request WHERE session = ? AND kind = 'main' AND share_of = 0"
-_LAST = f"""SELECT at, provider, model, tier, input, output, cache_read, cache_write, cache_write_1h
-    {_MAIN} ORDER BY at DESC LIMIT 1"""
+_LAST = f"""SELECT at, provider, model, tier, region, input, output, cache_read, cache_write,
+    cache_write_1h {_MAIN} ORDER BY at DESC LIMIT 1"""
 _LAST_WRITE = f"SELECT cache_write_1h {_MAIN} AND cache_write > 0 ORDER BY at DESC LIMIT 1"
 _COMPACTED = """SELECT 1 FROM mark
     WHERE session = ? AND kind = 'compaction' AND thread = '' AND at >= ?"""
@@ -35,6 +35,7 @@ class _Request(Struct):
     provider: str
     model: str
     tier: str
+    region: str
     input: int
     output: int
     cache_read: int

@@ -40,7 +40,7 @@ class LineFormat(Generic[Line, State]):
     `state` is a Struct whose fields all have defaults; it carries over from line to line and from
     one import to the next. `interpret` gives a line's records, or raises `ValueError` to reject
     the line. `restart` gives the state in which a rewritten file is read again, from the one that
-    it was left in.
+    it was left in and whether the part that was read is still in its place.
     """
 
     def __init__(
@@ -48,7 +48,7 @@ class LineFormat(Generic[Line, State]):
         line: type[Line],
         state: type[State],
         interpret: Callable[[Line, State, Path], Iterable[Record]],
-        restart: Callable[[State], State] | None = None,
+        restart: Callable[[State, bool], State] | None = None,
     ) -> None:
         self._decode = msgspec.json.Decoder(line, strict=False).decode_lines  # some hold two
         self._decode_state = msgspec.msgpack.Decoder(state).decode
@@ -61,10 +61,11 @@ class LineFormat(Generic[Line, State]):
             return
         with open(path, "rb", _BUFFER) as file:
             inode = str(os.fstat(file.fileno()).st_ino)
-            if (inode, _tail(file, bookmark.offset)) != (bookmark.inode, bookmark.tail):
+            is_intact = _tail(file, bookmark.offset) == bookmark.tail
+            if inode != bookmark.inode or not is_intact:
                 bookmark.offset, bookmark.inode = 0, inode
             file.seek(bookmark.offset)
-            for stretch in self._read_on(file, path, bookmark):
+            for stretch in self._read_on(file, path, bookmark, is_intact):
                 bookmark.tail = _tail(file, bookmark.offset)
                 yield stretch
 
@@ -74,16 +75,19 @@ class LineFormat(Generic[Line, State]):
         packed, damage = _unpacked(path)
         try:
             with packed as file:
-                yield from self._read_on(file, path, bookmark)
+                yield from self._read_on(file, path, bookmark, is_intact=False)
         except damage as error:
             yield Found([Rejected(f"the compressed data is damaged: {error}")])
 
-    def _read_on(self, file: IO[bytes], path: Path, bookmark: Bookmark) -> Iterator[Found]:
+    def _read_on(
+        self, file: IO[bytes], path: Path, bookmark: Bookmark, is_intact: bool
+    ) -> Iterator[Found]:
         """From the file's position, which is the bookmark's offset."""
         found, offset = Found(), bookmark.offset
         state = self._decode_state(bookmark.state or b"\x80")
         if not offset:
-            state, bookmark.rejected = self._restart(state) if self._restart else type(state)(), 0
+            state = self._restart(state, is_intact) if self._restart else type(state)()
+            bookmark.rejected = 0
         for text in _lines(file):
             if (lines := self._decoded(text, found)) is None:
                 break

@@ -1,25 +1,25 @@
 """What a request costs at API prices. An unknown model has no price, never a neighbour's."""
 
-import os
-import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterable
 from datetime import UTC, datetime
 from functools import cache
-from importlib.util import find_spec
 from typing import TYPE_CHECKING, Protocol
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from handrail_core.base.clock import MINUTE
+from handrail_core.history import price_list
 from handrail_core.settings.quick import Price
 
 if TYPE_CHECKING:
-    from genai_prices.types import ModelInfo, ModelPrice
+    from genai_prices.types import ModelPrice
 
 _SLOT = 30 * MINUTE  # off-peak prices start and end on the half hour
-# Users name these themselves, as in `ollama-local` or `my_vllm`.
-_LOCAL_PROVIDER = r"ollama|lm[-_ ]?studio|llama[-_. ]?(?:cpp|server|swap)|vllm|^(local|oss)$"
+_RULES = 2  # raised whenever this code would price a stored request differently
+_REGION_FACTORS = {"us": 1.1}  # Anthropic's, on every kind of token; the table lacks it
+# A model that lists no price for one of these is served and billed as standard.
+_ORDINARY_TIERS = ("", "priority", "flex", "batch", "default", "auto", "scale", "on_demand")
 
 
 class Billed(Protocol):
@@ -27,6 +27,7 @@ class Billed(Protocol):
     provider: str
     model: str
     tier: str
+    region: str
     input: int
     output: int
     cache_read: int
@@ -55,6 +56,9 @@ class Rates(Struct, frozen=True):
             + self.per_request
         )
 
+    def times(self, factor: float) -> "Rates":
+        return Rates(*(rate * factor for rate in structs.astuple(self)))
+
 
 class _Tariff(Struct):
     """Rates by prompt size: past a threshold, the next rates apply to the whole request."""
@@ -69,16 +73,14 @@ class _Tariff(Struct):
 
 class PriceTable:
     def __init__(self, own: Iterable[Price]) -> None:
-        self._own = {price.model.lower(): _own_tariff(price) for price in own}
+        self._own = {price.model.strip().lower(): price for price in own}
+        self._stamp = price_list.stamp()
         self._by_slot: Callable[[str, str, str, int], _Tariff | None] = cache(self._look_up)
-        self._by_price: dict[tuple[object, ...], _Tariff] = {}
+        self._by_price: dict[tuple[object, ...], tuple[_Tariff, ModelPrice]] = {}
 
     def version(self) -> str:
         """Changes whenever a stored cost might. It does not load the slow library."""
-        library = find_spec("genai_prices")
-        assert library
-        assert library.origin
-        return f"{os.stat(library.origin).st_mtime_ns} {sorted(self._own.items())}"
+        return f"{_RULES} {self._stamp} {sorted(self._own.items())}"
 
     def cost(self, request: Billed) -> float | None:
         rates = self.rates(request)
@@ -86,39 +88,30 @@ class PriceTable:
 
     def rates(self, request: Billed) -> Rates | None:
         tariff = self._by_slot(request.provider, request.model, request.tier, request.at // _SLOT)
-        return None if tariff is None else tariff.of(request)
+        if tariff is None:
+            return None
+        rates = tariff.of(request)
+        return rates.times(_REGION_FACTORS.get(request.region, 1)) if request.region else rates
 
     def _look_up(self, provider: str, model: str, tier: str, slot: int) -> _Tariff | None:
-        if own := self._own.get(model.lower()):
-            return own
-        if (listing := _listing(provider.lower(), model)) is None:
-            return None
+        own = self._own.get(model.lower())
+        if (listing := price_list.listing(self._stamp, provider, model)) is None:
+            return own and _Tariff([], [_flat_rates(own)])
         if slot and not tier and not isinstance(listing.prices, list):  # the same at all times
             return self._by_slot(provider, model, tier, 0)
+        at = datetime.fromtimestamp(slot * _SLOT / 1000, UTC)
         context = {"speed": tier, "service_tier": tier, "processing": tier} if tier else None
-        price = listing.get_prices(datetime.fromtimestamp(slot * _SLOT / 1000, UTC), context)
-        name = (*vars(price), *map(id, vars(price).values()))  # the listing keeps them alive
-        if name not in self._by_price:
-            self._by_price[name] = _listed_tariff(price)
-        return self._by_price[name]
+        standard, listed = (self._tariff(listing.get_prices(at, one)) for one in (None, context))
+        if own:
+            rates = [_in_proportion(own, one, standard.rates[0]) for one in listed.rates]
+            return _Tariff(listed.thresholds, rates)
+        return listed if tier in _ORDINARY_TIERS or listed != standard else None
 
-
-@cache
-def _listing(provider: str, model: str) -> "ModelInfo | None":
-    from genai_prices import Usage, calc_price
-
-    if not model or re.search(_LOCAL_PROVIDER, provider):
-        return None
-    # A gateway's or a subscription's own name is often unlisted, while the model's maker is.
-    providers: list[str | None] = [provider, None] if provider else [None]
-    providers += ["aws"] * ("anthropic." in model) + ["openrouter"] * ("/" in model)
-    providers += ["zai"] * model.lower().startswith("glm-")  # its maker has two lists
-    for candidate in providers:
-        try:
-            return calc_price(Usage(input_tokens=0), model, provider_id=candidate).model
-        except LookupError:
-            continue
-    return None
+    def _tariff(self, price: "ModelPrice") -> _Tariff:
+        name = (*vars(price), *map(id, vars(price).values()))
+        if name not in self._by_price:  # the price is kept too, so that those ids stay taken
+            self._by_price[name] = _listed_tariff(price), price
+        return self._by_price[name][0]
 
 
 def _listed_tariff(price: "ModelPrice") -> _Tariff:
@@ -149,8 +142,24 @@ def _rates(price: "ModelPrice", prompt: int) -> Rates:
     )
 
 
-def _own_tariff(price: Price) -> _Tariff:
-    read = price.input if price.cache_read is None else price.cache_read
-    write = price.input if price.cache_write is None else price.cache_write
-    per_million = (price.input, price.output, read, write, write)
-    return _Tariff([], [Rates(*(rate / 1e6 for rate in per_million))])
+def _flat_rates(own: Price) -> Rates:
+    read = own.input if own.cache_read is None else own.cache_read
+    write = own.input if own.cache_write is None else own.cache_write
+    return Rates(*(rate / 1e6 for rate in (own.input, own.output, read, write, write)))
+
+
+def _in_proportion(own: Price, listed: Rates, standard: Rates) -> Rates:
+    """The user's rates replace the standard ones, and surcharges keep their proportion."""
+
+    def rate(given: float | None, its: float, usual: float) -> float:
+        if given is None:
+            return its if own.input else 0  # free input is free from the cache too
+        return given / 1e6 * (its / usual if usual else 1)
+
+    return Rates(
+        rate(own.input, listed.input, standard.input),
+        rate(own.output, listed.output, standard.output),
+        rate(own.cache_read, listed.cache_read, standard.cache_read),
+        rate(own.cache_write, listed.cache_write, standard.cache_write),
+        rate(own.cache_write, listed.cache_write_1h, standard.cache_write),
+    )

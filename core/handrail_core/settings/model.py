@@ -162,9 +162,9 @@ class Price(Section):
     output: Rate
     """Dollars per million output tokens."""
     cache_read: Rate | None = None
-    """Dollars per million tokens read from the cache. The input rate if left out."""
+    """Dollars per million tokens read from the cache. If left out: as listed, or else as input."""
     cache_write: Rate | None = None
-    """Dollars per million tokens written to the cache. The input rate if left out."""
+    """Dollars per million tokens written to the cache. If left out: as listed, or else as input."""
 
 
 class History(Section):
@@ -172,6 +172,10 @@ class History(Section):
     """Further home folders to read, such as a synced copy of another machine."""
     prices: list[Price] = []
     """Your own prices. They outrank the built-in table and apply to old requests too."""
+    refresh_prices: bool = False
+    """Download the newest price table once a day while the app runs."""
+    prices_url: ServerAddress = ""
+    """Where to download it from, such as your company's mirror. genai-prices' own if empty."""
 
 
 class Privacy(Section):

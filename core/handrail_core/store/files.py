@@ -57,6 +57,7 @@ KEPT = (
     Kept("logs", r"handrail\.log(\.\d)?|window\.log", is_log=True),
     Kept("models", ""),
     Kept("models/minilm", r"tokenizer\.json|model_quantized\.onnx"),
+    Kept("prices", r"(table|status)\.json"),
     Kept("run", rf"({_LOCKS})\.lock|app\.json|hook\.(sock|tcp)|stalled"),
     Kept("sample-shop", r"(README|notes)\.md"),  # the demo's
     Kept("sample-shop/shop", r"(basket|coupons|orders|shipping)\.py"),

@@ -279,6 +279,24 @@ def m013_dropped_findings(db: SqliteDatabase) -> None:
     _run(db, "ALTER TABLE attempt ADD COLUMN dropped TEXT NOT NULL DEFAULT ''")
 
 
+def m014_echoes(db: SqliteDatabase) -> None:
+    _run(
+        db,
+        """CREATE TABLE echo (
+            signature INTEGER, request INTEGER, doubt INTEGER, claim INTEGER, at INTEGER,
+            task INTEGER, PRIMARY KEY (signature, request)) WITHOUT ROWID""",
+        # A task was given the time and answer of any slash command that followed it.
+        "CREATE TABLE outdated (task INTEGER PRIMARY KEY)",
+        "INSERT INTO outdated SELECT id FROM task",
+        """CREATE TRIGGER task_read_again AFTER UPDATE OF claim ON task
+            WHEN new.claim < old.claim AND new.id IN outdated BEGIN
+            DELETE FROM outdated WHERE task = new.id;
+            UPDATE task SET ended_at = 0, finished = 0 WHERE id = new.id;
+            UPDATE excerpt SET answered_at = 0 WHERE task = new.id; END""",
+    )
+    _read_logs_again(db)
+
+
 MIGRATIONS: list[Callable[[SqliteDatabase], None]] = [
     m001_history,
     m002_daily_totals,
@@ -293,6 +311,7 @@ MIGRATIONS: list[Callable[[SqliteDatabase], None]] = [
     m011_sizes,
     m012_days_by_branch,
     m013_dropped_findings,
+    m014_echoes,
 ]
 
 

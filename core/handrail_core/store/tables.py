@@ -150,6 +150,26 @@ class Request(Table):
     thought = IntegerField(default=0)  # characters of signed thinking, where the log shows them
 
 
+class Echo(WorkingTable):
+    """Kept by `history.echoes`."""
+
+    signature = IntegerField()
+    request = IntegerField()
+    doubt = IntegerField()
+    claim = IntegerField()
+    at = IntegerField()
+    task = IntegerField(null=True)
+
+    class Meta:
+        primary_key = CompositeKey("signature", "request")
+
+
+class Outdated(WorkingTable):
+    """Tasks whose end and answer are taken anew when an upgrade reads their log again."""
+
+    task = IntegerField(primary_key=True)
+
+
 class ToolCall(Table):
     id = IntegerField(primary_key=True)
     key = IntegerField()

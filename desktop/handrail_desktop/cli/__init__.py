@@ -35,6 +35,7 @@ _GROUPS = {
         "search": "search:search",
         "reflect": "reflect:reflect",
         "sync": "history:sync",
+        "prices": "prices:prices",
     },
     "Steer your agents": {
         "reflexes": "reflexes:reflexes",

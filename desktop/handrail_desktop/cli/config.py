@@ -44,6 +44,8 @@ def set_command(key: str, value: str) -> None:
     file.update({key: _list(value) if isinstance(settings.get(key), list) else value})
     if key.lower() == _EXCLUDED:
         _show_matches()
+    elif key.lower() == "history.prices":
+        _check_prices()
 
 
 @config.command("path")
@@ -67,6 +69,16 @@ def _show_matches() -> None:
     if not all(match.is_found for match in found) and paths.database_file().exists():
         known = [paths.shorten(project) for project in forget.projects()]
         click.echo(printable(f"Known projects: {few(known, 30) or 'none'}"), err=True)
+
+
+def _check_prices() -> None:
+    from handrail_desktop.cli import prices, progress
+
+    try:
+        progress.sync_with_bar()
+        prices.warn_of_own_prices()
+    except StoreError as error:
+        click.echo(f"The prices are saved, but could not be checked. {error}", err=True)
 
 
 def _list(text: str) -> object:

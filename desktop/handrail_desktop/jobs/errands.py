@@ -36,6 +36,10 @@ def _carry_out(errand: "Errand", folder: str) -> object:
         from handrail_desktop.doctor import examine
 
         return [check._asdict() for check in examine()]
+    if errand == "prices":
+        from handrail_core.history import price_updates
+
+        return price_updates.refresh().models
     from handrail_core.runtime.data import export, forget
 
     if errand == "forget":

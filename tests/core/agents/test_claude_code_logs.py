@@ -4,10 +4,12 @@ import json
 
 import pytest
 
+from handrail_core.base import paths
 from handrail_core.history import sessions, tasks
 from handrail_core.history.days import day_of
 from handrail_core.history.totals import Scope, by_day, summarize
 from support.logs.agent_logs import (
+    change,
     column,
     counts,
     exchanges,
@@ -17,6 +19,7 @@ from support.logs.agent_logs import (
     rows,
     write_lines,
 )
+from support.logs.released import as_released
 from support.logs.transcript import START, Transcript
 
 SAME = {"id": "msg_0123456789abcdefghij"}
@@ -161,3 +164,123 @@ def test_the_sizes_of_thinking_and_arguments_outlast_a_later_block(home):
     log.response(usage={"output_tokens": 250}, message=SAME | {"content": [call]})
     imported()
     assert rows("SELECT thought, size FROM request, tool_call") == [(600, len("{}"))]
+
+
+def queue(log, prompt, **fields):
+    queued = {"type": "queued_command", "prompt": prompt, "commandMode": "prompt"}
+    log.row("attachment", attachment=queued | fields)
+
+
+@pytest.mark.parametrize("prompt", ["And rename it", [{"type": "text", "text": "And rename it"}]])
+def test_a_prompt_typed_mid_turn_is_a_task_that_ends_with_the_turn(home, prompt):
+    log = Transcript(home)
+    log.prompt("Add a field")
+    log.tool("Bash", {"command": "ls"})
+    queue(log, prompt)
+    log.response()
+    assert imported().tasks == 2
+    assert exchanges() == [("Add a field", "Done.", 1), ("And rename it", "Done.", 1)]
+    assert column("SELECT count(*) FROM request GROUP BY task") == [1, 1]
+    assert column("SELECT follows FROM task ORDER BY at") == ["", "queue"]
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"commandMode": "task-notification"},
+        {"isMeta": True},
+        {"origin": {"kind": "peer"}},
+        {"prompt": "<task-notification>done</task-notification>"},
+    ],
+)
+def test_what_a_program_queues_is_no_task(home, fields):
+    queue(Transcript(home), **{"prompt": "Finished"} | fields)
+    assert imported().tasks == 0
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "<command-message>review</command-message>\n<command-name>/review</command-name>",
+        "<command-name>/review</command-name>\n<command-message>review</command-message>",
+    ],
+)
+def test_a_slash_command_that_the_model_answers_is_a_task_of_its_own(home, command):
+    log = Transcript(home).task()
+    log.prompt("<command-name>/model</command-name>")
+    log.prompt("<local-command-stdout>Set model</local-command-stdout>")
+    log.at += 3_600_000
+    log.prompt(command)
+    imported()
+    log.prompt("Review the changes", isMeta=True)
+    log.response("Looks right.")
+    imported()
+    expected = [("Fix the build", "Done.", 1), ("/review", "Looks right.", 1)]
+    assert exchanges() == expected
+
+    as_released()
+    change(
+        paths.database_file(),
+        """DELETE FROM task WHERE at = (SELECT max(at) FROM task);
+        DELETE FROM excerpt WHERE task NOT IN (SELECT id FROM task);
+        UPDATE request SET task = (SELECT id FROM task);
+        UPDATE task SET ended_at = (SELECT max(at) FROM request);
+        UPDATE excerpt SET answer = 'Looks right.', answered_at = (SELECT max(at) FROM request)""",
+    )
+    imported()
+    assert exchanges() == expected
+    assert column("SELECT ended_at - at FROM task ORDER BY at") == [1000, 2000]
+    assert column("SELECT count(*) FROM request GROUP BY task") == [1, 1]
+
+
+@pytest.mark.parametrize(
+    "applications", ["Library/Application Support", "AppData/Roaming", ".config"]
+)
+def test_claude_desktops_transcripts_count_and_its_other_files_do_not(
+    home, applications, monkeypatch
+):
+    monkeypatch.delenv("APPDATA", raising=False)
+    session = home / applications / "Claude/local-agent-mode-sessions/w/g/local_1"
+    Transcript(session).task()
+    for name in ("audit.jsonl", "outputs/data.jsonl"):
+        write_lines(
+            session / name, {"type": "assistant", "message": {"usage": {"input_tokens": 7}}}
+        )
+    assert counts(imported()) == (1, 1000, 100, 0, 0)
+
+
+def test_a_compaction_iteration_is_a_further_request_to_the_same_model(home):
+    log, compaction = Transcript(home), {"type": "compaction", "input_tokens": 90_000}
+    for _ in range(2):
+        usage = {"iterations": [compaction, {"type": "message", "input_tokens": 1000}]}
+        log.response(usage=usage, message=SAME)
+    assert imported().cost_usd == pytest.approx((91_000 * 3 + 100 * 15) / 1e6)
+    assert rows("SELECT kind, input FROM request ORDER BY input") == [
+        ("main", 1000),
+        ("side", 90_000),
+    ]
+
+
+def test_failures_refusals_and_cancellations_are_kept_apart(home):
+    errors = {
+        "<tool_use_error>String to replace not found in file.</tool_use_error>": "failed",
+        "Exit code 1\nThe user doesn't want to proceed": "failed",
+        "The user doesn't want to proceed with this tool use.": "refused",
+        "Permission to use Bash with command ls has been denied.": "denied",
+        "<tool_use_error>Sibling tool call errored</tool_use_error>": "cancelled",
+        "<tool_use_error>Cancelled: parallel tool call Bash errored</tool_use_error>": "cancelled",
+        "Exit code 137\n[Request interrupted by user for tool use]": "cancelled",
+    }
+    log = Transcript(home)
+    for text in errors:
+        log.tool("Edit", {}, text, failed=True)
+        log.tool("Edit", {}, [{"type": "text", "text": text}], failed=True)
+    imported()
+    expected = [outcome for outcome in errors.values() for _ in range(2)]
+    assert column("SELECT outcome FROM tool_call ORDER BY at") == expected
+    as_released()
+    change(paths.database_file(), "UPDATE tool_call SET failed = 1")
+    imported()
+    assert rows("SELECT failed, refused, cancelled FROM day_count WHERE what = 'tool'") == [
+        (4, 4, 6)
+    ]

@@ -4,10 +4,17 @@ import json
 import sys
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from handrail_core.agents import readers
+from handrail_core.agents.codex import logs
+from handrail_core.agents.codex import usage as codex_usage
+from handrail_core.contracts.records import Request, Retraction
 from handrail_core.history import importer
+from handrail_core.history.reader import Bookmark
 from support.logs.agent_logs import column, counts, exchanges, imported, marks, rows, write_lines
+from support.logs.released import as_released
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -96,6 +103,116 @@ def test_a_rollout_that_loses_its_start_is_not_counted_again(rollout, turn_id, k
     path.write_bytes(b"".join(longer[:kept] + longer[2:]))
     totals = imported()
     assert (totals.requests, totals.input_tokens, totals.tasks) == (3, 700, 1)
+
+
+def at_once(*lines, hour=11):
+    """As a fork writes what it copies."""
+    return [line | {"timestamp": f"2026-07-01T{hour}:00:00.020Z"} for line in lines]
+
+
+HISTORY = [turn(), prompt("go"), counters(100, 100), counters(200, 300)]
+FORKS = {
+    "no link": (HISTORY, [meta(CHILD), *at_once(*HISTORY)]),
+    "a link to a missing fork": (HISTORY, [meta(GRANDCHILD, forked_from_id=CHILD), *HISTORY]),
+    "only a spawner": (HISTORY, [meta(CHILD, source=SPAWNED), *at_once(*HISTORY)]),
+    "turn ids dropped": (
+        [turn(TURN), prompt("go"), record("r", 100), *HISTORY[2:3], record("s", 200), HISTORY[3]],
+        [meta(CHILD, forked_from_id=PARENT), *HISTORY],
+    ),
+    "under the fork's own turn": (
+        [turn(TURN), *HISTORY[1:]],
+        [meta(CHILD, forked_from_id=PARENT), *at_once(turn(GRANDCHILD), *HISTORY[2:])],
+    ),
+}
+
+
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize("kind", FORKS)
+def test_a_fork_that_lacks_ids_counts_only_its_own(rollout, kind, order):
+    parent, fork = FORKS[kind]
+    files = [("a", 10, [meta(PARENT), *parent]), ("b", 11, [*fork, counters(400, 700)])]
+    for name, hour, lines in files[::order]:
+        rollout(name, *lines, hour=hour)
+        totals = imported()
+    assert (totals.requests, totals.input_tokens, totals.tasks) == (3, 700, 1)
+    assert column("SELECT strftime('%H', at / 1000, 'unixepoch') FROM request ORDER BY input") == [
+        "10",
+        "10",
+        "11",
+    ]
+
+
+def test_with_no_ids_or_prompts_a_copy_is_known_by_its_times(rollout):
+    history = [turn(), counters(100, 100), counters(200, 300)]
+    rollout("a", *history)
+    rollout("b", *history, counters(400, 700))
+    rollout("unrelated", *history[:2], hour=12)
+    assert counts(imported())[:2] == (4, 800)
+
+
+def test_subagents_that_use_the_same_tokens_both_count(rollout):
+    for thread in (CHILD, GRANDCHILD):
+        rollout(thread, meta(thread, source=SPAWNED), turn(), counters(100, 100))
+    assert imported().requests == 2
+
+
+@settings(max_examples=60)
+@given(st.lists(st.integers(1, 4), min_size=1, max_size=8), st.booleans(), st.randoms())
+def test_counters_logged_again_in_any_order_add_up_to_the_last_total(rollout, sizes, whole, dice):
+    lines, sent = [meta(PARENT), turn()], []
+    for number, size in enumerate(sizes):
+        sent.append(counters(size if whole else None, sum(sizes[: number + 1])))
+        lines += [sent[-1], *dice.choices([*sent, turn(f"{number:032}")], k=dice.randrange(4))]
+    kept, bookmark, path = {}, Bookmark(), rollout("a", *lines)
+    text = path.read_bytes()
+    for end in (dice.randrange(len(text)), len(text)):
+        path.write_bytes(text[:end])
+        for found in logs.read(path, bookmark):
+            kept |= {request.key: request.input for request in found.by_type[Request]}
+            assert not kept.keys() & {gone.request for gone in found.by_type[Retraction]}
+    assert list(kept.values()) == sizes
+
+
+def test_counters_that_come_late_for_the_first_time_count(rollout):
+    late = [counters(100, 100), counters(400, 700), counters(200, 300), counters(400, 700)]
+    rollout("a", meta(PARENT), turn(TURN), *late)
+    assert counts(imported())[:2] == (3, 700)
+
+
+@pytest.mark.parametrize(
+    "naming", [turn(TURN), event("thread_settings_applied", thread_settings={"model": "gpt-5.5"})]
+)
+def test_counters_before_any_model_go_to_the_first_one_named(rollout, naming):
+    early = [meta(PARENT), counters(100, 100), counters(200, 300)]
+    rollout("a", *early)
+    assert imported().unpriced_requests == 2
+    rollout("a", *early, naming, line("turn_context", model="gpt-5.4"), counters(400, 700))
+    assert imported().unpriced_requests == 0
+    assert column("SELECT model FROM request ORDER BY at") == ["gpt-5.5", "gpt-5.5", "gpt-5.4"]
+
+
+@pytest.mark.parametrize("turn_id", [None, TURN])
+def test_an_upgrade_puts_right_what_the_release_stored(rollout, monkeypatch, turn_id):
+    one, two = counters(100, 100), counters(200, 300)
+    start = meta(PARENT, git={"branch": "fix"})
+    rollout("a", start, one, turn(turn_id, service_tier="ultrafast"), two, one, two)
+    rollout("b", meta(CHILD), *at_once(one, two), turn(), counters(400, 700), hour=11)
+    deleted = rollout("c", meta(GRANDCHILD), turn(), counters(5, 5), hour=12)
+    with monkeypatch.context() as release:
+        release.setattr(codex_usage, "_is_stale", lambda *_: False)
+        release.setattr(codex_usage, "_MOST_UNNAMED", 0)
+        release.setattr(logs, "_tier", lambda _: "")
+        release.setattr("handrail_core.history.echoes.remove_copies", lambda _: None)
+        assert imported().requests == 8
+    as_released()
+    deleted.unlink()
+    imported()
+    assert rows("SELECT input, model, tier, branch FROM request ORDER BY at") == [
+        (100, "gpt-5.5", "", "fix"),
+        (200, "gpt-5.5", "ultrafast", "fix"),
+        (400, "gpt-5.5", "", ""),
+        (5, "gpt-5.5", "", ""),
+    ]
 
 
 def test_sibling_forks_count_their_missing_parent_once(rollout):

@@ -17,7 +17,7 @@ from handrail_core.privacy.scrub import scrub, scrub_folder
 
 SUFFIXES = (".jsonl", ".jsonl.zst")
 
-_TIERS = {"priority": "priority", "fast": "priority", "flex": "flex"}
+_TIER_NAMES = {"fast": "priority", "default": "", "auto": "", "standard": ""}
 _INJECTED = ("<environment_context>", "<user_instructions>")
 _TEMPLATES = ("Generate a file named AGENTS.md that serves",)  # what /init sends
 _INVOKED_SKILL = re.compile(r"<skill>\s*<name>([^<]+)</name>")
@@ -51,7 +51,7 @@ def _interpret(line: Line, thread: Thread, path: Path) -> Iterator[Record]:
     elif handle := _HANDLERS.get(kind):
         yield from handle(payload, thread, milliseconds(line.timestamp))
     elif kind == "thread_settings_applied":
-        _settings(payload, thread)
+        yield from _settings(payload, thread)
     elif kind[-12:] == "_call_output":
         yield from tool_log.result(payload, thread, milliseconds(line.timestamp))
 
@@ -67,6 +67,7 @@ def _session(payload: Payload, thread: Thread, at: int) -> Iterator[Record]:
         return
     thread.id, thread.session, thread.family = own, own, payload.forked_from_id or own
     thread.inherits_total = bool(payload.history_base)
+    thread.is_named, thread.opening_until = bool(payload.id), at
     thread.forked, thread.replayed_until = bool(payload.forked_from_id), at
     thread.provider, thread.cwd = payload.model_provider or "", scrub_folder(payload.cwd or "")
     if (parent := _parent(payload)) is not None:
@@ -99,18 +100,24 @@ def _turn(payload: Payload, thread: Thread, at: int) -> Iterator[Record]:
         if thread.task:  # some versions log this after the prompt
             yield Moment(thread.session, at, thread.cwd, task=thread.task).in_folder()
     if payload.model:
-        thread.model, thread.effort = payload.model, payload.effort or ""
+        thread.effort = payload.effort or ""
+        yield from usage.name_model(payload.model, thread)
     if payload.service_tier:
-        thread.tier = _TIERS.get(payload.service_tier, "")
+        thread.tier = _tier(payload.service_tier)
 
 
-def _settings(payload: Payload, thread: Thread) -> None:
+def _settings(payload: Payload, thread: Thread) -> Iterator[Record]:
     settings = msgspec.json.decode(payload.thread_settings, type=_Settings)
-    thread.model = settings.model or thread.model
     thread.provider = settings.model_provider_id or thread.provider
     thread.effort = settings.reasoning_effort or thread.effort
-    thread.tier = _TIERS.get(settings.service_tier or "", "")
+    thread.tier = _tier(settings.service_tier or "")
     thread.mode = _mode(settings.approval_policy) or thread.mode
+    if settings.model:
+        yield from usage.name_model(settings.model, thread)
+
+
+def _tier(logged: str) -> str:
+    return _TIER_NAMES.get(logged.lower(), logged.lower())
 
 
 def _mode(policy: object) -> str:

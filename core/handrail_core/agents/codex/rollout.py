@@ -1,6 +1,6 @@
 """The lines of a rollout, and what is carried from one line to the next."""
 
-from typing import Any
+from typing import Any, Literal
 
 from msgspec import Raw, Struct
 
@@ -99,7 +99,12 @@ class Thread(Struct, gc=False):
     provider: str = ""
     effort: str = ""
     tier: str = ""
-    total: TokenUsage | None = None
+    unnamed: list[Request] = []  # made before any model was named
+    is_named: bool = False  # its header has an id
+    opening_until: int = 0  # counters that come with the header were copied from elsewhere
+    total: TokenUsage | None = None  # as last logged, which may be stale
+    reached: TokenUsage | None = None  # the last total that was not
+    snapshots: bytes = b""  # hashes of the recent counters
     inherits_total: bool = False
     has_records: bool = False
     recorded: TokenUsage | None = None  # until its counters come, which an interruption can delay
@@ -113,7 +118,9 @@ class Thread(Struct, gc=False):
     former_id: str = ""  # these two are from before the file was rewritten
     counted_until: int = 0
 
-    def restarted(self) -> "Thread":
+    def restarted(self, is_intact: bool) -> "Thread":
+        if is_intact:
+            return Thread(former_id=self.former_id, counted_until=self.counted_until)
         until = max(self.counted_until, self.counters_at, self.request.at if self.request else 0)
         former = self.id or self.former_id
         return Thread(former_id=former, counted_until=until if former else 0)
@@ -139,6 +146,17 @@ class Thread(Struct, gc=False):
     def moment(self, at: int) -> Moment:
         where = (self.cwd, self.subagent, self.task, self.is_replay(at), self.branch, self.mode)
         return Moment(self.session, at, *where)
+
+    def doubt(self, at: int) -> Literal["none", "if_same_time", "replayed"]:
+        """Whether counters at this time may repeat another rollout's under a new key."""
+        is_opening = at < self.opening_until + _REPLAY_PAUSE
+        if is_opening:
+            self.opening_until = max(at, self.opening_until)
+        if is_opening and (self.forked or self.subagent or not self.turn):
+            return "replayed"
+        if self.turn:
+            return "none"
+        return "replayed" if self.forked else "none" if self.is_named else "if_same_time"
 
     def is_replay(self, at: int) -> bool:
         """Decides which session a record is shown under, never whether it counts."""

@@ -5,14 +5,25 @@ from typing import Annotated
 
 import msgspec
 from msgspec import Meta, Struct
+from xxhash import xxh3_64_digest
 
 from handrail_core.agents.codex.rollout import Counters, Payload, Thread, TokenUsage
-from handrail_core.contracts.records import PlanLimit, Progress, Record, fingerprint
-from handrail_core.history.fields import Count
+from handrail_core.contracts.records import (
+    Echo,
+    PlanLimit,
+    Progress,
+    Record,
+    Retraction,
+    fingerprint,
+)
+from handrail_core.history.fields import UNKNOWN_MODEL, Count
 from handrail_core.history.jsonl import milliseconds
 
 _LIMITS_REFRESH = 300_000
 _FULL = 99  # percent
+_SNAPSHOT_BYTES = 8 * 1000
+_MOST_UNNAMED = 5000
+_NOTHING = TokenUsage()
 
 
 class _Window(Struct, gc=False):
@@ -38,13 +49,16 @@ def record(payload: Payload, thread: Thread, at: int) -> Iterator[Record]:
     if payload.usage and not repeated:
         thread.has_records, thread.response = True, payload.response_id
         thread.recorded = payload.usage
-        yield from _request(payload.usage, payload.model, "record", thread, at)
+        if payload.model and thread.model == UNKNOWN_MODEL:
+            yield from name_model(payload.model, thread)
+        total = ((thread.reached or _NOTHING).input_tokens or 0) + (payload.usage.input_tokens or 0)
+        yield from _request(payload.usage, total, payload.model, "record", thread, at)
 
 
 def counters(payload: Payload, thread: Thread, at: int) -> Iterator[Record]:
     thread.counters_at = at
-    if payload.info and (usage := _uncounted(payload.info, thread)):
-        yield from _request(usage, None, "counters", thread, at)
+    if payload.info:
+        yield from _count(payload.info, thread, at)
     limits = fingerprint(payload.rate_limits)
     stale = limits != thread.limits or at > thread.limits_at + _LIMITS_REFRESH
     if stale and not thread.is_replay(at):
@@ -52,6 +66,14 @@ def counters(payload: Payload, thread: Thread, at: int) -> Iterator[Record]:
         readings = list(_plan_limits(_limits(payload.rate_limits), at))
         thread.fullest = max(readings, key=lambda one: one.used_percent or 0, default=None)
         yield from readings
+
+
+def name_model(model: str, thread: Thread) -> Iterator[Record]:
+    """A resumed rollout may log counters first. They go to the first model that it names."""
+    thread.model = model
+    unnamed, thread.unnamed = thread.unnamed, []
+    for request in unnamed:
+        yield msgspec.structs.replace(request, model=model, calls=())
 
 
 def hit(payload: Payload, thread: Thread, at: int) -> Iterator[Record]:
@@ -71,27 +93,55 @@ def compaction(payload: Payload, thread: Thread, at: int) -> Iterator[Record]:
         yield msgspec.structs.replace(thread.request, kind="side")
 
 
-def _uncounted(info: Counters, thread: Thread) -> TokenUsage | None:
-    """Counters are repeated often; they stand for a request only when their total has moved."""
-    before, total = thread.total, info.total_token_usage
-    if total and total == before:
-        return None
-    recorded, thread.recorded, thread.total = thread.recorded, None, total
-    usage = info.last_token_usage or _difference(total or TokenUsage(), before or TokenUsage())
-    return None if thread.has_records or thread.inherits_total or usage == recorded else usage
+def _count(info: Counters, thread: Thread, at: int) -> Iterator[Record]:
+    """Counters are repeated often, also after newer ones. Only new ones stand for a request."""
+    total, last, logged = info.total_token_usage, info.last_token_usage, thread.total
+    if total and total == logged:
+        return
+    is_stale = total is not None and _is_stale(total, last, thread)
+    usage = last or _difference(total, thread.reached or logged)
+    is_own = not (thread.has_records or thread.inherits_total or usage == thread.recorded)
+    thread.total = total
+    if is_own and (is_stale or not last):
+        # Version 0.1.0 counted every change of the total, under this key.
+        former = last or _difference(total, logged)
+        if (is_stale or former != usage) and (content := _content(former)):
+            key = thread.key(content, "counters")
+            yield from () if thread.was_counted(at) else (Retraction(key),)
+    if not is_stale:
+        thread.reached, thread.recorded = total, None
+        if is_own:
+            used = (total or _NOTHING).input_tokens or 0
+            yield from _request(usage, used, None, "counters", thread, at)
+
+
+def _is_stale(total: TokenUsage, last: TokenUsage | None, thread: Thread) -> bool:
+    """A total that is lower but new is not: it restarts on some resumes."""
+    snapshot = xxh3_64_digest(msgspec.msgpack.encode((total, last)))
+    if total == thread.reached or snapshot in thread.snapshots:
+        return True
+    thread.snapshots = (thread.snapshots + snapshot)[-_SNAPSHOT_BYTES:]
+    return False
+
+
+def _content(usage: TokenUsage) -> str:
+    """Empty if nothing was used."""
+    counts = (usage.input_tokens or 0, usage.cached_input_tokens or 0, usage.output_tokens or 0)
+    return "{}/{}/{}".format(*counts) if any(counts) or usage.cache_write_input_tokens else ""
 
 
 def _request(
-    usage: TokenUsage, model: str | None, form: str, thread: Thread, at: int
+    usage: TokenUsage, total: int, model: str | None, form: str, thread: Thread, at: int
 ) -> Iterator[Record]:
+    """`total` is the thread's input so far, this request's included; 0 if not logged."""
+    if not (content := _content(usage)):
+        return
     prompt, output = usage.input_tokens or 0, usage.output_tokens or 0
     read, written = usage.cached_input_tokens or 0, usage.cache_write_input_tokens or 0
-    if not (prompt or output or read or written):
-        return
     here = thread.moment(at)
     thread.inherits_total = False
     thread.request = here.request(
-        thread.key(f"{prompt}/{read}/{output}", form),
+        thread.key(content, form),
         model or thread.model,
         prompt - read - written if prompt > read + written else 0,
         output,
@@ -106,12 +156,17 @@ def _request(
     thread.calls.clear()
     if not (thread.counted_until and thread.was_counted(at)):
         yield thread.request
+        if total:
+            doubt = "none" if form == "record" else thread.doubt(at)
+            yield Echo(f"{total} {content}", thread.request.key, at, doubt, thread.task)
+        if thread.request.model == UNKNOWN_MODEL and len(thread.unnamed) < _MOST_UNNAMED:
+            thread.unnamed.append(thread.request)
     if thread.task and not here.copied:
         yield Progress(thread.task, at)
 
 
-def _difference(total: TokenUsage, before: TokenUsage) -> TokenUsage:
-    pairs = zip(msgspec.structs.astuple(total), msgspec.structs.astuple(before), strict=True)
+def _difference(total: TokenUsage | None, before: TokenUsage | None) -> TokenUsage:
+    pairs = zip(*(msgspec.structs.astuple(one or _NOTHING) for one in (total, before)), strict=True)
     return TokenUsage(*(max(0, (now or 0) - (then or 0)) for now, then in pairs))
 
 

@@ -152,6 +152,8 @@ def _tier(message: Message, state: _Reading) -> str:
     tier = state.tiers.get(family)
     if tier == "priority" and "priority" not in (message.disabled_features or ()):
         return "fast" if family == "anthropic" else "priority"
+    if tier == "ultrafast" and family == "openai":
+        return tier
     return "flex" if tier == "flex" and family != "anthropic" else ""
 
 

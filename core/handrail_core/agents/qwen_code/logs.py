@@ -130,8 +130,8 @@ class _Chat(Struct):
     calls: dict[str, str] = {}  # keys by call id, until their results
     had_telemetry: bool = False  # before the file was rewritten
 
-    def restarted(self) -> "_Chat":
-        return _Chat(had_telemetry=self.had_telemetry or self.has_telemetry)
+    def restarted(self, is_intact: bool) -> "_Chat":
+        return _Chat(had_telemetry=self.had_telemetry or (self.has_telemetry and not is_intact))
 
 
 def roots(home: Path, env: Mapping[str, str]) -> list[Path]:

@@ -30,6 +30,7 @@ class Request(Struct, gc=False, array_like=True):
     model: str
     effort: str
     tier: str
+    region: str
     input: int
     output: int
     cache_read: int

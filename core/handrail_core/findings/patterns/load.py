@@ -24,8 +24,8 @@ from handrail_core.history.days import SLOT
 from handrail_core.history.prices import PriceTable
 from handrail_core.store.database import db, opened
 
-_USAGE = """key, task, at, provider, model, effort, tier, input, output, cache_read, cache_write,
-    cache_write_1h, reasoning, cost, input + cache_read + cache_write, session"""
+_USAGE = """key, task, at, provider, model, effort, tier, region, input, output, cache_read,
+    cache_write, cache_write_1h, reasoning, cost, input + cache_read + cache_write, session"""
 # A subagent with no name of its own is still not the user.
 _THREAD = "CASE WHEN kind = 'subagent' AND thread = '' THEN 'subagent' ELSE thread END"
 _CALL = """task, request, at, name, action, subject, arguments, failed, result_size, result, error,

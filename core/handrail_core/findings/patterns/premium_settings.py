@@ -13,7 +13,7 @@ FEWEST_TASKS = 10
 MOST_CALLS = 2
 
 _TOP_EFFORTS = ("xhigh", "max", "ultra")
-_FAST_TIERS = ("fast", "priority")
+_FAST_TIERS = ("fast", "priority", "ultrafast")
 
 
 def find(history: History) -> Iterator[Case]:

@@ -1,18 +1,17 @@
 // Where history comes from, what it costs, and how to take it out or delete it.
 import { html, useState } from "../lib/ui.js";
 import { post, useAction, useApi, useCancellablePost } from "../lib/api.js";
-import { counted, joined, rate } from "../lib/format.js";
+import { counted } from "../lib/format.js";
 import { Card, Loaded, Notice, Problem } from "../parts/basics.js";
 import { Cancel, Dialog, Field, submitting } from "../parts/controls.js";
 import { including, Removable, useSetting, without } from "../parts/setting.js";
 import { Unread } from "../parts/unread.js";
+import { Prices } from "./settings-prices.js";
 
-const RATES = { input: "Input", output: "Output", cache_read: "Cache read", cache_write: "Cache write" };
-
-export function Data({ values: { history } }) {
+export function Data({ values: { history }, query }) {
   return html`
     <${Homes} homes=${history.extra_homes} />
-    <${Prices} prices=${history.prices} />
+    <${Prices} ...${history} wanted=${query.price} />
     <${Loaded} from=${useApi("data")}>${(data) => html`<${Export} folder=${data.export_folder} /><${Forget} ...${data} />`}<//>
   `;
 }
@@ -91,34 +90,6 @@ function Homes({ homes }) {
         <button>Add folder</button>
       </form>
       ${sources && homes.length > 0 && html`<${Unread} open ...${sources} />`}
-      ${problem}
-    <//>
-  `;
-}
-
-function Prices({ prices }) {
-  const [set, problem] = useSetting("history.prices");
-  const models = Object.entries(useApi("activity/summary").data?.by.model ?? {});
-  const unpriced = models.filter(([name, totals]) => name && totals.unpriced_requests).map(([name]) => name);
-  const rates = (price) => joined(...Object.keys(RATES).map((name) => price[name] !== null && `${RATES[name]} ${rate(price[name])}`));
-  function add({ model, ...given }, form) {
-    const numbers = Object.entries(given).filter(([, text]) => text).map(([name, text]) => [name, Number(text)]);
-    const others = prices.filter((price) => price.model !== model.trim());
-    set([...others, { model, ...Object.fromEntries(numbers) }], () => form.reset());
-  }
-  return html`
-    <${Card} title="Your own prices"
-      about="In dollars per million tokens. They apply to past requests too. ${unpriced.length > 0 ? `Unpriced now: ${unpriced.join(", ")}.` : ""}">
-      <${Removable} items=${prices} name=${(price) => price.model} note=${rates} onRemove=${(price) => set(without(prices, price))} />
-      <form class="inline-form" onSubmit=${submitting(add)}>
-        <${Field} label="Model name" name="model" required suggestions=${unpriced} />
-        ${Object.entries(RATES).map(
-          ([name, label]) => html`
-            <${Field} label=${label} name=${name} type="number" min="0" step="any" required=${!name.startsWith("cache")} />
-          `,
-        )}
-        <button>Add price</button>
-      </form>
       ${problem}
     <//>
   `;

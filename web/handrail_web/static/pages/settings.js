@@ -22,7 +22,7 @@ const SECTIONS = {
   health: ["Health", Health],
 };
 
-export function Settings({ parts: [name] }) {
+export function Settings({ parts: [name], query }) {
   const current = Object.hasOwn(SECTIONS, name) ? name : "general";
   const [, Section] = SECTIONS[current];
   return html`
@@ -33,16 +33,16 @@ export function Settings({ parts: [name] }) {
             ([one, [title]]) => html`<a href=${link(`settings/${one}`)} aria-current=${one === current ? "page" : undefined}>${title}</a>`,
           )}
         </nav>
-        <div class="stack">${Section === Health ? html`<${Health} />` : html`<${WithSettings} section=${Section} />`}</div>
+        <div class="stack">${Section === Health ? html`<${Health} />` : html`<${WithSettings} section=${Section} query=${query} />`}</div>
       </div>
     <//>
   `;
 }
 
-function WithSettings({ section: Section }) {
+function WithSettings({ section: Section, query }) {
   const settings = useApi("settings");
   if (useStatus().settings_problem) {
     return html`<${Empty} icon="settings" title="The settings file has a mistake">Mend it in your editor, and this page comes back by itself.<//>`;
   }
-  return html`<${Loaded} from=${settings}>${(loaded) => html`<${Section} ...${loaded} />`}<//>`;
+  return html`<${Loaded} from=${settings}>${(loaded) => html`<${Section} ...${loaded} query=${query} />`}<//>`;
 }
