@@ -223,9 +223,15 @@ def test_a_context_follows_the_main_thread_its_cache_and_its_prices(home):
     log.response(isSidechain=True, agentId="helper")
     imported()
     assert contexts.of(AGENT, "one") == pytest.approx((200_000, last, last + HOUR, 1.2, 0.06))
-    file.update({"history.prices": [{"model": "claude-sonnet-4-6", "input": 1, "output": 1}]})
+    file.update(
+        {
+            "history.prices": [
+                {"model": "claude-sonnet-4-6", "input": 1, "output": 1, "cache_write": 1.25}
+            ]
+        }
+    )
     imported()
-    assert contexts.of(AGENT, "one").cold_usd == pytest.approx(0.2)
+    assert contexts.of(AGENT, "one").cold_usd == pytest.approx(0.4)
     log.row("system", subtype="compact_boundary")
     Transcript(home, "uncached").task()
     imported()
