@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from handrail_core.models.classifier.bounded import is_bounded
 from handrail_core.models.classifier.questions import Level
 from handrail_core.privacy.scrub import clip
 
@@ -83,6 +84,10 @@ class Cues(NamedTuple):
     easy: int
     tool_groups: frozenset[str]  # the optional ones that it hints at
 
+    @property
+    def may_be_low(self) -> bool:
+        return is_bounded(self.asked, self.request, self.easy > 0)
+
 
 def is_follow_up(prompt: str) -> bool:
     """Whether it only carries the conversation on, as "continue" or "that didn't work" do."""
@@ -113,7 +118,7 @@ def level(cues: Cues) -> Level | None:
     """For when no model can answer. It speaks only where the words all point one way."""
     if cues.hard > 1 and not cues.easy:
         return "high"
-    if cues.easy and not cues.hard and len(cues.asked) < 60:
+    if cues.easy and not cues.hard and len(cues.asked) < 60 and cues.may_be_low:
         return "low"
     return None
 

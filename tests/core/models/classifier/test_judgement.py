@@ -141,3 +141,34 @@ def test_odd_text_is_judged():
 @given(st.text() | st.lists(st.sampled_from(["no", "don't", "just", ",", ".", "\n"])).map(" ".join))
 def test_cues_can_be_read_from_any_text(text):
     assert rules.level(rules.cues(text)) in (None, "low", "high")
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "why is CI red?",
+        "review this PR",
+        "where is the leak?",
+        "what's going on with the build",
+        "address the comments",
+        "is this ok to merge?",
+        "make it nicer",
+        "add caching",
+        "set up CI",
+        "run the tests and fix what you find",
+        "rename things so that they work",
+        "the login is acting up again",
+        "为什么重命名失败了",
+    ],
+)
+def test_a_short_open_ended_prompt_can_never_be_low(prompt):
+    assert not rules.cues(prompt).may_be_low
+    assert judge(prompt).complexity != "low"
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    ["Can you please commit this?", "fix the typo in the readme", "Change the port to 8081."],
+)
+def test_one_small_definite_act_may_be_low(prompt):
+    assert rules.cues(prompt).may_be_low

@@ -47,7 +47,8 @@ class Heads:
         if not (cues.is_latin or cues.hard or cues.easy):
             return None  # the model reads little but English
         odds = np.exp(self._logits("complexity", seen))
-        return LEVELS[odds.argmax()] if odds.max() >= SURE * odds.sum() else None
+        level = LEVELS[odds.argmax()] if odds.max() >= SURE * odds.sum() else None
+        return None if level == "low" and not cues.may_be_low else level
 
     def _is_spare(self, group: str, cues: rules.Cues, seen: Vector) -> bool:
         is_hinted = group in cues.tool_groups or not cues.is_latin
