@@ -20,6 +20,7 @@ from handrail_web.host import RunningApp
 from handrail_web.routes import (
     activity,
     agents,
+    chat_checks,
     classifier,
     findings,
     guard,
@@ -38,7 +39,7 @@ from handrail_web.routes import (
 
 log = logging.getLogger(__name__)
 
-_SETTINGS = (settings, classifier, reflexes, limits, prices, upkeep, welcome)
+_SETTINGS = (settings, classifier, chat_checks, reflexes, limits, prices, upkeep, welcome)
 _PAGES = (shell, today, rewind, activity, findings, reflection, guard, agents, *_SETTINGS)
 
 

@@ -16,6 +16,8 @@ class Agent(NamedTuple):
     # Where it finds skills, besides `skills` in its own folder.
     project_skills: tuple[str, ...] = ()
     home_skills: tuple[str, ...] = ()
+    # Given its own folder and the project's: more folders of skills, by their names' prefix.
+    plugin_skills: Callable[[Path, list[Path]], Mapping[str, list[Path]]] | None = None
     own_instructions: str | None = None  # a file that it reads in place of AGENTS.md
     tool_prefix: str = ""  # what it puts before the name of a tool of Handrail's
     instruction_files: tuple[str, ...] = ("AGENTS.md",)  # in a project or its folder; may hold `*`

@@ -14,7 +14,9 @@ from xxhash import xxh32_intdigest
 TIMES = range(946_684_800_000, 7_258_118_400_000)  # the years 2000 to 2199
 FORGOTTEN = "[forgotten]"  # for the prompt of a turn that worked in a forgotten project
 
-Kind = Literal["main", "subagent", "side", "reflection"]  # side: compaction, titles, advisors
+# side: compaction, titles, advisors
+Kind = Literal["main", "subagent", "side", "reflection", "check"]
+OWN_KINDS = ("reflection", "check")  # Handrail's calls, which say nothing of how the user works
 MarkKind = Literal[
     "skill_used",
     "skill_listed",

@@ -4,7 +4,7 @@ Its handlers are in the module of `steering` that has its name. One that rewrite
 stage of the planner in `steering.savings` instead.
 """
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 
 class Reflex(NamedTuple):
@@ -12,7 +12,9 @@ class Reflex(NamedTuple):
     title: str
     description: str
     needs: str = "Nothing"
-    without_model: str = ""  # the mark on its row while no System One model answers
+    requires: Literal["", "classifier", "checker", "system_one"] = ""  # see runtime/switches.py
+    check: str = ""  # its question, where a chat model can answer that
+    without_model: str = ""  # what it still does while it lacks what it requires
     default: bool = True
     follows_classifier: bool = False  # if left out of the settings, it is on with a verified one
     rewrites: bool = False  # model requests, so it works only where the adapter has a lever
@@ -22,23 +24,28 @@ class Reflex(NamedTuple):
         return self.title.lower() if self.rewrites else f"the {self.name.replace('_', ' ')} reflex"
 
 
-_MODEL, _IDLE = "A System One model", "Needs a System One model"
+_MODEL = "A System One model"
 
 # In the order in which they are shown, and in which they run.
 ALL = (
     EDIT_CHECK := Reflex(
         "edit_check",
         "Edit checks",
-        "Tells the agent when its edit breaks a file's syntax or, with a System One model, adds "
+        "Tells the agent when its edit breaks a file's syntax or, with a model to check it, adds "
         "a bug.",
-        needs="Nothing for syntax errors; a System One model to look for bugs",
-        without_model="Syntax only",
+        needs="Nothing for syntax errors; a System One model or chat checks to look for bugs",
+        requires="checker",
+        check="bug",
+        without_model="syntax only",
     ),
     LOOPS := Reflex(
         "loops",
         "Stuck loops",
         "Nudges an agent that repeats a call and gets no further.",
-        needs="Nothing for exact repeats; a System One model for those whose output varies",
+        needs="Nothing for exact repeats; a System One model or chat checks if the output varies",
+        requires="checker",
+        check="stuck",
+        without_model="exact repeats only",
     ),
     SKILLS := Reflex(
         "skills",
@@ -61,15 +68,16 @@ ALL = (
         "confidence",
         "Confidence tool",
         "Lets the agent have its reasoning checked against your task.",
-        needs=_MODEL,
-        without_model=_IDLE,
+        needs=f"{_MODEL} or chat checks",
+        requires="checker",
+        check="sound",
     ),
     SECOND_OPINION := Reflex(
         "second_opinion",
         "Second opinion",
         "May ask you about a command that the guard's rules do not know.",
         needs=_MODEL,
-        without_model=_IDLE,
+        requires="system_one",
     ),
     EFFORT := Reflex(
         "effort",
@@ -95,6 +103,7 @@ ALL = (
         "Leaves out tools that the first prompt does not call for. The agent can ask for them "
         "back.",
         needs="A System One model, or the built-in one",
+        requires="classifier",
         default=False,
         follows_classifier=True,
         rewrites=True,
@@ -106,7 +115,7 @@ ALL = (
         default=False,
         follows_classifier=True,
         needs=_MODEL,
-        without_model=_IDLE,
+        requires="system_one",
         rewrites=True,
     ),
 )

@@ -8,6 +8,7 @@ from typing import Any
 from peewee import fn
 
 from handrail_core.base.clock import DAY
+from handrail_core.contracts.records import OWN_KINDS
 from handrail_core.findings import backlog, board, feed
 from handrail_core.findings.patterns import report
 from handrail_core.history import days, visits
@@ -77,7 +78,7 @@ def _models(since: str, hidden: set[str], clean: Clean) -> dict[str, Any] | None
     day = DayUsage
     counts = (day.requests, day.input, day.output, day.cache_read, day.cache_write)
     query = day.select(day.model, *map(fn.SUM, (day.cost, day.unpriced, *counts)))
-    query = query.where(day.day >= since, day.project.not_in(hidden), day.kind != "reflection")
+    query = query.where(day.day >= since, day.project.not_in(hidden), day.kind.not_in(OWN_KINDS))
     ranked = query.group_by(day.model).order_by(fn.SUM(day.requests).desc(), day.model)
     return {
         clean(model, NAME_CHARACTERS): known(

@@ -116,6 +116,16 @@ def also_sent(agents: Adapters, model: str) -> str:
     return ""
 
 
+def ask(client: Client, wanted: Endpoint, prompt: chat.Prompt) -> chat.Reply:
+    """One billed call. The only retry is without the effort setting, if the model refuses that."""
+    try:
+        return wanted.api.ask(client, wanted, prompt)
+    except chat.EffortRefused:
+        reply = wanted.api.ask(client, wanted._replace(takes_effort=False), prompt)
+    quirks.note(wanted, takes_effort=False)
+    return reply
+
+
 def learn_context(wanted: Endpoint) -> None:
     """Ask a self-hosted server how much it can read."""
     if ask := getattr(wanted.api, "context_tokens", None):

@@ -8,13 +8,11 @@ from typing import NamedTuple
 from msgspec.structs import astuple
 
 from handrail_core.base.clock import SECOND
-from handrail_core.contracts import records
-from handrail_core.findings import lease, mirror
+from handrail_core.findings import billing, lease, mirror
 from handrail_core.findings.acceptance import Finding, Judged
 from handrail_core.findings.adapters import Adapters
 from handrail_core.findings.failures import FAILURES
 from handrail_core.findings.payload import Payload
-from handrail_core.history.archive import Batch
 from handrail_core.history.past_reflections import OWN
 from handrail_core.history.prices import PriceTable
 from handrail_core.models.chat import Endpoint, Reply
@@ -52,7 +50,7 @@ def finish(
     cited = [
         (one, [ids[name] for name in dict.fromkeys(one.source_tasks)]) for one in judged.accepted
     ]
-    request = _request(attempt, reply, now)
+    request = billing.request(attempt.endpoint, reply, attempt.id, attempt.id, now, "reflection")
     rates = prices.rates(request) if request else None  # it is slow, so not under the write lock
     with writing():
         failure = reply.failure if held.renew() else CallError("lease_lost")
@@ -65,7 +63,9 @@ def finish(
         else:
             _keep(attempt, cited)
         if request:
-            outcome |= _bill(request, prices, reply.charge)
+            sent = request.input + request.cache_read + request.cache_write
+            cost = billing.keep(request, prices, reply.charge)
+            outcome |= {"input": sent, "output": request.output, "cost": cost}
         if reply.model:
             outcome |= {"answered_by": clip(scrub(reply.model), 100)}
         Attempt.update(**outcome).where(Attempt.id == attempt.id).execute()
@@ -94,23 +94,3 @@ def _keep(attempt: Started, cited: list[tuple[Finding, list[int]]]) -> None:
         tables.Finding.insert(**texts, attempt=attempt.id, position=position).execute()
     for task in attempt.payload.tasks.values():
         tables.Covered.insert(task=task, attempt=attempt.id).on_conflict_ignore().execute()
-
-
-def _request(attempt: Started, reply: Reply, now: int) -> records.Request | None:
-    if reply.usage is None:
-        return None
-    model = clip(scrub(reply.model), 100) or attempt.endpoint.model
-    request = records.Request(attempt.id, attempt.id, now, model, *reply.usage, kind="reflection")
-    request.provider = attempt.endpoint.biller
-    return request
-
-
-def _bill(request: records.Request, prices: PriceTable, charge: float | None) -> dict[str, object]:
-    """A reflection is a request like any other, so it shows in Activity."""
-    batch = Batch(prices)
-    batch.start_source(OWN, request.at)
-    batch.add(request)
-    batch.write()
-    sent = request.input + request.cache_read + request.cache_write
-    cost = prices.cost(request) if charge is None else charge
-    return {"input": sent, "output": request.output, "cost": cost}

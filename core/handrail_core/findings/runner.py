@@ -18,14 +18,13 @@ from handrail_core.findings import (
     lease,
     model,
     payload,
-    quirks,
     record,
     schedule,
 )
 from handrail_core.findings.adapters import Adapters
 from handrail_core.findings.failures import DROPPED, FAILURES, of_dropped
 from handrail_core.findings.patterns import scan
-from handrail_core.models.chat import EffortRefused, Endpoint, Reply
+from handrail_core.models.chat import Endpoint, Reply
 from handrail_core.models.client import CallError, Client
 from handrail_core.settings.chat_providers import AGENT
 
@@ -121,7 +120,7 @@ def _attempt(
     attempt = record.start(agents, endpoint, sent, now())
     reply, judged = Reply(), acceptance.Judged([], [])
     try:
-        reply = _ask(client, endpoint, sent)
+        reply = model.ask(client, endpoint, sent)
         if not reply.failure:
             judged = acceptance.accept(reply.text, sent.message, [endpoint.key], sent.titles)
         if judged.dropped and not judged.accepted:
@@ -159,13 +158,3 @@ def _watch(held: lease.Lease, stop: threading.Event, now: clock.Clock) -> Callab
             renewed = now()
 
     return watch
-
-
-def _ask(client: Client, endpoint: Endpoint, sent: payload.Payload) -> Reply:
-    """One billed call. The only retry is without the effort setting, if the model refuses that."""
-    try:
-        return endpoint.api.ask(client, endpoint, sent)
-    except EffortRefused:
-        reply = endpoint.api.ask(client, endpoint._replace(takes_effort=False), sent)
-    quirks.note(endpoint, takes_effort=False)
-    return reply

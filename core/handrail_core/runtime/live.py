@@ -7,13 +7,14 @@ from handrail_core import agents
 from handrail_core.agents.calls import outlines, payloads
 from handrail_core.contracts.events import Decision, Event, Origin, Prompt
 from handrail_core.rewind.keeper import Keeper
-from handrail_core.runtime import limits
+from handrail_core.runtime import chat_checks, limits
 from handrail_core.sessions.notices import Notifier
 from handrail_core.sessions.roster import Roster
 from handrail_core.sessions.session import Session, Sessions
 from handrail_core.steering import confidence, second_opinion, visited
 from handrail_core.steering.advisor import Advisor, contained
 from handrail_core.steering.context import Context
+from handrail_core.steering.later import Checker
 from handrail_core.steering.savings import dispatch, exposure, planner, relevance
 
 
@@ -25,7 +26,8 @@ class Live:
         self.notifier = Notifier()
         self.roster = Roster(self.sessions, agents.signs)
         self.keeper = Keeper()
-        self.judge = relevance.Judge()
+        self._checker = Checker(chat_checks.answer)
+        self.judge = relevance.Judge(self._checker)
         self.limits = limits.Watch()
         self._advisor = Advisor()
 
@@ -58,7 +60,7 @@ class Live:
                     error, passed = payloads.text(request["error"]), bool(request.get("resent"))
                     planner.rejected(event, self._heard(event, started), error, passed)
                 case "tools":
-                    return _offers(_context(origin, Session(origin), started))
+                    return _offers(self._context(origin, Session(origin), started))
                 case "call":
                     return self._call(origin, request, env, started)
         return {}
@@ -72,19 +74,20 @@ class Live:
             return dispatch.run(arguments, request["pool"], context)
         hints = [*payloads.arguments(request.get("meta")).values(), *env.values()]
         session = confidence.caller(self.sessions, origin, list(filter(None, hints)))
-        return {"text": confidence.check(arguments, _context(session.origin, session, started))}
+        return {
+            "text": confidence.check(arguments, self._context(session.origin, session, started))
+        }
 
     def _heard(self, event: Event, started: float) -> Context:
-        context = _context(event.origin, self.sessions.of(event.origin), started)
+        context = self._context(event.origin, self.sessions.of(event.origin), started)
         visited.note(context.session, event)
         return context
+
+    def _context(self, origin: Origin, session: Session, started: float) -> Context:
+        agent, capabilities = agents.get(origin.agent), agents.connector(origin.agent).capabilities
+        return Context(origin, session, agent, capabilities, started, self._checker)
 
 
 def _offers(context: Context) -> object:
     tools = [one.TOOL for one in (confidence, exposure, dispatch) if one.is_offered(context)]
     return {"tools": tools, "savings": sorted(context.savers)}
-
-
-def _context(origin: Origin, session: Session, started: float) -> Context:
-    capabilities = agents.connector(origin.agent).capabilities
-    return Context(origin, session, agents.get(origin.agent), capabilities, started)

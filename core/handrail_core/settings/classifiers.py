@@ -60,6 +60,11 @@ def label(model: str, base_url: str) -> str:
     return f"{model} at {base_url}"
 
 
+def is_named(chosen: "Classifier") -> bool:
+    """Whether it is a System One model."""
+    return chosen.provider != BUILTIN and bool(chosen.model)
+
+
 def is_verified(chosen: "Classifier") -> bool:
     """Whether the chosen model, at its present address, passed the check at set-up."""
     present = label(chosen.model, address(chosen.provider, chosen.base_url))

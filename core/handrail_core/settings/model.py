@@ -130,6 +130,21 @@ class Reflection(Section):
     timeout_seconds: Annotated[int, Field(ge=0, le=3600)] = 0
     """Deadline for the whole call. 0 means 300 for a local model or an agent, and 90 otherwise."""
 
+    @property
+    def destination(self) -> str:
+        return f"{self.model} {self.base_url}".strip()
+
+
+class ChatChecks(Section):
+    model: str = ""
+    """The reflection model and address that you agreed to. `handrail chat-checks on` sets it."""
+    passed: list[str] = []
+    """The checks whose test that model passed. It is asked no others."""
+    daily_budget: Rate = 0.5
+    """Dollars a day. No check starts once this is spent."""
+    daily_calls: Annotated[int, Field(ge=0, le=100_000)] = 200
+    """Calls a day. This also bounds a model with no known price."""
+
 
 class Classifier(Section):
     provider: Annotated[str, AfterValidator(_classifier_provider)] = BUILTIN
@@ -232,10 +247,16 @@ class Settings(Section):
     classifier: Classifier = Classifier()
     guard: Guard = Guard()
     reflection: Reflection = Reflection()
+    chat_checks: ChatChecks = ChatChecks()
     history: History = History()
     limits: Limits = Limits()
     privacy: Privacy = Privacy()
     notifications: Notifications = Notifications()
+
+    def passed_chat_checks(self) -> list[str]:
+        """None, once the reflection model is no longer the one that the user agreed to."""
+        is_agreed = self.reflection.model and self.chat_checks.model == self.reflection.destination
+        return self.chat_checks.passed if is_agreed else []
 
     @model_validator(mode="after")
     def _follow_the_classifier(self) -> Self:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from importlib import import_module
 
 from handrail_core.contracts import events, reflexes
-from handrail_core.steering import compaction_guidance, loops, prompts
+from handrail_core.steering import compaction_guidance, later, loops, prompts
 from handrail_core.steering.context import Context, Handlers
 from handrail_core.steering.savings import planner
 
@@ -42,7 +42,8 @@ class Advisor:
         if guarded.verdict == "pass" and event.call.actions:
             return guarded._replace(note=self._note(event, context), listen=True)
         with context.session.state(_Unsent) as unsent:
-            return guarded._replace(listen=bool(unsent.notes) or loops.is_due(event, context))
+            has_notes = bool(unsent.notes) or later.has_notes(context.session)
+            return guarded._replace(listen=has_notes or loops.is_due(event, context))
 
     def _note(self, event: events.Event, context: Context) -> str:
         """What to tell the model with this event, earlier notes that had to wait included."""
@@ -56,7 +57,7 @@ class Advisor:
             unsent.notes.extend(notes)
             if not event.takes_note:
                 return ""
-            waiting = "\n\n".join(unsent.notes)
+            waiting = "\n\n".join([*later.take(context.session), *unsent.notes])
             unsent.notes.clear()
         return waiting
 

@@ -1,13 +1,16 @@
 """A tool by which the agent has its line of thinking checked against the task."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
+from functools import partial
 
 from handrail_core.contracts import events
 from handrail_core.contracts.reflexes import CONFIDENCE
 from handrail_core.models import classifier
+from handrail_core.models.checks import SOUND, Verdict
 from handrail_core.sessions.session import Session, Sessions
 from handrail_core.steering.context import Context, Handlers
+from handrail_core.steering.later import Note
 from handrail_core.steering.task import Task
 
 MOST_RESTARTS = 2  # for one prompt
@@ -24,7 +27,8 @@ TOOL = {
     },
 }
 
-_SOUND = classifier.Noul("Is `thought` a sound and direct way to carry out `task`?")
+_SOUND = classifier.Noul(SOUND.question)
+_RESTART = "read the task again, and look for another approach."
 _NOT_CHECKED = "NOT CHECKED: {}. Go on by your own judgement."
 
 
@@ -39,7 +43,7 @@ def handlers() -> Handlers:
 
 
 def is_offered(context: Context) -> bool:
-    return CONFIDENCE in context.switched_on and context.has_model()
+    return CONFIDENCE in context.switched_on and context.can_check(SOUND)
 
 
 def on_prompt(event: events.Prompt, context: Context) -> str | None:
@@ -49,7 +53,8 @@ def on_prompt(event: events.Prompt, context: Context) -> str | None:
     with context.session.state(Task) as task, context.session.state(_Checks) as checks:
         if not task.judgement.follow_up:
             checks.restarts = 0
-        if checks.suggested or task.level not in ("medium", "high") or not context.has_model():
+        is_due = not checks.suggested and task.level in ("medium", "high")
+        if not (is_due and context.can_check(SOUND)):
             return None
         checks.suggested = True
     name = context.agent.tool_prefix + NAME
@@ -95,14 +100,27 @@ def _verdict(thought: str, context: Context) -> str:
         state = {"task": task.text, "thought": thought}
     if not state["task"]:
         return _NOT_CHECKED.format("Handrail has not seen this task's prompt")
-    answer = context.ask(state, "sound", _SOUND)
-    if not answer:
-        return _NOT_CHECKED.format("no System One model answered")
+    if not (answer := context.ask(state, SOUND.name, _SOUND)):
+        if context.check_later(SOUND, state, partial(_doubt, context, context.same_prompt())):
+            return "CHECKING: go on. If the check finds a fault, a later tool result will say so."
+        return _NOT_CHECKED.format("no model answered")
     score = f"confidence {answer.value:.2f}"
     if answer.value >= SOUND_FROM:
         return f"CONTINUE ({score})."
+    if _may_restart(context):
+        return f"RESTART ({score}): {_RESTART}"
+    return f"CONTINUE ({score}): no restarts are left. Go on, and tell the user what you doubt."
+
+
+def _doubt(context: Context, is_current: Callable[[], bool], verdict: Verdict) -> Note | None:
+    if verdict.is_yes or not (is_current() and _may_restart(context)):
+        return None
+    said = f"RESTART: {_RESTART} The model that checked your plan says: {verdict.reason}"
+    context.fired(CONFIDENCE, said)
+    return Note(f"Handrail: {said}", is_current)
+
+
+def _may_restart(context: Context) -> bool:
     with context.session.state(_Checks) as checks:
         checks.restarts += 1
-        if checks.restarts <= MOST_RESTARTS:
-            return f"RESTART ({score}): read the task again, and look for another approach."
-    return f"CONTINUE ({score}): no restarts are left. Go on, and tell the user what you doubt."
+        return checks.restarts <= MOST_RESTARTS

@@ -12,20 +12,15 @@ from pathlib import Path
 from handrail_core.base.recent import Recent
 from handrail_core.contracts import events
 from handrail_core.contracts.reflexes import EDIT_CHECK
-from handrail_core.models import classifier
+from handrail_core.steering import bug_check
 from handrail_core.steering.context import Context, Handlers
 from handrail_core.steering.syntax import languages
 from handrail_core.steering.syntax.worker import Parser
-from handrail_core.steering.task import Task
 
 LARGEST_FILE = 1 << 20
 MOST_FILES = 20  # of one call
 MOST_FINDINGS = 5
-BUG_FROM = 0.75
-CONTEXT_LINES = 8
 
-_BUG = classifier.Noul("Does `code`, just edited to carry out `task`, contain a clear bug?")
-_DATA = (None, "json", "yaml", "toml")
 _CONFLICT = re.compile(rb"^<{7,} ", re.MULTILINE)
 # What these put in a file was written elsewhere. The second kind also ends many an edit.
 _RESTORING = re.compile(
@@ -113,7 +108,7 @@ class EditCheck:
         name, finding = _shown(path, event.origin.cwd), None
         if report and (report.introduced or failures):
             finding = f"{name} has a syntax error on line {report.fault.line}: {report.fault.cause}"
-        elif not report and (line := _suspect_line(path, source, before, context)):
+        elif not report and (line := bug_check.suspect_line(path, name, source, before, context)):
             finding = f"a classifier suspects a bug in the change to {name}, from line {line}"
         with context.session.state(_Failures) as failed:
             failed.files[str(path)] = (failures + 1 if finding else 0, _digest(source))
@@ -160,28 +155,6 @@ def _before(event: events.AfterTool, source: bytes) -> bytes:
             return b""
         text = text.replace(new, old, 1)
     return text.encode(errors="replace")
-
-
-def _suspect_line(path: Path, source: bytes, before: bytes, context: Context) -> int | None:
-    with context.session.state(Task) as task:
-        asked, level = task.text, task.level
-    if level not in ("medium", "high") or languages.of(path, source) in _DATA:
-        return None
-    if source == before or not context.has_model():
-        return None
-    new, old = (text.decode(errors="replace").splitlines() for text in (source, before))
-    start = _shared_lines(new, old)
-    end = len(new) - _shared_lines(new[start:][::-1], old[start:][::-1])
-    code = "\n".join(new[max(0, start - CONTEXT_LINES) : end + CONTEXT_LINES])
-    state = {"task": asked, "code": code}
-    seconds = context.seconds_left()
-    answer = classifier.ask(state, {"bug": _BUG}, project=path.parent, seconds=seconds)
-    return start + 1 if answer["bug"] and answer["bug"].value >= BUG_FROM else None
-
-
-def _shared_lines(new: list[str], old: list[str]) -> int:
-    differing = (at for at, pair in enumerate(zip(new, old, strict=False)) if pair[0] != pair[1])
-    return next(differing, min(len(new), len(old)))
 
 
 def _digest(text: bytes) -> int:

@@ -11,8 +11,10 @@ from handrail_core.base.recent import Recent
 from handrail_core.contracts import events
 from handrail_core.contracts.reflexes import LOOPS
 from handrail_core.models import classifier
+from handrail_core.models.checks import STUCK, Verdict
 from handrail_core.privacy.scrub import clip, scrub
 from handrail_core.steering.context import Context, Handlers
+from handrail_core.steering.later import Note
 
 WINDOW = 8
 REPEATS = 3
@@ -20,7 +22,7 @@ QUIET_CALLS = 6  # after a nudge, before the same loop may get another
 STUCK_FROM = 0.75
 LONGEST_KEPT = 1000
 
-_STUCK = classifier.Noul("Do `calls` show an agent that repeats itself and gets no further?")
+_STUCK = classifier.Noul(STUCK.question)
 _ADVICE = "Another try will not help. Find the cause, take a different approach, or ask the user."
 _DURATION = re.compile(r"\b\d{1,6}\.\d{1,9} ?(?:ms|s|secs?|seconds)\b")
 _WAITING_TOOL = re.compile(r"(?i)wait|sleep|poll|monitor|output$|stdin|status$|^process$")
@@ -103,10 +105,8 @@ def after_tool(event: events.AfterTool, context: Context) -> str | None:
     if same >= REPEATS:
         outcome = "failed the same way" if event.failed else "given the same result"
         return _nudge(event, context, f"has {outcome} {same} times in {len(steps)} calls")
-    if len(results) >= REPEATS and _looks_stuck(steps, context):
-        with context.session.state(_Calls) as seen:
-            _hush(seen, steps)
-        return _nudge(event, context, f"has run {len(results)} times with no sign of progress")
+    if len(results) >= REPEATS and context.can_check(STUCK):
+        return _check_varying(event, steps, len(results), context)
     return None
 
 
@@ -163,12 +163,22 @@ def _hush(seen: _Calls, steps: Sequence[Step]) -> None:
             seen.quiet_until[call] = seen.step_count + QUIET_CALLS
 
 
-def _looks_stuck(steps: Sequence[Step], context: Context) -> bool:
-    if not context.has_model():
-        return False
+def _check_varying(
+    event: events.AfterTool, steps: Sequence[Step], runs: int, context: Context
+) -> str | None:
+    """A chat model costs more, so it is asked about one loop no more often than it may nudge."""
+    what, is_same_prompt = f"has run {runs} times with no sign of progress", context.same_prompt()
+
+    def late(verdict: Verdict) -> Note | None:
+        return Note(_nudge(event, context, what), is_same_prompt) if verdict.is_yes else None
+
     calls = "\n".join(f"{_brief(step.subject)} gave: {_brief(step.excerpt)}" for step in steps)
-    answer = context.ask({"calls": calls}, "stuck", _STUCK)
-    return bool(answer and answer.value >= STUCK_FROM)
+    answer = context.ask({"calls": calls}, STUCK.name, _STUCK)
+    is_stuck = answer is not None and answer.value >= STUCK_FROM
+    if is_stuck or (not answer and context.check_later(STUCK, {"calls": calls}, late)):
+        with context.session.state(_Calls) as seen:
+            _hush(seen, steps)
+    return _nudge(event, context, what) if is_stuck else None
 
 
 def _nudge(event: events.BeforeTool | events.AfterTool, context: Context, what: str) -> str:

@@ -38,17 +38,20 @@ def on_prompt(event: events.Prompt, context: Context) -> str | None:
 
 
 def available(event: events.Event, agent: Agent) -> list[classifier.Skill]:
-    """The project's skills, then the user's, from where this agent looks for them."""
-    home = Path.home()
-    return classifier.read_skills(
-        *(
-            folder / name
-            for folder in _up_to_root(event.origin.cwd)
-            for name in agent.project_skills
-        ),
-        agent.folder(home, event.env) / "skills",
+    """The project's skills, the user's, and their plugins', from where this agent finds them."""
+    home, project = Path.home(), _up_to_root(event.origin.cwd)
+    own = agent.folder(home, event.env)
+    found = classifier.read_skills(
+        *(folder / name for folder in project for name in agent.project_skills),
+        own / "skills",
         *(home / name for name in agent.home_skills),
     )
+    plugins = agent.plugin_skills(own, project) if agent.plugin_skills else {}
+    return found + [
+        skill._replace(name=prefix + skill.name.removeprefix(prefix))
+        for prefix, folders in plugins.items()
+        for skill in classifier.read_skills(*folders)
+    ]
 
 
 def _suggestion(

@@ -42,6 +42,7 @@ _GROUPS = {
         "savings": "savings:savings",
         "classifier": "classifier:group",
         "classify": "classifier:classify",
+        "chat-checks": "chat_checks:group",
     },
     "Settings and data": {
         "config": "config:config",

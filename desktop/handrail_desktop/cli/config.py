@@ -8,6 +8,7 @@ from handrail_core import settings
 from handrail_core.base import paths
 from handrail_core.base.errors import StoreError
 from handrail_core.base.wording import few
+from handrail_core.contracts import reflexes
 from handrail_core.settings import file
 from handrail_desktop.cli.completion import setting_names
 from handrail_desktop.cli.output import json_option, print_json, read_stdin, say
@@ -26,6 +27,8 @@ def config() -> None:
 def get_command(key: str, as_json: bool) -> None:
     """Print one setting, such as reflexes.guard, or all of them."""
     value = settings.get(key)
+    if not as_json:
+        value = _with_needs(key.lower(), value)
     if isinstance(value, str) and not as_json:
         click.echo(value)
     else:
@@ -52,6 +55,19 @@ def set_command(key: str, value: str) -> None:
 def path_command() -> None:
     """Print where the settings file is."""
     click.echo(paths.settings_file())
+
+
+def _with_needs(key: str, value: object) -> object:
+    """A switch that is on, and yet can do nothing, reads as what it needs."""
+    if isinstance(value, dict):
+        return {name: _with_needs(f"{key}.{name}".lstrip("."), one) for name, one in value.items()}
+    section, _, name = key.partition(".")
+    if section == "reflexes" and name in reflexes.BY_NAME:
+        from handrail_core.runtime import switches
+
+        if switches.is_idle(reflex := reflexes.BY_NAME[name]):
+            return switches.state(reflex)
+    return value
 
 
 def _show_matches() -> None:

@@ -4,9 +4,10 @@ import json
 
 import pytest
 
-from handrail_core.contracts import reflexes
+from handrail_core import agents
+from handrail_core.contracts import events, reflexes
 from handrail_core.settings import file
-from handrail_core.steering import confidence, facts
+from handrail_core.steering import confidence, facts, skills
 from handrail_core.store import journal
 from support.agents.real_agents import save
 from support.app.program import SAMPLES
@@ -156,3 +157,27 @@ def test_each_switch_silences_its_own_reflex(skilled, judge, switch):
     silent = {"complexity", "confidence"} if switch == "complexity" else {switch}
     fired = {name for name in reflexes.BY_NAME if journal.firings(name)}
     assert fired == {"skills", "confidence", "complexity", "compaction_guidance"} - silent
+
+
+def test_skills_of_the_plugins_that_are_switched_on_are_suggested(talk, home):
+    installs = {}
+    for name in ("docs", "off", "elsewhere"):
+        root = home / ".claude/plugins/cache/shop" / name / "1.0.0"
+        for folder in ("skills/pdf", "extra/sheet", ".claude-plugin"):
+            (root / folder).mkdir(parents=True)
+        for folder in ("skills/pdf", "extra/sheet"):
+            (root / folder / "SKILL.md").write_text("---\ndescription: Fills in forms\n---\n")
+        (root / ".claude-plugin/plugin.json").write_text('{"skills": ["./extra"]}')
+        installs[f"{name}@shop"] = [{"scope": "user", "installPath": str(root)}]
+    listed = json.dumps({"version": 2, "plugins": installs})
+    (home / ".claude/plugins/installed_plugins.json").write_text(listed)
+    both = '{"enabledPlugins": {"docs@shop": true, "off@shop": true}}'
+    (home / ".claude/settings.json").write_text(both, "utf-8-sig")
+    (talk.project / ".claude").mkdir()
+    local = '{"enabledPlugins": {"off@shop": false}}'
+    (talk.project / ".claude/settings.local.json").write_text(local)
+
+    event = events.SessionStart(events.Origin("claude-code", "", str(talk.project)), {}, "startup")
+    found = skills.available(event, agents.get("claude-code"))
+    assert [skill.name for skill in found] == ["docs:pdf", "docs:sheet"]
+    assert "docs:pdf (" in talk.prompt("Use the pdf skill on this form")

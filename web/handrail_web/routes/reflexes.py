@@ -5,7 +5,7 @@ from litestar import get
 from handrail_core import agents
 from handrail_core.base import paths
 from handrail_core.contracts import reflexes
-from handrail_core.models import classifier
+from handrail_core.runtime import switches
 from handrail_core.steering.savings import report
 from handrail_core.store import journal
 
@@ -15,13 +15,12 @@ _SESSIONS_SHOWN = 50
 
 @get("/reflexes", sync_to_thread=True)
 def read() -> list[dict[str, object]]:
-    has_model = classifier.can_answer()
     return [
         {
             "name": reflex.name,
             "title": reflex.title,
             "description": reflex.description,
-            "tag": "" if has_model else reflex.without_model,
+            "tag": _tag(reflex),
             "rewrites": reflex.rewrites,
             "recent": list(map(_shown, journal.firings(reflex.name)[:_SHOWN])),
         }
@@ -34,6 +33,12 @@ def savings() -> dict[str, object]:
     accounts = report.accounts(_SESSIONS_SHOWN)
     titles = {reflex.name: reflex.title for reflex in reflexes.ALL}
     return {"accounts": accounts, "balance": report.balance(accounts), "titles": titles}
+
+
+def _tag(reflex: reflexes.Reflex) -> str:
+    needs = switches.lack(reflex)
+    text = needs and (reflex.without_model or needs)
+    return text[:1].upper() + text[1:]
 
 
 def _shown(firing: journal.Firing) -> dict[str, object]:

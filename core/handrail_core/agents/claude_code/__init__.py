@@ -2,12 +2,20 @@ from pathlib import Path
 
 from handrail_core.contracts.agent import Agent
 
+
+def _plugin_skills(own: Path, project: list[Path]) -> dict[str, list[Path]]:
+    from handrail_core.agents.claude_code import plugins  # every hook loads this package
+
+    return plugins.skill_folders(own, project)
+
+
 AGENT = Agent(
     "claude-code",
     "Claude Code",
     "claude",
     lambda home, env: Path(env.get("CLAUDE_CONFIG_DIR") or home / ".claude"),
     project_skills=(".claude/skills",),
+    plugin_skills=_plugin_skills,
     own_instructions="CLAUDE.md",
     tool_prefix="mcp__plugin_handrail_handrail__",
     instruction_files=(

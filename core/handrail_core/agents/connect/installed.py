@@ -14,9 +14,10 @@ from handrail_core.base import paths
 from handrail_core.contracts import transport
 from handrail_core.contracts.connector import Unparsable
 from handrail_core.contracts.events import DISPATCH_TOOL, REVEAL_TOOL
-from handrail_core.contracts.reflexes import DISPATCH
+from handrail_core.contracts.reflexes import CONFIDENCE, DISPATCH
 from handrail_core.contracts.tools import HARMLESS
 from handrail_core.models.classifier.questions import LEVELS
+from handrail_core.settings.classifiers import is_named
 from handrail_core.steering.savings import lapses
 
 TIMEOUT_SECONDS = 10  # some agents would wait ten minutes
@@ -32,7 +33,7 @@ def as_json(value: object) -> str:
 def offers_mcp() -> bool:
     """The server is a process for each session, so it is named only if it can have a tool."""
     chosen = settings.last_good()
-    has_model = chosen.classifier.provider != "builtin" and bool(chosen.classifier.model)
+    has_model = is_named(chosen.classifier) or CONFIDENCE.check in chosen.passed_chat_checks()
     return has_model and chosen.reflexes.confidence and bool(find_spec("mcp"))
 
 

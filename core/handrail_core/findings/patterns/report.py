@@ -5,6 +5,7 @@ from msgspec import Struct
 from peewee import fn
 
 from handrail_core.base.clock import MINUTE
+from handrail_core.contracts.records import OWN_KINDS
 from handrail_core.findings import follow_up
 from handrail_core.store import meta
 from handrail_core.store.database import opened
@@ -101,7 +102,7 @@ def store(scan: Scan, made_from: Stamp) -> None:
 
 @opened()
 def stamp(now: int) -> Stamp:
-    of_agents = Request.select(Request.id).where(Request.kind != "reflection")
+    of_agents = Request.select(Request.id).where(Request.kind.not_in(OWN_KINDS))
     latest = (
         of_agents.order_by(Request.id.desc()).limit(1),
         ToolCall.select(fn.MAX(ToolCall.id)),

@@ -34,7 +34,7 @@ def named(text: str, skills: Sequence[Skill]) -> list[Skill]:
     """Those that the text calls for by name, as in "use the pdf skill"."""
     called = re.findall(r"(?<![\w:-])([\w:-]++)[`'\"]? skill\b|\bskill [`'\"]([\w:-]++)", text)
     names = {name for pair in called for name in pair}
-    return [skill for skill in skills if skill.name.lower() in names]
+    return [one for one in skills if names & {one.name.lower(), one.name.lower().split(":")[-1]}]
 
 
 def _stems(text: str) -> set[str]:

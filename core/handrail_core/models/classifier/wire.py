@@ -37,7 +37,7 @@ def bodies(
     model: str, state: State, questions: Mapping[str, Question], characters: int, key: str
 ) -> Iterator[Body]:
     """As few requests as the limits allow, scrubbed, with the state cut to `characters`."""
-    empty: Body = {"model": model, "state": _state(state, characters, key), "questions": {}}
+    empty: Body = {"model": model, "state": fitted(state, characters, key), "questions": {}}
     batch: Body = {}
     room = LARGEST_BODY - len(encode(empty))
     left = room
@@ -71,7 +71,8 @@ def answers(
     return found
 
 
-def _state(state: State, characters: int, key: str) -> str | dict[str, str]:
+def fitted(state: State, characters: int, key: str) -> str | dict[str, str]:
+    """Scrubbed, and cut to `characters` in all."""
     if isinstance(state, str):
         return clip(scrub_for_model(state, [key]), characters).strip() or "(empty)"
     parts = {name: scrub_for_model(text, [key]) for name, text in state.items()}

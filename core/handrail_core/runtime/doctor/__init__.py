@@ -41,6 +41,7 @@ def examine(
         *((Link(agent.name, agent.title), hook) for agent in agents.having("connect")),
         (Link("classifier", "Classifier"), models.check_classifier),
         (Link("reflection", "Reflection model"), models.check_reflection),
+        (Link("chat_checks", "Chat checks"), models.check_chat_checks),
         *after,
     ]
     with ThreadPoolExecutor(_AT_ONCE) as pool:

@@ -5,6 +5,7 @@ from handrail_core.base import clock
 from handrail_core.findings import model, schedule
 from handrail_core.models.classifier import builtin, setup
 from handrail_core.models.classifier.builtin import model_files, runtime
+from handrail_core.runtime.chat_checks import choice
 from handrail_core.runtime.doctor.check import Check, Link
 from handrail_core.settings.chat_providers import AGENT
 from handrail_core.settings.classifiers import BUILTIN, is_verified
@@ -47,3 +48,14 @@ def check_reflection(link: Link) -> Check | None:
     if name.lower().startswith(f"{AGENT}/"):
         return link.ok(f"{name}: its program is here. Only a reflection tries its sign-in.")
     return link.ok(f"{name}: its server answers. No tokens were spent.")
+
+
+def check_chat_checks(link: Link) -> Check | None:
+    if not settings.last_good().chat_checks.model:
+        return None
+    standing = choice.standing()
+    if not standing.is_on:
+        return link.warning(standing.summary, "Run `handrail chat-checks on`.")
+    if standing.today.trouble:
+        return link.warning(standing.summary, "They are tried again within five minutes.")
+    return link.ok(standing.summary)

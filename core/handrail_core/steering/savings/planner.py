@@ -3,6 +3,7 @@
 from typing import Any
 
 from handrail_core.contracts import events
+from handrail_core.models.checks import NEEDED
 from handrail_core.steering.context import Context, Handlers
 from handrail_core.steering.savings import (
     cache,
@@ -50,7 +51,7 @@ def plan(request: events.ModelRequest, context: Context, judge: relevance.Judge)
         retreat.watch_cache(one.state, request)
         active = context.savers - set(one.state.stood_down)
         retreat.keep_only(one.state, request, active)
-        has_model = folding.NAME in active and context.has_model()
+        has_model = folding.NAME in active and context.can_check(NEEDED)
         _revise(one, request, active, has_model)
         wanted = _wanted(one, request, context.project(), judge) if has_model else []
         # Even with every switch off, a stage that shows tools may hold ours, to be hidden.

@@ -3,6 +3,7 @@ import { useApi, useStatus } from "../lib/api.js";
 import { link } from "../lib/route.js";
 import { Empty, Loaded, Page } from "../parts/basics.js";
 import { ClassifierCard } from "../parts/classifier.js";
+import { ChatChecks } from "./settings-chat-checks.js";
 import { Data } from "./settings-data.js";
 import { General } from "./settings-general.js";
 import { Health } from "./settings-health.js";
@@ -15,7 +16,7 @@ const SECTIONS = {
   general: ["General", General],
   limits: ["Limits", LimitSettings],
   savings: ["Savings", Savings],
-  classifier: ["Classifier", ClassifierCard],
+  classifier: ["Classifier", Classifier],
   reflection: ["Reflection", Reflection],
   privacy: ["Privacy", Privacy],
   data: ["Data", Data],
@@ -37,6 +38,10 @@ export function Settings({ parts: [name], query }) {
       </div>
     <//>
   `;
+}
+
+function Classifier(loaded) {
+  return html`<${ClassifierCard} ...${loaded} /><${ChatChecks} caps=${loaded.values.chat_checks} />`;
 }
 
 function WithSettings({ section: Section, query }) {
