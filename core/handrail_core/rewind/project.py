@@ -82,6 +82,8 @@ class Project:
             survey.of_some(scope, last.heads)
             if survey.gaps or any(last.heads[root] != head for root, head in survey.heads.items()):
                 return False
+            if not scope.issuperset([*survey.unsaved, *survey.staged]):  # a name was a folder's
+                return False
             survey.heads, survey.gaps = last.heads, {}
             facts = last._replace(began=began)
             old = book.files(self.root, [*scope, *(path + STAGED for path in scope)])

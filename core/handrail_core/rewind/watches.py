@@ -50,8 +50,8 @@ class Inotify:
                 self._covered, is_complete = None, False
             elif folder in self._git_folders:
                 is_complete &= event.name not in _GIT_STATE
-            elif not self._skipped.isdisjoint(places.lineage(folder)):
-                continue
+            elif event.mask & flags.IGNORED or self._skipped & {*places.lineage(folder)}:
+                continue  # the first only says that a deleted folder's watch has ended
             elif event.name in _RULES or (event.mask & flags.ISDIR and event.mask & moves):
                 self._covered, is_complete = None, False
             elif not event.mask & flags.ISDIR:

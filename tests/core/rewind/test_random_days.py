@@ -57,6 +57,17 @@ def test_turns_are_taken_back_one_by_one(seed, shop):
         assert shop.tree() == tree
 
 
+@pytest.mark.parametrize("then", ["mkdir src; echo 1 > src/new; rm -r src", "echo 1 > src"])
+def test_an_earlier_deletion_is_not_laid_at_a_later_turns_door(then, shop):
+    shop.prompt("first")
+    shop.agent_runs("rm -r src; mkdir src; echo 1 > src/kept")
+    before = shop.tree()
+    shop.prompt("second")
+    shop.agent_runs(f"rm -r src; {then}")
+    assert shop.rewind(shop.turns()[0].turn.id).left == {}
+    assert shop.tree() == before
+
+
 @pytest.mark.parametrize("seed", range(6))
 def test_only_one_agents_changes_go(seed, shop):
     chance = random.Random(seed)
