@@ -54,7 +54,7 @@ EXAMPLES = {
     "classifier import": ("classifier import",),
     "classifier test": ("classifier test",),
     "classify": ("classify 'Fix the failing test'", "classify 'Fill in this form' --skills ."),
-    "chat-checks": ("chat-checks", "chat-checks --json"),
+    "chat-checks": ("chat-checks",),
     "chat-checks on": ("chat-checks on",),
     "chat-checks off": ("chat-checks off",),
     "secrets add": ("secrets add staging-db", "secrets add deploy-key < key.txt"),
