@@ -76,7 +76,10 @@ class Request(Struct, gc=False):
 
 
 class Retraction(Struct, gc=False):
-    """The key of a request that never was, which an earlier version may have archived."""
+    """The key of a request that never was, which an earlier version may have archived.
+
+    A request that was given with an `Echo` stays.
+    """
 
     request: str
 

@@ -59,6 +59,7 @@ class Batch:
         self._rows: dict[str, list[tuple[object, ...]]] = defaultdict(list)  # by statement
         self._busy: set[tuple[int, int]] = set()  # slot and session
         self._projects: set[str] = set()
+        self._retracted: list[int] = []
         self._subjects = _Subjects()
         self._size = 0
         self.start_source("", 0)
@@ -106,6 +107,7 @@ class Batch:
             if noted := self._rows.pop(echoes.NOTE, []):
                 cursor.executemany(echoes.NOTE, noted)
                 echoes.remove_copies([row[0] for row in noted])
+            echoes.retract(self._retracted)
             cursor.executemany(upserts.BUSY, self._busy)
             cursor.executemany(upserts.STALE_SLOT, {(slot,) for slot, _ in self._busy})
             for session in {session for _, session in self._busy}:
@@ -115,7 +117,7 @@ class Batch:
                     repricing.price_again(self._prices, session)
                 contexts.renew(self._prices, session)
             days.refresh()
-        self._busy, self._size = set(), 0
+        self._busy, self._retracted, self._size = set(), [], 0
 
     def _id(self, key: str | None) -> int | None:
         return None if key is None else identity(self._agent, key)
@@ -211,8 +213,9 @@ class Batch:
     def _add_rest(self, by_type: dict[type, list[Any]]) -> None:
         for mark in by_type[records.Mark]:
             self._add_mark(mark)
-        for retraction in by_type[records.Retraction]:
-            self._rows[upserts.RETRACTION].append((self._id(retraction.request),))
+        self._retracted += (
+            identity(self._agent, row.request) for row in by_type[records.Retraction]
+        )
         for echo in by_type[records.Echo]:
             rank = (echoes.DOUBTS[echo.doubt], self._claim, echo.at)
             self._rows[echoes.NOTE].append(

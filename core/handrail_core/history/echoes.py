@@ -6,6 +6,9 @@ NOTE = """INSERT INTO echo (signature, request, doubt, claim, at, task) VALUES (
     ON CONFLICT DO UPDATE SET (doubt, claim, at, task)
         = (excluded.doubt, excluded.claim, excluded.at, excluded.task)
     WHERE (excluded.doubt, excluded.claim) < (doubt, claim)"""
+# A turn that one log repeats has the keys of its first time, and those requests stand.
+_RETRACT = """DELETE FROM request
+    WHERE key IN (SELECT value FROM json_each(?)) AND key NOT IN (SELECT request FROM echo)"""
 DOUBTS = {"none": 0, "if_same_time": 1, "replayed": 2}
 
 _COPIES = f"""SELECT copy.request, copy.task, original.request, original.task
@@ -15,6 +18,10 @@ _COPIES = f"""SELECT copy.request, copy.task, original.request, original.task
             AND (copy.doubt = {DOUBTS["replayed"]} OR at = copy.at)
         ORDER BY doubt, claim, request LIMIT 1)
     AND original.request != copy.request"""
+
+
+def retract(requests: list[int]) -> None:
+    db.execute_sql(_RETRACT, (str(requests),))
 
 
 def remove_copies(signatures: list[object]) -> None:

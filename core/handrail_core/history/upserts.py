@@ -76,7 +76,6 @@ REQUEST = _upsert(
     ("thought", "excluded.thought > thought"),
     _as_claimed("branch"),
 )
-RETRACTION = "DELETE FROM request WHERE key = ?"
 _RESULT = "outcome failed result_size result error ended_at reason"
 TOOL_CALL = _upsert(
     "tool_call",
@@ -142,7 +141,6 @@ IN_ORDER = (
     SESSION,
     NAMED_SESSION,
     REQUEST,
-    RETRACTION,
     TOOL_CALL,
     TOOL_RESULT,
     CALLER,

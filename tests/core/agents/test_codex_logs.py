@@ -173,6 +173,12 @@ def test_counters_logged_again_in_any_order_add_up_to_the_last_total(rollout, si
     assert list(kept.values()) == sizes
 
 
+def test_a_rollout_that_holds_a_fork_of_itself_loses_nothing(rollout):
+    history = [meta(PARENT), turn(TURN), counters(100, 100), turn(NEXT_TURN), counters(200, 300)]
+    rollout("a", *history, meta(CHILD, forked_from_id=PARENT), *history, counters(400, 700))
+    assert counts(imported())[:2] == (3, 700)
+
+
 def test_counters_that_come_late_for_the_first_time_count(rollout):
     late = [counters(100, 100), counters(400, 700), counters(200, 300), counters(400, 700)]
     rollout("a", meta(PARENT), turn(TURN), *late)
