@@ -122,11 +122,11 @@ def _fault(finding: Finding, sent: dict[str, Any]) -> str | None:
 
 
 def _is_blameless(task: dict[str, Any]) -> bool:
-    """Its prompt was a program's, or a plain answer to the agent's question."""
-    if task.get("corrections"):
+    """The agent wrote its prompt, or asked for it. A script's prompt is the user's to improve."""
+    if task.get("corrections") or task.get("headless"):
         return False
     is_answer = is_follow_up(task["prompt"]) and "?" in task.get("agent_said_before", "")
-    return is_answer or bool(task.get("headless")) or task.get("prompt_from") == "program"
+    return is_answer or task.get("prompt_from") == "program"
 
 
 def _visible(item: object) -> object:

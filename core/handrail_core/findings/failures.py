@@ -58,7 +58,7 @@ DROPPED = {
     "quotation": ("ungrounded", "quoted words that are not in the data"),
     "comparison": ("ungrounded", "compared models on too few requests"),
     "promise": ("ungrounded", "promised a saving that nobody measured"),
-    "blameless": ("ungrounded", "blamed a prompt that answered a question or came from a program"),
+    "blameless": ("ungrounded", "blamed a prompt that answered a question or that the agent wrote"),
     "unsafe": ("unsafe", "held a link, a risky command or an order from an excerpt"),
     "repeat": ("invalid_shape", "repeated another"),
     "surplus": ("invalid_shape", "came after the first three"),

@@ -123,6 +123,7 @@ def test_a_task_is_named_by_what_it_was(written, shown):
     [
         ({"prompt": "1", "agent_said_before": "Which shall I do, 1 or 2?"}, ["blameless"]),
         ({"prompt": "Implement the plan", "prompt_from": "program"}, ["blameless"]),
+        ({"prompt": "Fix it", "prompt_from": "program", "headless": True}, []),
         ({"prompt": "still broken", "agent_said_before": "Fixed."}, []),
     ],
 )
