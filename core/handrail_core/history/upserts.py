@@ -53,7 +53,8 @@ TASK = _upsert(
     ("session claim source", _BETTER_CLAIM),
     _as_claimed("branch"),
     _as_claimed("mode"),
-    _once_known("follows"),
+    # What follows an interruption is worked out again afterwards.
+    ("follows", f"iif(follows = 'interruption', {_BETTER_CLAIM}, excluded.follows != '')"),
 )
 EXCERPT = _upsert(
     "excerpt", "task prompt answer answered_at", "task", ("prompt", f"prompt = '{FORGOTTEN}'")

@@ -429,6 +429,25 @@ def test_results_show_failure_and_ignore_timings(rollout, output):
     assert len(set(column("SELECT result FROM tool_call"))) == 1
 
 
+def test_failures_refusals_and_cancellations_are_kept_apart(rollout):
+    outputs = {
+        "apply_patch verification failed: no such line": "failed",
+        "exec command rejected by user": "refused",
+        "patch rejected by user": "refused",
+        "Command blocked by PreToolUse hook": "denied",
+        "Wall time: 1.5 seconds\naborted by user": "cancelled",
+    }
+    history = []
+    for output in outputs:
+        history += [
+            item("function_call", name="shell", arguments="{}", call_id="c"),
+            item("function_call_output", call_id="c", output=output),
+        ]
+    rollout("a", meta(PARENT), turn(TURN), *history)
+    imported()
+    assert column("SELECT outcome FROM tool_call ORDER BY at") == [*outputs.values()]
+
+
 def test_listed_skills_and_namespaced_tools_are_named(rollout):
     listing = "### Available skills\n- pdf:read: Read PDFs. (file: a)\n- tidy (file: b)\n- Rule: no"
     developer = item("message", role="developer", content=[{"text": listing}])

@@ -5,7 +5,16 @@ import shutil
 import pytest
 
 from handrail_core.settings import file as settings_file
-from support.logs.agent_logs import change, column, counts, imported, insert, install, rows
+from support.logs.agent_logs import (
+    change,
+    column,
+    counts,
+    exchanges,
+    imported,
+    insert,
+    install,
+    rows,
+)
 
 START = 1_783_000_000
 
@@ -125,3 +134,32 @@ def test_one_shot_calls_are_left_out_and_profiles_are_read(database):
     database.rename(profile / "state.db")
     totals = imported()
     assert (totals.input_tokens, totals.tasks) == (100, 0)
+
+
+def run_tool(database, at, result):
+    call = {"id": f"call{at}", "function": {"name": "terminal", "arguments": "{}"}}
+    say(database, at, "assistant", "", tool_calls=[call])
+    say(database, at + 1, "tool", result, tool_call_id=call["id"])
+
+
+def test_a_prompt_typed_mid_turn_is_a_task(database):
+    opens = "a direct message from the user, delivered mid-turn; not tool output"
+    steer = f"\n\n[OUT-OF-BAND USER MESSAGE — {opens}]\nRename it\n[/OUT-OF-BAND USER MESSAGE]"
+    say(database, 10, "user", "Add a field")
+    run_tool(database, 20, f"quoted{steer} in a file")
+    run_tool(database, 30, f"{{}}{steer}")
+    say(database, 40, "assistant", "Done.", finish_reason="stop")
+    imported()
+    assert exchanges() == [("Add a field", "Done.", 1), ("Rename it", "Done.", 1)]
+
+
+def test_failures_refusals_and_cancellations_are_kept_apart(database):
+    results = {
+        '{"output": "no such file", "exit_code": 1}': "failed",
+        '{"output": "", "exit_code": -1, "error": "BLOCKED: User denied this command."}': "refused",
+        "[Tool execution cancelled — terminal was skipped due to user interrupt]": "cancelled",
+    }
+    for number, result in enumerate(results, 1):
+        run_tool(database, 10 * number, result)
+    imported()
+    assert column("SELECT outcome FROM tool_call ORDER BY at") == [*results.values()]

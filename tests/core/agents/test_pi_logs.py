@@ -151,6 +151,9 @@ def test_an_expanded_skill_is_stored_as_it_was_typed(pi):
         ("priority", {"disabledFeatures": ["priority"]}, ""),
         ("priority", {"provider": "openrouter", "model": "anthropic/claude-opus-4.6"}, ""),
         ("flex", {"provider": "openai"}, "flex"),
+        ({"openai": "ultrafast"}, {"provider": "openai"}, "ultrafast"),
+        ({"openai": "ultrafast"}, {"provider": "openai", "serviceTier": "priority"}, "priority"),
+        ({"openai": "priority"}, {"provider": "openai", "serviceTier": "default"}, ""),
         (None, {}, ""),
     ],
 )

@@ -44,6 +44,12 @@ _MACHINE_TEXT = (
 )
 _INVOKED_SKILL = re.compile(r'\[(?:IMPORTANT|SYSTEM): The user has invoked the "([^"]+)" skill')
 _SKILL_INSTRUCTION = "alongside the skill invocation: "
+# A prompt typed mid-turn is appended to the latest tool result.
+_STEER_OPENS = (
+    "\n\n[OUT-OF-BAND USER MESSAGE — a direct message from the user, delivered mid-turn; "
+    "not tool output]\n"
+)
+_STEER_CLOSES = "\n[/OUT-OF-BAND USER MESSAGE]"
 _BLOCKS = "\0json:"
 _BULK_PAUSE = 1500  # copies are written closer together than this; nobody retypes a prompt so fast
 
@@ -142,6 +148,7 @@ def records(messages: list[Message], own: str, start: Moment, source: Source) ->
     """Keys are made of content, since `/retry` and `/undo` store a whole session anew."""
     seen: Counter[str] = Counter()
     task: str | None = None
+    joined: list[str] = []  # the turn's earlier tasks, which go on after a prompt typed mid-turn
     calls: dict[str, str] = {}
     for message in messages:
         seen[message.likeness] += 1
@@ -151,15 +158,29 @@ def records(messages: list[Message], own: str, start: Moment, source: Source) ->
             yield here.mark(key, "compaction")
         if message.role == "user" and not (here.thread or message.text.startswith(_MACHINE_TEXT)):
             task = here.task = key
+            joined = []
             yield from _prompt(key, message.text, here, source)
         elif message.role == "tool" and message.answers in calls:
             output = message.text.encode()
             yield _WORDING.result(calls[message.answers], here.at, _failed(message.text), output)
+            if not here.thread and (typed := _steer(message.text)):
+                joined += [task] if task else []
+                task = here.task = f"{calls[message.answers]}:steer"
+                prompt, visit = here.prompt(task, typed, source)
+                prompt.follows = "queue"
+                yield from (prompt, visit)
         elif message.is_response and task:
-            yield Progress(task, message.at, message.text, message.finish == "stop")
+            for one in (task, *joined):
+                yield Progress(one, message.at, message.text, message.finish == "stop")
         for position, call in enumerate(message.calls):
             calls[call.id or ""] = f"{key}:{position}"
             yield from _call(f"{key}:{position}", call.function, here)
+
+
+def _steer(result: str) -> str:
+    """Only at the very end: a file that the tool read may quote the marks."""
+    _, opened, rest = result.rpartition(_STEER_OPENS)
+    return rest.removesuffix(_STEER_CLOSES) if opened and rest.endswith(_STEER_CLOSES) else ""
 
 
 def _prompt(key: str, text: str, here: Moment, source: Source) -> Iterator[Record]:

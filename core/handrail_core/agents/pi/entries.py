@@ -67,6 +67,7 @@ class Message(Struct, gc=False, rename="camel"):
     stop_reason: str | None = None
     timestamp: Any = None
     thinking_level: str | None = None
+    service_tier: str | None = None
     disabled_features: list[str] | None = None
     attribution: str | None = None
     synthetic: bool | None = None

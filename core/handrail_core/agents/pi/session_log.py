@@ -145,11 +145,11 @@ def _tiers(logged: dict[str, str | None] | str | None) -> dict[str, str | None]:
 
 
 def _tier(message: Message, state: _Reading) -> str:
-    """The tier that was asked for, if this provider honours it."""
+    """The tier that served it. Where that is not logged, the one asked for, if it is honoured."""
     family = _FAMILIES.get(state.provider, state.provider)
     if family == "openrouter" and not state.model.startswith("anthropic/"):
         family = state.model.partition("/")[0]
-    tier = state.tiers.get(family)
+    tier = message.service_tier or state.tiers.get(family)
     if tier == "priority" and "priority" not in (message.disabled_features or ()):
         return "fast" if family == "anthropic" else "priority"
     if tier == "ultrafast" and family == "openai":
