@@ -112,7 +112,7 @@ def test_accepting_the_fuller_payload_a_failed_save_and_ones_own_agent(
     chat.pages["/v1/models"] = 200, {"data": [{"id": "smol"}]}
     with browser_page(handrail.serve().link.replace("#/", "#/findings"), ["400"]) as page:
         press(page, "See what is new…")
-        expect(page.get_by_label("Payload")).to_contain_text("agent_said_before")
+        expect(page.locator("mark", has_text="Shall I do 1 or 2?")).to_be_visible()
         assert not settings.current().reflection.send_context
         press(page, "Send this from now on")
         expect(page.get_by_text("See what is new…")).to_have_count(0)

@@ -103,7 +103,12 @@ def _judge(
         return fault
     texts = {name: scrub(getattr(finding, name), secrets).strip() for name in _TEXTS}
     named = {name: titles.for_ids(text, names) for name, text in texts.items()}
-    return finding.model_copy(update=named) if all(texts.values()) else "invalid_shape"
+    # A finding that bears a task's title must be forgotten or withheld with that task.
+    mentioned = [id for text in texts.values() for id in titles.ids_in(text) if id in names]
+    sources = {"source_tasks": [*finding.source_tasks, *mentioned]}
+    return (
+        finding.model_copy(update={**named, **sources}) if all(texts.values()) else "invalid_shape"
+    )
 
 
 def _fault(finding: Finding, sent: dict[str, Any]) -> str | None:

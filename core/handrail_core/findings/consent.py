@@ -11,6 +11,10 @@ ADDITIONS = (
     "the request and answer that came before each task, what you typed when you refused a call, "
     "interrupted or objected, and the kinds of error"
 )
+FIELDS = (
+    *("earlier_request", "agent_said_before", "prompt_from", "prompt_follows"),
+    *("corrections", "refused_calls", "interruptions", "errors"),
+)
 INVITATION = (
     f"Reflections can now also read {ADDITIONS}. None of that is sent until you accept it: "
     "run `handrail reflect accept` to see it."

@@ -52,7 +52,7 @@ FAILURES = {
 
 # Why one finding was dropped: the failure of a run that has no other, and the words for it.
 DROPPED = {
-    "invalid_shape": ("invalid_shape", "was not in the form asked for"),
+    "invalid_shape": ("invalid_shape", "did not have the form asked for"),
     "unknown_source": ("unknown_source", "cited a task that was not sent"),
     "figure": ("ungrounded", "gave a figure that is not in the data"),
     "quotation": ("ungrounded", "quoted words that are not in the data"),
@@ -67,5 +67,6 @@ DROPPED = {
 
 def of_dropped(reasons: list[str]) -> str:
     """A sentence, or nothing if none was."""
-    why = [f"{count} {DROPPED[reason][1]}" for reason, count in Counter(reasons).items()]
-    return f"Dropped {counted(len(reasons), 'finding')}: {'; '.join(why)}." if why else ""
+    counts = Counter(reasons).items()
+    why = [f"{counted(count, 'finding')} that {DROPPED[reason][1]}" for reason, count in counts]
+    return f"Dropped {', and '.join(why)}." if why else ""

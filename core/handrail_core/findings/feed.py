@@ -135,7 +135,7 @@ def _topics(prompts: dict[int, str]) -> dict[int, str]:
 def _with_titles(row: Any) -> dict[str, str]:
     """Version 0.1 stored the payload's ids, which numbered a run's tasks in time order."""
     texts = {name: getattr(row, name) for name in _TEXTS}
-    if not any(map(titles.may_hold_ids, texts.values())):
+    if not any(map(titles.ids_in, texts.values())):
         return texts
     covered = Excerpt.select(Excerpt.task, Excerpt.prompt).join(Task, on=Task.id == Excerpt.task)
     its = Task.id.in_(Covered.select(Covered.task).where(Covered.attempt == row.attempt))

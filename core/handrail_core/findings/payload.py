@@ -33,6 +33,7 @@ _ENVELOPE = 700  # what a provider adds around the instructions, the message and
 _CHARACTERS_PER_TOKEN = 3  # few, so that a small context is not overrun
 # An agent would attach the file or the skill that these name. In JSON they mean the same escaped.
 _MENTIONS = {ord("@"): "\\u0040", ord("$"): "\\u0024"}
+_SHORT_PROMPT = 100  # one that leans on what came before
 _CONTEXT_CHARACTERS, _MOST_CORRECTIONS = 600, 4
 _SHARES_OF_TEXT = (1, 0.9, 0.8, 0.7, 0.6, 0.5, 0.4, 0.3, 0.2, 0.1)
 
@@ -137,7 +138,7 @@ def _task(
 
 def _lead_up(episode: Episode, share: float, clean: Clean) -> dict[str, Any]:
     turn, limit = episode.turn, _context_limit(share)
-    is_reply = titles.is_terse(turn.prompt) or turn.follows
+    is_reply = len(turn.prompt) < _SHORT_PROMPT or turn.follows
     # A question comes at the end of an answer.
     said = clean(episode.previous.answer, 2 * ANSWER_CHARACTERS) if episode.previous else ""
     return known(

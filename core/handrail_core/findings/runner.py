@@ -60,6 +60,7 @@ class Preview(Struct):
     tasks: int
     also_sent: str
     additions: str  # what it holds beyond prompts, answers and counts
+    added_fields: tuple[str, ...] = consent.FIELDS
 
 
 def reflect(

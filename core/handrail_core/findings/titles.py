@@ -7,7 +7,8 @@ from handrail_core.models.classifier.rules import is_follow_up
 
 LONGEST = 60
 
-_TERSE = 24  # characters
+_FEWEST_CHARACTERS = 12
+_OPTIONS = frozenset("123456789")
 _ID = r"[tT]\d{1,2}"
 # An id, alone or in quotes of its own. Any other quotation is matched so that it is passed over.
 _ID_OR_QUOTATION = re.compile(
@@ -17,7 +18,9 @@ _ID_OR_QUOTATION = re.compile(
 
 def is_terse(prompt: str) -> bool:
     """Whether it means little without what came before, as "1" and "ok keep going" do."""
-    return len(prompt.strip()) < _TERSE or is_follow_up(prompt)
+    words = prompt.split(maxsplit=6)
+    picks_an_option = len(words) <= 6 and any(word.strip(".,?!") in _OPTIONS for word in words)
+    return len(prompt.strip()) < _FEWEST_CHARACTERS or picks_an_option or is_follow_up(prompt)
 
 
 def of(prompt: str) -> str:
@@ -28,8 +31,8 @@ def of(prompt: str) -> str:
     return line if len(line) <= LONGEST else f"{line[:LONGEST].rsplit(' ', 1)[0]}…"
 
 
-def may_hold_ids(text: str) -> bool:
-    return bool(re.search(rf"\b{_ID}\b", text))
+def ids_in(text: str) -> list[str]:
+    return [found[2].lower() for found in _ID_OR_QUOTATION.finditer(text) if found[2]]
 
 
 def for_ids(text: str, titles: Mapping[str, str]) -> str:

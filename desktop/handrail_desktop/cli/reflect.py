@@ -194,7 +194,11 @@ def accept(yes: bool) -> None:
     sync_with_bar()
     if planned := runner.preview(agents, clock.now(), with_context=True):
         click.echo(json.dumps(json.loads(planned.payload), indent=2, ensure_ascii=False))
-    click.echo(f"Runs would also send {consent.ADDITIONS}.", err=True)
+    click.echo(
+        f"Runs would also send {consent.ADDITIONS}. "
+        f"These are the fields {', '.join(consent.FIELDS)}.",
+        err=True,
+    )
     if not (yes or (sys.stdin.isatty() and click.confirm("Send that from now on?", err=True))):
         raise click.ClickException("Nothing was changed. Add --yes to accept.")
     consent.answer(accepted=True)
@@ -260,9 +264,9 @@ def _report(outcome: runner.Outcome, as_json: bool) -> None:
     if not as_json:
         say(" ".join([outcome.message, *map(_billed, feed.runs(int(bool(outcome.tasks))))]))
         new = {card.id for card in feed.latest(outcome.findings)}
-        print_advice(
-            [one for one in board.board(agents, None).open if one.finding and one.finding.id in new]
-        )
+        shown = board.board(agents, None)
+        advice = (*shown.open, *shown.hidden)
+        print_advice([one for one in advice if one.finding and one.finding.id in new])
 
 
 def _billed(last: feed.Run) -> str:

@@ -118,6 +118,11 @@ def test_a_task_is_named_by_what_it_was(written, shown):
     assert judge(FINDING | {"suggestion": written})[0].suggestion == shown
 
 
+def test_a_task_that_is_named_becomes_a_source():
+    [finding] = judge(FINDING | {"suggestion": "Do as in t1.", "source_tasks": ["t2"]})
+    assert finding.source_tasks == ["t2", "t1"]
+
+
 @pytest.mark.parametrize(
     ("task", "dropped"),
     [

@@ -86,14 +86,14 @@ def test_who_chose_a_model_earlier_sends_nothing_new_until_they_accept(log, chat
     model.pin("openai-compatible/smol")  # another model is no consent
     chat.status = 500
     handrail.run("reflect", "run", check=False)
-    assert ADDED.isdisjoint(sent_task(chat, "1"))
+    before = sent_task(chat, "1")
     assert "Use pnpm" not in chat.bodies[0]
     assert "reflect accept" in handrail.run("reflect", "status").stdout
     asked = handrail.run("reflect", "accept", check=False)
     assert ("Use pnpm here" in asked.stdout, consent.is_unanswered()) == (True, True)
     handrail.run("reflect", "accept", "--yes")
     handrail.run("reflect", "run", check=False)
-    assert ADDED.issubset(sent_task(chat, "1"))
+    assert ADDED <= sent_task(chat, "1").keys() - before.keys() <= set(consent.FIELDS)
 
 
 def test_a_reply_is_named_after_its_request_also_in_what_an_older_version_stored(
@@ -105,4 +105,4 @@ def test_a_reply_is_named_after_its_request_also_in_what_an_older_version_stored
     assert (card.observation, card.source_tasks[0].title) == (f"“{REQUEST}” was slow.", REQUEST)
     with opened():
         Finding.update(observation="t3 followed.").execute()
-    assert feed.latest()[0].observation == f"“{REQUEST}” followed."
+    assert feed.latest()[0].observation == "“Leave the footer alone” followed."

@@ -88,8 +88,8 @@ def test_a_run_says_which_findings_it_dropped_and_why(home, chat, reflect):
     invented = FINDING | {"evidence": "It made 74 requests."}
     chat.body = completion(invented, FINDING, FINDING | {"expected_impact": "Saves $9."})
     why = (
-        "Dropped 2 findings: 1 gave a figure that is not in the data; "
-        "1 promised a saving that nobody measured."
+        "Dropped 1 finding that gave a figure that is not in the data, "
+        "and 1 finding that promised a saving that nobody measured."
     )
     assert reflect().message == f"1 finding from 1 task. {why}"
     assert feed.runs(1)[0].message == why

@@ -26,11 +26,11 @@ function Trial({ answer: { key, observation, suggestion, at, follow_up: plan, he
       <header><span class="tag">${plan ? tag(plan) : own}</span><span class="meta">Tried on ${shortDay(at)}: <${Prose} text=${suggestion} /></span></header>
       <h3>${headline}</h3>
       ${caveat && html`<p class="muted">${caveat}</p>`}
-      ${trial?.periods.length > 0 && html`<${Periods} per=${plan.per} periods=${trial.periods} />`}
       <dl class="facts">
         <dt>Finding</dt><dd><${Prose} text=${observation} /></dd>
         ${plan && html`<${Terms} plan=${plan} trial=${trial} />`}
       </dl>
+      ${trial?.periods.length > 0 && html`<${Periods} per=${plan.per} periods=${trial.periods} />`}
       <div class="row">
         ${!plan && helped === null && [button("It helped", "helped", ""), button("It did not", "did_not_help", "")]}
         ${button("Dismiss", "dismiss")}
@@ -87,7 +87,7 @@ function Periods({ per, periods }) {
 function Terms({ plan: { per, interval, also_changed: others }, trial }) {
   const { during, after } = byName(trial);
   const stops = interval && during && [during.interruptions, after.interruptions];
-  const notes = stops && !stops.includes(null) ? [...others, `Interruptions went from ${stops.map(tenths).join(" to ")} per 100 prompts.`] : others;
+  const notes = stops && !stops.includes(null) && stops.some(Boolean) ? [...others, `Interruptions went from ${stops.map(tenths).join(" to ")} per 100 prompts.`] : others;
   return html`
     ${interval && during && html`<dt>Change</dt><dd>${interval.map(tenths).join(" to ")} per 100 ${per} (${percent(trial.confidence)} interval)</dd>`}
     ${notes.length > 0 && html`<dt>Also</dt><dd>${notes.join(" ")}</dd>`}

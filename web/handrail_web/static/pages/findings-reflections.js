@@ -29,8 +29,8 @@ export function Consent() {
   const action = useAction();
   const answer = (accepted) => () => action.run(() => post("settings", { "reflection.send_context": accepted }));
   const buttons = html`
-    <button onClick=${answer(false)}>Do not send this</button>
-    <button class="primary" onClick=${answer(true)}>Send this from now on</button>
+    <button disabled=${action.busy} onClick=${answer(false)}>Do not send this</button>
+    <button class="primary" disabled=${action.busy} onClick=${answer(true)}>Send this from now on</button>
   `;
   return html`
     <${Notice}>
@@ -38,7 +38,7 @@ export function Consent() {
       <button onClick=${() => setAsking(true)}>See what is new…</button>
     <//>
     ${asking && html`
-      <${Dialog} wide title="What a run would send" onClose=${() => setAsking(false)} buttons=${buttons}>
+      <${Dialog} wide title="What a run would send" isBusy=${action.busy} onClose=${() => setAsking(false)} buttons=${buttons}>
         <${PayloadPreview} withContext />
         <${Problem} text=${action.error} />
       <//>

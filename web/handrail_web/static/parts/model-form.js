@@ -2,8 +2,9 @@
 import { html, useState } from "../lib/ui.js";
 import { useAction, useApi, useCancellablePost } from "../lib/api.js";
 import { Loaded, Notice, Problem } from "./basics.js";
-import { Field, submitting } from "./controls.js";
+import { Cancel, Field, submitting } from "./controls.js";
 import { keyWords } from "./setting.js";
+import { StoredKey } from "./stored-key.js";
 
 /**
  * `children` are the form's buttons. `onSaved` is given what could not be checked, if anything.
@@ -24,7 +25,8 @@ function Choice({ providers, chosen, onSaved, onStale, children }) {
   const shown = provider === saved ? chosen : { model: "", base_url: "", api_key: "" };
   const isAgent = Boolean(provider.also_sent);
   const isReference = shown.api_key.startsWith("{env:");
-  const own = providers.filter((one) => one.installed_as && one.name !== chosen.model);
+  // Another server drops a saved key, which one stray click must not do.
+  const own = chosen.api_key ? [] : providers.filter((one) => one.installed_as && one.name !== chosen.model);
   const choose = (choice, then) =>
     action.run(async () => {
       onStale?.();
@@ -52,7 +54,7 @@ function Choice({ providers, chosen, onSaved, onStale, children }) {
             </button>
           `)}
         </div>
-        <p class="meta">That needs no key, and uses the agent’s own sign-in and plan. Or choose any other model:</p>
+        <p class="meta">That needs no key, and uses the agent’s own sign-in; check that your plan allows it. Or choose any other model:</p>
       `}
       <div class="fields">
         <${Field} label="Provider" options=${providers.map((one) => [one.name, one.title])} value=${name}
@@ -63,13 +65,14 @@ function Choice({ providers, chosen, onSaved, onStale, children }) {
           <${Field} key="address ${name}" label="Server address" name="address" required=${!provider.address} defaultValue=${shown.base_url}
             placeholder=${provider.address || "http://127.0.0.1:8080/v1"}
             hint=${provider.address ? "Leave it empty for the usual one." : "It usually ends in /v1."} />
-          <${Field} key="key ${name}" label="API key" name="key" type=${isReference ? "text" : "password"}
+          <${Field} key="key ${name} ${shown.api_key}" label="API key" name="key" type=${isReference ? "text" : "password"}
             defaultValue=${isReference ? shown.api_key : ""}
             ...${keyWords(shown.api_key === "{stored}", provider.key_variable)} />
         `}
       </div>
       ${isAgent && html`<${Notice}>${provider.also_sent} Check that your plan allows this.<//>`}
-      ${action.busy && html`<p class="muted" role="status">Checking the model…</p>`}
+      ${provider === saved && html`<${StoredKey} section="reflection" saved=${chosen} />`}
+      ${action.busy && html`<div class="row"><span class="muted" role="status">Checking the model…</span><${Cancel} of=${action} onClick=${cancel} /></div>`}
       <${Problem} text=${action.error} />
       <div class="row end">${children}</div>
     </form>

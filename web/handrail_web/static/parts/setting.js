@@ -47,5 +47,5 @@ export const including = (items, text) => [...new Set([...items, text.trim()])];
 /** The placeholder and hint of a field for an API key. A provider that needs one names its `variable`. */
 export const keyWords = (isStored, variable) => ({
   placeholder: isStored ? "Stored; leave empty to keep it" : variable ? "" : "Optional",
-  hint: `Or {env:${variable || "NAME"}} to read a variable.`,
+  hint: `Or {env:${variable || "NAME"}} to read a variable, and keep a copy for starts at login.`,
 });
