@@ -32,8 +32,12 @@ ROUTES = [
     "activity/summary",
     "activity/timeline",
     "activity/sources",
-    "activity/days/{day}",
-    "activity/sessions/{session}",
+    "activity/choices",
+    "activity/summary?days=30&compare=1",
+    "activity/sessions",
+    "activity/pull-requests",
+    "activity/sessions?since={day}&until={day}",
+    "activity/session?id={session}",
     "findings",
     "findings?period=whole",
     "reflection/preview",
@@ -127,7 +131,8 @@ def measure(megabytes, options):
         with httpx.Client(base_url=f"http://{address.netloc}/api/", **client) as api:
             wait_for(lambda: api.get("status").json()["work"]["importing"] is None)
             day = api.get("activity/timeline").json()["peak"]["day"]
-            names = {"day": day, "session": api.get(f"activity/days/{day}").json()[0]["id"]}
+            listed = api.get(f"activity/sessions?since={day}&until={day}").json()["sessions"]
+            names = {"day": day, "session": listed[0]["id"]}
             times = dict(time_routes(api, app.pid, names, options.runs))
         if not options.no_browser:
             times.update(time_pages(app, names, options.runs))

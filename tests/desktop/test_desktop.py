@@ -1,5 +1,6 @@
 """The whole app on a real panel, used with mouse and keyboard and read off the screen."""
 
+import csv
 import json
 import re
 import shutil
@@ -34,6 +35,19 @@ def viewer_of(screen, window):
     return Path("/proc", screen.xdotool("getwindowpid", window))
 
 
+def go_back_and_export(screen, page, home):
+    screen.click(screen.find("Sessions", page))
+    screen.click(screen.find("add function", page))
+    screen.find("Largest context", page)
+    left, top = screen.find("Cost", page)
+    screen.click((left - 16, top - 54))  # the arrow before the title
+    screen.click(screen.find("Export CSV", page))
+    screen.find("Saved as CSV", page)
+    screen.xdotool("key", "Escape")
+    with (home / "handrail-by-session-all-time.csv").open() as saved:
+        assert sum(int(row["requests"]) for row in csv.DictReader(saved)) == LOGGED["requests"]
+
+
 def test_the_menu_opens_a_native_window_that_paints_the_imported_history(screen, handrail, home):
     write_todays_history(home)
     app = handrail.spawn("--background")
@@ -48,6 +62,7 @@ def test_the_menu_opens_a_native_window_that_paints_the_imported_history(screen,
     for name in ("cache_read", "cache_write", "input"):
         screen.find(f"{LOGGED[name]:,}", page)
     screen.find(f"{LOGGED['requests']} requests", page)
+    go_back_and_export(screen, page, home)
     screen.open_menu()
     cost = handrail.json("activity", "--no-sync")["totals"]["cost_usd"]
     assert cost > 0.01

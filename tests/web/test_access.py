@@ -52,10 +52,17 @@ def test_a_hook_over_tcp_needs_its_own_signature(client):
 
 
 def test_bad_requests_are_explained(client):
-    for path in ("summary?since=soon", "days/0001-01-01", "sessions/5", f"sessions/{2**70}"):
+    for path in (
+        "summary?since=soon",
+        "sessions?since=0001-01-01",
+        "csv?by=../x",
+        "summary?compare=1",
+        "no/route",
+    ):
         response = client.get(f"/api/activity/{path}", headers=client.signed)
         assert response.status_code in (400, 404), path
         assert response.json()["error"]
+        assert response.headers["handrail-proof"]  # or the page would say that the app has stopped
 
 
 def test_a_ticket_works_once():

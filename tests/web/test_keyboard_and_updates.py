@@ -64,7 +64,7 @@ def use_only_the_keyboard(page):
 
     first = page.get_by_role("row").nth(1)
     expect(first).to_contain_text("Dear")
-    tab_to(page, page.get_by_role("button", name="Project"))
+    tab_to(page, page.get_by_role("button", name="Repository"))
     keys.press("Enter")
     expect(first).to_contain_text("Cheap")
     keys.press("Control+[")

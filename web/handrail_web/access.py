@@ -62,15 +62,20 @@ def check_site(headers: Mapping[str, str]) -> None:
 
 
 async def from_the_window(connection: Connection, _: BaseRouteHandler) -> None:
-    credentials = connection.app.state.credentials
-    if not same(connection.headers.get("authorization", ""), f"Bearer {credentials.window_key}"):
+    if not _has_window_key(connection):
         raise NotAuthorizedException("This link is no longer valid. Run `handrail open`.")
-    # By this a page that was left open tells us from whoever has the port after us.
-    connection.state.proof = [(b"handrail-proof", credentials.window_proof)]
 
 
 async def add_headers(message: Message, scope: Scope) -> None:
     """As a `before_send` hook, because Litestar's `response_headers` miss static files."""
     if message["type"] == "http.response.start":
-        proof = scope.get("state", {}).get("proof", ())
-        message["headers"] = [*message.get("headers", ()), *_HEADERS, *proof]
+        headers = [*message.get("headers", ()), *_HEADERS]
+        if _has_window_key(connection := Connection(scope)):
+            # By this a page that was left open tells us from whoever has the port after us.
+            headers.append((b"handrail-proof", connection.app.state.credentials.window_proof))
+        message["headers"] = headers
+
+
+def _has_window_key(connection: Connection) -> bool:
+    key = connection.app.state.credentials.window_key
+    return same(connection.headers.get("authorization", ""), f"Bearer {key}")

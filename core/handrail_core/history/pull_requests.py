@@ -79,11 +79,6 @@ def label(address: str) -> str:
     return f"{found[1]}#{found[2]}" if found else address
 
 
-def link(address: str) -> str | None:
-    """Only a web address is safe to follow."""
-    return address if _ADDRESS.fullmatch(address) else None
-
-
 def _shares(scope: Scope) -> defaultdict[str, list[Any]]:
     owners, found = _Owners(), defaultdict(list)
     for row in _work(scope, owners) if owners.by_session else ():

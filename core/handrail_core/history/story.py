@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from handrail_core.base import places
 from handrail_core.history import days, pull_requests, sessions, tasks, working_time
-from handrail_core.history.totals import Scope, Totals, added
+from handrail_core.history.totals import Scope, Totals, added, request_sums, totals_of
 from handrail_core.privacy.repositories import plain
 from handrail_core.store.database import db, opened
 from handrail_core.store.tables import Mark, Request, Task, ToolCall
@@ -51,6 +51,8 @@ class Story(Struct):
     pages: int
     curve: list[tuple[int, int, int]]  # of the main thread: request number, time, context size
     compactions: int
+    unpriced_models: list[str]
+    outside_tasks: Totals  # such as what carried on a task of another session
 
 
 @opened()
@@ -70,6 +72,7 @@ def of(
     marks = Mark.select().where(Mark.session == session).order_by(Mark.at)
     addresses = dict.fromkeys(one.name for one in marks.where(Mark.kind == "pull_request"))
     used = Request.select(Request.branch).where(Request.session == session).order_by(Request.at)
+    unpriced = used.select(Request.model).where(Request.cost.is_null()).distinct()
     return Story(
         rows[0],
         [*dict.fromkeys(branch for (branch,) in db.execute(used) if branch)],
@@ -79,7 +82,17 @@ def of(
         pages,
         _curve(session),
         marks.where(Mark.kind == "compaction", Mark.thread == "").count(),
+        [model for (model,) in db.execute(unpriced)],
+        _outside_tasks(session),
     )
+
+
+def _outside_tasks(session: int) -> Totals:
+    own = Task.select(Task.id).where(Task.session == session)
+    query = Request.select(*request_sums()).where(
+        Request.session == session, Request.task.is_null() | Request.task.not_in(own)
+    )
+    return totals_of(list(db.execute(query.group_by(Request.session))))
 
 
 def _chapters(shown: list[Task], folder: str) -> list[Chapter]:

@@ -131,6 +131,11 @@ def agents_and_projects() -> list[tuple[str, str]]:
 
 
 @opened()
+def branches(scope: Scope) -> list[str]:
+    return sorted({row[0] for row in _select(DayUsage, scope, ["branch"], [])}, key=str.casefold)
+
+
+@opened()
 def first_day() -> date | None:
     first = Day.select(fn.MIN(Day.day)).scalar()
     return date.fromisoformat(first) if first else None

@@ -98,6 +98,8 @@ def places(handrail):
     found |= {name: f"settings/{name}" for name in sections}
     report = handrail.json("activity")
     if report["longest_task"]:
+        found["sessions"] = "activity?show=sessions"
+        found["compared"] = "activity?days=7&compare=1"
         found["day"] = f"activity/day/{report['peak_day']}"
         found["session"] = f"activity/session/{report['longest_task']['session']}"
     return found

@@ -18,6 +18,7 @@ from handrail_core.findings.patterns import report
 from handrail_core.guard import pause
 from handrail_core.snapshots import checkpoints
 from handrail_core.store import spool
+from handrail_web import time_zone
 from handrail_web.host import Host
 
 # What the command line, or a hook that decided alone, changes behind the app's back.
@@ -50,6 +51,7 @@ def status(host: Host, state: State) -> dict[str, Any]:
         "paused_until": pause.paused_until(),
         "settings_problem": settings.mistake(),
         "command": own_command.spelling(),
+        "time_zone": time_zone.name(),
         "titles": _titles(),
         "pause_minutes": pause.PAUSE_MINUTES,
         "recent_days": report.RECENT_DAYS,

@@ -25,6 +25,7 @@ def today(host: Host) -> dict[str, Any]:
     day = days.day_of(now)
     recent = Scope(day - timedelta(_DAYS_SHOWN - 1), day)
     stops = record.recent(days.bounds(day)[0])
+    week = totals.summarize(Scope(day - timedelta(6), day))
     return {
         "advice": board.worth_changing(agents, now),
         "can_reflect": bool(settings.last_good().reflection.model),
@@ -32,7 +33,8 @@ def today(host: Host) -> dict[str, Any]:
         "day": day,
         "trend": trend.trend(recent, day, "daily", "cost", by_agent=False),
         "totals": totals.summarize(Scope(day, day)).totals,
-        "week": totals.summarize(Scope(day - timedelta(6), day)).totals,
+        "week": week.totals,
+        "unpriced_models": week.unpriced_models,
         "sessions": sessions.on_day(day, Scope()),
         "stops": guard.shown(stops[:_STOPS_SHOWN]),
         "stop_count": len(stops),

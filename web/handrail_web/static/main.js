@@ -1,10 +1,11 @@
 import { html, render, useErrorBoundary, useLayoutEffect } from "./lib/ui.js";
 import { signIn } from "./lib/session.js";
 import { refresh, Status, usePolledStatus } from "./lib/api.js";
+import { setTimeZone } from "./lib/format.js";
 import { keepFocus } from "./lib/focus.js";
-import { useRoute } from "./lib/route.js";
+import { keepTrail, link, useRoute } from "./lib/route.js";
 import { Banners } from "./parts/banners.js";
-import { Empty, Problem, Prose } from "./parts/basics.js";
+import { Empty, Page, Problem, Prose } from "./parts/basics.js";
 import { Sidebar } from "./parts/sidebar.js";
 import { Activity } from "./pages/activity.js";
 import { Agents } from "./pages/agents.js";
@@ -38,8 +39,9 @@ function App() {
     `;
   }
   if (!status) return null;
+  setTimeZone(status.time_zone);
   const welcoming = name === "welcome" || (!name && !status.welcomed);
-  const current = Object.hasOwn(PAGES, name) ? name : "today";
+  const current = name ?? "today";
   return html`
     <${Status.Provider} value=${status}>
       ${welcoming ? html`<${Welcome} parts=${parts} />` : html`
@@ -55,12 +57,21 @@ function App() {
 /** A page that fails to draw says so, and leaves the others within reach. */
 function Content({ name, ...place }) {
   const [error, retry] = useErrorBoundary((cause) => console.error(cause));
-  const [, Shown] = PAGES[name];
+  const Shown = Object.hasOwn(PAGES, name) ? PAGES[name][1] : NoSuchPage;
   if (!error) return html`<${Shown} ...${place} />`;
   const again = html`<button onClick=${retry}>Try again</button>`;
   return html`<${Problem} text="This page could not be drawn: ${error.message}" action=${again} />`;
 }
 
+function NoSuchPage() {
+  return html`
+    <${Page} title="No such page">
+      <${Empty} icon="note" title="This address leads nowhere">Pick a page in the sidebar, or <a href=${link("today")}>go to Today</a>.<//>
+    <//>
+  `;
+}
+
 keepFocus();
+keepTrail();
 addEventListener("hashchange", () => signIn().then((isNew) => isNew && refresh()));
 signIn().then(() => render(html`<${App} />`, document.body));

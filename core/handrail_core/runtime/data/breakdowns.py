@@ -41,7 +41,7 @@ class Report(NamedTuple):
     def rows(self, by: str, pull_request: str | None = None) -> list[Row]:
         """Dearest first, but days in order. A comparison also has what only the earlier had."""
         if by == "session":
-            return list(map(self._session_row, self.listed(pull_request)))
+            return list(map(self._session_row, listed(self.scope, pull_request)))
         before = None if by == "day" else self.before
         now = _grouped(by, self.scope, self.summary)
         then = _grouped(by, before.scope, before.summary) if before else {}
@@ -53,11 +53,6 @@ class Report(NamedTuple):
                 row.before = then.get(name, Totals())
                 row.change = before.change(sums, row.before)
         return found
-
-    def listed(self, pull_request: str | None = None) -> list[ListedSession]:
-        if pull_request:
-            return pull_requests.sessions_of(pull_request, self.scope)
-        return sessions.in_scope(self.scope)
 
     def counts(self, by: str) -> list[Count]:
         return self.summary.tools if by == "tool" else self.summary.skills
@@ -78,6 +73,12 @@ class Report(NamedTuple):
     def _share(self, part: Totals) -> float | None:
         whole = self.summary.totals.cost_usd
         return part.cost_usd / whole if part.cost_usd is not None and whole else None
+
+
+def listed(scope: Scope, pull_request: str | None = None) -> list[ListedSession]:
+    if pull_request:
+        return pull_requests.sessions_of(pull_request, scope)
+    return sessions.in_scope(scope)
 
 
 def report(scope: Scope, compare: bool = False) -> Report:

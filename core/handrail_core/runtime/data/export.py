@@ -19,6 +19,7 @@ import msgspec
 from handrail_core import settings
 from handrail_core.base import cancelling, paths
 from handrail_core.base.errors import HandrailError
+from handrail_core.base.files import write_atomically
 from handrail_core.history import days
 from handrail_core.limits import inbox
 from handrail_core.privacy import repositories
@@ -68,7 +69,8 @@ def usual_folder() -> Path:
 @opened()
 def export(target: Path) -> Exported:
     """`target` is a new file, or a folder to put one in. Nothing is ever overwritten."""
-    path = _free_name(target) if target.is_dir() else target
+    name = f"handrail-export-{date.today()}.zip"
+    path = _free_name(target / name) if target.is_dir() else target
     if path.suffix.lower() != ".zip":
         path = path.with_name(f"{path.name}.zip")
     journal.drain()
@@ -93,10 +95,19 @@ def _refused(path: Path, error: OSError) -> HandrailError:
     return HandrailError(f"{path} cannot be written: {error.strerror}. Name another file.")
 
 
-def _free_name(folder: Path) -> Path:
-    stem = f"handrail-export-{date.today()}"
-    names = (f"{stem}{f'-{number}' if number > 1 else ''}.zip" for number in range(1, 10_000))
-    return next(folder / name for name in names if not os.path.lexists(folder / name))
+def save(text: str, name: str) -> Path:
+    """One table, in the usual folder. Nothing is ever overwritten."""
+    path = _free_name(usual_folder() / name)
+    try:
+        write_atomically(path, text)
+    except OSError as error:
+        raise HandrailError(f"{path} could not be written: {error.strerror}.") from error
+    return path
+
+
+def _free_name(wanted: Path) -> Path:
+    numbered = (wanted.with_stem(f"{wanted.stem}-{number}") for number in range(2, 10_000))
+    return next(path for path in chain([wanted], numbered) if not os.path.lexists(path))
 
 
 def _write(path: Path) -> dict[str, int]:

@@ -1,5 +1,6 @@
 // The app's data, as hooks that keep it current.
 import { createContext, useContext, useLayoutEffect, useRef, useState } from "./ui.js";
+import { today } from "./format.js";
 import { send } from "./session.js";
 
 const POLL = { idle: 2000, busy: 300 };
@@ -60,7 +61,7 @@ export function usePolledStatus() {
       if (next.error && shown && failures < TRIES) return void (timer = setTimeout(pollNow, POLL.busy));
       ownCommand = next.data?.command ?? ownCommand;
       const work = next.data?.work;
-      if (work) next.data.revision += ` ${refreshes} ${new Date().toDateString()}`;
+      if (work) next.data.revision += ` ${refreshes} ${today()} ${next.data.time_zone}`;
       if (shown !== (shown = JSON.stringify(next))) setState(next);
       const busy = work && (work.importing !== null || work.reflecting || work.scanning);
       if (work) timer = setTimeout(pollNow, busy ? POLL.busy : POLL.idle);

@@ -1,5 +1,28 @@
 const number = (options) => new Intl.NumberFormat("en-US", options).format;
-const date = (options) => new Intl.DateTimeFormat(navigator.language, options).format;
+
+let zone;
+
+/** The app cuts the days, so times are shown in its zone, whatever the browser's is. */
+export function setTimeZone(name) {
+  if (name === zone) return;
+  try {
+    new Date().toLocaleString("en-US", { timeZone: name });
+    zone = name;
+  } catch {
+    zone = undefined; // this engine has never heard of it
+  }
+}
+
+export const timeZone = () => zone ?? new Intl.DateTimeFormat().resolvedOptions().timeZone;
+
+/** Formats a time in milliseconds, or a day from `toDate`. */
+function date(options, language = navigator.language) {
+  const formats = {};
+  return (value) => {
+    const timeZone = value instanceof Date ? undefined : zone;
+    return (formats[timeZone] ??= new Intl.DateTimeFormat(language, { ...options, timeZone })).format(value);
+  };
+}
 
 export const whole = number();
 export const compact = number({ notation: "compact", maximumSignificantDigits: 3 });
@@ -21,6 +44,11 @@ export function dollars(cost) {
   if (cost === null) return "unpriced";
   return cost > 0 && cost < 0.005 ? "<$0.01" : cents(cost);
 }
+
+/** Of totals, which may hold requests that have no price. */
+export const cost = ({ cost_usd: usd, unpriced_requests: unpriced }) => dollars(usd) + (usd !== null && unpriced ? " + unpriced" : "");
+
+export const change = number({ style: "percent", signDisplay: "exceptZero" });
 
 export function dateAndTime(at) {
   const day = dayOf(at);
@@ -47,9 +75,11 @@ export function addDays(day, count) {
   return new Date(Date.parse(day) + count * 86_400_000).toISOString().slice(0, 10);
 }
 
-export const dayOf = (at) => new Date(at - new Date(at).getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
+const inDigits = date({ year: "numeric", month: "2-digit", day: "2-digit" }, "en-US");
+const dayOf = (at) => inDigits(at).replace(/(\d+)\/(\d+)\/(\d+)/, "$3-$1-$2");
 export const today = () => dayOf(Date.now());
-export const isDay = (text) => /^\d{4}-\d\d-\d\d$/.test(text) && !isNaN(toDate(text));
+export const isDay = (text) => /^(19[89]|2\d\d)\d-\d\d-\d\d$/.test(text) && !isNaN(toDate(text)) && addDays(text, 0) === text;
+export const daySpan = (first, last) => (first === last ? fullDay(toDate(first)) : `${shortDay(toDate(first))} to ${fullDay(toDate(last))}`);
 
 export const projectName = (folder) => folder.split(/[\\/]/).filter(Boolean).pop() || folder || "unknown";
 

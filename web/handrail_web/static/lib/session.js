@@ -15,7 +15,7 @@ export async function signIn() {
   const { parts, query } = readRoute();
   const { key: given, ticket, ...rest } = query;
   if (!given && !ticket) return false;
-  history.replaceState(null, "", link(parts.join("/"), rest));
+  history.replaceState(history.state, "", link(parts.join("/"), rest));
   key = given ?? (await send("/ticket", { ticket }).catch(() => ({ key }))).key;
   storage?.setItem("key", key);
   return true;

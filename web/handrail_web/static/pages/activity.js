@@ -1,91 +1,94 @@
 import { html, useLayoutEffect, useState } from "../lib/ui.js";
-import { post, useAction, useAgentTitles, useApi, useStatus } from "../lib/api.js";
-import { go, link, withQuery } from "../lib/route.js";
-import * as format from "../lib/format.js";
+import { post, useAction, useApi, useStatus } from "../lib/api.js";
+import { go, link, rememberView, withQuery } from "../lib/route.js";
+import { counted, isIdle, percent, timeZone, today } from "../lib/format.js";
 import { Card, Command, Empty, Loaded, Page, Problem, Stat } from "../parts/basics.js";
+import { Segmented } from "../parts/controls.js";
+import { Filters, readFilter } from "../parts/filters.js";
 import { Unread } from "../parts/unread.js";
 import { Sums } from "../parts/usage.js";
-import { Breakdowns, PlanLimits } from "./activity-breakdowns.js";
-import { OverTime } from "./activity-over-time.js";
-import { Day, Session } from "./activity-rows.js";
+import { Breakdowns, Comparison, PlanLimits } from "./activity-breakdowns.js";
+import { Day } from "./activity-day.js";
+import { ExportButton } from "./activity-export.js";
+import { NoMatch, PullRequests, SessionList } from "./activity-lists.js";
+import { MEASURES, OverTime, VIEWS } from "./activity-over-time.js";
+import { Session } from "./activity-session.js";
 
-const { counted, toDate } = format;
-const PERIODS = { 7: "Last 7 days", 30: "Last 30 days", 90: "Last 90 days", 365: "Last 365 days" };
+const TABS = {
+  overview: { title: "Overview", Shown: Overview, rows: "day" },
+  sessions: { title: "Sessions", Shown: SessionList, rows: "session" },
+  pulls: { title: "Pull requests", Shown: PullRequests, rows: "pr" },
+};
+const TAB_TITLES = Object.fromEntries(Object.entries(TABS).map(([name, { title }]) => [name, title]));
 
-/** In the address, `days` is a number of days up to today, or the first day of a week. */
-export function Activity({ parts: [kind, id], query: { days, agent, project } }) {
-  const filter = { days: Object.hasOwn(PERIODS, days) || format.isDay(days) ? days : undefined, agent, project };
-  if (kind === "day") return html`<${Day} day=${id} filter=${filter} />`;
-  if (kind === "session") return html`<${Session} key=${id} id=${id} />`;
-  return html`<${Overview} filter=${filter} />`;
+const oneOf = (options, value) => (Object.hasOwn(options, value) ? value : undefined);
+const hasPeriodBefore = ({ days, since }) => Boolean(days) || since <= today();
+
+/** The view is all that was chosen. It is kept in the address, and goes along to a day and a session. */
+export function Activity({ parts: [kind, id], query }) {
+  const filter = readFilter(query);
+  const choices = {
+    show: oneOf(TABS, query.show),
+    pr: query.show === "sessions" ? query.pr : undefined,
+    compare: query.compare && hasPeriodBefore(filter) ? 1 : undefined,
+    chart: oneOf(VIEWS, query.chart),
+    measure: oneOf(MEASURES, query.measure),
+  };
+  const view = { ...filter, ...choices };
+  if (kind === "day") return html`<${Day} day=${id} view=${view} />`;
+  if (kind === "session") return html`<${Session} key=${id} id=${id} view=${view} query=${query} />`;
+  return html`<${Period} filter=${filter} choices=${choices} />`;
 }
 
-function bounds(days) {
-  if (format.isDay(days)) return { since: days, until: format.addDays(days, 6) };
-  return { since: days && format.addDays(format.today(), 1 - days) };
-}
-
-function Overview({ filter }) {
-  const scope = { ...bounds(filter.days), agent: filter.agent, project: filter.project };
-  const sources = useApi("activity/sources");
-  const [chart, setChart] = useState({}); // its `view` and `measure`, once chosen
-  const choose = (choice) => setChart((before) => ({ ...before, ...choice }));
-  useLayoutEffect(() => void (scope.until && choose({ view: undefined })), [scope.until]); // a week opens to its days
-  const results = [useApi(withQuery("activity/summary", scope)), useApi(withQuery("activity/timeline", { ...scope, ...chart }))];
-  const filters = sources.data?.agents.length > 0 && html`<${Filters} filter=${filter} sources=${sources.data} />`;
+function Period({ filter, choices }) {
+  const { show = "overview", pr, compare } = choices;
+  const { Shown, rows } = TABS[show];
+  const [view, scope] = [{ ...filter, ...choices }, { ...filter, pr, compare }];
+  useLayoutEffect(() => rememberView("activity", view), [withQuery("", view)]);
+  const sources = useApi("activity/sources").data;
+  const actions = sources?.has_history && html`
+    <${Segmented} label="Show" options=${TAB_TITLES} value=${show} onChange=${(one) => go("activity", { ...view, show: one, pr: null })} />
+    <${ExportButton} by=${rows} query=${scope} />
+  `;
+  // The key drops the old figures as soon as the filters say something else.
   return html`
-    <${Page} title="Activity" actions=${filters}>
-      <${Loaded} from=${[...results, sources]}>
-        ${(summary, timeline, found) => html`
-          <${Unread} ...${found} />
-          ${found.agents.length === 0 && summary.totals.tasks === 0
-            ? html`<${Card}><${NoHistory} /><//>`
-            : html`<${Report} summary=${summary} timeline=${timeline} filter=${filter} onChoose=${choose} />`}
+    <${Page} title="Activity" actions=${actions}>
+      <div class="row filters">
+        <${Filters} filter=${filter} onChange=${(chosen) => go("activity", { ...chosen, ...choices })} />
+        ${hasPeriodBefore(filter) && show !== "sessions" && html`
+          <label>
+            <input type="checkbox" checked=${Boolean(compare)} onChange=${() => go("activity", { ...view, compare: compare ? null : 1 })} />
+            Compare with the days before
+          </label>
         `}
-      <//>
+      </div>
+      ${sources && html`<${Unread} ...${sources} />`}
+      ${sources?.has_history === false
+        ? html`<${Card}><${NoHistory} /><//>`
+        : html`<${Shown} key=${withQuery(show, scope)} scope=${scope} view=${view} />`}
     <//>
   `;
 }
 
-function Report({ summary, ...period }) {
-  const { totals } = summary;
-  const isIdle = format.isIdle(totals);
-  const hitRate = totals.cache_hit_rate === null ? "–" : format.percent(totals.cache_hit_rate);
-  const nothing = html`
-    <${Card}>
-      <${Empty} icon="activity" title="No activity matches">Widen a filter, or <a href=${link("activity")}>show all history</a>.<//>
+function Overview({ scope, view }) {
+  const chart = { ...scope, view: view.chart, measure: view.measure };
+  return html`
+    <${Loaded} from=${[useApi(withQuery("activity/summary", scope)), useApi(withQuery("activity/timeline", chart))]}>
+      ${(summary, timeline) => {
+        const { totals, before, unpriced_models: unpriced } = summary;
+        const hitRate = totals.cache_hit_rate === null ? "–" : percent(totals.cache_hit_rate);
+        return html`
+          ${isIdle(totals)
+            ? html`<${NoMatch} />`
+            : html`<${Sums} totals=${totals} unpriced=${unpriced}><${Stat} label="Cache hit rate" value=${hitRate} note="of prompt tokens" /><//>`}
+          ${before && html`<${Comparison} totals=${totals} before=${before} />`}
+          <${OverTime} timeline=${timeline} view=${view} totals=${totals} />
+          <${PlanLimits} limits=${timeline.plan_limits} />
+          ${!isIdle(totals) && html`<${Breakdowns} summary=${summary} scope=${scope} view=${view} />`}
+          <${Footnote} totals=${totals} />
+        `;
+      }}
     <//>
-  `;
-  return html`
-    ${isIdle ? nothing : html`<${Sums} totals=${totals}><${Stat} label="Cache hit rate" value=${hitRate} note="of prompt tokens" /><//>`}
-    <${OverTime} ...${period} totals=${totals} />
-    <${PlanLimits} limits=${period.timeline.plan_limits} />
-    ${!isIdle && html`<${Breakdowns} summary=${summary} filter=${period.filter} />`}
-    <${Footnote} totals=${totals} />
-  `;
-}
-
-function Filters({ filter, sources }) {
-  const agentTitle = useAgentTitles();
-  // What the address names stays in the menu, even once it is forgotten.
-  const listed = (names, chosen) => [...new Set([...names, chosen])].filter((name) => name !== undefined);
-  const agents = listed(sources.agents, filter.agent);
-  const projects = listed(sources.projects, filter.project);
-  const names = projects.map(format.projectName);
-  const label = (project, index) => (names.indexOf(names[index]) === names.lastIndexOf(names[index]) ? names[index] : project);
-  const week = format.isDay(filter.days) ? [[filter.days, `Week of ${format.shortDay(toDate(filter.days))}`]] : [];
-  const select = (name, title, all, options) => html`
-    <select aria-label=${title}
-      onChange=${({ target }) => go("activity", { ...filter, [name]: options[target.selectedIndex - 1]?.[0] })}>
-      <option selected=${filter[name] === undefined}>${all}</option>
-      ${options.map(([value, text]) => html`<option selected=${value === filter[name]}>${text}</option>`)}
-    </select>
-  `;
-  const byLabel = (one, other) => one[1].localeCompare(other[1]);
-  return html`
-    ${select("days", "Period", "All time", [...Object.entries(PERIODS), ...week])}
-    ${select("agent", "Agent", "All agents", agents.map((agent) => [agent, agentTitle(agent)]))}
-    ${select("project", "Project", "All projects", projects.map((one, index) => [one, label(one, index)]).sort(byLabel))}
   `;
 }
 
@@ -101,7 +104,7 @@ function NoHistory() {
   `;
 }
 
-function Footnote({ totals: { unpriced_requests: unpriced, unfinished_requests: unfinished } }) {
+function Footnote({ totals: { unfinished_requests: unfinished } }) {
   const { demo, work } = useStatus();
   const action = useAction();
   const [asked, setAsked] = useState(false);
@@ -109,9 +112,7 @@ function Footnote({ totals: { unpriced_requests: unpriced, unfinished_requests: 
   return html`
     <div class="setting">
       <p class="meta">
-        Costs are estimates at API prices, not a subscription’s bill. Days follow your time zone, ${new Intl.DateTimeFormat().resolvedOptions().timeZone}.
-        ${unpriced > 0 && html` The cost leaves out ${counted(unpriced, "request")} to unpriced models; ${" "}
-          <a href=${link("settings/data")}>price them in Settings</a>.`}
+        Costs are estimates at API prices, not a subscription’s bill. Days follow the app’s time zone, ${timeZone()}.
         ${unfinished > 0 && ` Output is a lower bound: the logs hold no final count for ${counted(unfinished, "request")}.`}
       </p>
       ${!demo && html`

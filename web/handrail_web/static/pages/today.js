@@ -6,7 +6,7 @@ import { Advice, NoAdvice } from "../parts/advice.js";
 import { Card, Command, Empty, Lead, Loaded, Page, Stat } from "../parts/basics.js";
 import { BriefStop } from "../parts/stops.js";
 import { Trend } from "../parts/trend.js";
-import { CostStat, Sessions } from "../parts/usage.js";
+import { CostStat, Sessions, Unpriced } from "../parts/usage.js";
 
 export function Today() {
   const { demo } = useStatus();
@@ -66,7 +66,7 @@ function WorthChanging({ advice, can_reflect: canReflect }) {
   `;
 }
 
-function Spend({ day, trend, totals, week }) {
+function Spend({ day, trend, totals, week, unpriced_models: unpriced }) {
   const linkTo = (one) => link(`activity/day/${one}`);
   return html`
     <${Card} title="Spend" actions=${html`<span class="meta">at API prices</span>`}>
@@ -75,6 +75,7 @@ function Spend({ day, trend, totals, week }) {
         <${CostStat} label="Last 7 days" plain="with today" totals=${week} href=${link("activity", { days: 7 })} />
         <${Stat} label="Tasks today" value=${whole(totals.tasks)} note=${counted(totals.requests, "request")} />
       </dl>
+      <${Unpriced} models=${unpriced} />
       <${Trend} trend=${trend} height=${130} linkTo=${linkTo} />
     <//>
   `;

@@ -1,9 +1,10 @@
 // One finding, from a waste pattern or a reflection, and what can be done about it.
-import { html, useRef, useState } from "../lib/ui.js";
+import { html, useState } from "../lib/ui.js";
 import { post, useAction, useAgentTitles, useStatus } from "../lib/api.js";
 import { link } from "../lib/route.js";
 import { counted, dateAndTime, dollars, joined, projectName } from "../lib/format.js";
 import { Empty, Problem, Prose } from "./basics.js";
+import { Copyable } from "./copyable.js";
 import { Table } from "./table.js";
 
 /** `[button(label, answer), problem]` for the finding with this key. */
@@ -76,22 +77,6 @@ function FindingHead({ finding, times }) {
       <span class="tag plain">Reflection: ${finding.category}</span>
       <span class="meta one-line">${joined(`${finding.confidence} confidence`, dateAndTime(finding.at), times > 1 && `said ${times} times`)}</span>
     </header>
-  `;
-}
-
-function Copyable({ text }) {
-  const shown = useRef();
-  const [copied, setCopied] = useState(false);
-  // The native window's engines refuse navigator.clipboard; all of them copy a selection.
-  const copy = () => {
-    getSelection().selectAllChildren(shown.current);
-    setCopied(document.execCommand("copy"));
-  };
-  return html`
-    <div class="copy">
-      <code ref=${shown}>${text}</code>
-      <button class="quiet" onClick=${copy} onBlur=${() => setCopied(false)}>${copied ? "Copied" : "Copy"}</button>
-    </div>
   `;
 }
 

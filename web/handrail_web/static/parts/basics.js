@@ -3,6 +3,7 @@ import { html, useLayoutEffect, useRef } from "../lib/ui.js";
 import { ownCommand, refresh, useStatus } from "../lib/api.js";
 import { Icon } from "./icons.js";
 
+/** `back` is `{href, label}`, or comes from `backTo`. */
 export function Page({ title, about, back, actions, children }) {
   const heading = useRef();
   useLayoutEffect(() => heading.current.focus({ preventScroll: true }), []);
@@ -10,7 +11,7 @@ export function Page({ title, about, back, actions, children }) {
   return html`
     <header class="page-head">
       <div>
-        ${back && html`<a class="back" href=${back.href} aria-label=${back.label} title=${back.label}><${Icon} name="back" /></a>`}
+        ${back && html`<a class="back" href=${back.href} onClick=${back.onClick} aria-label=${back.label} title=${back.label}><${Icon} name="back" /></a>`}
         <h1 ref=${heading} tabindex="-1">${title}</h1>
         ${about && html`<span class="muted one-line">${about}</span>`}
       </div>

@@ -1,7 +1,7 @@
 // The keys that work on every page, and the sheet that lists them.
 import { html, useLayoutEffect, useState } from "../lib/ui.js";
 import { post } from "../lib/api.js";
-import { go } from "../lib/route.js";
+import { go, viewOf } from "../lib/route.js";
 import { Dialog } from "./controls.js";
 import { Icon } from "./icons.js";
 
@@ -13,7 +13,7 @@ export function Shortcuts({ pages }) {
   const names = Object.keys(pages);
   useLayoutEffect(() => {
     const commands = {
-      ...Object.fromEntries(names.map((name, index) => [`Digit${index + 1}`, () => go(name)])),
+      ...Object.fromEntries(names.map((name, index) => [`Digit${index + 1}`, () => go(name, viewOf(name))])),
       ",": () => go("settings"),
       "[": () => history.back(),
       "]": () => history.forward(),

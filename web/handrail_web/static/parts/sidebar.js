@@ -1,6 +1,6 @@
 import { html } from "../lib/ui.js";
 import { useApi, useStatus } from "../lib/api.js";
-import { link } from "../lib/route.js";
+import { link, viewOf } from "../lib/route.js";
 import { counted } from "../lib/format.js";
 import { ImportProgress } from "./banners.js";
 import { Icon } from "./icons.js";
@@ -16,12 +16,13 @@ export function Rail({ children }) {
 
 /** `pages` maps each page's name to its title. */
 export function Sidebar({ pages, current }) {
+  const follow = (name) => (event) => (event.currentTarget.href = link(name, viewOf(name))); // a page notes its view after this is drawn
   return html`
     <${Rail}>
       <nav aria-label="Pages">
         ${Object.entries(pages).map(
           ([name, title], index) => html`
-            <a href=${link(name)} aria-current=${name === current ? "page" : undefined} title="${title} (${MODIFIER} ${index + 1})">
+            <a href=${link(name, viewOf(name))} onClick=${follow(name)} aria-current=${name === current ? "page" : undefined} title="${title} (${MODIFIER} ${index + 1})">
               <${Icon} name=${name} />${title}
             </a>
           `,

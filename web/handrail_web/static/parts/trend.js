@@ -1,7 +1,7 @@
 // A period's cost or tokens by day, by week, or added up.
 import { html } from "../lib/ui.js";
 import { useAgentTitles } from "../lib/api.js";
-import { compact, dollars, longDay, month, monthAndYear, shortDay, toDate } from "../lib/format.js";
+import { addDays, compact, daySpan, dollars, longDay, month, monthAndYear, shortDay, toDate } from "../lib/format.js";
 import { Chart } from "./chart.js";
 import { describeTotals } from "./usage.js";
 
@@ -17,10 +17,11 @@ export function Trend({ trend: { view, measure, is_long: isLong, points, layers 
   const { show, tick } = MEASURES[measure];
   const named = layers.map((layer) => ({ ...layer, name: layer.agent === null ? "Others" : agentTitle(layer.agent) }));
   const parts = (index) => named.flatMap(({ name, values }) => (values[index] ? `${name}: ${show(values[index])}` : []));
+  const heading = ({ day, last }) => (view === "weekly" && last !== addDays(day, 6) ? daySpan(day, last) : OPENINGS[view] + longDay(toDate(day)));
   const drawn = points.map((point, index) => ({
     label: isLong ? monthLabel(points, index) : shortDay(toDate(point.day)),
     value: point.value,
-    tip: [OPENINGS[view] + longDay(toDate(point.day)), ...describeTotals(point), ...parts(index)],
+    tip: [heading(point), ...describeTotals(point), ...parts(index)],
     href: linkTo(point.day, point.last),
   }));
   return html`
