@@ -28,7 +28,7 @@ def plan() -> list[str]:
     if not own_command.is_ours(link):
         steps.append(f"Create {paths.shorten(link)}, a link to {paths.shorten(_program())}.")
     if profile := _profile_to_change():
-        steps.append(f"Add a line to {paths.shorten(profile)} that puts that folder on the PATH.")
+        steps.append(f"Add a line to {paths.shorten(profile)}: `{_LINE.strip()}`")
     return steps
 
 

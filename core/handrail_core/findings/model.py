@@ -182,7 +182,7 @@ def _endpoint(agents: Adapters, model: str, base_url: str, api_key: str) -> Endp
         return Endpoint(provider, name, "", "", _own_agent(agents, name.partition("/")[0].lower()))
     key = keys.resolve(_KEY, api_key) if keys.is_reference(api_key) else api_key.strip()
     if not (key.isascii() and key.isprintable()):
-        raise SettingsError(f"The key for {_KEY} holds characters that no key has. Set it again.")
+        raise SettingsError("The API key holds characters that no key has. Set it again.")
     if not key and (variable := listing(provider).key_variable):
         raise SettingsError(
             f"{provider} needs an API key. Give one in Settings, or set {variable} and run "

@@ -61,6 +61,9 @@ def update(changes: Mapping[str, Any]) -> Settings:
         if text and not os.access(paths.settings_file(), os.W_OK):
             raise SettingsError(f"{paths.settings_file()} is read-only. Make it writable first.")
         before = parse(text).model_dump(mode="json")
+        for key in names():  # a locked keyring holds up no change but the removal of a key
+            if key.endswith(".api_key") and changes == {key: ""}:
+                keys.require_removable(key, _pick(before, key))
         changes = _without_stray_keys(before, changes)
         settings = _validated(before, changes)
         written = settings.model_dump(mode="json", exclude_none=True)

@@ -8,7 +8,7 @@ import os
 import re
 from pathlib import Path
 
-from handrail_core.base import paths
+from handrail_core.base import cancelling, paths
 from handrail_core.base.errors import SettingsError
 from handrail_core.base.files import write_atomically
 from handrail_core.settings import known_secrets
@@ -41,7 +41,7 @@ def has_copy(setting: str, reference: str) -> bool:
 def keep_copy(setting: str, reference: str) -> None:
     """Of the variable that an {env:NAME} names, if that is set."""
     key = _value(variable(reference))
-    if key and not (has_copy(setting, reference) and _stored(setting) == key):
+    if key and not (has_copy(setting, reference) and _stored(setting) == key) and not _is_locked():
         store(setting, key)
         paths.folder("keys")
         write_atomically(_source_file(setting), reference)
@@ -61,6 +61,10 @@ def store(setting: str, key: str) -> None:
     """Keep the key of a setting such as `reflection.api_key`."""
     import keyring  # slow to load, and most commands need no key
 
+    if _is_locked():  # which is no reason to put it in a file
+        raise SettingsError(
+            "The keyring is locked, so nothing was saved. Unlock it, or give the key as {env:NAME}."
+        )
     _source_file(setting).unlink(missing_ok=True)
     if known_secrets.SHORTEST <= len(key) <= known_secrets.LONGEST:
         known_secrets.remember(setting, key)
@@ -79,11 +83,19 @@ def forget(setting: str, home: Path | None = None) -> bool:
 
     _source_file(setting, home).unlink(missing_ok=True)
     key_file(setting, home).unlink(missing_ok=True)
+    if _is_locked():
+        return False
     try:
         keyring.delete_password(_service(home), setting)
     except keyring.errors.KeyringError as error:
         return not isinstance(error, keyring.errors.KeyringLocked)
     return True
+
+
+def require_removable(setting: str, reference: str) -> None:
+    is_kept = reference == STORED or has_copy(setting, reference)
+    if is_kept and not key_file(setting).exists() and _is_locked():
+        raise SettingsError("The keyring is locked, so the key stays. Unlock it, and try again.")
 
 
 def resolve(setting: str, reference: str) -> str:
@@ -92,14 +104,14 @@ def resolve(setting: str, reference: str) -> str:
         return ""
     if name := unset_variable(setting, reference):
         raise SettingsError(
-            f"{setting} names the variable {name}, which is not set. Give the key itself, or "
-            f"run `handrail config set {setting} '{reference}'` in a terminal that has it."
+            f"The {_owner(setting)} key is read from {name}, which is not set. Give the key itself,"
+            f" or run `handrail config set {setting} '{reference}'` in a terminal that has it."
         )
     if key := _value(variable(reference)) or _stored(setting):
         return key
     raise SettingsError(
-        f"The key for {setting} is missing, or the keyring is locked. "
-        f"Unlock it, or run `handrail config set {setting} KEY`."
+        f"The {_owner(setting)} key is missing, or the keyring is locked. "
+        f"Unlock it, or give the key again: `handrail config set {setting} KEY`."
     )
 
 
@@ -123,9 +135,31 @@ def _stored(setting: str) -> str:
     import keyring
 
     try:
-        return keyring.get_password(_service(), setting) or ""
+        return _ask_keyring(setting)
     except keyring.errors.KeyringError:
         return ""
+
+
+def _is_locked() -> bool:
+    """It has the keyring ask for its password, so that no change is left waiting for that."""
+    import keyring
+
+    try:
+        _ask_keyring("no key")
+    except keyring.errors.KeyringError as error:
+        return isinstance(error, keyring.errors.KeyringLocked)
+    return False
+
+
+def _ask_keyring(name: str) -> str:
+    """Its prompt may stay unanswered for ever."""
+    import keyring
+
+    return cancelling.result(cancelling.aside(lambda: keyring.get_password(_service(), name))) or ""
+
+
+def _owner(setting: str) -> str:
+    return setting.partition(".")[0]
 
 
 def _service(home: Path | None = None) -> str:

@@ -168,7 +168,7 @@ def _use(wanted: setup.Wanted, no_verify: bool) -> setup.Outcome:
 def _offer_rewriting() -> None:
     if settings.current().classifier.may_rewrite or not (effects := setup.rewriting()):
         return
-    click.echo(f"It could also change your agents' requests. {effects}", err=True)
+    click.echo("\n  ".join(["It could also change your agents' requests:", *effects]), err=True)
     if not sys.stdin.isatty():
         say("For that, run `handrail config set classifier.may_rewrite true`.", err=True)
     elif click.confirm("Turn that on?", err=True):

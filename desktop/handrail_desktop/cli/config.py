@@ -94,7 +94,7 @@ def _check_prices() -> None:
         progress.sync_with_bar()
         prices.warn_of_own_prices()
     except StoreError as error:
-        click.echo(f"The prices are saved, but could not be checked. {error}", err=True)
+        say(f"The prices are saved, but could not be checked. {error}", err=True)
 
 
 def _list(text: str) -> object:

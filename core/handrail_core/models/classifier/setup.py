@@ -118,17 +118,17 @@ def list_models(wanted: Wanted) -> list[str]:
         raise ClassifierError(explain(error, provider, endpoint)) from error
 
 
-def rewriting() -> str:
-    """What `classifier.may_rewrite` turns on. Empty while it has no say in any reflex."""
+def rewriting() -> list[str]:
+    """What `classifier.may_rewrite` turns on, line by line. Empty while it has no say."""
     following = [
         reflex
         for reflex in reflexes.ALL
         if reflex.follows_classifier and not file.is_written(f"reflexes.{reflex.name}")
     ]
     if not (following and classifiers.is_verified(settings.current().classifier)):
-        return ""
-    each = (f"{one.title}: {one.description[0].lower()}{one.description[1:]}" for one in following)
-    return " ".join(["That can cost less, but its effect on answers is not measured.", *each])
+        return []
+    each = (f"{one.title}: {one.description}" for one in following)
+    return [*each, "These can cost less, but their effect on answers is not measured."]
 
 
 def disclosure(base_url: str) -> str:

@@ -53,7 +53,8 @@ def check_database(link: Link) -> Check:
             db.execute_sql("REPLACE INTO meta VALUES ('doctor', '')")
             trial.rollback()
         requests = counted(Request.select().count(), "request")
-    return link.ok(f"{requests} in {path.stat().st_size / 1e6:,.1f} MB.")
+        size = db.pragma("page_count") * db.pragma("page_size")  # the file lags behind its log
+    return link.ok(f"{requests} in {size / 1e6:,.1f} MB.")
 
 
 def check_exclusions(link: Link) -> Check | None:

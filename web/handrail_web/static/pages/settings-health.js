@@ -12,8 +12,8 @@ import { Icon } from "../parts/icons.js";
 const STATES = {
   fault: ["problem", "problem", "Fault"],
   warning: ["warning", "warning", "Warning"],
-  ok: ["good", "good", "Works"],
   off: ["waiting", "muted", "Not set up"],
+  ok: ["good", "good", "Works"],
 };
 
 export function Health() {

@@ -6,7 +6,7 @@ import { Advice } from "../parts/advice.js";
 import { Card, Command, Empty, Loaded, Page, Stat } from "../parts/basics.js";
 import { SettingSwitch } from "../parts/setting.js";
 
-const FOLDING = `Leaves old tool output out of what the model is sent. That costs less, but the agent may have to read a file
+const FOLDING = `History folding leaves old tool output out of what the model is sent. That costs less, but the agent may have to read a file
   again, and the effect on its answers is not measured. Your messages and its own history stay whole.`;
 
 const cost = (totals) => dollars(totals.cost_usd) + (totals.unpriced_requests && totals.cost_usd !== null ? " + unpriced" : "");
@@ -19,7 +19,7 @@ export function History({ next, back }) {
     : html`<${Empty} icon="activity" title="No history yet">It shows once you use an agent. For a sample, run <${Command} words="demo" />.<//>`;
   return html`
     <${Page} title="Your history">
-      <p class="muted">${isReading ? "Still reading your agents’ logs, so these figures may grow." : "From your agents’ logs on this machine."} Nothing is sent anywhere.</p>
+      <p class="muted">${isReading ? "Still reading your agents’ logs, so these figures may grow." : "Worked out on this machine, from your agents’ logs."}</p>
       <${Loaded} from=${useApi("welcome/history")}>${(found) => (found ? html`<${Found} ...${found} />` : none)}<//>
       ${reflexes && html`
         <${Card}><${SettingSwitch} name="reflexes.fold_history" label="Shorten long conversations" hint=${FOLDING} on=${reflexes.fold_history} /><//>

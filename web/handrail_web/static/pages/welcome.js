@@ -14,7 +14,7 @@ import { Models } from "./welcome-models.js";
 const STEPS = [
   ["Your agents", Connect],
   ["Your history", History],
-  ["Models (optional)", Models],
+  ["Models", Models],
 ];
 
 export function Welcome({ parts: [number, screen] }) {

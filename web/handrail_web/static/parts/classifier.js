@@ -104,8 +104,9 @@ function Form({ saved, facts, buttons }) {
       <${Problem} text=${action.error} action=${dropServer} />
       ${outcome && html`<${Verified} outcome=${outcome} />`}
       ${!outcome && facts.trouble && html`<${Problem} text="${saved.model} is not being asked. ${facts.trouble}" />`}
-      ${facts.rewriting && form.provider === saved.provider && html`
-        <${SettingSwitch} name="classifier.may_rewrite" label="Also let it change your agents’ requests" hint=${facts.rewriting} on=${saved.may_rewrite} />
+      ${facts.rewriting.length > 0 && form.provider === saved.provider && html`
+        <${SettingSwitch} name="classifier.may_rewrite" label="Also let it change your agents’ requests" on=${saved.may_rewrite}
+          hint=${facts.rewriting.map((line) => html`${line}<br />`)} />
       `}
       <p class="meta">
         In use: ${inUse(saved, facts)} ${" "}

@@ -26,7 +26,7 @@ export function LinkCommand({ onDone, onClose }) {
   return html`
     <${Dialog} title="Add handrail to your PATH?" isBusy=${action.busy} onClose=${onClose}
       buttons=${html`<button class="primary" disabled=${action.busy} onClick=${apply}>Make this change</button>`}>
-      <${Loaded} from=${useApi("command")}>${({ steps }) => steps.map((step) => html`<p>${step}</p>`)}<//>
+      <${Loaded} from=${useApi("command")}>${({ steps }) => steps.map((step) => html`<p><${Prose} text=${step} /></p>`)}<//>
       <p class="muted">Uninstalling Handrail takes this back.</p>
       <${Problem} text=${action.error} />
     <//>
