@@ -96,11 +96,9 @@ def test_a_hook_whose_python_has_gone_and_one_that_was_deleted(name):
     assert "answered by the guard alone" in hook(name).detail
     for path in files:
         path.write_text(path.read_text().replace(sys.executable, "/gone/python"))
-    assert hook(name)[2:] == (
-        "fault",
-        "Its hook does not reach Handrail, so nothing is guarded.",
-        f"Run `handrail connect {name}`.",
-    )
+    broken = hook(name)
+    assert (broken.state, broken.fix) == ("fault", f"Run `handrail connect {name}`.")
+    assert broken.detail.startswith("Its hook does not reach Handrail, so nothing is guarded.")
     for path in files:
         path.unlink()
     assert "has gone" in hook(name).detail

@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING
 
 from handrail_core import agents
 from handrail_core.agents.calls import last_call
-from handrail_core.base import checkouts, own_command, places
+from handrail_core.base import checkouts, places
 from handrail_core.contracts.agent import Wire
 from handrail_core.contracts.events import (
     NO_OPINION,
@@ -67,7 +67,9 @@ def answer(agent: str, payload: bytes, env: Mapping[str, str], live: "Live | Non
         return _warn_late(wire, events).encode()
     event, decision = decided[-1]  # a payload with a verdict holds no other event
     notes = "\n\n".join(one.note for _, one in decided if one.note)
-    reason, note, notice = map(own_command.respelled, (decision.reason, notes, decision.notice))
+    from handrail_core.base.own_command import respelled  # most calls have nothing to say
+
+    reason, note, notice = map(respelled, (decision.reason, notes, decision.notice))
     return wire.reply(event, decision._replace(reason=reason, note=note, notice=notice)).encode()
 
 
@@ -89,7 +91,7 @@ def _warn_late(wire: Wire, events: list[Event]) -> str:
     from handrail_core.agents.calls import failure
 
     notice = failure.untold(events[-1].origin.agent, events[-1].origin.session)
-    return notice and str(vars(wire)["warning"](own_command.respelled(notice)))
+    return notice and str(vars(wire)["warning"](notice))
 
 
 def _decide(event: Event, live: "Live | None", started: float) -> Decision:

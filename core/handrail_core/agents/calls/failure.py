@@ -12,7 +12,7 @@ import sys
 import time
 from pathlib import Path
 
-from handrail_core.base import paths
+from handrail_core.base import own_command, paths
 
 QUIET_MINUTES = 15
 KEPT_SECONDS = 7 * 86400
@@ -45,13 +45,14 @@ def report(agent: str, payload: bytes, error: Exception) -> bytes:
     cause = _cause(error)
     with contextlib.suppress(OSError):
         _write(agent, cause)
-    os.write(sys.stderr.fileno(), f"{NOTICE.format(cause)}\n".encode(errors="replace"))
+    notice = own_command.respelled(NOTICE).replace("{}", cause, 1)
+    os.write(sys.stderr.fileno(), f"{notice}\n".encode(errors="replace"))
     # An agent with another format may refuse the call over a reply that it does not know.
     if _field("hook_event_name", payload) not in _SHOWN_EVENTS:
         return b""
     if not _is_due(agent, _field("session_id", payload)):
         return b""
-    return message(NOTICE.format(cause)).encode()
+    return message(notice).encode()
 
 
 def message(notice: str) -> str:
@@ -64,7 +65,8 @@ def untold(agent: str, session: str) -> str:
     is_recent = time.time() - at < QUIET_MINUTES * 60
     if is_recent and _is_due(agent, re.sub(r"[^\w-]", "", session)[:100] + "-late"):
         when = time.strftime("%H:%M", time.localtime(at))
-        return f"Handrail left a call unguarded at {when}, because {cause}. {_NEXT_STEP}"
+        step = own_command.respelled(_NEXT_STEP)
+        return f"Handrail left a call unguarded at {when}, because {cause}. {step}"
     return ""
 
 
