@@ -50,7 +50,7 @@ def test_every_example_parses():
     for line in (line for lines in examples.EXAMPLES.values() for line in lines):
         words = shlex.split(line.partition(" >")[0].partition(" <")[0])
         command = main
-        while isinstance(command, click.Group) and words:
+        while isinstance(command, click.Group) and words and not words[0].startswith("-"):
             command = command.get_command(click.Context(command), words.pop(0))
         command.make_context("handrail", words)
 
@@ -87,3 +87,8 @@ def test_tab_completes_commands_options_and_values(shell, home, monkeypatch):
         os.close(inner)
     assert "Create ~/.claude/skills/handrail" in (home / "said").read_text()
     assert not (home / ".claude" / "skills").exists()
+
+
+def test_a_value_that_looks_like_an_option_is_judged_as_a_value():
+    shown = CliRunner().invoke(main, ["config", "set", "limits.daily_budget", "-1"]).output
+    assert "The daily budget must be 0 or more" in shown

@@ -37,7 +37,7 @@ def get_command(key: str, as_json: bool) -> None:
         _show_matches()
 
 
-@config.command("set")
+@config.command("set", context_settings={"ignore_unknown_options": True})  # for a value like -1
 @click.argument("key", shell_complete=setting_names)
 @click.argument("value")
 def set_command(key: str, value: str) -> None:

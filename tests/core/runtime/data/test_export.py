@@ -1,15 +1,19 @@
 import csv
 import io
 import json
+import threading
 import zipfile
+from contextvars import copy_context
 
 import pytest
 
 from handrail_core.agents import readers
-from handrail_core.base.errors import HandrailError
+from handrail_core.base import cancelling
+from handrail_core.base.errors import Cancelled, HandrailError
 from handrail_core.history import importer, totals
 from handrail_core.runtime.data.export import export
 from handrail_core.settings import file
+from support.logs.transcript import Transcript
 from support.systems import is_private
 
 FORMULA = '=HYPERLINK("http://example.com", "café")\nand a second line'
@@ -53,3 +57,14 @@ def test_it_is_private_and_overwrites_nothing(home):
 
 def test_its_name_says_that_it_is_a_zip(home):
     assert export(home / "all.csv").path == str(home / "all.csv.zip")
+
+
+def test_one_that_is_cancelled_leaves_no_file(home):
+    Transcript(home).task()
+    importer.sync(readers())
+    gone, context = threading.Event(), copy_context()
+    gone.set()
+    context.run(cancelling.abandoned.set, gone)
+    with pytest.raises(Cancelled):
+        context.run(export, home / "all.zip")
+    assert not (home / "all.zip").exists()

@@ -1,15 +1,13 @@
 // The wizard's second step: what the user's own logs say.
 import { html } from "../lib/ui.js";
 import { useAgentTitles, useApi, useStatus } from "../lib/api.js";
-import { counted, dollars, fullDay, toDate, whole } from "../lib/format.js";
+import { cost, counted, fullDay, toDate, whole } from "../lib/format.js";
 import { Advice } from "../parts/advice.js";
 import { Card, Command, Empty, Loaded, Page, Stat } from "../parts/basics.js";
 import { SettingSwitch } from "../parts/setting.js";
 
 const FOLDING = `History folding leaves old tool output out of what the model is sent. That costs less, but the agent may have to read a file
   again, and the effect on its answers is not measured. Your messages and its own history stay whole.`;
-
-const cost = (totals) => dollars(totals.cost_usd) + (totals.unpriced_requests && totals.cost_usd !== null ? " + unpriced" : "");
 
 export function History({ next, back }) {
   const isReading = useStatus().work.importing !== null;
