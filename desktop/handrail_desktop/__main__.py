@@ -5,6 +5,6 @@ if sys.executable.endswith("pythonw.exe"):
 
     detach(*sys.argv[1:])
 else:
-    from handrail_desktop.cli import main
+    from handrail_desktop.entry import main
 
     main()

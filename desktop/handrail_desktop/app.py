@@ -21,13 +21,17 @@ from handrail_core.guard import grants, pause
 from handrail_core.guard import record as stops
 from handrail_core.history import importer, overview
 from handrail_core.limits import inbox
+from handrail_core.limits.gauges import Budget, Limit
 from handrail_core.rewind import upkeep
-from handrail_core.runtime import limits
+from handrail_core.runtime import now
+from handrail_core.runtime.follower import Follower
+from handrail_core.runtime.live import Live
+from handrail_core.sessions.notices import Notice
 from handrail_core.snapshots import manifests
 from handrail_core.store import journal, rescrub
 from handrail_core.store.database import stay_connected
-from handrail_desktop import instance, launcher_entry, login_item, path_entry, tray
-from handrail_desktop.controls import TrayState
+from handrail_desktop import instance, launcher_entry, login_item, path_entry, terminals, tray
+from handrail_desktop.controls import Refusal, TrayState
 from handrail_desktop.jobs import errands
 from handrail_desktop.jobs.imports import Imports
 from handrail_desktop.jobs.prices import DailyPrices
@@ -62,8 +66,9 @@ class App:
         self._say, self._display = say, display
         self._credentials = Credentials()
         self._port = 0
-        self._rest: Callable[[], None] = lambda: None  # Rewind's, once there is a server
-        self._limits = limits.Watch()
+        self._live = Live()
+        self._limits = self._live.limits
+        self._follower = Follower(self._live.roster, self._redraw, self._show_notice)
         self._quit = threading.Event()
         self._tray = tray.Tray(self) if display and not demo else None
         self._window = Window(self._one_time_link, self._tell)
@@ -83,11 +88,9 @@ class App:
         with contextlib.ExitStack() as stack:
             stack.enter_context(self._timers)
             self._timers.repeat(self._open_database, CHECK_SECONDS, at_once=True)
-            web = create_app(self, self._credentials)
-            keeper = web.state.live.keeper
-            stack.callback(keeper.rest, at_once=True)
-            self._rest = keeper.rest
-            web.state.live.limits = self._limits
+            web = create_app(self, self._credentials, self._live)
+            stack.callback(self._live.keeper.rest, at_once=True)
+            stack.enter_context(self._follower)
             self._port = stack.enter_context(serving(web, self._credentials.hook_key))
             self._start_jobs(stack)
             stack.callback(self.close_window)
@@ -110,6 +113,14 @@ class App:
     def open_window(self, page: str = "") -> None:
         if self._display:
             self._window.open(page)
+
+    def show_terminal(self, agent: str, session: str) -> bool:
+        found = self._live.roster.find(agent, session)
+        return found is not None and terminals.bring_forward(found.host)
+
+    def go_to_session(self, agent: str, session: str) -> None:
+        if not self.show_terminal(agent, session):
+            self.open_window(now.page_of(agent, session))
 
     def close_window(self) -> None:
         window, self._window = self._window, Window(self._one_time_link, self._tell)
@@ -173,7 +184,9 @@ class App:
             self._reflections.running,
             pause.paused_until(),
             attention(has_database=bool(spend), import_failed=bool(self._imports.problem)),
-            refused=(refused.id, refused.command) if refused else None,
+            refused=_refusal(refused) if refused else None,
+            sessions=now.sessions(self._live.roster.listed()),
+            gauges=self._gauges(),
             guard_on=settings.last_good().reflexes.guard,
         )
 
@@ -190,6 +203,12 @@ class App:
             self._daily.check()
             self._scan_if_due()
 
+    def _gauges(self) -> list[Limit | Budget]:
+        with contextlib.suppress(StoreError):  # the menu says so
+            found = self._limits.latest(has_news=True)
+            return [*found.limits, *found.budgets]
+        return []
+
     def _start_jobs(self, stack: contextlib.ExitStack) -> None:
         stops.listeners.append(self._redraw)
         stack.callback(stops.listeners.remove, self._redraw)
@@ -204,7 +223,7 @@ class App:
             watcher = Watcher(self._imports.only, self._catch_up)
             watcher.start()
             stack.callback(watcher.close)
-        self._timers.repeat(self._rest, CHECK_SECONDS)
+        self._timers.repeat(self._live.keeper.rest, CHECK_SECONDS)
         for job, seconds in ((self.refresh, CHECK_SECONDS), (self._sweep, SWEEP_SECONDS)):
             self._timers.repeat(job, seconds)
             stack.callback(self._timers.cancel, job)
@@ -271,10 +290,10 @@ class App:
 
     def _warn_of_limits(self) -> None:
         if self._imports.progress is None and not self.is_demo:
-            texts = self._limits.due([])
+            notices = self._limits.due(self._follower.idle())
             self._limits.is_current = not self._imports.problem
-            for text in texts:
-                self._notify(text)
+            for one in notices:
+                self._follower.notifier.send(one)
 
     def _scan_if_due(self) -> None:
         if self._imports.progress is None:
@@ -301,6 +320,10 @@ class App:
         if self._tray:
             self._tray.notify(own_command.respelled(text))
 
+    def _show_notice(self, one: Notice) -> None:
+        if self._tray:
+            self._tray.notify(one.text, one.session)
+
     def _tell(self, line: str) -> None:
         self._say(line)
         self._notify(line)
@@ -310,6 +333,10 @@ def _keep_pauses_short() -> None:
     """Hooks wait for whatever holds the interpreter: a collection, or another thread's turn."""
     gc.freeze()  # a full collection would go through every loaded library
     sys.setswitchinterval(0.001)
+
+
+def _refusal(stop: stops.Stop) -> Refusal:
+    return Refusal(stop.id, now.label(stop.agent, stop.cwd), stop.command)
 
 
 def _spend_today() -> str | None:

@@ -14,6 +14,7 @@ from handrail_core.history.archive import Batch
 from handrail_core.history.prices import PriceTable
 from handrail_core.history.search import index, passages
 from handrail_core.store.database import opened
+from handrail_desktop import demo_sessions
 from handrail_desktop.demo_limits import add_sample_limits
 from handrail_desktop.demo_turns import write_sample_turns
 
@@ -37,12 +38,29 @@ def write_sample_history() -> None:
         batch.start_source(agent["name"], start)
         for record in _Session(f"sample-{number}", dice, agent, start).play(sample, scene):
             batch.add(record)
+    _add_open_sessions(batch, sample, dice)
     add_sample_limits(batch, sample)
     batch.write()
     with opened():
         passages.add_from_archive()
         index.catch_up()
     write_sample_turns()
+
+
+def _add_open_sessions(batch: Batch, sample: Any, dice: random.Random) -> None:
+    """Each is played twice: first to learn how long it takes, and then so that it ends on time."""
+    demo_sessions.clear()
+    for number, scene in enumerate(sample["open"]):
+        key, agent, seed = f"open-{number}", sample["agents"][scene["agent"]], dice.random()
+        ends = clock.now() - scene["seconds"] * SECOND
+        trial = _Session(key, random.Random(seed), agent, 0)
+        list(trial.play(sample, scene))
+        batch.start_source(agent["name"], ends)
+        for record in _Session(key, random.Random(seed), agent, ends - trial.at).play(
+            sample, scene
+        ):
+            batch.add(record)
+        demo_sessions.add(agent["name"], key, scene, ends)
 
 
 def _session_starts(day_count: int) -> Iterator[int]:
@@ -58,7 +76,7 @@ def _session_starts(day_count: int) -> Iterator[int]:
 
 class _Session:
     def __init__(self, key: str, dice: random.Random, agent: Any, at: int) -> None:
-        self._key, self._dice, self._agent, self._at = key, dice, agent, at
+        self._key, self._dice, self._agent, self.at = key, dice, agent, at
         self._model = dice.choice(agent["models"])
         self._effort = dice.choice(("low", "medium", "medium", "high"))
         self._context = 0
@@ -67,7 +85,7 @@ class _Session:
         """Ordinary tasks, and then the scene's, if there is one."""
         dice = self._dice
         project = scene.get("project") or dice.choice(sample["projects"])
-        yield records.SessionHeader(self._key, project, self._at)
+        yield records.SessionHeader(self._key, project, self.at)
         for script in dice.sample(sample["tasks"], 3 if scene else dice.randint(1, 3)):
             name = dice.choice(sample["names"]), dice.choice(sample["names"])
             yield from self._task(script | {"prompt": script["prompt"].format(*name)})
@@ -76,19 +94,20 @@ class _Session:
 
     def _task(self, script: Any) -> Iterator[records.Record]:
         pause = script.get("pause_minutes", 0)
-        self._at += (pause or 2) * MINUTE
-        task = f"{self._key} {self._at}"
-        yield records.Task(task, self._key, self._at, script["prompt"])
+        self.at += (pause or 2) * MINUTE
+        task = f"{self._key} {self.at}"
+        yield records.Task(task, self._key, self.at, script["prompt"])
         if skill := script.get("skill"):
-            yield records.Mark(task, self._key, self._at, "skill_used", skill, task=task)
+            yield records.Mark(task, self._key, self.at, "skill_used", skill, task=task)
         for number, call in enumerate(script.get("calls", []) + [{}] * script["steps"]):
             yield from self._step(task, call, is_cold=bool(pause) and not number)
-        yield records.Progress(task, self._at, script["answer"], finished=True)
+        answer = script.get("answer", "")
+        yield records.Progress(task, self.at, answer, finished=bool(answer))
 
     def _step(self, task: str, call: Any, is_cold: bool) -> Iterator[records.Record]:
         dice, agent = self._dice, self._agent
-        self._at += dice.randrange(4 * SECOND, 25 * SECOND)
-        place = (key := f"{self._key} {self._at}", self._key, self._at)
+        self.at += dice.randrange(4 * SECOND, 25 * SECOND)
+        place = (key := f"{self._key} {self.at}", self._key, self.at)
         fresh = dice.randrange(300, 4000) if self._context else 18_000
         output, cached = dice.randrange(60, 900), 0 if is_cold else self._context
         unread = self._context + fresh - cached

@@ -28,7 +28,7 @@ def codex_headers(used, reset):
 
 
 def shown():
-    return [(one.short, one.resets_at // 1000) for one in limits.standing().limits]
+    return [(one.short, one.resets_at // 1000) for one in limits.gauges_now().limits]
 
 
 def has_warned():

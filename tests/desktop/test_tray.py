@@ -28,7 +28,7 @@ class Controls:
     def reflect_now(self):
         raise HandrailError("Choose a model <first> & retry.")
 
-    open_window = toggle_pause = quit = reflect_now
+    open_window = go_to_session = allow_once = toggle_pause = quit = reflect_now
 
 
 @pytest.fixture
@@ -74,7 +74,7 @@ def test_the_icon_says_when_nothing_is_guarded(home):
     assert shown().icon == "handrail"
     connect.connect("codex")  # which skips the hook until the user trusts it
     assert shown().icon == "handrail-attention"
-    assert shown().rows[1] == ("Codex may not be guarded…", "attend", None)
+    assert shown().rows[1][:3] == ("Codex may not be guarded…", "page", ("settings/health",))
     assert shown(guard_on=False)[:2] == ("handrail-paused", "Handrail · The guard is off")
 
 

@@ -16,7 +16,9 @@ def client(handrail):
 
 def test_every_api_route_needs_the_windows_key(client):
     routes = [
-        route for route in create_app(None, Credentials()).routes if isinstance(route, HTTPRoute)
+        route
+        for route in create_app(None, Credentials(), None).routes
+        if isinstance(route, HTTPRoute)
     ]
     examples = {"day": "2026-01-01", "session": "1"}
     asked = 0

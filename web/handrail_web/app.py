@@ -26,6 +26,7 @@ from handrail_web.routes import (
     guard,
     hooks,
     limits,
+    now,
     prices,
     reflection,
     reflexes,
@@ -40,10 +41,10 @@ from handrail_web.routes import (
 log = logging.getLogger(__name__)
 
 _SETTINGS = (settings, classifier, chat_checks, reflexes, limits, prices, upkeep, welcome)
-_PAGES = (shell, today, rewind, activity, findings, reflection, guard, agents, *_SETTINGS)
+_PAGES = (shell, today, now, rewind, activity, findings, reflection, guard, agents, *_SETTINGS)
 
 
-def create_app(host: RunningApp, credentials: access.Credentials) -> Litestar:
+def create_app(host: RunningApp, credentials: access.Credentials, live: Live) -> Litestar:
     mimetypes.add_type("text/javascript", ".js")  # Windows' registry can say text/plain
     api = Router(
         "/api",
@@ -56,7 +57,7 @@ def create_app(host: RunningApp, credentials: access.Credentials) -> Litestar:
     pages = create_static_files_router("/", [Path(__file__).with_name("static")], html_mode=True)
     return Litestar(
         [api, shell.redeem_ticket, hooks.challenge, icons, pages],
-        state=State({"credentials": credentials, "hook_calls": 0, "live": Live()}),
+        state=State({"credentials": credentials, "hook_calls": 0, "live": live}),
         guards=[access.from_this_machine],
         before_send=[access.add_headers],
         exception_handlers={Exception: _explain},

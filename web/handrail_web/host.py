@@ -51,6 +51,9 @@ class RunningApp(Protocol):
 
     def open_window(self, page: str = "") -> None: ...
 
+    def show_terminal(self, agent: str, session: str) -> bool:
+        """False if that session's terminal could not be brought forward."""
+
     def close_window(self) -> None: ...
 
     def quit(self) -> None: ...

@@ -18,6 +18,7 @@ PROBE_SECONDS = 0.1
 CONNECT_SECONDS = 0.1  # Windows retries a refused loopback connection instead of failing
 LONGEST_SOCKET_PATH = 100
 CALLER = "HANDRAIL_CALLER"  # joins the environment: the agent's process id, or its hook's shell's
+STATUS_LINE = "statusline"  # in place of an agent's name
 _UNIX_FAMILY: int = getattr(_socket, "AF_UNIX", 0)  # Windows has none, and never a `socket_path`
 
 
@@ -52,6 +53,11 @@ def ask_app(home: str, agent: str, payload: bytes, caller: int = 0) -> bytes:
     except _socket.timeout:
         _os.close(_os.open(stalled, _os.O_CREAT | _os.O_WRONLY, 0o600))
         raise
+
+
+def ask_for_status_line(home: str, payload: bytes) -> bytes:
+    """However late the answer, that says nothing of the hooks'."""
+    return _call(home, STATUS_LINE, payload, REPLY_SECONDS)
 
 
 def _call(home: str, agent: str, payload: bytes, seconds: float, caller: int = 0) -> bytes:

@@ -24,6 +24,7 @@ class Limit(plan_limits.Window):
     detail: str
     forecast: str
     short: str  # for a status line
+    line: str  # for a menu
     text: str  # all of it, as one line
 
 
@@ -39,6 +40,7 @@ class Budget(msgspec.Struct):
     figure: str
     detail: str
     short: str
+    line: str
     text: str
 
 
@@ -53,6 +55,7 @@ def limit(window: plan_limits.Window, agent_title: str, now: int) -> Limit:
     runs_out_at = _rounded(plan_limits.runs_out_at(window, now), now)
     forecast = f"At this pace, runs out {words.moment(runs_out_at, now)}" if runs_out_at else ""
     state = used + " used" * (not window.reached) + f" {seen}" * (age > _FRESH)
+    line = _joined(", ", f"{title}: {state}", resets)
     return Limit(
         **msgspec.structs.asdict(window),
         runs_out_at=runs_out_at,
@@ -62,7 +65,8 @@ def limit(window: plan_limits.Window, agent_title: str, now: int) -> Limit:
         detail=_joined(" · ", resets, seen),
         forecast=forecast,
         short=_joined(" ", name, short, used),
-        text=_joined(". ", _joined(", ", f"{title}: {state}", resets), forecast),
+        line=line,
+        text=_joined(". ", line, forecast),
     )
 
 
@@ -83,13 +87,15 @@ def _budget(period: str, budget: float, first: date, last: date) -> Budget:
     detail = f"{dollars(spent)} of {dollars(budget)}"
     if unpriced:
         detail += f", plus {counted(unpriced, 'unpriced request')}"
+    line = f"{title}: {figure} used, {detail}"
     return Budget(
         *(period, budget, spent, unpriced, used, days.bounds(last)[1], _level(used)),
         title=title,
         figure=figure,
         detail=detail,
         short=f"{'day' if first == last else 'month'} {figure}",
-        text=f"{title}: {figure} used, {detail}",
+        line=line,
+        text=line,
     )
 
 

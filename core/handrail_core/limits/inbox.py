@@ -9,11 +9,13 @@ import msgspec
 
 from handrail_core.base import paths, series
 from handrail_core.base.files import write_atomically
+from handrail_core.base.recent import Recent
 from handrail_core.contracts.records import PlanLimit, fingerprint
 
 MOST_WAITING = 2000
 
 listeners: list[Callable[[], None]] = []  # called after each report that this process takes
+_taken: Recent[Path, None] = Recent(100)
 
 
 class Report(msgspec.Struct):
@@ -22,21 +24,25 @@ class Report(msgspec.Struct):
     may_be_old: bool  # a status line repeats its session's last figures for as long as it is open
 
 
-def add(agent: str, limits: Iterable[PlanLimit], may_be_old: bool = False) -> None:
-    """Raises `OSError`."""
+def add(agent: str, limits: Iterable[PlanLimit], may_be_old: bool = False) -> bool:
+    """False for a report that is known to hold no news. Raises `OSError`."""
     report = Report(
         agent, [one for one in limits if 0 <= (one.used_percent or 0) <= 1e6], may_be_old
     )
     figures = [(one.window_minutes, one.used_percent, one.resets_at) for one in report.limits]
     key = f"{fingerprint(json.dumps([agent, figures]).encode()):x}"
+    if not figures or (may_be_old and folder() / key in _taken):
+        return False
     earlier = series.names(folder())
-    if not figures or (may_be_old and key in map(series.id_of, earlier)):
-        return
+    if may_be_old and key in map(series.id_of, earlier):
+        return False
     path = paths.folder("spool", "limits") / series.next_name(earlier, key)
     write_atomically(path, msgspec.json.encode(report), synced=False)
     _remove(earlier[MOST_WAITING:])
-    for listener in () if may_be_old else listeners:
+    _taken[folder() / key] = None
+    for listener in listeners:
         listener()
+    return True
 
 
 def drain() -> None:

@@ -1,6 +1,6 @@
 """Which warnings have been given, so that none is given twice."""
 
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from msgspec import json
 
@@ -10,6 +10,8 @@ from handrail_core.store import meta
 from handrail_core.store.database import opened
 
 _NAME = "limits told"
+
+Text = TypeVar("Text")
 
 
 class Alert(NamedTuple):
@@ -30,7 +32,7 @@ def about(gauge: Limit | Budget) -> Alert:
     return Alert(" ".join(map(str, gauge.key)), gauge.level, gauge.ends_at, leeway)
 
 
-def news(told: list[Alert], due: dict[Alert, str], now: int) -> list[str]:
+def news(told: list[Alert], due: dict[Alert, Text], now: int) -> list[Text]:
     """The texts that `told` does not cover yet. They are added to it."""
     told[:] = [one for one in told if now < one.until]
     new = [one for one in due if not any(earlier.covers(one) for earlier in told)]
@@ -39,7 +41,7 @@ def news(told: list[Alert], due: dict[Alert, str], now: int) -> list[str]:
 
 
 @opened()
-def take(due: dict[Alert, str], now: int) -> list[str]:
+def take(due: dict[Alert, Text], now: int) -> list[Text]:
     """Like `news`, with a memory that outlasts the app."""
     told = json.decode(meta.read(_NAME) or "[]", type=list[Alert]) if due else []
     if texts := news(told, due, now):

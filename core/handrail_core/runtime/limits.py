@@ -12,13 +12,16 @@ from handrail_core.history import contexts, days, plan_limits
 from handrail_core.limits import cold, gauges, inbox, told
 from handrail_core.limits.gauges import Budget, Limit
 from handrail_core.limits.told import Alert
+from handrail_core.sessions.notices import Notice
 from handrail_core.sessions.session import Sessions
 from handrail_core.settings import quick
 from handrail_core.store.database import opened
 from handrail_core.store.tables import identity
 
+_KEPT_SECONDS = 5
 
-class Standing(NamedTuple):
+
+class Gauges(NamedTuple):
     limits: list[Limit]
     budgets: list[Budget]
 
@@ -38,7 +41,7 @@ class _Shown:
 
 
 @opened()
-def standing(now: clock.Clock = clock.now) -> Standing:
+def gauges_now(now: clock.Clock = clock.now) -> Gauges:
     inbox.drain()
     days.refresh()
     return _as_stored(now())
@@ -51,18 +54,26 @@ class Watch:
         self._now, self._lock = now, threading.Lock()
         self.is_open = False  # whether the archive can be read without waiting for an upgrade
         self.is_current = False  # whether it has caught up with the logs
+        self._latest, self._latest_until = Gauges([], []), clock.Deadline(0)
+
+    def latest(self, has_news: bool = False) -> Gauges:
+        """At most a few seconds old, for what asks over and over."""
+        if has_news or self._latest_until.left() <= 0:
+            self._latest, self._latest_until = gauges_now(self._now), clock.Deadline(_KEPT_SECONDS)
+        return self._latest
 
     @opened()
-    def due(self, idle: Iterable[Idle]) -> list[str]:
+    def due(self, idle: Iterable[Idle]) -> list[Notice]:
         """The notifications to show now."""
         now, chosen = self._now(), quick.last_good().limits
-        limits, budgets = standing(self._now)
-        due = _passed(limits * chosen.warn_plan) | _passed(budgets * chosen.warn_budget)
+        limits, budgets = self.latest(has_news=True)
+        passed = _passed(limits * chosen.warn_plan) | _passed(budgets * chosen.warn_budget)
+        due = {alert: Notice(text) for alert, text in passed.items()}
         for one in idle if chosen.warn_cache else ():
             context = _deep(one.agent, one.session)
             if context and context.cold_at and cold.is_near(context, one.is_asking, now):
                 alert = Alert(str(identity(one.agent, one.session)), 0, context.cold_at)
-                due[alert] = cold.warning(context, one.label, now)
+                due[alert] = Notice(cold.warning(context, one.label, now), (one.agent, one.session))
         with self._lock:
             return told.take(due, now)
 
@@ -94,10 +105,10 @@ def _passed(figures: Iterable[Limit | Budget]) -> dict[Alert, str]:
     return {told.about(one): f"{one.text}." for one in figures if one.level}
 
 
-def _as_stored(now: int) -> Standing:
+def _as_stored(now: int) -> Gauges:
     chosen = quick.last_good().limits
     windows = plan_limits.current(now)
-    return Standing(
+    return Gauges(
         [gauges.limit(one, agents.get(one.agent).title, now) for one in windows],
         list(gauges.budgets(chosen.daily_budget, chosen.monthly_budget, now)),
     )

@@ -7,8 +7,7 @@ from handrail_core import agents
 from handrail_core.agents.calls import outlines, payloads
 from handrail_core.contracts.events import Decision, Event, Origin, Prompt
 from handrail_core.rewind.keeper import Keeper
-from handrail_core.runtime import chat_checks, limits
-from handrail_core.sessions.notices import Notifier
+from handrail_core.runtime import chat_checks, limits, status_line
 from handrail_core.sessions.roster import Roster
 from handrail_core.sessions.session import Session, Sessions
 from handrail_core.steering import confidence, second_opinion, visited
@@ -23,7 +22,6 @@ class Live:
 
     def __init__(self) -> None:
         self.sessions = Sessions()
-        self.notifier = Notifier()
         self.roster = Roster(self.sessions, agents.signs)
         self.keeper = Keeper()
         self._checker = Checker(chat_checks.answer)
@@ -64,6 +62,9 @@ class Live:
                 case "call":
                     return self._call(origin, request, env, started)
         return {}
+
+    def status_line(self, given: bytes) -> str:
+        return status_line.answer(given, self.roster.listed(), self.limits.latest)
 
     def _call(self, origin: Origin, request: Any, env: Mapping[str, str], started: float) -> object:
         name, arguments = request.get("name"), payloads.arguments(request.get("arguments"))

@@ -13,7 +13,7 @@ from handrail_core.contracts.transport import CALLER
 from handrail_core.sessions.standing import Host
 
 _GO_BETWEEN = r"handrail\S*hook\.(sh|cmd)|handrail_core\.hooks\.client"
-_TERMINAL = ("TMUX", "TMUX_PANE", "WINDOWID", "__CFBundleIdentifier")
+_TERMINAL = ("TMUX", "TMUX_PANE", "DISPLAY", "WINDOWID", "__CFBundleIdentifier")
 _SAME_START = 5  # seconds by which a start time may seem to move when the clock is corrected
 
 

@@ -62,6 +62,18 @@ class Roster:
                 found.append(replace(one.standing, waits=dict(one.standing.waits)))
         return sorted(found, key=_place)
 
+    def find(self, agent: str, session: str) -> Standing | None:
+        found = (one for one in self.listed() if (one.agent, one.session) == (agent, session))
+        return next(found, None)
+
+    def has_signs(self) -> bool:
+        """Whether a session is in a turn that `read_signs` alone might see change."""
+        return any(
+            (one.waits and self._signs_of(one.agent).session_variable)
+            or (one.file and one.state in ("working", "waiting"))
+            for one in self.listed()
+        )
+
     def hear(self, event: events.Event, decision: events.Decision, payload: Any) -> None:
         origin, at = event.origin, clock.now()
         top = origin._replace(session=origin.parent or origin.session, subagent=None, parent=None)
@@ -80,13 +92,9 @@ class Roster:
                 clues = self._signs_of(origin.agent).clues(payload, event.env)
                 one.standing.file = clues.file or one.standing.file
             one.standing.hear(event, decision, at)
-            standing = one.standing
-        if (
-            isinstance(event, events.BeforeTool)
-            and decision.verdict != "pass"
-            and not event.can_ask
-        ):
-            self.on_refusal(standing, event.call)
+            is_stopped = is_own and decision.verdict != "pass"
+            if is_stopped and isinstance(event, events.BeforeTool) and not event.can_ask:
+                self.on_refusal(one.standing, event.call)
 
     def mark_told(self, standing: Standing) -> None:
         origin = events.Origin(standing.agent, standing.session, standing.cwd)

@@ -132,7 +132,7 @@ class Standing:
         if self.host.headless or is_users_own:
             return
         kind = "question" if call and call.name in QUESTIONS else kind
-        wait = Wait(at, kind, _shown(_subject(call) if call else detail), _checksum(call))
+        wait = Wait(at, kind, described(call) if call else _shown(detail), _checksum(call))
         earlier = self.waits.get(actor)
         if not earlier or (wait.call and earlier.call and wait.call != earlier.call):
             self.waits[actor] = wait
@@ -163,6 +163,10 @@ def _checksum(call: events.ToolCall | None) -> int:
         return 0
     named = events.commands(call) or events.edited(call) or call.name
     return crc32(json.dumps(named).encode()) or 1
+
+
+def described(call: events.ToolCall) -> str:
+    return _shown(_subject(call))
 
 
 def _subject(call: events.ToolCall) -> str:

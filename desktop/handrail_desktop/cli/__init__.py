@@ -31,6 +31,8 @@ _GROUPS = {
         "rules": "rules:rules_command",
     },
     "See what happened": {
+        "now": "now:now_command",
+        "statusline": "now:statusline",
         "activity": "history:activity",
         "search": "search:search",
         "reflect": "reflect:reflect",

@@ -10,6 +10,8 @@ EXAMPLES = {
     "stop": ("stop",),
     "status": ("status", "status --json"),
     "demo": ("demo",),
+    "now": ("now", "now --watch", "now --json"),
+    "statusline": ("statusline",),
     "sync": ("sync", "sync --json"),
     "activity": (
         "activity --since 2026-12-01 --agent codex",

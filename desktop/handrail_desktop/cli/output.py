@@ -21,6 +21,10 @@ _TIMES = (
     "since",
     "until",
     "baseline_ends",
+    "resets_at",
+    "seen_at",
+    "runs_out_at",
+    "cold_at",
 )
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON value.")

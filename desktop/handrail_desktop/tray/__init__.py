@@ -4,13 +4,14 @@ import logging
 import os
 import sys
 from collections.abc import Callable
+from functools import partial
 from queue import SimpleQueue
 from typing import TYPE_CHECKING
 
 from handrail_core.base.errors import HandrailError
 from handrail_desktop import login_item
 from handrail_desktop.controls import TrayControls
-from handrail_desktop.tray.menu import Action, View, describe
+from handrail_desktop.tray.menu import Action, Row, View, describe
 
 if TYPE_CHECKING:
     from handrail_desktop.tray.icon import Icon
@@ -34,13 +35,13 @@ class Tray:
         self._controls = controls
         self._jobs: SimpleQueue[Callable[[], None] | None] = SimpleQueue()
         self._shown: View | None = None
-        self._refused: tuple[str, str] | None = None
-        self._actions: dict[Action, Callable[[], None]] = {
+        self._actions: dict[Action, Callable[..., None]] = {
             "open": controls.open_window,
-            "attend": lambda: controls.open_window("settings/health"),
+            "page": controls.open_window,
+            "session": controls.go_to_session,
             "reflect": controls.reflect_now,
             "pause": controls.toggle_pause,
-            "allow": self._allow_once,
+            "allow": controls.allow_once,
             "login": lambda: login_item.set_enabled(not login_item.enabled()),
             "quit": controls.quit,
         }
@@ -58,19 +59,18 @@ class Tray:
     def refresh(self) -> None:
         self._jobs.put(self._redraw)
 
-    def notify(self, text: str) -> None:
-        self._jobs.put(lambda: self._icon.notify(text))
+    def notify(self, text: str, session: tuple[str, str] | None = None) -> None:
+        """A click on it leads to the session, or else opens the window."""
+        row = Row(text, "session", session) if session else Row(text, "page", ("today",))
+        self._jobs.put(lambda: self._icon.notify(row))
 
     def stop(self) -> None:
         self._jobs.put(None)
 
-    def _click(self, action: Action) -> None:
-        self._jobs.put(self._actions[action])
+    def _click(self, row: Row) -> None:
+        if row.action:
+            self._jobs.put(partial(self._actions[row.action], *row.arguments))
         self.refresh()
-
-    def _allow_once(self) -> None:
-        if self._refused:  # the one that the menu shows, even if another has come since
-            self._controls.allow_once(self._refused[0])
 
     def _work(self) -> None:
         self._attempt(self._redraw)
@@ -88,8 +88,7 @@ class Tray:
 
     def _redraw(self) -> None:
         try:
-            state = self._controls.tray_state()
-            view, self._refused = describe(state, login_item.enabled()), state.refused
+            view = describe(self._controls.tray_state(), login_item.enabled())
         except Exception:
             log.exception("The tray could not read the app's state")
             view = describe(None, starts_at_login=False)

@@ -8,7 +8,7 @@ from typing import Any
 
 from PIL import Image
 
-from handrail_desktop.tray.menu import Action, Row, View
+from handrail_desktop.tray.menu import Row, View
 
 if sys.platform == "darwin":
     from handrail_desktop.tray.macos import MenuBarIcon as Backend
@@ -31,7 +31,7 @@ from pystray import Menu, MenuItem
 
 
 class Icon:
-    def __init__(self, on_click: Callable[[Action], None]) -> None:
+    def __init__(self, on_click: Callable[[Row], None]) -> None:
         self._on_click = on_click
         self._native = Backend("handrail")
         self._image_name = ""
@@ -43,8 +43,11 @@ class Icon:
     def show(self, view: View) -> None:
         on_ui_thread(lambda: self._apply(view))
 
-    def notify(self, text: str) -> None:
-        self._native.notify(_clip(text, 255), "Handrail")
+    def notify(self, row: Row) -> None:
+        if sys.platform == "darwin" or sys.platform == "win32":  # pystray reports no click there
+            self._native.notify(_clip(row.label, 255), "Handrail")
+        else:
+            self._native.offer(row.label, lambda: self._on_click(row))
 
     def stop(self) -> None:
         on_ui_thread(self._native.stop)
@@ -61,13 +64,12 @@ class Icon:
     def _item(self, row: Row | None) -> Any:
         if row is None:
             return Menu.SEPARATOR
-        action = row.action
         return MenuItem(
-            row.label,
-            (lambda: self._on_click(action)) if action else None,
+            row.label.replace("&", "&&") if sys.platform == "win32" else row.label,
+            (lambda: self._on_click(row)) if row.action else None,
             checked=lambda _: row.checked,
-            default=action == "open",
-            enabled=action is not None,
+            default=row.action == "open",
+            enabled=row.action is not None,
         )
 
 

@@ -4,6 +4,7 @@ import html
 import logging
 import os
 import threading
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
@@ -23,6 +24,7 @@ from jeepney.io.threading import DBusConnection, ReceiveStopped, open_dbus_conne
 from PIL import Image
 from pystray import _base
 
+from handrail_core.base.recent import Recent
 from handrail_desktop import starting
 from handrail_desktop.tray.dbus_menu import MENU, DBusMenu, Properties, Reply
 
@@ -39,6 +41,9 @@ _NOTIFICATIONS = DBusAddress(
 )
 _WATCHER_CHANGED = MatchRule(type="signal", sender=message_bus.bus_name, member="NameOwnerChanged")
 _WATCHER_CHANGED.add_arg_condition(0, _WATCHER.bus_name)
+_CLICKED = MatchRule(type="signal", interface=_NOTIFICATIONS.interface, member="ActionInvoked")
+_ACTIONS = ["default", "Show"]
+_REPLY_TO = HeaderFields.reply_serial
 
 
 class StatusNotifierIcon(_base.Icon):  # type: ignore[misc]
@@ -50,6 +55,9 @@ class StatusNotifierIcon(_base.Icon):  # type: ignore[misc]
         self._stopped = threading.Event()
         self._dbus_menu = DBusMenu(click=lambda item: item(self))
         self._pixmaps: list[tuple[int, int, bytes]] = []
+        # What a click does: by the serial of the request, and then by the id in its reply.
+        self._offered: Recent[int, Callable[[], None]] = Recent(50)
+        self._notifications: Recent[int, Callable[[], None]] = Recent(50)
 
     def _run(self) -> None:
         try:
@@ -69,6 +77,7 @@ class StatusNotifierIcon(_base.Icon):  # type: ignore[misc]
 
     def _show(self) -> None:
         self._send(message_bus.AddMatch(_WATCHER_CHANGED))  # a panel may start late, or restart
+        self._send(message_bus.AddMatch(_CLICKED))
         self._register()
 
     def _hide(self) -> None:
@@ -85,27 +94,34 @@ class StatusNotifierIcon(_base.Icon):  # type: ignore[misc]
     def _update_menu(self) -> None:
         self._send(self._dbus_menu.replace(self.menu or ()))
 
-    def _notify(self, message: str, title: str) -> None:
+    def offer(self, message: str, on_click: Callable[[], None]) -> None:
+        """Shows a notification."""
         icon = str(starting.icon("png"))
         text = html.escape(message, quote=False)  # the body is read as markup
-        body: tuple[Any, ...] = ("Handrail", 0, icon, title, text, [], {}, -1)
-        self._send(new_method_call(_NOTIFICATIONS, "Notify", "susssasa{sv}i", body))
+        body: tuple[Any, ...] = ("Handrail", 0, icon, "Handrail", text, _ACTIONS, {}, -1)
+        if self._bus:
+            self._offered[serial := next(self._bus.outgoing_serial)] = on_click
+            self._send(new_method_call(_NOTIFICATIONS, "Notify", "susssasa{sv}i", body), serial)
 
     def _register(self) -> None:
         if self._bus:
             name = self._bus.unique_name
             self._send(new_method_call(_WATCHER, "RegisterStatusNotifierItem", "s", (name,)))
 
-    def _send(self, message: Message) -> None:
+    def _send(self, message: Message, serial: int | None = None) -> None:
         if self._bus:
             with suppress(OSError):  # the bus has gone, and the panel with it
-                self._bus.send(message)
+                self._bus.send(message, serial)
 
     def _receive(self, message: Message) -> None:
         if message.header.message_type is MessageType.method_call:
             self._send(self._answer(message))
         elif _WATCHER_CHANGED.matches(message) and message.body[2]:
             self._register()
+        elif _CLICKED.matches(message):
+            self._notifications.pop(message.body[0], lambda: None)()
+        elif on_click := self._offered.pop(message.header.fields.get(_REPLY_TO), None):
+            self._notifications[message.body[0]] = on_click
 
     def _answer(self, call: Message) -> Message:
         fields = call.header.fields

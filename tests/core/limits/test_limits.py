@@ -56,7 +56,7 @@ def status_line(used, resets_at=START + 3 * HOUR):
 
 
 def texts(now):
-    return [one.text for kind in limits.standing(now) for one in kind]
+    return [one.text for kind in limits.gauges_now(now) for one in kind]
 
 
 def refuse(log, text="Refused", **quota):
@@ -85,11 +85,11 @@ def test_an_idle_sessions_status_line_neither_lowers_nor_freshens_a_reading(now)
     for used, resets_at in [(42, 3 * HOUR), (60, 3 * HOUR + SECOND), (99, MINUTE)]:
         now.at += 10 * MINUTE
         status_line(used, START + resets_at)
-        [limit] = limits.standing(now).limits
+        [limit] = limits.gauges_now(now).limits
         assert (limit.used_percent, limit.seen_at) == (60, START + MINUTE)
     now.at += 3 * HOUR
     status_line(2, START + 8 * HOUR)
-    assert [one.short for one in limits.standing(now).limits] == ["5h 2%"]
+    assert [one.short for one in limits.gauges_now(now).limits] == ["5h 2%"]
 
 
 figures = st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=5)
@@ -100,7 +100,7 @@ def test_no_status_line_gives_an_error_or_a_percentage_that_is_not_one(now, used
     now.at += 1
     window = {"used_percentage": used, "resets_at": reset}
     readings.note_status_line({"rate_limits": {"five_hour": window}})
-    for limit in limits.standing(now).limits:
+    for limit in limits.gauges_now(now).limits:
         assert 0 <= limit.used_percent <= 1e6
         assert not limit.reached or limit.used_percent >= 100
     assert type(used) is not bool or (used,) not in rows(
@@ -122,7 +122,7 @@ def test_the_pace_needs_enough_readings(now, series, forecast):
     for number, (minutes, used) in enumerate(series):
         now.at += minutes * MINUTE
         report(used, START + 3 * HOUR + number * SECOND)
-    assert limits.standing(now).limits[0].forecast == forecast
+    assert limits.gauges_now(now).limits[0].forecast == forecast
 
 
 def test_the_pace_leaves_out_another_accounts_window_and_lapses_with_its_readings(now):
@@ -130,12 +130,12 @@ def test_the_pace_leaves_out_another_accounts_window_and_lapses_with_its_reading
     for used, resets_at in [(1, week - DAY), (2, week - DAY), (40, week), (50, week)]:
         now.at += 12 * HOUR
         report(used, resets_at, "seven_day")
-    assert limits.standing(now).limits[0].runs_out_at is None
+    assert limits.gauges_now(now).limits[0].runs_out_at is None
     now.at += 12 * HOUR
     report(70, week, "seven_day")
-    assert limits.standing(now).limits[0].forecast == "At this pace, runs out Sunday 00:00"
+    assert limits.gauges_now(now).limits[0].forecast == "At this pace, runs out Sunday 00:00"
     now.at += 3 * DAY
-    assert limits.standing(now).limits[0].runs_out_at is None
+    assert limits.gauges_now(now).limits[0].runs_out_at is None
 
 
 def test_a_hit_is_kept_and_given_no_percentage(home, now):
@@ -147,7 +147,7 @@ def test_a_hit_is_kept_and_given_no_percentage(home, now):
         refuse(log, rateLimitType="five_hour", resetsAt=(START + 3 * HOUR) // 1000)
     imported()
     now.at += MINUTE
-    [limit] = limits.standing(now).limits
+    [limit] = limits.gauges_now(now).limits
     assert (limit.used_percent, limit.level) == (None, 95)
     assert limit.text == "Claude Code 5-hour limit: reached, resets 15:00"
     assert rows("SELECT window_minutes FROM plan_limit WHERE hit") == [(0,), (300,), (300,)]
@@ -161,7 +161,7 @@ def test_each_mark_is_warned_of_once_in_a_window_across_restarts(now):
     def warned(used, resets_at=START + 3 * HOUR):
         now.at += SECOND
         report(used, resets_at)
-        return [text.split()[4] for text in limits.Watch(now).due([])]
+        return [one.text.split()[4] for one in limits.Watch(now).due([])]
 
     seen = [warned(used) for used in (79.9, 80, 79, 85, 95, 100)]
     assert seen == [[], ["80%"], [], [], ["95%"], []]
@@ -185,7 +185,7 @@ def test_budgets_count_their_own_period_and_name_what_is_unpriced(home, now):
         daily,
         "Monthly budget: 30%+ used, $3.00 of $10.00, plus 1 unpriced request",
     ]
-    assert [limits.Watch(now).due([]) for _ in range(2)] == [[f"{daily}."], []]
+    assert [one.text for _ in range(2) for one in limits.Watch(now).due([])] == [f"{daily}."]
     now.at += DAY
     assert texts(now)[0] == "Daily budget: 0% used, $0.00 of $1.75"
     Transcript(home, "tomorrow", now.at).task(usage=dear)
@@ -205,7 +205,7 @@ def test_a_window_is_shared_among_the_sessions_that_worked_in_it(home, now):
     imported()
     report(40)
     report(5, START + DAY, "seven_day_opus")
-    five_hours, opus = map(shares.of, limits.standing(now).limits)
+    five_hours, opus = map(shares.of, limits.gauges_now(now).limits)
     assert (five_hours.sessions[0].name, five_hours.sessions[0].share) == ("Long", 0.5)
     assert [(one.name, one.share) for one in five_hours.repositories] == [
         ("shop", 0.75),
@@ -252,7 +252,7 @@ def test_a_deep_session_that_waits_is_warned_of_once_before_it_goes_cold(home, n
     told = {}
     for minute in range(70):
         now.at = START + minute * MINUTE + 2 * SECOND
-        told |= dict.fromkeys(limits.Watch(now).due(idle), minute)
+        told |= {one.text: minute for one in limits.Watch(now).due(idle)}
     cost = "After that, sending its 200,000 tokens costs about {} instead of $0.06, at API prices."
     assert told == {
         f"one: its cache goes cold in 2 min. {cost.format('$0.75')}": 3,
@@ -281,7 +281,7 @@ def test_a_prompt_gets_each_line_once_and_for_the_user_alone(home, now):
         "sending its 200,000 tokens costs about $0.75 instead of $0.06, at API prices."
     }
     report(85)
-    limits.standing(now)
+    limits.gauges_now(now)
     near = {"systemMessage": "Handrail: Claude Code 5-hour limit: 85% used, resets 15:00."}
     assert [prompt(), prompt(), prompt("two"), prompt(agent="codex")] == [near, {}, near, {}]
     file.update({"limits.line_when_near": False, "limits.line_when_cold": False})

@@ -1,4 +1,4 @@
-"""What the hook client and the shims call. They can ask for a decision and nothing more."""
+"""What the hook client and the shims call. They can ask for a decision or the status line."""
 
 import asyncio
 import json
@@ -14,7 +14,7 @@ from litestar.types import ASGIApp, Receive, Scope, Send
 
 from handrail_core.base import paths
 from handrail_core.base.errors import CannotSee
-from handrail_core.contracts.transport import sign, stalled_path
+from handrail_core.contracts.transport import STATUS_LINE, sign, stalled_path
 from handrail_core.runtime import dispatch
 from handrail_core.runtime.live import Live
 from handrail_web import access
@@ -54,8 +54,8 @@ async def _hook(
     server = scope["server"]
     if not server or server[1] is not None:  # the Unix socket is in a folder of this user's alone
         _check_signature(app.state.credentials.hook_key, headers, body)
-    app.state.hook_calls += 1
     agent, split = scope["path"].removeprefix(PREFIX), headers.get("environment-length", "0")
+    app.state.hook_calls += agent != STATUS_LINE  # each has the window fetch its data again
     if str(len(body)) != split and os.path.exists(stalled_path(str(paths.home()))):
         # It waited while the app was frozen. Its caller has decided alone, and recorded that.
         raise HTTPException("This call came too late.", status_code=409)
@@ -87,6 +87,8 @@ def _check_signature(key: bytes, headers: dict[str, str], body: bytes) -> None:
 
 def _answer(live: Live, agent: str, body: bytes, split: str) -> bytes:
     try:
+        if agent == STATUS_LINE:
+            return live.status_line(body[int(split) :]).encode()
         pairs = body[: int(split)].decode(errors="surrogateescape").split("\0")
         env = {name: value for name, _, value in (pair.partition("=") for pair in pairs) if name}
         if sys.platform == "win32":  # callers send `Path` and `SystemRoot`, as Windows spells them

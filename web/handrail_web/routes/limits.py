@@ -17,7 +17,7 @@ _HITS_DAYS = 30
 
 @get("/limits", sync_to_thread=True)
 def standing() -> dict[str, Any]:
-    return limits.standing()._asdict()
+    return limits.gauges_now()._asdict()
 
 
 @get("/limits/use", sync_to_thread=True)

@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Mapping
+from contextlib import suppress
 from datetime import datetime
 from typing import Any
 
@@ -27,10 +28,17 @@ def _read(file: str, session: str) -> Reading | None:
         case {"timestamp": str(when), "payload": {"type": "turn_aborted"}}:
             return Reading("interrupted", _time(when))
         case {"timestamp": str(when), "payload": {"type": "task_complete", "error": dict(error)}}:
-            return Reading("failed", _time(when), payloads.text(error.get("message")))
+            return Reading("failed", _time(when), _cause(payloads.text(error.get("message"))))
         case {"timestamp": str(when), "payload": {"type": "task_complete"}}:
             return Reading("done", _time(when))
     return None
+
+
+def _cause(message: str) -> str:
+    """It may be the provider's whole reply."""
+    with suppress(ValueError, LookupError, TypeError):
+        return payloads.text(json.loads(message)["error"]["message"])
+    return message
 
 
 def _time(text: str) -> int:

@@ -19,7 +19,13 @@ from . import fallback, formats, steering
 from .plans import Plans
 
 SLASH_SECONDS = 300
-OBSERVED = ("on_session_start", "post_llm_call", "on_session_end", "on_session_finalize")
+OBSERVED = (
+    "on_session_start",
+    "post_llm_call",
+    "api_request_error",
+    "on_session_end",
+    "on_session_finalize",
+)
 DIALOGS = ("pre_approval_request", "post_approval_response")
 # Other arguments hold the whole history, or are not JSON.
 FORWARDED = (
@@ -36,6 +42,10 @@ FORWARDED = (
     "interrupted",
     "command",
     "surface",
+    "error",
+    "retryable",
+    "retry_count",
+    "max_retries",
 )
 
 _teller = ThreadPoolExecutor(1, "handrail")
@@ -191,7 +201,8 @@ def _deliver(config: Any, event: dict[str, Any]) -> Any:
         reply = _ask_app(config, payload)
     except (OSError, ValueError):
         writes = "tool_name" in event and event["tool_name"] not in config["harmless"]
-        hook, is_cut_short = event.get("hook_event_name"), event.get("completed") is False
+        hook = event.get("hook_event_name")
+        is_cut_short = event.get("completed") is False or "retryable" in event
         vital = writes or is_cut_short or hook in ("pre_llm_call", "post_llm_call", *DIALOGS)
         reply = fallback.ask_client(config, event, payload) if vital else b""
     decision = json.loads(reply) if reply else {"verdict": "pass"}

@@ -27,8 +27,12 @@ def parse(payload: Any, env: Mapping[str, str]) -> list[events.Event]:
             return [events.BeforeTool(origin, env, _call(payload), bool(payload.get("can_ask")))]
         case "post_tool_call":
             return [_finished(payload, origin, env)]
-        case "post_llm_call":
-            return [events.TurnEnd(origin, env, payloads.text(payload.get("assistant_response")))]
+        case "post_llm_call":  # even after a failure, if another model has stood in
+            ended = events.TurnEnd(origin, env, payloads.text(payload.get("assistant_response")))
+            return [events.Status(origin, env, "working"), ended]
+        case "api_request_error" if _is_final(payload):  # no other event follows
+            cause = payloads.text(payloads.arguments(payload.get("error")).get("message"))
+            return [events.Status(origin, env, "failed", detail=cause)]
         case "pre_approval_request" if payload.get("surface") != "smart":  # a model answers that
             command = payloads.text(payload.get("command"))
             return [events.Status(origin, env, "permission", detail=command)]
@@ -41,6 +45,11 @@ def parse(payload: Any, env: Mapping[str, str]) -> list[events.Event]:
         case "on_session_finalize":
             return [events.Status(origin, env, "closed")]
     return []
+
+
+def _is_final(error: Any) -> bool:
+    tries = (error.get("retry_count") or 0) + 1
+    return not error.get("retryable") or tries >= (error.get("max_retries") or 0)
 
 
 def _finished(payload: Any, origin: events.Origin, env: Mapping[str, str]) -> events.AfterTool:

@@ -99,6 +99,16 @@ export function useApi(path, tick = 0) {
   return state;
 }
 
+/** A count that grows at that pace while the page is in sight, for figures that age. */
+export function useTicks(milliseconds) {
+  const [ticks, setTicks] = useState(0);
+  useLayoutEffect(() => {
+    const timer = setInterval(() => document.hidden || setTicks((count) => count + 1), milliseconds);
+    return () => clearInterval(timer);
+  }, []);
+  return ticks;
+}
+
 const same = (one, other) => JSON.stringify(one) === JSON.stringify(other);
 
 /** `run(work)` awaits `work()`, and keeps track of whether it is `busy`, and of its `result` or `error`. */

@@ -4,6 +4,7 @@ import { Card } from "../parts/basics.js";
 import { CommandOffer } from "../parts/command-link.js";
 import { ReflexesCard } from "../parts/reflexes.js";
 import { SettingSwitch, StartAtLogin } from "../parts/setting.js";
+import { Notifications } from "./settings-notifications.js";
 
 export function General({ values, file, starts_at_login: startsAtLogin }) {
   return html`
@@ -14,6 +15,7 @@ export function General({ values, file, starts_at_login: startsAtLogin }) {
         <${CommandOffer} />
       </ul>
     <//>
+    <${Notifications} chosen=${values.notifications} />
     <${ReflexesCard} switches=${values.reflexes} />
     <div class="setting">
       <p class="meta">You may also edit <code>${file}</code>.</p>

@@ -4,6 +4,8 @@ import { link } from "../lib/route.js";
 import { counted, longDay, whole } from "../lib/format.js";
 import { Advice, NoAdvice } from "../parts/advice.js";
 import { Card, Command, Empty, Lead, Loaded, Page, Stat } from "../parts/basics.js";
+import { Limits } from "../parts/limits.js";
+import { OpenSessions } from "../parts/now.js";
 import { BriefStop } from "../parts/stops.js";
 import { Trend } from "../parts/trend.js";
 import { CostStat, Sessions, Unpriced } from "../parts/usage.js";
@@ -12,6 +14,8 @@ export function Today() {
   const { demo } = useStatus();
   return html`
     <${Page} title="Today" about=${longDay(Date.now())}>
+      <${OpenSessions} />
+      <${Limits} />
       <${Loaded} from=${[useApi("today"), useApi("agents")]}>
         ${(today, agents) => {
           const guarded = demo || agents.some((agent) => agent.connected);

@@ -1,6 +1,6 @@
 // How much of each plan limit and budget is used, and by whom.
-import { html, useLayoutEffect, useState } from "../lib/ui.js";
-import { useApi } from "../lib/api.js";
+import { html, useState } from "../lib/ui.js";
+import { useApi, useTicks } from "../lib/api.js";
 import { link } from "../lib/route.js";
 import { counted, dateAndTime, percent } from "../lib/format.js";
 import { Card, Loaded } from "./basics.js";
@@ -11,7 +11,7 @@ const SHARES_SHOWN = 5;
 const MINUTE = 60_000;
 
 export function Limits({ actions = html`<a href=${link("settings/limits")}>Budgets and warnings</a>` }) {
-  const result = useApi("limits", useMinutes());
+  const result = useApi("limits", useTicks(MINUTE)); // readings age, and windows reset
   const [chosen, choose] = useState();
   const { limits = [], budgets = [] } = result.data ?? {};
   if (!result.error && limits.length + budgets.length === 0) return null;
@@ -32,23 +32,14 @@ export function Limits({ actions = html`<a href=${link("settings/limits")}>Budge
   `;
 }
 
-/** Readings age and windows reset while nothing else happens. */
-function useMinutes() {
-  const [minutes, setMinutes] = useState(0);
-  useLayoutEffect(() => {
-    const timer = setInterval(() => document.hidden || setMinutes((count) => count + 1), MINUTE);
-    return () => clearInterval(timer);
-  }, []);
-  return minutes;
-}
-
 function Gauge({ title, figure, detail, forecast, used_percent: used, level, children }) {
   return html`
     <li class="gauge level-${level}">
       <div class="row"><span>${title}</span><strong class="value">${figure}</strong></div>
       <div class="track" style=${{ "--share": `${Math.min(used ?? 100, 100)}%` }}></div>
-      <div class="row"><span class="meta">${detail}</span>${children}</div>
+      <p class="meta">${detail}</p>
       ${forecast && html`<p class="forecast">${forecast}</p>`}
+      ${children}
     </li>
   `;
 }
