@@ -3,6 +3,7 @@
 import csv
 import json
 import re
+import shlex
 import shutil
 import subprocess
 from datetime import date
@@ -10,8 +11,18 @@ from pathlib import Path
 
 import pytest
 
+from handrail_core.base import clock
+from handrail_core.sessions import saved
+from support.agents.real_agents import make_project
 from support.app.program import SAMPLES, wait_for
-from support.window.desktop import GREY, MENU_AREA, NOTIFICATION_AREA, desktop, require_webkit
+from support.window.desktop import (
+    GREY,
+    MENU_AREA,
+    NOTIFICATION_AREA,
+    VIOLET,
+    desktop,
+    require_webkit,
+)
 
 SAMPLE = SAMPLES / "claude-code"
 LOGGED = json.loads((SAMPLE / "expected.json").read_text())["recoverable_from_logs"]
@@ -131,3 +142,57 @@ def test_the_window_does_not_outlive_a_killed_app(screen, handrail):
     wait_for(screen.windows, seconds=60)
     app.kill()
     wait_for(lambda: not screen.windows())
+
+
+def test_a_waiting_session_shows_on_the_panel_and_leads_to_its_terminal(screen, handrail, home):
+    if not (shutil.which("tmux") and shutil.which("xterm")):
+        pytest.skip("This needs tmux and xterm. See docs/contributing.md.")
+    project = make_project(home)
+    event = {"session_id": "one", "cwd": str(project), "tool_name": "Bash"}
+    asking = event | {"hook_event_name": "PermissionRequest", "tool_input": {"command": "make"}}
+    (home / "asking.json").write_text(json.dumps(asking))
+    hook = next(one for one in handrail.json("agents") if one["agent"] == "claude-code")
+    (home / "agent.sh").write_text(f"{shlex.join(hook['hook_command'])} < asking.json; read line")
+
+    def tmux(*arguments):
+        command = ["tmux", "-S", home / "tmux", *arguments]
+        return subprocess.run(command, cwd=home, capture_output=True, text=True).stdout.strip()
+
+    def look_away():
+        tmux("new-window")
+        screen.xdotool("windowminimize", "--sync", terminal)
+
+    def is_shown():
+        is_selected = tmux("display-message", "-p", "#{window_index}") == "0"
+        return is_selected and screen.xdotool("getactivewindow") == terminal
+
+    tmux("new-session", "-d", "sh agent.sh")
+    try:
+        screen.start("xterm", "-geometry", "+800+500", "-e", "tmux", "-S", home / "tmux", "attach")
+        terminal = screen.xdotool("search", "--sync", "--onlyvisible", "--class", "xterm")
+        (waiting,) = wait_for(lambda: tmux("list-clients") and saved.load_all())
+        waiting.waits[""] = waiting.wait._replace(at=clock.now() - clock.MINUTE)
+        saved.save(waiting)
+        look_away()
+        handrail.spawn("--background")
+        wait_for(lambda: screen.icon(VIOLET), 60)
+        screen.click(screen.find("project needs permission: make", NOTIFICATION_AREA), button=2)
+        wait_for(is_shown)
+
+        look_away()
+        window = {"used_percentage": 85, "resets_at": clock.now() // 1000 + 3600}
+        handrail.run("statusline", input=json.dumps({"rate_limits": {"seven_day": window}}))
+        refused = {"hook_event_name": "PreToolUse", "tool_input": {"command": "rm notes.txt"}}
+        assert "deny" in handrail.hook("codex", event | refused)
+        screen.open_menu()
+        screen.find("weekly limit: 85% used", MENU_AREA)
+        screen.click(screen.find("Needs permission since", MENU_AREA))
+        wait_for(is_shown)
+        screen.choose("Allow once for Codex in project")
+        for text in ("Allowed once", "weekly limit: 85%", "Codex in project: the guard refused"):
+            screen.find(text, NOTIFICATION_AREA)
+        assert "deny" not in handrail.hook("codex", event | refused)
+    finally:
+        tmux("kill-server")
+    wait_for(screen.icon)
+    assert screen.windows() == []

@@ -11,6 +11,7 @@ PACKAGES = {
     "browser": "chromium fonts-dejavu-core",
     "desktop": "xvfb dbus openbox xfce4-panel xfconf dunst libglib2.0-bin librsvg2-common",
     "native window": "python3-gi gir1.2-gtk-3.0 gir1.2-webkit2-4.1",
+    "terminal": "tmux xterm",
     "keyring": "gnome-keyring",
     "hands and eyes": "xdotool tesseract-ocr tesseract-ocr-eng",
 }

@@ -55,8 +55,14 @@ def _read(path: Path) -> Standing | None:
         row = json.loads(path.read_bytes())
         waits = {actor: Wait(*wait) for actor, wait in row["waits"].items()}
         parts = {"waits": waits, "host": Host(*row["host"]), "calls": dict.fromkeys(row["calls"])}
-        return Standing(**row | parts)
+        standing = Standing(**row | parts)
+        if _kinds(standing) == _kinds(Standing("", "", "")):
+            return standing
     return None
+
+
+def _kinds(standing: Standing) -> list[type]:
+    return list(map(type, vars(standing).values()))
 
 
 def _path(agent: str, session: str) -> Path:

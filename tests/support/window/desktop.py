@@ -17,8 +17,9 @@ from support.app.program import wait_for
 PROGRAMS = ("Xvfb", "dbus-daemon", "openbox", "xfce4-panel", "dunst", "xdotool", "tesseract")
 PANEL_HEIGHT = 32
 TEAL, GREY, AMBER = (15, 118, 110), (100, 116, 139), (245, 158, 11)  # guarding, paused, attention
-MENU_AREA = (0, PANEL_HEIGHT, 400, 260)
-NOTIFICATION_AREA = (1100, PANEL_HEIGHT, 1600, 300)
+VIOLET = (109, 40, 217)  # a session waits
+MENU_AREA = (0, PANEL_HEIGHT, 640, 360)
+NOTIFICATION_AREA = (1080, PANEL_HEIGHT, 1600, 300)
 
 _PANEL = f"""<?xml version="1.0" encoding="UTF-8"?>
 <channel name="xfce4-panel" version="1.0">
@@ -166,9 +167,10 @@ class Desktop:
         return (sum(columns) // len(columns), middle) if len(columns) > 30 else None
 
     def open_menu(self):
-        self.click(
-            wait_for(lambda: self.icon() or self.icon(GREY) or self.icon(AMBER), 60), button=3
+        shown = wait_for(
+            lambda: list(filter(None, map(self.icon, (TEAL, GREY, AMBER, VIOLET)))), 60
         )
+        self.click(shown[0], button=3)
         self.find("Quit", MENU_AREA)
 
     def choose(self, label):
