@@ -27,8 +27,9 @@ backslashes.
 An API key never goes into the file. `handrail config set reflection.api_key -` reads one from stdin
 and keeps it in the system's keyring, or in an owner-only file where there is none. `{env:NAME}`
 stays a reference, and is read from Handrail's own environment when it is needed. An app that starts
-at login lacks your shell's variables, so saving a reference also keeps its value in that same
-place, for when the variable is not set. Save it again after you change the key.
+at login lacks your shell's variables. So choosing a model, in the window or with `reflect model` or
+`classifier use`, also keeps the value in that same place, for when the variable is not set. Choose
+it again after you change the key. `config set` keeps no copy.
 """
 
 COMMANDS = """# Command line

@@ -77,6 +77,7 @@ def choose(
             raise SettingsError(f"{_refusal(wanted, error)} Nothing was saved.") from None
         unchecked = _UNCHECKED[error.category]
     pending.save(changes)
+    keys.keep_copy(_KEY, changes[_KEY])
     return unchecked
 
 
@@ -91,7 +92,7 @@ def ping(agents: Adapters) -> None:
 
 def pin(model: str, base_url: str | None = None, api_key: str | None = None) -> None:
     """With no question to the server."""
-    file.update(_changes(model, base_url, api_key))
+    keys.keep_copy(_KEY, file.update(_changes(model, base_url, api_key)).reflection.api_key)
 
 
 def clear() -> None:

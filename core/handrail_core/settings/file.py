@@ -71,8 +71,8 @@ def update(changes: Mapping[str, Any]) -> Settings:
         for key, value in changes.items():
             if key in new_keys:
                 keys.store(key, new_keys[key])
-            elif key.endswith(".api_key"):
-                _follow_reference(key, _pick(before, key), value)
+            elif (old := _pick(before, key)) != value and keys.is_kept(key, old):
+                keys.forget(key)
         write_atomically(paths.settings_file(), text)
         load(paths.home(), text)  # or the next hook would load pydantic to read it
     return settings
@@ -105,12 +105,6 @@ def names(model: type[BaseModel] = Settings) -> list[str]:
         else:
             found.append(name)
     return found
-
-
-def _follow_reference(setting: str, old: str, new: str) -> None:
-    if old != new and (old == keys.STORED or keys.has_copy(setting, old)):
-        keys.forget(setting)
-    keys.keep_copy(setting, new)
 
 
 def _validated(values: dict[str, Any], changes: Mapping[str, Any]) -> Settings:

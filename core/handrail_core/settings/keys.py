@@ -1,7 +1,7 @@
 """API keys. The settings file holds a reference; the key lives in the keyring or a private file.
 
-An app that starts at login has none of the shell's variables. So when an {env:NAME} is saved, its
-value is kept like any other key, and serves while the variable is not set.
+An app that starts at login has none of the shell's variables. So when a model is chosen with an
+{env:NAME}, its value is kept like any other key, and serves while the variable is not set.
 """
 
 import os
@@ -33,6 +33,11 @@ def unset_variable(setting: str, reference: str) -> str:
     return "" if not name or _value(name) or has_copy(setting, reference) else name
 
 
+def is_kept(setting: str, value: object) -> bool:
+    """Whether a key is kept here for this value of a setting."""
+    return value == STORED or has_copy(setting, str(value))
+
+
 def has_copy(setting: str, reference: str) -> bool:
     source = _source_file(setting)
     return source.exists() and source.read_text("utf-8") == reference
@@ -52,7 +57,10 @@ def copy_note(setting: str, reference: str) -> str:
     if not (name := variable(reference)):
         return ""
     if not has_copy(setting, reference):
-        return f"The key is read from {name}, which an app that starts at login may lack."
+        return (
+            f"The key is read from {name}, which an app that starts at login may lack. To keep a "
+            "copy for it, choose the model again from a terminal that has that variable."
+        )
     place = key_file(setting) if key_file(setting).exists() else "the keyring"
     return f"The key is read from {name}. A copy is kept in {place}, for when that is not set."
 
@@ -105,7 +113,7 @@ def resolve(setting: str, reference: str) -> str:
     if name := unset_variable(setting, reference):
         raise SettingsError(
             f"The {_owner(setting)} key is read from {name}, which is not set. Give the key itself,"
-            f" or run `handrail config set {setting} '{reference}'` in a terminal that has it."
+            " or choose the model again from a terminal that has it."
         )
     if key := _value(variable(reference)) or _stored(setting):
         return key

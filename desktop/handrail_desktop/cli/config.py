@@ -9,7 +9,7 @@ from handrail_core.base import paths
 from handrail_core.base.errors import StoreError
 from handrail_core.base.wording import few
 from handrail_core.contracts import reflexes
-from handrail_core.settings import file
+from handrail_core.settings import file, keys
 from handrail_desktop.cli.completion import setting_names
 from handrail_desktop.cli.output import json_option, print_json, read_stdin, say
 
@@ -49,6 +49,8 @@ def set_command(key: str, value: str) -> None:
         _show_matches()
     elif key.lower() == "history.prices":
         _check_prices()
+    elif key.lower().endswith(".api_key") and (note := keys.copy_note(key.lower(), value)):
+        click.echo(note, err=True)
 
 
 @config.command("path")

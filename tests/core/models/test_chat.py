@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from handrail_core import agents, settings
-from handrail_core.base import clock
+from handrail_core.base import clock, paths
 from handrail_core.base.errors import SettingsError
 from handrail_core.findings import feed, model, runner
 from handrail_core.findings.failures import FAILURES
@@ -213,6 +213,21 @@ def test_a_model_that_the_server_does_not_know_is_not_saved(wire, chat):
     chat.pages = {"/api/show": (200, {})}
     assert model.choose(agents, name, chat.url, KEY).startswith("Saved unchecked")
     assert (settings.current().reflection.model, chat.bodies) == (name, [])
+
+
+def test_a_variables_key_is_still_there_at_login_and_goes_with_its_reference(monkeypatch):
+    monkeypatch.setenv("ANTHROPIC_API_KEY", KEY)
+    model.pin("anthropic/m")
+    monkeypatch.setenv("ANTHROPIC_API_KEY", "newer")
+    assert model.endpoint(agents).key == "newer"
+    monkeypatch.delenv("ANTHROPIC_API_KEY")
+    model.pin("anthropic/other")  # as from the app that started at login
+    assert model.endpoint(agents).key == KEY
+    assert KEY not in paths.settings_file().read_text()
+    with pytest.raises(SettingsError, match="OTHER"):
+        model.choose(agents, "anthropic/m", api_key="{env:OTHER}")
+    model.pin("ollama/m")
+    assert list((paths.home() / "keys").iterdir()) == []
 
 
 def test_only_llama_cpp_answers_to_a_name_that_it_does_not_list(chat):

@@ -191,22 +191,6 @@ def test_a_variable_stays_a_reference(monkeypatch):
     assert "{env:MY_KEY}" in paths.settings_file().read_text()
 
 
-@pytest.mark.parametrize("setting", [KEY, "classifier.api_key"])
-def test_a_variables_key_is_still_there_at_login_and_goes_with_its_reference(monkeypatch, setting):
-    monkeypatch.setenv("MY_KEY", "from-the-shell")
-    file.update({setting: "{env:MY_KEY}"})
-    monkeypatch.setenv("MY_KEY", "newer")
-    assert keys.resolve(setting, "{env:MY_KEY}") == "newer"
-    monkeypatch.delenv("MY_KEY")
-    file.update({setting: "{env:MY_KEY}"})  # as when the form is saved in that app
-    assert keys.resolve(setting, "{env:MY_KEY}") == "from-the-shell"
-    assert "from-the-shell" not in paths.settings_file().read_text()
-    with pytest.raises(SettingsError, match="OTHER"):
-        keys.resolve(setting, "{env:OTHER}")
-    file.update({setting: ""})
-    assert list((paths.home() / "keys").iterdir()) == []
-
-
 def test_a_key_typed_into_the_file_is_refused_and_not_repeated():
     write('[reflection]\napi_key = "very-private"\n')
     assert "line 2" in settings.mistake()

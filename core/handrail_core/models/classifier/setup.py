@@ -70,6 +70,7 @@ def use(wanted: Wanted, verify: bool = True) -> Outcome:
         outcome, values["state_characters"] = _verify(provider, endpoint, fallback)
         values["verified"] = classifiers.label(endpoint.model, endpoint.base_url)
     pending.save({f"classifier.{name}": value for name, value in values.items()})
+    keys.keep_copy(KEY_SETTING, reference)
     return outcome._replace(notes=(*outcome.notes, *_key_notes(reference)))
 
 

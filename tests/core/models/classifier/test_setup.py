@@ -207,3 +207,11 @@ def test_the_server_and_its_key_stay_if_the_built_in_model_fails(system_one, mon
         setup.use_builtin(fetch, verify=True)
     assert paths.settings_file().read_bytes() == before
     assert keys.resolve("classifier.api_key", keys.STORED) == "dummy-key"
+
+
+def test_a_variables_key_is_still_there_at_login(system_one, monkeypatch):
+    monkeypatch.setenv("MY_KEY", "dummy-key")
+    wanted = Wanted("custom", system_one.url, "judge", "{env:MY_KEY}")
+    assert "A copy is kept" in setup.use(wanted, verify=False).notes[-1]
+    monkeypatch.delenv("MY_KEY")
+    assert keys.resolve("classifier.api_key", "{env:MY_KEY}") == "dummy-key"
