@@ -9,7 +9,7 @@ import { PayloadPreview } from "../parts/payload.js";
 import { Dismissed, Hidden, Tried } from "./findings-answered.js";
 import { Consent, FAILURES, Reflections } from "./findings-reflections.js";
 
-const FIRST_SHOWN = 8;
+const FIRST_SHOWN = { reflections: 3, patterns: 10 };
 
 export function Findings() {
   const period = useRoute().query.period === "whole" ? "whole" : "recent";
@@ -59,10 +59,18 @@ export function Findings() {
   `;
 }
 
+/** A run's findings have no price to be ranked by, so they stand apart, where they are seen at once. */
 function Open({ advice }) {
-  const [most, more] = useFirst(FIRST_SHOWN, advice.length);
   return html`
-    <${Card} title="Worth changing">
+    <${Some} title="From reflections" advice=${advice.filter((one) => one.finding)} first=${FIRST_SHOWN.reflections} />
+    <${Some} title="Worth changing" advice=${advice.filter((one) => one.waste)} first=${FIRST_SHOWN.patterns} />
+  `;
+}
+
+function Some({ title, advice, first }) {
+  const [most, more] = useFirst(first, advice.length);
+  return advice.length > 0 && html`
+    <${Card} title=${title}>
       ${advice.slice(0, most).map((one) => html`<${Advice} key=${one.key} advice=${one} />`)}
       ${more}
     <//>
