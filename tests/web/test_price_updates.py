@@ -5,6 +5,8 @@ import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
+from genai_prices import data_snapshot
+from genai_prices.data_units import unit_data
 from playwright.sync_api import expect
 
 from handrail_core.base import clock
@@ -45,6 +47,8 @@ def server(home):
         Transcript(home).task().task(message={"model": "claude-opus-4-10"})
         yield served
         served.shutdown()
+    data_snapshot.set_custom_snapshot(None)
+    price_list.tables.cache_clear()
 
 
 def test_the_command_prices_a_new_model_whose_log_is_gone(server, home, handrail):
@@ -56,8 +60,6 @@ def test_the_command_prices_a_new_model_whose_log_is_gone(server, home, handrail
 
 
 def test_a_bad_reply_leaves_the_prices_as_they_were(server):
-    from genai_prices.data_units import unit_data
-
     server.body = json.dumps({"units": unit_data, "providers": json.loads(server.body)}).encode()
     price_updates.refresh()
     stamp = price_list.stamp()

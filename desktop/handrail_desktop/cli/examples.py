@@ -18,7 +18,7 @@ EXAMPLES = {
         "activity --project . --by model",
         "activity --csv --by day > days.csv",
     ),
-    "prices": ("prices", "prices --json"),
+    "prices": ("prices", "prices refresh"),
     "prices refresh": ("prices refresh",),
     "search": ("search flaky login test", "search token_store.py --project . --json"),
     "reflect run": ("reflect run", "reflect run --json"),

@@ -248,3 +248,22 @@ def test_findings_are_scrubbed_checked_one_by_one_and_stored_once(omp):
     (suggestion,) = column("SELECT suggestion FROM finding")
     assert suggestion.startswith("Revoke")
     assert secret not in suggestion
+
+
+@pytest.mark.parametrize(
+    ("text", "outcome", "reason"),
+    [
+        ("Command exited with code 1", "failed", ""),
+        ("Tool call denied by user: bash\nReason: use make", "refused", "use make"),
+        ("Tool call rejected by user (bash)", "refused", ""),
+        ("Tool call denied by extension: bash", "denied", ""),
+        ("partial output\n\nCommand aborted", "cancelled", ""),
+    ],
+)
+def test_failures_refusals_and_cancellations_are_kept_apart(omp, text, outcome, reason):
+    call = {"type": "toolCall", "id": "c", "name": "bash", "arguments": {}}
+    result = {"role": "toolResult", "toolCallId": "c", "isError": True}
+    result["content"] = [{"type": "text", "text": text}]
+    session(omp, message("assistant", [call]), {"type": "message", "message": result})
+    imported()
+    assert rows("SELECT outcome, reason FROM tool_call") == [(outcome, reason)]

@@ -37,10 +37,11 @@ _TOOLS: fields.Tools = {
     "subagent": ("delegate", ""),
 }
 _WORDING = Wording(
-    refused="Tool call denied by user",
-    denied="Tool execution was blocked|Handrail (?:blocked|stopped)",
+    refused="Tool call (?:denied|rejected) by user",
+    denied="Tool execution was blocked|Tool call denied by extension|Handrail (?:blocked|stopped)",
     cancelled="Operation aborted|Skipped due to|Tool execution was aborted",
     cut_short=r"Command (?:aborted|cancelled)\]?",
+    reason=r"\\nReason: ",
 )
 _SESSION_NAME = re.compile(r"(\d{4}-\d\d-\d\d)T(\d\d)-(\d\d)-(\d\d)-(\d{3})Z_.+")
 _PATCHED_FILE = re.compile(r"\[([^]#\n]+)#")
