@@ -213,6 +213,9 @@ class Batch:
     def _add_rest(self, by_type: dict[type, list[Any]]) -> None:
         for mark in by_type[records.Mark]:
             self._add_mark(mark)
+        in_doubt = [row.key for row in by_type[records.Mark] if row.kind == "skill_used"]
+        in_doubt += (row.call for row in by_type[records.ToolResult] if row.outcome != "ok")
+        self._rows[upserts.UNUSED_SKILL] += ((self._id(key),) for key in in_doubt)
         self._retracted += (
             identity(self._agent, row.request) for row in by_type[records.Retraction]
         )

@@ -108,6 +108,9 @@ MARK = _upsert(
 )
 PULL_REQUEST = """UPDATE mark SET kind = 'pull_request', name = ?2
     WHERE key = ?1 AND kind = 'pull_request_call'"""
+# A shell command may read a skill and then fail at something else.
+UNUSED_SKILL = """DELETE FROM mark WHERE key = ?1 AND kind = 'skill_used' AND EXISTS (
+    SELECT 1 FROM tool_call WHERE key = ?1 AND action != 'shell' AND outcome != 'ok')"""
 VISIT = _upsert("visit", "path session turn at", "path, session, turn", _EARLIER)
 PLAN_LIMIT = _upsert(
     "plan_limit",
@@ -151,6 +154,7 @@ IN_ORDER = (
     ANSWER,
     MARK,
     PULL_REQUEST,
+    UNUSED_SKILL,
     VISIT,
     PLAN_LIMIT,
 )

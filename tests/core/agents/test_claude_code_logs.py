@@ -284,3 +284,11 @@ def test_failures_refusals_and_cancellations_are_kept_apart(home):
     assert rows("SELECT failed, refused, cancelled FROM day_count WHERE what = 'tool'") == [
         (4, 4, 6)
     ]
+
+
+def test_a_skill_that_did_not_load_was_not_used(home):
+    log = Transcript(home)
+    log.tool("Skill", {"skill": "tidy"})
+    log.tool("Skill", {"skill": "model"}, "Skill model is not a prompt-based skill", failed=True)
+    imported()
+    assert marks("skill_used") == ["tidy"]
