@@ -85,3 +85,11 @@ def test_what_someone_else_put_there_stays():
     path_entry.add()
     path_entry.remove()
     assert link.exists()
+
+
+def test_a_bundle_names_its_own_command_even_in_a_folder_with_a_space(home, monkeypatch):
+    (program := home / "my apps" / "bin" / "handrail").parent.mkdir(parents=True)
+    program.write_text("#!/bin/sh\necho started")
+    program.chmod(0o700)
+    monkeypatch.setattr("sys.executable", str(home / "my apps" / "python" / "bin" / "python"))
+    assert shell(own_command.spelling()) == "started\n"

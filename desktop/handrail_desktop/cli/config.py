@@ -50,7 +50,7 @@ def set_command(key: str, value: str) -> None:
     elif key.lower() == "history.prices":
         _check_prices()
     elif key.lower().endswith(".api_key") and (note := keys.copy_note(key.lower(), value)):
-        click.echo(note, err=True)
+        say(note, err=True)
 
 
 @config.command("path")

@@ -17,7 +17,7 @@ export function Tried({ answers, trials }) {
 }
 
 function Trial({ answer: { key, observation, suggestion, at, follow_up: plan, helped }, trial }) {
-  const [button, problem] = useAnswers(key);
+  const [button, problem, isBusy] = useAnswers(key);
   const [deleting, setDeleting] = useState(false);
   const own = helped === null ? "Your verdict" : helped ? "You said it helped" : "You said it did not help";
   const [headline, caveat] = plan ? outcome(plan, trial, at) : ["Handrail has no rate to follow for this one."];
@@ -37,7 +37,7 @@ function Trial({ answer: { key, observation, suggestion, at, follow_up: plan, he
         <button class="quiet" onClick=${() => setDeleting(true)}>Delete follow-up…</button>
       </div>
       ${deleting && html`
-        <${Dialog} title="Delete this follow-up?" onClose=${() => setDeleting(false)} buttons=${button("Delete follow-up", "delete_follow_up", "primary")}>
+        <${Dialog} title="Delete this follow-up?" isBusy=${isBusy} onClose=${() => setDeleting(false)} buttons=${button("Delete follow-up", "delete_follow_up", "primary")}>
           <p>Its date and result are lost, and the finding is open again if it still holds. None of your files is changed.</p>
         <//>
       `}

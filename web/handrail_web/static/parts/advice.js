@@ -7,7 +7,7 @@ import { Empty, Problem, Prose } from "./basics.js";
 import { Copyable } from "./copyable.js";
 import { Table } from "./table.js";
 
-/** `[button(label, answer), problem]` for the finding with this key. */
+/** `[button(label, answer), problem, isBusy]` for the finding with this key. */
 export function useAnswers(key) {
   const action = useAction();
   const button = (label, answer, look = "quiet") => html`
@@ -15,7 +15,7 @@ export function useAnswers(key) {
       ${label}
     </button>
   `;
-  return [button, html`<${Problem} text=${action.error} />`];
+  return [button, html`<${Problem} text=${action.error} />`, action.busy];
 }
 
 export function Advice({ advice, brief }) {
