@@ -47,12 +47,14 @@ def viewer_of(screen, window):
 
 
 def go_back_and_export(screen, page, home):
-    screen.click(screen.find("Sessions", page))
+    head = screen.find("Export CSV", page)[1]
+    export, sessions = (page[2] - 80, head), (page[2] - 290, head)  # OCR may run them together
+    screen.click(sessions)
     screen.click(screen.find("add function", page))
     screen.find("Largest context", page)
-    left, top = screen.find("Cost", page)
-    screen.click((left - 16, top - 54))  # the arrow before the title
-    screen.click(screen.find("Export CSV", page))
+    screen.click((page[0] + 216, head))  # the arrow before the title
+    screen.find("Export CSV", page)
+    screen.click(export)
     screen.find("Saved as CSV", page)
     screen.xdotool("key", "Escape")
     with (home / "handrail-by-session-all-time.csv").open() as saved:

@@ -15,7 +15,8 @@ EXAMPLES = {
     "sync": ("sync", "sync --json"),
     "activity": (
         "activity --since 2026-12-01 --agent codex",
-        "activity --project . --by model",
+        "activity --days 7 --compare",
+        "activity --project . --by branch",
         "activity --csv --by day > days.csv",
     ),
     "prices": ("prices", "prices refresh"),
