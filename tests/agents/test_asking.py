@@ -12,6 +12,7 @@ from support.agents.terminal import Terminal
         ("claude-code", "manual"),
         ("claude-code", "dontAsk"),
         ("qwen-code", "yolo"),
+        ("copilot-cli", "allow-all"),
         ("pi", None),
         ("oh-my-pi", None),
     ],

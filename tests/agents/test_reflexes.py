@@ -36,7 +36,7 @@ def test_every_reflex_reaches_the_model(agent, judge, patient, home):
     skill = "---\nname: sweep\ndescription: Tidy a project\n---\nSweep.\n"
     save(known.folder(home, {}) / "skills" / "sweep" / "SKILL.md", skill)
     save(agent.project / "AGENTS.md", "Indent with seven spaces.\n")
-    save(agent.project / "CLAUDE.md", "Be brief.\n")
+    save(agent.project / (known.own_instructions or "CLAUDE.md"), "Be brief.\n")
     patient.run("connect", agent.name)
     agent.trust()
     patient.serve()

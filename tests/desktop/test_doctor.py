@@ -113,7 +113,7 @@ def test_a_shim_is_tried_through_its_client_where_no_runtime_is_on_the_path(monk
 def test_hooks_that_are_switched_off_or_that_call_another_handrail(home, monkeypatch):
     connected("claude-code")
     (home / ".claude" / "settings.json").write_text('{"disableAllHooks": true}')
-    assert "disableAllHooks" in hook("claude-code").fix
+    assert "disableAllHooks" in hook("claude-code").detail
     monkeypatch.setenv("HANDRAIL_HOME", str(home / "other"))
     assert "calls the Handrail in" in hook("claude-code").detail
 

@@ -32,6 +32,8 @@ _FOLDERS = {
     "qwen-code": "qwen_code",
     "mimo-code": "mimo_code",
     "hermes": "hermes",
+    "gemini-cli": "gemini_cli",
+    "copilot-cli": "copilot_cli",
     "antigravity": "antigravity",
 }
 

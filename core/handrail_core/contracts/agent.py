@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
 from handrail_core.contracts.events import Decision, Event
+from handrail_core.contracts.tools import Tools
 
 
 class Agent(NamedTuple):
@@ -12,6 +13,8 @@ class Agent(NamedTuple):
     title: str
     program: str
     folder: Callable[[Path, Mapping[str, str]], Path]  # its own, given a home and an environment
+    tools: Tools = Tools()
+    has_run: Callable[[Path], bool] = Path.is_dir  # given its folder
     verified: bool = True  # False if its formats are known from reports only, never from a run
     # Where it finds skills, besides `skills` in its own folder.
     project_skills: tuple[str, ...] = ()
@@ -25,9 +28,16 @@ class Agent(NamedTuple):
     resume: str = ""  # the word between its program and a session's id that opens that session
 
 
+class Foreign(Exception):
+    """A payload from another program that has loaded this agent's hooks. It is only answered."""
+
+    def __init__(self, reply: str = "") -> None:
+        self.reply = reply
+
+
 class Wire(Protocol):
     def parse(self, payload: Any, env: Mapping[str, str]) -> list[Event]:
-        """Empty for a payload that Handrail has no use for."""
+        """Empty for a payload that Handrail has no use for. May raise `Foreign`."""
 
     def reply(self, event: Event, decision: Decision) -> str:
         """A decision other than "no opinion", in the agent's words. Empty if it cannot take it."""

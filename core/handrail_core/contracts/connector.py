@@ -72,6 +72,7 @@ class Connector(NamedTuple):
     files: Callable[[Path], dict[Path, str]]  # Handrail's own, dropped in
     entries: Callable[[Path], list[Entry]] = lambda folder: []
     leftovers: Callable[[Path], list[Path]] = lambda folder: []  # folders the agent makes for us
-    obstacle: Callable[[Path], str | None] = lambda folder: None  # why it would skip the hook
+    # Why it would skip the hook: everywhere, or in the project that is given too.
+    obstacle: Callable[[Path, Path | None], str | None] = lambda folder, project: None
     cautions: Callable[[Path], list[str]] = lambda folder: []  # why its version is guarded less
     overlaps: Callable[[Path], list[str]] = lambda folder: []  # with other tools installed in it

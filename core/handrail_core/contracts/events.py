@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
-from handrail_core.contracts.tools import QUESTIONS
+from handrail_core.contracts.tools import ToolKind
 
 Verdict = Literal["pass", "ask", "deny"]
 # "permission" and "question" begin a wait for the user. "answered" ends it, and says nothing more.
@@ -40,6 +40,7 @@ class ToolCall(NamedTuple):
     name: str
     arguments: Mapping[str, Any]
     actions: tuple[Shell | Edit, ...] = ()  # what it does, as far as the adapter can tell
+    kind: ToolKind = "writing"  # from its agent's `tools`
 
 
 class Origin(NamedTuple):
@@ -198,7 +199,7 @@ NO_OPINION = Decision()
 
 
 def waits_for_user(event: BeforeTool, decision: Decision) -> bool:
-    return (decision.verdict == "ask" and event.can_ask) or event.call.name in QUESTIONS
+    return (decision.verdict == "ask" and event.can_ask) or event.call.kind == "question"
 
 
 def commands(call: ToolCall) -> list[str]:

@@ -33,6 +33,6 @@ class Signs(NamedTuple):
     read: Callable[[str, str], Reading | None] = lambda file, session: None
     is_headless: Test = has()
     is_service: Test = has()  # it runs the hooks for many terminals
-    # The variable that gives its commands the session's id. Where no event follows an approval,
-    # the start of such a command shows it.
+    # The variable that marks its commands, if possible with the session's id. Where no event
+    # follows an approval, the start of such a command shows it.
     session_variable: str = ""

@@ -1,30 +1,24 @@
-"""The agents' tools that write no file. Any other may, so it needs a checkpoint on each side.
+"""What each of an agent's own tools can do."""
 
-Names are exact, since an MCP server's tool may begin like one of them. Tools that start a subagent
-are here because its own calls are seen one by one.
-"""
+from typing import Literal, NamedTuple
 
-_READING = (
-    "Read Grep Glob LS LSP ToolSearch ListMcpResourcesTool ReadMcpResourceTool"
-    " read grep glob ls list find ast_grep read_file grep_search list_directory search_files"
-    " tool_search view_image zoom_image view_file list_dir find_by_name read_terminal"
-    " list_mcp_resources list_mcp_resource_templates read_mcp_resource history session_search"
-    " skill skill_search skill_view skills_list"
-)
-_BROWSING = (
-    "WebFetch WebSearch webfetch websearch web_fetch web_search web_extract search_web"
-    " read_url_content"
-)
-_ASKING = "AskUserQuestion ask ask_user ask_user_question request_user_input question clarify"
-_PLANNING = (
-    "TodoWrite TaskCreate TaskUpdate TaskGet TaskList EnterPlanMode ExitPlanMode"
-    " todo todowrite todo_write task_create task_update task_list update_plan enter_plan_mode"
-    " exit_plan_mode"
-)
-_DELEGATING = (
-    "Agent Task SendMessage agent task subagent actor yield spawn_agent wait_agent list_agents"
-    " send_message delegate_task invoke_subagent"
-)
+ToolKind = Literal["writing", "harmless", "question"]
 
-HARMLESS = tuple(f"{_READING} {_BROWSING} {_ASKING} {_PLANNING} {_DELEGATING}".split())
-QUESTIONS = tuple(_ASKING.split())  # each waits for the user's answer
+
+class Tools(NamedTuple):
+    """Names, with spaces between. They are exact, since an MCP server's may begin like one.
+
+    A tool that is not named may write too, so it also gets a checkpoint on each side.
+    """
+
+    writing: str = ""  # those that may; its `wire` gives actions to all that the guard can judge
+    harmless: str = ""  # also one that starts a subagent, whose own calls are seen one by one
+    questions: str = ""  # each writes nothing, and waits for the user's answer
+
+    def never_writing(self) -> list[str]:
+        return f"{self.harmless} {self.questions}".split()
+
+    def kind(self, name: str) -> ToolKind:
+        if name in self.questions.split():
+            return "question"
+        return "harmless" if name in self.harmless.split() else "writing"

@@ -6,7 +6,6 @@ from collections.abc import Collection, Iterator, Sequence
 
 from handrail_core.base import clock, places
 from handrail_core.contracts.events import Edit, ToolCall
-from handrail_core.contracts.tools import HARMLESS
 from handrail_core.snapshots.checkpoints import STAGED, Change, Step
 
 LAPSE = 5 * clock.SECOND  # a call that is open for longer leaves the user time to save a file
@@ -15,7 +14,7 @@ LAPSE = 5 * clock.SECOND  # a call that is open for longer leaves the user time 
 def names_of(call: ToolCall, cwd: str) -> list[str] | None:
     """The only files that a call can write. None if it may write any."""
     if not call.actions:
-        return [] if call.name in HARMLESS else None
+        return None if call.kind == "writing" else []
     return named_by(call, cwd) if all(isinstance(one, Edit) for one in call.actions) else None
 
 

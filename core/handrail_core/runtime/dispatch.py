@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING
 from handrail_core import agents
 from handrail_core.agents.calls import last_call
 from handrail_core.base import checkouts, places
-from handrail_core.contracts.agent import Wire
+from handrail_core.contracts.agent import Foreign, Wire
 from handrail_core.contracts.events import (
     NO_OPINION,
     AfterTool,
@@ -52,7 +52,9 @@ def answer(agent: str, payload: bytes, env: Mapping[str, str], live: "Live | Non
                 readings.note(agent, content)
                 return b""
             return json.dumps(live.serve(agent, content, env, started)).encode() if live else b""
-        events = wire.parse(content, env)
+        events = [_with_kind(event) for event in wire.parse(content, env)]
+    except Foreign as stranger:
+        return stranger.reply.encode()
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         return b""
     last_call.note(agent)
@@ -71,6 +73,13 @@ def answer(agent: str, payload: bytes, env: Mapping[str, str], live: "Live | Non
 
     reason, note, notice = map(respelled, (decision.reason, notes, decision.notice))
     return wire.reply(event, decision._replace(reason=reason, note=note, notice=notice)).encode()
+
+
+def _with_kind(event: Event) -> Event:
+    if isinstance(event, BeforeTool | AfterTool | Status) and event.call:
+        kind = agents.get(event.origin.agent).tools.kind(event.call.name)
+        return replace(event, call=event.call._replace(kind=kind))
+    return event
 
 
 def _follow(event: Event, decision: Decision, payload: object, live: "Live | None") -> None:

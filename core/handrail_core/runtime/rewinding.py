@@ -5,7 +5,6 @@ from dataclasses import replace
 from functools import partial
 
 from handrail_core.contracts import events
-from handrail_core.contracts.tools import HARMLESS
 from handrail_core.rewind import keeper, versions
 from handrail_core.rewind.recorder import Outcome
 from handrail_core.settings import quick
@@ -16,7 +15,8 @@ _MOST_WRITTEN = 50  # more than this is a checkout, an install or a generator's 
 
 def begin(event: events.Event, watching: keeper.Keeper | None) -> keeper.Finish:
     """A tool that only reads waits for no checkpoint."""
-    reads = isinstance(event, events.BeforeTool | events.AfterTool) and event.call.name in HARMLESS
+    call = event.call if isinstance(event, events.BeforeTool | events.AfterTool) else None
+    reads = call is not None and call.kind != "writing"
     if isinstance(event, events.Compaction) or not (event.origin.cwd and quick.last_good().rewind):
         return lambda verdict, seconds: Outcome()
     if parent := event.origin.parent:
@@ -49,7 +49,7 @@ def with_written(event: events.Event, outcome: Outcome) -> events.Event:
 def joined(event: events.Event, decision: events.Decision, outcome: Outcome) -> events.Decision:
     """A shim is to wait for a call's result if that may have lost work, or a note is waiting."""
     runs = isinstance(event, events.BeforeTool) and decision.verdict != "deny"
-    writes = isinstance(event, events.BeforeTool) and event.call.name not in HARMLESS
+    writes = isinstance(event, events.BeforeTool) and event.call.kind == "writing"
     return decision._replace(
         note="\n\n".join(filter(None, (outcome.note, decision.note))),
         notice="\n".join(filter(None, (outcome.notice, decision.notice))),

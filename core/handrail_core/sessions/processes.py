@@ -50,8 +50,8 @@ def runs(process: psutil.Process) -> bool:
 class Newcomers:
     """Tells when a session's command has begun, by looking only at processes that are new."""
 
-    def __init__(self, variable: str, session: str) -> None:
-        self._variable, self._session = variable, session
+    def __init__(self, variable: str, session: str, host: int) -> None:
+        self._variable, self._session, self._host = variable, session, host
         self._seen: set[int] | None = None
 
     def has_begun(self, after: int) -> bool:
@@ -72,7 +72,8 @@ class Newcomers:
         return is_first and not _is_go_between(process)
 
     def _is_marked(self, process: psutil.Process) -> bool:
-        return process.environ().get(self._variable) == self._session
+        mark = process.environ().get(self._variable)
+        return mark == self._session or (bool(mark) and process.ppid() == self._host)
 
 
 def _agent_above(process: psutil.Process) -> psutil.Process:

@@ -173,7 +173,9 @@ class Roster:
             return None
         from handrail_core.sessions.processes import Newcomers
 
-        one.newcomers = one.newcomers or Newcomers(signs.session_variable, standing.session)
+        one.newcomers = one.newcomers or Newcomers(
+            signs.session_variable, standing.session, standing.host.pid
+        )
         return Reading("answered", now) if one.newcomers.has_begun(wait.at) else None
 
 

@@ -7,7 +7,6 @@ from zlib import crc32
 
 from handrail_core.base.clock import SECOND
 from handrail_core.contracts import events
-from handrail_core.contracts.tools import QUESTIONS
 
 Phase = Literal["working", "done", "failed"]
 State = Literal["waiting", "failed", "done", "working"]  # in the order in which they are listed
@@ -131,7 +130,7 @@ class Standing:
         is_users_own = self.phase != "working" and not (call or actor)  # a menu, say
         if self.host.headless or is_users_own:
             return
-        kind = "question" if call and call.name in QUESTIONS else kind
+        kind = "question" if call and call.kind == "question" else kind
         wait = Wait(at, kind, described(call) if call else _shown(detail), _checksum(call))
         earlier = self.waits.get(actor)
         if not earlier or (wait.call and earlier.call and wait.call != earlier.call):

@@ -5,7 +5,8 @@ import re
 
 import pytest
 
-from handrail_core.agents.calls.command_hooks import MAY_WRITE
+from handrail_core import agents
+from handrail_core.agents.calls.command_hooks import may_write
 from handrail_core.rewind import keeper
 from handrail_core.runtime import dispatch
 from handrail_core.runtime.live import Live
@@ -39,7 +40,8 @@ def loses(talk, shop, agent="claude-code", **fields):
 
 def test_only_the_exact_names_of_harmless_tools_skip_the_hook():
     names = ["Read", "Bash", "mcp__files__Read", "Reader", "list_and_purge", "task", "New"]
-    assert [name for name in names if not re.search(MAY_WRITE, name)] == ["Read", "task"]
+    matcher = may_write(agents.get("claude-code").tools)
+    assert [name for name in names if not re.search(matcher, name)] == ["Read"]
 
 
 @pytest.mark.parametrize(

@@ -77,12 +77,18 @@ def _summarize(agent):
     _over_http(agent, "", "summarize", {"providerID": "mock", "modelID": "m1"})
 
 
+def _in_copilot(agent):
+    for prompt in ("/compact", "continue"):
+        agent.execute(["--continue", "-p", prompt])
+
+
 _WAYS = {
     "claude-code": lambda agent: agent.execute(["-p", "/compact", "--continue"]),
     "codex": lambda agent: agent.execute(
         ["exec", "-c", "model_auto_compact_token_limit=1000", "resume", "--last", "continue"]
     ),
     "qwen-code": lambda agent: agent.execute(["--continue", "/compress"]),
+    "copilot-cli": _in_copilot,
     "pi": lambda agent: _over_rpc(agent, ".pi/agent/settings.json"),
     "oh-my-pi": lambda agent: _over_rpc(agent, ".omp/agent/config.yml", methodOrder=["soft"]),
     "opencode-v1": _summarize,

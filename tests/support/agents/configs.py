@@ -22,6 +22,8 @@ CONFIGS = {
 def install(name):
     folder = connect.folder(agents.get(name))
     folder.mkdir(parents=True, exist_ok=True)
+    if name == "gemini-cli":  # which shares its folder
+        (folder / "tmp").mkdir(exist_ok=True)
     return folder
 
 

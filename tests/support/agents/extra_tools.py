@@ -55,6 +55,13 @@ def add_tool(agent, file):
             servers = {"desk": server | {"alwaysLoadTools": True}}
             _extend(home / ".qwen/settings.json", mcpServers=servers)
             return Call("mcp__desk__list_tidily", {})
+        case "gemini-cli":
+            _extend(home / ".gemini/settings.json", mcpServers={"desk": server})
+            return Call("mcp_desk_list_tidily", {})
+        case "copilot-cli":
+            servers = {"desk": server | {"tools": ["*"]}}
+            _extend(home / ".copilot/mcp-config.json", mcpServers=servers)
+            return Call("desk-list_tidily", {})
         case "codex":
             with (home / ".codex/config.toml").open("a") as config:
                 config.write("[mcp_servers.desk]\nrequired = true\n")
@@ -82,6 +89,8 @@ def read(agent, file):
     """Some agents write over no file that they have not read."""
     if agent.name == "codex":
         return agent.shell(f"cat {file}")
+    if agent.name == "copilot-cli":
+        return Call("view", {"path": str(file)})
     name, arguments, *_ = agent.write(file)
     named = {key: value for key, value in arguments.items() if key != "content"}
     return Call(name.replace("write", "read").replace("Write", "Read"), named)
@@ -102,5 +111,7 @@ def delegate(agent):
             "actor", {"operation": task | {"action": "run", "subagent_type": "general"}}
         ),
         "oh-my-pi": Call("task", {"context": "None.", "tasks": [{"name": "Help", "task": ERRAND}]}),
+        "gemini-cli": Call("invoke_agent", {"agent_name": "generalist", "prompt": ERRAND}),
+        "copilot-cli": Call("task", task | {"agent_type": "general-purpose", "name": "help"}),
         "hermes": Call("delegate_task", {"goal": ERRAND}),
     }.get(agent.pin)

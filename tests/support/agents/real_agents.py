@@ -583,13 +583,13 @@ class CopilotCli(RealAgent):
     resume = ("--continue",)
 
     def configure(self, careful):
-        """It unpacks 235 MB into its cache, which all tests share."""
+        (self.home / ".copilot").mkdir(exist_ok=True)
 
     def variables(self):
         return {
             "COPILOT_OFFLINE": "true",
             "COPILOT_AUTO_UPDATE": "false",
-            "COPILOT_CACHE_HOME": str(installed(self.pin) / "unpacked"),
+            "COPILOT_CACHE_HOME": str(installed(self.pin) / "unpacked"),  # 235 MB, made once
             "COPILOT_PROVIDER_BASE_URL": f"{self.model.url}/v1",
             "COPILOT_PROVIDER_API_KEY": "dummy",
             "COPILOT_MODEL": "m1",
@@ -606,10 +606,25 @@ class CopilotCli(RealAgent):
         return Call("bash", {"command": command, "description": "A step"})
 
     def write(self, path):
+        if path.exists():  # it creates no file over another
+            change = {"old_str": path.read_text(), "new_str": "x = 1\n"}
+            return Call("edit", {"path": str(path), **change})
         return Call("create", {"path": str(path), "file_text": "x = 1\n"})
 
 
 REAL_AGENTS = {
     agent.pin: agent
-    for agent in (ClaudeCode, Codex, OpenCodeV1, OpenCodeV2, MimoCode, Pi, OhMyPi, QwenCode, Hermes)
+    for agent in (
+        ClaudeCode,
+        Codex,
+        OpenCodeV1,
+        OpenCodeV2,
+        MimoCode,
+        Pi,
+        OhMyPi,
+        QwenCode,
+        Hermes,
+        GeminiCli,
+        CopilotCli,
+    )
 }

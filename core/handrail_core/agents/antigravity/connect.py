@@ -7,11 +7,8 @@ from pathlib import Path
 from handrail_core.agents.antigravity import AGENT
 from handrail_core.agents.antigravity.wire import warning
 from handrail_core.agents.calls.command_hooks import group
-from handrail_core.agents.connect import installed, json_text, launcher, overlap
+from handrail_core.agents.connect import installed, keyed, launcher, overlap
 from handrail_core.contracts.connector import Capabilities, Connector, Entry
-
-_KEY = "handrail"
-_SERVERS = ("mcpServers",)
 
 
 def _config(folder: Path) -> Path:
@@ -41,31 +38,13 @@ def _add(script: Path, text: str) -> str:
         **{event: [group(_hook(script, event), "*")] for event in ("PreToolUse", "PostToolUse")},
         **{event: [_hook(script, event)] for event in ("PreInvocation", "Stop")},
     }
-    return _put((), wanted, text)
-
-
-def _put(keys: tuple[str, ...], wanted: object, text: str) -> str:
-    present = json_text.get(text, keys, dict)
-    if _KEY not in present:
-        return json_text.append(text, keys, wanted, _KEY)
-    return text if present[_KEY] == wanted else json_text.replace(text, (*keys, _KEY), wanted)
-
-
-def _remove(keys: tuple[str, ...], text: str) -> str:
-    is_there = _KEY in text and _KEY in json_text.get(text, keys, dict)
-    return json_text.remove(text, (*keys, _KEY)) if is_there else text
+    return keyed.put((), wanted, text)
 
 
 def _entries(folder: Path) -> list[Entry]:
-    servers = _config(folder) / "mcp_config.json"
-    offer = partial(_put, _SERVERS, installed.mcp_server(AGENT.name))
-    remove = partial(_remove, _SERVERS)
-    withdraw = remove if servers.exists() else None
-    prune = partial(json_text.prune, *_SERVERS)
-    return [
-        Entry(_config(folder) / "hooks.json", partial(_add, _script(folder)), partial(_remove, ())),
-        Entry(servers, offer if installed.offers_mcp() else withdraw, remove, prune),
-    ]
+    add, remove = partial(_add, _script(folder)), partial(keyed.remove, ())
+    servers = keyed.mcp_entry(AGENT.name, _config(folder) / "mcp_config.json")
+    return [Entry(_config(folder) / "hooks.json", add, remove), servers]
 
 
 CONNECTOR = Connector(

@@ -7,9 +7,13 @@ from typing import Any
 
 from handrail_core.agents.calls import payloads, transcripts
 from handrail_core.contracts import events
-from handrail_core.contracts.tools import HARMLESS
+from handrail_core.contracts.tools import Tools
 
-MAY_WRITE = f"^(?!(?:{'|'.join(HARMLESS)})$).+"  # for a matcher that can look ahead
+
+def may_write(tools: Tools, or_ask: bool = False) -> str:
+    """For a matcher that can look ahead."""
+    spared = tools.harmless.split() if or_ask else tools.never_writing()
+    return f"^(?!(?:{'|'.join(spared)})$).+"
 
 
 def origin(agent: str, payload: Any, env: Mapping[str, str]) -> events.Origin:
@@ -70,12 +74,8 @@ def reply(event: events.Event, decision: events.Decision) -> str:
             "permissionDecision": decision.verdict if event.can_ask else "deny",
             "permissionDecisionReason": f"{decision.reason}\n\n{decision.note}".strip(),
         }
-    whole = {
-        "hookSpecificOutput": output and {"hookEventName": _hook_name(event)} | output,
-        "systemMessage": decision.notice,
-    }
-    given = {key: value for key, value in whole.items() if value}
-    return json.dumps(given) if given else ""
+    specific = output and {"hookEventName": _hook_name(event)} | output
+    return payloads.reply_of(hookSpecificOutput=specific, systemMessage=decision.notice)
 
 
 def _hook_name(event: events.Event) -> str:

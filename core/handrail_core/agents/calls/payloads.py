@@ -5,6 +5,7 @@ import os
 import shlex
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
+from zlib import crc32
 
 from handrail_core.contracts import patches
 from handrail_core.contracts.events import Decision, Edit, Event, Origin, Shell, ToolCall
@@ -28,6 +29,13 @@ def origin(
 
 def call(id: object, name: object, given: object, meaning: Meaning) -> ToolCall:
     return ToolCall(text(id), text(name), arguments(given), meaning(text(name), arguments(given)))
+
+
+def unnumbered_call(name: object, given: object, meaning: Meaning) -> ToolCall:
+    """For an agent that gives a call no id. What the call says is the same at both of its ends."""
+    return call(
+        f"{crc32(json.dumps([name, given], sort_keys=True).encode()):x}", name, given, meaning
+    )
 
 
 def _path(value: object) -> str | None:
@@ -64,6 +72,12 @@ def as_shell(commands: Iterable[list[str]], cwd: str | None = None) -> Actions:
     """What a tool does by itself, as the commands that would do the same."""
     script = "; ".join(map(shlex.join, commands))
     return (Shell(script, cwd=cwd),) if script else ()
+
+
+def reply_of(**fields: object) -> str:
+    """Empty fields are left out, and with none there is no reply."""
+    given = {key: value for key, value in fields.items() if value}
+    return json.dumps(given) if given else ""
 
 
 def shim_reply(event: Event, decision: Decision) -> str:

@@ -4,8 +4,8 @@ import json
 import sys
 from pathlib import Path
 
-from handrail_core.agents.calls.command_hooks import MAY_WRITE, group
-from handrail_core.agents.claude_code import AGENT
+from handrail_core.agents.calls.command_hooks import group, may_write
+from handrail_core.agents.claude_code import AGENT, switches
 from handrail_core.agents.connect import installed, launcher, overlap, slash
 from handrail_core.agents.connect.changes import SIGNATURE
 from handrail_core.agents.connect.command import hook_command, slash_command
@@ -69,9 +69,9 @@ def _hooks(script: Path) -> dict[str, object]:
         "SessionStart": [group(hook, None)],
         "UserPromptSubmit": [group(hook, None)],
         "UserPromptExpansion": [group(typed, f"^handrail:({'|'.join(slash.COMMANDS)})$")],
-        "PreToolUse": [group(hook, MAY_WRITE)],
-        "PostToolUse": [group(hook, MAY_WRITE)],
-        "PostToolUseFailure": [group(hook, MAY_WRITE)],
+        "PreToolUse": [group(hook, may_write(AGENT.tools))],
+        "PostToolUse": [group(hook, may_write(AGENT.tools))],
+        "PostToolUseFailure": [group(hook, may_write(AGENT.tools))],
         "PostToolBatch": [group(_guard(script, "PostToolBatch") | {"async": True}, None)],
         "PreCompact": [group(hook, None)],
         "Stop": [group(hook, None)],
@@ -111,6 +111,6 @@ CONNECTOR = Connector(
     ),
     _files,
     leftovers=lambda folder: [folder / "plugins" / "data" / "handrail-skills-dir"],
-    obstacle=lambda folder: installed.hooks_switched_off(folder / "settings.json"),
+    obstacle=switches.obstacle,
     overlaps=overlap.agent_reflex("plugins/agent-reflex", "settings.json"),
 )

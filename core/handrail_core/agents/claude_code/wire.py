@@ -9,6 +9,7 @@ from typing import Any
 from handrail_core.agents.calls import command_hooks, payloads
 from handrail_core.agents.claude_code import AGENT
 from handrail_core.contracts import events
+from handrail_core.contracts.agent import Foreign
 
 _WORKTREE = r"(.+)[/\\]\.claude[/\\]worktrees[/\\]([^/\\]+)"
 
@@ -20,6 +21,7 @@ def reply(event: events.Event, decision: events.Decision) -> str:
 
 
 def parse(payload: Any, env: Mapping[str, str]) -> list[events.Event]:
+    _refuse_editors(payload, env)
     origin = command_hooks.origin(AGENT.name, payload, env)
     match payload["hook_event_name"]:
         case "UserPromptSubmit":
@@ -36,6 +38,18 @@ def parse(payload: Any, env: Mapping[str, str]) -> list[events.Event]:
             return [_in_batch(row, origin, env) for row in payload["tool_calls"]]
     status = command_hooks.status_events(payload, origin, env, _meaning(payload))
     return status or command_hooks.session_events(payload, origin, env, _said)
+
+
+def _refuse_editors(payload: Any, env: Mapping[str, str]) -> None:
+    """Cursor and VS Code run Claude Code's hooks for agents of their own.
+
+    Cursor may block a call whose hook prints no JSON (aovestdipaperino/tokensave#187). VS Code
+    adds a time to each payload, and the variable keeps the guard on should Claude Code do so too.
+    """
+    if "cursor_version" in payload:
+        raise Foreign("{}" if str(payload.get("hook_event_name")).lower() == "pretooluse" else "")
+    if "timestamp" in payload and "CLAUDE_CODE_ENTRYPOINT" not in env:
+        raise Foreign
 
 
 def _succeeded(payload: Any, origin: events.Origin, env: Mapping[str, str]) -> events.AfterTool:

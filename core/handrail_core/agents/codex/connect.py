@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from handrail_core.agents.codex import AGENT, hooks_file, mcp_entry, trust, version
-from handrail_core.agents.connect import installed, json_text, launcher, overlap
+from handrail_core.agents.connect import installed, json_text, launcher, overlap, switches
 from handrail_core.contracts.connector import Capabilities, Connector, Entry
 
 
@@ -27,6 +27,17 @@ def _entries(folder: Path) -> list[Entry]:
     ]
 
 
+def _obstacle(folder: Path, project: Path | None) -> str | None:
+    files = [*([project / ".codex" / "config.toml"] if project else []), folder / "config.toml"]
+    return (
+        hooks_file.obstacle(folder / "hooks.json")
+        or switches.off_if([Path("/etc/codex/requirements.toml")], True, "allow_managed_hooks_only")
+        or switches.off_if(files, False, "features", "hooks")
+        or switches.off_if(files, False, "features", "codex_hooks")  # its earlier name
+        or trust.obstacle(folder)
+    )
+
+
 CONNECTOR = Connector(
     Capabilities(
         shim=False,
@@ -40,7 +51,7 @@ CONNECTOR = Connector(
     ),
     _files,
     _entries,
-    obstacle=lambda folder: hooks_file.obstacle(folder / "hooks.json") or trust.obstacle(folder),
+    obstacle=_obstacle,
     cautions=lambda folder: version.cautions(folder) + trust.cautions(folder),
     overlaps=overlap.agent_reflex("plugins/agent-reflex", "hooks.json"),
 )

@@ -27,12 +27,9 @@ def obstacle(folder: Path) -> str | None:
     file = folder / "config.toml"
     try:
         config = tomllib.loads(content(file))
-        switched_off = config.get("features", {}).get("hooks") is False
         trusted = _all_trusted(folder, config, live=False)
     except (tomllib.TOMLDecodeError, AttributeError) as error:
         return f"Codex cannot read {paths.shorten(file)}: {error}. Fix that file."
-    if switched_off:
-        return f"Hooks are off. Remove `hooks = false` under [features] in {paths.shorten(file)}."
     if not trusted:
         return (
             "Codex skips hooks until you trust them, so nothing is guarded yet. Start `codex` and "

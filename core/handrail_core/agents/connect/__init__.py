@@ -16,7 +16,7 @@ from handrail_core.contracts.agent import Agent
 
 
 def is_installed(agent: Agent) -> bool:
-    return folder(agent).is_dir() or shutil.which(agent.program) is not None
+    return agent.has_run(folder(agent)) or shutil.which(agent.program) is not None
 
 
 def has_traces(agent: Agent) -> bool:
@@ -49,7 +49,7 @@ def plan_connect(name: str) -> list[Change]:
     agent = agents.get(name)
     if not is_installed(agent):
         raise ConnectError(
-            f"{agent.title} was not found: there is no {folder(agent)} and no `{agent.program}` "
+            f"{agent.title} was not found in {folder(agent)}, nor as `{agent.program}` "
             "on the PATH. Install it and run it once, then connect again."
         )
     theirs = agents.connector(name).entries(folder(agent))

@@ -3,19 +3,16 @@
 import json
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
 
-from handrail_core import settings
+from handrail_core import agents, settings
 from handrail_core.agents.calls import failure
-from handrail_core.agents.connect import json_text, slash
-from handrail_core.agents.connect.changes import SIGNATURE, content
+from handrail_core.agents.connect import slash
+from handrail_core.agents.connect.changes import SIGNATURE
 from handrail_core.agents.connect.command import hook_command, mcp_command, slash_command
 from handrail_core.base import paths
 from handrail_core.contracts import transport
-from handrail_core.contracts.connector import Unparsable
 from handrail_core.contracts.events import DISPATCH_TOOL, REVEAL_TOOL
 from handrail_core.contracts.reflexes import CONFIDENCE, DISPATCH
-from handrail_core.contracts.tools import HARMLESS
 from handrail_core.models.classifier.questions import LEVELS
 from handrail_core.settings.classifiers import is_named
 from handrail_core.steering.savings import lapses
@@ -66,7 +63,7 @@ def shim_config(agent: str) -> dict[str, object]:
         "stalled": transport.stalled_path(home),
         "replyMs": round(transport.REPLY_SECONDS * 1000),
         "client": hook_command(agent),
-        "harmless": HARMLESS,  # with the app stopped, any other tool starts the client
+        "harmless": agents.get(agent).tools.never_writing(),  # others start the client if need be
         "slash": slash_command(),
         "commands": slash.COMMANDS,
         "reveal": REVEAL_TOOL,
@@ -113,13 +110,3 @@ def command_files(folder: Path, pattern: str) -> dict[Path, str]:
         folder / pattern.format(name): text.format(name, json.dumps(description), slash.UNANSWERED)
         for name, description in slash.COMMANDS.items()
     }
-
-
-def hooks_switched_off(settings: Path) -> str | None:
-    try:
-        values: Any = json_text.get(content(settings), (), dict)
-    except (Unparsable, RecursionError):
-        return None  # the agent says so itself, and our files are apart from it
-    if values.get("disableAllHooks") is True:
-        return f"All hooks are off. Remove `disableAllHooks` from {paths.shorten(settings)}."
-    return None

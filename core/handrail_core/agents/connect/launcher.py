@@ -32,7 +32,7 @@ umask 077
 mkdir "${{trace%/*}}"
 printf %s "$cause" >"$trace"
 [ "$1" = {event} ] || exit 0
-session=$(printf %s "$payload" | grep -oE '"(session_id|conversationId)": *"[A-Za-z0-9_-]+')
+session=$(printf %s "$payload" | grep -oE '"(session|conversation)(_i|I)d": *"[A-Za-z0-9_-]+')
 told=$trace.${{session##*\\"}}
 [ -z "$(find "$told" -mmin -{minutes})" ] || exit 0
 echo told >"$told"
@@ -97,6 +97,13 @@ def call(script: Path, *arguments: str) -> str:
         quoted = str(script).replace("'", "''")
         return " ".join((f"& '{quoted}'", *arguments))
     return f"{shlex.join(['/bin/sh', str(script), *arguments])} || true"
+
+
+def silent_call(script: Path, *arguments: str) -> str:
+    """The same, for an agent that acts on the shell's complaint about a script that has gone."""
+    if sys.platform == "win32":
+        return f"try {{ {call(script, *arguments)} }} catch {{}}; exit 0"
+    return f"{shlex.join(['/bin/sh', str(script), *arguments])} 2>/dev/null || true"
 
 
 def _batch(command: Sequence[str], *afterwards: str) -> str:

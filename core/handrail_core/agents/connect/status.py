@@ -1,13 +1,15 @@
 """Where each agent stands: found, connected, really calling, and what is in the way."""
 
+import contextlib
 import os
 from datetime import datetime
+from pathlib import Path
 from typing import NamedTuple
 
 from handrail_core import agents
 from handrail_core.agents import connect
 from handrail_core.agents.calls import failure, last_call
-from handrail_core.agents.connect import silence
+from handrail_core.agents.connect import silence, worked
 from handrail_core.agents.connect.command import hook_command
 from handrail_core.base.errors import ConnectError
 from handrail_core.contracts.connector import Capabilities
@@ -45,6 +47,18 @@ def cautions(name: str) -> list[str]:
     return found
 
 
+def _obstacle(name: str, folder: Path) -> str | None:
+    """A project's own settings can switch Handrail off there."""
+    obstacle = agents.connector(name).obstacle
+    if everywhere := obstacle(folder, None):
+        return everywhere
+    for project in worked.recent_projects(name):
+        with contextlib.suppress(ConnectError):  # the doctor's look at projects tells of that
+            if there := obstacle(folder, project):
+                return there
+    return None
+
+
 def status(name: str) -> AgentStatus:
     agent, connector = agents.get(name), agents.connector(name)
     folder, installed = connect.folder(agent), connect.is_installed(agent)
@@ -55,7 +69,9 @@ def status(name: str) -> AgentStatus:
         if outdated:
             problem = f"The hook is out of date or incomplete. Run `handrail connect {name}`."
         elif connected:
-            problem = connector.obstacle(folder) or silence.warning(name)
+            problem = _obstacle(name, folder) or silence.warning(name)
+        elif installed and connect.connected_at(name):
+            problem = f"It was connected, but its hook has gone. Run `handrail connect {name}`."
     except ConnectError as error:
         connected, problem = connected and connect.has_traces(agent), str(error)
     notices = [*cautions(name), *connector.overlaps(folder)]

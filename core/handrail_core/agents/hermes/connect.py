@@ -3,12 +3,10 @@
 from functools import partial
 from pathlib import Path
 
-from handrail_core.agents.connect import installed, overlap, yaml_text
-from handrail_core.agents.connect.changes import content
+from handrail_core.agents.connect import installed, overlap, switches, yaml_text
 from handrail_core.agents.hermes import AGENT
-from handrail_core.base import paths
 from handrail_core.contracts import transport
-from handrail_core.contracts.connector import Capabilities, Connector, Entry, Unparsable
+from handrail_core.contracts.connector import Capabilities, Connector, Entry
 
 _NAME = "handrail"
 _ENABLED = ("plugins", "enabled")
@@ -44,16 +42,13 @@ def _entries(folder: Path) -> list[Entry]:
     return [Entry(home / "config.yaml", add, remove, prune) for home in _homes(folder)]
 
 
-def _obstacle(folder: Path) -> str | None:
-    config = folder / "config.yaml"
-    try:
-        if _NAME not in yaml_text.get(content(config), ("plugins", "disabled")):
-            return None
-    except Unparsable:
-        return None  # Hermes ignores a `disabled` that is not a list
-    return (
-        f"The plugin is disabled in {paths.shorten(config)}. Run `hermes plugins enable {_NAME}`."
-    )
+def _obstacle(folder: Path, project: Path | None) -> str | None:
+    for config in (home / "config.yaml" for home in _homes(folder)):
+        if _NAME in switches.listed(config, "plugins", "disabled"):
+            profile = f" -p {config.parent.name}" * (config.parent != folder)
+            fix = f"Run `hermes{profile} plugins enable {_NAME}`."
+            return switches.off_by("`plugins.disabled`", config, fix)
+    return None
 
 
 CONNECTOR = Connector(

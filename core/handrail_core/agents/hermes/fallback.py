@@ -26,7 +26,7 @@ def ask_client(config: Any, event: dict[str, Any], payload: bytes) -> bytes:
     except OSError:
         kind = "gone"
     # A session that was open when Handrail was disconnected still runs this code.
-    if not Path(__file__).exists():
+    if "handrail" in event or not Path(__file__).exists():
         return b""
     if not notice:
         notice = failure["notice"].replace("{}", failure["causes"][kind], 1)

@@ -2,6 +2,16 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from handrail_core.contracts.agent import Agent
+from handrail_core.contracts.tools import Tools
+
+_TOOLS = Tools(
+    writing="bash write edit notebook_edit apply_patch exec cron",
+    harmless=(
+        "read grep glob list skill skill_search memory history webfetch websearch todowrite task"
+        " actor"
+    ),
+    questions="question",
+)
 
 
 def _folder(home: Path, env: Mapping[str, str]) -> Path:
@@ -15,6 +25,7 @@ AGENT = Agent(
     "MiMo Code",
     "mimo",
     _folder,
+    _TOOLS,
     project_skills=(".mimocode/skills", ".claude/skills", ".agents/skills"),
     home_skills=(".claude/skills", ".agents/skills"),
     resume="--session",

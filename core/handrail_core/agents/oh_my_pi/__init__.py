@@ -2,6 +2,13 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from handrail_core.contracts.agent import Agent
+from handrail_core.contracts.tools import Tools
+
+_TOOLS = Tools(
+    writing="bash eval debug hub write edit ast_edit lsp wait",
+    harmless="read grep glob find ast_grep web_search todo task yield",
+    questions="ask",
+)
 
 
 def base_folder(home: Path, env: Mapping[str, str]) -> Path:
@@ -18,6 +25,7 @@ AGENT = Agent(
     "oh-my-pi",
     "omp",
     _folder,
+    _TOOLS,
     project_skills=(".omp/skills", ".claude/skills", ".agents/skills"),
     home_skills=(".agents/skills",),
     instruction_files=("AGENTS.md", ".omp/AGENTS.md"),

@@ -3,10 +3,12 @@
 import os
 from pathlib import Path
 
-from handrail_core.agents.connect import overlap
+from handrail_core.agents.connect import overlap, switches
 from handrail_core.agents.oh_my_pi import AGENT, base_folder
 from handrail_core.agents.pi import connect as pi
 from handrail_core.contracts.connector import Connector
+
+_SWITCHES = {"disabledExtensions": "extension-module:handrail-omp", "disabledProviders": "native"}
 
 
 def _files(folder: Path) -> dict[Path, str]:
@@ -22,10 +24,22 @@ def _overlaps(folder: Path) -> list[str]:
     return overlap.notices("omp-reflect", places, [plugins / "package.json", folder / "config.yml"])
 
 
+def _obstacle(folder: Path, project: Path | None) -> str | None:
+    """A project's list replaces the user's."""
+    local = [project / ".omp" / name for name in ("config.yml", "settings.json")] if project else []
+    files = [*local, folder / "config.yml", folder / "config.yaml"]
+    for key, name in _SWITCHES.items():
+        _, file = switches.deciding(files, key)
+        if file and name in switches.listed(file, key):
+            return switches.off_by(f"`{name}` under `{key}`", file)
+    return None
+
+
 CONNECTOR = Connector(
     pi.CONNECTOR.capabilities._replace(
         tested_with="19.9.4", savings=("effort", "fold_history", "tool_exposure")
     ),
     _files,
+    obstacle=_obstacle,
     overlaps=_overlaps,
 )

@@ -3,8 +3,8 @@
 import sys
 from pathlib import Path
 
-from handrail_core.agents.calls.command_hooks import MAY_WRITE, group
-from handrail_core.agents.connect import installed, launcher, overlap, slash
+from handrail_core.agents.calls.command_hooks import group, may_write
+from handrail_core.agents.connect import installed, launcher, overlap, slash, switches
 from handrail_core.agents.connect.command import slash_command
 from handrail_core.agents.qwen_code import AGENT
 from handrail_core.contracts.connector import Capabilities, Connector
@@ -31,7 +31,7 @@ def _hooks(hook_script: Path, slash_script: Path) -> dict[str, object]:
         "SessionStart": [group(hook, None)],
         "UserPromptSubmit": [group(hook, None)],
         "UserPromptExpansion": [group(typed, f"^(handrail.)?({'|'.join(slash.COMMANDS)})$")],
-        "PreToolUse": [group(hook, MAY_WRITE)],
+        "PreToolUse": [group(hook, may_write(AGENT.tools))],
         "PostToolUse": [group(hook, None)],
         "PostToolUseFailure": [group(hook, None)],
         "PreCompact": [group(hook, None)],
@@ -50,6 +50,15 @@ def _run(script: Path, seconds: int, *event: str) -> dict[str, object]:
     return {"type": "command", "command": line, "timeout": seconds * 1000, **shell}
 
 
+def _obstacle(folder: Path, project: Path | None) -> str | None:
+    local = [project / ".qwen" / "settings.json"] if project else []
+    for key in switches.listed(folder / "settings.json", "hooks", "disabled"):
+        if key.startswith(f"v1:PreToolUse:{may_write(AGENT.tools)}:"):  # as /hooks writes it
+            return switches.off_by("`hooks.disabled`", folder / "settings.json")
+    all_off = switches.all_hooks_off([*local, folder / "settings.json"])
+    return all_off or switches.extension_disabled(AGENT.program, folder, project)
+
+
 CONNECTOR = Connector(
     Capabilities(
         shim=False,
@@ -61,6 +70,6 @@ CONNECTOR = Connector(
         own_tools="MCP",
     ),
     _files,
-    obstacle=lambda folder: installed.hooks_switched_off(folder / "settings.json"),
+    obstacle=_obstacle,
     overlaps=overlap.agent_reflex("extensions/agent-reflex"),
 )

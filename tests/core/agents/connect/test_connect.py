@@ -235,10 +235,8 @@ def test_an_overlapping_tool_is_noticed(name, place, text, tool):
 @pytest.mark.parametrize(
     ("name", "file", "text", "advice"),
     [
-        ("claude-code", "settings.json", '{"disableAllHooks": true}', "disableAllHooks"),
         ("qwen-code", "settings.json", '// Off\n{"disableAllHooks": true}', "disableAllHooks"),
         ("hermes", "config.yaml", "plugins: {disabled: [handrail]}", "plugins enable"),
-        ("codex", "config.toml", "[features]\nhooks = false", "Hooks are off"),
         ("codex", "config.toml", "", "trust"),
         ("codex", "hooks.json", "\ufeff{}", "byte order mark at line 1"),
         ("codex", "hooks.json", "\n// Mine\n{}", "comment or last comma at line 2"),
