@@ -31,6 +31,7 @@ from handrail_web.routes import (
     reflection,
     reflexes,
     rewind,
+    search,
     settings,
     shell,
     today,
@@ -41,7 +42,8 @@ from handrail_web.routes import (
 log = logging.getLogger(__name__)
 
 _SETTINGS = (settings, classifier, chat_checks, reflexes, limits, prices, upkeep, welcome)
-_PAGES = (shell, today, now, rewind, activity, findings, reflection, guard, agents, *_SETTINGS)
+_HISTORY = (activity, search, findings, reflection)
+_PAGES = (shell, today, now, rewind, guard, agents, *_HISTORY, *_SETTINGS)
 
 
 def create_app(host: RunningApp, credentials: access.Credentials, live: Live) -> Litestar:

@@ -1,7 +1,5 @@
 """`search`."""
 
-from datetime import datetime
-
 import click
 
 from handrail_core import agents
@@ -9,37 +7,23 @@ from handrail_core.base import paths
 from handrail_core.history import totals
 from handrail_core.history.search import find, terms
 from handrail_core.privacy.terminal import printable
-from handrail_desktop.cli.completion import agent_names, project_names
-from handrail_desktop.cli.history import _DAY, _folder
+from handrail_desktop.cli import filters
 from handrail_desktop.cli.output import iso, json_option, local, print_json, say
 from handrail_desktop.cli.progress import sync_with_bar
 
 
 @click.command(context_settings={"ignore_unknown_options": True})  # such as `search git --force`
 @click.argument("words", nargs=-1, required=True)
-@click.option("--since", type=_DAY, help="The first local day.")
-@click.option("--until", type=_DAY, help="The last local day, included.")
-@click.option("--agent", shell_complete=agent_names, help="One agent, such as claude-code.")
-@click.option("--project", shell_complete=project_names, help="A project's folder, or its name.")
+@filters.options
 @click.option("--limit", type=click.IntRange(1), default=20, help="The most sessions to list.")
 @json_option
-def search(
-    words: tuple[str, ...],
-    since: datetime | None,
-    until: datetime | None,
-    agent: str | None,
-    project: str | None,
-    limit: int,
-    as_json: bool,
-) -> None:
+def search(words: tuple[str, ...], scope: totals.Scope, limit: int, as_json: bool) -> None:
     """Find sessions by words in their prompts, answers, commands and file paths."""
     if not terms.parse(query := " ".join(words)):
         raise click.UsageError("Give some words to search for.")
-    agent = agent and agents.get(agent.lower()).name
-    scope = totals.Scope(since and since.date(), until and until.date(), agent, _folder(project))
     if sync_with_bar(for_search=True).unreadable_files:
         say("Some logs could not be searched. `handrail sync` names them.", err=True)
-    hits = find.search(query, scope, limit + 1)
+    hits = find.search(query, filters.located(scope), limit + 1)
     if as_json:
         print_json([_as_json(hit) for hit in hits[:limit]])
     elif hits:

@@ -99,6 +99,7 @@ def places(handrail):
     report = handrail.json("activity")
     if report["longest_task"]:
         found["sessions"] = "activity?show=sessions"
+        found["search"] = "search?words=the+test"
         found["compared"] = "activity?days=7&compare=1"
         found["day"] = f"activity/day/{report['peak_day']}"
         found["session"] = f"activity/session/{report['longest_task']['session']}"

@@ -12,6 +12,7 @@ import { Agents } from "./pages/agents.js";
 import { Findings } from "./pages/findings.js";
 import { Guard } from "./pages/guard.js";
 import { Rewind } from "./pages/rewind.js";
+import { Search } from "./pages/search.js";
 import { Settings } from "./pages/settings.js";
 import { Today } from "./pages/today.js";
 import { Welcome } from "./pages/welcome.js";
@@ -57,7 +58,7 @@ function App() {
 /** A page that fails to draw says so, and leaves the others within reach. */
 function Content({ name, ...place }) {
   const [error, retry] = useErrorBoundary((cause) => console.error(cause));
-  const Shown = Object.hasOwn(PAGES, name) ? PAGES[name][1] : NoSuchPage;
+  const Shown = Object.hasOwn(PAGES, name) ? PAGES[name][1] : name === "search" ? Search : NoSuchPage;
   if (!error) return html`<${Shown} ...${place} />`;
   const again = html`<button onClick=${retry}>Try again</button>`;
   return html`<${Problem} text="This page could not be drawn: ${error.message}" action=${again} />`;

@@ -8,12 +8,18 @@ import { Icon } from "./icons.js";
 const IS_MAC = navigator.platform.startsWith("Mac");
 export const MODIFIER = IS_MAC ? "⌘" : "Ctrl";
 
+function search() {
+  go("search", viewOf("search"));
+  dispatchEvent(new Event("search-asked")); // for when that page is already open
+}
+
 export function Shortcuts({ pages }) {
   const [open, setOpen] = useState(false);
   const names = Object.keys(pages);
   useLayoutEffect(() => {
     const commands = {
       ...Object.fromEntries(names.map((name, index) => [`Digit${index + 1}`, () => go(name, viewOf(name))])),
+      k: search,
       ",": () => go("settings"),
       "[": () => history.back(),
       "]": () => history.forward(),
@@ -32,6 +38,7 @@ export function Shortcuts({ pages }) {
   }, []);
   const rows = [
     ...names.map((name, index) => [pages[name], MODIFIER, index + 1]),
+    ["Search", MODIFIER, "K"],
     ["Back", MODIFIER, "["],
     ["Forward", MODIFIER, "]"],
     ["Move in a chart or the calendar", "←", "→", "Home", "End"],

@@ -27,6 +27,9 @@ export function Sidebar({ pages, current }) {
             </a>
           `,
         )}
+        <a href=${link("search")} onClick=${follow("search")} aria-current=${current === "search" ? "page" : undefined} title="Search (${MODIFIER} K)">
+          <${Icon} name="search" />Search
+        </a>
       </nav>
       <${ImportProgress} />
       <${Protection} />
