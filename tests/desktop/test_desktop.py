@@ -148,7 +148,7 @@ def test_the_window_does_not_outlive_a_killed_app(screen, handrail):
 
 def test_a_waiting_session_shows_on_the_panel_and_leads_to_its_terminal(screen, handrail, home):
     if not (shutil.which("tmux") and shutil.which("xterm")):
-        pytest.skip("This needs tmux and xterm. See docs/contributing.md.")
+        pytest.skip("This needs tmux and xterm. See docs/contributing.")
     project = make_project(home)
     event = {"session_id": "one", "cwd": str(project), "tool_name": "Bash"}
     asking = event | {"hook_event_name": "PermissionRequest", "tool_input": {"command": "make"}}

@@ -26,7 +26,7 @@ BUS = """<busconfig>
 def keyring(home, monkeypatch):
     """The user's default collection, unlocked. Handrail has to find the service by itself."""
     if not all(map(shutil.which, ("dbus-daemon", "gnome-keyring-daemon"))):
-        pytest.skip("GNOME Keyring is not installed. See docs/contributing.md.")
+        pytest.skip("GNOME Keyring is not installed. See docs/contributing.")
     import secretstorage
 
     (run := home / "run").mkdir(mode=0o700)

@@ -56,7 +56,7 @@ class TestEverySystem:
 @pytest.mark.linux
 def test_the_desktop_file_starts_the_app_and_keeps_the_users_edits(handrail):
     if not shutil.which("gio"):
-        pytest.skip("gio is missing. See docs/contributing.md.")
+        pytest.skip("gio is missing. See docs/contributing.")
     launcher_entry.install()
     entry = launcher_entry.place()
     entry.write_text(f"{entry.read_text('utf-8')}Keywords=mine;\n", "utf-8")

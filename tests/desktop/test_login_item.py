@@ -63,7 +63,7 @@ def test_an_unwritable_folder_is_named(home):
 @pytest.mark.linux
 def test_glib_reads_awkward_paths_back_unchanged(home, monkeypatch):
     if not shutil.which("gio"):
-        pytest.skip("gio is missing. See docs/contributing.md.")
+        pytest.skip("gio is missing. See docs/contributing.")
     python = home / AWKWARD.replace("%", "") / "python"
     python.parent.mkdir()
     python.write_text(

@@ -19,7 +19,7 @@ MODEL = ROOT / ".cache" / "model" / "smol.gguf"
 def llama_server(context=8192, program=SERVER, model=MODEL, more=""):
     """Yields the OpenAI-compatible base URL, which ends in /v1. The model's name is `smol`."""
     if not (program.exists() and MODEL.with_name("pinned").exists()):
-        pytest.skip("llama-server or its model is missing. See docs/contributing.md.")
+        pytest.skip("llama-server or its model is missing. See docs/contributing.")
     with socket.create_server(("127.0.0.1", 0)) as spare:
         port = spare.getsockname()[1]
     # One thread: several spin while they wait for each other, and crawl on a busy machine.

@@ -56,7 +56,7 @@ _WEBKIT = "import gi; gi.require_version('WebKit2', '4.1')"
 def desktop(home, monkeypatch):
     """A screen, a session bus and a window manager. The panel starts when it is asked for."""
     if missing := [name for name in PROGRAMS if not shutil.which(name)]:
-        pytest.skip(f"No test desktop: {', '.join(missing)} missing. See docs/contributing.md.")
+        pytest.skip(f"No test desktop: {', '.join(missing)} missing. See docs/contributing.")
     session = Desktop(home)
     try:
         session.log_in(monkeypatch)
@@ -68,7 +68,7 @@ def desktop(home, monkeypatch):
 def require_webkit():
     probe = ["/usr/bin/python3", "-c", _WEBKIT]
     if not shutil.which(probe[0]) or subprocess.run(probe, capture_output=True).returncode:
-        pytest.skip("The system's Python has no WebKitGTK. See docs/contributing.md.")
+        pytest.skip("The system's Python has no WebKitGTK. See docs/contributing.")
 
 
 class Desktop:

@@ -1,4 +1,4 @@
-"""A model request as every shim outlines it. docs/adding-an-agent.md describes the fields."""
+"""A model request as every shim outlines it. See docs/contributing/adding-an-agent.md."""
 
 from collections.abc import Mapping
 from typing import Any
