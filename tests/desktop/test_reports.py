@@ -123,12 +123,12 @@ def test_config_sets_and_gets(handrail):
         ("activity --since 2026-02-02 --until 2026-01-01", "Swap"),
         ("activity --compare", "--days or --since"),
         ("config set reflexes.gaurd true", "did you mean reflexes.guard"),
-        ("config set reflexes.guard perhaps", "boolean"),
+        ("config set reflexes.guard perhaps", "true or false"),
         ("reflect model smol", "PROVIDER/MODEL"),
         ("reflect model nobody/smol", "openai-compatible"),
         ("reflect model openai-compatible/smol", "--base-url"),
         ("reflect model openai-compatible/smol --base-url 8080", "full address"),
-        ("reflect model openai-compatible/smol --base-url http://[x", "base_url"),
+        ("reflect model openai-compatible/smol --base-url http://[x", "server address"),
     ],
 )
 def test_bad_input_gets_its_cause_and_no_traceback(handrail, arguments, words):
