@@ -117,6 +117,11 @@ def go_down_and_back(page):
     press(page, "Tokens")
     expect(page.get_by_role("heading", name="Tokens over time")).to_be_visible()
     view, title = page.url, page.get_by_role("heading", level=1)
+    page.get_by_label("Tools").scroll_into_view_if_needed()
+    rows_of(page, "Branches").get_by_role("link", name="main").click()
+    expect(figure(page, "Cost")).to_have_text("$1.00")
+    page.go_back()
+    expect(page.get_by_label("Branches")).to_be_in_viewport()
     open_day(page, day(1))
     press(page, "Previous day")
     page.get_by_role("link", name="Begin the fix").click()  # it began on the day before

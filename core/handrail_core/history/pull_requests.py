@@ -1,5 +1,6 @@
 """What each pull request cost: the work on its branch, and the work on the trunk that led to it."""
 
+import math
 import re
 from collections import defaultdict
 from collections.abc import Iterator
@@ -20,6 +21,9 @@ _MARKS = """SELECT name, session, project, mark.at, branch,
     (SELECT branch FROM request WHERE session = mark.session AND at > mark.at AND kind = 'main'
         ORDER BY at LIMIT 1)
     FROM mark JOIN session ON session.id = session WHERE kind = 'pull_request' ORDER BY mark.at"""
+_MERGED = """SELECT min(coalesce(task.ended_at, tool_call.at)) FROM tool_call
+    LEFT JOIN task ON task.id = task WHERE tool_call.session = ? AND tool_call.at > ?
+    AND outcome = 'ok' AND (subject LIKE '%gh pr merge%' OR subject LIKE '%glab mr merge%')"""
 _ADDRESS = re.compile(r"https?://[^/\s]+/(\S+?)/(?:-/)?(?:pull|merge_requests)/(\d+)/?")
 
 
@@ -34,6 +38,7 @@ class _Named(NamedTuple):
 class _Owners:
     def __init__(self) -> None:
         self._repository = cache(repositories.Map().of)
+        self._merged = cache(_merged_at)
         self.by_session = defaultdict[int, list[_Named]](list)
         self.by_branch = defaultdict[tuple[str, str], list[_Named]](list)
         branches: dict[str, str] = {}
@@ -53,8 +58,13 @@ class _Owners:
             earlier = [one for one in every if one.at <= at]
             return (earlier[-1] if earlier else every[0]).address if every else None
         # Back on the trunk, the work is on something else, unless the log never told them apart.
-        later = [one for one in own if one.at >= at] or [one for one in own[-1:] if not one.branch]
+        later = [one for one in own if one.at >= at]
+        later = later or [one for one in own[-1:] if not one.branch and at <= self._merged(one)]
         return later[0].address if later else None
+
+
+def _merged_at(named: _Named) -> float:
+    return db.execute_sql(_MERGED, (named.session, named.at)).fetchone()[0] or math.inf
 
 
 @opened()

@@ -11,7 +11,7 @@ from peewee import Node, fn
 from handrail_core.history import days, repositories, totals
 from handrail_core.history.totals import Scope, Totals, request_sums, totals_of
 from handrail_core.store.database import db, opened
-from handrail_core.store.tables import Busy, Request, SessionRow, Task
+from handrail_core.store.tables import Request, SessionRow, Task
 
 TITLE_CHARACTERS = 140
 
@@ -53,7 +53,7 @@ def in_scope(scope: Scope, only: int | None = None) -> list[ListedSession]:
 
 def between(starts: int, ends: int, *conditions: Node) -> list[ListedSession]:
     """Each with those of its requests in that time that meet the conditions. No task counts."""
-    query = _joined(Request).where(*_during(Request, starts, ends), *conditions)
+    query = _joined(Request).where(*totals.during(Request, starts, ends), *conditions)
     usage = _per_session(Request, query, *request_sums())
     return listed({id: (row[0], totals_of([row])) for id, row in usage.items()})
 
@@ -80,7 +80,7 @@ def rows_in(table: type[Request | Task], scope: Scope, *columns: Node) -> Any:
     """A query for a scope's requests or tasks, joined to their sessions."""
     conditions = totals.within(scope)
     if scope.since or scope.until:
-        conditions += _during(table, *days.span(scope.since, scope.until))
+        conditions += totals.during(table, *days.span(scope.since, scope.until))
     if scope.branch is not None:
         conditions.append(table.branch == scope.branch)
     return _joined(table, *columns).where(*conditions) if conditions else _joined(table, *columns)
@@ -88,13 +88,6 @@ def rows_in(table: type[Request | Task], scope: Scope, *columns: Node) -> Any:
 
 def _joined(table: type[Request | Task], *columns: Node) -> Any:
     return table.select(*columns).join(SessionRow, on=SessionRow.id == table.session)
-
-
-def _during(table: type[Request | Task], starts: int, ends: int) -> list[Node]:
-    """Requests are indexed by session only."""
-    slots = Busy.slot.between(starts // days.SLOT, ends // days.SLOT)
-    busy = [Request.session.in_(Busy.select(Busy.session).where(slots))] if table is Request else []
-    return [*busy, table.at >= starts, table.at < ends]
 
 
 def _per_session(

@@ -14,6 +14,7 @@ from handrail_core.privacy.repositories import plain
 from handrail_core.privacy.scrub import scrub_folder
 from handrail_core.store.database import db, opened
 from handrail_core.store.tables import (
+    Busy,
     Day,
     DayCount,
     DayTable,
@@ -149,6 +150,13 @@ def within(scope: Scope, table: Any = SessionRow) -> list[Node]:
     return conditions
 
 
+def during(table: type[Request | ToolCall | Task], starts: int, ends: int) -> list[Node]:
+    """Requests and calls are indexed by session only."""
+    slots = Busy.slot.between(starts // days.SLOT, ends // days.SLOT)
+    busy = [] if table is Task else [table.session.in_(Busy.select(Busy.session).where(slots))]
+    return [*busy, table.at >= starts, table.at < ends]
+
+
 def in_project(column: Any, project: str) -> Node:
     """Matches a repository with all of its folders, or one folder: in whole, or by how it ends."""
     wanted, known = plain(scrub_folder(project)), repositories.Map()
@@ -175,7 +183,9 @@ def _counts(scope: Scope, by: Sequence[str], *conditions: Node) -> list[Any]:
 
 def _tools_on_branch(scope: Scope) -> list[Any]:
     """Rows as `_counts` gives them. A call has no branch of its own, so the days lack these."""
-    starts, ends = days.span(scope.since, scope.until)
+    if not (used := by_day(scope)):
+        return []
+    starts, ends = days.span(min(used), max(used))
     by = (ToolCall.name, SessionRow.agent, SessionRow.project)
     outcomes = (["failed"], ["refused", "denied"], ["cancelled"])
     ended = (fn.COUNT(fn.NULLIF(ToolCall.outcome.in_(names), 0)) for names in outcomes)
@@ -184,7 +194,7 @@ def _tools_on_branch(scope: Scope) -> list[Any]:
     query = (
         ToolCall.select(Value("tool"), *by, Value(scope.branch), fn.COUNT(ToolCall.id), *ended)
         .join(SessionRow, on=SessionRow.id == ToolCall.session)
-        .where(ToolCall.at >= starts, ToolCall.at < ends, *within(scope))
+        .where(*during(ToolCall, starts, ends), *within(scope))
         .where(fn.COALESCE(of_request, of_task, "") == scope.branch)
     )
     return list(db.execute(query.group_by(*by)))

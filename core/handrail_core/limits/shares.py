@@ -7,7 +7,6 @@ from peewee import Node, fn
 
 from handrail_core.history import sessions
 from handrail_core.history.plan_limits import Window
-from handrail_core.history.tasks import project_label
 from handrail_core.store.database import opened
 from handrail_core.store.tables import Request, SessionRow
 
@@ -34,16 +33,15 @@ def of(window: Window) -> Shares:
     weights = [(one.totals.cost_usd or 0) if is_priced else one.totals.tokens for one in used]
     whole = sum(weights)
     by_session = [
-        Share(one.title, weight / whole, one.id, one.project)
+        Share(one.title, weight / whole, one.id, one.repository)
         for one, weight in zip(used, weights, strict=True)
         if weight
     ]
     by_repository: dict[str, float] = defaultdict(float)
     for one in by_session:
         by_repository[one.repository] += one.share
-    grouped = [
-        Share(project_label(path), share, repository=path) for path, share in by_repository.items()
-    ]
+    labels = {one.repository: one.label for one in used}
+    grouped = [Share(labels[path], share, repository=path) for path, share in by_repository.items()]
     return Shares(since, "cost" if is_priced else "tokens", _ranked(by_session), _ranked(grouped))
 
 

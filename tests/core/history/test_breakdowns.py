@@ -69,8 +69,11 @@ def test_two_pull_requests_of_one_session_share_no_request(home):
     for number in (1, 2):
         log.tasks(number)
         open_pull_request(log, number)
+    log.prompt("Merge it")
+    log.tool("Bash", {"command": "gh pr merge --squash"})
+    log.task("Something else")
     imported()
-    assert requests("pr") == {f"{PULL}1": 2, f"{PULL}2": 3}
+    assert requests("pr") == {f"{PULL}1": 2, f"{PULL}2": 4}
 
 
 def test_a_period_is_set_beside_as_many_days_before_it(home):

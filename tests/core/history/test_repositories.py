@@ -116,6 +116,15 @@ def test_different_repositories_stay_apart_even_with_the_same_files(folders):
     assert grouped(folders, dict.fromkeys(folders, FILES)) == {one: one for one in folders}
 
 
+def test_a_repository_with_worktrees_or_workflows_is_no_part_of_another():
+    slots = {f"/u/{name}/.worktrees/1": seen("eng-12") for name in ("shop", "api")}
+    assert [*grouped(slots, dict.fromkeys(slots, FILES)).values()] == ["/u/shop", "/u/api"]
+    inside = ("", "/scripts", "/shop", "/shop/web", "/api", "/api/.worktrees/1")
+    folders = {f"/u/tools{one}": seen("main") for one in inside}
+    found = grouped(folders, {"/u/tools/shop": {".github/workflows/ci.yml"}})
+    assert [*found.values()] == [f"/u/tools{one}" for one in ("", "/shop", "/api") for _ in "12"]
+
+
 def test_a_folder_anywhere_joins_by_its_branch_and_files():
     folders = {"/a/shop": seen("main", "fix/login", "tax", sessions=3), "/a/api": seen("main")}
     folders |= {"/b/login": seen("fix/login"), "/b/spare": seen("tax"), "/b/1": seen("new")}

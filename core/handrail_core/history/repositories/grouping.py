@@ -10,6 +10,7 @@ from handrail_core.base import checkouts, places
 from handrail_core.history.repositories import layouts, likeness
 
 _MANIFESTS = {".gitignore", "package.json", "pyproject.toml", "go.mod", "Cargo.toml", "pom.xml"}
+_AT_TOP = (".git/", ".github/workflows/", ".gitlab-ci.yml", ".gitmodules")
 
 
 @dataclass
@@ -41,6 +42,7 @@ class _Groups:
     def __init__(self, folders: Mapping[str, Clues], touched: Touched) -> None:
         self.clues = defaultdict(Clues, sorted(folders.items()))
         self.touched = touched
+        self.mains: set[str] = set()  # they have worktrees, so they are no part of another
         self._tops: dict[str, str] = {}
         self._members: dict[str, list[str]] = {}
 
@@ -112,13 +114,22 @@ def _laid_out(groups: _Groups) -> None:
         if groups.is_open(folder) and (_is_checkout(groups, main) or not serves_many):
             groups.join(folder, worktree)
             groups.join(worktree, main)
+            groups.mains.add(main)
 
 
 def _subfolders(groups: _Groups) -> None:
     for folder in filter(groups.is_open, sorted(groups.clues)):
         above = [up for up in places.lineage(folder) if up != folder and up in groups.clues]
-        if around := [up for up in above if _holds(groups, up, folder)]:
+        around = [up for up in above if _holds(groups, up, folder)]
+        if around and not _is_nested_repository(groups, folder):
             groups.join(folder, around[0])
+
+
+def _is_nested_repository(groups: _Groups, folder: str) -> bool:
+    """A repository of tools may hold clones of others. Some things are only found at a top."""
+    if layouts.pooled(folder):
+        return False
+    return folder in groups.mains or any(one.startswith(_AT_TOP) for one in groups.touched(folder))
 
 
 def _holds(groups: _Groups, above: str, folder: str) -> bool:
@@ -173,7 +184,7 @@ def _alike(groups: _Groups) -> None:
         if _is_checkout(groups, top)
     ]
     for place, one in enumerate(sides):
-        if groups.is_open(one.folder):
+        if groups.is_open(one.folder) and one.folder not in groups.mains:
             likelier, rest = sides[:place], sides[place + 1 :]
             found = [other for other in likelier if likeness.is_worktree_of(one, other)]
             # A worktree may be busier than its repository. Its name then gives it away.
