@@ -12,6 +12,7 @@ from support.app.program import api, wait_for
 
 ESCAPE = "\x1b"
 USUAL = ("claude-code", "codex")  # those that no hook tells of approvals
+MODAL = ("qwen-code", "gemini-cli", "copilot-cli")
 EVERY_AGENT = os.environ.get("HANDRAIL_TEST_EVERY_STATE")  # which takes three minutes
 
 
@@ -77,7 +78,7 @@ def opened(agent):
     if agent.name == "hermes":
         config = agent.home / ".hermes" / "config.yaml"
         config.write_text(config.read_text().replace("timeout: 1}", "timeout: 200}"))
-    arguments = agent.interactive("default") if agent.name == "qwen-code" else agent.interactive()
+    arguments = agent.interactive("default") if agent.name in MODAL else agent.interactive()
     return Terminal(agent, *[one for one in arguments if one != "--standalone"])
 
 
