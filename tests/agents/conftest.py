@@ -2,6 +2,8 @@ import sys
 
 import pytest
 
+from handrail_core.base import paths
+from handrail_core.steering import faults
 from support.agents import billing
 from support.agents.real_agents import REAL_AGENTS, save
 from support.agents.saving import VerifiedJudge
@@ -38,6 +40,8 @@ def agent(request, home):
     model = ScriptedModel()
     yield kind(home, model)
     model.close()
+    logs = [log.read_text() for log in paths.home().glob("logs/handrail.log")]
+    assert faults.recent() == [], logs
 
 
 @pytest.fixture

@@ -13,7 +13,7 @@ from support.app.program import api, wait_for
 ESCAPE = "\x1b"
 USUAL = ("claude-code", "codex")  # those that no hook tells of approvals
 MODAL = ("qwen-code", "gemini-cli", "copilot-cli")
-EVERY_AGENT = os.environ.get("HANDRAIL_TEST_EVERY_STATE")  # which takes three minutes
+EVERY = [pytest.param(pin, marks=() if pin in USUAL else pytest.mark.drift) for pin in REAL_AGENTS]
 
 
 class Watcher:
@@ -82,7 +82,7 @@ def opened(agent):
     return Terminal(agent, *[one for one in arguments if one != "--standalone"])
 
 
-@pytest.mark.parametrize("agent", REAL_AGENTS if EVERY_AGENT else USUAL, indirect=True)
+@pytest.mark.parametrize("agent", EVERY, indirect=True)
 def test_a_session_goes_through_every_state(agent, handrail, ends_daemons):
     watcher = Watcher(handrail, agent)
     watcher.ask()

@@ -1,12 +1,15 @@
 """What only some of the agents do."""
 
 import json
+import shutil
 
 import pytest
 
 from handrail_core.agents import connect
 from handrail_core.agents.connect import json_text, status
+from handrail_core.base import paths
 from handrail_core.contracts import events
+from handrail_core.runtime.doctor import Link, reflexes
 from support.agents.listener import Listener
 from support.agents.real_agents import explains_stop, save
 from support.agents.scripted_model import Call
@@ -110,3 +113,20 @@ def test_a_folder_shared_by_pi_and_its_fork_runs_only_the_right_shim(agent, hand
     with Listener() as listener:
         agent.run(script(), PI_CODING_AGENT_DIR=shared)
     assert {event.origin.agent for event in listener.events} == {agent.name}
+
+
+@only("oh-my-pi")
+def test_a_reflex_that_an_agents_upgrade_has_broken_shows_in_the_doctor(agent, handrail):
+    handrail.run("connect", agent.name)
+    shim = agent.home / ".omp" / "agent" / "extensions" / "handrail-omp.js"
+    handrail.serve()
+    shim.write_text(shim.read_text().replace("settings.isConfigured(", "settings.renamed("))
+
+    def script():
+        assert explains_stop((yield agent.shell("rm notes.txt")))
+
+    agent.run(script())
+
+    detail = reflexes.check(Link("reflexes", "Reflexes")).detail
+    assert detail.startswith("Effort failed in oh-my-pi with TypeError")
+    shutil.rmtree(paths.home() / "failures")

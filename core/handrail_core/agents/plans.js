@@ -6,6 +6,16 @@ const IMAGE_SIZE = 6000; // as much as a text of that many characters costs
 
 const standings = new Map(); // by conversation: `{ plan, lapses, want, idle }`
 
+const failedAt = new Map(); // by part
+
+/** A handler for an error that must not reach the agent. It tells Handrail, for the doctor. */
+const failed = (part) => async (error) => {
+  if (Date.now() - failedAt.get(part) < 60_000) return;
+  failedAt.set(part, Date.now());
+  await decide({ handrail: "failed", part, error: `${error}\n${error?.stack ?? ""}` });
+};
+const rewriteFailed = failed("Request rewriting");
+
 const conversation = ({ session, subagent }) => [HANDRAIL.agent, session, subagent ?? ""].join("\n");
 
 function remember(recent, key, value) {

@@ -76,3 +76,4 @@ class Connector(NamedTuple):
     obstacle: Callable[[Path, Path | None], str | None] = lambda folder, project: None
     cautions: Callable[[Path], list[str]] = lambda folder: []  # why its version is guarded less
     overlaps: Callable[[Path], list[str]] = lambda folder: []  # with other tools installed in it
+    version: Callable[[Path], str] | None = None  # where `PROGRAM --version` will not do

@@ -11,10 +11,13 @@ from handrail_core.runtime import chat_checks, limits, status_line
 from handrail_core.sessions.roster import Roster
 from handrail_core.sessions.session import Session, Sessions
 from handrail_core.steering import confidence, second_opinion, visited
-from handrail_core.steering.advisor import Advisor, contained
+from handrail_core.steering.advisor import Advisor
 from handrail_core.steering.context import Context
+from handrail_core.steering.faults import contained, reported
 from handrail_core.steering.later import Checker
 from handrail_core.steering.savings import dispatch, exposure, planner, relevance
+
+_SERVED = {"request": "Request rewriting", "rejected": "Request rewriting"}
 
 
 class Live:
@@ -31,9 +34,9 @@ class Live:
 
     def advise(self, event: Event, guarded: Decision, started: float) -> Decision:
         """The guard's decision, with what the reflexes add to it."""
-        with contained():
+        with contained(event.origin.agent, "Limit warnings"):
             guarded = guarded._replace(notice=self.limits.line(event, self.sessions))
-        with contained():
+        with contained(event.origin.agent, "Advice"):
             return self._advisor.advise(event, guarded, self._heard(event, started))
         return guarded
 
@@ -41,14 +44,14 @@ class Live:
         self, event: Event, started: float, command: str, strangers: Sequence[str]
     ) -> str:
         """The guard's second opinion."""
-        with contained():
+        with contained(event.origin.agent, "The second opinion"):
             return second_opinion.objection(command, strangers, self._heard(event, started))
         return ""
 
     def serve(self, agent: str, request: Any, env: Mapping[str, str], started: float) -> object:
         """Answers what every shim asks alike: about Handrail's own tools, or a model request."""
         origin = outlines.origin(agent, request, env)
-        with contained():
+        with contained(agent, _SERVED.get(str(request["handrail"]), "Handrail's tools")):
             match request["handrail"]:
                 case "request":
                     event = outlines.parse(agent, request, env)
@@ -57,6 +60,8 @@ class Live:
                     event = outlines.parse(agent, request, env)
                     error, passed = payloads.text(request["error"]), bool(request.get("resent"))
                     planner.rejected(event, self._heard(event, started), error, passed)
+                case "failed":
+                    reported(agent, *map(payloads.text, (request["part"], request["error"])))
                 case "tools":
                     return _offers(self._context(origin, Session(origin), started))
                 case "call":

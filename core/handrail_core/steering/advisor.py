@@ -1,18 +1,15 @@
 """Runs the reflexes that are switched on, and holds their notes until the agent can take them."""
 
-import logging
 from collections import deque
 from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 from importlib import import_module
 
 from handrail_core.contracts import events, reflexes
 from handrail_core.steering import compaction_guidance, later, loops, prompts
 from handrail_core.steering.context import Context, Handlers
+from handrail_core.steering.faults import contained
 from handrail_core.steering.savings import planner
-
-log = logging.getLogger(__name__)
 
 MOST_NOTES = 8
 
@@ -64,14 +61,5 @@ class Advisor:
     def _run(self, event: events.Event, context: Context) -> Iterator[str | None]:
         for reflex, handlers in self._handlers:
             if type(event) in handlers and (reflex is None or reflex in context.switched_on):
-                with contained():
+                with contained(event.origin.agent, reflex.title if reflex else "Advice"):
                     yield handlers[type(event)](event, context)
-
-
-@contextmanager
-def contained() -> Iterator[None]:
-    """A reflex's fault costs only its own note."""
-    try:
-        yield
-    except Exception:
-        log.exception("A reflex failed")

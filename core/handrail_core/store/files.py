@@ -41,7 +41,7 @@ KEPT = (
     Kept(".", r"repositories\.jsonl", Fields(r"remotes\.\d+", r"folder|repository|earlier\.\d+")),
     BOOK,
     Kept(".", r"rewind\.sqlite-(wal|shm|journal)"),
-    Kept("cache", r"settings\.json"),
+    Kept("cache", r"settings\.json|AGENT\.version"),
     Kept("cache/skills", "[0-9a-f]{64}"),
     Kept("connect", r"AGENT\.folder|made-folders\.json|on-path"),
     Kept("failures", r"AGENT(\.[\w-]*)?", is_log=True),

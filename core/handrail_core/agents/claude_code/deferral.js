@@ -18,7 +18,7 @@ function openSurvey(names, choose) {
     clearTimeout(timer);
     if (missing.size) timer = setTimeout(close, QUIET_MS);
     else close();
-    return chosen.catch(() => {});
+    return chosen.catch(failed("Tool exposure"));
   };
 }
 

@@ -22,13 +22,13 @@ export function register(on) {
 
   on("turn.start", async ($, e, next) => {
     borrow($);
-    if (!e.agentId) await beforeTurn($).catch(() => {});
+    if (!e.agentId) await beforeTurn($).catch(rewriteFailed);
     return next(e);
   });
 
   on("turn.step", async function* ($, e, next) {
     borrow($);
-    const loop = await beforeStep($, e).catch(() => ({}));
+    const loop = (await beforeStep($, e).catch(rewriteFailed)) ?? {};
     try {
       return afterStep(loop, yield* next(loop.effort ? { ...e, effort: loop.effort } : e));
     } finally {

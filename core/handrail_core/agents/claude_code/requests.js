@@ -3,7 +3,7 @@ const UNBINDING = "thinking-binding-controls-2026-08-01";
 const SIGNED = /^x-amz-date$|signature$/;
 
 async function sent($, e, next) {
-  const changed = await rewritten($, e.init).catch(() => {});
+  const changed = await rewritten($, e.init).catch(rewriteFailed);
   if (!changed) return next(e);
   const answer = await next({ ...e, init: changed.init });
   if (![400, 401, 403, 422].includes(answer.value?.status)) return answer;

@@ -53,5 +53,6 @@ CONNECTOR = Connector(
     _entries,
     obstacle=_obstacle,
     cautions=lambda folder: version.cautions(folder) + trust.cautions(folder),
+    version=version.installed,
     overlaps=overlap.agent_reflex("plugins/agent-reflex", "hooks.json"),
 )

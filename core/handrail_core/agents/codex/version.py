@@ -1,22 +1,23 @@
 """Old versions of Codex leave a command's `workdir` out of the hook (openai/codex#32360)."""
 
 import contextlib
-import os
 import re
-import shutil
-import subprocess
-from functools import lru_cache
 from pathlib import Path
 
 from handrail_core.agents.codex import AGENT
+from handrail_core.agents.connect.version import on_path
 
 _FIRST_SOUND = (0, 166)
 _VERSION = r"(\d+)\.(\d+)\.\d+"
 
 
-def cautions(folder: Path) -> list[str]:
+def installed(folder: Path) -> str:
     """The tray may lack the shell's PATH, and an editor brings a Codex of its own."""
-    found = folder.is_dir() and re.search(_VERSION, _on_path() or _last_used(folder))
+    return on_path(AGENT.name) or _last_used(folder)
+
+
+def cautions(folder: Path) -> list[str]:
+    found = folder.is_dir() and re.search(_VERSION, installed(folder))
     if not found or (int(found[1]), int(found[2])) >= _FIRST_SOUND:
         return []
     return [
@@ -24,24 +25,6 @@ def cautions(folder: Path) -> list[str]:
         "runs outside the session's folder is judged against the wrong files. "
         "Upgrade Codex to {}.{} or newer.".format(*_FIRST_SOUND)
     ]
-
-
-def _on_path() -> str:
-    with contextlib.suppress(OSError, subprocess.SubprocessError):
-        if program := shutil.which(AGENT.program):
-            return _ask(program, os.stat(program).st_ctime_ns)
-    return ""
-
-
-@lru_cache(1)
-def _ask(program: str, changed_at: int) -> str:
-    return subprocess.run(
-        [program, "--version"],
-        stdin=subprocess.DEVNULL,
-        capture_output=True,
-        timeout=5,
-        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
-    ).stdout.decode(errors="replace")
 
 
 def _last_used(folder: Path) -> str:

@@ -51,6 +51,11 @@ def _obstacle(folder: Path, project: Path | None) -> str | None:
     return None
 
 
+def _version(folder: Path) -> str:
+    """`hermes --version` would go online to look for an update."""
+    return str(switches.deciding([folder / ".update_check"], "ver")[0] or "")
+
+
 CONNECTOR = Connector(
     Capabilities(
         shim=True,
@@ -67,5 +72,6 @@ CONNECTOR = Connector(
     _entries,
     lambda folder: [home / "plugins" / _NAME / "__pycache__" for home in _homes(folder)],
     _obstacle,
+    version=_version,
     overlaps=overlap.agent_reflex("plugins/agent-reflex"),
 )

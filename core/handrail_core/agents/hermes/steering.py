@@ -44,7 +44,12 @@ class Attempt:
         standing = self.standing
         if standing.refusal is not None:
             return self._resend(send)
-        changed, is_ours = self._changed()
+        try:
+            changed, is_ours = self._changed()
+        except Exception as error:  # Hermes then sends the request as it was
+            cause = f"{type(error).__name__}: {error}"
+            self.book.ask({"handrail": "failed", "part": "Request rewriting", "error": cause})
+            raise
         try:
             response = send(changed)
         except Exception as error:

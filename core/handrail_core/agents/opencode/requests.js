@@ -49,7 +49,7 @@ function backgrounds(directory) {
       const { savings } = await decide({ handrail: "tools", cwd: directory });
       if (!savings) return;
       // If the agent will not say, the history is still folded, and the prefix stays as it was.
-      const facts = savings.length ? await lookUp().catch(() => {}) : undefined;
+      const facts = savings.length ? await lookUp().catch(rewriteFailed) : undefined;
       remember(known, name, { variety, facts });
       return facts;
     },

@@ -84,8 +84,8 @@ function requestsV1(client, directory, canReveal) {
 
   return {
     hooks: {
-      "experimental.chat.messages.transform": quiet(transform),
-      "chat.params": quiet(params),
+      "experimental.chat.messages.transform": quiet(transform, rewriteFailed),
+      "chat.params": quiet(params, rewriteFailed),
       "session.userQuery.post": quiet(stepEnded),
     },
     prompted: (message) => background.prompted(placeOf(message)),

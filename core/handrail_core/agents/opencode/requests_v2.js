@@ -39,7 +39,7 @@ function requestsV2(ctx) {
     setCap(e.options, "maxTokens", plan);
     const rewrite = (variant?.body || plan.fields) && { body: variant?.body, fields: plan.fields };
     // With this hook in place every request is copied, so it comes only once one needs it.
-    if (rewrite) await (rewriting ??= ctx.session.hook("http.request", quiet(rewriteBody)));
+    if (rewrite) await (rewriting ??= ctx.session.hook("http.request", quiet(rewriteBody, rewriteFailed)));
     const isChanged = isFolded || variant || rewrite || hidden.some((name) => name !== HANDRAIL.reveal);
     remember(latest, e.sessionID, { ...about, e, tools, hidden, rewrite, isChanged });
   }
@@ -125,7 +125,7 @@ async function lookUpV2(ctx, { model: { providerID, id }, agent }) {
 
 /** With the app stopped, a plan may name a level before anything has been looked up. */
 async function variantV2(ctx, e, facts, level) {
-  const known = facts ?? (await lookUpV2(ctx, e).catch(() => {}));
+  const known = facts ?? (await lookUpV2(ctx, e).catch(rewriteFailed));
   return known?.model.variants.find(({ id }) => id === level);
 }
 

@@ -23,11 +23,13 @@ function forwarder(directory) {
 }
 
 const quiet =
-  (handler) =>
+  (handler, fail = failed("Handrail's plugin")) =>
   async (...args) => {
     try {
       await handler(...args);
-    } catch {}
+    } catch (error) {
+      await fail(error);
+    }
   };
 
 function refuse({ verdict, reason }) {
@@ -249,7 +251,7 @@ async function setup(ctx) {
     if (!sessions.has(e.sessionID)) await meet(e.sessionID);
     await requests.context(e);
   };
-  await hook("session", "context", quiet(requesting));
+  await hook("session", "context", quiet(requesting, rewriteFailed));
   await hook("session", "retry", quiet(requests.retry));
 
   const command = ([name, description]) => ({

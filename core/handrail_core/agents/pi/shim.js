@@ -4,12 +4,14 @@ export default async function (pi) {
   // When PI_CODING_AGENT_DIR gives both agents one folder, each loads the other's copy too.
   if (HANDRAIL.sharedFolder && "pi" in pi !== HANDRAIL.isFork) return;
 
-  const on = (name, handler) =>
+  const on = (name, handler, fail = failed("Handrail's extension")) =>
     pi.on(name, async (event, ctx) => {
       try {
         if (ctx?.hasUI) showWarning = (text) => ctx.ui.notify(text, "warning");
         return await handler(event, ctx);
-      } catch {}
+      } catch (error) {
+        await fail(error);
+      }
     });
   const forward = (name, pick, vital) =>
     on(name, (event, ctx) => tell({ type: name, ...pick(event, ctx), ...place(ctx) }, vital));
@@ -28,7 +30,7 @@ export default async function (pi) {
     const content = await hear({ type, prompt, source, ...place(ctx) }, true);
     if (content) return { message: { customType: "handrail", content, display: false } };
   });
-  steerRequests(pi, on);
+  steerRequests(pi, (name, handler) => on(name, handler, name === "before_agent_start" ? failed("Effort") : rewriteFailed));
   forward("agent_end", ({ messages }) => ({ messages: messages.slice(-1) }), true);
   on("tool_result", async ({ details, structuredContent, ...event }, ctx) => {
     const text = await report(event.toolCallId, { ...event, ...place(ctx) }, mayWrite(event.toolName));
@@ -83,7 +85,9 @@ export default async function (pi) {
     };
     try {
       pi.registerTool({ ...tool, label: "Handrail", loadMode: "essential", execute });
-    } catch {} // an extension that fails to load guards nothing
+    } catch (error) {
+      await failed("Handrail's tools")(error); // an extension that fails to load guards nothing
+    }
   }
 }
 

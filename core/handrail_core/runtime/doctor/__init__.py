@@ -10,7 +10,7 @@ from functools import partial
 from handrail_core import agents
 from handrail_core.base.errors import HandrailError, StoreError
 from handrail_core.privacy.scrub import scrub
-from handrail_core.runtime.doctor import hooks, models, projects, rewind, storage
+from handrail_core.runtime.doctor import hooks, models, projects, reflexes, rewind, storage
 from handrail_core.runtime.doctor.check import Check, Link
 
 __all__ = ["Check", "Link", "Step", "examine"]
@@ -39,6 +39,7 @@ def examine(
         (Link("rewind", "Rewind"), partial(rewind.check, app_running=app_running)),
         (Link("agents", "Agents"), hooks.check_any_agent),
         *((Link(agent.name, agent.title), hook) for agent in agents.having("connect")),
+        (Link("reflexes", "Reflexes"), reflexes.check),
         (Link("classifier", "Classifier"), models.check_classifier),
         (Link("reflection", "Reflection model"), models.check_reflection),
         (Link("chat_checks", "Chat checks"), models.check_chat_checks),

@@ -8,7 +8,7 @@ from typing import Any
 from handrail_core import agents, settings
 from handrail_core.agents import connect
 from handrail_core.agents.calls import failure
-from handrail_core.agents.connect import round_trip, status
+from handrail_core.agents.connect import round_trip, status, version
 from handrail_core.base import paths
 from handrail_core.guard import pause
 from handrail_core.runtime import probe
@@ -37,10 +37,17 @@ def check_any_agent(link: Link) -> Check | None:
 
 
 def check(link: Link, app_running: bool) -> Check | None:
+    """Agents are released almost daily, so a newer one is named and is no warning."""
+    found = _check_hook(link, app_running)
+    newer = version.untested(link.name) if found and found.state != "off" else ""
+    return found._replace(detail=f"{found.detail} {newer}") if found and newer else found
+
+
+def _check_hook(link: Link, app_running: bool) -> Check | None:
     row, reconnect = status.status(link.name), f"Run `handrail connect {link.name}`."
     if not row.connected:
-        if row.installed and connect.connected_at(link.name):
-            return link.fault("It was connected, but its hook has gone.", reconnect)
+        if row.problem and connect.connected_at(link.name):
+            return link.failed(row.problem, reconnect)
         return link.off("It is not connected.", reconnect) if row.installed else None
     try:
         reply = _round_trip(link.name)

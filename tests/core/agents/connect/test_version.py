@@ -1,12 +1,15 @@
-"""Codex names a command's own folder from 0.166 on."""
+"""A version that is newer than those tested, and a Codex too old to name a command's folder."""
 
 import json
 
 import pytest
 
+from handrail_core import agents
 from handrail_core.agents import connect
 from handrail_core.agents.connect import status
+from handrail_core.agents.connect import version as versions
 from handrail_core.runtime.doctor import Link, hooks
+from support.agents.configs import install
 from support.agents.real_agents import save
 
 
@@ -39,3 +42,35 @@ def test_the_program_on_the_path_comes_first_and_the_doctor_warns(home, monkeypa
 
     assert (check.state, check.fix) == ("warning", "Upgrade Codex to 0.166 or newer.")
     assert "0.153.4" in check.detail
+
+
+@pytest.mark.posix
+@pytest.mark.parametrize(
+    ("name", "said", "named"),
+    [
+        ("claude-code", "2.1.9000 (Claude Code)", "Version 2.1.9000 is newer than 2.1."),
+        ("claude-code", "2.1.99 (Claude Code)", ""),
+        ("claude-code", "Not a number", ""),
+        ("opencode", "1.900.0", "Version 1.900.0 is newer than 1."),
+        ("opencode", "2.0.0", ""),
+        ("opencode", "30.0.0", "Version 30.0.0 is newer than 2."),
+    ],
+)
+def test_the_doctor_names_a_newer_version_and_asks_once(name, said, named, home, monkeypatch):
+    program = home / "bin" / agents.get(name).program
+    save(program, f"#!/bin/sh\necho >>{home}/asked; echo '{said}'\n")
+    program.chmod(0o700)
+    monkeypatch.setenv("PATH", str(program.parent), prepend=":")
+    connect.connect(name)
+
+    check = hooks.check(Link(name, name), app_running=False)
+
+    assert (check.state, "newer" in check.detail) == ("ok", bool(named))
+    assert named in check.detail
+    assert named in versions.untested(name)
+    assert (home / "asked").read_text() == "\n"
+
+
+def test_hermes_is_not_started_for_its_version():
+    save(install("hermes") / ".update_check", {"ver": "9.0.0"})
+    assert "9.0.0 is newer" in versions.untested("hermes")

@@ -1,0 +1,24 @@
+"""A tool that is new in an agent may run commands, so someone must look at it."""
+
+import pytest
+
+from handrail_core import agents
+from support.agents import offered
+from support.agents.terminal import Terminal
+
+FROM_THESE_TESTS = {"dispatch"}
+
+
+@pytest.mark.drift
+def test_its_adapter_classifies_every_tool_that_it_offers(agent):
+    """On its screen, where it offers the most."""
+    agent.model.play(call for call in ())
+    with Terminal(agent, *agent.interactive()) as screen:
+        agent.submit(screen)
+        screen.until(lambda: agent.model.finished)
+
+    request = max(agent.model.requests, key=lambda one: len(str(one)))
+    names = offered.tools(agent, request)
+    known = " ".join(agents.get(agent.name).tools).split()
+    assert agent.shell("true").name in names
+    assert not names - {*known, *FROM_THESE_TESTS}, "Add these to the `Tools` in its __init__.py"
