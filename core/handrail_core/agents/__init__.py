@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterable
 
     from handrail_core.contracts.connector import Connector
+    from handrail_core.contracts.levers import Levers
     from handrail_core.contracts.records import PlanLimit
     from handrail_core.contracts.signs import Signs
     from handrail_core.findings.mirror import Writer
@@ -70,6 +71,14 @@ def signs(name: str) -> "Signs":
 
 def connector(name: str) -> "Connector":
     return cast("Connector", import_module(f"{_package(name)}.connect").CONNECTOR)
+
+
+@cache
+def levers(name: str) -> "Levers":
+    from handrail_core.contracts.levers import Levers  # a hook has no need of it
+
+    part = f"{_package(name)}.levers"
+    return cast(Levers, import_module(part).LEVERS) if find_spec(part) else Levers()
 
 
 def one_shot(name: str) -> "OneShot":

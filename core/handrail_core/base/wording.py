@@ -19,6 +19,12 @@ def duration(milliseconds: int) -> str:
     return f"{minutes} min {seconds} s" if minutes else f"{seconds} s"
 
 
+def roughly(milliseconds: int) -> str:
+    """Without seconds, from a minute up."""
+    minutes = round(milliseconds / 60_000)
+    return f"{minutes} min" if milliseconds >= 60_000 and minutes < 60 else duration(milliseconds)
+
+
 def compact(number: int) -> str:
     """Exact up to six digits; then in millions or billions."""
     if number < 1_000_000:

@@ -163,6 +163,7 @@ class Mark(Struct, gc=False):
     task: str | None = None
     copied: bool = False
     branch: str = ""
+    size: int = 0  # the characters that a listed skill or server takes in the context
 
 
 class Visit(Struct, gc=False):

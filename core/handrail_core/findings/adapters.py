@@ -4,6 +4,7 @@ from typing import Literal, Protocol
 
 from handrail_core.contracts.agent import Agent
 from handrail_core.contracts.connector import Connector
+from handrail_core.contracts.levers import Levers
 from handrail_core.findings.mirror import Writer
 from handrail_core.models.chat.agent import OneShot
 
@@ -14,6 +15,8 @@ class Adapters(Protocol):
     def having(self, part: Literal["one_shot", "sidecar_writer"]) -> list[Agent]: ...
 
     def connector(self, name: str) -> Connector: ...
+
+    def levers(self, name: str) -> Levers: ...
 
     def one_shot(self, name: str) -> OneShot: ...
 

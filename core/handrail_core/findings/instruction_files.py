@@ -44,6 +44,13 @@ class InstructionFiles:
         return self._passages[agent, project]
 
 
+def sizes(agent: Agent, project: str) -> dict[Path, int]:
+    """The characters of each file that the agent reads in this project."""
+    with suppress(OSError, ValueError):
+        return {path: len(_text(path)) for place in {"", project} for path in _files(agent, place)}
+    return {}
+
+
 def _files(agent: Agent, project: str) -> Iterator[Path]:
     folders = [Path(project), *Path(project).parents] if os.path.isabs(project) else []
     for folder in folders if project else [agent.folder(Path.home(), os.environ)]:

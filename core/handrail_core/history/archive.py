@@ -197,7 +197,7 @@ class Batch:
 
     def _add_mark(self, mark: records.Mark) -> None:
         place = (self._id(mark.task), mark.thread, mark.at)
-        what = (mark.kind, self._subjects[mark.name], self._subjects[mark.branch])
+        what = (mark.kind, self._subjects[mark.name], self._subjects[mark.branch], mark.size)
         self._rows[upserts.MARK].append((*self._claim_of(mark), *place, *what))
 
     def _add_visits(self, visits: list[records.Visit]) -> None:

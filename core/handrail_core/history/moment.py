@@ -58,9 +58,9 @@ class Moment(Struct, gc=False):
             call.files = "\n".join(places.patched(arguments))
         return call, self._visit(places.in_call(self.cwd, arguments))
 
-    def mark(self, key: str, kind: MarkKind, name: str = "") -> Mark:
+    def mark(self, key: str, kind: MarkKind, name: str = "", size: int = 0) -> Mark:
         where = (self.thread, self.task, self.copied, self.branch)
-        return Mark(key, self.session, self.at, kind, name, *where)
+        return Mark(key, self.session, self.at, kind, name, *where, size)
 
     def in_folder(self) -> Visit:
         return self._visit(places.in_text(self.cwd, ""))

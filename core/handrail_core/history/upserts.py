@@ -100,7 +100,7 @@ TOOL_RESULT = f"""UPDATE tool_call SET ({_RESULT.replace(" ", ", ")}) = (?2, ?3,
 CALLER = "UPDATE tool_call SET request = ?2 WHERE key = ?1 AND request IS NULL"
 MARK = _upsert(
     "mark",
-    "key session claim task thread at kind name branch",
+    "key session claim task thread at kind name branch size",
     "key",
     _EARLIER,
     ("session claim task thread", _BETTER_CLAIM),

@@ -23,7 +23,7 @@ SUFFIXES = (".jsonl", ".jsonl.record")  # the second holds the calls that compac
 _SHORTEST_UNIQUE_ID = 16
 _CONVERSATION = {"assistant", "user", "attachment", "system"}
 _DESKTOP = "local-agent-mode-sessions"
-_LISTED_SKILL = re.compile(r"^- (\S+?)(?:: |$)", re.MULTILINE)
+_LISTED_SKILL = re.compile(r"^- (\S+?)(?:: .*|$)", re.MULTILINE)
 _OUTSIDE_THE_COUNTS = ("advisor_message", "compaction")  # of a response's iterations
 _WORDING = Wording(
     refused=r"The user doesn't want to proceed|User rejected|\[Tool call refused by user",
@@ -247,13 +247,15 @@ def _event(line: Line, here: Moment, state: State) -> Iterator[Record]:
     elif attachment.type == "queued_command":
         yield from prompts.queued(line, attachment, here, state)
     elif attachment.type == "skill_listing":
-        names = _strings(attachment.names)  # from 2.1.150
-        for name in names or _LISTED_SKILL.findall(fields.text_of(attachment.content)):
-            yield here.mark(f"{key} {name}", "skill_listed", name)
+        entries = _LISTED_SKILL.finditer(fields.text_of(attachment.content))
+        sizes = {entry[1]: len(entry[0]) for entry in entries}
+        for name in _strings(attachment.names) or sizes:  # names are logged from 2.1.150
+            yield here.mark(f"{key} {name}", "skill_listed", name, sizes.get(name, 0))
     elif attachment.type == "deferred_tools_delta":
-        tools = (name for name in _strings(attachment.added_names) if name.startswith("mcp__"))
+        tools = [name for name in _strings(attachment.added_names) if name.startswith("mcp__")]
         for server in {name.split("__")[1] for name in tools}:
-            yield here.mark(f"{key} {server}", "mcp_listed", server)
+            size = sum(len(name) for name in tools if name.startswith(f"mcp__{server}__"))
+            yield here.mark(f"{key} {server}", "mcp_listed", server, size)
 
 
 def _strings(value: Any) -> list[str]:

@@ -21,7 +21,7 @@ _TIER_NAMES = {"fast": "priority", "default": "", "auto": "", "standard": ""}
 _INJECTED = ("<environment_context>", "<user_instructions>")
 _TEMPLATES = ("Generate a file named AGENTS.md that serves",)  # what /init sends
 _INVOKED_SKILL = re.compile(r"<skill>\s*<name>([^<]+)</name>")
-_LISTED_SKILL = re.compile(r"^- (\S+?):? (?:.* )?\(file: ", re.MULTILINE)
+_LISTED_SKILL = re.compile(r"^- (\S+?):? (?:.* )?\(file: .*", re.MULTILINE)
 
 
 class _Settings(Struct, gc=False):
@@ -160,8 +160,9 @@ def _skills(payload: Payload, thread: Thread, at: int) -> Iterator[Record]:
     if invoked := _INVOKED_SKILL.match(text):
         yield thread.moment(at).mark(thread.key(f"skill/{invoked[1]}"), "skill_used", invoked[1])
     elif not thread.subagent:
-        for name in _LISTED_SKILL.findall(text.partition("### Available skills")[2]):
-            yield Mark(f"{thread.session}:listed/{name}", thread.session, at, "skill_listed", name)
+        for entry in _LISTED_SKILL.finditer(text.partition("### Available skills")[2]):
+            key, size = f"{thread.session}:listed/{entry[1]}", len(entry[0])
+            yield Mark(key, thread.session, at, "skill_listed", entry[1], size=size)
 
 
 def _answer(payload: Payload, thread: Thread, at: int) -> Iterator[Record]:

@@ -4,23 +4,23 @@ from importlib import import_module
 
 from handrail_core.findings.patterns.pattern import Pattern
 
-# In the order in which they claim a request's cost: the first to claim it has it.
+# In the order in which they claim a request's cost: the first to claim it as waste has it.
 NAMES = (
     "stuck_loop",
     "polling",
     "recurring_failure",
-    "edit_misses",
+    "approval_waits",
+    "short_cache",
     "cold_return",
     "cache_switch",
     "premium_settings",
+    "costly_lookups",
+    "corrections",
+    "failing_checks",
+    "repeated_request",
     "deep_context",
-    "unchanged_reread",
     "oversized_output",
     "heavy_start",
-    "costly_lookups",
-    "unattended_spend",
-    "never_used",
-    "repeated_instruction",
 )
 
 

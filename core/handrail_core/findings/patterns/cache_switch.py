@@ -41,7 +41,7 @@ PATTERN = Pattern(
     "Cache broken by a switch",
     "With 50,000 tokens or more of context and no long pause, under half is read from the cache "
     "right after a logged change of model, effort, speed or tools.",
-    "(smaller of the two contexts − cache reads) × (rate paid − cache-read rate), at the new rates",
+    f"{cache.FORMULA}, at the new rates",
     find,
     summarize,
     is_habit=True,

@@ -2,21 +2,26 @@
 
 from collections.abc import Iterator
 
-from handrail_core.base.wording import counted, duration
+from handrail_core.base.clock import MINUTE
+from handrail_core.base.wording import counted, roughly
 from handrail_core.findings.patterns import cache
 from handrail_core.findings.patterns.history import History
 from handrail_core.findings.patterns.pattern import Case, Pattern, Period, Summary
 
+SHORTEST_BREAK = 30 * MINUTE  # no one writes a handover for less
+
 
 def find(history: History) -> Iterator[Case]:
     for lost in cache.collapses(history):
-        if lost.expired:
-            yield lost.case(f"Pause of {duration(lost.after.at - lost.before.at)}")
+        calls = lost.thread.calls_by_request.get(lost.before.key)
+        at_rest = lost.pause - (cache.time_in(calls) if calls else 0)  # and not in mid-turn
+        if lost.expired and at_rest >= SHORTEST_BREAK:
+            yield lost.case(f"Break of {roughly(lost.pause)}")
 
 
 def summarize(cases: list[Case], period: Period) -> Summary:
     return Summary(
-        f"A large conversation was paid for again after a pause, {counted(len(cases), 'time')}.",
+        f"A large conversation was paid for again after a break, {counted(len(cases), 'time')}.",
         "Before a break, have the agent write a short handover, and come back to a new session.",
         "Write a handover note for a new session: the goal, what is done, what is next, and the "
         "files that matter.",
@@ -26,13 +31,14 @@ def summarize(cases: list[Case], period: Period) -> Summary:
 
 PATTERN = Pattern(
     "Cold return",
-    "A pause longer than the cache lives (5 minutes, or an hour after a 1-hour write), with 50,000 "
-    "tokens or more of context, and under half of it then read from the cache.",
-    "(smaller of the two contexts − cache reads) × (rate paid − cache-read rate)",
+    "A break of 30 minutes or more between turns outlasts the cache, with 50,000 tokens or more of "
+    "context, and under half of it is then read from the cache.",
+    cache.FORMULA,
     find,
     summarize,
     is_habit=True,
     can_assess=cache.logs_cache,
     needs=cache.NEEDS,
     per="prompts",
+    version=2,
 )

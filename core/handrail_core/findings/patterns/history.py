@@ -1,16 +1,20 @@
 """The archive as the patterns read it: threads of requests and tool calls, in time order."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import accumulate
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from handrail_core.history.prices import Billed, Rates
+
+if TYPE_CHECKING:
+    from handrail_core.findings.adapters import Adapters
 
 CHARACTERS_PER_TOKEN = 4
 
@@ -18,8 +22,18 @@ CHARACTERS_PER_TOKEN = 4
 class Conversation(Struct, gc=False):
     id: int
     agent: str
-    project: str
+    folder: str
     headless: bool
+    project: str  # its repository
+    checkout: str  # the top of that repository, or of the worktree that holds the folder
+
+    def relative(self, text: str) -> str:
+        """A path or a command, with the paths inside the repository made relative to it."""
+        for top in (self.checkout, self.project):
+            if len(top) > 1 and top in text:
+                text = re.sub(rf"(?<![\w./-]){re.escape(top)}(?:[/\\](?=\w|\.))", "", text)
+                text = re.sub(rf"(?<![\w./-]){re.escape(top)}(?![\w.-])", ".", text)
+        return text
 
 
 class Request(Struct, gc=False, array_like=True):
@@ -55,6 +69,10 @@ class Call(Struct, gc=False, array_like=True):
     size: int | None
     result: int | None
     error: str | None
+    outcome: str | None
+    ended_at: int | None
+    reason: str
+    mode: str
     session: int
     thread: str
 
@@ -63,6 +81,7 @@ class Mark(Struct, gc=False, array_like=True):
     at: int
     kind: str
     name: str
+    size: int
     session: int
     thread: str
 
@@ -71,6 +90,8 @@ class Prompt(Struct, gc=False, array_like=True):
     task: int
     at: int
     text: str
+    source: str
+    follows: str
     session: int
     thread: str
 
@@ -129,6 +150,9 @@ class Thread:
                 charges[request.key] = request.cost
         return list(charges.items())
 
+    def charges_of_task(self, task: int | None) -> list[Charge]:
+        return [(request.key, request.cost) for request in self.requests if request.task == task]
+
     def rate_paid(self, request: Request) -> float | None:
         """Dollars for each prompt token that it did not read from the cache."""
         if (rates := self.rates(request)) is None:
@@ -162,4 +186,5 @@ class History(NamedTuple):
     threads: list[Thread]
     end: int  # the latest activity
     caching: set[tuple[str, str]]  # each agent and model that has ever logged cache tokens
-    listing: set[str]  # the agents that log which skills or MCP servers they load
+    everything: list[Thread]  # with the threads that a pattern does not assess
+    agents: "Adapters"

@@ -10,7 +10,9 @@ from typing import Any
 
 import msgspec
 
+from handrail_core.base import places
 from handrail_core.base.clock import DAY
+from handrail_core.findings.adapters import Adapters
 from handrail_core.findings.patterns.history import (
     Call,
     Conversation,
@@ -22,6 +24,8 @@ from handrail_core.findings.patterns.history import (
 )
 from handrail_core.history.days import SLOT
 from handrail_core.history.prices import PriceTable
+from handrail_core.history.repositories import layouts
+from handrail_core.privacy import repositories
 from handrail_core.store.database import db, opened
 
 _USAGE = """key, task, at, provider, model, effort, tier, region, input, output, cache_read,
@@ -29,18 +33,16 @@ _USAGE = """key, task, at, provider, model, effort, tier, region, input, output,
 # A subagent with no name of its own is still not the user.
 _THREAD = "CASE WHEN kind = 'subagent' AND thread = '' THEN 'subagent' ELSE thread END"
 _CALL = """task, request, at, name, action, subject, arguments, failed, result_size, result, error,
-    session, thread"""
+    outcome, ended_at, reason, mode, session, thread"""
 # Each list of a thread: its records, their columns and their table.
 _PARTS: dict[str, tuple[Any, str, str]] = {
     "requests": (Request, f"{_USAGE}, {_THREAD}", "request WHERE kind IN ('main', 'subagent')"),
     "side_requests": (Request, f"{_USAGE}, ''", "request WHERE kind = 'side'"),
     "calls": (Call, _CALL, "tool_call"),
-    "marks": (Mark, "at, kind, name, session, thread", "mark"),
-    "prompts": (Prompt, "id, at, prompt, session, ''", "task JOIN excerpt ON task = id"),
+    "marks": (Mark, "at, kind, name, size, session, thread", "mark"),
+    "prompts": (Prompt, "id, at, prompt, source, follows, session, ''", "task JOIN excerpt ON task = id"),
 }
 _CACHING = "SELECT DISTINCT agent, model FROM day_usage WHERE cache_read OR cache_write"
-_LISTING = """SELECT DISTINCT agent FROM mark JOIN session ON session.id = session
-    WHERE kind IN ('skill_listed', 'mcp_listed')"""
 _AVERAGED = "SELECT DISTINCT session FROM request WHERE share_of > 0"
 _END = f"""SELECT max(at) FROM (SELECT max(at) AS at FROM task WHERE at <= ?1 UNION ALL
     SELECT (SELECT at FROM busy CROSS JOIN request USING (session)
@@ -51,7 +53,7 @@ _time, _place = attrgetter("at"), attrgetter("session", "thread")
 
 
 @opened()
-def load(prices: PriceTable, now: int) -> History:
+def load(agents: Adapters, prices: PriceTable, now: int) -> History:
     parts: dict[str, list[Any]] = {}
     # SQLite builds each table as one JSON text without holding the interpreter, so other threads
     # can do that while this one loads the prices, which are slow to import.
@@ -61,8 +63,9 @@ def load(prices: PriceTable, now: int) -> History:
         for part, (record, *_) in _PARTS.items():
             parts[part] = msgspec.json.decode(texts.pop(part).result(), type=list[record])  # type: ignore[valid-type]
     # Sessions last: an import may have committed meanwhile, and it never removes one.
-    rows = db.execute_sql("SELECT id, agent, project, headless FROM session")
-    sessions = {row[0]: Conversation(*row) for row in rows}
+    rows = db.execute_sql("SELECT id, agent, project, headless FROM session").fetchall()
+    homes = _homes({row[2] for row in rows})
+    sessions = {row[0]: Conversation(*row, *homes[row[2]]) for row in rows}  # type: ignore[call-arg]
     whole: dict[tuple[int, str], Thread] = {}
     for part, records in parts.items():
         for place, run in groupby(records, _place):
@@ -71,12 +74,26 @@ def load(prices: PriceTable, now: int) -> History:
             getattr(whole[place], part).extend(run)
     averaged = {session for (session,) in db.execute_sql(_AVERAGED)}
     caching = set(db.execute_sql(_CACHING))
-    listing = {agent for (agent,) in db.execute_sql(_LISTING)}
     (end,) = db.execute_sql(_END, (now + DAY,)).fetchone()
     threads = [piece for thread in whole.values() for piece in _cut_at_compactions(thread)]
     for thread in threads:
         thread.averaged = thread.session.id in averaged
-    return History(threads, end or now, caching, listing)
+    return History(threads, end or now, caching, threads, agents)
+
+
+def _homes(folders: set[str]) -> dict[str, tuple[str, str]]:
+    """Each folder's repository, and the top of the checkout that it is in."""
+    known, links, homes = repositories.Map(), repositories.links(), {}
+    for folder in folders:
+        project, name = known.of(folder), repositories.plain(folder)
+        main = repositories.plain(project)
+        if places.within(name, main):
+            top = (layouts.by_its_repository(name) or [main])[0]
+        else:
+            above = (up for up in places.lineage(name) if up in links)
+            top = min((up for up in above if links[up].repository == main), key=len, default=name)
+        homes[folder] = project, repositories.native(top)
+    return homes
 
 
 @opened()

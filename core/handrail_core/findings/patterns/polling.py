@@ -23,7 +23,7 @@ def find(history: History) -> Iterator[Case]:
                 last = run[-1]
                 detail = f"{len(run)} requests in a row, at {last.context:,} tokens of context"
                 charges = [(request.key, request.cost) for request in run[:-1]]
-                subject = commands.shown(calls[-1])
+                subject = thread.session.relative(commands.shown(calls[-1]))
                 yield Case(
                     thread.session.agent, thread, last.task, last.at, detail, charges, subject
                 )

@@ -61,7 +61,7 @@ def summarize(cases: list[Case], period: Period) -> Summary | None:
     return Summary(
         f"{len(cases):,} small tasks ran at top effort or on the fast tier{spent}.",
         "Keep medium effort and the standard tier as the default, and raise them for hard tasks.",
-        period.agent(cases[0].thread.session.agent).effort_setting or "/model",
+        period.history.agents.get(cases[0].thread.session.agent).effort_setting or "/model",
         is_instruction=False,
     )
 

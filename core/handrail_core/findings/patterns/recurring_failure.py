@@ -29,12 +29,12 @@ def find(history: History) -> Iterator[Case]:
         failures = defaultdict(list)
         for position, call in enumerate(thread.calls):
             if call.error in _CAUSES and _never_started(call):
-                failures[call.subject, _CAUSES[call.error]].append(position)
+                failures[thread.session.relative(call.subject), _CAUSES[call.error]].append(position)
         for (command, cause), places in failures.items():
             calls = [thread.calls[position] for position in places]
             detail = f"{cause.capitalize()}, {counted(len(calls), 'time')}"
             if remedy := _worked_next(command, thread.calls[places[-1] + 1 :][:_NEXT_CALLS]):
-                detail += f"; what worked next: {remedy}"
+                detail += f"; what worked next: {thread.session.relative(remedy)}"
             group = f"{thread.session.project} {command} {cause}"
             charges = thread.requests_that_issued_only(calls)
             yield Case(group, thread, calls[0].task, calls[0].at, detail, charges, command)

@@ -5,6 +5,7 @@ from msgspec import Struct
 from peewee import fn
 
 from handrail_core.base.clock import MINUTE
+from handrail_core.contracts.levers import Setting
 from handrail_core.contracts.records import OWN_KINDS
 from handrail_core.findings import follow_up
 from handrail_core.store import meta
@@ -14,7 +15,7 @@ from handrail_core.store.tables import Request, Task, ToolCall
 RECENT_DAYS = 28
 REST = 2 * MINUTE  # between two scans, while a session trickles in
 
-_NAME = "patterns 1"  # the number changes with the structures below
+_NAME = "patterns 2"  # the number changes with the structures below
 _STAMP = f"{_NAME} stamp"
 _MANY_REQUESTS = 200
 
@@ -41,7 +42,7 @@ class Waste(Struct):
     reflex: str
     agents: list[str]
     project: str  # if it is about one
-    projects: list[str]
+    projects: list[str]  # its sessions' folders, and their repositories
     rule: str
     formula: str
     label: str | None  # None if it has no price
@@ -52,6 +53,13 @@ class Waste(Struct):
     sessions: int
     last_at: int
     rows: list[Row]  # the costliest
+    quotes: list[str] = []
+    settings: list[Setting] = []
+    skill: str = ""
+    saving_usd: float | None = None
+    lost_ms: int = 0
+    stake: float = 0  # what it is ranked by
+    is_trivial: bool = False
 
 
 class Check(Struct):

@@ -25,13 +25,13 @@ def find(history: History) -> Iterator[Case]:
             agent, last = thread.session.agent, same[-1]
             nudged_at = _nudged_at(thread, same, nudges)
             detail += _after_nudge(same, nudged_at)
-            subject, nudged = commands.shown(last), bool(nudged_at)
+            subject, nudged = thread.session.relative(commands.shown(last)), bool(nudged_at)
             yield Case(agent, thread, last.task, last.at, detail, charges, subject, nudged)
 
 
 def _nudged_at(thread: Thread, same: list[Call], nudges: list[journal.Firing]) -> int | None:
     """A nudge comes between a repeat and the agent's next request."""
-    agent, project, last = thread.session.agent, thread.session.project, same[-1].at
+    agent, project, last = thread.session.agent, thread.session.folder, same[-1].at
     until = next((one.at for one in thread.requests if one.at > last), last + LONGEST_CALL)
     during = (one for one in nudges if same[1].at < one.at <= until and one.agent == agent)
     here = (one for one in during if not project or PurePath(one.cwd).is_relative_to(project))
