@@ -21,6 +21,7 @@ class Levers(NamedTuple):
     allow: Callable[[str, bool], Setting] | None = None  # a command; whether any arguments may follow
     unasking_modes: tuple[str, ...] = ()  # permission modes in which no one is asked
     accept_edits: str = ""  # how a user stops being asked about edits
+    accept_edits_mode: str = ""  # the permission mode that results
     hide_skill: Callable[[str], Setting] | None = None
     hide_server: Callable[[str], Setting] | None = None
     own_servers: tuple[str, ...] = ()  # MCP servers that come with it

@@ -19,7 +19,7 @@ from handrail_core.store import meta
 from handrail_core.store.database import opened
 from handrail_core.store.tables import Response
 
-MOST_TODAY = 3
+MOST_TODAY, MOST_PATTERNS = 3, 10
 FRESH = 14 * DAY  # how long a reflection's finding may stand on the Today page
 
 _OFFERED = "offered"  # the keys of advice that was open before any instruction file gave it
@@ -85,6 +85,8 @@ def board(agents: Adapters, found: report.Report | None) -> Board:
         one.in_file = _is_followed(one, files)
         one.hidden = one.hidden or _why_hidden(one, responses, offered)
     advice.sort(key=_rank)
+    for one in [one for one in advice if one.waste and not one.hidden][MOST_PATTERNS:]:
+        one.hidden = "Ten other findings have more at stake."
     shown = [one for one in advice if not one.hidden]
     if new := {one.key for one in shown} - offered:
         meta.write(_OFFERED, json.dumps(sorted(offered | new)))
@@ -96,6 +98,8 @@ def _why_hidden(advice: Advice, responses: list[Response], offered: set[str]) ->
     """A card whose line was pasted after it was shown stays, so that it can be followed up."""
     if advice.in_file and advice.key not in offered:
         return "An instruction file already says this."
+    if advice.waste and advice.waste.is_trivial:
+        return "Little is at stake: under $1 or 1% of spend, and under 15 minutes."
     if advice.finding:
         saying = sayings.read(advice.suggestion)
         for row in responses:
@@ -105,7 +109,7 @@ def _why_hidden(advice: Advice, responses: list[Response], offered: set[str]) ->
 
 
 def worth_changing(agents: Adapters, now: int) -> list[Advice]:
-    """The costliest finding of each pattern, leaving a place for a fresh one from a reflection."""
+    """The weightiest finding of each pattern, leaving a place for a fresh one from a reflection."""
     scan = report.stored()
     advice = board(agents, scan.recent if scan else None).open
     patterns = {one.waste.pattern: one for one in reversed(advice) if one.waste}.values()
@@ -116,12 +120,10 @@ def worth_changing(agents: Adapters, now: int) -> list[Advice]:
 
 
 def _rank(advice: Advice) -> tuple[int, float]:
-    """Measured waste, then reflections, estimates, and last what has no price or is only spend."""
-    if (waste := advice.waste) is None:
-        return 1, -(advice.finding.at if advice.finding else 0)
-    if waste.label is None or not waste.is_waste:
-        return 3, -(waste.cost_usd or 0)
-    return 0 if waste.label == "measured" else 2, -(waste.cost_usd or 0)
+    """Patterns by the money and time at stake, and then reflections, newest first."""
+    if advice.waste:
+        return 0, -advice.waste.stake
+    return 1, -(advice.finding.at if advice.finding else 0)
 
 
 def _from_waste(agents: Adapters, waste: report.Waste) -> Advice:

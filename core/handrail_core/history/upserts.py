@@ -105,6 +105,7 @@ MARK = _upsert(
     _EARLIER,
     ("session claim task thread", _BETTER_CLAIM),
     _as_claimed("branch"),
+    ("size", "excluded.size > size"),
 )
 PULL_REQUEST = """UPDATE mark SET kind = 'pull_request', name = ?2
     WHERE key = ?1 AND kind = 'pull_request_call'"""

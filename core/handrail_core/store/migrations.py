@@ -297,6 +297,17 @@ def m014_echoes(db: SqliteDatabase) -> None:
     _read_logs_again(db)
 
 
+def m015_applying(db: SqliteDatabase) -> None:
+    _run(
+        db,
+        "ALTER TABLE mark ADD size INTEGER DEFAULT 0",
+        """CREATE TABLE applied (
+            id INTEGER PRIMARY KEY, key TEXT NOT NULL, project TEXT NOT NULL, file TEXT NOT NULL,
+            addition TEXT NOT NULL)""",
+    )
+    _read_logs_again(db)
+
+
 MIGRATIONS: list[Callable[[SqliteDatabase], None]] = [
     m001_history,
     m002_daily_totals,
@@ -312,6 +323,7 @@ MIGRATIONS: list[Callable[[SqliteDatabase], None]] = [
     m012_days_by_branch,
     m013_dropped_findings,
     m014_echoes,
+    m015_applying,
 ]
 
 

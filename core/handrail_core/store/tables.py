@@ -206,6 +206,7 @@ class Mark(Table):
     kind = Code()
     name = Words()
     branch = Words(default="")
+    size = IntegerField(default=0)
 
 
 class Visit(WorkingTable):
@@ -369,6 +370,16 @@ class Response(Table):
     tried_at = IntegerField(null=True)
     follow_up = Json(Fields("", "project"), null=True)  # None where no rate can be computed
     helped = BooleanField(null=True)  # the user's own verdict
+
+
+class Applied(Table):
+    """What Apply added to one of the user's files, so that it can be taken out again."""
+
+    id = IntegerField(primary_key=True)
+    key = Code()  # the finding's
+    project = Project()  # empty for a file that holds in every project
+    file = Place()
+    addition = Json(Fields(r"text|settings\.\d+\.(value|name)", ""))
 
 
 def declared(base: type[Table] = Table) -> dict[str, type[Table]]:

@@ -13,6 +13,7 @@ LEVERS = Levers(
     allow=_allow,
     unasking_modes=("bypassPermissions", "dontAsk"),
     accept_edits="press Shift+Tab for accept-edits mode",
+    accept_edits_mode="acceptEdits",
     hide_skill=lambda name: Setting(("skillOverrides",), "user-invocable-only", name),
     hide_server=lambda name: Setting(("permissions", "deny"), f"mcp__{name}"),
     own_servers=("ide", "claude-in-chrome", "computer-use"),

@@ -12,7 +12,7 @@ from handrail_core.findings.patterns.history import Call, History, Thread
 from handrail_core.findings.patterns.pattern import Case, Pattern, Period, Summary, sessions_in
 
 SHORTEST, LONGEST = 30 * SECOND, HOUR  # past an hour, the user was away in any case
-FEWEST_WAITS, FEWEST_FOR_A_RULE = 3, 2
+FEWEST_WAITS, FEWEST_APPROVALS = 3, 3
 MOST_RULES = 12
 
 _EDIT = "Edit"
@@ -52,32 +52,28 @@ def _case(thread: Thread, calls: list[Call], waited: int) -> Case:
 def _rules_for(case: Case) -> set[Rule]:
     """Empty unless rules would have spared the whole wait."""
     steps = shell.steps(case.subject) if case.evidence.action == "shell" else ()
-    rules = {harmless.rule_for(step) for step in steps}
+    rules = {harmless.rule_for(step) for step in steps if step.words[0] != "cd"}
     is_elsewhere = any(_ELSEWHERE.match(word) for step in steps for word in step.words)
     return set() if is_elsewhere or None in rules else set(filter(None, rules))
 
 
-def _ever_refused(history: History, agent: str) -> set[str]:
-    """The commands, whole or in part, that the user or a rule turned down."""
-    return {
-        " ".join(part.split()) + " "
-        for thread in history.threads
-        if thread.session.agent == agent
-        for call in thread.calls
-        if call.action == "shell" and call.outcome in ("refused", "denied")
-        for part in re.split(r"[;&|\n]", call.subject)
-    }
-
-
 def _worth_allowing(cases: list[Case], history: History) -> list[Rule]:
-    refused = _ever_refused(history, cases[0].group)
-    waits = Counter(rule for case in cases for rule in sorted(_rules_for(case)))
-    return [
-        rule
-        for rule, count in waits.most_common()
-        if count >= FEWEST_FOR_A_RULE
-        and not any(command.startswith(f"{rule.command} ") for command in refused)
-    ][:MOST_RULES]
+    """Those that were waited for, ran often, and were never in a command that was turned down."""
+    ran, refused = [], []
+    for thread in history.threads:
+        for call in thread.calls if thread.session.agent == cases[0].group else ():
+            if call.action == "shell":
+                parts = [f"{part.strip()} " for part in re.split(r"[;&|\n]", call.subject)]
+                (refused if call.outcome in ("refused", "denied") else ran).extend(parts)
+
+    def count(rule: Rule, parts: list[str]) -> int:
+        return sum(part.startswith(f"{rule.command} ") for part in parts)
+
+    waited: Counter[Rule] = Counter()
+    for case in cases:
+        waited.update(dict.fromkeys(sorted(_rules_for(case)), case.lost_ms))
+    rules = (rule for rule, _ in waited.most_common() if not count(rule, refused))
+    return [rule for rule in rules if count(rule, ran) >= FEWEST_APPROVALS][:MOST_RULES]
 
 
 def summarize(cases: list[Case], period: Period) -> Summary | None:
@@ -89,8 +85,8 @@ def summarize(cases: list[Case], period: Period) -> Summary | None:
         f"Calls that take no time waited {_total(cases)} for your approval, "
         f"{len(cases):,} times in {counted(sessions_in(cases), 'session')}."
     ) + f" The cache went cold during {cold:,} of those waits." * bool(cold)
-    advice = []
-    if edits := [case for case in cases if case.evidence.action == "edit"]:
+    advice, edited = [], (case for case in cases if case.evidence.action == "edit")
+    if edits := [one for one in edited if one.evidence.mode != levers.accept_edits_mode]:
         advice.append(
             f"Edits were {_total(edits)} of it: {levers.accept_edits}, and review them afterwards."
         )
@@ -100,9 +96,8 @@ def summarize(cases: list[Case], period: Period) -> Summary | None:
         advice.append(f"You always approved {names}. Allowing those would spare {_total(spared)}.")
     else:
         advice.append("No command is both safe to allow for good and often waited for.")
-    advice.append("Connect the agent, and Handrail tells you when it waits." * (not rules))
     settings = [levers.allow(*rule) for rule in rules if levers.allow]
-    return Summary(observation, " ".join(advice).strip(), is_instruction=False, settings=settings)
+    return Summary(observation, " ".join(advice), is_instruction=False, settings=settings)
 
 
 def _total(cases: list[Case]) -> str:

@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
-from handrail_core.base.wording import counted, few
+from handrail_core.base.wording import counted, few, times
 from handrail_core.findings.patterns import grouping, remarks
 from handrail_core.findings.patterns.grouping import Said
 from handrail_core.findings.patterns.history import Call, History, Thread
@@ -21,7 +21,7 @@ from handrail_core.privacy.scrub import clip
 
 FEWEST_TIMES, FEWEST_SESSIONS = 3, 2
 FEWEST_ASSORTED = 8
-NEAR = 0.6
+FAIRLY_NEAR, NEAR, VERY_NEAR = 0.45, 0.62, 0.7
 MOST_QUOTED = 15
 
 _REFUSAL, _INTERRUPTION, _RULE = "On refusing a call", "After you interrupted", "In a prompt"
@@ -29,8 +29,9 @@ _OBJECTS = re.compile(r"(?i)\W*(?:no\b(?! need| worries| problem)|nope|stop|agai
 _IS_RULE = re.compile(
     r"(?i)(?:always|never|do not|don[’']?t|avoid|use|prefer|make sure|keep|only|stop \w+ing)\b"
 )
+_CONTRASTS = re.compile(r"(?i)\b(?:not|don[’']?t|never|always|instead|rather|before|only)\b")
 _NO_ORDER = re.compile(
-    r"(?i)(?:wh\w+|how|is|are|was|does|did|do (?:we|you)|this|that|it|the|there|continue|go on"
+    r"(?i)\W|.*\"|(?:wh\w+|how|is|are|was|does|did|do (?:we|you)|this|that|it|the|there|continue|go on"
     r"|keep going|carry on|try|i (?:think|mean|guess|am|was|have|just)|i[’']m)\b"
 )
 _ACT = re.compile(r"\b(git (?:commit|push|stash|rebase|merge|checkout|reset)|gh pr (?:create|merge))\b")
@@ -39,8 +40,9 @@ _ACT = re.compile(r"\b(git (?:commit|push|stash|rebase|merge|checkout|reset)|gh 
 def find(history: History) -> Iterator[Case]:
     refused = [(thread, call) for thread in history.threads for call in thread.calls if call.reason]
     calls, placed = {call.at: call for _, call in refused}, set()
-    for lead, group in grouping.gather(list(_said(history)), _gives_an_order, _agrees, NEAR):
-        for remark, thread, task, at, how in group if _recurs(group) else ():
+    said = list(_said(history))
+    for lead, group in grouping.gather(said, _gives_an_order, _agrees, _recurs, FAIRLY_NEAR):
+        for remark, thread, task, at, how in group:
             call = calls.get(at) if how == _REFUSAL else None
             case = _refusal(str(group[0].at), thread, call) if call else None
             case = case or Case(str(group[0].at), thread, task, at, how, by_user=True)
@@ -53,34 +55,48 @@ def find(history: History) -> Iterator[Case]:
 def _said(history: History) -> Iterator[Said]:
     for thread in history.threads:
         for call in thread.calls:
-            for remark in remarks.read(call.reason) if call.reason else ():
+            for remark in remarks.clauses(call.reason) if call.reason else ():
                 yield Said(remark, thread, call.task, call.at, _REFUSAL)
     for thread, prompt in remarks.typed_prompts(history):
         has_stopped = prompt.follows == "interruption"
         for remark in remarks.read(prompt.text):
-            if has_stopped or _OBJECTS.match(prompt.text) or _IS_RULE.match(remark.text):
+            if has_stopped or _OBJECTS.match(prompt.text) or _is_rule(remark):
                 how = _INTERRUPTION if has_stopped else _RULE
                 yield Said(remark, thread, prompt.task, prompt.at, how)
 
 
-def _gives_an_order(remark: Remark) -> bool:
-    is_denial = any(word.startswith("!") for word in remark.words)
-    return len(remark.words) > (not is_denial) and not _NO_ORDER.match(remark.text)
+def _is_rule(remark: Remark) -> bool:
+    is_request = remark.verb == "use" and remark.typed.lower().startswith(("can ", "could "))
+    return bool(_IS_RULE.match(remark.text)) and not is_request
+
+
+def _gives_an_order(said: Said) -> bool:
+    """After an interruption, most people just say what to do next, which is no rule."""
+    text, words = said.remark.text, said.remark.words
+    is_rule = said.how == _REFUSAL or _is_rule(said.remark) or _CONTRASTS.search(text)
+    return bool(is_rule and words) and not _NO_ORDER.match(text)
 
 
 def _agrees(lead: Remark, other: Remark, nearness: float) -> bool:
     if not other.words or grouping.are_opposed(lead, other):
         return False
-    shared = set(lead.words) & set(other.words)
-    fewest = min(len(lead.words), len(other.words))
-    is_same_denial = lead.words[0].startswith("!") and lead.words[0] in other.words[:2]
-    return nearness >= NEAR or is_same_denial or len(shared) >= max(2, fewest / 2)
+    own, its = set(lead.words), set(other.words)
+    shared = len(own & its)
+    if lead.denied:
+        if lead.denied not in its:
+            return nearness >= VERY_NEAR
+        if nearness >= FAIRLY_NEAR or 2 * shared >= min(len(own), len(its)):
+            return True
+    if len(own) == 1:
+        return own == its or (bool(shared) and nearness >= FAIRLY_NEAR)
+    return nearness >= NEAR or (shared >= 2 and 3 * shared >= 2 * len(own) and len(its) <= 4 * shared)
 
 
 def _recurs(group: list[Said]) -> bool:
-    """Two are enough where each was the reason for a refusal."""
-    is_enough = len(group) >= FEWEST_TIMES or all(one.how == _REFUSAL for one in group)
-    return is_enough and len({one.thread.session.id for one in group}) >= FEWEST_SESSIONS
+    """The very same words may only have been sent again, when a session was restarted."""
+    wordings, sessions = len({one.remark.typed for one in group}), grouping.spread(group)
+    fewest = 2 if all(one.how == _REFUSAL for one in group) else FEWEST_TIMES
+    return sessions >= FEWEST_TIMES or (sessions >= FEWEST_SESSIONS and wordings >= fewest)
 
 
 def _refusal(group: str, thread: Thread, call: Call) -> Case:
@@ -107,9 +123,9 @@ def summarize(cases: list[Case], period: Period) -> Summary | None:
     if (sessions := sessions_in(cases)) < FEWEST_SESSIONS:
         return None
     quotes = list(dict.fromkeys(case.subject for case in sorted(cases, key=lambda one: -one.at)))
-    times, project = f"{len(cases):,} times in {sessions:,} sessions", main_project(cases)
+    often, project = f"{times(len(cases))} in {sessions:,} sessions", main_project(cases)
     if line := cases[0].evidence:
-        observation = f"You corrected the agent on the same point {times}: “{clip(line[:-1], 100)}”."
+        observation = f"You corrected the agent on the same point {often}: “{clip(line[:-1], 100)}”."
         advice = "Write it down once, and the agent reads it in every session."
         return Summary(observation, advice, line, project=project, quotes=quotes)
     if len(cases) < FEWEST_ASSORTED:
@@ -117,13 +133,14 @@ def summarize(cases: list[Case], period: Period) -> Summary | None:
     tools = Counter(case.detail.removeprefix(f"{_REFUSAL} to ") for case in cases).most_common()
     listed = "".join(f"\n- {clip(' '.join(text.split()), 200)}" for text in quotes[:MOST_QUOTED])
     return Summary(
-        f"You refused {counted(len(cases), 'call')} with a reason, each a different one, in "
+        f"You refused {counted(len(cases), 'call')} with a reason, on no one theme, in "
         f"{sessions:,} sessions: {few([f'{count} to {name}' for name, count in tools], 3)}.",
         "Some may be standing preferences. Give the agent this, and keep what you agree with.",
         "I gave these reasons for turning down your work. Propose lines for the instruction file "
         f"for those that will hold in future:{listed}",
         is_instruction=False,
         project=project,
+        weight=0.3,
     )
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from handrail_core.base.wording import counted
+from handrail_core.base.wording import counted, times
 from handrail_core.findings.patterns import shell
 from handrail_core.findings.patterns.history import Call, History, Prompt, Thread
 from handrail_core.findings.patterns.pattern import Case, Pattern, Period, Summary, sessions_in
@@ -100,7 +100,7 @@ def _case(thread: Thread, failed: list[Call], end: Call) -> Case:
     start = thread.positions.get(first.request, len(thread.requests)) + 1
     following = thread.requests[start : start + MOST_REPAIRS * len(failed)]
     repairs = [one for one in following if one.task == first.task and one.at <= end.at]
-    detail = f"Failed {counted(len(failed), 'time')}; {counted(len(repairs), 'request')} followed"
+    detail = f"Failed {times(len(failed))}; {counted(len(repairs), 'request')} followed"
     charges = [(request.key, request.cost) for request in repairs]
     check = thread.session.relative(list(_run(first.subject).checks.values())[-1])
     return Case(thread.session.project, thread, first.task, first.at, detail, charges, check)
@@ -136,7 +136,7 @@ def summarize(cases: list[Case], period: Period) -> Summary | None:
         where = f"{counted(sessions, 'session')} of {project_label(project)}"
         facts.append(f"`{check}` failed after the agent's edits in {where}.")
     if reports:
-        facts.append(f"You had to report a failing check {counted(len(reports), 'time')}.")
+        facts.append(f"You had to report a failing check {times(len(reports))}.")
     return Summary(
         " ".join(facts),
         "Have the agent run the checks as it goes, and before it hands work back.",

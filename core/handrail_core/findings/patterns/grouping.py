@@ -12,6 +12,8 @@ from handrail_core.models.classifier.builtin import model_files
 
 MOST_REMARKS = 1500  # different ones, the newest; the model reads about 1,000 a second
 
+_APT = 20  # characters; of two leads, the one nearer this names the group better
+_OPPOSITES = (("high", "low"), ("long", "short"), ("before", "after"), ("first", "last"))
 _RETRY = 2 * MINUTE
 
 
@@ -28,7 +30,11 @@ Agrees = Callable[[Remark, Remark, float], bool]
 
 
 def gather(
-    said: list[Said], may_lead: Callable[[Remark], bool], agrees: Agrees, nearest: float
+    said: list[Said],
+    may_lead: Callable[[Said], bool],
+    agrees: Agrees,
+    is_enough: Callable[[list[Said]], bool],
+    nearest: float,
 ) -> Iterator[tuple[Remark, list[Said]]]:
     """Each group with the remark that all of it agrees with, the most widespread first.
 
@@ -43,19 +49,20 @@ def gather(
         for word in (remark.verb, *remark.words):
             sharing[word].add(remark)
     around = {}
-    for lead in filter(may_lead, remarks):
+    for lead in (remark for remark in remarks if any(map(may_lead, uses[remark]))):
         others = near[lead].keys() | set().union(*map(sharing.__getitem__, lead.words or [lead.verb]))
         agreeing = (one for one in others if agrees(lead, one, near[lead].get(one, 0)))
         around[lead] = [use for one in sorted({lead, *agreeing}) for use in uses[one]]
     taken: set[int] = set()  # times: each prompt or refusal is in one group at most
-    for lead in sorted(around, key=lambda one: (-_spread(around[one]), len(one.text), one)):
+    for lead in sorted(around, key=lambda one: (-spread(around[one]), abs(len(one.text) - _APT), one)):
         free = {use.at: use for use in around[lead] if use.at not in taken}
-        if len(free) > 1 and any(use.remark == lead for use in free.values()):
+        group = _without_retries(sorted(free.values(), key=lambda use: use.at))
+        if is_enough(group) and any(use.at in free for use in uses[lead]):
             taken.update(free)
-            yield lead, _without_retries(sorted(free.values(), key=lambda use: use.at))
+            yield lead, group
 
 
-def _spread(group: list[Said]) -> int:
+def spread(group: list[Said]) -> int:
     return len({use.thread.session.id for use in group})
 
 
@@ -69,11 +76,14 @@ def _without_retries(group: list[Said]) -> list[Said]:
 
 
 def are_opposed(one: Remark, other: Remark) -> bool:
-    """One denies a word that the other asks for."""
+    """The model puts opposites side by side, so this goes by words."""
+    return _contradicts(one, other) or _contradicts(other, one)
+
+
+def _contradicts(one: Remark, other: Remark) -> bool:
     own, its = {one.verb, *one.words}, {other.verb, *other.words}
-    return any(f"!{word}" in its for word in own - its) or any(
-        f"!{word}" in own for word in its - own
-    )
+    is_reversed = any(word in own - its and reverse in its - own for word, reverse in _OPPOSITES)
+    return is_reversed or (one.denied[1:] in its and one.denied not in its)
 
 
 def _near_in_meaning(remarks: list[Remark], nearest: float) -> dict[Remark, dict[Remark, float]]:

@@ -1,6 +1,7 @@
 """Reading the whole archive into threads. Plain SQL, since it is over 100,000 rows per gigabyte."""
 
 from bisect import bisect_right
+from collections import Counter
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from importlib import import_module
@@ -10,9 +11,9 @@ from typing import Any
 
 import msgspec
 
-from handrail_core.base import places
 from handrail_core.base.clock import DAY
 from handrail_core.findings.adapters import Adapters
+from handrail_core.findings.patterns import homes
 from handrail_core.findings.patterns.history import (
     Call,
     Conversation,
@@ -24,8 +25,6 @@ from handrail_core.findings.patterns.history import (
 )
 from handrail_core.history.days import SLOT
 from handrail_core.history.prices import PriceTable
-from handrail_core.history.repositories import layouts
-from handrail_core.privacy import repositories
 from handrail_core.store.database import db, opened
 
 _USAGE = """key, task, at, provider, model, effort, tier, region, input, output, cache_read,
@@ -64,8 +63,11 @@ def load(agents: Adapters, prices: PriceTable, now: int) -> History:
             parts[part] = msgspec.json.decode(texts.pop(part).result(), type=list[record])  # type: ignore[valid-type]
     # Sessions last: an import may have committed meanwhile, and it never removes one.
     rows = db.execute_sql("SELECT id, agent, project, headless FROM session").fetchall()
-    homes = _homes({row[2] for row in rows})
-    sessions = {row[0]: Conversation(*row, *homes[row[2]]) for row in rows}  # type: ignore[call-arg]
+    home_of = homes.of(Counter(folder for _, _, folder, _ in rows))
+    sessions = {
+        id: Conversation(id, agent, folder, headless, *home_of[folder])
+        for id, agent, folder, headless in rows
+    }
     whole: dict[tuple[int, str], Thread] = {}
     for part, records in parts.items():
         for place, run in groupby(records, _place):
@@ -79,21 +81,6 @@ def load(agents: Adapters, prices: PriceTable, now: int) -> History:
     for thread in threads:
         thread.averaged = thread.session.id in averaged
     return History(threads, end or now, caching, threads, agents)
-
-
-def _homes(folders: set[str]) -> dict[str, tuple[str, str]]:
-    """Each folder's repository, and the top of the checkout that it is in."""
-    known, links, homes = repositories.Map(), repositories.links(), {}
-    for folder in folders:
-        project, name = known.of(folder), repositories.plain(folder)
-        main = repositories.plain(project)
-        if places.within(name, main):
-            top = (layouts.by_its_repository(name) or [main])[0]
-        else:
-            above = (up for up in places.lineage(name) if up in links)
-            top = min((up for up in above if links[up].repository == main), key=len, default=name)
-        homes[folder] = project, repositories.native(top)
-    return homes
 
 
 @opened()

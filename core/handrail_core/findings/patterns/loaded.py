@@ -14,6 +14,7 @@ from handrail_core.models.classifier.skills import read_skills
 FEWEST_SESSIONS = 10
 STILL_LISTED = 14 * DAY
 
+_NAME = re.compile(r"[\w.:-]+")  # no wildcard, and nothing scrubbed
 _SKILL_FILE = re.compile(r"([\w.:-]+)[/\\]SKILL\.md")
 
 
@@ -35,18 +36,19 @@ def never_used(history: History, agent: str, threads: list[Thread]) -> dict[str,
     listed = sorted(one for one in current if len(sessions[one]) >= FEWEST_SESSIONS)
     if not listed:
         return {}
-    used = _used(history.everything)
+    used, levers = _used(history.everything), history.agents.levers(agent)
+    needed = {name.partition(":")[0] for _, name in sessions if _short(name) in used}  # plugins
     added = _added_skills(history, agent, {thread.session.project for thread in threads})
     found = {}
     for mark_kind, name in listed:
-        if _short(name) in used or "handrail" in name:
+        if _short(name) in used or "handrail" in name or not _NAME.fullmatch(name):
             continue
         if mark_kind == "mcp_listed":
-            if name not in history.agents.levers(agent).own_servers:
+            if name not in levers.own_servers:
                 found[name] = Unused(name, "MCP server")
         elif name in added:
             found[name] = Unused(name, "skill")
-        elif ":" in name and history.agents.levers(agent).hide_skill:
+        elif ":" in name and name.partition(":")[0] not in needed and levers.hide_skill:
             found[name] = Unused(name, "plugin skill")
     return found
 

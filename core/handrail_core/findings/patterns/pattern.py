@@ -47,6 +47,7 @@ class Summary(Struct):
     settings: list[Setting] = []  # to add to the agent's; they stand in for the line
     skill: str = ""  # the name of the skill whose text the line is
     saving_usd: float | None = None  # if it is known, and less than the price
+    weight: float = 1  # in the ranking; less for advice that leaves the work to the user
 
 
 def measured(thread: Thread, history: History) -> bool:

@@ -31,8 +31,17 @@ _LONG_VERB = re.compile(
     r"(?i)^(?:(?:take|have) (?:a|another) look(?: at)?|look (?:at|over|through)|go (?:through|over)"
     r"|double[ -]check)\b"
 )
-_SPELLINGS = {"pull request": "pr", "merge request": "pr", "feedback": "comment", "prs": "pr"}
-_SPELLED = re.compile(rf"\b(?:{'|'.join(_SPELLINGS)})\b")
+_PATH = re.compile(r"(?<!\S)\S*/\S*")
+_SPELLINGS = {
+    re.compile(rf"\b(?:{forms})\b"): word
+    for forms, word in {
+        "(?:pull|merge) requests?|prs": "pr",
+        "feedback": "comment",
+        "check out": "checkout",
+        "too (?:many|much)": "no",
+        r"simpl\w+|over-?engineer\w*|too (?:complicated|complex)": "simple",
+    }.items()
+}
 _VERBS = {
     verb: family.split()[0]
     for family in (
@@ -46,8 +55,9 @@ _VERBS = {
 }
 _EMPTY = sayings.read(
     "i me my we our us there here some few more new one now up out about what which how why where "
-    "yet too as well both really maybe simple quick quickly local current thing things anything "
-    "something like want need was were did does will would could m ve ll d changes change code so far"
+    "yet too as well both really maybe quick quickly local current thing things anything "
+    "something like want need was were did does will would could m ve ll d changes change code so "
+    "far many much than add write use run make say"
 ).words
 
 
@@ -56,6 +66,11 @@ class Remark(NamedTuple):
     text: str  # without courtesies
     verb: str  # its first word, or one that means the same
     words: tuple[str, ...]  # the stems of the rest that carry meaning; `!` marks a denied one
+
+    @property
+    def denied(self) -> str:
+        """The first word that it denies, if any."""
+        return next((word for word in self.words if word.startswith("!")), "")
 
 
 def typed_prompts(history: History) -> Iterator[tuple[Thread, Prompt]]:
@@ -85,12 +100,23 @@ def read(text: str) -> tuple[Remark, ...]:
     )
 
 
+def clauses(text: str) -> Iterator[Remark]:
+    """Each sentence, and each of its parts that could stand alone."""
+    for remark in read(text):
+        yield remark
+        parts = remark.text.split(", ")
+        if len(parts) > 1 and all(part.count(" ") >= 3 for part in parts):
+            yield from (one._replace(typed=remark.typed) for one in map(_remark, parts) if one.text)
+
+
 def _remark(typed: str) -> Remark:
     text = _CLOSERS.sub("", _OPENERS.sub("", typed, count=1))
-    plain = _SPELLED.sub(lambda found: _SPELLINGS[found[0]], text.casefold())
+    plain = _PATH.sub("", text.casefold())
+    for form, word in _SPELLINGS.items():
+        plain = form.sub(word, plain)
     verb, _, rest = _LONG_VERB.sub("review", plain).partition(" ")
     verb = verb.strip(",:;")
-    is_denial = verb in ("don't", "don’t", "dont", "do", "never", "stop", "avoid", "no")
+    is_denial = verb in ("don't", "don’t", "dont", "do", "never", "stop", "avoid", "no", "remove")
     saying = sayings.read(plain if is_denial else rest)
     words = (one for one in saying.order if one in saying.words and one.lstrip("!") not in _EMPTY)
     return Remark(typed, text, _VERBS.get(verb, verb), tuple(dict.fromkeys(filter("!".__ne__, words))))

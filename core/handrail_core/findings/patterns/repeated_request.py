@@ -29,10 +29,11 @@ _NO_JOB = re.compile(
     r"(?:wh\w+|how|is|are|was|were|does|did|do|don|dont|has|have|can|could|should|would|will|i|we"
     r"|you|it|its|this|that|these|those|there|the|a|an|my|in|on|for|if|not|no|never|always|use"
     r"|avoid|stop|keep|go|continue|proceed|try|option|thanks?|looks?|sounds|lgtm|same|all|one"
-    r"|explain|tell|show|help|\d+)(?:[’']\w+)?|.*[^\w’'-].*"
+    r"|take|reply|explain|tell|show|help|\d+)(?:[’']\w+)?|.*[^\w’'-].*"
 )
 _WHOLE_JOBS = ("commit", "push", "deploy", "release", "rebase", "ship", "publish", "review")
 _FOLLOW_THROUGH = re.compile(r"(?i)\b(?:tests?|docs|documentation|changelog|readme)\b")
+_FOR_THIS = re.compile(r" (?:for|to) (?:this|that|it)$")
 _SUBCOMMAND = re.compile(r"[a-z][\w:-]*")
 _GROUNDWORK = ("cd", "ls", "cat", "head", "tail", "grep", "rg", "echo", "find", "wc", "sed", "jq")
 
@@ -45,15 +46,20 @@ def find(history: History) -> Iterator[Case]:
         for remark in remarks.read(prompt.text)
         if not _NO_JOB.fullmatch(remark.verb)
     ]
-    for lead, group in grouping.gather(said, _names_a_job, _agrees, NEAR):
-        for remark, thread, task, at, _ in group if len(group) >= FEWEST_SESSIONS else ():
+    for lead, group in grouping.gather(said, _names_a_job, _agrees, _is_enough, NEAR):
+        for remark, thread, task, at, _ in group:
             case = Case(str(group[0].task), thread, task, at, "", subject=remark.typed)
             case.charges, case.by_user, case.evidence = thread.charges_of_task(task), True, lead
             yield case
 
 
-def _names_a_job(remark: Remark) -> bool:
-    """ "Fix it" and "do 2" mean something new each time."""
+def _is_enough(group: list[Said]) -> bool:
+    return grouping.spread(group) >= FEWEST_SESSIONS
+
+
+def _names_a_job(said: Said) -> bool:
+    """A request such as "fix it" or "implement 2" means something new each time."""
+    remark = said.remark
     return any(not word.isdigit() for word in remark.words) or remark.verb in _WHOLE_JOBS
 
 
@@ -78,7 +84,8 @@ def summarize(cases: list[Case], period: Period) -> Summary | None:
         f"{sessions:,} sessions."
     )
     if lead.verb in ("add", "update") and _FOLLOW_THROUGH.search(lead.text):
-        line = f"Whenever you change behaviour, {lead.text[0].lower()}{lead.text[1:]} unasked."
+        job = _FOR_THIS.sub("", f"{lead.text[0].lower()}{lead.text[1:]}")
+        line = f"Whenever you change behaviour, {job} without being asked."
         advice = "Make it part of every change, so that you need not ask."
         return Summary(observation, advice, line, project=project, quotes=wordings)
     name = _name(lead)
@@ -96,9 +103,9 @@ def summarize(cases: list[Case], period: Period) -> Summary | None:
 def _name(lead: Remark) -> str:
     """It always has two words, which keeps it from hiding one of an agent's own commands."""
     stems = tuple(word.lstrip("!") for word in lead.words)
-    typed = re.findall(r"[a-z0-9]+", lead.text.lower())[1:]
+    first, *typed = re.findall(r"[a-z0-9]+", lead.text.lower()) or ["usual"]
     words = [word for word in typed if word.startswith(stems)][:3] or ["changes"]
-    verb = "".join(re.findall(r"[a-z0-9]", lead.verb)) or "usual"
+    verb = "review" if first in ("take", "have", "look", "go", "double") else first
     return "-".join([verb, *words])[:60].rstrip("-")
 
 
@@ -131,8 +138,9 @@ def _draft(name: str, lead: Remark, wordings: list[str], steps: list[str]) -> st
     if steps:
         lines += ["", "The usual steps:", ""]
         lines += [f"{number}. `{step}`" for number, step in enumerate(steps, 1)]
-    lines += ["", "It has been asked for in these words. Do only what is asked this time.", ""]
-    return "\n".join([*lines, *(f"- {text}" for text in wordings[:MOST_WORDINGS])])
+    lines += ["", "Earlier requests, as examples. Do only what is asked this time.", ""]
+    plainest = sorted(wordings, key=len)[:MOST_WORDINGS]  # the longer hold one day's details
+    return "\n".join([*lines, *(f"- {text}" for text in plainest)])
 
 
 PATTERN = Pattern(

@@ -123,7 +123,9 @@ def _findings(
             if case.task is not None and not elsewhere:
                 flags[case.task][found.name] = cost or 0
         if not all(row.counted_elsewhere for row in priced):
-            yield _weighed(_waste(key, found, summary, priced), pattern, cases, spend)
+            waste = _weighed(_waste(key, found, summary, priced), pattern, cases, spend)
+            waste.stake *= summary.weight
+            yield waste
     if pattern.is_waste:  # spend is never added up, so it may overlap
         claimed |= claims
 
@@ -159,7 +161,7 @@ def _waste(key: str, found: Found, summary: Summary, priced: list[_Priced]) -> r
         key=key,
         pattern=found.name,
         title=pattern.title,
-        **asdict(summary),
+        **{name: value for name, value in asdict(summary).items() if name != "weight"},
         reflex=pattern.reflex,
         agents=[name for name, _ in Counter(one.agent for one in sessions).most_common()],
         projects=[name for name, _ in places.most_common()],

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from handrail_core.base.wording import counted, dollars, roughly
 from handrail_core.findings.patterns import cache
+from handrail_core.findings.patterns.cold_return import SHORTEST_BREAK
 from handrail_core.findings.patterns.history import History, Request, Thread
 from handrail_core.findings.patterns.pattern import Case, Pattern, Period, Summary
 
@@ -14,11 +15,8 @@ MARGIN = 1.2  # over the surcharge; a nearer result could go either way next mon
 
 def find(history: History) -> Iterator[Case]:
     for lost in cache.collapses(history):
-        has_lever = history.agents.levers(lost.thread.session.agent).long_cache
-        if has_lever and lost.expired and lost.pause <= cache.LONG_LIFE:
-            case = lost.case(f"Pause of {roughly(lost.pause)}")
-            case.evidence = lost
-            yield case
+        if lost.expired and lost.pause < SHORTEST_BREAK:
+            yield lost.case(f"Pause of {roughly(lost.pause)}")
 
 
 def _surcharge(thread: Thread, request: Request, spared: int) -> float:
@@ -30,34 +28,46 @@ def _surcharge(thread: Thread, request: Request, spared: int) -> float:
     return rates.cost(replace(short, cache_write_1h=written)) - rates.cost(short)
 
 
-def summarize(cases: list[Case], period: Period) -> Summary | None:
-    spared = {case.evidence.after.key: case.evidence.tokens for case in cases}
+def summarize(cases: list[Case], period: Period) -> Summary:
+    observation = (
+        f"{counted(len(cases), 'short pause')} outlasted the five-minute cache, so the whole "
+        "context was paid for again."
+    )
+    setting, (spared, surcharge) = period.levers(cases).long_cache, _with_an_hour(cases, period)
+    if not setting or spared <= MARGIN * surcharge:
+        advice = "Answer within five minutes where you can. No setting would clearly cost less."
+        return Summary(observation, advice, is_instruction=False, saving_usd=0)
+    return Summary(
+        observation,
+        f"Keep the cache for an hour. Over all pauses of up to an hour, that would have spared "
+        f"{dollars(spared)}, for {dollars(surcharge)} in dearer writes.",
+        is_instruction=False,
+        settings=[setting],
+        saving_usd=spared - surcharge,
+    )
+
+
+def _with_an_hour(cases: list[Case], period: Period) -> tuple[float, float]:
+    """The dollars that a longer cache would have spared, and those that it would have added."""
+    threads = [one for one in period.history.threads if one.session.agent == cases[0].group]
+    kept = {
+        lost.after.key: lost
+        for lost in cache.collapses(period.history._replace(threads=threads))
+        if lost.expired and lost.pause <= cache.LONG_LIFE and lost.after.at >= period.since
+    }
     surcharge = sum(
-        _surcharge(thread, request, spared.get(request.key, 0))
-        for thread in period.history.threads
-        if thread.session.agent == cases[0].group
+        _surcharge(thread, request, kept[request.key].tokens if request.key in kept else 0)
+        for thread in threads
         for request in thread.requests
         if request.at >= period.since and request.cache_write
     )
-    lost = sum(cost or 0 for case in cases for _, cost in case.charges)
-    setting = period.levers(cases).long_cache
-    if not setting or lost <= MARGIN * surcharge:
-        return None
-    return Summary(
-        f"{counted(len(cases), 'pause')} of under an hour outlasted the five-minute cache, and "
-        f"cost {dollars(lost)} in context paid for again.",
-        f"Keep the cache for an hour. Its dearer writes would have cost {dollars(surcharge)}, so "
-        f"you would have saved {dollars(lost - surcharge)}.",
-        is_instruction=False,
-        settings=[setting],
-        saving_usd=lost - surcharge,
-    )
+    return sum(lost.charge()[1] or 0 for lost in kept.values()), surcharge
 
 
 PATTERN = Pattern(
     "Cache too short",
-    "Pauses of 5 to 60 minutes lost a cache of 50,000 tokens or more, and cost a fifth more than "
-    "keeping every write for an hour would have.",
+    "A pause of 5 to 30 minutes outlasts the cache, with 50,000 tokens or more of context. A longer "
+    "cache is advised only if it would have spared a fifth more than it cost.",
     cache.FORMULA,
     find,
     summarize,

@@ -3,7 +3,7 @@
 from handrail_core.base.clock import HOUR, MINUTE
 
 LEAST_DOLLARS, LEAST_SHARE = 1.0, 0.01  # of spend
-LEAST_TIME = 10 * MINUTE
+LEAST_TIME = 15 * MINUTE
 DOLLARS_AN_HOUR = 10  # that an agent stands idle
 DOLLARS_A_REMARK = 1  # that the user had to stop and type
 
