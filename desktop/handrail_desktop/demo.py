@@ -131,4 +131,7 @@ class _Session:
         failed = "error" in call if call else dice.random() < 0.05
         outcome: records.Outcome = "failed" if failed else "ok"
         size = call.get("characters", 80 if call else fresh * 4)
-        yield records.ToolResult(key, outcome, size, result, call.get("error", ""))
+        self.at += call.get("wait_minutes", 0) * MINUTE
+        error, reason = call.get("error", ""), call.get("refused", "")
+        outcome = "refused" if reason else outcome
+        yield records.ToolResult(key, outcome, size, result, error, self.at, reason)

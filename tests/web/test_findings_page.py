@@ -10,6 +10,8 @@ from handrail_core.findings.follow_up import FollowUp, Side
 from handrail_core.settings import file
 from handrail_core.store.database import opened
 from handrail_core.store.tables import Response
+from support.agents.real_agents import save
+from support.logs.planted import planting
 from support.logs.transcript import Transcript
 from support.window.browser import browser_page, press, visit
 
@@ -21,7 +23,9 @@ def test_the_demo_shows_findings_computed_from_its_sample(handrail):
         expect(page.locator(".finding")).to_have_count(3)
         expect(page.locator(".finding").first).to_contain_text("measured waste")
         page.get_by_role("link", name="All findings").click()
-        expect(page.get_by_text("Use `uv run pytest -q`, not `pytest -q`.")).to_be_visible()
+        expect(page.get_by_text("Bash(gh pr view *)")).to_be_visible()
+        press(page.locator(".finding").first, "Apply…")
+        expect(page.get_by_text("The demo changes no file")).to_be_visible()
         second = page.locator(".finding h3").nth(1).inner_text()
         page.get_by_role("button", name="Dismiss").first.press("Enter")
         expect(page.locator(".finding:focus h3")).to_have_text(second)
@@ -32,12 +36,12 @@ def test_the_demo_shows_findings_computed_from_its_sample(handrail):
 def test_from_a_pattern_to_its_rows_its_reflex_and_its_follow_up(home, handrail):
     log = Transcript(home)
     log.prompt()
-    for _ in range(3):
+    for _ in range(251):
         log.tool("Bash", {"command": f"make '{MARKUP}'"}, "no", failed=True)
     handrail.run("config", "set", "reflexes.loops", "false")
     with browser_page(handrail.serve().link.replace("#/", "#/findings")) as page:
         card = page.locator(".finding")
-        expect(card.locator(".price")).to_have_text("$0.01 measured waste")
+        expect(card.locator(".price")).to_have_text("$1.13 measured waste")
         card.get_by_text("Sessions and formula").click()
         expect(card.get_by_role("row").last).to_contain_text("<img src=x")
         press(card, "Copy")
@@ -45,7 +49,7 @@ def test_from_a_pattern_to_its_rows_its_reflex_and_its_follow_up(home, handrail)
 
         press(card, "Dismiss")
         expect(page.get_by_text("Nothing to change")).to_be_visible()
-        expect(page.locator(".stats")).to_contain_text("Measured waste$0.01")
+        expect(page.locator(".stats")).to_contain_text("Measured waste$1.13")
         assert handrail.json("reflect", "patterns")["findings"] == []
         page.locator("summary", has_text="1 dismissed").click()
         press(page, "Restore")
@@ -53,6 +57,30 @@ def test_from_a_pattern_to_its_rows_its_reflex_and_its_follow_up(home, handrail)
         press(card, "Turn on the loops reflex")
         expect(page.get_by_label("What you tried")).to_contain_text("There will be no verdict")
         assert settings.current().reflexes.loops
+
+
+def test_a_correction_is_applied_after_its_change_is_shown_and_undone(home, handrail):
+    rule, file = "Never write tags by hand", home / "shop" / "CLAUDE.md"
+    save(file, f"{MARKUP}\n")
+    with planting() as session:
+        for _ in range(3):
+            session(project=str(file.parent), prompt=rule).request()
+    with browser_page(handrail.serve().link.replace("#/", "#/findings")) as page:
+        expect(page.get_by_label("Your words")).to_have_text(rule)
+        press(page, "Apply…")
+        dialog = page.get_by_role("dialog")
+        expect(dialog).to_contain_text(f"{MARKUP}++{rule}.")
+        save(file, "# Shop\n")
+        dialog.get_by_role("button", name="Apply").click()
+        expect(dialog).to_contain_text("no longer the one that was shown")
+        dialog.get_by_role("button", name="Apply").click()
+        expect(page.get_by_label("What you tried")).to_contain_text("Applied on")
+        assert file.read_text() == f"# Shop\n\n{rule}.\n"
+
+        press(page, "Undo…")
+        dialog.get_by_role("button", name="Undo").click()
+        expect(page.get_by_label("Your words")).to_be_visible()
+        assert file.read_text() == "# Shop\n"
 
 
 def test_a_finished_follow_up_gives_its_rates_and_terms(handrail):

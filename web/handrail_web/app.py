@@ -20,6 +20,7 @@ from handrail_web.host import RunningApp
 from handrail_web.routes import (
     activity,
     agents,
+    applying,
     chat_checks,
     classifier,
     findings,
@@ -42,7 +43,7 @@ from handrail_web.routes import (
 log = logging.getLogger(__name__)
 
 _SETTINGS = (settings, classifier, chat_checks, reflexes, limits, prices, upkeep, welcome)
-_HISTORY = (activity, search, findings, reflection)
+_HISTORY = (activity, search, findings, applying, reflection)
 _PAGES = (shell, today, now, rewind, guard, agents, *_HISTORY, *_SETTINGS)
 
 

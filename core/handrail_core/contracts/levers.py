@@ -18,7 +18,9 @@ class Levers(NamedTuple):
     """The defaults are those of an agent whose settings Handrail cannot change."""
 
     file: str = ""  # in the agent's folder
-    allow: Callable[[str, bool], Setting] | None = None  # a command; whether any arguments may follow
+    allow: Callable[[str, bool], Setting] | None = (
+        None  # a command; whether any arguments may follow
+    )
     unasking_modes: tuple[str, ...] = ()  # permission modes in which no one is asked
     accept_edits: str = ""  # how a user stops being asked about edits
     accept_edits_mode: str = ""  # the permission mode that results

@@ -10,14 +10,14 @@ from msgspec import Struct
 from handrail_core import settings
 from handrail_core.base.clock import DAY
 from handrail_core.contracts import reflexes
-from handrail_core.findings import feed, sayings
+from handrail_core.findings import feed, remedies, sayings
 from handrail_core.findings.adapters import Adapters
 from handrail_core.findings.follow_up import FollowUp
 from handrail_core.findings.instruction_files import InstructionFiles
 from handrail_core.findings.patterns import report
 from handrail_core.store import meta
 from handrail_core.store.database import opened
-from handrail_core.store.tables import Response
+from handrail_core.store.tables import Applied, Response
 
 MOST_TODAY, MOST_PATTERNS = 3, 10
 FRESH = 14 * DAY  # how long a reflection's finding may stand on the Today page
@@ -54,6 +54,8 @@ class Advice(Struct):
     earlier: list[str] = []  # the other words that reflections gave it in
     in_file: bool = False  # an instruction file says it
     hidden: str = ""  # why it is not among the open ones
+    remedy: remedies.Remedy | None = None
+    is_applied: bool = False
 
 
 class Answered(Struct):
@@ -64,6 +66,7 @@ class Answered(Struct):
     follow_up: FollowUp | None
     helped: bool | None
     tried_at: int | None
+    is_applied: bool = False
 
 
 class Board(Struct):
@@ -81,7 +84,9 @@ def board(agents: Adapters, found: report.Report | None) -> Board:
     wastes = (_from_waste(agents, one) for one in (found.findings if found else ()))
     advice = [one for one in (*wastes, *_from_reflections(agents)) if one.key not in keys]
     offered = set(json.loads(meta.read(_OFFERED) or "[]"))
+    applied = _applied()
     for one in advice:
+        one.is_applied = one.key in applied
         one.in_file = _is_followed(one, files)
         one.hidden = one.hidden or _why_hidden(one, responses, offered)
     advice.sort(key=_rank)
@@ -92,6 +97,10 @@ def board(agents: Adapters, found: report.Report | None) -> Board:
         meta.write(_OFFERED, json.dumps(sorted(offered | new)))
     hidden = [one for one in advice if one.hidden]
     return Board(shown, answered(dismissed=False), answered(dismissed=True), hidden)
+
+
+def _applied() -> set[str]:
+    return {row.key for row in Applied.select(Applied.key)}
 
 
 def _why_hidden(advice: Advice, responses: list[Response], offered: set[str]) -> str:
@@ -130,6 +139,7 @@ def _from_waste(agents: Adapters, waste: report.Waste) -> Advice:
     reflex = _if_possible(agents, waste.reflex, waste.agents)
     offer = _offer(agents, waste.line, waste.agents if waste.is_instruction else [], reflex)
     advice = Advice(waste.key, waste.observation, waste.suggestion, offer, waste=waste)
+    advice.remedy = remedies.of_waste(waste)
     advice.more_cases = waste.cases - len(waste.rows)
     advice.more_usd = max(0, (waste.cost_usd or 0) - sum(row.cost_usd or 0 for row in waste.rows))
     advice.carry_cost = _CARRY_COST if waste.formula.startswith("Carry") else ""
@@ -156,6 +166,7 @@ def _from_reflections(agents: Adapters) -> Iterator[Advice]:
         offer = _offer(agents, quoted[1] if quoted else card.suggestion, [], reflex)
         key = f"{_KEY}{cards[-1].id}"
         advice = Advice(key, card.observation, card.suggestion, offer, finding=card)
+        advice.remedy = remedies.of_reflection(card, quoted[1] if quoted else "")
         advice.times = len(cards)
         advice.earlier = [f"{one.observation} {one.suggestion}" for one in cards[1:]]
         yield advice
@@ -188,6 +199,7 @@ def _is_followed(advice: Advice, files: InstructionFiles) -> bool:
 @opened()
 def answered(dismissed: bool) -> list[Answered]:
     """What was dismissed, or else what was tried. Newest first."""
+    applied = _applied()
     answers = [
         Answered(
             row.key,
@@ -197,6 +209,7 @@ def answered(dismissed: bool) -> list[Answered]:
             msgspec.json.decode(row.follow_up, type=FollowUp) if row.follow_up else None,
             row.helped,
             row.tried_at,
+            row.key in applied,
         )
         for row in Response.select().where(Response.dismissed_at.is_null(not dismissed))
     ]

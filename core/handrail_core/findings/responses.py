@@ -1,5 +1,7 @@
 """What the user does about advice: dismiss it, try it, or take either back."""
 
+from collections.abc import Iterator
+
 import msgspec
 
 from handrail_core.base.errors import HandrailError
@@ -7,6 +9,7 @@ from handrail_core.findings import board, patterns
 from handrail_core.findings.adapters import Adapters
 from handrail_core.findings.follow_up import FollowUp
 from handrail_core.findings.patterns import report
+from handrail_core.findings.remedies import Remedy
 from handrail_core.settings import file
 from handrail_core.store.database import opened
 from handrail_core.store.tables import Response
@@ -67,14 +70,24 @@ def _keep(advice: board.Advice, **answer: object) -> None:
     Response.insert(key=advice.key, **words, **answer).on_conflict_replace().execute()
 
 
+@opened()
+def remedy(agents: Adapters, key: str) -> Remedy | None:
+    found = (advice.remedy for advice in _versions(agents, key))
+    return next(filter(None, found), None) or _find(agents, key).remedy
+
+
 def _find(agents: Adapters, key: str) -> board.Advice:
+    if (advice := next(_versions(agents, key), None)) is None:
+        raise _unknown(key)
+    return advice
+
+
+def _versions(agents: Adapters, key: str) -> Iterator[board.Advice]:
+    """As recent history gives it, and then as all history does."""
     scan = report.stored()
     for found in (scan.recent, scan.whole) if scan else (None,):
         shown = board.board(agents, found)
-        for advice in (*shown.open, *shown.hidden):
-            if advice.key == key:
-                return advice
-    raise _unknown(key)
+        yield from (advice for advice in (*shown.open, *shown.hidden) if advice.key == key)
 
 
 def _unknown(key: str) -> HandrailError:

@@ -11,13 +11,12 @@ from handrail_core import agents
 from handrail_core.agents import connect
 from handrail_core.agents.connect import changes
 from handrail_core.agents.connect.changes import Change
-from handrail_core.base import paths
 from handrail_core.base.errors import HandrailError
 from handrail_core.base.locks import lock
 from handrail_core.contracts.agent import Agent
 from handrail_core.contracts.connector import Unparsable
 from handrail_core.findings import responses
-from handrail_core.findings.board import Remedy
+from handrail_core.findings.remedies import Remedy
 from handrail_core.runtime import additions
 from handrail_core.runtime.additions import Addition
 from handrail_core.store.database import opened, writing
@@ -57,7 +56,9 @@ def apply(key: str, now: int, shown: Sequence[str] | None = None) -> list[Change
 def plan_undo(key: str) -> list[Change]:
     """Empty if the user has taken all of it out, or changed it."""
     if not (rows := list(Applied.select().where(Applied.key == key)) if key.isascii() else []):
-        raise HandrailError(f"Nothing is applied under the id {key!r}, so there is nothing to undo.")
+        raise HandrailError(
+            f"Nothing is applied under the id {key!r}, so there is nothing to undo."
+        )
     planned = []
     for row in rows:
         if (before := changes.read(path := Path(row.file))) is not None:
@@ -79,19 +80,10 @@ def undo(key: str, shown: Sequence[str] | None = None) -> list[Change]:
     return made
 
 
-@opened()
-def applied() -> dict[str, list[str]]:
-    """The files that were changed, by the finding's key."""
-    files: dict[str, list[str]] = {}
-    for row in Applied.select():
-        files.setdefault(row.key, []).append(paths.shorten(Path(row.file)))
-    return files
-
-
 def _remedy(key: str) -> Remedy:
     if key.isascii() and Applied.select().where(Applied.key == key).exists():
         raise HandrailError(f"That is applied already. `handrail reflect undo {key}` takes it out.")
-    if (remedy := responses.find(agents, key).remedy) is None:
+    if (remedy := responses.remedy(agents, key)) is None:
         raise HandrailError(
             "That finding has no change to a file. Follow its suggestion, then run "
             f"`handrail reflect tried {key}`."
@@ -110,7 +102,10 @@ def _steps(remedy: Remedy) -> list[_Step]:
         raise HandrailError(
             f"{remedy.project} is not on this machine. Copy the text into the repository by hand."
         )
-    files = (_file(agents.get(name), remedy) for name in remedy.agents)
+    concerned = list(map(agents.get, remedy.agents))
+    if not (here := concerned if remedy.project else list(filter(connect.is_installed, concerned))):
+        raise HandrailError(f"{concerned[0].title} is not on this machine. Copy the text by hand.")
+    files = (_file(agent, remedy) for agent in here)
     steps = (_step(path, remedy) for path in {one.resolve(): one for one in files}.values())
     return [step for step in steps if step.change.after != step.change.before]
 
@@ -124,17 +119,23 @@ def _file(agent: Agent, remedy: Remedy) -> Path:
         skills = project / agent.project_skills[0] if in_project else own / "skills"
         path = skills / remedy.skill / "SKILL.md"
     else:
-        path = _instruction_file(agent, project) if remedy.project else own / agent.instruction_files[0]
+        path = (
+            _instruction_file(agent, project)
+            if remedy.project
+            else own / agent.instruction_files[0]
+        )
     if path.resolve().suffix.lower() != ".md":  # a repository's links are other people's work
         raise HandrailError(f"{path} leads to {path.resolve()}, which is not Markdown. Check it.")
     return path
 
 
 def _instruction_file(agent: Agent, project: Path) -> Path:
-    """One that is there, if any: a new file of the agent's own would hide the shared one from it."""
+    """One that is there, if any: a new file of the agent's own would hide the shared one."""
     names = [name for name in agent.instruction_files if "*" not in name]
     names += [_SHARED_INSTRUCTIONS] * bool(agent.own_instructions)
-    return next((project / name for name in names if (project / name).is_file()), project / names[0])
+    return next(
+        (project / name for name in names if (project / name).is_file()), project / names[0]
+    )
 
 
 def _step(path: Path, remedy: Remedy) -> _Step:
@@ -155,6 +156,6 @@ def _step(path: Path, remedy: Remedy) -> _Step:
 def _parsing(path: Path) -> Iterator[None]:
     try:
         yield
-    except Unparsable as error:
-        line, problem = error.args
-        raise HandrailError(f"{path}, line {line}: {problem}. Correct it, and try again.") from error
+    except (Unparsable, RecursionError) as error:
+        cause = error if isinstance(error, Unparsable) else "line 1: it is nested too deeply"
+        raise HandrailError(f"{path}, {cause}. Nothing was changed. Fix that line.") from error

@@ -16,7 +16,7 @@ from handrail_core.base.files import write_atomically
 from handrail_core.store import legacy
 from handrail_core.store.fields import ENTRY, Edit, Fields
 
-_LOCKS = "app|backup|import|migrate|secrets|settings|forgotten|repositories|rules|undo"
+_LOCKS = "app|apply|backup|import|migrate|secrets|settings|forgotten|repositories|rules|undo"
 _DATABASE = r"handrail\.(backup-v\d+\.)?sqlite(-wal|-shm|-journal)?"
 _HEX = "[0-9a-f]+"
 _PLAN = Fields(rf"{ENTRY.text}|plan\.edits\..*|verdicts\..*")

@@ -3,7 +3,7 @@
 import click
 
 from handrail_core.base import own_command
-from handrail_core.base.wording import counted, dollars
+from handrail_core.base.wording import counted, dollars, roughly
 from handrail_core.findings.board import Advice
 from handrail_core.findings.feed import Card
 from handrail_core.findings.patterns.report import Report, Waste
@@ -21,6 +21,8 @@ def print_advice(advice: list[Advice]) -> None:
         lines["Suggestion"] = one.suggestion
         if offer.line not in one.suggestion:
             lines["Copy"] = offer.line + f"  (into {offer.file})" * bool(offer.file)
+        if one.remedy and not (one.in_file or one.is_applied):
+            lines["Apply"] = f"handrail reflect apply {one.key}"
         if offer.reflex and not offer.reflex_is_on:
             lines["Reflex"] = f"{own_command.spelling()} config set reflexes.{offer.reflex} true"
         if one.hidden:
@@ -30,7 +32,7 @@ def print_advice(advice: list[Advice]) -> None:
                 f"An instruction file now says this. Run `handrail reflect tried {one.key}`."
             )
         for label, text in (lines | {"Id": one.key}).items():
-            click.echo(f"  {label + ':':12}{text}")
+            click.echo(f"  {label + ':':12}{text}".replace("\n", "\n" + " " * 14))
 
 
 def print_checks(found: Report, shown: int) -> None:
@@ -53,6 +55,10 @@ def _of_waste(waste: Waste) -> dict[str, str]:
         counted(waste.sessions, "session"),
     )
     lines = {"Pattern": " · ".join(filter(None, (waste.title, *where)))}
+    if waste.quotes:
+        lines["You said"] = "\n".join(f"“{quote}”" for quote in waste.quotes)
+    if waste.lost_ms:
+        lines["Time"] = roughly(waste.lost_ms)
     if waste.label:
         kind = f"{waste.label}{'' if waste.is_waste else ' spend'}"
         partly = ", partly unpriced" if waste.unpriced and waste.cost_usd is not None else ""

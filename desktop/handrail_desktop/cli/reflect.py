@@ -15,6 +15,7 @@ from handrail_core.base.wording import counted, dollars
 from handrail_core.findings import board, catch_up, consent, feed, model, responses, runner
 from handrail_core.findings.patterns import report, scan
 from handrail_core.settings import file, keys
+from handrail_desktop.cli import applying
 from handrail_desktop.cli.advice import print_advice, print_checks
 from handrail_desktop.cli.output import json_option, local, plain, print_json, read_stdin, say
 from handrail_desktop.cli.progress import sync_with_bar
@@ -26,6 +27,10 @@ def reflect(context: click.Context) -> None:
     """Have a model review your recent tasks."""
     if context.invoked_subcommand is None:
         context.invoke(show)
+
+
+reflect.add_command(applying.apply)
+reflect.add_command(applying.undo)
 
 
 @reflect.command()

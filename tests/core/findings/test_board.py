@@ -7,7 +7,7 @@ from handrail_core import agents, settings
 from handrail_core.base.clock import DAY, HOUR, MINUTE
 from handrail_core.base.errors import HandrailError
 from handrail_core.findings import board, notice, responses
-from handrail_core.findings.patterns import report, stuck_loop
+from handrail_core.findings.patterns import report, stakes, stuck_loop
 from handrail_core.findings.patterns.scan import scan
 from handrail_core.settings import file
 from handrail_core.store.database import opened
@@ -19,12 +19,17 @@ from support.models.chat_server import FINDING, completion
 NOW = START + 60 * DAY
 
 
+@pytest.fixture(autouse=True)
+def cents_count(monkeypatch):
+    monkeypatch.setattr(stakes, "is_trivial", lambda *_: False)
+
+
 def loop(one, command="make", **request):
     return [one.call(command, result=7, **request) for _ in range(3)]
 
 
 def cold(one, size=200_000):
-    return one.request(0, 0, size).wait(9 * MINUTE).request(0, 0, size)
+    return one.request(0, 0, size).wait(40 * MINUTE).request(0, 0, size)
 
 
 def shown(now=NOW):
@@ -141,7 +146,7 @@ def test_one_notification_a_day_and_none_with_nothing_new_to_say():
     with planting() as session:
         cold(session())
     scan(agents, NOW)
-    assert "after a pause" in notice.take(agents, NOW)
+    assert "after a break" in notice.take(agents, NOW)
     assert notice.take(agents, NOW + 2 * DAY) is None
     with planting() as session:
         loop(session(), input=100_000)
@@ -169,7 +174,7 @@ def sessions_of_ten_prompts(first_day, cold_returns, model="big"):
             for number in range(9):
                 one.prompt().request(0, 60_000, model=model)
                 if number < count:
-                    one.wait(9 * MINUTE).request(0, 0, 60_000, model)
+                    one.wait(40 * MINUTE).request(0, 0, 60_000, model)
 
 
 def follow(before, after, model="big"):

@@ -16,10 +16,15 @@ from support.logs.agent_logs import imported, install
 from support.logs.planted import planting
 
 MISSING = "bash: pytest: command not found"
-RULE = "Always use pnpm in this repository, never npm or yarn."
+ASKS = [
+    "Can you address the PR comments?",
+    "ok, please take a look at the comments on the pull request",
+    "check the PR feedback",
+    "Thanks. Now review the new PR comments and fix what is valid.",
+]
 
 
-def cold_return(session, pause=6 * MINUTE, size=60_000, read=10_000, hour=0, **kind):
+def cold_return(session, pause=40 * MINUTE, size=60_000, read=10_000, hour=0, **kind):
     one = session(**kind).request(0, 0, size, cache_write_1h=size * hour)
     one.wait(pause).prompt().request(0, read, size + 2000 - read)
 
@@ -38,31 +43,13 @@ def deep_context(session, tasks=3, size=160_000):
 
 
 def heavy_start(session, sessions=5, size=50_000, **kind):
-    for _ in range(5):
-        session(project="/work/light").request(0, 0, 10_000)
     for _ in range(sessions):
         session(**kind).request(0, 0, size).request(0, size).request(0, size)
-
-
-def never_used(session, sessions=10, called=False, days_apart=1):
-    for number in range(sessions):
-        one = session(number * days_apart).mark("mcp_listed", "jira").request()
-    if called:
-        one.subagent().call("", "other", name="mcp__jira__search")
 
 
 def oversized_output(session, times=3, size=48_000, subject="git log"):
     for _ in range(times):
         session().call(subject, size=size).request(0, 0, 1000).request().request()
-
-
-def unchanged_reread(session, results=(7, 7, 7), between=None):
-    one = session()
-    for result in results:
-        one.call("a.py", "read", result=result, size=4000).call("b.py", "edit")
-        if between:
-            one.mark(between)
-    one.request()
 
 
 def stuck_loop(session, results=(7, 7, 7), command="make", between=lambda one: None, **request):
@@ -75,12 +62,6 @@ def stuck_loop(session, results=(7, 7, 7), command="make", between=lambda one: N
 def recurring_failure(session, projects="aaa", error=MISSING, command="pytest -q"):
     for project in projects:
         session(project=f"/work/{project}").call(command, error=error).call("uv run pytest -q")
-
-
-def edit_misses(session, edits=20, misses=3, error="String to replace not found in file."):
-    one = session()
-    for number in range(edits):
-        one.call(f"{number}.py", "edit", error=error if number < misses else "")
 
 
 def polling(session, commands=("sleep 30", "gh run view 7") * 2 + ("sleep 30",)):
@@ -104,37 +85,76 @@ def costly_lookups(session, runs=5, model="big", action="search"):
         one.subagent().call("needle", action, model=model)
 
 
-def unattended_spend(session, tokens=600_000, usual=100_000, days=7, headless=True):
-    for day in range(days):
-        session(day, headless=True).request(usual)
-    session(days, headless=headless).request(tokens)
+def short_cache(session, pause=10 * MINUTE, hour=0):
+    one = session().request(0, 0, 60_000, cache_write_1h=60_000 * hour)
+    for _ in range(3):
+        one.wait(pause).prompt().request(0, 0, 60_000, cache_write_1h=60_000 * hour)
 
 
-def repeated_instruction(session, texts=(RULE, f"Again, {RULE}", f"Fix it. Please {RULE}"), **kind):
+def approval_waits(session, command="git status", takes=10 * MINUTE, times=3, **call):
+    for _ in range(times):
+        one = session().request(0, 0, 1000).request(0, 1000)
+        one.call(command, takes=takes, input=0, write=60_000, **call).request(0, 0, 60_000)
+
+
+def failing_checks(session, command="npm run lint", sessions=3, action="edit"):
+    for _ in range(sessions):
+        one = session().call("a.js", action).call(command, error="2 problems")
+        one.call("a.js", action).call(command).request()
+
+
+def corrections(session, reasons=("Do not use npm here", "no, use pnpm and not npm")):
+    for reason in reasons:
+        session().call("npm install", reason=reason)
+
+
+def repeated_request(session, texts=ASKS, **kind):
     for text in texts:
         session(prompt=text, **kind).request()
 
 
 PLANTED = {
+    short_cache: ("measured", 3 * 60_000 * (12.5 - 1) / 1e6),
+    approval_waits: ("measured", 3 * 60_000 * (12.5 - 1) / 1e6),
+    failing_checks: ("measured", 3 * 2 * 0.015),
+    corrections: ("measured", 2 * 0.015),
+    repeated_request: ("measured", 4 * 0.015),
     cold_return: ("measured", 50_000 * (12.5 - 1) / 1e6),
     cache_switch: ("measured", 60_000 * (2.5 - 0.2) / 1e6),
     deep_context: ("measured", 3 * 2 * 160_000 * 1 / 1e6),
-    heavy_start: ("estimated", 5 * 40_000 * (12.5 + 1 + 1) / 1e6),
-    never_used: (None, None),
+    heavy_start: ("estimated", 5 * 30_000 * (12.5 + 1 + 1) / 1e6),
     oversized_output: ("estimated", 3 * 10_000 * (12.5 + 1 + 1) / 1e6),
-    unchanged_reread: ("estimated", 1000 * ((10 + 3) + (10 + 1)) / 1e6),
     stuck_loop: ("measured", 2 * 0.015),
     recurring_failure: ("measured", 3 * 0.015),
-    edit_misses: ("measured", 3 * 0.015),
     polling: ("measured", 4 * 0.015),
     # The fast tier is $8 and $40 a million, against $4 and $20.
     premium_settings: ("measured", 10 * (1000 * 4 + 100 * 20) / 1e6),
     costly_lookups: ("what-if", 5 * (0.015 - 0.003)),
-    unattended_spend: ("measured", 6.005),
-    repeated_instruction: (None, None),
 }
 
 NEAR_MISSES = [
+    partial(short_cache, pause=4 * MINUTE),
+    partial(short_cache, hour=1),
+    partial(approval_waits, takes=20_000),
+    partial(approval_waits, takes=MINUTE, times=2),
+    partial(approval_waits, takes=MINUTE, command="npm test"),
+    partial(approval_waits, takes=MINUTE, command="git status && make"),
+    partial(approval_waits, takes=MINUTE, command="tail -f log"),
+    partial(approval_waits, takes=MINUTE, mode="bypassPermissions"),
+    partial(failing_checks, sessions=2),
+    partial(failing_checks, action="read"),
+    partial(failing_checks, command="npm test"),
+    partial(failing_checks, command="npm run lint | grep x"),
+    partial(failing_checks, command="cat lint.log"),
+    partial(corrections, reasons=["use npm, not pnpm", "use pnpm, not npm"]),
+    partial(corrections, reasons=["Rename the flag", "Put it in the other file"]),
+    partial(repeated_request, texts=ASKS[:3]),
+    partial(repeated_request, texts=["ok, fix it", "yes", "keep going", "do 2"] * 4),
+    partial(repeated_request, texts=["Why does the basket total differ?"] * 4),
+    partial(repeated_request, texts=[f"/review {ASKS[0]}"] * 4),
+    partial(repeated_request, texts=[f"Why?\n```\n{ASKS[0]}\n```"] * 4),
+    partial(repeated_request, texts=[f"{ASKS[0]}\n\n## Steps\n\nAll of them."] * 4),
+    partial(repeated_request, headless=True),
     partial(cold_return, pause=4 * MINUTE),
     partial(cold_return, pause=50 * MINUTE, hour=1),
     partial(cold_return, size=49_000),
@@ -146,16 +166,11 @@ NEAR_MISSES = [
     partial(deep_context, tasks=2),
     partial(deep_context, size=150_000),
     partial(heavy_start, sessions=4),
-    partial(heavy_start, size=40_000),
+    partial(heavy_start, size=35_000),
     partial(heavy_start, headless=True),
-    partial(never_used, sessions=9),
-    partial(never_used, called=True),
-    partial(never_used, days_apart=2),
     partial(oversized_output, times=2),
     partial(oversized_output, size=39_000),
     partial(oversized_output, subject="screen.PNG"),
-    partial(unchanged_reread, results=(7, 7, 8)),
-    partial(unchanged_reread, between="compaction"),
     partial(stuck_loop, results=(7, 7)),
     partial(stuck_loop, results=(7, 8, 9)),
     partial(stuck_loop, command="sleep 5"),
@@ -168,9 +183,6 @@ NEAR_MISSES = [
     partial(recurring_failure, error="2 failed: No such file or directory"),
     partial(recurring_failure, error="Exit code 1", command="make"),
     partial(recurring_failure, error="No such file or directory", command="grep -r x lib"),
-    partial(edit_misses, edits=19),
-    partial(edit_misses, edits=21),
-    partial(edit_misses, error="The user rejected this edit."),
     partial(polling, commands=["sleep 30"] * 4),
     partial(polling, commands=["sleep 30"] * 3 + ["make"] + ["sleep 30"] * 3),
     partial(polling, commands=[f"kubectl get {kind}" for kind in "abcde"]),
@@ -182,16 +194,6 @@ NEAR_MISSES = [
     partial(costly_lookups, runs=4),
     partial(costly_lookups, model="small"),
     partial(costly_lookups, action="edit"),
-    partial(unattended_spend, tokens=490_000),
-    partial(unattended_spend, usual=210_000),
-    partial(unattended_spend, days=2),
-    partial(unattended_spend, headless=False),
-    partial(repeated_instruction, texts=[RULE] * 2),
-    partial(repeated_instruction, texts=["Run the tests again, please."] * 3),
-    partial(repeated_instruction, texts=[f"/review {RULE}"] * 3),
-    partial(repeated_instruction, texts=[f"Why?\n```\n{RULE}\n```"] * 3),
-    partial(repeated_instruction, texts=["Why?\ndef load(session: Session) -> Record | None:"] * 3),
-    partial(repeated_instruction, headless=True),
 ]
 
 
@@ -227,16 +229,6 @@ def test_a_history_with_no_waste_gives_no_findings(home, sample):
     install(sample, home)
     assert imported().requests
     assert scan(agents, clock.now()).whole.findings == []
-
-
-def test_a_start_that_grew_by_a_quarter_is_heavy():
-    def grow(session):
-        for day, size in [(0, 20_000), (15, 25_000)] * 5:
-            session(day).request(size)
-
-    [found] = scanned(grow).recent.findings
-    assert "25,000 tokens, up from 20,000" in found.observation
-    assert found.cost_usd is None  # there is no lighter project to compare with
 
 
 def test_a_request_that_did_other_work_too_is_not_charged():
@@ -289,7 +281,8 @@ def test_an_unpriced_model_gives_no_price_rather_than_zero():
 def test_averaged_requests_are_not_assessed():
     found = scanned(partial(stuck_loop, share_of=3)).recent
     assert found.findings == []
-    assert [check.pattern for check in found.checks if check.assessed] == ["repeated_instruction"]
+    assessed = {check.pattern for check in found.checks if check.assessed}
+    assert assessed == {"approval_waits", "corrections", "repeated_request"}
 
 
 def test_a_server_that_reports_no_cache_is_not_assessed_for_cold_returns():
@@ -306,10 +299,3 @@ def test_what_worked_next_is_the_line_to_copy():
 def test_old_waste_is_in_the_whole_history_only():
     found = scanned(stuck_loop, lambda session: session(40).request())
     assert (len(found.recent.findings), len(found.whole.findings)) == (0, 1)
-
-
-def test_a_repeated_rule_is_for_the_instruction_file_and_a_repeated_job_for_a_skill():
-    job = partial(repeated_instruction, texts=["Commit this and write a short PR description."] * 4)
-    skill, rule = scanned(repeated_instruction, job).recent.findings
-    assert (skill.is_instruction, rule.is_instruction) == (False, True)
-    assert skill.line.startswith("Write a skill")

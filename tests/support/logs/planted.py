@@ -36,10 +36,10 @@ class Planted:
         self.at += milliseconds
         return self
 
-    def prompt(self, text="Go on"):
+    def prompt(self, text="Go on", **fields):
         place = self.place()
         self.thread, self.task = "", place[0]
-        self.batch.add(records.Task(*place, text))
+        self.batch.add(records.Task(*place, text, **fields))
         self.batch.add(records.Progress(self.task, self.at, "Done.", finished=True))
         return self
 
@@ -55,7 +55,11 @@ class Planted:
         return self
 
     def call(self, subject, action="shell", *, result=None, size=400, error="", **request):
-        """In a request of its own, unless `alongside` the last call. Results differ by default."""
+        """In a request of its own, unless `alongside` the last call. Results differ by default.
+
+        It `takes` so long. With a `reason`, the user refused it.
+        """
+        takes, reason, mode = (request.pop(name, None) for name in ("takes", "reason", "mode"))
         if not request.pop("alongside", False):
             name = request.pop("name", action)
             self.request(**request)
@@ -63,15 +67,17 @@ class Planted:
             name = action
         place, arguments = self.place(), records.fingerprint(subject.encode())
         where = (self.last_request, self.thread, self.task)
-        self.batch.add(records.ToolCall(*place, name, action, subject, arguments, *where))
+        call = records.ToolCall(*place, name, action, subject, arguments, *where, mode=mode or "")
+        self.batch.add(call)
         content = next(_serial) + 1000 if result is None else result
-        self.batch.add(
-            records.ToolResult(place[0], "failed" if error else "ok", size, content, error)
-        )
+        outcome = "refused" if reason else "failed" if error else "ok"
+        self.at += takes or 0
+        ending = (error, self.at, reason or "")
+        self.batch.add(records.ToolResult(place[0], outcome, size, content, *ending))
         return self
 
-    def mark(self, kind, name=""):
-        self.batch.add(records.Mark(*self.place(), kind, name, self.thread, self.task))
+    def mark(self, kind, name="", size=0):
+        self.batch.add(records.Mark(*self.place(), kind, name, self.thread, self.task, size=size))
         return self
 
 

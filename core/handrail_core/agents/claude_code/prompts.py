@@ -21,7 +21,8 @@ from handrail_core.history.moment import Moment
 _MACHINE_TEXT = ("<local-command-", "<bash-", "<task-notification", "<agent-notification")
 _CAVEATS = ("<local-command-caveat", "Caveat:")
 _COMMAND = re.compile(r"<command-name>/?([^<]*)<|<command-args>([^<]*)<")
-_PLAN = "Implement the following plan:\n\n"  # older versions mark it in no other way
+# Older versions mark these in no other way.
+_TEMPLATES = ("Implement the following plan:\n\n", "Operation stopped by hook:")
 _MOST_JOINED = 20
 
 _content = msgspec.json.Decoder(str | list[Block] | None).decode
@@ -93,8 +94,8 @@ def _is_human(line: Line) -> bool:
 
 
 def _source(line: Line, text: str) -> Source:
-    is_plan = line.plan_content != NULL or text.startswith(_PLAN)
-    if is_plan or line.prompt_source == "system":  # Claude Code wrote it
+    is_template = line.plan_content != NULL or text.startswith(_TEMPLATES)
+    if is_template or line.prompt_source == "system":  # Claude Code wrote it
         return "program"
     if line.origin == Origin("human"):
         return "typed"

@@ -24,9 +24,9 @@ def find(history: History) -> Iterator[Case]:
         unasking = history.agents.levers(thread.session.agent).unasking_modes
         for calls in thread.calls_by_request.values():
             first, waited = calls[0], cache.time_in(calls)
-            if waited >= SHORTEST and first.request and first.mode not in unasking:
-                if all(map(_is_instant, calls)):
-                    yield _case(thread, calls, waited)
+            may_have_asked = waited >= SHORTEST and first.request and first.mode not in unasking
+            if may_have_asked and all(map(_is_instant, calls)):
+                yield _case(thread, calls, waited)
 
 
 def _is_instant(call: Call) -> bool:
@@ -43,7 +43,10 @@ def _case(thread: Thread, calls: list[Call], waited: int) -> Case:
     kind = _EDIT if call.action == "edit" else "Call"
     lost = cache.lost_after(thread, call) if waited > cache.SHORT_LIFE else None
     detail = f"{kind} waited {roughly(waited)}{', and the cache went cold' * bool(lost)}"
-    charges, subject = [lost.charge()] if lost else [], thread.session.relative(commands.shown(call))
+    charges, subject = (
+        [lost.charge()] if lost else [],
+        thread.session.relative(commands.shown(call)),
+    )
     case = Case(thread.session.agent, thread, call.task, call.at, detail, charges, subject)
     case.lost_ms, case.evidence = min(waited, LONGEST), call
     return case
@@ -59,7 +62,7 @@ def _rules_for(case: Case) -> set[Rule]:
 
 def _worth_allowing(cases: list[Case], history: History) -> list[Rule]:
     """Those that were waited for, ran often, and were never in a command that was turned down."""
-    ran, refused = [], []
+    ran, refused = list[str](), list[str]()
     for thread in history.threads:
         for call in thread.calls if thread.session.agent == cases[0].group else ():
             if call.action == "shell":

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from handrail_core.base.wording import counted
+from handrail_core.base.wording import times
 from handrail_core.findings.patterns import cache
 from handrail_core.findings.patterns.history import History
 from handrail_core.findings.patterns.pattern import Case, Pattern, Period, Summary
@@ -30,7 +30,7 @@ def _change(lost: cache.Collapse) -> str:
 
 def summarize(cases: list[Case], period: Period) -> Summary:
     return Summary(
-        f"A switch in mid-session threw the cache away, {counted(len(cases), 'time')}.",
+        f"A switch in mid-session threw the cache away, {times(len(cases))}.",
         "Choose the model and effort when a session starts. To change later, compact first.",
         "/compact",
         is_instruction=False,

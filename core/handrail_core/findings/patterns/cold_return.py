@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from handrail_core.base.clock import MINUTE
-from handrail_core.base.wording import counted, roughly
+from handrail_core.base.wording import roughly, times
 from handrail_core.findings.patterns import cache
 from handrail_core.findings.patterns.history import History
 from handrail_core.findings.patterns.pattern import Case, Pattern, Period, Summary
@@ -21,7 +21,7 @@ def find(history: History) -> Iterator[Case]:
 
 def summarize(cases: list[Case], period: Period) -> Summary:
     return Summary(
-        f"A large conversation was paid for again after a break, {counted(len(cases), 'time')}.",
+        f"A large conversation was paid for again after a break, {times(len(cases))}.",
         "Before a break, have the agent write a short handover, and come back to a new session.",
         "Write a handover note for a new session: the goal, what is done, what is next, and the "
         "files that matter.",

@@ -25,31 +25,40 @@ FAIRLY_NEAR, NEAR, VERY_NEAR = 0.45, 0.62, 0.7
 MOST_QUOTED = 15
 
 _REFUSAL, _INTERRUPTION, _RULE = "On refusing a call", "After you interrupted", "In a prompt"
-_OBJECTS = re.compile(r"(?i)\W*(?:no\b(?! need| worries| problem)|nope|stop|again\b|i (?:said|told))")
+_OBJECTS = re.compile(
+    r"(?i)\W*(?:no\b(?! need| worries| problem)|nope|stop|again\b|i (?:said|told))"
+)
 _IS_RULE = re.compile(
     r"(?i)(?:always|never|do not|don[’']?t|avoid|use|prefer|make sure|keep|only|stop \w+ing)\b"
 )
 _CONTRASTS = re.compile(r"(?i)\b(?:not|don[’']?t|never|always|instead|rather|before|only)\b")
 _NO_ORDER = re.compile(
-    r"(?i)\W|.*\"|(?:wh\w+|how|is|are|was|does|did|do (?:we|you)|this|that|it|the|there|continue|go on"
-    r"|keep going|carry on|try|i (?:think|mean|guess|am|was|have|just)|i[’']m)\b"
+    r"(?i)\W|.*\"|(?:wh\w+|how|is|are|was|does|did|do (?:we|you)|this|that|it|the|there"
+    r"|continue|go on|keep going|carry on|try|i (?:think|mean|guess|am|was|have|just)|i[’']m)\b"
 )
-_ACT = re.compile(r"\b(git (?:commit|push|stash|rebase|merge|checkout|reset)|gh pr (?:create|merge))\b")
+_ACT = re.compile(
+    r"\b(git (?:commit|push|stash|rebase|merge|checkout|reset)|gh pr (?:create|merge))\b"
+)
 
 
 def find(history: History) -> Iterator[Case]:
-    refused = [(thread, call) for thread in history.threads for call in thread.calls if call.reason]
-    calls, placed = {call.at: call for _, call in refused}, set()
+    refused = {
+        (call.at, thread.session.id): (thread, call)
+        for thread in history.threads
+        for call in thread.calls
+        if call.reason
+    }
     said = list(_said(history))
     for lead, group in grouping.gather(said, _gives_an_order, _agrees, _recurs, FAIRLY_NEAR):
-        for remark, thread, task, at, how in group:
-            call = calls.get(at) if how == _REFUSAL else None
-            case = _refusal(str(group[0].at), thread, call) if call else None
-            case = case or Case(str(group[0].at), thread, task, at, how, by_user=True)
-            case.subject, case.evidence = remark.typed, remarks.as_sentence(lead)
-            placed.add(at)
+        name = str(group[0].occasion)  # which later ones do not change
+        for one in group:
+            if refusal := refused.pop(one.occasion, None):
+                case = _refusal(name, *refusal)
+            else:
+                case = Case(name, one.thread, one.task, one.at, one.how, by_user=True)
+            case.subject, case.evidence = one.remark.typed, remarks.as_sentence(lead)
             yield case
-    yield from _by_act([(thread, call) for thread, call in refused if call.at not in placed])
+    yield from _by_act(list(refused.values()))
 
 
 def _said(history: History) -> Iterator[Said]:
@@ -89,7 +98,9 @@ def _agrees(lead: Remark, other: Remark, nearness: float) -> bool:
             return True
     if len(own) == 1:
         return own == its or (bool(shared) and nearness >= FAIRLY_NEAR)
-    return nearness >= NEAR or (shared >= 2 and 3 * shared >= 2 * len(own) and len(its) <= 4 * shared)
+    return nearness >= NEAR or (
+        shared >= 2 and 3 * shared >= 2 * len(own) and len(its) <= 4 * shared
+    )
 
 
 def _recurs(group: list[Said]) -> bool:
@@ -125,7 +136,9 @@ def summarize(cases: list[Case], period: Period) -> Summary | None:
     quotes = list(dict.fromkeys(case.subject for case in sorted(cases, key=lambda one: -one.at)))
     often, project = f"{times(len(cases))} in {sessions:,} sessions", main_project(cases)
     if line := cases[0].evidence:
-        observation = f"You corrected the agent on the same point {often}: “{clip(line[:-1], 100)}”."
+        observation = (
+            f"You corrected the agent on the same point {often}: “{clip(line[:-1], 100)}”."
+        )
         advice = "Write it down once, and the agent reads it in every session."
         return Summary(observation, advice, line, project=project, quotes=quotes)
     if len(cases) < FEWEST_ASSORTED:

@@ -116,7 +116,10 @@ def _usual_commands(period: Period, project: str) -> dict[Kind, str]:
                     runs[kind].add((thread.session.relative(text), thread.session.id))
     counts = {kind: Counter(text for text, _ in sorted(runs[kind])) for kind in _NAMES}
     return {
-        kind: text for kind, its in counts.items() for text, count in its.most_common(1) if count > 1
+        kind: text
+        for kind, its in counts.items()
+        for text, count in its.most_common(1)
+        if count > 1
     }
 
 

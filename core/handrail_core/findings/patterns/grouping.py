@@ -1,4 +1,4 @@
-"""Gathers remarks that say the same: by their words, and by meaning if the built-in model is here."""
+"""Gathers remarks that say the same: by words, and by meaning if the built-in model is here."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
@@ -23,6 +23,11 @@ class Said(NamedTuple):
     task: int | None
     at: int
     how: str = ""  # for the row that shows it
+
+    @property
+    def occasion(self) -> tuple[int, int]:
+        """Tells one prompt or refusal from another. The earliest sorts first."""
+        return self.at, self.thread.session.id
 
 
 Agrees = Callable[[Remark, Remark, float], bool]
@@ -50,14 +55,18 @@ def gather(
             sharing[word].add(remark)
     around = {}
     for lead in (remark for remark in remarks if any(map(may_lead, uses[remark]))):
-        others = near[lead].keys() | set().union(*map(sharing.__getitem__, lead.words or [lead.verb]))
+        others = near[lead].keys() | set().union(
+            *map(sharing.__getitem__, lead.words or [lead.verb])
+        )
         agreeing = (one for one in others if agrees(lead, one, near[lead].get(one, 0)))
         around[lead] = [use for one in sorted({lead, *agreeing}) for use in uses[one]]
-    taken: set[int] = set()  # times: each prompt or refusal is in one group at most
-    for lead in sorted(around, key=lambda one: (-spread(around[one]), abs(len(one.text) - _APT), one)):
-        free = {use.at: use for use in around[lead] if use.at not in taken}
-        group = _without_retries(sorted(free.values(), key=lambda use: use.at))
-        if is_enough(group) and any(use.at in free for use in uses[lead]):
+    taken: set[tuple[int, int]] = set()  # each occasion is in one group at most
+    for lead in sorted(
+        around, key=lambda one: (-spread(around[one]), abs(len(one.text) - _APT), one)
+    ):
+        free = {use.occasion: use for use in around[lead] if use.occasion not in taken}
+        group = _without_retries(sorted(free.values(), key=lambda use: use.occasion))
+        if is_enough(group) and any(use.occasion in free for use in uses[lead]):
             taken.update(free)
             yield lead, group
 

@@ -1,8 +1,8 @@
 """Which commands end at once, and which are safe to allow for good.
 
 A rule outlives the commands that raised it, so it must be safe with any arguments that it admits.
-`git log` and `sort` can overwrite a file, `rg`, `find` and `git fetch` can start a program, `git add`
-replaces what was staged, and a test or lint script runs whatever the agent last wrote.
+`git log` and `sort` can overwrite a file, `rg`, `find` and `git fetch` can start a program,
+`git add` replaces what was staged, and a test or lint script runs whatever the agent last wrote.
 """
 
 import re

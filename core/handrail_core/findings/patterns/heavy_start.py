@@ -47,7 +47,9 @@ def _case(thread: Thread, unused: dict[Unused, int], usual: float) -> Case:
     tokens = max(extra, sum(unused.values()) / CHARACTERS_PER_TOKEN)
     detail = f"First request of {first.context:,} tokens"
     charges = [(first.key, thread.carry_cost(tokens, 0))]
-    return Case(thread.session.agent, thread, first.task, first.at, detail, charges, evidence=unused)
+    return Case(
+        thread.session.agent, thread, first.task, first.at, detail, charges, evidence=unused
+    )
 
 
 def summarize(cases: list[Case], period: Period) -> Summary | None:

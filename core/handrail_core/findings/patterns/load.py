@@ -39,7 +39,11 @@ _PARTS: dict[str, tuple[Any, str, str]] = {
     "side_requests": (Request, f"{_USAGE}, ''", "request WHERE kind = 'side'"),
     "calls": (Call, _CALL, "tool_call"),
     "marks": (Mark, "at, kind, name, size, session, thread", "mark"),
-    "prompts": (Prompt, "id, at, prompt, source, follows, session, ''", "task JOIN excerpt ON task = id"),
+    "prompts": (
+        Prompt,
+        "id, at, prompt, source, follows, session, ''",
+        "task JOIN excerpt ON task = id",
+    ),
 }
 _CACHING = "SELECT DISTINCT agent, model FROM day_usage WHERE cache_read OR cache_write"
 _AVERAGED = "SELECT DISTINCT session FROM request WHERE share_of > 0"

@@ -1,4 +1,4 @@
-"""Skills and MCP servers that the user added, that every session is told of, and that none calls."""
+"""Skills and MCP servers that the user added, that every session is told of, and none calls."""
 
 import os
 import re
@@ -55,7 +55,7 @@ def never_used(history: History, agent: str, threads: list[Thread]) -> dict[str,
 
 def _used(threads: list[Thread]) -> set[str]:
     """By anyone: a skill that only a subagent or a script uses is still needed."""
-    names = set()
+    names: set[str] = set()
     for thread in threads:
         names.update(mark.name for mark in thread.marks if mark.kind == "skill_used")
         for call in thread.calls:

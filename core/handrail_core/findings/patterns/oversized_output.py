@@ -37,7 +37,9 @@ def recurring(cases: list[Case]) -> list[Case]:
 
 
 def summarize(cases: list[Case], period: Period) -> Summary:
-    ranked = [one for one, _ in Counter((case.subject, case.figure) for case in cases).most_common()]
+    ranked = [
+        one for one, _ in Counter((case.subject, case.figure) for case in cases).most_common()
+    ]
     files, commands = (
         ", ".join(f"`{subject}`" for subject, is_read in ranked[:MOST_NAMED] if is_read == wanted)
         for wanted in (True, False)

@@ -29,7 +29,9 @@ def find(history: History) -> Iterator[Case]:
         failures = defaultdict(list)
         for position, call in enumerate(thread.calls):
             if call.error in _CAUSES and _never_started(call):
-                failures[thread.session.relative(call.subject), _CAUSES[call.error]].append(position)
+                failures[thread.session.relative(call.subject), _CAUSES[call.error]].append(
+                    position
+                )
         for (command, cause), places in failures.items():
             calls = [thread.calls[position] for position in places]
             detail = f"{cause.capitalize()}, {counted(len(calls), 'time')}"

@@ -13,15 +13,17 @@ LONGEST_SENTENCE = 240
 SHORT_PROMPT = 400  # characters; of a longer one, only the first sentences are taken for typing
 FIRST_SENTENCES = 2
 
-_PASTED = re.compile(r'(?s)```.*?(?:```|\Z)|""".*?(?:"""|\Z)|<([a-z][\w-]{2,40})[ >].*?(?:</\1>|\Z)')
+_PASTED = re.compile(
+    r'(?s)```.*?(?:```|\Z)|""".*?(?:"""|\Z)|<([a-z][\w-]{2,40})[ >].*?(?:</\1>|\Z)'
+)
 _HEADING = re.compile(r"(?m)^#{1,4} \S")
 _BREAK = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.) +|\n")
 _NOT_TYPED = re.compile(r"[\s>\[{$#+=❯]|(?i:error|warning|traceback)|\S+(?:Error|Exception)\b")
 _CODE = re.compile(r"[{}=|\t…]|\w[(\[]|\[redacted |;$")
 _QUOTED = re.compile(r"`[^`]*`")
 _OPENERS = re.compile(
-    r"(?i)(?:(?:ok(?:ay)?|yes|yeah|yep|no(?=,| (?:don|do|let|please|just)\b)|nope|so|and|but|also|now"
-    r"|then|please|pls|just|again|great|good|cool|nice|right|hm+|ah|oh|wait|sorry|actually|first"
+    r"(?i)(?:(?:ok(?:ay)?|yes|yeah|yep|no(?=,| (?:don|do|let|please|just)\b)|nope|so|and|but|also"
+    r"|now|then|please|pls|just|again|great|good|cool|nice|right|hm+|ah|oh|wait|sorry|actually"
     r"|(?:can|could|would|will|shall|should) (?:you|we|u)|let[’']?s|i (?:want|need) you to"
     r"|i[’']d like you to|(?:we|you) (?:should|need to|must)|go ahead and|remember(?: to)?"
     r"|i (?:told you|said)(?: to)?)\b[\s,:!.]*|-\s+)*"
@@ -119,7 +121,9 @@ def _remark(typed: str) -> Remark:
     is_denial = verb in ("don't", "don’t", "dont", "do", "never", "stop", "avoid", "no", "remove")
     saying = sayings.read(plain if is_denial else rest)
     words = (one for one in saying.order if one in saying.words and one.lstrip("!") not in _EMPTY)
-    return Remark(typed, text, _VERBS.get(verb, verb), tuple(dict.fromkeys(filter("!".__ne__, words))))
+    return Remark(
+        typed, text, _VERBS.get(verb, verb), tuple(dict.fromkeys(filter("!".__ne__, words)))
+    )
 
 
 def as_sentence(remark: Remark) -> str:

@@ -89,9 +89,7 @@ def _key(name: str, group: str) -> str:
     return f"{name}-{blake2b(group.encode(), digest_size=4).hexdigest()}"
 
 
-def _report(
-    found: dict[str, Found], since: int, until: int, flags: Flags
-) -> report.Report:
+def _report(found: dict[str, Found], since: int, until: int, flags: Flags) -> report.Report:
     claimed: set[int] = set()
     findings, checks = [], []
     span = (str(days.day_of(since)) if since else "", str(days.day_of(until)))
@@ -99,7 +97,11 @@ def _report(
     (spend,) = db.execute_sql(query, span).fetchone()
     for one in found.values():
         mine = sorted(_findings(one, since, spend or 0, claimed, flags), key=_weight, reverse=True)
-        findings += mine if one.pattern.label == "measured" and one.pattern.is_waste else mine[:MOST_UNMEASURED]
+        findings += (
+            mine
+            if one.pattern.label == "measured" and one.pattern.is_waste
+            else mine[:MOST_UNMEASURED]
+        )
         checks.append(_check(one, since, sum(not waste.is_trivial for waste in mine)))
     return report.Report(since, until, spend, sorted(findings, key=_weight, reverse=True), checks)
 
@@ -130,7 +132,9 @@ def _findings(
         claimed |= claims
 
 
-def _weighed(waste: report.Waste, pattern: Pattern, cases: list[Case], spend: float) -> report.Waste:
+def _weighed(
+    waste: report.Waste, pattern: Pattern, cases: list[Case], spend: float
+) -> report.Waste:
     dollars = waste.cost_usd if waste.saving_usd is None else waste.saving_usd
     remarks = sum(case.by_user for case in cases)
     waste.lost_ms = sum(case.lost_ms for case in cases)

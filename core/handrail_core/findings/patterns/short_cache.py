@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator
 
-from msgspec.structs import replace
-
 from handrail_core.base.wording import counted, dollars, roughly
 from handrail_core.findings.patterns import cache
 from handrail_core.findings.patterns.cold_return import SHORTEST_BREAK
@@ -23,9 +21,9 @@ def _surcharge(thread: Thread, request: Request, spared: int) -> float:
     """For keeping an hour what it would still have had to write."""
     if (rates := thread.rates(request)) is None:
         return 0
-    written = max(request.cache_write_1h, request.cache_write - spared)
-    short = replace(request, cache_write=written)
-    return rates.cost(replace(short, cache_write_1h=written)) - rates.cost(short)
+    hourly = max(rates.cache_write_1h, 2 * rates.input)  # a user's own prices may lack that rate
+    written = max(0, request.cache_write - request.cache_write_1h - spared)
+    return written * (hourly - rates.cache_write)
 
 
 def summarize(cases: list[Case], period: Period) -> Summary:
@@ -66,8 +64,8 @@ def _with_an_hour(cases: list[Case], period: Period) -> tuple[float, float]:
 
 PATTERN = Pattern(
     "Cache too short",
-    "A pause of 5 to 30 minutes outlasts the cache, with 50,000 tokens or more of context. A longer "
-    "cache is advised only if it would have spared a fifth more than it cost.",
+    "A pause of 5 to 30 minutes outlasts the cache, with 50,000 tokens or more of context. A "
+    "longer cache is advised only if it would have spared a fifth more than it cost.",
     cache.FORMULA,
     find,
     summarize,

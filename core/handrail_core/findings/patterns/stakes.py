@@ -1,4 +1,4 @@
-"""One scale for money and time. It orders findings and leaves out the trivial; it is never shown."""
+"""One scale for money and time. It orders findings and hides the trivial. It is never shown."""
 
 from handrail_core.base.clock import HOUR, MINUTE
 

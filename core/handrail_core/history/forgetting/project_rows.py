@@ -51,6 +51,9 @@ def delete(connection: sqlite3.Connection, folder: str, visitors: Visitors) -> i
         if "response" in tables:
             keys = [f"finding-{id}" for id in quoting] + _answered_patterns(connection, folder)
             connection.executemany("DELETE FROM response WHERE key = ?", zip(keys))
+            if "applied" in tables:  # a setting quotes nothing
+                quotes = "key = ? AND json_extract(addition, '$.text') != ''"
+                connection.executemany(f"DELETE FROM applied WHERE {quotes}", zip(keys))
     visitors.erase(connection, tables)
     is_inside = cache(forgotten.inside(folder))
     connection.create_function("is_inside", 1, lambda path: is_inside(path or ""))

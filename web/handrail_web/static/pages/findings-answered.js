@@ -2,6 +2,7 @@
 import { html, useState } from "../lib/ui.js";
 import { percent, shortDay, whole } from "../lib/format.js";
 import { Advice, useAnswers } from "../parts/advice.js";
+import { useApply } from "../parts/apply.js";
 import { Card, Prose } from "../parts/basics.js";
 import { Dialog } from "../parts/controls.js";
 import { Table } from "../parts/table.js";
@@ -16,14 +17,15 @@ export function Tried({ answers, trials }) {
   return html`<${Card} title="What you tried">${answers.map((one) => html`<${Trial} key=${one.key} answer=${one} trial=${trials[one.key]} />`)}<//>`;
 }
 
-function Trial({ answer: { key, observation, suggestion, at, follow_up: plan, helped }, trial }) {
+function Trial({ answer: { key, observation, suggestion, at, follow_up: plan, helped, is_applied: isApplied }, trial }) {
   const [button, problem, isBusy] = useAnswers(key);
+  const [undo, review] = useApply(key, true);
   const [deleting, setDeleting] = useState(false);
   const own = helped === null ? "Your verdict" : helped ? "You said it helped" : "You said it did not help";
   const [headline, caveat] = plan ? outcome(plan, trial, at) : ["Handrail has no rate to follow for this one."];
   return html`
     <article class="finding">
-      <header><span class="tag">${plan ? tag(plan) : own}</span><span class="meta">Tried on ${shortDay(at)}: <${Prose} text=${suggestion} /></span></header>
+      <header><span class="tag">${plan ? tag(plan) : own}</span><span class="meta">${isApplied ? "Applied" : "Tried"} on ${shortDay(at)}: <${Prose} text=${suggestion} /></span></header>
       <h3>${headline}</h3>
       ${caveat && html`<p class="muted">${caveat}</p>`}
       <dl class="facts">
@@ -33,6 +35,7 @@ function Trial({ answer: { key, observation, suggestion, at, follow_up: plan, he
       ${trial?.periods.length > 0 && html`<${Periods} per=${plan.per} periods=${trial.periods} />`}
       <div class="row">
         ${!plan && helped === null && [button("It helped", "helped", ""), button("It did not", "did_not_help", "")]}
+        ${isApplied && undo}
         ${button("Dismiss", "dismiss")}
         <button class="quiet" onClick=${() => setDeleting(true)}>Delete follow-up…</button>
       </div>
@@ -41,7 +44,7 @@ function Trial({ answer: { key, observation, suggestion, at, follow_up: plan, he
           <p>Its date and result are lost, and the finding is open again if it still holds. None of your files is changed.</p>
         <//>
       `}
-      ${problem}
+      ${problem}${review}
     </article>
   `;
 }

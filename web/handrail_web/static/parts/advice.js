@@ -3,6 +3,7 @@ import { html, useState } from "../lib/ui.js";
 import { post, useAction, useAgentTitles, useStatus } from "../lib/api.js";
 import { link } from "../lib/route.js";
 import { counted, dateAndTime, dollars, joined, projectName } from "../lib/format.js";
+import { useApply } from "./apply.js";
 import { Empty, Problem, Prose } from "./basics.js";
 import { Copyable } from "./copyable.js";
 import { Table } from "./table.js";
@@ -21,26 +22,29 @@ export function useAnswers(key) {
 export function Advice({ advice, brief }) {
   const { key, observation, suggestion, offer, waste, finding, times } = advice;
   const [button, problem] = useAnswers(key);
+  const [apply, review] = useApply(key, advice.is_applied);
   const [open, setOpen] = useState(Boolean(finding) && !brief);
   return html`
     <article class="finding">
       ${waste ? html`<${WasteHead} waste=${waste} />` : html`<${FindingHead} finding=${finding} times=${times} />`}
       <h3>${waste ? html`<${Prose} text=${observation} />` : observation}</h3>
+      ${waste?.quotes.length > 0 && html`<ul class="quotes" aria-label="Your words">${waste.quotes.map((text) => html`<li><q>${text}</q></li>`)}</ul>`}
       ${offer.line !== suggestion && html`
         <p class="muted">
-          ${suggestion}${offer.reflex_is_on && ` You have ${offer.reflex_in_sentence} on.`}${offer.file && ` Add this to ${offer.file}:`}
+          ${waste ? html`<${Prose} text=${suggestion} />` : suggestion}${offer.reflex_is_on && ` You have ${offer.reflex_in_sentence} on.`}${offer.file && ` Add this to ${offer.file}:`}
         </p>
       `}
-      <${Copyable} text=${offer.line} />
+      ${offer.line && html`<${Copyable} text=${offer.line} />`}
       ${advice.hidden && html`<p class="meta">Hidden: <${Prose} text=${advice.hidden} /></p>`}
       ${advice.in_file && !advice.hidden && html`<p class="muted" role="status">An instruction file now says this. Choose “I tried this” to follow it up.</p>`}
       <div class="row">
+        ${(advice.is_applied || (advice.remedy && !advice.in_file)) && apply}
         ${offer.reflex && !offer.reflex_is_on && button(`Turn on ${offer.reflex_in_sentence}`, "turn_on", "tinted")}
         ${button("I tried this", "tried", "")}
         ${button("Dismiss", "dismiss")}
         <button class="quiet toggle" aria-expanded=${open} onClick=${() => setOpen(!open)}>${waste ? "Sessions and formula" : "Evidence"}</button>
       </div>
-      ${problem}
+      ${problem}${review}
       ${open && (waste ? html`<${Working} ...${advice} />` : html`<${Evidence} finding=${finding} earlier=${advice.earlier} />`)}
     </article>
   `;
