@@ -21,7 +21,7 @@ MARKUP = "<img src=x onerror=alert(1)>"
 def test_the_demo_shows_findings_computed_from_its_sample(handrail):
     with browser_page(handrail.serve("demo").link.replace("#/", "#/today")) as page:
         expect(page.locator(".finding")).to_have_count(3)
-        expect(page.locator(".finding").first).to_contain_text("measured waste")
+        expect(page.locator(".finding").first).to_contain_text("Repeated request")
         page.get_by_role("link", name="All findings").click()
         expect(page.get_by_text("Bash(gh pr view *)")).to_be_visible()
         press(page.locator(".finding").first, "Apply…")

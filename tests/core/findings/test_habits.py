@@ -148,6 +148,23 @@ def test_a_skill_is_drafted_from_the_turns_and_a_programs_prompts_are_left_out(h
     assert found.cases == 6
 
 
+@pytest.mark.parametrize(
+    ("typed", "line"),
+    [
+        (
+            "can we add tests for this?",
+            "Whenever you change behaviour, add tests without being asked.",
+        ),
+        ("It is slow. Measure before changing anything", "Measure before changing anything."),
+    ],
+)
+def test_a_way_of_working_becomes_an_instruction_and_no_skill(typed, line):
+    with planting() as session:
+        for _ in range(4):
+            session(prompt=typed)
+    assert only("repeated_request").line == line
+
+
 def test_only_what_the_user_added_and_never_used_is_switched_off(home):
     for name in ("quince", "pear", "medlar"):
         save(home / ".claude" / "skills" / name / "SKILL.md", "Makes jam.")

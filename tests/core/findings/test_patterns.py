@@ -154,6 +154,7 @@ NEAR_MISSES = [
     partial(repeated_request, texts=[f"/review {ASKS[0]}"] * 4),
     partial(repeated_request, texts=[f"Why?\n```\n{ASKS[0]}\n```"] * 4),
     partial(repeated_request, texts=[f"{ASKS[0]}\n\n## Steps\n\nAll of them."] * 4),
+    partial(repeated_request, texts=[f"Rename {x} in the API module" for x in "bcefg"]),
     partial(repeated_request, headless=True),
     partial(cold_return, pause=4 * MINUTE),
     partial(cold_return, pause=50 * MINUTE, hour=1),

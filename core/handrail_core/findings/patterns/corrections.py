@@ -103,7 +103,7 @@ def _agrees(lead: Remark, other: Remark, nearness: float) -> bool:
     )
 
 
-def _recurs(group: list[Said]) -> bool:
+def _recurs(lead: Remark, group: list[Said]) -> bool:
     """The very same words may only have been sent again, when a session was restarted."""
     wordings, sessions = len({one.remark.typed for one in group}), grouping.spread(group)
     fewest = 2 if all(one.how == _REFUSAL for one in group) else FEWEST_TIMES

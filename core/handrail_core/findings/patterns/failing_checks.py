@@ -38,7 +38,7 @@ _HINT = re.compile("|".join(_NAMES.values()))
 _CHECK = r"(?:\w*lint\w*|fmt|formatting|type ?check\w*|tsc|mypy|tests?|checks|ci|build)\b"
 _REPORTED = re.compile(
     rf"(?i)\bfix (?:the |all |these |failing )*(?:\w+ )?{_CHECK}"
-    rf"|\b{_CHECK}\W*(?:\w+ ){{0,3}}(?:fail(?:s|ing|ed|ures?)|errors)\b|^\W*(?:--- FAIL|FAILED)\b"
+    rf"|\b{_CHECK}\W*(?:\w+ ){{0,3}}(?:fail(?:s|ing|ed|ures?)?|errors)\b|^\W*(?:--- FAIL|FAILED)\b"
 )
 _REPORT_OPENS = 80  # characters
 _OF_STYLE = re.compile(r"(?i)lint|fmt|format|type ?check|tsc|mypy")

@@ -38,7 +38,7 @@ def gather(
     said: list[Said],
     may_lead: Callable[[Said], bool],
     agrees: Agrees,
-    is_enough: Callable[[list[Said]], bool],
+    is_enough: Callable[[Remark, list[Said]], bool],
     nearest: float,
 ) -> Iterator[tuple[Remark, list[Said]]]:
     """Each group with the remark that all of it agrees with, the most widespread first.
@@ -66,7 +66,7 @@ def gather(
     ):
         free = {use.occasion: use for use in around[lead] if use.occasion not in taken}
         group = _without_retries(sorted(free.values(), key=lambda use: use.occasion))
-        if is_enough(group) and any(use.occasion in free for use in uses[lead]):
+        if is_enough(lead, group) and any(use.occasion in free for use in uses[lead]):
             taken.update(free)
             yield lead, group
 

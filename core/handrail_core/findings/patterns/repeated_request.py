@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from handrail_core.base.wording import counted
+from handrail_core.findings import sayings
 from handrail_core.findings.patterns import failing_checks, grouping, remarks, shell
 from handrail_core.findings.patterns.grouping import Said
 from handrail_core.findings.patterns.history import History
@@ -32,7 +33,8 @@ _NO_JOB = re.compile(
     r"|take|reply|explain|tell|show|help|\d+)(?:[’']\w+)?|.*[^\w’'-].*"
 )
 _WHOLE_JOBS = ("commit", "push", "deploy", "release", "rebase", "ship", "publish", "review")
-_FOLLOW_THROUGH = re.compile(r"(?i)\b(?:tests?|docs|documentation|changelog|readme)\b")
+_FOLLOW_THROUGH = sayings.read("tests docs documentation changelog readme").words
+_A_WAY_OF_WORKING = re.compile(r"\b(?:before|first|without|whenever|every time)\b")
 _FOR_THIS = re.compile(r" (?:for|to) (?:this|that|it)$")
 _SUBCOMMAND = re.compile(r"[a-z][\w:-]*")
 _GROUNDWORK = ("cd", "ls", "cat", "head", "tail", "grep", "rg", "echo", "find", "wc", "sed", "jq")
@@ -53,8 +55,11 @@ def find(history: History) -> Iterator[Case]:
             yield case
 
 
-def _is_enough(group: list[Said]) -> bool:
-    return grouping.spread(group) >= FEWEST_SESSIONS
+def _is_enough(lead: Remark, group: list[Said]) -> bool:
+    """A lead with a word that few of the others have is about one day's work."""
+    uses = Counter(word for one in group for word in one.remark.words)
+    is_typical = all(3 * uses[word] >= len(group) for word in lead.words)
+    return is_typical and grouping.spread(group) >= FEWEST_SESSIONS
 
 
 def _names_a_job(said: Said) -> bool:
@@ -83,10 +88,8 @@ def summarize(cases: list[Case], period: Period) -> Summary | None:
         f"You asked for “{lead.text}”, in these words or others, {counted(len(cases), 'time')} in "
         f"{sessions:,} sessions."
     )
-    if lead.verb in ("add", "update") and _FOLLOW_THROUGH.search(lead.text):
-        job = _FOR_THIS.sub("", f"{lead.text[0].lower()}{lead.text[1:]}")
-        line = f"Whenever you change behaviour, {job} without being asked."
-        advice = "Make it part of every change, so that you need not ask."
+    if line := _as_instruction(lead):
+        advice = "Make it a standing instruction, so that you need not ask."
         return Summary(observation, advice, line, project=project, quotes=wordings)
     name = _name(lead)
     return Summary(
@@ -98,6 +101,16 @@ def summarize(cases: list[Case], period: Period) -> Summary | None:
         quotes=wordings,
         skill=name,
     )
+
+
+def _as_instruction(lead: Remark) -> str:
+    """Empty for a job that should wait until it is asked for."""
+    if _A_WAY_OF_WORKING.search(lead.text) and lead.verb not in _WHOLE_JOBS:
+        return remarks.as_sentence(lead)
+    if lead.verb in ("add", "update") and _FOLLOW_THROUGH.intersection(lead.words[:1]):
+        job = _FOR_THIS.sub("", f"{lead.text[0].lower()}{lead.text[1:]}")
+        return f"Whenever you change behaviour, {job} without being asked."
+    return ""
 
 
 def _name(lead: Remark) -> str:
