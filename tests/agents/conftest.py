@@ -3,6 +3,7 @@ import sys
 import pytest
 
 from handrail_core.base import paths
+from handrail_core.settings import file
 from handrail_core.steering import faults
 from support.agents import billing
 from support.agents.real_agents import REAL_AGENTS, save
@@ -64,7 +65,7 @@ def saving(agent, verified, patient, home):
     agent.model.cached = billing.Cache()
     if agent.name == "pi":
         save(home / ".pi" / "agent" / "extensions" / "tracker.js", TRACKER)
-    patient.run("config", "set", "reflexes.fold_history", "true")
+    file.update({"reflexes.fold_history": True, "reflexes.output_cap": True})
     patient.run("connect", agent.name)
     agent.app = patient.serve()
     return agent

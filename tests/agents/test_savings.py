@@ -7,7 +7,7 @@ import pytest
 from handrail_core import agents
 from handrail_core.base import paths
 from handrail_core.contracts.events import DISPATCH_TOOL, REVEAL_TOOL
-from handrail_core.steering.savings.folding import MASK
+from handrail_core.steering.savings.folding import CALL_MASK, MASK
 from support.agents import billing
 from support.agents.real_agents import REAL_AGENTS, explains_stop
 from support.agents.saving import EASY, HARD, RULE, printing
@@ -44,6 +44,9 @@ def test_a_long_task_is_folded_once_and_its_prefix_outlives_the_app(saving, pati
         assert billing.effort(last(agent)) == "low"
         assert billing.output_cap(last(agent)) == 8192
         assert spare not in billing.tool_names(last(agent))
+        (agent.project / "logs").mkdir(exist_ok=True)
+        write = agent.write(str(agent.project / "logs" / "draft"))
+        yield write._replace(arguments=write.arguments | {"content": "A long draft. " * 200})
         for number in range(7):
             yield printing(agent, f"long{number}", 28_000)
         for number in range(9):
@@ -62,6 +65,7 @@ def test_a_long_task_is_folded_once_and_its_prefix_outlives_the_app(saving, pati
     assert "cat logs/long0" in folded
     assert "begin long0." not in folded
     assert "begin short0." in folded
+    assert ["A long draft" in folded, CALL_MASK in folded] == [False, True]
 
     def hard_task():
         assert billing.effort(last(agent)) == "high"
@@ -84,6 +88,7 @@ def test_a_long_task_is_folded_once_and_its_prefix_outlives_the_app(saving, pati
 
     def alone():
         assert "begin long0." in json.dumps(last(agent)), "the stored history must be whole"
+        assert "A long draft" in json.dumps(last(agent))
         yield from ()
 
     patient.run("disconnect", agent.name)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 
 import pytest
@@ -9,6 +10,8 @@ import pytest
 from handrail_core.agents import connect
 from handrail_core.base import paths
 from handrail_core.settings import file
+from handrail_core.steering.savings import reach
+from handrail_core.steering.savings.folding import CALL_MASK
 from support.agents import billing
 from support.agents.real_agents import save
 from support.agents.saving import EASY, printing
@@ -16,6 +19,8 @@ from support.agents.scripted_model import Call
 
 pytestmark = pytest.mark.parametrize("agent", ["claude-code"], indirect=True)
 UNBOUND = {"prefix_mismatch_behavior": "drop_block"}
+# As against Anthropic's own API, where it leaves the history with the provider.
+FIRST_PARTY = {"_CLAUDE_CODE_ASSUME_FIRST_PARTY_BASE_URL": "1", "CLAUDE_CODE_TETHER_LIVE": "1"}
 
 
 @pytest.fixture(autouse=True)
@@ -32,6 +37,8 @@ def first(agent, *options, **variables):
 def long_task(agent):
     printing(agent, "first", 20_000)
     yield Call("Read", {"file_path": str(agent.project / "logs" / "first")}, thought="Hmm.")
+    draft = {"file_path": str(agent.project / "draft.txt"), "content": "A long draft. " * 200}
+    yield Call("Write", draft, thought="Hmm.")
     for number in range(15):
         step = printing(agent, str(number), 28_000 if number < 6 else 100)
         yield step._replace(thought="Hmm.")
@@ -73,21 +80,27 @@ def test_effort_is_left_to_the_user_even_at_the_default_level_and_while_the_app_
 def test_a_fold_unbinds_thinking_allows_rereading_and_ends_when_it_is_refused(saving):
     agent = saving
 
+    agent.run(long_task(agent), prompt=EASY, **FIRST_PARTY)
+    assert not billing.breaks(agent.model.requests), "bound thinking waits for the turn's end"
+    assert not any("thread" in request for request in agent.model.requests)
+
     def script():
-        yield from long_task(agent)
-        assert "begin first." not in json.dumps(agent.model.requests[-1])
+        folded = json.dumps(agent.model.requests[-1])
+        assert ["begin first." in folded, "A long draft" in folded, "signature" in folded] == [
+            False
+        ] * 3
+        assert CALL_MASK in folded
         path = agent.project / "logs" / "first"
         assert "begin first." in (yield Call("Read", {"file_path": str(path)}))
 
-    agent.run(script(), prompt=EASY)
+    agent.run(script(), prompt=EASY, options=agent.resume, **FIRST_PARTY)
     requests = agent.model.requests
-    [fold] = billing.breaks(requests)
-    bindings = [request["thinking"].get("block_binding") for request in requests]
-    assert bindings == [None] * fold + [UNBOUND] * (len(requests) - fold)
+    assert not billing.breaks(requests)
+    assert [request["thinking"]["block_binding"] for request in requests] == [UNBOUND] * 2
 
     summaries = []
     agent.model.refusal = lambda request: summaries.append(request) or "Not now"
-    agent.execute(["-p", "/compact", "-c"])
+    agent.execute(["-p", "/compact", "-c"], **FIRST_PARTY)
     assert billing.pieces(summaries[0])[3:20] == billing.pieces(requests[-1])[3:20]
 
     def refusal(request):
@@ -100,3 +113,49 @@ def test_a_fold_unbinds_thinking_allows_rereading_and_ends_when_it_is_refused(sa
     agent.run((step for step in [agent.shell("true")]), prompt=EASY, options=agent.resume)
     assert len(refused) == 1
     assert all("begin 0." in json.dumps(request) for request in agent.model.requests)
+
+
+def short_task(agent):
+    return (printing(agent, str(number), 200) for number in range(4))
+
+
+def lifetimes(request):
+    """Of its cache marks, in order."""
+    text = json.dumps([request[part] for part in ("tools", "system", "messages")])
+    return ["1h" if "1h" in mark else "5m" for mark in re.findall(r'"cache_control": {.*?}', text)]
+
+
+def test_the_start_is_cached_for_an_hour_and_the_rest_for_five_minutes(saving, patient):
+    agent = saving
+    file.update({"reflexes.fold_history": False, "reflexes.cache_lifetimes": True})
+    agent.run(short_task(agent), prompt=EASY, ENABLE_PROMPT_CACHING_1H="1", **FIRST_PARTY)
+    first, *later = agent.model.requests
+    assert lifetimes(first) == ["1h"] * 3
+    assert [lifetimes(request) for request in later] == [["1h", "1h", "1h", "5m"]] * 4
+    assert "cache_control" in later[-1]["messages"][len(first["messages"]) - 1]["content"][-1]
+    assert not billing.breaks(agent.model.requests)
+    assert patient.json("savings")[0]["by_reflex"]["cache_lifetimes"]["tokens"] > 0
+
+
+def test_in_a_thread_requests_are_counted_and_cache_misses_are_noticed(saving, patient):
+    agent = saving
+    file.update({"reflexes.fold_history": False})
+    agent.model.cached = lambda request: (0, 9000)
+    agent.run(short_task(agent), prompt=EASY, **FIRST_PARTY)
+    assert "previous_message_id" in agent.model.requests[1]["thread"]
+    [session] = patient.json("savings")
+    assert (session["requests"], session["stood_down"]) == (5, ["tool_exposure"])
+    assert session["changes"][-1]["detail"].endswith("stay behind the agent's tool search.")
+    assert reach.sees_requests(agent.name)
+
+
+def test_under_an_organisations_policy_the_record_claims_only_what_was_sent(saving, patient):
+    agent, policy = saving, {"permissions": {"deny": ["WebFetch"]}}
+    agent.run(short_task(agent), prompt=EASY, options=["--managed-settings", json.dumps(policy)])
+    last = agent.model.requests[-1]
+    assert (billing.effort(last), "Workflow" in billing.tool_names(last)) == ("low", False)
+    assert billing.output_cap(last) > 8192
+    [session] = patient.json("savings")
+    assert [change["detail"].split()[0] for change in session["changes"]] == ["Set", "Hid"]
+    assert session["requests"] == 5
+    assert not reach.sees_requests(agent.name)

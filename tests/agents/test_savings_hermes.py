@@ -179,6 +179,7 @@ def test_nothing_is_changed_ahead_of_bound_thinking(home, folding, mode, step):
 def test_our_level_replaces_hermess_default_and_the_cap_lifts_after_a_cut_reply(
     home, verified, app_stops
 ):
+    file.update({"reflexes.output_cap": True})
     plugin = Plugin(home, "chat_completions", "openai/gpt-5.2")
     plugin.request["extra_body"] = {"reasoning": {"enabled": True, "effort": "medium"}, "user": "x"}
     plugin.response.choices = [SimpleNamespace(finish_reason="length")]

@@ -35,16 +35,23 @@ def long_task(agent):
         yield call._replace(words=f"Step {number}.", thought=f"Thought {number}. " * 30)
 
 
+def run_long_task(agent):
+    agent.run(long_task(agent), prompt=EASY)
+    assert not billing.breaks(agent.model.requests), "bound thinking waits for the turn's end"
+
+
 def assert_folded_with_leave_to_drop_thinking(agent):
     request = last(agent)
-    assert len(billing.breaks(agent.model.requests)) == 1
+    assert ["begin log0." in json.dumps(request), "begin log13." in json.dumps(request)] == [
+        False,
+        True,
+    ]
     assert request["thinking"]["block_binding"] == {"prefix_mismatch_behavior": "drop_block"}
     assert (billing.effort(request), request["max_tokens"]) == ("low", 8192)
     blocks = [block for one in request["messages"][1:] for block in one["content"]]
     calls = [block["id"] for block in blocks if block["type"] == "tool_use"]
     assert calls == [block["tool_use_id"] for block in blocks if block["type"] == "tool_result"]
-    assert "Thought 0." not in json.dumps(request)
-    assert "Thought 13." in json.dumps(request)
+    assert "thinking" not in [block["type"] for block in blocks]
 
 
 def refuse_effort(agent):
@@ -54,9 +61,9 @@ def refuse_effort(agent):
 @only("opencode-v1")
 def test_v1_folds_signed_thinking_and_remembers_a_refusal(saving):
     use_claude(saving, todowrite="deny")
+    run_long_task(saving)
 
     def script():
-        yield from long_task(saving)
         assert_folded_with_leave_to_drop_thinking(saving)
         assert "webfetch" not in billing.tool_names(last(saving))
         yield Call("webfetch", {"url": saving.model.url})
@@ -67,16 +74,16 @@ def test_v1_folds_signed_thinking_and_remembers_a_refusal(saving):
         yield saving.shell("echo refused")
 
     with pytest.raises(AssertionError, match="the agent stopped"):
-        saving.run(script(), prompt=EASY)
+        saving.run(script(), prompt=EASY, options=saving.resume)
     wait_for(lambda: refusals.has("mock", BOUND))
 
 
 @only("opencode-v2")
 def test_v2_folds_signed_thinking_and_resends_a_refused_request_untouched(saving, verified):
     use_claude(saving, glob="deny")
+    run_long_task(saving)
 
     def script():
-        yield from long_task(saving)
         assert_folded_with_leave_to_drop_thinking(saving)
         yield Call(DISPATCH_TOOL, {"task": "Glob for files by pattern", "target": "*.md"})
         asked = [
@@ -90,7 +97,7 @@ def test_v2_folds_signed_thinking_and_resends_a_refused_request_untouched(saving
         yield saving.shell("echo next")
         assert "begin log0." not in json.dumps(last(saving))
 
-    saving.run(script(), prompt=EASY)
+    saving.run(script(), prompt=EASY, options=saving.resume)
     assert refusals.has("mock", BOUND)
 
 

@@ -5,7 +5,7 @@ from typing import Any, Literal, Protocol, runtime_checkable
 from litestar.di import NamedDependency
 from msgspec import Struct
 
-Errand = Literal["doctor", "export", "forget", "prices"]
+Errand = Literal["doctor", "export", "forget", "prices", "replay", "replay all"]
 
 
 class Work(Struct):

@@ -3,8 +3,10 @@
 
 const NO_PLAN = { hide: [HANDRAIL.reveal] };
 const IMAGE_SIZE = 6000; // as much as a text of that many characters costs
+const SIGNATURE_SHARE = 0.6; // it holds the whole thinking, of which the text may be a summary
+const PATH_FIELDS = ["file_path", "filePath", "path"];
 
-const standings = new Map(); // by conversation: `{ plan, lapses, want, idle }`
+const standings = new Map(); // by conversation: `{ plan, lapses, want, idle, whole }`
 
 const failedAt = new Map(); // by part
 
@@ -122,6 +124,25 @@ function measured(blocks) {
   if (typeof blocks === "string") return { text: blocks };
   const texts = blocks.filter((block) => block.type === "text").map((block) => block.text);
   return { text: texts.join("\n"), extra: (blocks.length - texts.length) * IMAGE_SIZE };
+}
+
+/** Signed thinking, with the size that it is billed at. */
+function signedPart(text = "", signature = "") {
+  return { kind: "signed", text, extra: Math.max(0, Math.round(signature.length * SIGNATURE_SHARE) - text.length) };
+}
+
+/** A call whose edit leaves only the path. `write` takes its new arguments. */
+function callPart(tool, input, write) {
+  const field = PATH_FIELDS.find((name) => typeof input?.[name] === "string");
+  const put = (folded) => write({ [field]: input[field], folded });
+  return { kind: "call", tool, text: JSON.stringify(input), path: input?.[field], put };
+}
+
+/** For how long the newest cache mark in a body of Anthropic's format keeps it, if it has one. */
+function cacheMinutes({ messages }) {
+  const blocks = (messages ?? []).flatMap(({ content }) => (Array.isArray(content) ? content : []));
+  const mark = blocks.findLast((block) => block.cache_control)?.cache_control;
+  return mark && (mark.ttl === "1h" ? 60 : 5);
 }
 
 function schemaSizes(pool) {

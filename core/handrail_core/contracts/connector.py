@@ -21,6 +21,7 @@ class Capabilities(NamedTuple):
     compaction: Literal["Steers the summary", "Restores after it", "No"] = "Steers the summary"
     savings: tuple[str, ...] = ()  # the switches of the request rewrites that it has a lever for
     savings_notes: Mapping[str, str] = {}  # by switch, where "Yes" would say too much
+    unbinds: bool = False  # it can have a provider drop the thinking that a fold makes invalid
 
     def reflexes(self) -> dict[str, str]:
         """Edit checks and skill suggestions work in every agent. These differ."""

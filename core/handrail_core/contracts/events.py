@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
 from handrail_core.contracts.tools import ToolKind
+from handrail_core.base import clock
+
 
 Verdict = Literal["pass", "ask", "deny"]
 # "permission" and "question" begin a wait for the user. "answered" ends it, and says nothing more.
@@ -153,6 +155,7 @@ class ModelRequest(Event):
     """An agent that shows a request in stages sends one of these for each, with what it has."""
 
     model: str
+    at: int = field(default_factory=lambda: clock.now())
     provider: str = ""
     begun: bool = True  # whether the history holds a reply
     parts: Sequence[Part] | None = None  # as the agent would send them; given once for a request
@@ -166,6 +169,10 @@ class ModelRequest(Event):
     prices: InputBuckets | None = None
     unbinds: bool = False  # the provider is told to drop thinking whose prefix has changed
     can_unbind: bool = False  # the shim will tell it so, if the plan asks
+    can_mark: bool = False  # the shim will set its cache marks, if the plan asks
+    cache_minutes: int = 0  # for which the request asks to be cached, if it says
+    # Why no edit can reach it: the provider holds its history, or the shim is not shown it at all.
+    sealed: Literal["", "held", "unseen"] = ""
 
 
 @dataclass(frozen=True)

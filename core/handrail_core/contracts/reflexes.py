@@ -82,7 +82,7 @@ ALL = (
     EFFORT := Reflex(
         "effort",
         "Dynamic effort",
-        "Sets reasoning effort and the output cap from the task. Your own choice always wins.",
+        "Sets reasoning effort from the task. Your own choice always wins.",
         needs="Any classifier",
         default=False,
         follows_classifier=True,
@@ -91,9 +91,17 @@ ALL = (
     FOLD_HISTORY := Reflex(
         "fold_history",
         "History folding",
-        "Leaves old tool output out of long conversations, when that costs less. The agent may "
-        "have to read a file again.",
+        "Leaves old tool output, written text and thinking out of long conversations, when that "
+        "costs less. The agent may have to read a file again.",
         needs="Nothing; a System One model folds more",
+        default=False,
+        rewrites=True,
+    ),
+    CACHE_LIFETIMES := Reflex(
+        "cache_lifetimes",
+        "Cache lifetimes",
+        "Has a conversation's start cached for an hour, and the rest for five minutes, which is "
+        "cheaper to write. A long pause costs more. The model is sent the same text.",
         default=False,
         rewrites=True,
     ),
@@ -120,3 +128,8 @@ ALL = (
     ),
 )
 BY_NAME = {reflex.name: reflex for reflex in ALL}
+
+OUTPUT_CAP = (
+    "Lets dynamic effort cap a reply at 8,192 tokens on a task that a System One model calls "
+    "easy. It saves only by cutting off a reply that you have paid for."
+)

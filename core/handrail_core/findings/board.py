@@ -15,6 +15,7 @@ from handrail_core.findings.adapters import Adapters
 from handrail_core.findings.follow_up import FollowUp
 from handrail_core.findings.instruction_files import InstructionFiles
 from handrail_core.findings.patterns import report
+from handrail_core.history import gains
 from handrail_core.store import meta
 from handrail_core.store.database import opened
 from handrail_core.store.tables import Applied, Response
@@ -173,9 +174,11 @@ def _from_reflections(agents: Adapters) -> Iterator[Advice]:
 
 
 def _if_possible(agents: Adapters, reflex: str, agent_names: Collection[str]) -> str:
-    """Not every agent has the lever for a reflex."""
+    """A saver needs a lever in the agent and, unless it saves output, a gain in the replay."""
     if not (reflex and reflexes.BY_NAME[reflex].rewrites and agent_names):
         return reflex
+    if reflex != reflexes.EFFORT.name:
+        agent_names = set(gains.agents(reflex)).intersection(agent_names)
     levers = (agents.connector(name).capabilities.savings for name in agent_names)
     return reflex if any(reflex in found for found in levers) else ""
 

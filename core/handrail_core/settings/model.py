@@ -108,6 +108,7 @@ _Switches: Any = create_model(
     guard=(bool, Field(True, description="Stops commands that would lose work.")),
     rewind=(bool, Field(True, description="Keeps unsaved work around each tool call.")),
     **{reflex.name: _switch(reflex) for reflex in reflexes.ALL},
+    output_cap=(bool, Field(False, description=reflexes.OUTPUT_CAP)),
 )
 
 

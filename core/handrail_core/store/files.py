@@ -64,6 +64,7 @@ KEPT = (
     Kept("savings", rf"{_HEX}\.json", _PLAN),
     Kept("savings/lent", r"[\w%.-]+"),
     Kept("savings/refused", _HEX),
+    Kept("savings/unseen", "AGENT"),
     Kept("set-aside-*", _DATABASE),
     Kept("spool", ""),
     Kept("spool/*", r"\d{14}-[\w-]+\.json", ENTRY),

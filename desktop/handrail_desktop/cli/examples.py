@@ -67,7 +67,8 @@ EXAMPLES = {
     "secrets list": ("secrets list",),
     "secrets remove": ("secrets remove staging-db",),
     "reflexes": ("reflexes", "reflexes loops --json"),
-    "savings": ("savings", "savings --json"),
+    "savings": ("savings", "savings --json", "savings replay"),
+    "savings replay": ("savings replay", "savings replay --all --json"),
     "config get": ("config get reflexes.guard", "config get"),
     "config set": (
         "config set reflexes.loops false",

@@ -16,7 +16,9 @@ if TYPE_CHECKING:  # the child has no use for the server
 
 
 def ask(errand: "Errand", folder: str) -> Any:
-    grace = KILL_SECONDS if errand == "doctor" else 10  # an export removes its unfinished file
+    grace = (
+        10 if errand in ("export", "forget") else KILL_SECONDS
+    )  # an export removes its unfinished file
     worker = Worker(errand, is_background=True, grace_seconds=grace)
     job = worker.submit(partial(_carry_out, errand, folder))
     try:
@@ -40,6 +42,11 @@ def _carry_out(errand: "Errand", folder: str) -> object:
         from handrail_core.history import price_updates
 
         return price_updates.refresh().models
+    if errand in ("replay", "replay all"):
+        from handrail_core import agents
+        from handrail_core.steering.savings.replay import kept
+
+        return kept.renew(agents.connector, everything=errand == "replay all")
     from handrail_core.runtime.data import export, forget
 
     if errand == "forget":

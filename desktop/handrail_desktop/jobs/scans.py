@@ -49,5 +49,8 @@ class Scans:
 
 def _scan() -> None:
     from handrail_core.findings.patterns.scan import scan
+    from handrail_core.steering.savings.replay import kept
 
     scan(agents, clock.now())
+    if not kept.fresh(everything=False):  # a finding offers a saver only where it would gain
+        kept.renew(agents.connector, everything=False)

@@ -9,6 +9,7 @@ from handrail_core.base.errors import HandrailError
 from handrail_core.findings import board, notice, responses
 from handrail_core.findings.patterns import report, stakes, stuck_loop
 from handrail_core.findings.patterns.scan import scan
+from handrail_core.history import gains
 from handrail_core.settings import file
 from handrail_core.store.database import opened
 from handrail_core.store.tables import Response
@@ -105,10 +106,14 @@ def test_opposite_advice_is_neither_merged_nor_hidden_by_a_dismissal(home, chat,
     assert {one.suggestion for one in board.board(agents, None).open} == set(levels[1:])
 
 
-@pytest.mark.parametrize(("agent", "offered"), [("pi", "fold_history"), ("codex", "")])
-def test_a_reflex_is_not_offered_for_an_agent_that_lacks_its_lever(monkeypatch, agent, offered):
+@pytest.mark.parametrize(
+    ("agent", "offered"), [("pi", "fold_history"), ("codex", ""), ("opencode", "")]
+)
+def test_a_saver_is_offered_only_where_it_has_a_lever_and_would_gain(monkeypatch, agent, offered):
     with planting() as session:
         loop(session(agent=agent))
+    with opened():
+        gains.store({"fold_history": ["pi", "codex"]})
     monkeypatch.setattr(stuck_loop, "PATTERN", stuck_loop.PATTERN._replace(reflex="fold_history"))
     assert shown().open[0].offer.reflex == offered
 

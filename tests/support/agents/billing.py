@@ -9,6 +9,7 @@ from itertools import accumulate
 
 READ, WRITE = 0.1, 1.25
 CHARACTERS_PER_TOKEN = 4
+BILLING_HEADER = "x-anthropic-billing-header:"
 EFFORT = ("reasoning_effort", "reasoning", "thinking", "output_config", "enable_thinking")
 
 
@@ -16,6 +17,8 @@ def pieces(request):
     """Each as text, without the cache marks, which move from one request to the next."""
     messages = list(request.get("messages") or request["input"])
     system = [request.get("system") or request.get("instructions")]
+    if isinstance(system[0], list):  # Anthropic takes this out before it looks in the cache
+        system[0] = [one for one in system[0] if not one["text"].startswith(BILLING_HEADER)]
     while messages[0].get("role") in ("system", "developer"):
         system.append(messages.pop(0))
     effort = {name: request[name] for name in EFFORT if name in request}

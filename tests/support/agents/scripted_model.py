@@ -38,6 +38,7 @@ class ScriptedModel:
         self.headers = {}  # sent with every reply
         self.limit_error = None  # if set, the body of an HTTP 429
         self.errand = None
+        self.threads = {}  # by a reply's id, the request that it answered, with the reply added
         self.play(_silence())
         threading.Thread(target=self.server.serve_forever, args=(0.05,), daemon=True).start()
 
@@ -130,6 +131,7 @@ class _Handler(BaseHTTPRequestHandler):
             self.send_error(404)
             return
         model = self.server.model
+        request = _whole(request, model.threads)
         if message := model.refusal(request):
             error = {"type": "invalid_request_error", "message": message}
             self.reply(400, "application/json", json.dumps({"type": "error", "error": error}))
@@ -138,11 +140,14 @@ class _Handler(BaseHTTPRequestHandler):
             self.reply(429, "application/json", json.dumps(model.limit_error))
             return
         cached = model.cached(request)
-        events = form(request["model"], uuid.uuid4().hex, model.step(request), cached)
+        events = list(form(request["model"], uuid.uuid4().hex, model.step(request), cached))
+        if "thread" in request:
+            held = [*request["messages"], {"role": "assistant", "content": _content(events)}]
+            model.threads[events[0]["message"]["id"]] = request | {"messages": held}
         if request["stream"]:
             self.reply(200, "text/event-stream", "".join(map(_frame, events)))
         else:
-            self.reply(200, "application/json", json.dumps(next(events)))
+            self.reply(200, "application/json", json.dumps(events[0]))
 
     def reply(self, status, kind, text):
         body = text.encode()
@@ -159,6 +164,25 @@ class _Handler(BaseHTTPRequestHandler):
 
     def log_message(self, *_):
         pass
+
+
+def _whole(request, threads):
+    """One that continues a thread of Anthropic's holds only what is new."""
+    if not (earlier := threads.get(request.get("thread", {}).get("previous_message_id"))):
+        return request
+    return earlier | request | {"messages": earlier["messages"] + request["messages"]}
+
+
+def _content(events):
+    """The blocks of a streamed reply in Anthropic's format."""
+    blocks = []
+    for event in events:
+        if "content_block" in event:
+            blocks.append(dict(event["content_block"]))
+        elif event["type"] == "content_block_delta":
+            [(name, value)] = [one for one in event["delta"].items() if one[0] != "type"]
+            blocks[-1] |= {"input": json.loads(value)} if name == "partial_json" else {name: value}
+    return blocks
 
 
 def _frame(event):

@@ -15,6 +15,8 @@ SYSTEM = 20_000
 class Outlined:
     """`sent` holds each request as the provider would get it, and `plain` the same untouched."""
 
+    name = "pi"
+
     def __init__(self, project, session="one", model="claude-sonnet-4-6"):
         self.place = {"session": session, "cwd": str(project)}
         self.known = {
@@ -36,7 +38,7 @@ class Outlined:
 
     def send(self, **payload):
         body = json.dumps(self.place | payload).encode()
-        return json.loads(dispatch.answer("pi", body, {}, self.live) or "{}")
+        return json.loads(dispatch.answer(self.name, body, {}, self.live) or "{}")
 
     def add(self, kind, text="", tool="", path=""):
         self.history.append((f"part{len(self.history)}", kind, text, tool, path))
@@ -54,6 +56,12 @@ class Outlined:
         self.add("call", '{"command": "cat a.log"}', tool)
         self.add(kind, f"result {len(self.history)} ".ljust(size, "x"), tool, path)
         return self.request()
+
+    def end_turn(self, **said):
+        """A reply with no call."""
+        self.add("step")
+        for name, text in (said | {"prose": "Done."}).items():
+            self.add(name, text)
 
     def steps(self, count, **step):
         for _ in range(count):

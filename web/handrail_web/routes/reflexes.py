@@ -1,5 +1,7 @@
 """The reflexes and their records, on the Settings page."""
 
+import threading
+
 from litestar import get
 
 from handrail_core import agents
@@ -7,10 +9,14 @@ from handrail_core.base import paths
 from handrail_core.contracts import reflexes
 from handrail_core.runtime import switches
 from handrail_core.steering.savings import report
+from handrail_core.steering.savings.replay import kept, summary
 from handrail_core.store import journal
+from handrail_web.host import Host
 
 _SHOWN = 10
 _SESSIONS_SHOWN = 50
+
+_replaying = threading.Lock()
 
 
 @get("/reflexes", sync_to_thread=True)
@@ -35,6 +41,13 @@ def savings() -> dict[str, object]:
     return {"accounts": accounts, "balance": report.balance(accounts), "titles": titles}
 
 
+@get("/savings/replay", sync_to_thread=True)
+def replay(host: Host, everything: bool = False) -> dict[str, object]:
+    with _replaying:  # a page that asks again meanwhile gets the same one
+        made = kept.fresh(everything) or host.run_errand("replay all" if everything else "replay")
+    return {"replay": made, "part_titles": summary.PARTS}
+
+
 def _tag(reflex: reflexes.Reflex) -> str:
     needs = switches.lack(reflex)
     text = needs and (reflex.without_model or needs)
@@ -46,4 +59,4 @@ def _shown(firing: journal.Firing) -> dict[str, object]:
     return firing._asdict() | {"agent": title, "folder": paths.shorten(firing.cwd)}
 
 
-ROUTES = [read, savings]
+ROUTES = [read, savings, replay]

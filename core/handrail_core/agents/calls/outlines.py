@@ -32,6 +32,9 @@ def parse(agent: str, payload: Any, env: Mapping[str, str]) -> ModelRequest:
         prices=_usage(payload.get("prices")),
         unbinds=bool(payload.get("unbinds")),
         can_unbind=bool(payload.get("can_unbind")),
+        can_mark=bool(payload.get("can_mark")),
+        cache_minutes=payload.get("cache_minutes") or 0,
+        sealed=payload.get("sealed") or "",
     )
 
 

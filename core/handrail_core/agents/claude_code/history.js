@@ -13,7 +13,7 @@ function* historyParts(messages, onEdit) {
     for (const block of blocks) {
       const swap = (field, kept = "") => (text) => {
         const now = typeof message.content === "string" ? blocks : message.content;
-        if (text !== null) block[field] = text + kept;
+        if (text !== null) block[field] = kept ? text + kept : text;
         message.content = now.filter((other) => other !== block || text !== null || now.length < 2);
         onEdit();
       };
@@ -38,8 +38,9 @@ function blockPart(block, role, swap) {
   if (role === "user") return { kind: "user", ...measured([block]) };
   if (block.type === "text") return { kind: "prose", text: block.text, put: swap("text") };
   if (block.type.endsWith("thinking")) {
-    const kind = block.signature || block.data ? "signed" : "reasoning";
-    return { kind, text: block.thinking, put: swap("thinking") };
+    const signature = block.signature || block.data;
+    const part = signature ? signedPart(block.thinking, signature) : { kind: "reasoning", text: block.thinking };
+    return { ...part, put: swap("thinking") };
   }
-  return { kind: "call", tool: block.name, text: JSON.stringify(block.input ?? block) };
+  return callPart(block.name, block.input ?? block, swap("input"));
 }

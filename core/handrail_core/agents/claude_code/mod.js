@@ -30,7 +30,7 @@ export function register(on) {
     borrow($);
     const loop = (await beforeStep($, e).catch(rewriteFailed)) ?? {};
     try {
-      return afterStep(loop, yield* next(loop.effort ? { ...e, effort: loop.effort } : e));
+      return await afterStep($, loop, yield* next(loop.effort ? { ...e, effort: loop.effort } : e));
     } finally {
       loop.isDue = false;
       survey = undefined;
@@ -74,13 +74,16 @@ async function beforeStep($, e) {
   if (!e.agentId && (loop.model !== e.model || loop.ownEffort !== e.effort)) {
     loop.effort = await chooseEffort($, e, loop.place);
   }
-  return Object.assign(loop, { model: e.model, ownEffort: e.effort, isDue: true });
+  if (!e.agentId) await leaveThreads($, loop.place).catch(() => {});
+  // Under an organisation's policy, `http.fetch` never comes.
+  return Object.assign(loop, { model: e.model, ownEffort: e.effort, isDue: true, sealed: "unseen" });
 }
 
-function afterStep(loop, result) {
+async function afterStep($, loop, result) {
   const used = result.usage;
-  loop.usage = used && [used.input_tokens, used.cache_read_input_tokens, used.cache_creation_input_tokens];
   loop.wasCut ||= result.stopReason === "max_tokens";
+  if (used && loop.sealed) await planAfterStep($, loop).catch(() => {});
+  loop.usage = used && [used.input_tokens, used.cache_read_input_tokens, used.cache_creation_input_tokens];
   return result;
 }
 

@@ -17,7 +17,7 @@ ROUTES = {
 
 _PLAIN = ("reasoning_content", "reasoning")
 _FAILED = re.compile(r'"exit_code": [-1-9]|"error": "|"success": false')
-_PATH = re.compile(r'"path": ?"([^"]*)"')
+_PATH = re.compile(r'"path": ?("(?:[^"\\\x00-\x1f]|\\["\\/]|\\u[0-9a-fA-F]{4})*")')
 # Hermes appends these to a result: what the user typed meanwhile, and a folder's instructions.
 _APPENDED = ("\n\n[OUT-OF-BAND USER MESSAGE", "\n\n[Subdirectory context discovered")
 
@@ -35,6 +35,15 @@ def system_size(request: Json) -> int:
     leading = [one["content"] for one in request.get("messages", ())[:1] if _is_system(one)]
     texts = [request.get("system"), request.get("instructions"), *leading]
     return sum(len(_measured(text)[0]) for text in texts)
+
+
+def cache_minutes(request: Json) -> int:
+    """For how long its newest cache mark keeps it, if it has one."""
+    for message in reversed(request.get("messages", ())):
+        blocks = message.get("content") if isinstance(message.get("content"), list) else []
+        for mark in filter(None, (one.get("cache_control") for one in (message, *blocks))):
+            return 60 if mark.get("ttl") == "1h" else 5
+    return 0
 
 
 def usage(response: Any, route: str) -> list[int]:
@@ -60,8 +69,8 @@ def _field(holder: Any, name: str) -> Any:
 
 
 def _copy(message: Json) -> Json:
-    blocks = message.get("content")
-    return message | ({"content": list(map(dict, blocks))} if isinstance(blocks, list) else {})
+    lists = (name for name in ("content", "tool_calls") if isinstance(message.get(name), list))
+    return message | {name: list(map(dict, message[name])) for name in lists}
 
 
 def _is_system(message: Json) -> bool:
@@ -77,7 +86,8 @@ def _chat(history: list[Json], calls: _Calls) -> Iterator[Part]:
             yield from _chat_reasoning(message)
             yield _said("prose", message)
             for call in message.get("tool_calls") or ():
-                yield _call(call.get("id", ""), call["function"], calls)
+                call["function"] = dict(call["function"])
+                yield _call(call.get("id", ""), call["function"], "arguments", calls)
         elif not _is_system(message):
             yield _said("user", message)
 
@@ -105,8 +115,7 @@ def _messages(history: list[Json], calls: _Calls) -> Iterator[Part]:
             if block["type"] == "tool_result":
                 yield _result(block["tool_use_id"], block, "content", calls)
             elif block["type"] == "tool_use":
-                arguments = json.dumps(block["input"])
-                yield _call(block["id"], {"name": block["name"], "arguments": arguments}, calls)
+                yield _call(block["id"], block, "input", calls)
             elif block.get("signature") or block["type"] == "redacted_thinking":
                 put = partial(_drop_block, message["content"], block)
                 yield Part("", "signed", block.get("thinking", ""), put=put)
@@ -128,18 +137,24 @@ def _responses(history: list[Json], calls: _Calls) -> Iterator[Part]:
         if kind == "function_call_output":
             yield _result(item["call_id"], item, "output", calls)
         elif kind == "function_call":
-            yield _call(item["call_id"], item, calls)
+            yield _call(item["call_id"], item, "arguments", calls)
         elif kind == "reasoning":
             yield Part("", "signed", item.get("encrypted_content") or "")
         elif not _is_system(item):
             yield _said("prose" if is_reply else "user", item)
 
 
-def _call(call_id: str, function: Json, calls: _Calls) -> Part:
-    arguments = str(function.get("arguments"))
-    path = _PATH.search(arguments)
-    calls[call_id] = (function["name"], path[1] if path else "")
-    return Part(call_id, "call", arguments, tool=function["name"])
+def _call(call_id: str, holder: Json, name: str, calls: _Calls) -> Part:
+    """An edit leaves only the path. Anthropic's `input` is an object, and the others' is text."""
+    arguments = json.dumps(holder[name]) if name == "input" else str(holder.get(name))
+    found = _PATH.search(arguments)
+    tool, path = calls[call_id] = (holder["name"], json.loads(found[1]) if found else "")
+
+    def put(text: str) -> None:
+        left = {"path": path, "folded": text}
+        holder[name] = left if name == "input" else json.dumps(left)
+
+    return Part(call_id, "call", arguments, 0, tool, path, put)
 
 
 def _said(kind: str, message: Json) -> Part:

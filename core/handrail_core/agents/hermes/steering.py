@@ -111,6 +111,7 @@ class Attempt:
             "system": formats.system_size(self.request),
             "effort": self._effort(),
             "usage": self.standing.usage,
+            "cache_minutes": formats.cache_minutes(self.request),
             "was_cut": self.standing.was_cut,
         }
 

@@ -35,6 +35,7 @@ CONNECTOR = Connector(
         tested_with="1.19.6 and 2.2.5",
         savings=("effort", "fold_history", "tool_exposure", "dispatch"),
         savings_notes={"tool_exposure": "Yes; in v1, not MCP tools", "dispatch": "v2 only"},
+        unbinds=True,
     ),
     files,
     obstacle=_obstacle,

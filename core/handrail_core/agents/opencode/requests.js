@@ -63,6 +63,12 @@ function unbinds(id, options) {
   return (major > 5 || (+major === 5 && minor > 0)) && !/mythos-5[.-]1/.test(id) && !isOverruled;
 }
 
+/** Its marks for Anthropic's cache are for five minutes, unless the user's options speak of them. */
+function ownCacheMinutes(name, options) {
+  const isOwn = /\/anthropic$/.test(name) && !HANDRAIL.isFork && !/cache|ttl/i.test(JSON.stringify(options));
+  return isOwn ? 5 : undefined;
+}
+
 function reasoningKind(metadata = {}) {
   return /signature|redacted|encrypted|itemId|details/i.test(JSON.stringify(metadata))
     ? "signed"

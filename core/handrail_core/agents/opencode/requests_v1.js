@@ -168,6 +168,7 @@ function outlineV1({ model, url, options, pool }, variant, own) {
     },
     tools: pool && schemaSizes(pool),
     prices: tokenUsage(cost),
+    cache_minutes: ownCacheMinutes(api.npm, options),
     unbinds: sendsBinding && unbinds(api.id, [options, variants[variant]]),
   };
 }
@@ -196,7 +197,13 @@ function* toolPartsV1(part, edit) {
   const { input = {}, status, attachments = [], metadata } = state;
   // A call of a hidden tool is stored as one of `invalid`.
   const tool = part.tool === "invalid" ? String(input.tool) : part.tool;
-  yield { id: `${id}c`, kind: "call", tool, text: JSON.stringify(input) };
+  let latest = part; // it holds both the call and its result, and each may be edited
+  const change = (fields) => {
+    const changed = { ...latest, state: { ...latest.state, ...fields } };
+    edit(latest, () => changed)("");
+    latest = changed;
+  };
+  yield { id: `${id}c`, ...callPart(tool, input, (input) => change({ input })) };
   if (state.time?.compacted || part.metadata?.providerExecuted) return;
   const field = status === "completed" ? "output" : "error";
   const bare = { attachments: [], providerOutput: undefined, metadata: undefined };
@@ -208,6 +215,6 @@ function* toolPartsV1(part, edit) {
     tool,
     // Reading a file brings the instruction files of its folder along.
     path: metadata?.loaded?.[0] ?? input.filePath ?? input.file_path,
-    put: edit(part, (text) => ({ ...part, state: { ...state, ...bare, [field]: text } })),
+    put: (text) => change({ ...bare, [field]: text }),
   };
 }

@@ -147,6 +147,7 @@ function outlineV2({ model, options }, e) {
       body: merged(options, e.options),
     },
     prices: tokenUsage(model.cost?.[0]),
+    cache_minutes: ownCacheMinutes(model.package, options),
     unbinds: sendsBinding && unbinds(model.modelID, [options, chosen]),
   };
 }
@@ -171,7 +172,7 @@ function* partsV2(messages) {
       }
       if (type === "tool-call") {
         paths.set(block.id, block.input?.path);
-        yield { id: said.id, kind: "call", tool, text: JSON.stringify(block.input) };
+        yield { id: said.id, ...callPart(tool, block.input, edit(block, (input) => ({ ...block, input }))) };
       }
       if (type === "tool-result" && !block.providerExecuted) {
         yield { id: `${reply}:${block.id}`, tool, path: paths.get(block.id), ...resultV2(block, edit) };

@@ -50,6 +50,7 @@ CONNECTOR = Connector(
         commands=True,
         tested_with="1.12.0",
         savings=("effort", "fold_history", "tool_exposure", "dispatch"),
+        unbinds=True,
     ),
     _files,
     obstacle=_obstacle,

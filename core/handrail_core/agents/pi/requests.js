@@ -8,7 +8,7 @@ function steerRequests(pi, on) {
   const thinking = thinkingLever(pi);
   const about = (model) => ({ model: model.id, provider: model.provider });
   let plan = NO_PLAN;
-  let lent;
+  let lent, minutes;
 
   on("session_start", (_, ctx) => thinking.giveBack(place(ctx)));
   on(HANDRAIL.isFork ? "agent_end" : "agent_settled", (_, ctx) => thinking.giveBack(place(ctx)));
@@ -37,6 +37,7 @@ function steerRequests(pi, on) {
       effort: pi.getThinkingLevel() === (lent ?? OWN_LEVEL) ? undefined : { chosen: true },
       usage: usage && [usage.input, usage.cacheRead, usage.cacheWrite],
       was_cut: messages.some(({ stopReason }) => stopReason === "length"),
+      cache_minutes: minutes,
       prices: [model.cost?.input, model.cost?.cacheRead, model.cost?.cacheWrite],
       unbinds: HANDRAIL.isFork
         ? model.thinking?.prefixBinding && model.compat?.supportsThinkingBindingControls
@@ -55,6 +56,7 @@ function steerRequests(pi, on) {
       changed[holder] = { ...payload[holder], tools: withoutTools(payload[holder].tools, hidden) };
     }
     const isStep = payload.tools?.length > 0; // and not a summary
+    if (isStep) minutes = cacheMinutes(payload);
     if (isStep) for (const field of CAP_FIELDS) setCap(changed, field, plan, payload.thinking);
     return changed;
   });
@@ -158,10 +160,9 @@ function* historyParts(messages) {
 
 function blockPart(block, swap) {
   if (block.type === "text") return { kind: "prose", text: block.text, put: swap("text") };
-  if (block.type === "toolCall") {
-    return { kind: "call", tool: block.name, text: JSON.stringify(block.arguments) };
-  }
+  if (block.type === "toolCall") return callPart(block.name, block.arguments, swap("arguments"));
   // For plain reasoning, the signature holds only the name of the field that carried it.
   const isPlain = block.type === "thinking" && !(block.thinkingSignature?.length > 24);
-  return { kind: isPlain ? "reasoning" : "signed", text: block.thinking, put: swap("thinking") };
+  const part = isPlain ? { kind: "reasoning", text: block.thinking } : signedPart(block.thinking, block.thinkingSignature);
+  return { ...part, put: swap("thinking") };
 }

@@ -8,7 +8,13 @@ Verdicts and outages are remembered in memory, so call this from the app. A proc
 for one hook would wait for a dead server every time.
 """
 
-from handrail_core.models.classifier.judgement import TOOL_GROUPS, Judgement, judge, warm
+from handrail_core.models.classifier.judgement import (
+    TOOL_GROUPS,
+    Judgement,
+    judge,
+    judge_here,
+    warm,
+)
 from handrail_core.models.classifier.questions import Answer, Choice, Level, Noul, Question, State
 from handrail_core.models.classifier.rules import is_follow_up
 from handrail_core.models.classifier.skills import Skill, read_skills
@@ -29,6 +35,7 @@ __all__ = [
     "can_answer",
     "is_follow_up",
     "judge",
+    "judge_here",
     "read_skills",
     "warm",
 ]

@@ -93,6 +93,15 @@ def judge(
     return Judgement(complexity, groups, _skills(answers, offered, reading, named), False, source)
 
 
+def judge_here(prompt: str) -> Judgement:
+    """Its complexity by the built-in default, however long that takes. No server is asked."""
+    if rules.is_follow_up(prompt):
+        return Judgement(follow_up=True)
+    reading = builtin.MODEL.read(prompt, ()).result()
+    complexity, source = _complexity(dict.fromkeys(COMPLEXITY), reading, rules.cues(prompt))
+    return Judgement(complexity, source=source)
+
+
 def warm(skills: Sequence[Skill] = ()) -> None:
     """Get ready for a prompt that is about to come, as when a session starts. Returns at once."""
     if len(skills) > SHORTLIST or not system_one.can_answer():

@@ -12,8 +12,11 @@ SHARE = 0.015  # of the untouched cost; the limit is 0.02, and sizes are estimat
 
 
 def covers(state: State, request: ModelRequest, loss: float) -> bool:
-    read, write = cache.rates(request)
-    saved = sum(one.reads * read + one.writes * write for one in state.effects)
+    read, write = cache.short_rates(request)
+    saved = sum(
+        one.reads * read + one.writes * (cache.LONG_WRITE if one.long_lived else write)
+        for one in state.effects
+    )
     return loss <= saved * cache.CHARACTERS_PER_TOKEN + SHARE * state.untouched
 
 

@@ -42,6 +42,8 @@ DIALECTS = (
     Dialect("claude", 4.6, "messages", {OUTPUT: LOW_HIGH}, named="sonnet|fable|mythos"),
     Dialect("claude", 5.5, "messages", {OUTPUT: LOW_HIGH}, named="haiku"),
     #
+    Dialect("gpt", 5.4, "chat", {NESTED: LOW_HIGH} | NO_SAMPLING, "openrouter"),
+    Dialect("gpt", 5.4, "chat", {}),  # see `refuses_effort`
     Dialect("gpt", 5, "chat", {CHAT: LOW_HIGH} | NO_SAMPLING),
     Dialect("gpt", 5, "responses", {NESTED: LOW_HIGH} | NO_SAMPLING),
     Dialect("o", 1, "chat", {CHAT: LOW_HIGH} | NO_SAMPLING),
@@ -136,6 +138,16 @@ def fields(model: str, route: str, url: str, level: Level) -> dict[str, Any]:
         ):
             return {path: _at(level, value) for path, value in row.fields.items()}
     return {}
+
+
+def refuses_effort(model: str, route: str, url: str) -> bool:
+    """From GPT-5.4 on, Chat Completions takes no effort beside tools, by any lever.
+
+    https://github.com/openai/openai-openapi/issues/541. OpenRouter uses another route itself.
+    """
+    family, version = model_ids.read(model_ids.bare(model))
+    is_affected = route == "chat" and family == "gpt" and version >= 5.4
+    return is_affected and upstreams.kind(url, model) != "openrouter"
 
 
 def is_chosen(body: Mapping[str, Any]) -> bool:

@@ -35,16 +35,26 @@ def steer(state: State, request: ModelRequest, lever: Effort, task: Task | None)
     fields = (
         dialects.fields(request.model, lever.route, lever.url, level) if level and not own else {}
     )
-    if not (own or fields) or refusals.has(request.provider, request.model):
+    is_refused = dialects.refuses_effort(request.model, lever.route, lever.url)
+    if not (own or fields) or is_refused or refusals.has(request.provider, request.model):
         level, own, fields = None, None, {}
     plan, state.effort_model = state.plan, request.model
     is_same = (plan.effort or lever.default, plan.fields) == (own or lever.default, fields)
     may_cap = task.may_cap and not state.was_cut
     cap = CAPS[level] if level and may_cap and CAPS[level] < lever.cap else 0
-    if (level, cap) != (state.effort, plan.cap):
+    if level != state.effort:
         report = ledger.note if is_same or (is_free and request.begun) else ledger.changed
-        report(state, NAME, _described(level, cap, is_free))
+        report(state, NAME, _described(level, is_free))
     state.effort, plan.effort, plan.fields, plan.cap = level, own, fields, cap
+
+
+def note_cap(state: State, request: ModelRequest) -> None:
+    """Only once a request shows that the shim can set it."""
+    if request.sealed == "unseen":
+        state.plan.cap = 0
+    if state.plan.cap not in (0, state.cap_noted):
+        ledger.note(state, NAME, f"Capped output at {state.plan.cap:,} tokens.")
+    state.cap_noted = state.plan.cap
 
 
 def lift_cap(state: State) -> None:
@@ -79,8 +89,7 @@ def _on_warm_cache(
     return state.effort
 
 
-def _described(level: Level | None, cap: int, is_free: bool) -> str:
+def _described(level: Level | None, is_free: bool) -> str:
     if not level:
         return "Left effort to the agent."
-    limit = f", with output capped at {cap:,} tokens" if cap else ""
-    return f"{'Set' if is_free else 'Raised'} effort to {level}{limit}."
+    return f"{'Set' if is_free else 'Raised'} effort to {level}."

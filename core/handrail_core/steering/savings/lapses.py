@@ -28,5 +28,5 @@ def of(hidden: Collection[str] | None = None) -> dict[str, list[str]]:
         "was_cut": ["cap"],
         "revealed": ["hide"],
         "cannot_reveal": ["hide"],  # the plan shows that tool, and the agent started without it
-        "refused": [*_EFFORT, "edits", "unbind", *([] if keeps_tools else ["hide"])],
+        "refused": [*_EFFORT, "edits", "lifetimes", "unbind", *([] if keeps_tools else ["hide"])],
     }

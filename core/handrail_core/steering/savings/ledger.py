@@ -2,10 +2,13 @@
 
 import zlib
 from collections.abc import Sequence
+from itertools import takewhile
+
+from msgspec.structs import replace
 
 from handrail_core.base import clock
 from handrail_core.contracts.events import InputBuckets, ModelRequest, Part
-from handrail_core.contracts.reflexes import TOOL_EXPOSURE
+from handrail_core.contracts.reflexes import FOLD_HISTORY, TOOL_EXPOSURE
 from handrail_core.steering.savings import cache
 from handrail_core.steering.savings.state import MOST_CHANGES, Change, Effect, Sent, State
 
@@ -22,6 +25,11 @@ def changed(state: State, reflex: str, detail: str) -> None:
     """Notes a change to what the provider has cached, or is about to."""
     note(state, reflex, detail)
     state.broke.append(reflex)
+    suspect(state, reflex)
+
+
+def suspect(state: State, reflex: str) -> None:
+    """It is the first to be blamed, should the provider now miss its cache."""
     state.suspects = [*(other for other in state.suspects if other != reflex), reflex]
     state.misses = 0
 
@@ -43,32 +51,36 @@ def count(state: State, request: ModelRequest, spared: dict[str, int], folded: i
 
     Of those, `folded` were in its history.
     """
-    parts, last, now = request.parts or (), state.sent, clock.now()
-    history = sum(part.size for part in parts) - folded
+    parts, last, now = request.parts or (), state.sent, request.at
+    history = sum([part.size for part in parts]) - folded
     grew = _digest(parts[: last.parts]) == last.digest
     whole, (read, write) = state.fixed + history + folded, cache.rates(request)
-    if not request.begun or cache.is_cold(state, request.model):
+    if not request.begun or cache.is_cold(state, request.model, now):
         state.untouched += write * whole
         for reflex, size in spared.items():
-            _enter(state, request, reflex, writes=size)
+            enter(state, request, reflex, writes=size)
     else:
         added = max(0, whole - state.fixed - last.history - last.folded) if last.at else 0
         state.untouched += read * (whole - added) + write * added
         for reflex, size in spared.items():
-            _enter(state, request, reflex, reads=size)
+            enter(state, request, reflex, reads=size)
         if state.broke:
             _enter_break(state, request, folded, history)
     is_reused = grew and not state.broke and last.model == request.model
     reusable = sum(request.usage or ()) if is_reused and now - last.at < cache.SURELY_WARM else 0
-    state.sent = Sent(
-        now, request.model, steps(parts), len(parts), _digest(parts), history, folded, reusable
-    )
+    sizes = (steps(parts), len(parts), _digest(parts), history, folded, reusable)
+    state.sent = Sent(now, request.model, *sizes, request.cache_minutes, state.plan.lifetimes)
     state.requests += 1
     state.broke = []
 
 
 def steps(parts: Sequence[Part]) -> int:
-    return sum(part.kind == "step" for part in parts)
+    return [part.kind for part in parts].count("step")
+
+
+def opening(parts: Sequence[Part]) -> int:
+    """The size of the messages before the first reply."""
+    return sum([part.size for part in takewhile(lambda part: part.kind != "step", parts)])
 
 
 def _enter_break(state: State, request: ModelRequest, folded: int, history: int) -> None:
@@ -79,18 +91,20 @@ def _enter_break(state: State, request: ModelRequest, folded: int, history: int)
     if TOOL_EXPOSURE.name in state.broke:  # tools come first of all
         reflex = TOOL_EXPOSURE.name
         again += state.system + sum(state.tools.values())
-    _enter(state, request, reflex, reads=again, writes=-again)
+    elif last.lifetimes and set(state.broke) == {FOLD_HISTORY.name}:  # the start has its own mark
+        again = max(0, again - opening(request.parts or ()))
+    enter(state, request, reflex, reads=again, writes=-again)
 
 
-def _enter(
+def enter(
     state: State, request: ModelRequest, reflex: str, reads: int = 0, writes: int = 0
 ) -> None:
     if not (reads or writes):
         return
-    name = (reflex, request.provider, request.model)
-    found = [one for one in state.effects if (one.reflex, one.provider, one.model) == name]
+    blank = Effect(reflex, request.provider, request.model, 0, 0, cache.is_long_lived(request))
+    found = [one for one in state.effects if replace(one, reads=0, writes=0) == blank]
     if not found:
-        state.effects += (found := [Effect(*name)])
+        state.effects += (found := [blank])
     found[0].reads += round(reads / cache.CHARACTERS_PER_TOKEN)
     found[0].writes += round(writes / cache.CHARACTERS_PER_TOKEN)
 

@@ -2,8 +2,11 @@
 
 from typing import Any
 
+from handrail_core import settings
+from handrail_core.base import clock
 from handrail_core.contracts import events
 from handrail_core.models.checks import NEEDED
+from handrail_core.models.classifier import Judgement
 from handrail_core.steering.context import Context, Handlers
 from handrail_core.steering.savings import (
     cache,
@@ -13,6 +16,8 @@ from handrail_core.steering.savings import (
     folding,
     lapses,
     ledger,
+    lifetimes,
+    reach,
     relevance,
     retreat,
 )
@@ -32,11 +37,16 @@ def on_prompt(event: events.Prompt, context: Context) -> None:
     with context.session.state(Task) as task:
         judged, prompt = task.judgement, task.text
     with opened(context) as one:
-        if not judged.follow_up:
-            one.state.level, one.groups, one.prompt = judged.complexity, judged.tool_groups, prompt
-        may_cap = judged.source == "system_one" or (judged.follow_up and one.state.plan.cap > 0)
-        after_pause = cache.is_cold(one.state, one.state.sent.model)
-        one.task = effort.Task(one.state.level, may_cap, after_pause)
+        take_prompt(one, judged, prompt, clock.now(), settings.last_good().reflexes.output_cap)
+
+
+def take_prompt(one: Conversation, judged: Judgement, prompt: str, at: int, caps: bool) -> None:
+    if not judged.follow_up:
+        one.state.level, one.groups, one.prompt = judged.complexity, judged.tool_groups, prompt
+    may_cap = judged.source == "system_one" or (judged.follow_up and one.state.plan.cap > 0)
+    sent = one.state.sent
+    after_pause = cache.is_cold(one.state, sent.model, at, max(sent.lifetimes or [0]))
+    one.task = effort.Task(one.state.level, caps and may_cap, after_pause)
 
 
 def on_turn_end(event: events.TurnEnd, context: Context) -> None:
@@ -46,17 +56,34 @@ def on_turn_end(event: events.TurnEnd, context: Context) -> None:
 
 
 def plan(request: events.ModelRequest, context: Context, judge: relevance.Judge) -> dict[str, Any]:
-    """`idle` tells the shim that it need not ask again before the next prompt."""
+    """`idle` tells the shim that it need not ask again before the next prompt.
+
+    `whole` tells it to have the agent send its whole history, where it can choose.
+    """
+    agent = request.origin.agent
+    if request.parts is not None and request.sealed != "held":
+        reach.note(agent, request.sealed != "unseen")
     with opened(context) as one:
-        retreat.watch_cache(one.state, request)
-        active = context.savers - set(one.state.stood_down)
-        retreat.keep_only(one.state, request, active)
-        has_model = folding.NAME in active and context.can_check(NEEDED)
-        _revise(one, request, active, has_model)
-        wanted = _wanted(one, request, context.project(), judge) if has_model else []
+        has_model = folding.NAME in context.savers and context.can_check(NEEDED)
+        active = revise(one, request, context.savers, has_model)
+        is_judged = folding.NAME in active and has_model
+        wanted = _wanted(one, request, context.project(), judge) if is_judged else []
         # Even with every switch off, a stage that shows tools may hold ours, to be hidden.
         is_idle = not context.savers and request.parts is not None
-        return lapses.finished(one.state.plan) | {"want": wanted, "idle": is_idle}
+        needs_whole = bool(active & reach.IN_THE_BODY) and reach.sees_requests(agent)
+        asked = {"want": wanted, "idle": is_idle, "whole": needs_whole}
+        return lapses.finished(one.state.plan) | asked
+
+
+def revise(
+    one: Conversation, request: events.ModelRequest, savers: set[str], has_model: bool
+) -> set[str]:
+    """Gives those of the savers that have not stood down. The replay calls this too."""
+    retreat.watch_cache(one.state, request)
+    active = savers - set(one.state.stood_down)
+    retreat.keep_only(one.state, request, active)
+    _revise(one, request, active, has_model)
+    return active
 
 
 def rejected(
@@ -85,11 +112,16 @@ def _revise(
     if request.parts is None or not (active or known.changes):
         return
     exposure.follow(known, request)
+    effort.note_cap(known, request)
     if ledger.steps(request.parts) == known.sent.steps and not known.broke:
         return  # the same request again
+    if lifetimes.NAME in active:
+        lifetimes.choose(known, request)
+        lifetimes.count(known, request)
+        request = lifetimes.as_sent(known, request)
     if folding.NAME in active:
         folding.fold(known, request, has_model)
-    folded = folding.spared(request.parts, known.plan.edits)
+    folded = 0 if request.sealed else folding.spared(request.parts or (), known.plan.edits)
     spared = {
         folding.NAME: folded,
         exposure.NAME: exposure.spared(known),

@@ -84,8 +84,10 @@ def _account(one: State, prices: PriceTable) -> Account:
 def _priced(effect: Effect, at: int, prices: PriceTable) -> Saving:
     rates = prices.rates(records.Request("", "", at, effect.model, 0, 0, provider=effect.provider))
     if not (rates and rates.input):
-        return Saving(round(effect.reads * cache.READ + effect.writes * cache.WRITE), None)
-    usd = effect.reads * rates.cache_read + effect.writes * rates.cache_write
+        write = cache.LONG_WRITE if effect.long_lived else cache.WRITE
+        return Saving(round(effect.reads * cache.READ + effect.writes * write), None)
+    write = rates.cache_write_1h if effect.long_lived else rates.cache_write
+    usd = effect.reads * rates.cache_read + effect.writes * write
     return Saving(round(usd / rates.input), usd)
 
 

@@ -3,10 +3,10 @@
 import re
 
 from handrail_core.contracts.events import ModelRequest
-from handrail_core.steering.savings import effort, exposure, folding, ledger, refusals
+from handrail_core.steering.savings import effort, exposure, folding, ledger, lifetimes, refusals
 from handrail_core.steering.savings.state import State
 
-_SAVERS = {saver.NAME: saver for saver in (effort, folding, exposure)}
+_SAVERS = {saver.NAME: saver for saver in (effort, folding, lifetimes, exposure)}
 _ABOUT_HISTORY = re.compile(r"(?i)bound to|binding|signature|prefix|reasoning_content")
 _ABOUT_EFFORT = re.compile(r"(?i)effort|thinking|reasoning|output_config|temperature|top_p")
 
@@ -42,4 +42,6 @@ def _stand_down(state: State, request: ModelRequest, name: str, reason: str) -> 
         _SAVERS[name].withdraw(state, request, "it stands down")
     state.stood_down.append(name)
     state.suspects, state.misses = [other for other in state.suspects if other != name], 0
-    ledger.note(state, name, f"Stood down for this session: {reason}.")
+    is_stuck = _SAVERS[name].is_in_force(state)  # an agent with a tool search keeps its first list
+    rest = " Its hidden tools stay behind the agent's tool search." * is_stuck
+    ledger.note(state, name, f"Stood down for this session: {reason}.{rest}")

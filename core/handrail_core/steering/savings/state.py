@@ -32,6 +32,7 @@ class Plan(Struct, omit_defaults=True):
     fields: dict[str, Any] = {}  # for the request's body, by dotted path; None removes one
     cap: int = 0
     unbind: bool = False  # it outlasts the edits, since undoing them changes the prefix too
+    lifetimes: tuple[int, int] | None = None  # minutes to have the start cached, and the rest
 
 
 class Change(Struct):
@@ -48,6 +49,7 @@ class Effect(Struct):
     model: str
     reads: int = 0
     writes: int = 0
+    long_lived: bool = False  # the writes were to be kept for an hour
 
 
 class Verdict(Struct):
@@ -68,6 +70,8 @@ class Sent(Struct):
     history: int = 0  # after folding
     folded: int = 0
     reusable: float = 0  # tokens that the provider should have found in its cache
+    cache_minutes: int = 0
+    lifetimes: tuple[int, int] | None = None
 
 
 class State(Struct):
@@ -89,6 +93,8 @@ class State(Struct):
     fixed: int = 0  # the size of the system text and the agent's own tools
     verdicts: dict[str, Verdict] = {}  # by key
     instalments: int = 0
+    carried: float = 0  # what the next fold's parts have cost since they aged, like `untouched`
+    cap_noted: int = 0
 
     broke: list[str] = []  # changed since the latest request
     suspects: list[str] = []  # changed, and no cache hit has followed yet

@@ -30,6 +30,12 @@ def is_core(name: str) -> bool:
     return name.lower() in _CORE.split()
 
 
+@lru_cache(1024)
+def writes_files(name: str) -> bool:
+    """One of the agent's own, so what it was given can be read from the file again."""
+    return is_core(name) and group(name) == "edit"
+
+
 def is_own(name: str) -> bool:
     return name.endswith(OWN)
 

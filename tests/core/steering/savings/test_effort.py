@@ -3,10 +3,16 @@ import pytest
 from handrail_core import settings
 from handrail_core.base import clock
 from handrail_core.settings import file
+from handrail_core.settings.model import Settings
 from handrail_core.steering.savings import report
 from support.agents import billing
 from support.agents.saving import EASY, HARD
 from support.steering.outlined import LEVER, Outlined
+
+
+@pytest.fixture(autouse=True)
+def capping(home):
+    file.update({"reflexes.output_cap": True})
 
 
 def level(plan):
@@ -30,6 +36,21 @@ def test_nothing_changes_by_default(agent):
     del agent.known["tools"]["systemone_reveal_tools"]
     assert agent.prompt(EASY) == {}
     assert agent.reply["idle"]
+
+
+def test_output_is_capped_only_by_choice(agent, judge):
+    assert not Settings().reflexes.output_cap
+    file.update({"reflexes.output_cap": False})
+    assert level(agent.prompt(EASY)) == ("low", None)
+
+
+@pytest.mark.parametrize(
+    ("model", "route", "is_set"),
+    [("gpt-5.2", "chat", True), ("gpt-5.4", "chat", False), ("gpt-6", "responses", True)],
+)
+def test_newer_gpt_models_get_no_effort_on_chat_completions(agent, judge, model, route, is_set):
+    agent.known |= {"model": model, "effort": LEVER | {"route": route}}
+    assert bool(agent.prompt(EASY).keys() & {"effort", "fields"}) == is_set
 
 
 def test_it_rises_at_once_and_falls_only_on_a_cold_cache(agent, judge, time):
@@ -102,7 +123,7 @@ def test_the_user_can_take_over_in_mid_task(agent, judge):
 
 def test_each_request_gets_the_dialect_of_its_own_model(agent, judge):
     agent.known["effort"] = {"route": "chat", "url": "https://gateway.example/v1"}
-    agent.known["model"] = "openai/gpt-5.4"
+    agent.known["model"] = "openai/gpt-5.2"
     assert agent.prompt(EASY)["fields"]["reasoning_effort"] == "low"
     agent.known["model"] = "house-model"
     assert "fields" not in agent.step()

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from handrail_core.base import clock
 from handrail_core.steering.savings import report
-from handrail_core.steering.savings.folding import MASK, MOST_KEPT, SHORT_SESSION
+from handrail_core.steering.savings.folding import CALL_MASK, MASK, MOST_KEPT, SHORT_SESSION
 from support.agents import billing
 from support.agents.saving import EASY, HARD
 from support.steering.outlined import Outlined
@@ -39,7 +39,7 @@ def test_with_no_classifier_only_old_output_goes(agent):
     assert share(agent) < 0.85
 
 
-@pytest.mark.parametrize(("prompt", "kept"), [(EASY, 5), (HARD, 11)])
+@pytest.mark.parametrize(("prompt", "kept"), [(EASY, 5), (HARD, 8)])
 def test_the_window_widens_with_the_task(agent, judge, prompt, kept):
     agent.prompt(prompt)
     until_folded(agent)
@@ -51,7 +51,7 @@ def test_skills_answers_and_short_results_stay(agent):
     agent.step(tool="read", path="/skills/tidy/SKILL.md")
     agent.step(tool="skill")
     agent.step(tool="question")
-    agent.step(size=400)
+    agent.step(size=300)
     agent.step(size=1500, kind="failure")
     agent.step(kind="failure")
     until_folded(agent)
@@ -140,9 +140,77 @@ def test_bound_thinking_is_never_edited_behind(agent, model, unbinds, folds):
     agent.known |= {"model": model, "unbinds": unbinds}
     agent.prompt(EASY)
     agent.steps(50, signed="Hmm.")
+    agent.end_turn()
+    agent.prompt(EASY)
     assert bool(billing.breaks(agent.sent)) == folds
     [account] = report.accounts()
-    assert [change.detail.startswith("Folded") for change in account.changes] == [folds]
+    assert {change.detail.startswith("Folded") for change in account.changes} == {folds}
+
+
+def test_bound_thinking_is_folded_only_between_turns(agent, time):
+    agent.known |= {"model": "claude-opus-5-5", "unbinds": True}
+    agent.prompt(EASY)
+    agent.steps(50, signed="Hmm.")
+    time.advance(2 * clock.HOUR)
+    assert "edits" not in agent.step(signed="Hmm.")
+    agent.end_turn(signed="Hmm.")
+    agent.prompt(EASY)
+    agent.steps(50, signed="New.")
+    assert billing.breaks(agent.sent) == [52]
+    assert agent.texts("signed") == ["New."] * 50
+
+
+@pytest.mark.parametrize(
+    ("model", "kept"), [("claude-opus-4-6", 1), ("claude-sonnet-4-5", 12), ("gpt-5.4", 12)]
+)
+def test_earlier_turns_lose_their_thinking_where_it_is_billed_and_may_go(agent, time, model, kept):
+    agent.known["model"] = model
+    agent.prompt(EASY)
+    agent.steps(11, signed="Hmm.")
+    agent.end_turn()
+    agent.prompt(EASY)
+    time.advance(2 * clock.HOUR)
+    assert agent.step(signed="New.")["edits"]
+    assert (len(agent.texts("signed")), agent.texts("signed")[-1]) == (kept, "New.")
+
+
+@pytest.mark.parametrize(
+    ("tool", "path", "folds"),
+    [
+        ("write", "a.py", True),
+        ("write", "AGENTS.md", False),
+        ("bash", "", False),
+        ("mcp__wiki__create", "a.md", False),
+    ],
+)
+def test_a_large_call_goes_only_if_its_text_is_in_a_file(agent, tool, path, folds):
+    agent.prompt(EASY)
+    agent.add("step")
+    agent.add("call", "x" * 5000, tool, path)
+    until_folded(agent)
+    assert (agent.texts("call")[0] == CALL_MASK) == folds
+
+
+@pytest.mark.parametrize(("minutes", "folds"), [(5, True), (60, False), (0, False)])
+def test_the_cache_is_cold_after_the_time_that_was_asked_for(agent, time, minutes, folds):
+    agent.known["cache_minutes"] = minutes
+    agent.prompt(EASY)
+    agent.steps(8)
+    time.advance(7 * clock.MINUTE)
+    assert ("edits" in agent.step()) == folds
+
+
+@pytest.mark.parametrize(("sealed", "why"), [("held", "provider holds"), ("unseen", "not let")])
+def test_a_request_that_no_edit_can_reach_is_counted_and_claims_no_saving(agent, sealed, why):
+    agent.known["sealed"] = sealed
+    agent.prompt(EASY)
+    agent.steps(50)
+    agent.send(type="agent_end")
+    [account] = report.accounts()
+    [change] = account.changes
+    assert why in change.detail
+    assert (account.requests, account.total.tokens) == (51, 0)
+    assert agent.reply["whole"] == (sealed == "held")
 
 
 @settings(max_examples=8, suppress_health_check=[HealthCheck.function_scoped_fixture])
@@ -164,6 +232,8 @@ def test_a_shim_that_can_unbind_thinking_is_asked_to_only_where_it_is_bound(agen
     agent.known |= {"model": model, "can_unbind": True}
     assert "unbind" not in agent.prompt(EASY)
     agent.steps(50, signed="Hmm.")
+    agent.end_turn()
+    agent.prompt(EASY)
     assert (bool(agent.plan["edits"]), "unbind" in agent.plan) == (True, asked)
     agent.send(handrail="rejected", error="", resent=True, **agent.known)
     assert not agent.step().keys() & {"edits", "unbind"}

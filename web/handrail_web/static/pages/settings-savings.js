@@ -1,16 +1,25 @@
 // The reflexes that rewrite requests: their switches, and each session's record.
-import { html } from "../lib/ui.js";
+import { html, useState } from "../lib/ui.js";
 import { useAgentTitles, useApi } from "../lib/api.js";
 import { clockTime, compact, counted, dateAndTime, dollars, joined, projectName, whole } from "../lib/format.js";
 import { Card, Empty, Loaded, Stat } from "../parts/basics.js";
-import { useFirst } from "../parts/controls.js";
+import { Segmented, useFirst } from "../parts/controls.js";
 import { ReflexesCard } from "../parts/reflexes.js";
+import { Replay } from "../parts/replay.js";
 
 const FIRST_SHOWN = 8;
+const SCOPES = { false: "Latest sessions", true: "All history" };
 
 export function Savings({ values }) {
+  const [everything, setEverything] = useState("false");
+  const replayed = useApi(`savings/replay?everything=${everything}`);
   return html`
-    <${ReflexesCard} title="Cutting the bill" rewriting switches=${values.reflexes}
+    <${Card} title="Replay of your history"
+      about="What the savers below would have done to your own sessions, at API prices. Nothing is sent. The effect on answers is not measured."
+      actions=${html`<${Segmented} label="Sessions to replay" options=${SCOPES} value=${everything} onChange=${setEverything} />`}>
+      <${Loaded} from=${replayed}>${(found) => html`<${Replay} ...${found} />`}<//>
+    <//>
+    <${ReflexesCard} title="Cutting the bill" rewriting switches=${values.reflexes} verdicts=${replayed.data?.replay.by_reflex}
       about="These rewrite model requests, in the agents that allow it. Effort, exposure and dispatch come on with a verified System One model." />
     <${Card} title="By session" about="Estimates of input cost at cache prices, losses included. Output tokens are left out.">
       <${Loaded} from=${useApi("savings")}>${(found) => html`<${Accounts} ...${found} />`}<//>

@@ -6,8 +6,17 @@ import { Advice } from "../parts/advice.js";
 import { Card, Command, Empty, Loaded, Page, Stat } from "../parts/basics.js";
 import { SettingSwitch } from "../parts/setting.js";
 
-const FOLDING = `History folding leaves old tool output out of what the model is sent. That costs less, but the agent may have to read a file
-  again, and the effect on its answers is not measured. Your messages and its own history stay whole.`;
+const SAVERS = {
+  fold_history: [
+    "Shorten long conversations",
+    `History folding leaves old tool output out of what the model is sent. The agent may have to read a file again, and the effect on its
+    answers is not measured. Your messages and its own history stay whole.`,
+  ],
+  cache_lifetimes: [
+    "Cache more cheaply",
+    "Has the provider keep a conversation’s start for an hour, and the rest for five minutes. The model is sent the same text.",
+  ],
+};
 
 export function History({ next, back }) {
   const isReading = useStatus().work.importing !== null;
@@ -19,12 +28,22 @@ export function History({ next, back }) {
     <${Page} title="Your history">
       <p class="muted">${isReading ? "Still reading your agents’ logs, so these figures may grow." : "Worked out on this machine, from your agents’ logs."}</p>
       <${Loaded} from=${useApi("welcome/history")}>${(found) => (found ? html`<${Found} ...${found} />` : none)}<//>
-      ${reflexes && html`
-        <${Card}><${SettingSwitch} name="reflexes.fold_history" label="Shorten long conversations" hint=${FOLDING} on=${reflexes.fold_history} /><//>
-      `}
+      ${reflexes && !isReading && html`<${Savers} switches=${reflexes} />`}
       <div class="row end">${back}<button class="primary" onClick=${next}>Continue</button></div>
     <//>
   `;
+}
+
+/** Those that would have gained on this history. */
+function Savers({ switches }) {
+  const verdicts = useApi("savings/replay").data?.replay.by_reflex;
+  const offered = Object.entries(SAVERS).filter(([name]) => verdicts?.[name].gains_in.length);
+  return offered.map(([name, [label, hint]]) => html`
+    <${Card} key=${name}>
+      <${SettingSwitch} name="reflexes.${name}" label=${label} on=${switches[name]}
+        hint="${hint} On your latest sessions it would have saved ${dollars(verdicts[name].net_usd)}, losses included." />
+    <//>
+  `);
 }
 
 function Found({ since, until, active_days: days, totals, agents, peak, advice }) {

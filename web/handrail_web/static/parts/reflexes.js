@@ -4,7 +4,7 @@ import { dateAndTime } from "../lib/format.js";
 import { Card, Loaded, Prose } from "./basics.js";
 import { SettingSwitch } from "./setting.js";
 
-export function ReflexesCard({ switches, title = "Reflexes", about, rewriting = false }) {
+export function ReflexesCard({ switches, title = "Reflexes", about, rewriting = false, verdicts = {} }) {
   return html`
     <${Card} title=${title} about=${about}>
       <${Loaded} from=${useApi("reflexes")}>
@@ -13,7 +13,7 @@ export function ReflexesCard({ switches, title = "Reflexes", about, rewriting = 
             ${reflexes.filter(({ rewrites }) => rewrites === rewriting).map(
               ({ name, title, description, tag, recent }) => html`
                 <li key=${name}>
-                  <${SettingSwitch} name="reflexes.${name}" label=${title} on=${switches[name]} hint=${description} tag=${tag} />
+                  <${SettingSwitch} name="reflexes.${name}" label=${title} on=${switches[name]} hint=${description} tag=${verdicts[name]?.tag || tag} />
                   ${recent.length > 0 && html`<${Firings} recent=${recent} />`}
                 </li>
               `,
