@@ -1,7 +1,7 @@
 // The wizard's second step: what the user's own logs say.
 import { html } from "../lib/ui.js";
 import { useAgentTitles, useApi, useStatus } from "../lib/api.js";
-import { cost, counted, fullDay, toDate, whole } from "../lib/format.js";
+import { cost, counted, dollars, fullDay, toDate, whole } from "../lib/format.js";
 import { Advice } from "../parts/advice.js";
 import { Card, Command, Empty, Loaded, Page, Stat } from "../parts/basics.js";
 import { SettingSwitch } from "../parts/setting.js";

@@ -25,8 +25,8 @@ LARGEST_START = 1.5  # times the usual one; a first request that is larger goes 
 LARGE = 4000  # characters; beside this many, a reply's own words hardly count
 IMAGE_DENSITY = 8  # characters a token, past which a result must hold an image's bytes
 
-_REQUESTS = """SELECT key, thread, at, provider, model, tier, effort, input, output, cache_read,
-    cache_write, cache_write_1h, thought, coalesce(reasoning, 0) FROM request
+_REQUESTS = """SELECT key, thread, at, provider, model, tier, region, effort, input, output,
+    cache_read, cache_write, cache_write_1h, thought, coalesce(reasoning, 0) FROM request
     WHERE session = ? AND kind IN ('main', 'subagent') AND share_of = 0 ORDER BY at, id"""
 _CALLS = """SELECT request, thread, at, name, action, subject, size, coalesce(result_size, 0),
     coalesce(outcome, 'ok') != 'ok' FROM tool_call WHERE session = ? ORDER BY at, id"""
@@ -67,6 +67,7 @@ class Step(Struct):
     provider: str
     model: str
     tier: str
+    region: str
     effort: str
     input: int
     output: int
