@@ -82,6 +82,7 @@ def test_a_long_task_is_folded_once_and_its_prefix_outlives_the_app(saving, pati
     assert [change["reflex"] for change in session["changes"]] == [
         "effort",
         "tool_exposure",
+        "effort",  # its cap
         "fold_history",
         *(["effort"] if agent.name == "claude-code" else ["effort", "tool_exposure"]),
     ]
