@@ -84,6 +84,9 @@ def test_a_file_can_be_read_again_after_a_fold_in_the_responses_format(saving):
     assert len(billing.breaks(agent.model.requests)) == 1
 
 
+NEXT_TURN = [{"role": "assistant", "content": "Done."}, {"role": "user", "content": EASY}]
+
+
 class Plugin:
     """Hermes's part in a conversation, which is to keep the history and to call the middleware."""
 
@@ -120,7 +123,7 @@ class Plugin:
         for number in range(18):
             text = f"output {number}".ljust(28_000 if number < 7 else 600, ".")
             tail = {1: TYPED, 2: '", "exit_code": 1}'}.get(number, "")
-            self.send(*step(text + tail, **options))
+            self.send(*step(text + tail, **options), *NEXT_TURN * (number == 3))
         return self.sent[-1]["messages"]
 
 

@@ -75,12 +75,13 @@ def test_signed_thinking_is_dropped_only_where_it_is_not_bound(saving):
 
     saving.use_reasoning_model(api="anthropic-messages", id="claude-sonnet-4-6")
     saving.run(long_task(saving), prompt=EASY)
-    request = saving.model.requests[-1]
     assert len(billing.breaks(saving.model.requests)) == 1
+    assert "Thought 0." in json.dumps(saving.model.requests[-1]), "a turn keeps its own thinking"
+    saving.run(long_task(saving), prompt=EASY, options=saving.resume)
+    request = saving.model.requests[-1]
     blocks = [block for one in request["messages"][1:] for block in one["content"]]
     calls = [block["id"] for block in blocks if block["type"] == "tool_use"]
     assert calls == [block["tool_use_id"] for block in blocks if block["type"] == "tool_result"]
-    assert "Thought 0." not in json.dumps(request)
-    assert "Thought 14." in json.dumps(request)
+    assert [block["type"] for block in blocks].count("thinking") == len(calls) / 2
     assert "tracker" not in billing.tool_names(request)
     assert request["max_tokens"] == 8192

@@ -4,9 +4,8 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
-from handrail_core.contracts.tools import ToolKind
 from handrail_core.base import clock
-
+from handrail_core.contracts.tools import ToolKind
 
 Verdict = Literal["pass", "ask", "deny"]
 # "permission" and "question" begin a wait for the user. "answered" ends it, and says nothing more.
