@@ -92,7 +92,7 @@ def once_still(screen, area):
 
 
 def for_the_readme(folder):
-    """The demo's Activity and Rewind pages, in Inter where that font is installed."""
+    """The demo's Activity, Today and Rewind pages, in Inter where that font is installed."""
     with throwaway_home() as (home, handrail):
         (home / ".fonts.conf").write_text(PREFER_INTER)
         link = handrail.serve("demo").link
@@ -100,6 +100,8 @@ def for_the_readme(folder):
             go(page, "activity")
             page.screenshot(path=folder / "activity.png")
             page.set_viewport_size({"width": 1240, "height": 880})
+            go(page, "today")
+            page.screenshot(path=folder / "now.png")
             go(page, "rewind")
             page.locator(".lines").last.wait_for()
             settle(page)

@@ -1,12 +1,16 @@
-"""Writes docs/settings.md from the model, and docs/commands.md."""
+"""Writes what docs/ takes from the settings, commands, agents and reflexes."""
 
 import json
+import re
+from functools import partial
 from pathlib import Path
 from typing import get_args
 
 import click
 from pydantic import BaseModel
 
+from handrail_core import agents
+from handrail_core.contracts import reflexes
 from handrail_core.settings.model import Settings
 from handrail_desktop.cli import main
 
@@ -38,6 +42,13 @@ COMMANDS = """# Command line
 with a status other than 0. No command prompts unless stdin is a terminal. `HANDRAIL_HOME` moves all
 of Handrail's own files. Each command's `--help` ends in examples, and `handrail completion --help`
 shows how to set up Tab completion in bash (4.4 or later), zsh and fish.
+"""
+
+AGENTS = """# What differs by agent
+
+Look up your agent here. The guard, Rewind, open sessions, edit checks, skill suggestions and
+history work in all of them. Tests drive the listed versions on Linux. A variable in brackets moves
+that agent's logs; set it where Handrail starts.
 """
 
 
@@ -86,7 +97,55 @@ def spelled(parameter):
     return f"[{parameter.opts[0]}{'' if parameter.is_flag else ' …'}]"
 
 
-PAGES = {"settings.md": settings_page, "commands.md": commands_page}
+def agents_page():
+    listed = {
+        agent: agents.connector(agent.name).capabilities for agent in agents.having("connect")
+    }
+    tables = {
+        "[Connecting](agents.md)": lambda agent, can: {"Name": f"`{agent.name}`"} | can.described(),
+        "[Reflexes](reflexes.md)": lambda agent, can: can.reflexes(),
+        "[Savers](savings.md)": lambda agent, can: can.rewrites(),
+    }
+    parts = [NOTICE, AGENTS]
+    for title, columns in tables.items():
+        lines = [{"Agent": agent.title} | columns(agent, can) for agent, can in listed.items()]
+        parts += [f"{title}:\n", as_table(lines)]
+    for agent in listed:
+        notes = Path(agents.__file__).parent / agent.name.replace("-", "_") / "reference.md"
+        parts += [f"## {agent.title}\n", notes.read_text("utf-8")]
+    return "\n".join(parts)
+
+
+def with_reflex_table(name, rewrites):
+    """A page that is written by hand, but for the table between two comments."""
+    page = (DOCS / name).read_text("utf-8")
+    before, after = re.split(r"(?s)(?<=write_reference.py -->\n).*?(?=<!-- end of)", page)
+    lines = [reflex_row(reflex) for reflex in reflexes.ALL if reflex.rewrites == rewrites]
+    return f"{before}{as_table(lines)}{after}"
+
+
+def reflex_row(reflex):
+    default = "On" if reflex.default else "Off"
+    return {
+        "Reflex": f"[{reflex.title}](#{reflex.title.lower().replace(' ', '-')})",
+        "Switch": f"`{reflex.name}`",
+        "Default": "Offered with a classifier server" if reflex.follows_classifier else default,
+        "Needs": reflex.needs,
+    }
+
+
+def as_table(lines):
+    head, body = f"| {' | '.join(lines[0])} |\n", (" | ".join(line.values()) for line in lines)
+    return head + "|---" * len(lines[0]) + "|\n" + "".join(f"| {cells} |\n" for cells in body)
+
+
+PAGES = {
+    "settings.md": settings_page,
+    "commands.md": commands_page,
+    "agent-reference.md": agents_page,
+    "reflexes.md": partial(with_reflex_table, "reflexes.md", rewrites=False),
+    "savings.md": partial(with_reflex_table, "savings.md", rewrites=True),
+}
 
 if __name__ == "__main__":
     for name, page in PAGES.items():

@@ -139,7 +139,7 @@ def _headlines(report: Report) -> list[str]:
         lines.append(f"{limit.agent} {window}: {limit.used_percent:g}% at {local(limit.seen_at)}")
     for agent in agents.having("logs"):
         if agent.name in summary.by["agent"] and not agent.verified:
-            lines.append(f"{agent.title}'s figures are unverified. See docs/logs.md.")
+            lines.append(f"{agent.title}'s figures are unverified. See docs/agent-reference.md.")
     if whole.unpriced_requests:
         unpriced = counted(whole.unpriced_requests, "request")
         names = printable(scrub(few([name or "unknown" for name in summary.unpriced_models], 3)))

@@ -1,15 +1,9 @@
 import re
-import subprocess
-import sys
 
 from handrail_core import agents
 from setup.agents import PINS
 from support.agents.real_agents import REAL_AGENTS
 from support.app.program import ROOT
-
-
-def test_the_support_table_is_current():
-    subprocess.run([sys.executable, ROOT / "tests/tools/support-table", "--check"], check=True)
 
 
 def test_the_versions_called_tested_are_those_that_the_tests_drive():
