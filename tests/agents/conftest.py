@@ -32,6 +32,12 @@ TRACKER = """export default (pi) => pi.registerTool({ name: "tracker", label: "T
   execute: async () => ({ content: [{ type: "text", text: "No tickets." }], details: {} }) })"""
 
 
+def pytest_itemcollected(item):
+    usual = item.get_closest_marker("usually")
+    if usual and item.callspec.params["agent"] not in usual.args:
+        item.add_marker("thorough")
+
+
 @pytest.fixture(params=REAL_AGENTS)
 def agent(request, home):
     """A real agent, set up in the test's home and not yet connected."""

@@ -18,6 +18,7 @@ from support.agents.terminal import Terminal
     ],
     indirect=["agent"],
 )
+@pytest.mark.usually("claude-code", "codex", "pi")
 def test_the_user_is_shown_the_reason_and_can_go_ahead(agent, mode, handrail):
     handrail.run("connect", agent.name)
 

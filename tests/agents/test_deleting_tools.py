@@ -43,6 +43,7 @@ def goes(call, file):
 
 
 @only("codex", "opencode-v1", "opencode-v2", "mimo-code", "hermes")
+@pytest.mark.usually("codex", "opencode-v2")
 def test_a_patch_may_delete_only_what_is_saved_or_its_own(agent, handrail):
     if agent.name in ("opencode", "mimo-code"):
         agent.use_reasoning_model("gpt-5.5")  # other models get no patch tool

@@ -89,6 +89,7 @@ def test_guards_with_the_app_running_frozen_killed_and_deleted(agent, movable, h
     )
 
 
+@pytest.mark.usually("claude-code", "codex", "pi", "opencode-v2", "hermes")
 def test_sends_every_event_and_leaves_no_trace_once_disconnected(agent, handrail, home):
     settings = {path: path.read_bytes() for path in home.glob(".*/**/*") if path.is_file()}
     handrail.run("connect", agent.name)
@@ -149,6 +150,7 @@ def status(handrail, agent):
     }
 
 
+@pytest.mark.usually("claude-code", "codex", "pi")
 def test_the_users_own_permission_prompt_is_not_skipped(agent, handrail):
     """Nobody answers the prompt in a headless run, so the command must not run."""
     agent.configure(careful=True)

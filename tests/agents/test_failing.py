@@ -10,6 +10,7 @@ from support.agents.broken import FAULTS, Breakable
 from support.agents.terminal import Terminal
 
 
+@pytest.mark.usually("claude-code", "codex", "pi")
 def test_the_user_is_told_and_the_agent_works_on(agent, home, monkeypatch):
     watch(agent, home, monkeypatch, "python")
 
@@ -37,6 +38,7 @@ def watch(agent, home, monkeypatch, fault):
 
 @pytest.mark.parametrize("agent", ["pi", "hermes"], indirect=True)
 @pytest.mark.parametrize("fault", ["killed", "library", "disconnected"])
+@pytest.mark.usually("pi")
 def test_a_shim_warns_once_unless_it_was_disconnected(agent, fault, home, monkeypatch):
     python = Breakable(home)
     monkeypatch.setattr(sys, "executable", str(python.program))
@@ -57,5 +59,6 @@ def test_a_shim_warns_once_unless_it_was_disconnected(agent, fault, home, monkey
 
 
 @pytest.mark.parametrize("agent", ["claude-code", "codex", "qwen-code", "pi"], indirect=True)
+@pytest.mark.usually("claude-code", "codex", "pi")
 def test_so_too_when_the_client_starts_and_lacks_a_library(agent, home, monkeypatch):
     watch(agent, home, monkeypatch, "library")

@@ -6,14 +6,12 @@ import signal
 import psutil
 import pytest
 
-from support.agents.real_agents import PROMPT, REAL_AGENTS
+from support.agents.real_agents import PROMPT
 from support.agents.terminal import Terminal
 from support.app.program import api, wait_for
 
 ESCAPE = "\x1b"
-USUAL = ("claude-code", "codex")  # those that no hook tells of approvals
 MODAL = ("qwen-code", "gemini-cli", "copilot-cli")
-EVERY = [pytest.param(pin, marks=() if pin in USUAL else pytest.mark.drift) for pin in REAL_AGENTS]
 
 
 class Watcher:
@@ -82,7 +80,7 @@ def opened(agent):
     return Terminal(agent, *[one for one in arguments if one != "--standalone"])
 
 
-@pytest.mark.parametrize("agent", EVERY, indirect=True)
+@pytest.mark.usually("claude-code", "codex")  # no hook tells of their approvals
 def test_a_session_goes_through_every_state(agent, handrail, ends_daemons):
     watcher = Watcher(handrail, agent)
     watcher.ask()

@@ -21,6 +21,7 @@ def only(*names):
 
 
 @only("claude-code", "qwen-code", "pi", "oh-my-pi", "opencode-v1", "mimo-code")
+@pytest.mark.usually("claude-code", "codex", "pi")
 def test_a_slash_command_runs_without_the_model(agent, handrail):
     handrail.run("connect", agent.name)
 

@@ -53,6 +53,7 @@ def ready(agent, home, monkeypatch):
 
 
 @pytest.mark.parametrize("agent", ABLE, indirect=True)
+@pytest.mark.usually("claude-code", "codex", "pi")
 def test_one_request_with_no_hook_and_no_trace(ready, home, handrail):
     agent, about = ready, agents.get(ready.name)
     handrail.run("connect", agent.name)

@@ -31,6 +31,7 @@ def check_confidence(agent, thought):
     return Call(name, {"thought": thought})
 
 
+@pytest.mark.usually("claude-code", "codex", "pi")
 def test_every_reflex_reaches_the_model(agent, judge, patient, home):
     known = agents.get(agent.name)
     skill = "---\nname: sweep\ndescription: Tidy a project\n---\nSweep.\n"

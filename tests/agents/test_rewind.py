@@ -32,6 +32,7 @@ def sent(agent):
     return json.dumps(agent.model.requests[-1])
 
 
+@pytest.mark.usually("claude-code", "codex", "pi", "opencode-v1")
 def test_what_any_tool_destroys_is_told_and_comes_back(agent, patient):
     plan, prices, ideas = users_work(agent, "plan.md", "prices.py", "ideas.md")
     save(agent.project / "codemod.py", CODEMOD)
@@ -84,6 +85,7 @@ def test_what_any_tool_destroys_is_told_and_comes_back(agent, patient):
 
 
 @pytest.mark.parametrize("agent", [pin for pin in REAL_AGENTS if pin != "pi"], indirect=True)
+@pytest.mark.usually("claude-code", "codex")
 def test_a_subagents_work_belongs_to_the_users_turn(agent, patient):
     made, helped = agent.project / "made.py", agent.project / "helped.py"
     patient.run("connect", agent.name)

@@ -37,6 +37,7 @@ def last(agent):
 
 
 @having("fold_history")
+@pytest.mark.usually("claude-code", "pi")
 def test_a_long_task_is_folded_once_and_its_prefix_outlives_the_app(saving, patient):
     agent, spare = saving, SPARE[saving.pin]
 
@@ -97,6 +98,7 @@ def test_a_long_task_is_folded_once_and_its_prefix_outlives_the_app(saving, pati
 
 
 @having("effort")
+@pytest.mark.usually("claude-code", "pi")
 def test_with_the_app_stopped_only_what_the_planner_listed_lapses(saving):
     agent = saving
 
@@ -131,6 +133,7 @@ def test_with_the_app_stopped_only_what_the_planner_listed_lapses(saving):
 
 
 @having("dispatch")
+@pytest.mark.usually("pi")
 def test_dispatch_runs_the_chosen_tool_behind_the_guard(saving, verified):
     agent = saving
     shell = agent.shell("").name

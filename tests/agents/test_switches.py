@@ -13,7 +13,7 @@ def case(switch):
     """Only the first of each quick agent is tried in every run."""
     first = next(one for one in SWITCHES if one.pin == switch.pin)
     is_quick = switch is first and switch.pin in ("claude-code", "pi", "codex")
-    return pytest.param(switch.pin, switch, marks=() if is_quick else pytest.mark.drift)
+    return pytest.param(switch.pin, switch, marks=() if is_quick else pytest.mark.thorough)
 
 
 @pytest.mark.parametrize(("agent", "switch"), list(map(case, SWITCHES)), indirect=["agent"])

@@ -9,7 +9,7 @@ from support.agents.terminal import Terminal
 FROM_THESE_TESTS = {"dispatch"}
 
 
-@pytest.mark.drift
+@pytest.mark.thorough
 def test_its_adapter_classifies_every_tool_that_it_offers(agent):
     """On its screen, where it offers the most."""
     agent.model.play(call for call in ())

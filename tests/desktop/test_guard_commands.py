@@ -10,7 +10,7 @@ import pytest
 
 from handrail_core.base import paths
 from handrail_core.guard import grants
-from handrail_desktop.controls import TrayState
+from handrail_desktop.controls import Refusal, TrayState
 from handrail_desktop.tray.menu import Row, describe
 from support.app.program import wait_for
 from support.guarding.guard import Workspace
@@ -118,7 +118,7 @@ def test_no_name_or_command_steers_the_terminal(handrail, space):
         result = subprocess.run([*handrail.command, *words], cwd=folder, capture_output=True)
         said = (result.stdout + result.stderr).decode()
         assert ("title" in said, said.replace("\n", "").isprintable()) == (True, True), said
-    state = TrayState("Today: $0", False, None, "", refused=("id", f"rm {odd}"))
+    state = TrayState("Today: $0", False, None, "", refused=Refusal("id", odd, f"rm {odd}"))
     assert all(row.label.isprintable() for row in describe(state, False).rows if row)
 
 
@@ -144,9 +144,10 @@ def test_the_hook_loads_no_heavy_library(handrail, space):
 
 def test_the_tray_offers_a_refused_command():
     state = TrayState("Today: $0", False, None, "")
-    offer = Row("Allow once: rm notes.md && ls", "allow")
+    offer = Row("Allow once for Pi in shop: rm notes.md && ls", "allow", ("id",))
     assert offer not in describe(state, False).rows
-    assert offer in describe(state._replace(refused=("id", "rm notes.md &&\n  ls")), False).rows
+    refused = Refusal("id", "Pi in shop", "rm notes.md &&\n  ls")
+    assert offer in describe(state._replace(refused=refused), False).rows
 
 
 def test_a_refused_command_is_allowed_once_from_the_real_tray_menu(

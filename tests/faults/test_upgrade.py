@@ -14,6 +14,7 @@ from click.testing import CliRunner
 
 from handrail_desktop import cli
 from support.app.faults import dies, killed_at
+from support.app.program import api
 from support.installs.released import SECRET, ReleasedHome, findings_board, missing
 from support.logs.transcript import Transcript
 
@@ -90,7 +91,10 @@ def _undo_restores(old, handrail):
 
 def _the_window_has_the_answers(old, handrail):
     assert all(old.board.values())
-    assert findings_board(handrail.serve().link) == old.board
+    link = handrail.serve().link
+    board = findings_board(link)
+    trivial = [one["key"] for one in api(link, "findings")["board"]["hidden"]]
+    assert board | {"open": trivial + board["open"]} == old.board  # its loop cost a few cents
     handrail.end_all()
 
 

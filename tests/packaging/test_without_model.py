@@ -11,7 +11,7 @@ from handrail_core import settings
 from handrail_core.models.classifier.builtin import runtime
 from support.app.program import Handrail
 from support.models.system_one_server import install_minilm
-from support.window.browser import browser_page, press
+from support.window.browser import browser_page, go, press
 
 SAID = "The built-in model is not available on this machine, since onnxruntime"
 START = "import sys; sys.modules['onnxruntime'] = None; import handrail_desktop.__main__"
@@ -47,13 +47,14 @@ def test_asking_for_it_keeps_the_server(handrail, system_one):
 def test_the_window_says_why_and_offers_rules(handrail, system_one):
     handrail.run("classifier", "use", "llamacpp", "--base-url", system_one.url)
     with browser_page(handrail.serve().link) as page:
-        press(page, "Continue")
+        go(page, "welcome/3")
+        page.get_by_role("button", name="Quick judgements while you work").click()
         page.get_by_label("Kind of classifier").select_option("builtin")
         expect(page.get_by_text(SAID)).to_be_visible()
         expect(page.get_by_role("button", name="Download")).to_have_count(0)
         press(page, "Use rules only")
         expect(page.get_by_text("In use: rules only.")).to_be_visible()
-        press(page, "Continue")
+        press(page, "Done")
     assert settings.current().classifier.provider == "builtin"
 
 

@@ -46,7 +46,7 @@ def test_the_wizard_downloads_the_built_in_model(handrail, system_one, monkeypat
             "value", len(tokenizer) / model_files.SIZE
         )
         system_one.released.set()
-        expect(page.get_by_text("In use: the built-in default")).to_be_visible()
+        expect(page.get_by_text("In use: the built-in model")).to_be_visible()
         press(page, "Done")
         expect(page.get_by_text("In use: the built-in model")).to_be_visible()
 
@@ -102,7 +102,7 @@ def test_the_settings_card(handrail, system_one, home, monkeypatch):
         assert set(system_one.keys) == {"Bearer dummy-key"}
         assert "dummy-key" not in page.content()
         press(card, "Download the built-in model for that")
-        expect(card).to_contain_text("judge on Custom endpoint. The built-in default stands in")
+        expect(card).to_contain_text("judge on Custom endpoint. The built-in model stands in")
 
         assert keys.key_file("classifier.api_key").exists()
         press(card, "Remove the key")

@@ -50,7 +50,7 @@ def write_markup_everywhere(home, handrail, chat):
     log.prompt(markup("prompt"))
     log.tool("Skill", {"skill": markup("skill")})
     log.tool(markup("tool"), {})
-    for _ in range(3):
+    for _ in range(300):  # enough to cost a dollar
         log.tool("Bash", {"command": f"make '{markup('command')}'"}, "no", failed=True)
     log.response(markup("answer"), message={"model": markup("model")})
     words = {"observation": markup("finding"), "suggestion": markup("suggestion")}

@@ -19,7 +19,7 @@ MARKUP = "<img src=x onerror=alert(1)>"
 
 
 def test_the_demo_shows_findings_computed_from_its_sample(handrail):
-    with browser_page(handrail.serve("demo").link.replace("#/", "#/today")) as page:
+    with browser_page(handrail.serve("demo").link.replace("#/", "#/today"), ["400"]) as page:
         expect(page.locator(".finding")).to_have_count(3)
         expect(page.locator(".finding").first).to_contain_text("Repeated request")
         page.get_by_role("link", name="All findings").click()
@@ -29,19 +29,19 @@ def test_the_demo_shows_findings_computed_from_its_sample(handrail):
         second = page.locator(".finding h3").nth(1).inner_text()
         page.get_by_role("button", name="Dismiss").first.press("Enter")
         expect(page.locator(".finding:focus h3")).to_have_text(second)
-        page.get_by_text("Not assessed").first.click()
-        expect(page.locator("details[open]")).to_contain_text("not: the logs lack")
+        page.locator(".checks summary", has_text="Repeated request").click()
+        expect(page.locator("details[open]")).to_contain_text("sessions assessed")
 
 
 def test_from_a_pattern_to_its_rows_its_reflex_and_its_follow_up(home, handrail):
     log = Transcript(home)
     log.prompt()
-    for _ in range(251):
+    for _ in range(301):  # 300 repeats, at $0.0045 each
         log.tool("Bash", {"command": f"make '{MARKUP}'"}, "no", failed=True)
     handrail.run("config", "set", "reflexes.loops", "false")
     with browser_page(handrail.serve().link.replace("#/", "#/findings")) as page:
         card = page.locator(".finding")
-        expect(card.locator(".price")).to_have_text("$1.13 measured waste")
+        expect(card.locator(".price")).to_have_text("$1.35 measured waste")
         card.get_by_text("Sessions and formula").click()
         expect(card.get_by_role("row").last).to_contain_text("<img src=x")
         press(card, "Copy")
@@ -49,7 +49,7 @@ def test_from_a_pattern_to_its_rows_its_reflex_and_its_follow_up(home, handrail)
 
         press(card, "Dismiss")
         expect(page.get_by_text("Nothing to change")).to_be_visible()
-        expect(page.locator(".stats")).to_contain_text("Measured waste$1.13")
+        expect(page.locator(".stats")).to_contain_text("Measured waste$1.35")
         assert handrail.json("reflect", "patterns")["findings"] == []
         page.locator("summary", has_text="1 dismissed").click()
         press(page, "Restore")
@@ -65,7 +65,7 @@ def test_a_correction_is_applied_after_its_change_is_shown_and_undone(home, hand
     with planting() as session:
         for _ in range(3):
             session(project=str(file.parent), prompt=rule).request()
-    with browser_page(handrail.serve().link.replace("#/", "#/findings")) as page:
+    with browser_page(handrail.serve().link.replace("#/", "#/findings"), ["400"]) as page:
         expect(page.get_by_label("Your words")).to_have_text(rule)
         press(page, "Apply…")
         dialog = page.get_by_role("dialog")

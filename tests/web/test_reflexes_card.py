@@ -56,5 +56,5 @@ def test_the_wizard_offers_folding_and_settings_shows_what_it_saved(handrail, ho
         saved = card.get_by_text(re.compile(r"^Saved \$0\.\d\d$"))
         expect(saved).to_be_visible()
         expect(figure(page, "Net saving")).to_have_text(saved.inner_text().removeprefix("Saved "))
-        card.get_by_text("1 change").click()
-        expect(card.get_by_text("old parts of the history")).to_be_visible()
+        card.get_by_text(re.compile(r"\d changes?")).click()
+        expect(card.get_by_text("old parts of the history").first).to_be_visible()

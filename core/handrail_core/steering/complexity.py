@@ -5,7 +5,7 @@ from handrail_core.contracts.reflexes import COMPLEXITY
 from handrail_core.steering.context import Context, Handlers
 from handrail_core.steering.task import Task
 
-_JUDGES = {"system_one": "the System One model", "builtin": "the built-in default"}
+_JUDGES = {"system_one": "the System One model", "builtin": "the built-in model"}
 
 
 def handlers() -> Handlers:

@@ -180,7 +180,7 @@ def _report(outcome: setup.Outcome, as_json: bool, **more: str) -> None:
     if as_json:
         print_json(outcome._asdict() | more)
         return
-    name = f"{outcome.model} at {outcome.base_url}" if outcome.base_url else "the built-in default"
+    name = f"{outcome.model} at {outcome.base_url}" if outcome.base_url else "the built-in model"
     speed = "not verified" if outcome.latency_ms is None else f"verified, {outcome.latency_ms:,} ms"
     click.echo(f"Using {name} ({speed}).")
     for note in outcome.notes:

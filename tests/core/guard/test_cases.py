@@ -4,11 +4,18 @@ import re
 
 import pytest
 
+from handrail_core.guard import limits
 from handrail_core.guard.programs.service_table import ROWS
 from support.guarding.guard import PROGRAMS, read_cases
 
 CASES = [case for case in read_cases() if "known_failure" not in case]
 KNOWN_FAILURES = [case for case in read_cases() if "known_failure" in case]
+
+
+@pytest.fixture(autouse=True)
+def bounded(unhurried, monkeypatch):
+    """A case that sweeps the whole disk is followed until the deadline, and then stopped."""
+    monkeypatch.setattr(limits, "SECONDS", 4)
 
 
 def passes(found):

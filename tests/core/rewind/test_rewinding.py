@@ -177,7 +177,7 @@ def test_overlapping_calls_are_told_apart_or_said_to_be_unsure(shop):
 
 
 def test_the_users_edit_during_a_question_is_not_the_agents(shop):
-    with shop.call(tool="AskUserQuestion"):
+    with shop.call(tool="AskUserQuestion", kind="question"):
         shop.write("mine.md", "typed meanwhile")
     with shop.call(tool="mcp__files__save"):
         shop.write("theirs.md", "by a tool that nobody knows")

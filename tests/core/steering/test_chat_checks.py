@@ -136,6 +136,7 @@ def test_checks_end_at_the_days_cap(on, talk, cap):
     file.update({"history.prices": [{"model": "checker", "input": 2, "output": 10}]})
     talk.prompt(HARD)
     assert check_plan(talk).startswith("CHECKING")
+    wait_for(lambda: tally.today().cost, seconds=60)
     wait_for(lambda: check_plan(talk).startswith("NOT CHECKED"), seconds=60)
     assert len(on.bodies) == 1
     assert tally.today().cost == pytest.approx((900 * 2 + 70 * 10) / 1e6)

@@ -24,7 +24,7 @@ def test_in_the_app(home, monkeypatch):
 
     check = reflexes.check(LINK)
     assert check.state == "warning"
-    assert check.detail.startswith("Loop detection failed in Pi with KeyError, last on")
+    assert check.detail.startswith("Stuck loops failed in Pi with KeyError, last on")
     later = clock.now() + faults.SHOWN_FOR + clock.MINUTE
     monkeypatch.setattr(clock, "now", lambda: later)
     assert reflexes.check(LINK) is None

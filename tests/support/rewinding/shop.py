@@ -64,8 +64,8 @@ class Shop:
         self.send(events.Prompt, text, True, session=session)
 
     @contextlib.contextmanager
-    def call(self, *actions, tool="tool", session="one"):
-        call = events.ToolCall(str(next(self._calls)), tool, {}, actions)
+    def call(self, *actions, tool="tool", kind="writing", session="one"):
+        call = events.ToolCall(str(next(self._calls)), tool, {}, actions, kind)
         self.send(events.BeforeTool, call, True, session=session)
         yield
         self.send(events.AfterTool, call, "", False, session=session)

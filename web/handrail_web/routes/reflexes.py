@@ -3,6 +3,7 @@
 import threading
 
 from litestar import get
+from litestar.params import FromQuery
 
 from handrail_core import agents
 from handrail_core.base import paths
@@ -42,7 +43,7 @@ def savings() -> dict[str, object]:
 
 
 @get("/savings/replay", sync_to_thread=True)
-def replay(host: Host, everything: bool = False) -> dict[str, object]:
+def replay(host: Host, everything: FromQuery[bool] = False) -> dict[str, object]:
     with _replaying:  # a page that asks again meanwhile gets the same one
         made = kept.fresh(everything) or host.run_errand("replay all" if everything else "replay")
     return {"replay": made, "part_titles": summary.PARTS}

@@ -2,7 +2,6 @@
 // An exception in a hook ends the user's prompt, so the only ones let out are those that block.
 
 const sessions = new Map(); // id -> { cwd, subagent, parent }
-let isV1 = false; // which may call `setup` too, with a context that can show nothing
 
 // The events that only tell of a session's state.
 const STATUS =
@@ -110,9 +109,9 @@ async function server({ client, directory }) {
   const toast = quiet((message, variant) =>
     client.tui.showToast({ body: { title: "Handrail", message, variant, duration: 15_000 } }),
   );
-  isV1 = true;
   if (!process.argv.includes("run")) showWarning = (text) => toast(text, "warning");
   const ours = new Set();
+  let refusal; // settles once Handrail has heard of the latest
   const tools = await ownTools(directory);
   const requests = requestsV1(client, directory, tools.some(({ name }) => name === HANDRAIL.reveal));
   return {
@@ -151,7 +150,7 @@ async function server({ client, directory }) {
     event: quiet(async ({ event: { type, properties } }) => {
       const { info, part } = properties;
       if (part?.tool === "exec") await scripts.progress(part);
-      if (type === "message.updated") return requests.failed(info);
+      if (type === "message.updated") refusal = requests.failed(info) || refusal;
       if (type === "session.created") return began(forward, info.id, info.parentID, info.directory);
       if (STATUS.test(type)) return forward(type, properties);
       if (type === "session.idle" && !HANDRAIL.isFork) return forward("idle", properties);
@@ -163,6 +162,7 @@ async function server({ client, directory }) {
         return tell({ hook: "tool.execute.after", ...place, input: failure, unheard: true }, mayWrite(tool));
       }
     }),
+    dispose: () => Promise.all([told, refusal]), // a headless run does not wait for its last events
     config: quiet((config) => {
       for (const [name, description] of Object.entries(HANDRAIL.commands)) {
         if (config.command?.[name]) continue;
@@ -188,6 +188,7 @@ const append = quiet((e, text) => {
 });
 
 async function setup(ctx) {
+  if (!ctx.tool && !ctx.session) return; // v1 calls this too, with a context that has neither
   const forward = forwarder(ctx.location?.directory);
   const hook = quiet((domain, name, handler) => ctx[domain].hook(name, handler));
   const meet = quiet(async (sessionID) => {
@@ -200,13 +201,11 @@ async function setup(ctx) {
     return forward(name, input);
   };
 
-  if (!isV1) {
-    showWarning = (text, sessionID) =>
-      ctx.session.synthetic({ sessionID, text, description: text, resume: false });
-  }
+  showWarning = (text, sessionID) =>
+    ctx.session.synthetic({ sessionID, text, description: text, resume: false });
 
   quiet(async () => {
-    for await (const { type, data } of isV1 ? [] : ctx.event.subscribe()) {
+    for await (const { type, data } of ctx.event.subscribe()) {
       if (STATUS.test(type) && sessions.has(data?.sessionID)) forward(type, data);
     }
   })();

@@ -1,4 +1,4 @@
-"""Quick judgements: from the user's System One model, or else from the built-in default.
+"""Quick judgements: from the user's System One model, or else from the built-in model.
 
 Every call here is synchronous, safe from any thread, and back within `seconds`. A failure is
 never raised: it gives "unknown" (None), which must not be read as "no" or "safe". Text is scrubbed

@@ -64,7 +64,7 @@ def judge(
     tools: bool = True,
     seconds: float = DEADLINE_SECONDS,
 ) -> Judgement:
-    """One batch to the System One model; the built-in default fills in what that leaves unknown.
+    """One batch to the System One model; the built-in model fills in what that leaves unknown.
 
     Leave out `skills` and pass `tools=False` after a conversation's first prompt: a local server
     takes longer with every question.
@@ -94,7 +94,7 @@ def judge(
 
 
 def judge_here(prompt: str) -> Judgement:
-    """Its complexity by the built-in default, however long that takes. No server is asked."""
+    """Its complexity by the built-in model, however long that takes. No server is asked."""
     if rules.is_follow_up(prompt):
         return Judgement(follow_up=True)
     reading = builtin.MODEL.read(prompt, ()).result()

@@ -197,7 +197,7 @@ def _verify(provider: str, endpoint: Endpoint, fallback: str) -> tuple[Outcome, 
     if first.prompt_ms > DEADLINE_SECONDS * 900:
         notes.append(
             f"Judging a first prompt took {first.prompt_ms:,} ms, and an agent waits only "
-            f"{DEADLINE_SECONDS:g} s, so the built-in default will often stand in. "
+            f"{DEADLINE_SECONDS:g} s, so the built-in model will often stand in. "
             "A smaller model or a GPU would help."
         )
     outcome = Outcome(provider, endpoint.base_url, endpoint.model, first.latency_ms, tuple(notes))

@@ -40,7 +40,7 @@ def ask(
     """An entry for each question: its answer, or None for unknown.
 
     `project` is the folder that the text comes from. Question names are sent as they are, so
-    they must not hold the user's text. The built-in default never answers here.
+    they must not hold the user's text. The built-in model never answers here.
     """
     end = time.monotonic() + seconds
     answers: dict[str, Answer | None] = dict.fromkeys(questions)

@@ -1,4 +1,4 @@
-"""Judging prompts, with a System One model, the built-in default, or neither."""
+"""Judging prompts, with a System One model, the built-in model, or neither."""
 
 import runpy
 

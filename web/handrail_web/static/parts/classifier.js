@@ -149,7 +149,7 @@ function Verified({ outcome }) {
 
 function inUse(saved, { installed, unavailable, verified, providers }) {
   if (saved.provider === BUILTIN && unavailable) return "rules only.";
-  if (saved.provider === BUILTIN) return installed ? "the built-in default." : "rules only, until the model is here.";
-  const standIn = installed ? "The built-in default stands" : "Rules stand";
+  if (saved.provider === BUILTIN) return installed ? "the built-in model." : "rules only, until the model is here.";
+  const standIn = installed ? "The built-in model stands" : "Rules stand";
   return `${saved.model} on ${providers[saved.provider].title}${verified ? "" : ", not verified"}. ${standIn} in when it is down.`;
 }

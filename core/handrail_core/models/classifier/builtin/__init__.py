@@ -1,4 +1,4 @@
-"""The built-in default: MiniLM with small heads. It judges prompts and nothing else.
+"""The built-in model: MiniLM with small heads. It judges prompts and nothing else.
 
 The model runs in a child process that ends when idle. Python never unloads a native library, so
 nothing less gives the memory back.
