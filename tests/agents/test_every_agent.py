@@ -89,7 +89,7 @@ def test_guards_with_the_app_running_frozen_killed_and_deleted(agent, movable, h
     )
 
 
-@pytest.mark.usually("claude-code", "codex", "pi", "opencode-v2", "hermes")
+@pytest.mark.usually("claude-code", "codex", "pi")
 def test_sends_every_event_and_leaves_no_trace_once_disconnected(agent, handrail, home):
     settings = {path: path.read_bytes() for path in home.glob(".*/**/*") if path.is_file()}
     handrail.run("connect", agent.name)

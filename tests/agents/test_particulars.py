@@ -103,6 +103,7 @@ def test_hermes_is_judged_in_the_folder_that_its_shell_moved_to(agent, handrail)
 
 
 @only("pi", "oh-my-pi")
+@pytest.mark.thorough
 def test_a_folder_shared_by_pi_and_its_fork_runs_only_the_right_shim(agent, handrail, monkeypatch):
     shared = str(next(agent.home.glob(".*/agent")))
     monkeypatch.setenv("PI_CODING_AGENT_DIR", shared)
@@ -117,6 +118,7 @@ def test_a_folder_shared_by_pi_and_its_fork_runs_only_the_right_shim(agent, hand
 
 
 @only("oh-my-pi")
+@pytest.mark.thorough
 def test_a_reflex_that_an_agents_upgrade_has_broken_shows_in_the_doctor(agent, handrail):
     handrail.run("connect", agent.name)
     shim = agent.home / ".omp" / "agent" / "extensions" / "handrail-omp.js"

@@ -32,7 +32,7 @@ def sent(agent):
     return json.dumps(agent.model.requests[-1])
 
 
-@pytest.mark.usually("claude-code", "codex", "pi", "opencode-v1")
+@pytest.mark.usually("claude-code", "codex", "pi")
 def test_what_any_tool_destroys_is_told_and_comes_back(agent, patient):
     plan, prices, ideas = users_work(agent, "plan.md", "prices.py", "ideas.md")
     save(agent.project / "codemod.py", CODEMOD)
@@ -81,6 +81,7 @@ def test_what_any_tool_destroys_is_told_and_comes_back(agent, patient):
         agent.submit(screen)
         screen.until(lambda: agent.model.finished)
         agent.model.check()
+        screen.repaint()
         screen.until(lambda: screen.shows(ids[-1]), seconds=30)
 
 

@@ -65,6 +65,7 @@ def test_effort_follows_the_model_until_it_is_refused_or_chosen(saving):
 
 
 @real
+@pytest.mark.thorough
 def test_a_file_can_be_read_again_after_a_fold_in_the_responses_format(saving):
     agent = saving
     agent.use_reasoning_model("codex_responses")

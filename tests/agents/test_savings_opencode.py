@@ -59,6 +59,7 @@ def refuse_effort(agent):
 
 
 @only("opencode-v1")
+@pytest.mark.thorough
 def test_v1_folds_signed_thinking_and_remembers_a_refusal(saving):
     use_claude(saving, todowrite="deny")
     run_long_task(saving)
@@ -102,6 +103,7 @@ def test_v2_folds_signed_thinking_and_resends_a_refused_request_untouched(saving
 
 
 @only("mimo-code")
+@pytest.mark.thorough
 def test_mimo_code_keeps_bound_thinking_and_its_subagent_apart(saving):
     use_claude(saving)
     task = {"action": "run", "subagent_type": "general", "description": "Look", "prompt": "Look."}

@@ -30,6 +30,7 @@ def long_task(agent):
 
 
 @BOTH
+@pytest.mark.usually("pi")
 def test_the_level_is_given_back_and_the_users_own_wins(saving):
     own = {"pi": "medium", "oh-my-pi": "high"}[saving.name]
     assert first_effort(saving) == "low"

@@ -44,12 +44,14 @@ def ask(agent):
 
 
 @pytest.mark.parametrize("agent", ["pi", "oh-my-pi"], indirect=True)
+@pytest.mark.usually("pi")
 def test_a_shim_reaches_the_app_over_tcp(agent, handrail, tcp):
     handrail.serve()
     assert ask(agent) == "deny\n"
 
 
 @pytest.mark.parametrize("agent", ["pi", "oh-my-pi"], indirect=True)
+@pytest.mark.usually("pi")
 def test_a_shim_tells_a_stranger_on_the_port_nothing(agent, tcp):
     received = []
 
@@ -80,6 +82,7 @@ def test_the_python_shim_reaches_the_app_over_tcp(handrail, home, monkeypatch, t
 
 
 @pytest.mark.parametrize("agent", ["pi", "oh-my-pi"], indirect=True)
+@pytest.mark.usually("pi")
 def test_a_kept_connection_outlives_the_app_and_lets_the_agent_exit(agent, handrail, home):
     """The runtime is blocked during the restart, so it has not seen its connection close."""
     app = handrail.serve()

@@ -100,7 +100,7 @@ def test_changed_pins_and_dependencies_are_obeyed_even_after_a_failure(start, ch
 
 
 @pytest.mark.usefixtures("slim")
-@pytest.mark.parametrize("installer", ["uv", "pip"])
+@pytest.mark.parametrize("installer", ["uv", pytest.param("pip", marks=pytest.mark.thorough)])
 def test_a_failed_install_names_its_own_cause(start, checkout, monkeypatch, request, installer):
     if installer == "uv":
         request.getfixturevalue("with_uv")
@@ -124,6 +124,7 @@ def test_a_failed_install_names_its_own_cause(start, checkout, monkeypatch, requ
 
 
 @pytest.mark.usefixtures("slim")
+@pytest.mark.thorough
 def test_an_interrupted_set_up_is_redone_once_by_rival_starts(start, checkout, home):
     uv = home / "bin" / "uv"
     uv.write_text(f'#!/bin/sh\n"{UV}" "$@"\n[ "$1" = venv ] || kill -KILL $PPID\n')

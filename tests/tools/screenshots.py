@@ -101,6 +101,7 @@ def for_the_readme(folder):
             page.screenshot(path=folder / "activity.png")
             page.set_viewport_size({"width": 1240, "height": 880})
             go(page, "today")
+            page.locator(".finding").first.wait_for()
             page.screenshot(path=folder / "now.png")
             go(page, "rewind")
             page.locator(".lines").last.wait_for()

@@ -9,6 +9,7 @@ from handrail_core.base import clock
 from handrail_core.base.clock import DAY
 from handrail_core.base.locks import lock
 from handrail_core.history import days
+from support.app.program import api
 from support.logs.agent_logs import install
 from support.logs.transcript import Transcript
 from support.models.chat_server import FINDING, completion
@@ -80,6 +81,7 @@ def test_every_step_can_be_skipped_and_empty_pages_say_what_to_do(handrail):
         expect(page.get_by_text("No reflection model is chosen")).to_be_visible()
         page.goto(app.link)
         expect(page.get_by_role("heading", name="Today", level=1)).to_be_visible()
+        api(app.link, "savings/replay")  # the wizard's has ended, or stopping would cut it short
         handrail.run("stop")
         expect(page.get_by_role("alert")).to_contain_text("Handrail is not running")
         assert_that_a_stranger_on_the_port_is_not_believed(page)

@@ -79,6 +79,7 @@ def test_each_check_is_tested_apart_and_consent_is_for_one_model(chat):
     assert "has changed" in choice.standing().summary
 
 
+@pytest.mark.thorough
 def test_a_real_small_model_is_not_trusted_with_bugs():
     with llama_server(context=2048) as url:
         model.pin("llamacpp/smol", url)

@@ -4,6 +4,7 @@ import contextlib
 import os
 import re
 import select
+import signal
 import subprocess
 import time
 
@@ -56,6 +57,14 @@ class Terminal:
             if select.select([self.ours], [], [], 0.05)[0]:
                 with contextlib.suppress(OSError):  # it has ended, as the next turn reports
                     self.output += os.read(self.ours, 1 << 16)
+
+    def repaint(self):
+        """Some screens redraw only the cells that changed, which splits words, until resized."""
+        import termios
+
+        rows, columns = termios.tcgetwinsize(self.ours)
+        termios.tcsetwinsize(self.ours, (rows, columns + 1))
+        os.killpg(self.process.pid, signal.SIGWINCH)
 
     def type(self, keys):
         os.write(self.ours, keys.encode())
