@@ -28,7 +28,8 @@ TOKSCALE = [
     "--json",
     "--no-spinner",
 ]
-PLAIN_COMMAND = {"hook_event_name": "PreToolUse", "tool_name": "Bash", "cwd": "/"}
+SEARCHES = ("test", "the", "git status", "src/app.py", "nowhere")
+PLAIN_COMMAND = {"hook_event_name": "PreToolUse", "tool_name": "Bash"}
 
 
 class Cost(NamedTuple):
@@ -93,7 +94,10 @@ def with_the_app(logs, peers, runs):
     machine = Machine(logs)
     listed = json.loads(machine.run(HANDRAIL, "agents", "--json").output)
     hook = next(row["hook_command"] for row in listed if row["agent"] == "claude-code")
-    event = json.dumps(PLAIN_COMMAND | {"tool_input": {"command": "git status"}}).encode()
+    project = Path(machine.folder.name, "project")
+    machine.run("git", "init", "--quiet", project)
+    call = {"tool_input": {"command": "git status"}, "cwd": str(project)}
+    event = json.dumps(PLAIN_COMMAND | call).encode()
     start = time.perf_counter()
     with subprocess.Popen([HANDRAIL, "serve"], env=machine.env, stdout=subprocess.PIPE) as app:
         try:
@@ -143,9 +147,10 @@ def time_requests(api):
         "activity/timeline",
         f"activity/timeline{narrow}",
         "activity/sources",
-        f"activity/days/{line['peak']['day']}",
-        f"activity/sessions/{line['longest_task']['session']}",
+        f"activity/sessions?since={line['peak']['day']}&until={line['peak']['day']}",
+        f"activity/session?id={line['longest_task']['session']}",
         "today",
+        *(f"search?words={words}" for words in SEARCHES),
     ):
         times = [api.get(path).raise_for_status().elapsed.total_seconds() * 1000 for _ in range(15)]
         print(f"{path[:44]:44} {statistics.median(times):7.1f} ms, at worst {max(times):.1f}")

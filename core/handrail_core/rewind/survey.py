@@ -1,6 +1,7 @@
 """Which of a project's files git could not give back. Nothing here reads a file's content."""
 
 import os
+import posixpath
 import re
 from collections import deque
 from collections.abc import Collection, Mapping
@@ -9,6 +10,7 @@ from typing import NamedTuple
 
 from handrail_core.base import checkouts, git, paths, places
 from handrail_core.base.clock import Deadline
+from handrail_core.rewind import sprawl
 from handrail_core.snapshots import rebuildable
 from handrail_core.snapshots.checkpoints import Version
 from handrail_core.snapshots.crowds import crowds
@@ -71,10 +73,14 @@ class Survey:
         self._pending: deque[tuple[str, bool]] = deque()  # folders, and whether git ignores each
 
     def of_all(self) -> None:
+        if not self._is_checkout(self.root):
+            for top in sprawl.left_out(self.root, lambda one: self._is_passed_over(one, False)):
+                self.skipped.add(top)
+                self.gaps[top] = CROWDED
         self._pending.append((self.root, False))
         while self._pending:
             folder, is_ignored = self._pending.popleft()
-            if checkouts.is_root(folder) and not places.within(self._home, folder):
+            if self._is_checkout(folder):
                 self._enter_checkout(folder)
             else:
                 self._walk(folder, is_ignored)
@@ -95,6 +101,9 @@ class Survey:
                     self._consider_alone(path, root or self.root, is_ignored)
         self._take_loose()
         self._pin()
+
+    def _is_checkout(self, folder: str) -> bool:
+        return checkouts.is_root(folder) and not places.within(self._home, folder)
 
     def _enter_checkout(self, root: str) -> None:
         if root != self.root and checkouts.main_root(root) != root:
@@ -176,7 +185,9 @@ class Survey:
 
     def _is_passed_over(self, folder: str, is_ignored: bool) -> bool:
         parent, _, name = folder.rpartition("/")
-        if name == ".git" or folder == self._own:
+        if name == ".git" or folder == self._own or folder in self.skipped:
+            return True
+        if "/" not in parent and places.is_system(folder):  # for an agent that was started in /
             return True
         if self._places.is_cache(folder) and not self._places.is_cache(self.root):  # such as /proc
             return True
@@ -221,8 +232,8 @@ class Survey:
         self.unsaved.update(self._loose[:MOST_FILES])
 
     def _note_crowded(self, folder: str) -> None:
-        top = folder[len(self.root) + 1 :].partition("/")[0]
-        self.gaps.setdefault(f"{self.root}/{top}" if top else self.root, CROWDED)
+        top = folder[len(self.root) :].lstrip("/").partition("/")[0]
+        self.gaps.setdefault(posixpath.join(self.root, top) if top else self.root, CROWDED)
 
     def _pin(self) -> None:
         for path in set(self._named) - self.unsaved:

@@ -4,7 +4,7 @@ import pytest
 
 from handrail_core.base.errors import RewindError
 from handrail_core.contracts.events import Edit, Shell
-from handrail_core.rewind import comparison, survey, turns
+from handrail_core.rewind import comparison, sprawl, survey, turns
 from support.app.faults import killed_at
 from support.rewinding.shop import Shop, lines
 
@@ -237,6 +237,22 @@ def test_a_home_folder_is_covered_without_its_agents_own_files(home, watching):
     shop.write(".agent/log.jsonl", "one")
     shop.agent_runs("echo two >> .agent/log.jsonl; rm shop/src/app.py")
     assert shop.rewind().restored == [f"{shop.root}/shop/src/app.py"]
+
+
+def test_a_sprawling_folder_is_left_out_whole_but_for_the_files_that_are_edited(
+    home, watching, monkeypatch
+):
+    monkeypatch.setattr(sprawl, "MOST_FOLDERS", 5)
+    shop = Shop(home, watching, with_git=False)
+    shop.run("mkdir -p vast/{1..9} && echo mine | tee vast/{1..9}/notes.md")
+    shop.agent_writes("vast/1/notes.md", "overwritten")
+    shop.agent_runs("mv src source; echo changed > vast/2/notes.md")
+    assert sorted(shop.rewind().restored) == [
+        f"{shop.root}/{name}" for name in ("src/app.py", "src/cart.py", "vast/1/notes.md")
+    ]
+    assert (shop.read("vast/1/notes.md"), shop.read("vast/2/notes.md")) == ("mine\n", "changed\n")
+    with turns.opened() as book:
+        assert turns.uncovered(book, str(shop.root)) == {f"{shop.root}/vast": survey.CROWDED}
 
 
 def test_a_call_that_changes_folder_stays_in_its_project(home, watching):
