@@ -30,6 +30,7 @@ from handrail_core.store.database import opened
 from handrail_desktop import instance
 from support.agents.real_agents import make_project
 from support.app.program import api, wait_for
+from support.logs.transcript import Transcript
 from support.window.desktop import PROGRAMS, desktop
 
 
@@ -89,8 +90,9 @@ def main():
             starts.append(ready)
         link = wait_for(instance.find).link()
         play(make_project(home), "day", 300, 0)
-        for route in ("today", "activity/summary", "activity/timeline", "guard", "agents"):
+        for route in ("today", "now", "activity/summary", "activity/timeline", "guard", "agents"):
             api(link, route)
+        Transcript(home).task()
         instance.find().ask("activity/sync")  # an import drains the calls' entries to the journal
         wait_for(
             lambda: (
@@ -99,7 +101,7 @@ def main():
             )
         )
         with opened():
-            assert journal.drained()
+            wait_for(journal.drained)
         time.sleep(3)
         files, (cpu, written, first) = dates(), usage(app)
         time.sleep(seconds)

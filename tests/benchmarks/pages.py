@@ -29,6 +29,10 @@ from support.window.scenes import throwaway_home
 ROUTES = [
     "status",
     "today",
+    "now",
+    "limits",
+    "rewind",
+    "search?words=test",
     "activity/summary",
     "activity/timeline",
     "activity/sources",

@@ -13,6 +13,7 @@ from history import HANDRAIL, Machine, generated, show
 
 SCAN = """
 import time
+from handrail_core import agents
 from handrail_core.base import clock
 from handrail_core.findings.patterns.scan import scan
 start = time.perf_counter()

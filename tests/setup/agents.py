@@ -169,7 +169,8 @@ def main(arguments):
     for name, failure in failures.items():
         if failure:
             print(f"Could not install {name}, so its tests will skip: {failure}")
-    sys.exit(latest and any(failures.values()))
+    if latest and any(failures.values()):
+        sys.exit(1)
 
 
 if __name__ == "__main__":
