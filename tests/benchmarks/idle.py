@@ -4,8 +4,8 @@
 
 The window is closed, and the tray is shown wherever the desktop tests can run. "Ready" is from
 starting the program until it answers a hook. Before it rests, it answers a few hundred hook calls
-and serves the pages' data, so that it has loaded what a day's use loads. Its child processes'
-memory, CPU time and writes count.
+and serves the pages' data, so that it has loaded what a day's use loads. The rest begins once its
+helper processes have ended, which takes five minutes. Their memory counts until then.
 """
 
 import argparse
@@ -102,14 +102,16 @@ def main():
         )
         with opened():
             wait_for(journal.drained)
-        time.sleep(3)
-        files, (cpu, written, first) = dates(), usage(app)
+        *_, first = usage(app)
+        while len(family(app.pid)) > 1:
+            time.sleep(5)
+        files, (cpu, written, _) = dates(), usage(app)
         time.sleep(seconds)
         cpu_after, written_after, memory = usage(app)
         changed = sorted(str(path) for path, _ in dates() - files)
         print(f"{'With' if has_tray else 'Without'} the tray, over {seconds} s")
         print(f"Ready after  {statistics.median(starts):.2f} s (median of {len(starts)})")
-        print(f"Memory       {first:.0f} MB at first, {memory:.0f} MB at the end")
+        print(f"Memory       {first:.0f} MB just after use, {memory:.0f} MB at rest")
         print(f"CPU          {(cpu_after - cpu) / seconds:.2%} of a core")
         print(f"Disk writes  {written_after - written} bytes; files changed: {changed or 'none'}")
 
