@@ -2,6 +2,7 @@
 
 import os
 import signal
+import time
 
 import psutil
 import pytest
@@ -99,6 +100,9 @@ def test_a_session_goes_through_every_state(agent, handrail, ends_daemons):
         watcher.until(screen, "Needs permission", pressing="\r")
         watcher.approve(screen)
         screen.type("\x03" if agent.name == "hermes" else ESCAPE)
+        if agent.name == "copilot-cli":  # it wants a second one, soon
+            time.sleep(0.3)
+            screen.type(ESCAPE)
         watcher.until(screen, "Interrupted", ESCAPE * (agent.name in ("opencode", "mimo-code")))
         watcher.gate.touch()
 

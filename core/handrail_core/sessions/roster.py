@@ -185,6 +185,9 @@ def _apply(standing: Standing, reading: Reading) -> None:
     if reading.change in ("permission", "question"):
         if not waits and at >= standing.began_at:
             standing.change(reading.change, at, detail=reading.detail)
+    elif reading.change == "failed" and standing.state == "done":
+        if at >= standing.began_at - standing.worked:  # a hook may call the same end a plain one
+            standing.change("failed", max(at, standing.began_at), detail=reading.detail)
     elif at >= max([standing.began_at, *(wait.at for wait in waits.values())]):
         for actor in list(waits):
             standing.change("answered", at, actor)

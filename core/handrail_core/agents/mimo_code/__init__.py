@@ -8,7 +8,7 @@ _TOOLS = Tools(
     writing="bash write edit notebook_edit apply_patch exec cron",
     harmless=(
         "read grep glob list skill skill_search memory history webfetch websearch todowrite task"
-        " actor"
+        " actor plan_exit"
     ),
     questions="question",
 )
