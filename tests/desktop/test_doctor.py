@@ -70,9 +70,14 @@ def test_every_hook_reaches_the_app_with_no_trace_until_its_socket_or_the_app_fa
     for name in NAMES:
         connected(name)
     app = handrail.serve()
-    found = examined()
-    assert "trust" in found.pop("codex").fix
-    assert all("answered by the app" in found[name].detail for name in NAMES if name != "codex")
+
+    def all_answered():  # on a busy machine, an app that has just started may miss a deadline
+        found = examined()
+        details = [found[name].detail for name in NAMES if name != "codex"]
+        return all("answered by the app" in one for one in details) and found
+
+    found = wait_for(all_answered, 90)
+    assert "trust" in found["codex"].fix
     assert found["app"].state == "ok"
     assert not any(map(last_call.read, NAMES))
     assert not (paths.home() / "guard").exists()

@@ -52,7 +52,13 @@ def uv_tool_from_git(source, home):
     return home / "bin" / "handrail"
 
 
-@pytest.fixture(params=[pip_from_wheel, uv_tool_from_wheel, uv_tool_from_git])
+@pytest.fixture(
+    params=[
+        pytest.param(pip_from_wheel, marks=pytest.mark.thorough),
+        uv_tool_from_wheel,
+        uv_tool_from_git,
+    ]
+)
 def installed(request, source, home):
     program = Handrail([request.param(source, home)])
     shutil.rmtree(source)

@@ -158,6 +158,7 @@ def test_a_key_does_not_follow_to_another_server():
 
 
 @pytest.mark.linux
+@pytest.mark.thorough
 def test_a_real_llama_server_answers_in_the_schema(home):
     install("claude-code/home", home)
     importer.sync(readers())
