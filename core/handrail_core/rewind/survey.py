@@ -1,7 +1,6 @@
 """Which of a project's files git could not give back. Nothing here reads a file's content."""
 
 import os
-import posixpath
 import re
 from collections import deque
 from collections.abc import Collection, Mapping
@@ -233,7 +232,7 @@ class Survey:
 
     def _note_crowded(self, folder: str) -> None:
         top = folder[len(self.root) :].lstrip("/").partition("/")[0]
-        self.gaps.setdefault(posixpath.join(self.root, top) if top else self.root, CROWDED)
+        self.gaps.setdefault(places.join(self.root, top) if top else self.root, CROWDED)
 
     def _pin(self) -> None:
         for path in set(self._named) - self.unsaved:

@@ -37,7 +37,7 @@ def browser_page(link, expected_errors=(), **options):
         defaults = {"viewport": {"width": 1180, "height": 800}, "locale": "en-US"}
         page = browser.new_page(**defaults | {"timezone_id": os.environ["TZ"]} | options)
         page.add_init_script(REPORT_VIOLATIONS)
-        page.on("console", lambda line: line.type == "error" and errors.append(_placed(line)))
+        page.on("console", lambda line: line.type == "error" and errors.append(line.text))
         page.on("pageerror", lambda error: errors.append(str(error)))
         page.goto(link)
         try:
@@ -46,10 +46,6 @@ def browser_page(link, expected_errors=(), **options):
             browser.close()
     unexpected = [text for text in errors if not any(part in text for part in expected_errors)]
     assert not unexpected, unexpected
-
-
-def _placed(line):
-    return f"{line.text} at {line.location['url']}"
 
 
 def press(place, name):
